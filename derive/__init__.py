@@ -1,0 +1,1 @@
+"""derive: a symbolic-numeric derivation checker."""

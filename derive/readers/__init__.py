@@ -1,0 +1,1 @@
+"""Text, LaTeX and SymPy, each read into the same terms."""

@@ -1,0 +1,268 @@
+"""Python's expression syntax with SymPy's names, parsed and never evaluated.
+
+The grammar is ours rather than `ast`'s, because any identifier may be a name (`lambda` too), `ast` folds distinct
+Unicode names together, and literals must be read exactly from their text.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+
+from derive.terms import (
+    FALSE,
+    FUNCTIONS,
+    ONE,
+    OO,
+    PI,
+    TRUE,
+    Claim,
+    E,
+    InputError,
+    LimitError,
+    ShapeError,
+    Term,
+    declare,
+    describe,
+    identity,
+    join,
+    limits,
+    make,
+    number,
+    suggest,
+    variable,
+)
+from derive.terms.show import SIGNS, SPELLINGS
+
+_TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[^\W\d]\w*|\*\*|[<>=!]=|\S")
+_CONSTANTS = {"pi": PI, "E": E, "oo": OO, "Id": identity(), "True": TRUE, "False": FALSE}
+_CALLS = {
+    SPELLINGS.get(op, op): op
+    for op in (
+        *FUNCTIONS, "min", "max", "binomial", "and", "or", "not", "implies", "iff", "inner", "norm", "outer", "inv",
+        "trace", "opnorm", "fronorm", "msqrt", "lambda_min", "lambda_max", "loewner", "grad", "lipschitz", "smooth",
+        "strongly_convex", "expect", "variance", "cov", "prob", "independent", "lesssim", "asymp",
+        "sum", "product", "integral", "limit", "diff", "forall",
+    )
+} | {"abs": "abs", "min": "min", "max": "max", "Eq": "eq", "Ne": "ne"}  # fmt: skip
+_BINDERS = ("sum", "product", "integral", "limit", "diff", "forall")
+_RELATIONS = {sign: op for op, sign in SIGNS.items()}
+_ADVICE = {
+    "^": "write ** for a power",
+    "=": "write == for an equation",
+    "and": "write And(p, q)",
+    "or": "write Or(p, q)",
+    "≤": "write <=",
+    "≥": "write >=",
+    "−": "write the minus sign as -",
+    "!": "write factorial(n)",
+    "|": "write Abs(x)",
+}
+
+
+def read_text(text: str, scope: Mapping[str, Term]) -> Term:
+    """The term that `text` spells, its names looked up in `scope`. Raises InputError, with the place."""
+    if len(text) > limits.FORMULA_LENGTH:
+        raise LimitError(f"the formula is longer than {limits.FORMULA_LENGTH} characters")
+    parser = _Parser(text, scope)
+    term = parser.relation()
+    parser.expect("")
+    return term
+
+
+def read_claim(statement: str, kinds: Mapping[str, str], hypotheses: Iterable[str] = ()) -> Claim:
+    scope = declare(dict(kinds))
+    assumed = []
+    for count, text in enumerate(hypotheses, 1):
+        try:
+            assumed.append(read_text(text, scope))
+        except InputError as error:
+            raise type(error)(f"hypothesis {count}, {error}") from None
+    return Claim(read_text(statement, scope), tuple(assumed))
+
+
+def read_literal(text: str) -> Term:
+    """A decimal literal, exactly."""
+    digits, _, exponent = text.lower().partition("e")
+    if len(text) > limits.LITERAL_DIGITS or len(digits) + abs(int(exponent or 0)) > limits.LITERAL_DIGITS:
+        raise LimitError(f"a literal is limited to {limits.LITERAL_DIGITS} digits, its exponent included")
+    return number(int(text) if text.isdigit() else Fraction(text))
+
+
+class _Parser:
+    def __init__(self, text: str, scope: Mapping[str, Term]) -> None:
+        self.text = text
+        self.tokens = [*_TOKEN.findall(text), ""]
+        self.scope = scope
+        self.place = 0
+        self.depth = 0
+
+    def error(self, cause: str, place: int, kind: type[InputError] = InputError) -> InputError:
+        starts = [*(token.start() for token in _TOKEN.finditer(self.text)), len(self.text)]
+        return kind(cause, starts[place])
+
+    def take(self, token: str) -> bool:
+        found = self.tokens[self.place] == token
+        self.place += found
+        return found
+
+    def expect(self, token: str) -> None:
+        found = self.tokens[self.place]
+        if not self.take(token):
+            juxtaposed = found == "(" or found[:1].isalnum()
+            advice = _ADVICE.get(found, "write * between factors" if juxtaposed else "")
+            cause = f"expected {token!r} but " if token else ""
+            cause += f"found {found!r}" if found and token else f"unexpected {found!r}" if found else "the formula ends"
+            raise self.error(f"{cause}; {advice}" if advice else cause, self.place)
+
+    def make(self, place: int, op: str, *args: Term) -> Term:
+        try:
+            term = make(op, *args)
+        except InputError as error:
+            raise self.error(error.cause, place, type(error)) from None
+        if term.depth > 2 * limits.NESTING:
+            raise self.error(f"the formula is nested more than {limits.NESTING} deep", place, LimitError)
+        return term
+
+    def relation(self) -> Term:
+        left, links = self.sum(), []
+        while op := _RELATIONS.get(self.tokens[place := self.place]):
+            self.place += 1
+            right = self.sum()
+            links.append(self.make(place, op, left, right))
+            left = right
+        return join("and", links) if links else left
+
+    def sum(self) -> Term:
+        terms = [self.product()]
+        first = self.place
+        while (sign := self.tokens[place := self.place]) in ("+", "-"):
+            self.place += 1
+            terms.append(self.product() if sign == "+" else self.make(place, "neg", self.product()))
+        return self.make(first, "add", *terms) if len(terms) > 1 else terms[0]
+
+    def product(self) -> Term:
+        term, extend = self.signed(), False
+        while op := {"*": "mul", "/": "div", "@": "matmul"}.get(self.tokens[place := self.place]):
+            self.place += 1
+            term = self.make(place, op, *(term.args if extend and op == "mul" else (term,)), self.signed())
+            extend = op == "mul"
+        return term
+
+    def signed(self) -> Term:
+        place = self.place
+        self.depth += 1
+        if self.depth > limits.NESTING:
+            raise self.error(f"the formula is nested more than {limits.NESTING} deep", place, LimitError)
+        if self.take("-"):
+            term = self.make(place, "neg", self.signed())
+        elif self.take("+"):
+            term = self.signed()
+        else:
+            term = self.suffixed(self.atom())
+            if self.take("**"):
+                term = self.make(self.place - 1, "pow", term, self.signed())
+        self.depth -= 1
+        return term
+
+    def suffixed(self, term: Term) -> Term:
+        while True:
+            place = self.place
+            if self.take("["):
+                term = self.make(place, "index", term, self.sum())
+                self.expect("]")
+            elif self.take("."):
+                self.expect("T")
+                term = self.make(place, "transpose", term)
+            elif self.tokens[place] != "(":
+                return term
+            elif term.sort == "function":
+                self.place += 1
+                term = self.make(place, "call", term, *self.listed(self.relation, ")"))
+            else:
+                cause = f"{term} is {describe(term)}, not a function; write * between factors"
+                raise self.error(cause, place, ShapeError)
+
+    def listed(self, item: Callable[[], Term], closing: str) -> list[Term]:
+        items = [item()]
+        while self.take(",") and self.tokens[self.place : self.place + 2] != ["fixed", "="]:
+            items.append(item())
+        if self.tokens[self.place] != "fixed":
+            self.expect(closing)
+        return items
+
+    def atom(self) -> Term:
+        token = self.tokens[place := self.place]
+        if not token:
+            raise self.error("the formula ends where a term should follow", place)
+        self.place += 1
+        if token in self.scope:
+            return self.scope[token]
+        if token == "(":
+            term = self.relation()
+            self.expect(")")
+            return term
+        if token[0] in "0123456789." and token != ".":
+            try:
+                return read_literal(token)
+            except LimitError as error:
+                raise self.error(error.cause, place, LimitError) from None
+        if token in _CONSTANTS:
+            return _CONSTANTS[token]
+        if token in _CALLS and self.take("("):
+            return self.binder(_CALLS[token], place) if _CALLS[token] in _BINDERS else self.call(_CALLS[token], place)
+        if not token.isidentifier():
+            raise self.error(f"unexpected {token!r}" + (f"; {_ADVICE[token]}" if token in _ADVICE else ""), place)
+        advice = suggest(token, [name for name in (*self.scope, *_CALLS, *_CONSTANTS) if name != token])
+        raise self.error(f"{token} is not declared" + (advice or "; give it a kind, such as real"), place)
+
+    def call(self, op: str, place: int) -> Term:
+        args = self.listed(self.relation, ")")
+        if op in ("lesssim", "asymp") and len(args) != 2:
+            raise self.error(f"{op} takes two sides, and then fixed=[...] if its constant depends on something", place)
+        if op in ("lesssim", "asymp") and self.take("fixed"):
+            self.expect("=")
+            self.expect("[")
+            args += [] if self.take("]") else self.listed(self.atom, "]")
+            self.expect(")")
+            if any(arg.op != "var" for arg in args[2:]):
+                raise self.error("fixed= lists variables", place)
+        if op == "norm" and len(args) == 2:
+            which = {ONE: "norm1", number(2): "norm", OO: "norminf"}.get(args.pop())
+            if which is None:
+                raise self.error("the norms are norm(u), norm(u, 1) and norm(u, oo)", place)
+            op = which
+        return self.make(place, op, *args)
+
+    def binder(self, op: str, place: int) -> Term:
+        """The bound variable follows its body, so look ahead for it."""
+        after, depth = self.place, 0
+        while (token := self.tokens[after]) and (depth or token not in (",", ")")):
+            depth += (token in ("(", "[")) - (token in (")", "]"))
+            after += 1
+        ranged = self.tokens[after + 1 : after + 2] == ["("]
+        name = "".join(self.tokens[after + 1 + ranged : after + 2 + ranged])
+        wants_range = op in ("sum", "product", "integral") or (op == "forall" and ranged)
+        if token != "," or not name.isidentifier() or ranged != wants_range:
+            usage = "(f, (i, low, high))" if wants_range else "(f, x, point)" if op == "limit" else "(f, x)"
+            raise self.error(f"write {self.tokens[place]}{usage}", place)
+        outer = self.scope
+        if ranged or op == "limit":
+            bound = variable(name, "real" if op in ("integral", "limit") else "integer")
+        elif name not in outer:
+            raise self.error(f"{name} is not declared; give it a kind, such as real", after + 1)
+        else:
+            bound = outer[name]
+        if op == "diff" and bound.kind.name not in ("real", "positive", "nonnegative"):
+            raise self.error(f"diff needs a real variable, but {name} is {bound.kind.name}", after + 1, ShapeError)
+        self.scope = {**outer, name: bound}
+        function = self.make(place, "lambda", bound, self.relation())
+        self.scope = outer
+        self.expect(",")
+        self.place += 1 + ranged
+        rest = [bound] if op == "diff" else []
+        for _ in range(2 if ranged else op == "limit"):
+            self.expect(",")
+            rest.append(self.sum())
+        for _ in range(1 + ranged):
+            self.expect(")")
+        return self.make(place, op, function, *rest)

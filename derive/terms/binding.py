@@ -1,0 +1,54 @@
+"""Substitution that never captures a variable."""
+
+from collections.abc import Collection, Mapping
+
+from derive.terms.kinds import variable
+from derive.terms.operators import make, rebuild
+from derive.terms.tree import Kind, Term
+
+
+def fresh(name: str, kind: Kind | str, taken: Collection[Term]) -> Term:
+    """A variable whose name differs from those of all the variables in `taken`."""
+    names = {term.name for term in taken}
+    while name in names:
+        name += "'"
+    return variable(name, kind)
+
+
+def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace the free occurrences of each key, a variable or any other subterm, all at once."""
+    done = dict(values)
+
+    def visit(term: Term) -> Term:
+        if term in done:
+            return done[term]
+        if term.op == "lambda":
+            done[term] = _under_binder(term, values)
+        else:
+            done[term] = rebuild(term, [visit(arg) for arg in term.args])
+        return done[term]
+
+    return visit(term)
+
+
+def _under_binder(term: Term, values: Mapping[Term, Term]) -> Term:
+    bound, body = term.args
+    inside = {old: new for old, new in values.items() if bound not in old.free}
+    incoming = [free for new in inside.values() for free in new.free]
+    if bound in incoming:
+        renamed = fresh(bound.name, bound.kind, [*incoming, *body.free, *(v for old in inside for v in old.free)])
+        bound, body = renamed, substitute(body, {bound: renamed})
+    return make("lambda", bound, substitute(body, inside))
+
+
+def at(function: Term, point: Term) -> Term:
+    """The body of a lambda at a point."""
+    bound, body = function.args
+    return body if point is bound else substitute(body, {bound: point})
+
+
+def unfold(term: Term) -> Term:
+    """The term with every definition replaced by its body."""
+    if term.op == "named":
+        return unfold(term.args[0])
+    return rebuild(term, [unfold(arg) for arg in term.args]) if term.args else term

@@ -1,0 +1,73 @@
+"""The kinds of variable."""
+
+import re
+
+from derive.terms.errors import InputError
+from derive.terms.operators import DIMENSION
+from derive.terms.tree import Kind, Term, number
+
+# The sort of each kind, and how many dimensions it has.
+KINDS: dict[str, tuple[str, int]] = {
+    **dict.fromkeys(("real", "positive", "nonnegative", "integer", "natural", "dimension", "random"), ("number", 0)),
+    **dict.fromkeys(("vector", "random vector"), ("vector", 1)),
+    **dict.fromkeys(("matrix", "symmetric", "psd", "pd", "projection", "orthogonal"), ("matrix", 2)),
+    **dict.fromkeys(("function", "convex", "concave", "increasing"), ("function", 0)),
+    **dict.fromkeys(("sequence", "nonnegative sequence"), ("sequence", 0)),
+    "vector sequence": ("sequence", 1),
+}
+INTEGER_KINDS = ("integer", "natural", "dimension")
+RANDOM_KINDS = ("random", "random vector")
+
+
+def variable(name: str, kind: Kind | str = "real") -> Term:
+    """A variable. Two variables are the same when both name and kind are."""
+    kind = read_kind(kind) if isinstance(kind, str) else kind
+    return Term("var", (), (name, kind), KINDS[kind.name][0], kind.dims)
+
+
+def read_kind(text: str) -> Kind:
+    """A kind as users write it: `positive`, `vector`, `matrix[n,d]`."""
+    if text in KINDS:
+        return Kind(text, (DIMENSION,) * KINDS[text][1])
+    found = re.fullmatch(r"\s*([^\[\]]*?)\s*(?:\[([^\[\]]*)\])?\s*", text)
+    name = " ".join(found[1].split()) if found else text
+    if not found or name not in KINDS:
+        raise InputError(f"{text!r} is not a kind" + (suggest(name, list(KINDS)) or f"; use one of {', '.join(KINDS)}"))
+    count = KINDS[name][1]
+    sizes = [DIMENSION] if found[2] is None else [_read_size(size.strip()) for size in found[2].split(",")]
+    if found[2] is not None and len(sizes) > count:
+        raise InputError(f"the kind {name} takes {('no dimension', 'one dimension', 'two dimensions')[count]}")
+    if name != "matrix" and sizes[0] is not sizes[-1]:
+        raise InputError(f"a {name} matrix is square, so {text!r} has one dimension too many")
+    return Kind(name, tuple((sizes * 2)[:count]))
+
+
+def _read_size(text: str) -> Term:
+    if re.fullmatch(r"[1-9][0-9]{0,8}", text):
+        return number(int(text))
+    if not re.fullmatch(r"[^\W\d][\w{}]*|\\[A-Za-z][\w{}]*", text):
+        raise InputError(f"a dimension is a name or a positive integer, not {text!r}")
+    return variable(text, "dimension")
+
+
+def declare(kinds: dict[str, str]) -> dict[str, Term]:
+    """The variables of a claim by name, with the dimensions that their kinds name."""
+    scope = {}
+    for name, kind in kinds.items():
+        try:
+            scope[name] = variable(name, kind)
+        except InputError as error:
+            raise InputError(f"the variable {name}: {error.cause}") from None
+    for size in [size for term in scope.values() for size in term.dims if size.op == "var" and size is not DIMENSION]:
+        if scope.get(size.name, size).kind.name not in (*INTEGER_KINDS, "positive", "nonnegative", "real"):
+            raise InputError(f"{size.name} is a dimension, so it cannot also be {scope[size.name].kind.name}")
+        scope[size.name] = size
+    return scope
+
+
+def suggest(word: str, known: list[str]) -> str:
+    """`; did you mean ...?`, or nothing if no known word is near."""
+    from difflib import get_close_matches
+
+    near = [name for name in known if name.lower() == word.lower()] or get_close_matches(word, known, 1, 0.7)
+    return f"; did you mean {near[0]}?" if near else ""

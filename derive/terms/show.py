@@ -1,0 +1,78 @@
+"""Terms as text, in the syntax that the text reader takes."""
+
+from derive.terms.tree import Term
+
+SPELLINGS = {
+    "abs": "Abs", "min": "Min", "max": "Max", "e": "E", "identity": "Id", "true": "True", "false": "False",
+    "and": "And", "or": "Or", "not": "Not", "implies": "Implies", "iff": "Equivalent", "forall": "ForAll",
+    "sum": "Sum", "product": "Product", "integral": "Integral", "loewner": "Loewner",
+    "expect": "Expect", "variance": "Var", "cov": "Cov", "prob": "Prob", "independent": "Independent",
+    "lipschitz": "Lipschitz", "smooth": "Smooth", "strongly_convex": "StronglyConvex",
+}  # fmt: skip
+SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_RELATION, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(6)
+
+
+def show(term: Term) -> str:
+    return _show(term)[0]
+
+
+def _within(term: Term, level: int) -> str:
+    text, binding = _show(term)
+    return text if binding >= level else f"({text})"
+
+
+def _call(name: str, *parts: Term | str) -> tuple[str, int]:
+    return f"{name}({', '.join(part if isinstance(part, str) else show(part) for part in parts)})", _ATOM
+
+
+def _show(term: Term) -> tuple[str, int]:
+    op = term.op
+    name = SPELLINGS.get(op, op)
+    match op, term.args:
+        case "num", _:
+            value = term.value
+            if max(term.data, key=abs).bit_length() > 12_000:
+                return "(a number of thousands of digits)", _ATOM
+            return str(value), _PRODUCT if value.denominator > 1 else _SIGNED if value < 0 else _ATOM
+        case "zero", _:
+            return "0", _ATOM
+        case ("var", _) | ("named", (_,)) | ("opaque", ()):
+            return term.name, _ATOM
+        case ("named", (_, *args)) | ("opaque", (*args,)):
+            return _call(term.name, *args)
+        case _, ():
+            return name, _ATOM
+        case "add", (first, *rest):
+            signed = [
+                f"- {_within(t.args[0], _PRODUCT)}" if t.op == "neg" else f"+ {_within(t, _PRODUCT)}" for t in rest
+            ]
+            return " ".join([_within(first, _SUM), *(f"{sign} {_within(t, _PRODUCT)}" for sign, t in signed)]), _SUM
+        case "neg", (arg,):
+            return f"-{_within(arg, _PRODUCT)}", _PRODUCT
+        case (("mul" | "div" | "matmul"), (first, *rest)):
+            sign = {"mul": "*", "div": "/", "matmul": " @ "}[op]
+            return sign.join([_within(first, _PRODUCT), *(_within(arg, _POWER) for arg in rest)]), _PRODUCT
+        case "pow", (base, exponent):
+            return f"{_within(base, _ATOM)}**{_within(exponent, _ATOM)}", _POWER
+        case "transpose", (arg,):
+            return f"{_within(arg, _ATOM)}.T", _ATOM
+        case _, (left, right) if op in SIGNS:
+            return f"{show(left)} {SIGNS[op]} {show(right)}", _RELATION
+        case (("norm1" | "norminf"), (arg,)):
+            return _call("norm", arg, "1" if op == "norm1" else "oo")
+        case "call", (function, point):
+            return _call(show(function), point)
+        case "index", (sequence, place):
+            return f"{show(sequence)}[{show(place)}]", _ATOM
+        case (("lesssim" | "asymp"), (left, right, *fixed)) if fixed:
+            return _call(op, left, right, f"fixed={fixed}")
+        case "lambda", (bound, body):
+            return f"{show(bound)} -> {show(body)}", _RELATION
+        case "diff", (Term("lambda", (bound, body)), point) if point is bound:
+            return _call(name, body, bound)
+        case _, (Term("lambda", (bound, body)), low, high):
+            return _call(name, body, _call("", bound, low, high)[0])
+        case _, (Term("lambda", (bound, body)), *rest) if op != "diff":
+            return _call(name, body, bound, *rest)
+    return _call(name, *term.args)

@@ -1,0 +1,158 @@
+"""The immutable tree that every reader produces. It never simplifies itself.
+
+Terms are interned: two terms are the same formula exactly when they are the same object, so `==` and hashing cost
+nothing. A hash is an address, so never let the order of a set of terms choose anything.
+`operators` lists the operators; build terms with its `make` or with Python's arithmetic and `<`, `<=`, `>`, `>=`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+
+
+class Kind(NamedTuple):
+    """What a variable ranges over. Each of `dims` is a variable of kind `dimension`, or a number."""
+
+    name: str
+    dims: tuple[Term, ...] = ()
+
+
+class Term:
+    """An operator applied to arguments.
+
+    `sort` is number, vector, matrix, truth, function, sequence or lambda, and `dims` the sizes that go with it.
+    A size is `UNSIZED` in an identity matrix whose place has not sized it yet.
+    """
+
+    __slots__ = ("__weakref__", "_free", "args", "data", "depth", "dims", "op", "sort")
+    __match_args__ = ("op", "args")
+
+    op: str
+    args: tuple[Term, ...]
+    data: Any
+    sort: str
+    dims: tuple[Term, ...]
+    depth: int
+    _free: tuple[Term, ...] | None
+
+    def __new__(cls, op: str, args: tuple[Term, ...], data: Any, sort: str, dims: tuple[Term, ...]) -> Term:
+        key = (op, args, data, sort, dims)
+        term = _interned.get(key)
+        if term is None:
+            term = object.__new__(cls)
+            term.op, term.args, term.data, term.sort, term.dims, term._free = op, args, data, sort, dims, None
+            term.depth = 1 + max([arg.depth for arg in args]) if args else 0
+            term = _interned.setdefault(key, term)
+        return term
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Term, (self.op, self.args, self.data, self.sort, self.dims)
+
+    @property
+    def name(self) -> str:
+        """The name of a variable, a definition or an opaque operator, as its author wrote it."""
+        return str(self.data[0])
+
+    @property
+    def kind(self) -> Kind:
+        """The kind of a variable."""
+        kind: Kind = self.data[1]
+        return kind
+
+    @property
+    def value(self) -> Fraction:
+        """The value of a literal."""
+        return Fraction(*self.data)
+
+    @property
+    def free(self) -> tuple[Term, ...]:
+        """The free variables, in order of appearance. Dimensions that only size something are not among them."""
+        if self.op == "var":
+            return (self,)
+        if self._free is None:
+            found = dict.fromkeys([variable for arg in self.args for variable in arg.free])
+            if self.op == "lambda":
+                del found[self.args[0]]
+            self._free = tuple(found)
+        return self._free
+
+    def walk(self) -> Iterator[Term]:
+        """Each distinct subterm once, parents first, those under a binder too."""
+        seen, stack = set(), [self]
+        while stack:
+            term = stack.pop()
+            if term not in seen:
+                seen.add(term)
+                yield term
+                stack.extend(reversed(term.args))
+
+    def __repr__(self) -> str:
+        from derive.terms.show import show
+
+        return show(self)
+
+    def __bool__(self) -> bool:
+        if self.sort == "truth":
+            raise TypeError(f"{self} is a statement, not True or False")
+        return True
+
+    def __add__(self, other: Operand) -> Term:
+        return make("add", self, other)
+
+    def __radd__(self, other: Operand) -> Term:
+        return make("add", other, self)
+
+    def __sub__(self, other: Operand) -> Term:
+        return make("add", self, make("neg", other))
+
+    def __rsub__(self, other: Operand) -> Term:
+        return make("add", other, make("neg", self))
+
+    def __neg__(self) -> Term:
+        return make("neg", self)
+
+    def __mul__(self, other: Operand) -> Term:
+        return make("mul", self, other)
+
+    def __rmul__(self, other: Operand) -> Term:
+        return make("mul", other, self)
+
+    def __truediv__(self, other: Operand) -> Term:
+        return make("div", self, other)
+
+    def __rtruediv__(self, other: Operand) -> Term:
+        return make("div", other, self)
+
+    def __pow__(self, other: Operand) -> Term:
+        return make("pow", self, other)
+
+    def __matmul__(self, other: Term) -> Term:
+        return make("matmul", self, other)
+
+    def __lt__(self, other: Operand) -> Term:
+        return make("lt", self, other)
+
+    def __le__(self, other: Operand) -> Term:
+        return make("le", self, other)
+
+    def __gt__(self, other: Operand) -> Term:
+        return make("gt", self, other)
+
+    def __ge__(self, other: Operand) -> Term:
+        return make("ge", self, other)
+
+
+Operand = Term | int | Fraction
+
+
+def number(value: int | Fraction) -> Term:
+    return Term("num", (), (value.numerator, value.denominator), "number", ())
+
+
+# The operators are defined over Term, and Term's arithmetic over them.
+from derive.terms.operators import make  # noqa: E402

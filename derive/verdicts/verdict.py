@@ -1,0 +1,35 @@
+"""What a check returns, and the options that it takes."""
+
+from typing import NamedTuple
+
+from derive.terms import Term
+from derive.terms.counterexample import Counterexample
+
+
+class Options(NamedTuple):
+    timeout: float = 5.0
+    instances: int = 50
+    digits: int = 50
+    seed: int = 0
+    effort: int = 2
+    """How far the searches go: 0 tries what takes milliseconds, 2 tries everything."""
+    explain: bool = False
+
+
+class Verdict(NamedTuple):
+    verdict: str
+    """One of error, vacuous, refuted, conditional, proved, unknown."""
+    message: str = ""
+    """The cause of an error; for unknown, the numerical evidence and the subgoal where the prover stuck."""
+    method: str = ""
+    rests_on: tuple[str, ...] = ()
+    instances: int = 0
+    counterexample: Counterexample | None = None
+    """For refuted, where the claim is false; for conditional, where it is undefined."""
+    conditions: tuple[Term, ...] = ()
+    """What must be added for the claim to be defined. A refuted or unknown claim may have some too."""
+    used: tuple[Term, ...] = ()
+    """The hypotheses that the proof draws on, as the claim gave them."""
+    explanation: tuple[tuple[str | Term, ...], ...] = ()
+    """The proof as lines of words and formulas, if it was asked for."""
+    seconds: float = 0.0
