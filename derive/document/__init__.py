@@ -1,0 +1,1 @@
+"""Documents: finding their formulas, checking their steps and comparing their versions."""

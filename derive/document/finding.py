@@ -1,0 +1,178 @@
+"""From a path to a Document: its format, its preamble, and the files that it pulls in."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from derive.document.markdown import mask_markdown, mask_plain
+from derive.document.outline import Outline
+from derive.document.parts import Document, Problem
+from derive.document.scanner import Scanner, Shorthands
+from derive.readers.files import FILE_BYTES, read_file
+from derive.terms import InputError
+
+INPUT_DEPTH = 30
+INPUT_COUNT = 5_000
+
+_LATEX = (".tex", ".ltx", ".latex", ".sty", ".cls", ".rnw")
+_MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
+_CLASS = re.compile(r"^[^%\n]*?\\documentclass\s*(?:\[([^\]]*)\])?\s*\{([^{}]*)\}", re.MULTILINE)
+_MAGIC_ROOT = re.compile(r"^%\s*!\s*TEX\s+root\s*=\s*(.+?)\s*$", re.MULTILINE | re.IGNORECASE)
+_PACKAGES = {"usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".cls"}
+
+Load = Callable[[Path], str]
+
+
+def read_document(path: Path | str, preamble: Path | str | None = None, load: Load = read_file) -> Document:
+    """Find the mathematics in a file. `load` gives the text of a path, from the disk or from a git revision.
+
+    Raises InputError if the file or the given preamble cannot be read. Any other trouble is a Problem.
+    """
+    path = Path(path)
+    text = _load_named(path, load)
+    reader = _Reader(path, load)
+    latex = path.suffix.lower() in _LATEX or (path.suffix.lower() not in _MARKDOWN and bool(_CLASS.search(text)))
+    if preamble is not None:
+        reader.preamble(Path(preamble), _load_named(Path(preamble), load))
+    elif latex:
+        reader.default_preamble(text)
+    if latex:
+        reader.latex(path, text)
+    else:
+        reader.loose(path, text)
+    return reader.outline.document()
+
+
+def _load_named(path: Path, load: Load) -> str:
+    try:
+        return load(path)
+    except InputError as error:
+        raise type(error)(f"{path}: {error.cause}") from None
+
+
+class _ChapterReachedError(Exception):
+    """The preamble's document has come to the chapter that is being read."""
+
+
+class _Reader:
+    def __init__(self, root: Path, load: Load) -> None:
+        self.root, self.load = root, load
+        self.folder = root.parent
+        self.outline = Outline()
+        self.shorthands = Shorthands()
+        self.open: list[str] = []
+        self.packages: set[str] = set()
+        self.size = 0
+        self.in_preamble = False
+
+    def loose(self, path: Path, text: str) -> None:
+        markdown = path.suffix.lower() in _MARKDOWN
+        masked, comments = (mask_markdown if markdown else mask_plain)(text)
+        self.outline.files.append(str(path))
+        scanner = Scanner(masked, str(path), self.outline, self.shorthands, comments=comments)
+        scanner.inline_doubles = markdown and not re.search(r"(?<![$\\])\$(?![$\d])", masked)
+        scanner.scan()
+
+    def latex(self, path: Path, text: str) -> None:
+        self.outline.files.append(str(path))
+        self.open.append(os.path.realpath(path))
+        self.size += len(text)
+        try:
+            Scanner(text, str(path), self.outline, self.shorthands, lambda *call: self.include(path, *call)).scan()
+        finally:
+            self.open.pop()
+
+    def preamble(self, path: Path, text: str) -> None:
+        """Take the macros and comments that `path` has in force where it reaches the root, or else at its end."""
+        self.outline.recording, self.in_preamble = False, True
+        self.folder = path.parent if _CLASS.search(text) else self.folder
+        try:
+            self.latex(path, text)
+        except _ChapterReachedError:
+            pass
+        finally:
+            self.outline.recording, self.in_preamble = True, False
+
+    def default_preamble(self, text: str) -> None:
+        own = _CLASS.search(text)
+        if own and own[2] != "subfiles":
+            return
+        named = own or _MAGIC_ROOT.search(text)
+        found = self._documents([_joined(self.folder, named[1]).with_suffix(".tex")]) if named and named[1] else {}
+        found = found or self._documents(sorted(self.folder.glob("*.tex")))
+        if len(found) != 1:
+            found = found or self._documents(sorted(_joined(self.folder, "..").glob("*.tex")))
+            inputs = re.compile(rf"^[^%\n]*\\(?:input|include)\W.*\b{re.escape(self.root.stem)}\b", re.MULTILINE)
+            parents = {path: text for path, text in found.items() if inputs.search(text)}
+            if len(found) > 1 and len(parents) != 1:
+                names = ", ".join(map(str, found))
+                self.outline.notes.append(f"{self.root}: no macros are taken from {names}; choose with --preamble")
+            found = parents
+        if len(found) == 1:
+            [(path, text)] = found.items()
+            self.outline.notes.append(f"{self.root}: using the macros of {path}; choose others with --preamble")
+            self.preamble(path, text)
+
+    def _documents(self, paths: list[Path]) -> dict[Path, str]:
+        found = {}
+        for path in paths:
+            try:
+                text = self.load(path)
+            except InputError:
+                continue
+            if (own := _CLASS.search(text)) and own[2] not in ("subfiles", "standalone"):
+                found[path] = text
+        return found
+
+    def include(self, parent: Path, command: str, name: str, line: int) -> None:
+        if command in _PACKAGES:
+            for package in name.split(","):
+                self._package(package.strip() + _PACKAGES[command])
+            return
+        try:
+            path, text = self._find(parent, name.strip('"'))
+        except InputError as error:
+            # A preamble's other chapters may well be absent, and matter only for their macros.
+            if self.outline.recording or (self.in_preamble and re.search("macro|command|def|pream", name)):
+                message = f"\\{command}{{{name}}} is left out: {error.cause}"
+                self.outline.problems.append(Problem(str(parent), line, message))
+            return
+        if self.in_preamble and os.path.realpath(path) == os.path.realpath(self.root):
+            raise _ChapterReachedError
+        self.latex(path, text)
+
+    def _find(self, parent: Path, name: str) -> tuple[Path, str]:
+        if len(self.open) > INPUT_DEPTH:
+            raise InputError(f"files are nested more than {INPUT_DEPTH} deep")
+        if len(self.outline.files) > INPUT_COUNT or self.size > FILE_BYTES:
+            raise InputError(f"a document is limited to {INPUT_COUNT} files and {FILE_BYTES // 1_000_000} MB")
+        names = [name] if name.endswith(".tex") else [f"{name}.tex", name]
+        paths = [_joined(folder, each) for folder in (self.folder, parent.parent) for each in names]
+        causes = {}
+        for path in dict.fromkeys(paths):
+            if os.path.realpath(path) in self.open:
+                raise InputError(f"{path} is already being read, so the files form a cycle")
+            try:
+                return path, self.load(path)
+            except InputError as error:
+                causes[path] = error.cause
+        path = next((path for path in causes if os.path.lexists(path)), paths[0])
+        raise InputError(f"{path}: {causes[path]}")
+
+    def _package(self, name: str) -> None:
+        if name in self.packages or len(self.open) > INPUT_DEPTH:
+            return
+        self.packages.add(name)
+        path = _joined(self.folder, name)
+        try:
+            text = self.load(path)
+        except InputError:
+            return  # Most packages belong to the TeX installation.
+        recording, self.outline.recording = self.outline.recording, False
+        self.latex(path, text)
+        self.outline.recording = recording
+
+
+def _joined(folder: Path, name: str) -> Path:
+    return Path(os.path.normpath(folder / name))

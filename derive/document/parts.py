@@ -1,0 +1,86 @@
+"""What a document is made of, once its mathematics has been found."""
+
+from typing import NamedTuple
+
+FORMULA_MARK = "\ufffc"
+"""Stands for a formula in the text of a passage."""
+
+
+class Problem(NamedTuple):
+    """Something that could not be read. The rest of the document still was."""
+
+    file: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}"
+
+
+class Comment(NamedTuple):
+    """A `derive:` comment. Its verb is let, assume, cite or skip."""
+
+    verb: str
+    text: str
+    file: str
+    line: int
+
+
+class Scope(NamedTuple):
+    """One environment, or one section, whose name is then `section`."""
+
+    name: str
+    file: str
+    line: int
+    serial: int
+
+
+class Formula(NamedTuple):
+    latex: str
+    """What stands between the delimiters. Comments and macro definitions are blanked, so that offsets hold."""
+    file: str
+    line: int
+    start: int
+    """The offset of `latex` in the text of its file."""
+    display: bool
+    environment: str
+    """The opening delimiter, or the name of the environment: `$`, `$$`, `\\[`, `align*`."""
+    scopes: tuple[Scope, ...] = ()
+    """Outermost first."""
+    labels: tuple[str, ...] = ()
+    comments: tuple[Comment, ...] = ()
+    """The `derive:` comments in force, those inside the formula included."""
+    definitions: tuple[str, ...] = ()
+    """The source of each macro definition in force, in order."""
+    fault: str = ""
+    """Why it cannot be a whole formula, such as a delimiter that is never closed."""
+    before: str = ""
+    """The prose back to the previous formula, or to the edge of the scope."""
+    after: str = ""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.latex)
+
+    def line_at(self, offset: int) -> int:
+        """The line of the file that holds this offset into `latex`."""
+        return self.line + self.latex.count("\n", 0, offset)
+
+
+class Passage(NamedTuple):
+    """A paragraph, without its comments and with FORMULA_MARK in place of each formula."""
+
+    file: str
+    line: int
+    text: str
+    formulas: tuple[Formula, ...]
+
+
+class Document(NamedTuple):
+    formulas: tuple[Formula, ...]
+    passages: tuple[Passage, ...]
+    problems: tuple[Problem, ...]
+    notes: tuple[str, ...]
+    """Choices made for the user, such as the preamble of a lone chapter."""
+    files: tuple[str, ...]
+    """Every file that was read."""
