@@ -1,1 +1,40 @@
-"""derive: a symbolic-numeric derivation checker."""
+"""derive: a symbolic-numeric derivation checker.
+
+Each name is imported on first use, so that the command line and the workers start without SymPy.
+"""
+
+from importlib import import_module
+
+__version__ = "0.1.0"
+
+_EXPORTS = {
+    "derive.verdicts.api": ("prove",),
+    "derive.verdicts.verdict": ("Verdict",),
+    "derive.derivation": ("Derivation", "define"),
+    "derive.derivation.calculators": ("complete_square", "minimiser", "roots", "solve_for"),
+    "derive.readers.sympy_vocabulary": (
+        "variables", "norm", "inner", "outer", "inv", "trace", "opnorm", "fronorm", "msqrt", "lambda_min", "lambda_max",
+        "Loewner", "grad", "Lipschitz", "Smooth", "StronglyConvex", "ForAll", "Expect", "Var", "Cov", "Prob",
+        "Independent", "lesssim", "asymp",
+    ),
+}  # fmt: skip
+__all__ = [name for names in _EXPORTS.values() for name in names]
+
+TYPE_CHECKING = False  # Not typing's, which is slow to import.
+if TYPE_CHECKING:
+    from derive.derivation import *  # noqa: F403
+    from derive.derivation.calculators import *  # noqa: F403
+    from derive.readers.sympy_vocabulary import *  # noqa: F403
+    from derive.verdicts.api import prove as prove
+    from derive.verdicts.verdict import Verdict as Verdict
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _EXPORTS.items():
+        if name in names:
+            return globals().setdefault(name, getattr(import_module(module), name))
+    raise AttributeError(f"module 'derive' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

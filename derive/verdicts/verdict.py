@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from derive.terms import Term
+from derive.terms import Claim, Term
 from derive.terms.counterexample import Counterexample
 
 
@@ -33,3 +33,18 @@ class Verdict(NamedTuple):
     explanation: tuple[tuple[str | Term, ...], ...] = ()
     """The proof as lines of words and formulas, if it was asked for."""
     seconds: float = 0.0
+    claim: Claim | None = None
+    """The claim as it was read, for display."""
+
+    def __repr__(self) -> str:
+        from derive.verdicts.wording import details, plain
+
+        return "\n  ".join([self.verdict, *map(plain, details(self))])
+
+    def _repr_markdown_(self) -> str:
+        from derive.verdicts.notebook import markdown
+        from derive.verdicts.wording import details, listed
+
+        statement = [(self.claim.statement,)] if self.claim else []
+        assumed = [("assuming ", *listed(self.claim.hypotheses))] if self.claim and self.claim.hypotheses else []
+        return markdown(self.verdict, [*statement, *assumed, *details(self)])

@@ -1,0 +1,1 @@
+"""The commands of `derive`, one module each, with `add_arguments` and `run`. Its docstring is its help."""

@@ -1,0 +1,127 @@
+r"""Decide one claim, or a file of claims.
+
+examples:
+  derive prove "sqrt(a*b) <= (a + b)/2" --let "a, b: nonnegative" --explain
+  derive prove "log(1 + x) <= x" --let "x: real" --assume "x > -1"
+  derive prove '\langle u, v \rangle \le \|u\| \|v\|' --let "u, v: vector"
+  derive prove --file claims.jsonl --json --jobs 2
+
+kinds:
+  real, positive, nonnegative, integer, natural; vector, vector[n]; matrix, matrix[n,d], symmetric,
+  psd, pd, projection, orthogonal; function, convex, concave, increasing; sequence,
+  nonnegative sequence, vector sequence; random, random vector
+
+The exit status is 0 if every claim is proved, 1 if any is not, and 2 for a wrong call or an unreadable file.
+"""
+
+import argparse
+import json
+import os
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from typing import Any
+
+from derive.commands.options import add_limits, read_options
+from derive.report.terminal import emit, note, paint, progress, tally
+from derive.terms import InputError
+from derive.verdicts.claims_file import read_line
+from derive.verdicts.limited import judge_all
+from derive.verdicts.verdict import Options, Verdict
+from derive.verdicts.wording import as_json, details, plain
+from derive.verdicts.written import Written, judge, looks_like_latex
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("claim", nargs="?", metavar="CLAIM", help="in Python's syntax with SymPy's names, or in LaTeX")
+    add("--let", action="append", default=[], metavar="'NAMES: KIND'", help="declare variables; may be repeated")
+    add("--assume", action="append", default=[], metavar="HYPOTHESIS", help="add a hypothesis; may be repeated")
+    add("--latex", action="store_true", help="read LaTeX, even if there is no backslash, brace or $")
+    add("--preamble", metavar="FILE", help="take LaTeX macros from this file")
+    add("--file", metavar="FILE", help="read claims as JSON Lines; - is standard input")
+    add("--json", action="store_true", help="print one line of JSON for each claim")
+    add("--explain", action="store_true", help="print each proof")
+    add_limits(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if (args.claim is None) == (args.file is None):
+        raise InputError("give either one claim or --file FILE; derive prove --help has examples")
+    if args.file is not None and (args.let or args.assume or args.latex):
+        raise InputError('--let, --assume and --latex go with one claim; in a file write "vars", "assume" and "latex"')
+    options = read_options(args)._replace(explain=args.explain)
+    preamble = ""
+    if args.preamble:
+        from derive.readers.files import read_file
+
+        preamble = read_file(args.preamble)
+    return _prove_one(args, options, preamble) if args.file is None else _prove_file(args, options, preamble)
+
+
+def _prove_one(args: argparse.Namespace, options: Options, preamble: str) -> int:
+    latex = args.latex or looks_like_latex(args.claim, *args.assume)
+    [verdict] = judge_all(judge, [Written(args.claim, _kinds(args.let), tuple(args.assume), latex, preamble)], options)
+    emit(json.dumps(as_json(verdict)) if args.json else _paragraph(verdict) + _advice(verdict, args))
+    return int(verdict.verdict != "proved")
+
+
+def _kinds(declarations: list[str]) -> dict[str, str]:
+    kinds: dict[str, str] = {}
+    for declaration in declarations:
+        names, colon, kind = map(str.strip, declaration.rpartition(":"))
+        if not (names and colon and kind):
+            raise InputError(f"--let takes names, a colon and a kind, as in --let 'x, y: real', not {declaration!r}")
+        if ":" in names:
+            raise InputError(f"give each kind its own --let, not {declaration!r}")
+        # A comma inside braces is part of a name, as in a_{i,j}.
+        for name in filter(None, map(str.strip, re.split(r",(?![^{]*\})", names))):
+            if kinds.setdefault(name, kind) != kind:
+                raise InputError(f"{name} is declared as both {kinds[name]} and {kind}")
+    return kinds
+
+
+def _advice(verdict: Verdict, args: argparse.Namespace) -> str:
+    """For an error, a caret under its place, and the option that would mend it."""
+    lines = []
+    if place := re.match(r"(?:hypothesis (\d+), )?column (\d+)", verdict.message):
+        text = args.assume[int(place[1]) - 1] if place[1] else args.claim
+        if len(text) < 200 and text.isprintable():
+            lines += [f"  {text}", f"  {'^':>{place[2]}}"]
+    if undeclared := re.search(r"(\S+) is not declared; give it a kind", verdict.message):
+        lines.append(f"for example, add --let '{undeclared[1]}: real'")
+    return "".join(f"\n  {line}" for line in lines)
+
+
+def _prove_file(args: argparse.Namespace, options: Options, preamble: str) -> int:
+    from derive.readers.files import read_lines
+
+    pending: deque[tuple[Any, int]] = deque()
+
+    def claims() -> Iterator[Written | InputError]:
+        for number, line in enumerate(read_lines(args.file), 1):
+            if line.strip():
+                name, claim = read_line(line, number, preamble)
+                pending.append((name, number))
+                yield claim
+
+    def count_claims() -> int | None:
+        """Only a regular file can be read twice."""
+        return sum(bool(line.strip()) for line in read_lines(args.file)) if os.path.isfile(args.file) else None
+
+    counts: Counter[str] = Counter()
+    for verdict in progress(judge_all(judge, claims(), options, args.jobs), count_claims, "claims"):
+        name, number = pending.popleft()
+        counts[verdict.verdict] += 1
+        if verdict.verdict == "error":
+            joint = ", " if verdict.message.startswith(("column ", "hypothesis ")) else ": "
+            verdict = verdict._replace(message=f"line {number}{joint}{verdict.message}")
+        emit(json.dumps({"id": name, **as_json(verdict)}) if args.json else f"{name}: {_paragraph(verdict)}")
+    if not counts:
+        raise InputError(f"{args.file} holds no claims")
+    note(f"{counts.total()} claim{'s' * (counts.total() > 1)}: {tally(counts)}")
+    return int(counts["proved"] < counts.total())
+
+
+def _paragraph(verdict: Verdict) -> str:
+    return "\n  ".join([paint(verdict.verdict), *map(plain, details(verdict))])

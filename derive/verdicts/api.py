@@ -1,0 +1,72 @@
+"""`prove`, for Python programs and notebooks."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from derive.terms import Claim, InputError
+from derive.verdicts.limited import decide_one, judge_all
+from derive.verdicts.verdict import Options, Verdict
+from derive.verdicts.written import Written, judge, looks_like_latex
+
+_DEFAULTS = Options()
+
+
+class Answer(Verdict):
+    """A verdict that is true only if the claim was proved, so that `assert prove(...)` means what it says."""
+
+    __slots__ = ()
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+
+def prove(
+    claim: Any,
+    kinds: Mapping[str, str] | None = None,
+    /,
+    *,
+    assume: Any = (),
+    latex: bool | None = None,
+    preamble: str = "",
+    explain: bool = False,
+    timeout: float = _DEFAULTS.timeout,
+    instances: int = _DEFAULTS.instances,
+    digits: int = _DEFAULTS.digits,
+    seed: int = _DEFAULTS.seed,
+    **more_kinds: str,
+) -> Answer:
+    """Decide a claim given as text, LaTeX or SymPy, under the hypotheses in `assume`.
+
+    >>> prove("sqrt(x)**2 == x", x="nonnegative").verdict
+    'proved'
+    >>> prove("sqrt(x)**2 == x", x="real").verdict
+    'conditional'
+
+    Each variable of a string gets its kind by keyword, or in `kinds` if its name is no keyword. SymPy's symbols bring
+    their own. A backslash, a brace or a dollar sign makes the strings LaTeX; `latex` says so outright.
+    A claim that cannot be read has the verdict `error`.
+    """
+    if not 0 < timeout <= 86_400 or instances < 0:
+        raise ValueError("timeout is a positive number of seconds, at most a day, and instances is not negative")
+    options = Options(timeout=timeout, instances=instances, digits=digits, seed=seed, explain=explain)
+    kinds = {**(kinds or {}), **more_kinds}
+    for name, kind in kinds.items():
+        if not isinstance(kind, str):
+            raise TypeError(f"{name}={kind!r} is neither an option of prove nor a kind, such as {name}='real'")
+    formulas = [*(assume if isinstance(assume, list | tuple) else [assume]), claim]
+    if all(isinstance(formula, str) for formula in formulas):
+        latex = looks_like_latex(*formulas) if latex is None else latex
+        [verdict] = judge_all(judge, [Written(claim, kinds, tuple(formulas[:-1]), latex, preamble)], options)
+        return Answer(*verdict)
+    try:
+        return Answer(*decide_one(_from_sympy(formulas, kinds), options))
+    except InputError as error:
+        return Answer("error", str(error))
+
+
+def _from_sympy(formulas: list[Any], kinds: dict[str, str]) -> Claim:
+    from derive.readers.sympy import Reader
+
+    reader = Reader()
+    terms = [reader.read(formula) for formula in formulas]
+    return Claim(terms[-1], (*reader.conditions(terms), *terms[:-1]))

@@ -1,0 +1,53 @@
+"""`decide` under hard limits: in a worker, so that no claim can hang or crash its caller."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import TypeVar
+
+from derive.terms import Claim, InputError
+from derive.verdicts.verdict import Options, Verdict
+from derive.verdicts.workers import Lost, run_tasks
+
+Task = TypeVar("Task")
+
+
+def decide_one(claim: Claim, options: Options) -> Verdict:
+    [verdict] = decide_all([claim], options)
+    return verdict
+
+
+def decide_all(claims: Iterable[Claim], options: Options, jobs: int = 1) -> Iterator[Verdict]:
+    """The verdict of each claim, in order, each as soon as it is ready."""
+    return judge_all(decide_here, claims, options, jobs)
+
+
+def judge_all(
+    judge: Callable[[Task, Options], Verdict], tasks: Iterable[Task], options: Options, jobs: int = 1
+) -> Iterator[Verdict]:
+    function = partial(judge, options=options)  # type: ignore[call-arg]
+    for result in run_tasks(function, tasks, timeout=hard_limit(options.timeout), jobs=jobs):
+        yield lost_verdict(result) if isinstance(result, Lost) else result
+
+
+def decide_here(claim: Claim, options: Options) -> Verdict:
+    """What a worker runs. The prover is imported there, and never by the parent."""
+    from derive.verdicts.decide import decide
+
+    try:
+        return decide(claim, options)._replace(claim=claim)
+    except InputError as error:
+        return Verdict("error", str(error))
+
+
+def hard_limit(timeout: float) -> float:
+    """When to kill a worker. The searches stop themselves at `timeout`; the rest is for imports and for reporting."""
+    return timeout + 1
+
+
+def lost_verdict(lost: Lost) -> Verdict:
+    match lost.cause:
+        case "time":
+            return Verdict("unknown", f"{lost.message}; a larger --timeout may decide it", seconds=lost.seconds)
+        case "memory":
+            return Verdict("error", f"the claim is over a size limit: {lost.message}", seconds=lost.seconds)
+    return Verdict("error", f"internal error: {lost.message}", seconds=lost.seconds)

@@ -1,0 +1,45 @@
+"""The worker's side of `workers`: answer tasks from standard input until it closes.
+
+The time limit is kept here, by the watchdog thread of `faulthandler`. It is written in C and needs no interpreter
+lock, so it also ends a computation that never returns to Python, and it still does so once the parent is gone.
+"""
+
+import faulthandler
+import os
+import pickle
+import sys
+
+
+def serve() -> None:
+    requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    # What a solver prints must reach neither the pipe nor the parent's standard output.
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    while True:
+        try:
+            sys.path[:], timeout, request = pickle.load(requests)
+        except (EOFError, pickle.UnpicklingError):
+            os._exit(0)
+        faulthandler.dump_traceback_later(timeout, exit=True, file=nowhere)
+        answer = _answer(request)
+        faulthandler.cancel_dump_traceback_later()
+        try:
+            answers.write(answer)
+            answers.flush()
+        except OSError:
+            os._exit(0)
+
+
+def _answer(request: bytes) -> bytes:
+    try:
+        function, task = pickle.loads(request)
+        return pickle.dumps(("done", function(task)))
+    except MemoryError:
+        return pickle.dumps(("memory", ""))
+    except Exception as error:  # Any fault costs this task only, and the parent shows it.
+        import traceback
+
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+        return pickle.dumps(("crash", f"{type(error).__name__}: {error} (at {place})"))

@@ -1,0 +1,83 @@
+"""A verdict in words and formulas. The terminal, pytest, notebooks and the HTML report all say it this way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from derive.terms import DIMENSION, Term
+from derive.terms.counterexample import Counterexample
+
+if TYPE_CHECKING:
+    from derive.verdicts.verdict import Verdict
+
+Line = tuple[str | Term, ...]
+"""Words and formulas, to be set one after another. The words carry their own spaces."""
+
+
+def plain(line: Line) -> str:
+    return "".join(map(str, line))
+
+
+def listed(terms: Iterable[Term]) -> Line:
+    """The terms with commas between them."""
+    return tuple([part for term in terms for part in (", ", term)][1:])
+
+
+def details(verdict: Verdict) -> list[Line]:
+    """All that there is to say after the verdict's one word."""
+    return [*grounds(verdict), *verdict.explanation]
+
+
+def grounds(verdict: Verdict) -> Iterator[Line]:
+    """The details, without the explained proof."""
+    if verdict.verdict == "proved":
+        trust = f"rests on {', '.join(verdict.rests_on)}" if verdict.rests_on else "checked by the kernel"
+        count = f"{verdict.instances} instance{'s' * (verdict.instances != 1)}"
+        agreement = f"cross-checked on {count}" if verdict.instances else "NOT cross-checked on any instance"
+        yield (f"by {verdict.method}, " * bool(verdict.method) + f"{trust}, {agreement}",)
+    elif verdict.verdict == "vacuous":
+        yield ("no point satisfies the hypotheses", *((": ", *listed(verdict.used)) if verdict.used else ()))
+    elif verdict.verdict == "conditional":
+        yield ("true wherever it is defined; add the hypothesis ", *listed(verdict.conditions))
+    if verdict.counterexample:
+        yield from point(verdict.counterexample, "false" if verdict.verdict == "refuted" else "undefined")
+    if verdict.conditions and verdict.verdict != "conditional":
+        yield ("to be defined it also needs ", *listed(verdict.conditions))
+    yield from ((line,) for line in verdict.message.splitlines())
+
+
+def point(found: Counterexample, fault: str = "false") -> Iterator[Line]:
+    """Where a claim fails, and the values of its two sides there."""
+    values = [
+        part
+        for variable, value in found.values
+        for part in (", ", "dimension" if variable is DIMENSION else variable, f" = {value}")
+    ]
+    if values:
+        yield (f"{fault} at ", *values[1:])
+    if found.relation is not None and found.sides:
+        left, right = found.relation.args[:2]
+        for label, side, value in zip(("left:  ", "right: "), (left, right), found.sides, strict=True):
+            yield (label, side) if str(side) == value else (label, side, f" = {value}")
+
+
+def as_json(verdict: Verdict) -> dict[str, Any]:
+    """The fields of a line of `--json`, without those that say nothing for this verdict."""
+    fields: dict[str, Any] = {"verdict": verdict.verdict}
+    if verdict.verdict in ("proved", "conditional", "vacuous"):
+        fields |= {"method": verdict.method, "rests_on": list(verdict.rests_on), "instances": verdict.instances}
+    if verdict.verdict == "proved" and not verdict.instances:
+        fields["warning"] = "not cross-checked on any instance"
+    if found := verdict.counterexample:
+        key = "counterexample" if verdict.verdict == "refuted" else "undefined_at"
+        fields[key] = {variable.name: value for variable, value in found.values}
+        if found.sides:
+            fields["sides"] = list(found.sides)
+    if verdict.conditions:
+        fields["conditions"] = list(map(str, verdict.conditions))
+    if verdict.message:
+        fields["message"] = verdict.message
+    if verdict.explanation:
+        fields["explanation"] = list(map(plain, verdict.explanation))
+    return fields | {"seconds": round(verdict.seconds, 6)}

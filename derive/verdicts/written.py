@@ -1,0 +1,72 @@
+"""A claim as it was written, in text or LaTeX, and its verdict over all its readings."""
+
+import time
+from typing import NamedTuple
+
+from derive.terms import Claim, InputError
+from derive.verdicts.limited import decide_here
+from derive.verdicts.verdict import Options, Verdict
+
+
+class Written(NamedTuple):
+    statement: str
+    kinds: dict[str, str]
+    hypotheses: tuple[str, ...] = ()
+    latex: bool = False
+    preamble: str = ""
+
+
+def looks_like_latex(*texts: str) -> bool:
+    """None of these characters can occur in the text syntax."""
+    return any(mark in text for text in texts for mark in "\\${")
+
+
+def judge(written: Written | InputError, options: Options) -> Verdict:
+    """Read and decide. It runs in a worker, since reading too can be slow. An error keeps its place in the order."""
+    start = time.perf_counter()
+    try:
+        if isinstance(written, InputError):
+            raise written
+        claims = _readings(written)
+    except InputError as error:
+        return Verdict("error", str(error), seconds=time.perf_counter() - start)
+    verdicts = []
+    for count, claim in enumerate(claims):
+        share = max(0.0, start + options.timeout - time.perf_counter()) / (len(claims) - count)
+        verdicts.append(decide_here(claim, options._replace(timeout=share)))
+    return _agreed(verdicts, claims)._replace(seconds=time.perf_counter() - start)
+
+
+def _readings(written: Written) -> list[Claim]:
+    if written.latex:
+        from derive.readers.latex import read_claims
+
+        return list(read_claims(written.statement, written.kinds, written.hypotheses, written.preamble))
+    from derive.readers.text import read_claim
+
+    return [read_claim(written.statement, written.kinds, written.hypotheses)]
+
+
+def _agreed(verdicts: list[Verdict], claims: list[Claim]) -> Verdict:
+    first, *others = verdicts
+    if not others:
+        return first
+    if errors := [verdict for verdict in verdicts if verdict.verdict == "error"]:
+        return errors[0]
+    # Two verdicts that were established show the ambiguity better than one that is only unknown.
+    one, *rest = sorted(zip(verdicts, claims, strict=True), key=lambda pair: pair[0].verdict == "unknown")
+    for other in rest:
+        if other[0].verdict != one[0].verdict:
+            lines = [f"{verdict.verdict} if read as {_reading(claim, claims)}" for verdict, claim in (one, other)]
+            return Verdict("error", f"the claim is ambiguous: {'; '.join(lines)}. Add brackets, or declare its names")
+    return first._replace(
+        message="\n".join(filter(None, [first.message, f"all {len(verdicts)} readings have this verdict"])),
+        rests_on=tuple(dict.fromkeys(trusted for verdict in verdicts for trusted in verdict.rests_on)),
+        instances=min(verdict.instances for verdict in verdicts),
+    )
+
+
+def _reading(claim: Claim, claims: list[Claim]) -> str:
+    """The statement, with the hypotheses in which the readings differ."""
+    own = [str(term) for term in claim.hypotheses if any(term not in other.hypotheses for other in claims)]
+    return str(claim.statement) + f" assuming {', '.join(own)}" * bool(own)

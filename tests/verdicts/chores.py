@@ -1,0 +1,30 @@
+"""Tasks that misbehave in each way that a worker must survive."""
+
+import os
+import time
+from pathlib import Path
+
+
+def chore(task):
+    match task:
+        case "pid":
+            return os.getpid()
+        case "hold the lock":
+            return 9**9**9
+        case "grow":
+            hoard = [b"x" * 2**20 for _ in range(150)]
+            time.sleep(60)
+            return len(hoard)
+        case "die":
+            os._exit(7)
+        case "raise":
+            raise KeyError("no such thing")
+        case "print":
+            os.write(1, b"noise")
+        case Path():
+            task.with_suffix(".draft").write_text(str(os.getpid()))
+            task.with_suffix(".draft").rename(task)
+            return 9**9**9
+        case float():
+            time.sleep(task)
+    return task
