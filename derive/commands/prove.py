@@ -20,9 +20,11 @@ import os
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from derive.commands.options import add_limits, read_options
+from derive.readers.files import read_file, read_lines
 from derive.report.terminal import emit, note, paint, progress, tally
 from derive.terms import InputError
 from derive.verdicts.claims_file import read_line
@@ -53,10 +55,20 @@ def run(args: argparse.Namespace) -> int:
     options = read_options(args)._replace(explain=args.explain)
     preamble = ""
     if args.preamble:
-        from derive.readers.files import read_file
+        with _naming(args.preamble):
+            preamble = read_file(args.preamble)
+    if args.file is None:
+        return _prove_one(args, options, preamble)
+    with _naming(args.file):
+        return _prove_file(args, options, preamble)
 
-        preamble = read_file(args.preamble)
-    return _prove_one(args, options, preamble) if args.file is None else _prove_file(args, options, preamble)
+
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _prove_one(args: argparse.Namespace, options: Options, preamble: str) -> int:
@@ -94,8 +106,6 @@ def _advice(verdict: Verdict, args: argparse.Namespace) -> str:
 
 
 def _prove_file(args: argparse.Namespace, options: Options, preamble: str) -> int:
-    from derive.readers.files import read_lines
-
     pending: deque[tuple[Any, int]] = deque()
 
     def claims() -> Iterator[Written | InputError]:
@@ -118,7 +128,7 @@ def _prove_file(args: argparse.Namespace, options: Options, preamble: str) -> in
             verdict = verdict._replace(message=f"line {number}{joint}{verdict.message}")
         emit(json.dumps({"id": name, **as_json(verdict)}) if args.json else f"{name}: {_paragraph(verdict)}")
     if not counts:
-        raise InputError(f"{args.file} holds no claims")
+        raise InputError("holds no claims")
     note(f"{counts.total()} claim{'s' * (counts.total() > 1)}: {tally(counts)}")
     return int(counts["proved"] < counts.total())
 

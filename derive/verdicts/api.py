@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from derive.terms import Claim, InputError
+from derive.terms import Claim, InputError, declare
 from derive.verdicts.limited import decide_one, judge_all
 from derive.verdicts.verdict import Options, Verdict
 from derive.verdicts.written import Written, judge, looks_like_latex
@@ -65,8 +65,15 @@ def prove(
 
 
 def _from_sympy(formulas: list[Any], kinds: dict[str, str]) -> Claim:
+    """Text among the formulas sees SymPy's symbols by name."""
     from derive.readers.sympy import Reader
+    from derive.readers.text import read_text
 
     reader = Reader()
-    terms = [reader.read(formula) for formula in formulas]
+    read = {place: reader.read(formula) for place, formula in enumerate(formulas) if not isinstance(formula, str)}
+    symbols = {symbol.name: symbol for term in read.values() for symbol in Claim(term).variables}
+    if twice := sorted(kinds.keys() & symbols.keys()):
+        raise InputError(f"{twice[0]} is a SymPy symbol, so its kind comes from its own assumptions")
+    scope = declare(kinds) | symbols
+    terms = [read[place] if place in read else read_text(formula, scope) for place, formula in enumerate(formulas)]
     return Claim(terms[-1], (*reader.conditions(terms), *terms[:-1]))

@@ -11,7 +11,7 @@ import derive
 
 PACKAGE = Path(derive.__file__).parent
 LAYERS = [
-    "terms", "kernel", "readers", "numeric", "search", "verdicts", "derivation", "document", "report", "commands",
+    "terms", "proof_files", "kernel", "readers", "numeric", "search", "verdicts", "derivation", "document", "report", "commands",
     "cli", "pytest_plugin", "__main__", "__init__",
 ]  # fmt: skip
 # The numeric side checks the prover, so it shares no code with it. Any layer may print a term as LaTeX.
