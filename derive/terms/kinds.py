@@ -17,12 +17,14 @@ KINDS: dict[str, tuple[str, int]] = {
 }
 INTEGER_KINDS = ("integer", "natural", "dimension")
 RANDOM_KINDS = ("random", "random vector")
+OUTCOME = Kind("outcome")
+"""A point of the probability space. Only the kernel declares one."""
 
 
 def variable(name: str, kind: Kind | str = "real") -> Term:
     """A variable. Two variables are the same when both name and kind are."""
     kind = read_kind(kind) if isinstance(kind, str) else kind
-    return Term("var", (), (name, kind), KINDS[kind.name][0], kind.dims)
+    return Term("var", (), (name, kind), "number" if kind == OUTCOME else KINDS[kind.name][0], kind.dims)
 
 
 def read_kind(text: str) -> Kind:

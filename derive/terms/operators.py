@@ -20,6 +20,7 @@
 | forall | a lambda, then the limits of its range of integers if it has one |
 | lipschitz, smooth, strongly_convex | a function variable and a constant |
 | independent | two random terms |
+| mean, indicator | the kernel's forms of `expect` and `prob`: a lambda over outcomes; a statement |
 | named | a body, then the arguments shown beside its name: a definition, printed folded |
 | opaque | anything: an operator with no theory. Equal arguments give equal values, and no more is known |
 """
@@ -62,7 +63,7 @@ _SIGNATURES: dict[str, tuple[tuple[str, ...], str]] = {
     **dict.fromkeys(("product", "integral"), (("lambda", "number", "number"), "number")),
     "not": (("truth",), "truth"),
     "variance": (("number",), "number"),
-    "prob": (("truth",), "number"),
+    **dict.fromkeys(("prob", "indicator"), (("truth",), "number")),
     "outer": (("vector", "vector"), "matrix"),
 }
 _SQUARE = frozenset(("trace", "lambda_min", "lambda_max", "inv", "msqrt", "loewner"))
@@ -164,6 +165,8 @@ def _shape(op: str, args: tuple[Term, ...]) -> tuple[tuple[Term, ...], str, tupl
         case "sum", (Term("lambda", (_, body)), low, high) if body.sort in _VALUES:
             if low.sort == high.sort == "number":
                 return args, body.sort, body.dims
+        case "mean", (Term("lambda", (_, body)),) if body.sort in _VALUES:
+            return args, body.sort, body.dims
         case "forall", (Term("lambda", (_, body)), *ends) if body.sort == "truth" and len(ends) in (0, 2):
             if all(end.sort == "number" for end in ends):
                 return args, "truth", ()

@@ -1,5 +1,7 @@
 """Terms as text, in the syntax that the text reader takes."""
 
+import re
+
 from derive.terms.tree import Term
 
 SPELLINGS = {
@@ -39,14 +41,15 @@ def _show(term: Term) -> tuple[str, int]:
             return "0", _ATOM
         case ("var", _) | ("named", (_,)) | ("opaque", ()):
             return term.name, _ATOM
+        case "opaque", args if "#" in term.name:  # a template, in which a lambda shows as its body
+            shown = [show(arg.args[1] if arg.op == "lambda" else arg) for arg in args]
+            return re.sub(r"#(\d+)", lambda slot: "".join(shown[int(slot[1]) - 1 : int(slot[1])]), term.name), _POWER
         case ("named", (_, *args)) | ("opaque", (*args,)):
             return _call(term.name, *args)
         case _, ():
             return name, _ATOM
         case "add", (first, *rest):
-            signed = [
-                f"- {_within(t.args[0], _PRODUCT)}" if t.op == "neg" else f"+ {_within(t, _PRODUCT)}" for t in rest
-            ]
+            signed = [("-", t.args[0]) if t.op == "neg" else ("+", t) for t in rest]
             return " ".join([_within(first, _SUM), *(f"{sign} {_within(t, _PRODUCT)}" for sign, t in signed)]), _SUM
         case "neg", (arg,):
             return f"-{_within(arg, _PRODUCT)}", _PRODUCT

@@ -1,0 +1,149 @@
+"""Certificates: plain data that the searches build and `checker` replays.
+
+A `Proof` shows a goal from a context. A `Cone` is an expression whose sign follows from the signs of its leaves.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from derive.kernel.rules.rule import Rule
+from derive.kernel.value import Value
+from derive.terms import Term
+
+
+@dataclass(slots=True, eq=False)
+class Evident:
+    """The goal is a fact, or shows in normal forms and known signs, or the facts contradict each other so."""
+
+
+@dataclass(slots=True, eq=False)
+class Combine:
+    """The sides of a comparison differ by the cone, up to something of evident sign."""
+
+    cone: Cone
+
+
+@dataclass(slots=True, eq=False)
+class Refute:
+    """A cone, which may use `Denial`, whose sign conflicts with the evident sign of its value."""
+
+    cone: Cone
+
+
+@dataclass(slots=True, eq=False)
+class Both:
+    """A conjunction, part by part."""
+
+    proofs: tuple[Proof, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Otherwise:
+    """A disjunction: one part, supposing that the others fail."""
+
+    part: int
+    proof: Proof
+
+
+@dataclass(slots=True, eq=False)
+class Contradiction:
+    """FALSE, supposing that the goal fails."""
+
+    proof: Proof
+
+
+@dataclass(slots=True, eq=False)
+class Fix:
+    """A `forall`, at a fresh point of its range."""
+
+    point: Term
+    proof: Proof
+
+
+@dataclass(slots=True, eq=False)
+class Lemma:
+    """A formula with its proof. As a cone, a comparison stands for left minus right."""
+
+    formula: Term
+    proof: Proof
+
+
+@dataclass(slots=True, eq=False)
+class Have:
+    """The goal, with lemmas among the facts."""
+
+    lemmas: tuple[Lemma, ...]
+    proof: Proof
+
+
+@dataclass(slots=True, eq=False)
+class Cases:
+    """The goal under each part of a disjunction."""
+
+    disjunction: Lemma
+    proofs: tuple[Proof, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Apply:
+    """The goal is the conclusion of a rule, or a part of it. There is a proof of each premise."""
+
+    rule: Rule
+    args: tuple[Term, ...]
+    proofs: tuple[Proof, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Trusted:
+    """A solver said so. The verdict names it. The lemmas are what it was told besides the facts."""
+
+    solver: str
+    lemmas: tuple[Lemma, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Signed:
+    """A value, with its evident sign."""
+
+    value: Value
+
+
+@dataclass(slots=True, eq=False)
+class Square:
+    value: Value
+
+
+@dataclass(slots=True, eq=False)
+class Sum:
+    parts: tuple[Cone, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Product:
+    parts: tuple[Cone, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Quotient:
+    top: Cone
+    bottom: Cone
+
+
+@dataclass(slots=True, eq=False)
+class Denial:
+    """Inside `Refute`: left minus right of the goal, with the sign that it has if the goal fails."""
+
+
+@dataclass(slots=True, eq=False)
+class Dominates:
+    """x - y, from the cones x >= 0 and x**degree - y**degree >= 0."""
+
+    larger: Cone
+    smaller: Value
+    degree: int
+    powers: Cone
+
+
+Proof = Evident | Combine | Refute | Both | Otherwise | Contradiction | Fix | Have | Cases | Apply | Trusted
+Cone = Lemma | Signed | Square | Sum | Product | Quotient | Denial | Dominates

@@ -1,0 +1,141 @@
+"""Replays a certificate. It accepts only what follows from the hypotheses, whoever built the certificate."""
+
+from derive.kernel.certificate import (
+    Apply,
+    Both,
+    Cases,
+    Combine,
+    Cone,
+    Contradiction,
+    Denial,
+    Dominates,
+    Evident,
+    Fix,
+    Have,
+    Lemma,
+    Otherwise,
+    Product,
+    Proof,
+    Quotient,
+    Refute,
+    Signed,
+    Square,
+    Sum,
+    Trusted,
+)
+from derive.kernel.context import Context
+from derive.kernel.logic import SIGN_OF_GAP, conjuncts, instance, is_comparison, negate, range_of
+from derive.kernel.rules import RULES
+from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, Sign, plus, raised, times, within
+from derive.kernel.value import NOUGHT, UNIT, Value
+from derive.terms import FALSE, Term
+
+
+class Rejected(Exception):
+    """The certificate does not show its goal."""
+
+
+def check(context: Context, goal: Term, proof: Proof) -> list[str]:
+    """Raise Rejected unless the proof shows the goal. Returns the solvers that it rests on."""
+    checker = _Checker()
+    checker.check(context, goal, proof)
+    return sorted(checker.trusted)
+
+
+def suppose_others(context: Context, disjunction: Term, part: int) -> Context:
+    return context.assume(*(negate(other) for place, other in enumerate(disjunction.args) if place != part))
+
+
+def at_point(context: Context, universal: Term, point: Term) -> Context:
+    return context.assume(range_of(universal, point), points=(point,))
+
+
+class _Checker:
+    def __init__(self) -> None:
+        self.trusted: set[str] = set()
+        self.checked: dict[tuple[Context, Lemma], None] = {}
+
+    def check(self, context: Context, goal: Term, proof: Proof) -> None:
+        match proof:
+            case _ if context.absurd:
+                pass
+            case Evident() if context.evident(goal):
+                pass
+            case Combine(cone) if is_comparison(goal):
+                value, sign = self.cone(context, cone, FALSE)
+                rest = context.reduce(context.gap(goal) - value)
+                if not within(plus(sign, context.sign(rest)), SIGN_OF_GAP[goal.op]):
+                    raise Rejected(f"the combination does not give {goal}")
+            case Refute(cone):
+                value, sign = self.cone(context, cone, goal)
+                if sign & context.sign(context.reduce(value)):
+                    raise Rejected(f"the combination does not contradict the failure of {goal}")
+            case Both(proofs) if goal.op == "and" and len(proofs) == len(goal.args):
+                for part, part_proof in zip(goal.args, proofs, strict=True):
+                    self.check(context, part, part_proof)
+            case Otherwise(place, rest_proof) if goal.op == "or" and 0 <= place < len(goal.args):
+                self.check(suppose_others(context, goal, place), goal.args[place], rest_proof)
+            case Contradiction(rest_proof):
+                self.check(context.assume(negate(goal)), FALSE, rest_proof)
+            case Fix(point, rest_proof) if goal.op == "forall" and point.op == "var":
+                bound = goal.args[0].args[0]
+                if point.kind != bound.kind or point in context.variables or point in goal.free:
+                    raise Rejected(f"{point} is not an arbitrary point for {goal}")
+                self.check(at_point(context, goal, point), instance(goal, point), rest_proof)
+            case Have(lemmas, rest_proof):
+                self.check(context.assume(*(self.lemma(context, lemma) for lemma in lemmas)), goal, rest_proof)
+            case Cases(lemma, proofs) if lemma.formula.op == "or" and len(proofs) == len(lemma.formula.args):
+                for case, case_proof in zip(self.lemma(context, lemma).args, proofs, strict=True):
+                    self.check(context.assume(case), goal, case_proof)
+            case Apply(rule, args, proofs) if RULES.get(rule.name) is rule:
+                try:
+                    premises, conclusion = rule(*args)
+                except NotApplicable as error:
+                    raise Rejected(f"{rule.name} does not apply: {error}") from None
+                if len(proofs) != len(premises) or goal not in (conclusion, *conjuncts(conclusion)):
+                    raise Rejected(f"{rule.name} does not conclude {goal}")
+                for premise, premise_proof in zip(premises, proofs, strict=True):
+                    self.check(context, premise, premise_proof)
+            case Trusted(solver, lemmas):
+                for lemma in lemmas:
+                    self.lemma(context, lemma)
+                self.trusted.add(solver)
+            case _:
+                raise Rejected(f"{type(proof).__name__} does not show {goal}")
+
+    def lemma(self, context: Context, lemma: Lemma) -> Term:
+        if (context, lemma) not in self.checked:
+            self.check(context, lemma.formula, lemma.proof)
+            self.checked[context, lemma] = None
+        return lemma.formula
+
+    def cone(self, context: Context, cone: Cone, denied: Term) -> tuple[Value, Sign]:
+        match cone:
+            case Lemma(formula) if is_comparison(formula):
+                return context.gap(self.lemma(context, cone)), SIGN_OF_GAP[formula.op]
+            case Signed(value) | Square(value) if not context.sign(value.denominator) & NULL:
+                sign = context.sign(value)
+                return (value, sign) if isinstance(cone, Signed) else (value * value, raised(sign, 2))
+            case Sum(parts):
+                result, sign = NOUGHT, NULL
+                for value, part_sign in (self.cone(context, part, denied) for part in parts):
+                    result, sign = result + value, plus(sign, part_sign)
+                return result, sign
+            case Product(parts):
+                result, sign = UNIT, POSITIVE
+                for value, part_sign in (self.cone(context, part, denied) for part in parts):
+                    result, sign = result * value, times(sign, part_sign)
+                return result, sign
+            case Quotient(top, bottom):
+                (above, sign), (below, bottom_sign) = (self.cone(context, c, denied) for c in (top, bottom))
+                if not bottom_sign & NULL and not below.is_zero:
+                    return above / below, times(sign, bottom_sign)
+            case Denial() if is_comparison(denied):
+                return context.gap(denied), SIGN_OF_GAP[negate(denied).op]
+            case Dominates(larger, smaller, degree, powers) if degree > 0:
+                (x, sign), (gap, gap_sign) = (self.cone(context, c, denied) for c in (larger, powers))
+                y, _ = self.cone(context, Signed(smaller), denied)
+                if within(sign | gap_sign, NONNEGATIVE) and context.reduce(x**degree - y**degree - gap).is_zero:
+                    return x - y, gap_sign | POSITIVE
+        raise Rejected(f"a {type(cone).__name__} in the combination is not justified")

@@ -1,0 +1,395 @@
+"""What is assumed at a point of a proof, kept in the form that the normal form and the signs need.
+
+A comparison is remembered as the sign of a polynomial. An equation that gives an atom's value becomes a definition,
+and one between vectors or matrices a rewrite rule. When a new fact would let an earlier one be simplified further, all
+are read again. Everything here follows from the facts; forgetting any of it could only lose a proof.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from flint import fmpq
+
+from derive.kernel import normal, words
+from derive.kernel.enclosure import constant_sign
+from derive.kernel.logic import SIGN_OF_GAP, consequences, eq, is_comparison, negate
+from derive.kernel.meaning import looks_integer
+from derive.kernel.signs import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    Sign,
+    opposite,
+    plus,
+    raised,
+    sign_of,
+    times,
+    within,
+)
+from derive.kernel.value import UNIT, Value
+from derive.terms import FALSE, TRUE, Term
+
+# An equation is solved for one of these, in this order. Other atoms stay, because rules are found by looking at them.
+_SOLVABLE = ("limit", "diff", "integral", "var", "index", "mean", "call", "opaque")
+
+
+class Table:
+    """Terms by number. One table serves a whole proof, so that a value means the same in every context."""
+
+    def __init__(self) -> None:
+        self.terms: list[Term] = []
+        self.numbers: dict[Term, int] = {}
+
+    def number(self, term: Term) -> int:
+        if term not in self.numbers:
+            self.numbers[term] = len(self.terms)
+            self.terms.append(term)
+        return self.numbers[term]
+
+    def __getitem__(self, number: int) -> Term:
+        return self.terms[number]
+
+
+class Doubt(NamedTuple):
+    """A value whose sign the normal form asked for. It would have gone further had the sign been one of `enough`."""
+
+    value: Value
+    enough: tuple[Sign, ...]
+    binders: tuple[tuple[Term, Context, Term], ...] = ()
+    """The sums or means under which it arose, outermost first, each with its context and its variable."""
+
+
+class Context:
+    def __init__(self, atoms: Table | None = None, letters: Table | None = None) -> None:
+        self.atoms, self.letters = atoms or Table(), letters or Table()
+        self.absurd = False
+        self.facts: dict[Term, None] = {}
+        self.variables: dict[Term, None] = {}
+        self.signs: dict[str, tuple[tuple[fmpq, Sign], ...]] = {}
+        """For a monic polynomial p with no constant term, signs of p + c."""
+        self.definitions: dict[Term, Term] = {}
+        self.rewrites: dict[words.Word, words.Linear] = {}
+        self.grain: dict[Term, int] = {}
+        """Bases that are written as a power of one root of theirs, with its degree."""
+        self.outer: tuple[Context, Term] | None = None
+        """Under a binder: the context around it, and the bound variable."""
+        self._forget()
+        self._children: dict[tuple[Term, ...], Context] = {}
+        self._stale = False
+
+    def _forget(self) -> None:
+        self.values: dict[Term, Value] = {}
+        self.linears: dict[Term | words.Word, words.Linear] = {}
+        self.propositions: dict[Term, None] = {}
+        self.roots: dict[int, tuple[Value, int]] = {}
+        """Atoms that are the q-th root of a value known to be nonnegative."""
+        self.reductions: dict[int, tuple[Value, int]] = {}
+        """Atoms whose q-th power is rewritten to a value."""
+        self.doubts: dict[tuple[str, tuple[Sign, ...]], Doubt] = {}
+        self.degrees: dict[Term, int] = {}
+        """The grain that would serve all the roots met so far."""
+        self.too_coarse = False
+        self.interiors: dict[tuple[Term, ...], Context] = {}
+        """The contexts under binders, by variable and range."""
+        self._signs: dict[str, Sign] = {}
+
+    def assume(self, *formulas: Term, points: tuple[Term, ...] = ()) -> Context:
+        """This context with more facts, and with the variables `points` in it."""
+        key = formulas + points
+        if key not in self._children:
+            child = self.branch()
+            child.introduce(points)
+            child._extend(formulas)
+            self._children[key] = child
+        return self._children[key]
+
+    def branch(self) -> Context:
+        child = copy.copy(self)
+        for name, field in vars(self).items():
+            if type(field) is dict:
+                setattr(child, name, {} if name in ("_children", "_signs", "interiors") else field.copy())
+        return child
+
+    def adopt(self, outer: Context) -> None:
+        """Take over what the context around a binder has found out about its atoms since this one branched off."""
+        self.roots, self.reductions = outer.roots | self.roots, outer.reductions | self.reductions
+        self.signs, self._signs = outer.signs | self.signs, {}
+
+    def _extend(self, formulas: Iterable[Term]) -> None:
+        for formula in formulas:
+            self.add(formula)
+        for _ in range(12):
+            if self.absurd or not (
+                self._stale or self.too_coarse or any(map(self._settled, list(self.doubts.values())))
+            ):
+                return
+            self._stale = False
+            self.grain.update(self.degrees)
+            self._forget()
+            for fact in list(self.facts):
+                self._absorb(fact)
+            if not (
+                self._stale or self.too_coarse or any(self._settled(d) for d in self.doubts.values() if not d.binders)
+            ):
+                return
+
+    def _settled(self, doubt: Doubt) -> bool:
+        return bool(doubt.binders) or any(within(self.sign(doubt.value), sign) for sign in doubt.enough)
+
+    def add(self, formula: Term) -> None:
+        """Add a fact in place, to a branch that nobody else holds yet."""
+        if formula.op == "and":
+            for part in formula.args:
+                self.add(part)
+        elif formula not in self.facts:
+            self.introduce(formula.free)
+            self.facts[formula] = None
+            self._absorb(formula)
+            for consequence in consequences(formula):
+                self.add(consequence)
+
+    def introduce(self, variables: Iterable[Term]) -> None:
+        for variable in variables:
+            if variable not in self.variables:
+                self.variables[variable] = None
+                for consequence in consequences(variable):
+                    self.add(consequence)
+
+    def _absorb(self, fact: Term) -> None:
+        if self.absurd or fact is TRUE or fact.op == "or":
+            return
+        if is_comparison(fact):
+            rest = self.learn(self.gap(fact), SIGN_OF_GAP[fact.op])
+            if rest is not None and fact.op != "ne" and self.sign(rest) == NULL:
+                self._solve(rest, fact)
+        elif fact.op == "eq":
+            self._stale |= words.assume_equal(self, fact)
+        else:
+            proposition = self.canonical(fact)
+            self.absurd |= fact is FALSE or negate(proposition) in self.propositions
+            self.absurd |= fact.op == "ne" and self.evident(negate(fact))
+            self.propositions[proposition] = None
+
+    def define(self, atom: Term, value: Term, *kept: Term) -> None:
+        """Write `value` for `atom` from here on. `kept` is what was known of the atom by its form alone."""
+        self.definitions[atom] = value
+        self.rewrites = {}
+        self._stale = True
+        self.values, self.linears, self.interiors = {}, {}, {}
+        self.facts.update(dict.fromkeys((eq(atom, value), *kept)))
+
+    @contextmanager
+    def unfolding(self, atom: Term) -> Iterator[Term]:
+        """The definition of an atom. It is out of the way meanwhile, should definitions ever form a cycle."""
+        definition = self.definitions.pop(atom)
+        try:
+            yield definition
+        finally:
+            self.definitions[atom] = definition
+
+    def _solve(self, zero: Value, fact: Term) -> None:
+        choices = []
+        for atom in zero.atoms:
+            base, degree = self.roots.get(atom, (Value.atom(atom), 1))
+            step = zero.degree(atom)
+            if base.as_atom is None or degree % step or atom in self.reductions:
+                continue
+            target = self.atoms[base.as_atom]
+            low, high = zero.coefficients(atom, step)
+            if low.degree(atom) or self.sign(high) & NULL or target in self.definitions:
+                continue
+            solution = -low / high
+            if any(target in self.atoms[other].walk() for other in solution.atoms):
+                continue
+            if solution.atoms and (
+                target.op not in _SOLVABLE
+                or (looks_integer(target) and not self.is_integer(solution ** (degree // step)))
+            ):
+                continue
+            rank = _SOLVABLE.index(target.op) if target.op in _SOLVABLE else len(_SOLVABLE)
+            cost = (
+                rank > 2,
+                target not in fact.args,
+                rank,
+                step != degree,
+                len(high.atoms),
+                self.sign(base) != ANY,
+                -atom,
+            )
+            choices.append((cost, target, solution, degree // step, self.sign(Value.atom(atom) ** step)))
+        if choices:
+            _, target, solution, power, sign = min(choices, key=lambda choice: choice[0])
+            term = self.term(solution)
+            kept = [term > 0] if sign == POSITIVE else [term >= 0] if within(sign, NONNEGATIVE) else []
+            self.define(target, term if power == 1 else term**power, *kept)
+
+    def value(self, term: Term) -> Value:
+        """The normal form of a number."""
+        if term not in self.values:
+            self.values[term] = normal.normalise(self, term)
+        return self.values[term]
+
+    def linear(self, term: Term) -> words.Linear:
+        """The normal form of a vector or a matrix."""
+        if term not in self.linears:
+            self.linears[term] = words.normalise(self, term)
+        return self.linears[term]
+
+    def gap(self, comparison: Term) -> Value:
+        """Left minus right."""
+        left, right = comparison.args
+        return self.reduce(self.value(left) - self.value(right))
+
+    def term(self, value: Value) -> Term:
+        return normal.as_term(self, value)
+
+    def canonical(self, term: Term) -> Term:
+        """An equal term, the same for all terms with one normal form."""
+        return normal.canonical(self, term)
+
+    def reduce(self, value: Value) -> Value:
+        """Rewrite the powers of roots in a numerator."""
+        while self.reductions and value.top.total_degree() > 1:
+            for atom in reversed(value.atoms):
+                if atom in self.reductions and value.degree(atom) >= self.reductions[atom][1]:
+                    base, degree = self.reductions[atom]
+                    *lower, result = value.coefficients(atom, degree)
+                    for coefficient in reversed(lower):
+                        result = result * base + coefficient
+                    value = result / value.denominator
+                    break
+            else:
+                break
+        return value
+
+    def is_integer(self, value: Value) -> bool:
+        return value.bottom is None and all(
+            number.q == 1 and all(looks_integer(normal.power_term(self, *power)) for power in monomial)
+            for monomial, number in value.terms
+        )
+
+    def evident(self, formula: Term) -> bool:
+        """Whether the formula holds with no argument beyond normal forms and known signs."""
+        if self.absurd or formula is TRUE or formula in self.facts:
+            return True
+        if is_comparison(formula):
+            return within(self.sign(self.gap(formula)), SIGN_OF_GAP[formula.op])
+        match formula:
+            case Term("and", parts):
+                return all(map(self.evident, parts))
+            case Term("or", parts):
+                return any(negate(part) in parts for part in parts) or any(map(self.evident, parts))
+            case Term("eq", (left, right)):
+                return not self.linear(left - right)
+        return formula is not FALSE and self.canonical(formula) in self.propositions
+
+    def ask(self, value: Value, *enough: Sign) -> Sign:
+        """The sign of a value, noting a doubt if it is none of `enough`."""
+        sign = self.sign(value)
+        if not any(within(sign, wanted) for wanted in enough):
+            self.doubts[value.key, enough] = Doubt(value, enough)
+        return sign
+
+    def sign(self, value: Value) -> Sign:
+        """The sign as far as it shows in the facts, in the terms one by one, or in the factors."""
+        if value.bottom is not None:
+            return times(self.sign(value.numerator), self.sign(value.denominator) & NONZERO)
+        if (number := value.rational) is not None:
+            return sign_of(number)
+        sign = self._signs.get(value.key)
+        if sign is None:
+            sign = self._plain_sign(value)
+            if sign not in (NEGATIVE, NULL, POSITIVE) and value.top.total_degree() > 1:
+                known, rest, parts = self._split(value)
+                sign &= times(known, parts if rest.key == value.key or rest is UNIT else parts & self._plain_sign(rest))
+            self._signs[value.key] = sign
+        return sign
+
+    def _split(self, value: Value) -> tuple[Sign, Value, Sign]:
+        """The sign of the factors that are strictly signed, the product of the others, and its sign by its factors."""
+        number, factors = value.factors
+        known, rest, parts = sign_of(number), UNIT, POSITIVE
+        for factor, count in factors:
+            sign = self._plain_sign(factor) if factor.key == value.key else self.sign(factor)
+            sign = raised(sign & NONZERO if count < 0 else sign, count)
+            if sign in (NEGATIVE, POSITIVE):
+                known = times(known, sign)
+            else:
+                rest, parts = rest * factor ** (2 - count % 2), times(parts, sign)
+        return known, rest, parts
+
+    def _plain_sign(self, polynomial: Value) -> Sign:
+        if (atom := polynomial.as_atom) is not None:
+            sign = normal.own_sign(self, atom)
+        else:
+            sign = NULL
+            for monomial, number in polynomial.terms:
+                part = sign_of(number)
+                for atom, exponent in monomial:
+                    part = times(part, raised(self.sign(Value.atom(atom)), exponent))
+                if (sign := plus(sign, part)) == ANY:
+                    break
+        if sign in (NEGATIVE, NULL, POSITIVE):
+            return sign
+        key, offset, scale = _place(polynomial)
+        for known_offset, known in self.signs.get(key, ()):
+            sign &= times(scale, plus(known, sign_of(offset - known_offset)))
+        if sign & NULL and sign != NULL and not any(self.atoms[atom].free for atom in polynomial.atoms):
+            sign &= constant_sign(self.term(polynomial))
+        return sign
+
+    def learn(self, value: Value, sign: Sign) -> Value | None:
+        """Record a sign that follows from the facts. Returns the part of the value that it is about."""
+        sign &= self.sign(value)
+        self.absurd |= not sign
+        if not sign or value.rational is not None:
+            return None
+        if sign in (NEGATIVE, POSITIVE) and self.is_integer(value):
+            self._record_factors(value + (1 if sign == NEGATIVE else -1), sign | NULL)
+        return self._record_factors(value, sign)
+
+    def _record_factors(self, value: Value, sign: Sign) -> Value | None:
+        if value.bottom is None:
+            self._record(value, sign)
+            if value.top.total_degree() == 1:
+                return value
+        if not sign & NULL:
+            for factor, _ in value.factors[1]:
+                self._record(factor, NONZERO)
+        if value.bottom is None and [count for _, count in value.factors[1]] == [1]:
+            return value
+        known, rest, _ = self._split(value)
+        if rest is UNIT:
+            self.absurd |= not known & sign
+            return None
+        sign = times(known, sign) & self.sign(rest)
+        if sign == NULL:
+            rest = UNIT
+            for factor, count in value.factors[1]:
+                rest *= factor if count > 0 and self.sign(factor) & NULL else 1
+        self.absurd |= not sign
+        if rest.atoms:
+            self._record(rest, sign)
+        return rest
+
+    def _record(self, polynomial: Value, sign: Sign) -> None:
+        key, offset, scale = _place(polynomial)
+        entry = (offset, sign if scale == POSITIVE else opposite(sign))
+        if entry not in self.signs.get(key, ()):
+            self.signs[key] = (*self.signs.get(key, ()), entry)
+            self._signs = {}
+            self.absurd |= not self._plain_sign(polynomial)
+
+
+def _place(polynomial: Value) -> tuple[str, fmpq, Sign]:
+    """A polynomial as a multiple of p + c, with p monic: the key of p, c, and the sign of the multiple."""
+    leading, offset = polynomial.leading, polynomial.offset
+    key = polynomial.key if leading == 1 and offset == 0 else repr((polynomial.top - offset) / leading)
+    return key, offset / leading, sign_of(leading)

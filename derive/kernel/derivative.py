@@ -1,0 +1,103 @@
+"""Derivatives of elementary terms, and where they are continuous or smooth."""
+
+from derive.kernel.logic import both, either, integer, ne
+from derive.kernel.rules.rule import NotApplicable
+from derive.terms import ONE, TRUE, ZERO, Term, at, join, literal, make, number
+
+_SLOPES = {
+    "exp": lambda x: make("exp", x),
+    "log": lambda x: 1 / x,
+    "sin": lambda x: make("cos", x),
+    "cos": lambda x: -make("sin", x),
+    "tan": lambda x: 1 / make("cos", x) ** 2,
+    "sinh": lambda x: make("cosh", x),
+    "cosh": lambda x: make("sinh", x),
+    "tanh": lambda x: 1 - make("tanh", x) ** 2,
+    "atan": lambda x: 1 / (1 + x**2),
+    "sqrt": lambda x: 1 / (2 * make("sqrt", x)),
+    "abs": lambda x: make("abs", x) / x,
+}
+
+
+def _written_out(term: Term) -> Term:
+    """An extreme in terms of abs, and an inner derivative worked out. The latter is right where its body is smooth."""
+    if term.op == "diff":
+        bound, body = term.args[0].args
+        return at(make("lambda", bound, derivative(body, bound)), term.args[1])
+    first, *rest = term.args
+    if not rest:
+        return first
+    other = make(term.op, *rest)
+    spread = make("abs", first - other)
+    return (first + other + (spread if term.op == "max" else -spread)) / 2
+
+
+def derivative(term: Term, x: Term) -> Term:
+    """The derivative in the variable x, wherever `regular(term, x, smooth=True)` holds."""
+    if x not in term.free or term is x:
+        return ONE if term is x else ZERO
+    args = term.args
+    match term.op:
+        case "add":
+            return join("add", [derivative(arg, x) for arg in args if x in arg.free])
+        case "neg":
+            return -derivative(args[0], x)
+        case "mul":
+            moving = [place for place, arg in enumerate(args) if x in arg.free]
+            return join("add", [join("mul", [*args[:k], derivative(args[k], x), *args[k + 1 :]]) for k in moving])
+        case "div":
+            first = derivative(args[0], x) / args[1]
+            return first - args[0] * derivative(args[1], x) / args[1] ** 2 if x in args[1].free else first
+        case "pow" if x not in args[1].free:
+            power = literal(args[1])
+            return args[1] * args[0] ** (args[1] - 1 if power is None else number(power - 1)) * derivative(args[0], x)
+        case "pow":
+            return term * derivative(args[1] * make("log", args[0]), x)
+        case "min" | "max" | "diff":
+            return derivative(_written_out(term), x)
+        case op if op in _SLOPES:
+            slope: Term = _SLOPES[op](args[0])
+            return slope * derivative(args[0], x)
+    raise NotApplicable(f"{term} has no known derivative in {x}")
+
+
+def regular(term: Term, x: Term, smooth: bool) -> Term:
+    """A condition under which the term is infinitely differentiable near x; or, if not `smooth`, continuous at x.
+
+    Continuity of a power with a moving exponent is only along points where the condition holds.
+    """
+    if x not in term.free or term is x:
+        return TRUE
+    if term.op == "diff":
+        bound, body = term.args[0].args
+        if x in term.args[0].free:
+            raise NotApplicable(f"{term} is a mixed derivative")
+        inside = at(make("lambda", bound, regular(body, bound, True)), term.args[1])
+        return both(regular(term.args[1], x, smooth), inside)
+    if term.op in ("min", "max") and smooth:
+        return regular(_written_out(term), x, smooth)
+    if term.op not in (*_SLOPES, "add", "neg", "mul", "div", "pow", "min", "max"):
+        raise NotApplicable(f"{term} is not known to be continuous in {x}")
+    return both(*(regular(arg, x, smooth) for arg in term.args), _own(term, x, smooth))
+
+
+def _own(term: Term, x: Term, smooth: bool) -> Term:
+    match term:
+        case Term("div", (_, bottom)):
+            return ne(bottom, 0)
+        case Term("log", (arg,)):
+            return arg > 0
+        case Term("tan", (arg,)):
+            return ne(make("cos", arg), 0)
+        case Term("sqrt", (arg,)) if smooth:
+            return arg > 0
+        case Term("abs", (arg,)) if smooth:
+            return ne(arg, 0)
+        case Term("pow", (base, exponent)):
+            power = literal(exponent)
+            if power is not None and power.denominator == 1:
+                return TRUE if power >= 0 else ne(base, 0)
+            whole = [] if x in exponent.free else [both(integer(exponent), either(exponent >= 0, ne(base, 0)))]
+            touching = [] if smooth else [both(base >= 0, exponent > 0)]
+            return either(*(whole if power is None else []), *touching, base > 0)
+    return TRUE

@@ -1,0 +1,315 @@
+"""What a claim says, as formulas of the kernel. Definedness is worked out here, before anything cancels.
+
+`holds(P, value)` is a formula that follows from "P is defined and has this truth value". So the hypotheses give
+`holds(H, True)`, and the statement is true wherever it is defined if `holds(S, False)` is impossible.
+A random variable becomes a sequence indexed by outcomes, and a relation between such holds at every outcome.
+An order becomes an inequality: with an arbitrary constant where it is assumed, and a proposed one where it is claimed.
+"""
+
+from derive.kernel.logic import (
+    RESERVED,
+    SIGN_OF_GAP,
+    both,
+    conjuncts,
+    diverges,
+    either,
+    exists,
+    for_all,
+    implies,
+    integer,
+    invertible,
+    ne,
+    negate,
+    outcome,
+    predicate,
+    psd,
+    symmetric,
+)
+from derive.terms import (
+    FALSE,
+    INTEGER_KINDS,
+    ONE,
+    OO,
+    RANDOM_KINDS,
+    TRUE,
+    Claim,
+    Kind,
+    Term,
+    fresh,
+    literal,
+    make,
+    rebuild,
+    variable,
+)
+from derive.terms.kinds import OUTCOME
+
+
+class Unsupported(Exception):
+    """The claim uses a form that the kernel gives no meaning to."""
+
+
+INFINITIES = (OO, -OO)
+_STATEMENTS = ("and", "or", "not", "implies", "iff", "forall")
+_LOWERED = ("expect", "variance", "cov", "prob", "independent", "oo", "opaque")
+
+
+def looks_integer(term: Term) -> bool:
+    """Whether the form of a term makes it an integer."""
+    match term:
+        case Term("num"):
+            return bool(term.data[1] == 1)
+        case Term("var"):
+            return term.kind.name in INTEGER_KINDS
+        case Term("floor" | "ceiling" | "factorial" | "indicator"):
+            return True
+        case Term("add" | "mul" | "neg" | "abs" | "min" | "max" | "binomial", args):
+            return all(map(looks_integer, args))
+        case Term("pow", (base, exponent)):
+            return looks_integer(base) and _looks_natural(exponent)
+        case Term("sum" | "product", (function, _, _)):
+            return looks_integer(function.args[1])
+    return False
+
+
+def _looks_natural(term: Term) -> bool:
+    if term.op in ("add", "mul", "pow"):
+        return all(map(_looks_natural, term.args))
+    return (
+        term.kind.name in ("natural", "dimension")
+        if term.op == "var"
+        else term.op == "num" and term.data[0] >= 0 and term.data[1] == 1
+    )
+
+
+def _whole(term: Term) -> Term:
+    return TRUE if looks_integer(term) else integer(term)
+
+
+def own_conditions(term: Term) -> Term:
+    """Exactly when the outermost operator is defined, given that its arguments are."""
+    match term:
+        case Term("div", (_, bottom)):
+            return TRUE if literal(bottom) else ne(bottom, 0)
+        case Term("sqrt", (arg,)):
+            return arg >= 0
+        case Term("log", (arg,)):
+            return arg > 0
+        case Term("tan", (arg,)):
+            return ne(make("cos", arg), 0)
+        case Term("pow", (base, exponent)):
+            power = literal(exponent)
+            if power is not None and power.denominator == 1:
+                return TRUE if power >= 0 else ne(base, 0)
+            if power is not None:
+                return base >= 0 if power > 0 else base > 0
+            if looks_integer(exponent):
+                return TRUE if _looks_natural(exponent) else either(ne(base, 0), exponent >= 0)
+            return both(either(base >= 0, integer(exponent)), either(ne(base, 0), exponent >= 0))
+        case Term("factorial", (arg,)):
+            return both(_whole(arg), arg >= 0)
+        case Term("binomial", (_, arg)) | Term("index", (_, arg)):
+            return TRUE if arg.op == "var" and arg.kind == OUTCOME else _whole(arg)
+        case Term("sum" | "product", (_, low, high)):
+            return both(_whole(low), _whole(high))
+        case Term("inv", (matrix,)):
+            return invertible(matrix)
+        case Term("msqrt", (matrix,)):
+            return psd(matrix)
+        case Term("lambda_min" | "lambda_max", (matrix,)):
+            return symmetric(matrix)
+        case Term("diff" | "integral"):
+            return exists(term)
+    return TRUE
+
+
+def conditions(term: Term) -> Term:
+    """What holds wherever the term is defined, innermost first. But for `existence`, it is also enough."""
+    if not term.args or term.op in ("lambda", "opaque"):
+        return TRUE
+    if term.op == "indicator":
+        return TRUE if term.args[0].op in _STATEMENTS else conditions(term.args[0])
+    parts = [*map(conditions, term.args), own_conditions(term)]
+    if term.op in ("sum", "product", "mean"):
+        bound, body = term.args[0].args
+        parts.append(for_all(bound, conditions(body), *term.args[1:]))
+    return both(*parts)
+
+
+def existence(term: Term) -> Term:
+    """The rest of what makes a term defined: its limits are finite, and its means are of bounded variables."""
+    if not term.args or term.op in ("lambda", "opaque"):
+        return TRUE
+    if term.op == "indicator":
+        return defined(term.args[0])
+    parts = [*map(existence, term.args)]
+    if term.op in ("sum", "product", "mean"):
+        bound, body = term.args[0].args
+        parts.append(for_all(bound, existence(body), *term.args[1:]))
+    if term.op == "limit" or (term.op == "mean" and poles(term.args[0])):
+        parts.append(exists(term))
+    return both(*parts)
+
+
+def poles(function: Term) -> list[Term]:
+    """The terms that the body of a mean needs bounded away from 0, to be bounded where the random variables are."""
+    bound, body = function.args
+    found, stack = [], [body]
+    while stack:
+        term = stack.pop()
+        if bound not in term.free or term.op == "indicator":
+            continue
+        stack.extend(term.args)
+        if term.op in ("div", "log") or (
+            term.op == "pow" and not _looks_natural(term.args[1]) and (literal(term.args[1]) or -1) < 0
+        ):
+            found.append(term.args[term.op == "div"])
+        elif term.op == "tan":
+            found.append(make("cos", term.args[0]))
+        elif term.op in ("inv", "limit", "diff", "integral"):
+            raise Unsupported(f"no theory bounds {term} under an expectation")
+    return [term for term in found if bound in term.free]
+
+
+def _infinite_comparison(relation: Term) -> tuple[Term, Term] | None:
+    """For a relation with the side oo or -oo: a formula that makes it defined, and its value then."""
+    if relation.op not in SIGN_OF_GAP or not any(side in INFINITIES for side in relation.args):
+        return None
+    place = int(relation.args[1] in INFINITIES)
+    infinity, other = relation.args[place], relation.args[1 - place]
+    if other.op == "limit" and relation.op == "eq":
+        return diverges(other, infinity), TRUE
+    gap = SIGN_OF_GAP["gt" if (infinity is OO) == (place == 0) else "lt"]
+    return both(conditions(other), existence(other)), TRUE if gap & SIGN_OF_GAP[relation.op] else FALSE
+
+
+def holds(formula: Term, value: bool) -> Term:
+    match formula:
+        case Term("and" | "or", parts):
+            return (both if (formula.op == "and") == value else either)(*(holds(part, value) for part in parts))
+        case Term("not", (part,)):
+            return holds(part, not value)
+        case Term("implies", (premise, conclusion)):
+            return (either if value else both)(holds(premise, not value), holds(conclusion, value))
+        case Term("iff", (left, right)):
+            return either(*(both(holds(left, side), holds(right, side == value)) for side in (True, False)))
+        case Term("forall", (Term("lambda", (bound, body)), *ends)):
+            if value:
+                return both(*map(conditions, ends), for_all(bound, holds(body, True), *ends))
+            return both(*map(conditions, ends), negate(for_all(bound, negate(holds(body, False)), *ends)))
+    if (infinite := _infinite_comparison(formula)) is not None:
+        return implies(infinite[0], infinite[1] if value else negate(infinite[1]))
+    # A limit may be defined and infinite. The kernel's number for it then says nothing.
+    finite = both(*(part for part in conjuncts(existence(formula)) if any(t.op == "limit" for t in part.walk())))
+    return both(conditions(formula), implies(finite, formula if value else negate(formula)))
+
+
+def defined(formula: Term) -> Term:
+    """A formula under which the statement is defined."""
+    match formula:
+        case Term("and" | "or", (first, *rest)):
+            later = defined(make(formula.op, *rest)) if len(rest) > 1 else defined(rest[0]) if rest else TRUE
+            return both(defined(first), *_guarded(holds(first, formula.op == "and"), later))
+        case Term("implies", (premise, conclusion)):
+            return both(defined(premise), *_guarded(holds(premise, True), defined(conclusion)))
+        case Term("not" | "iff", parts):
+            return both(*map(defined, parts))
+        case Term("forall", (Term("lambda", (bound, body)), *ends)):
+            limits = [part for end in ends for part in (conditions(end), existence(end), _whole(end))]
+            return both(*limits, for_all(bound, defined(body), *ends))
+    if (infinite := _infinite_comparison(formula)) is not None:
+        return infinite[0]
+    return both(conditions(formula), existence(formula))
+
+
+def _guarded(guard: Term, needed: Term) -> list[Term]:
+    return [implies(guard, part) for part in conjuncts(needed) if part not in conjuncts(guard)]
+
+
+def _at_outcome(term: Term, point: Term) -> Term:
+    """The term with its random variables read at `point`, and its expectations as means."""
+    match term:
+        case Term("var") if term.kind.name in RANDOM_KINDS:
+            name = "vector sequence" if term.dims else "sequence"
+            return make("index", variable(term.name, Kind(name, term.dims)), point)
+        case Term("lambda", (bound, _)) if bound.kind.name in RANDOM_KINDS:
+            raise Unsupported(f"no theory binds the random variable {bound}")
+        case Term("opaque") if term.name.startswith(RESERVED):
+            raise Unsupported(f"the name {term.name} is reserved")
+        case Term("expect", (arg,)):
+            return make("mean", make("lambda", point, _at_outcome(arg, point)))
+        case Term("prob", (event,)):
+            return _at_outcome(make("expect", make("indicator", event)), point)
+        case Term("variance" | "cov", args):
+            first, second = (arg - make("expect", arg) for arg in (args[0], args[-1]))
+            return _at_outcome(make("expect", first * second), point)
+        case Term("independent", args):
+            return predicate("independent", *(make("lambda", point, _at_outcome(arg, point)) for arg in args))
+        case Term("sum" | "product", (function, low, high)) if high is OO:
+            end = fresh("N", "real", term.free)
+            return _at_outcome(
+                make("limit", make("lambda", end, make(term.op, function, low, make("floor", end))), OO), point
+            )
+    return rebuild(term, [_at_outcome(arg, point) for arg in term.args])
+
+
+class Meaning:
+    """A claim as `hypotheses`, the formula `defined` that makes its statement defined, and `statement(constant)`."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self.constants: dict[Term, tuple[Term, ...]] = {}
+        """The constant of each assumed order, with the variables that it may depend on."""
+        self.fixed: tuple[Term, ...] | None = None
+        """What the constant of the claimed orders may depend on; None if no order is claimed."""
+        self._taken = [term for formula in claim.formulas for term in formula.walk() if term.op == "var"]
+        if len({term.name for term in self._taken if term.sort == "sequence" or term.kind.name in RANDOM_KINDS}) < len(
+            {term for term in self._taken if term.sort == "sequence" or term.kind.name in RANDOM_KINDS}
+        ):
+            raise Unsupported("two sequences or random variables share a name")
+        self._orders: dict[Term, Term] = {}
+        self.hypotheses = tuple(holds(self._lower(formula, True, None), True) for formula in claim.hypotheses)
+        self.defined = defined(self._lower(claim.statement, False, ONE))
+
+    def statement(self, constant: Term = ONE) -> Term:
+        """That the statement is true wherever it is defined, with this constant in the orders that it claims."""
+        allowed = [c for c, needs in self.constants.items() if set(needs) <= set(self.fixed or ())]
+        if not set(constant.free) <= {*allowed, *(self.fixed or ())}:
+            raise Unsupported(f"the constant {constant} depends on what it may not")
+        goal = negate(holds(self._lower(self.claim.statement, False, constant), False))
+        return goal if self.fixed is None else both(constant > 0, goal)
+
+    def _lower(self, formula: Term, assumed: bool | None, constant: Term | None) -> Term:
+        """`assumed` is None where an order would not be about one constant for all points."""
+        match formula:
+            case Term("and", parts):
+                return make("and", *(self._lower(part, assumed, constant) for part in parts))
+            case Term("implies", (premise, conclusion)):
+                before = self._lower(premise, True if assumed is False else None, constant)
+                return make("implies", before, self._lower(conclusion, assumed, constant))
+            case Term("or" | "not" | "iff", parts):
+                return make(formula.op, *(self._lower(part, None, constant) for part in parts))
+            case Term("forall", (Term("lambda", (bound, body)), *ends)):
+                if any(free.kind.name in RANDOM_KINDS for term in (bound, *ends) for free in term.free):
+                    raise Unsupported("no theory has a ForAll over something random")
+                return make("forall", make("lambda", bound, self._lower(body, assumed, constant)), *ends)
+            case Term("lesssim" | "asymp", (left, right, *fixed)):
+                factor = self._constant(formula, assumed, constant, tuple(fixed))
+                bounds = [left <= factor * right, right <= factor * left][: 1 + (formula.op == "asymp")]
+                return self._lower(both(*bounds), None, None)
+        if not any(t.op in _LOWERED or (t.op == "var" and t.kind.name in RANDOM_KINDS) for t in formula.walk()):
+            return formula
+        point = outcome(formula)
+        lowered = _at_outcome(formula, point)
+        return for_all(point, lowered) if point in lowered.free else lowered
+
+    def _constant(self, order: Term, assumed: bool | None, constant: Term | None, fixed: tuple[Term, ...]) -> Term:
+        if assumed is None:
+            raise Unsupported(f"{order} has no single meaning under Or, Not or Equivalent")
+        if not assumed:
+            assert constant is not None
+            self.fixed = fixed if self.fixed is None else tuple(free for free in self.fixed if free in fixed)
+            return constant
+        if order not in self._orders:
+            self._orders[order] = fresh(f"C{len(self._orders) + 1}", "positive", self._taken)
+            self.constants[self._orders[order]] = fixed
+        return self._orders[order]

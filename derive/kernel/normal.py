@@ -1,0 +1,241 @@
+"""The normal form of a number: a rational function of atoms.
+
+An atom is an operator that arithmetic cannot see into, applied to the canonical terms of its arguments, so equal
+arguments give one atom. A step that needs a sign (cancelling a divisor, dropping an absolute value) asks the context,
+and leaves an atom where the sign is not known. So the normal form equals the term wherever the facts hold.
+"""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from flint import fmpq, fmpz
+
+from derive.kernel import elementary, sums, words
+from derive.kernel.enclosure import constant_sign
+from derive.kernel.logic import is_comparison, psd
+from derive.kernel.meaning import INFINITIES, Unsupported, looks_integer
+from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign, within
+from derive.kernel.value import NOUGHT, UNIT, Value, total
+from derive.terms import ONE, ZERO, LimitError, Term, join, make, number, rebuild
+
+if TYPE_CHECKING:
+    from derive.kernel.context import Context
+
+_CALCULUS = ("limit", "diff", "integral")
+_KIND_SIGNS = {"positive": POSITIVE, "dimension": POSITIVE, "nonnegative": NONNEGATIVE, "natural": NONNEGATIVE}
+_OWN_SIGNS = {
+    **dict.fromkeys(("pi", "exp", "factorial"), POSITIVE),
+    **dict.fromkeys(("norm", "norm1", "norminf", "opnorm", "fronorm", "indicator"), NONNEGATIVE),
+}
+
+
+def normalise(context: Context, term: Term) -> Value:
+    value = context.value
+    match term.op:
+        case "num":
+            return Value.constant(fmpq(*term.data))
+        case "var" | "pi":
+            return atom(context, term)
+        case "add":
+            return context.reduce(total(map(value, term.args)))
+        case "neg":
+            return -value(term.args[0])
+        case "mul":
+            result = UNIT
+            for factor in term.args:
+                result *= value(factor)
+            return context.reduce(result)
+        case "div":
+            return context.reduce(value(term.args[0]) * reciprocal(context, value(term.args[1])))
+        case "min" | "max":
+            return _extreme(context, term.op, [value(arg) for arg in term.args])
+        case "floor":
+            return value(term.args[0]) if looks_integer(term.args[0]) else _floor(context, value(term.args[0]))
+        case "ceiling":
+            return -value(make("floor", -term.args[0]))
+        case "factorial":
+            return _factorial(context, value(term.args[0]))
+        case "binomial":
+            return _binomial(context, *map(value, term.args))
+        case "indicator":
+            return sums.indicator(context, term.args[0])
+        case "sum" | "mean":
+            return sums.add_up(context, term).get((), NOUGHT)
+        case "product":
+            return sums.multiply_up(context, term)
+        case "oo":
+            raise Unsupported("oo is no number: it can end a sum or an integral, or be the point or value of a limit")
+        case op if op in elementary.OPERATORS:
+            return context.reduce(elementary.normalise(context, term))
+        case op if op in words.MEASURES:
+            return context.reduce(words.measure(context, term))
+    return atom(context, with_canonical_arguments(context, term))
+
+
+def atom(context: Context, term: Term) -> Value:
+    """The value of a term that is already canonical."""
+    if term in context.definitions:
+        with context.unfolding(term) as definition:
+            return context.value(definition)
+    value = Value.atom(context.atoms.number(term))
+    degree = context.grain.get(term, 1)
+    return value if degree == 1 else elementary.root_atom(context, value, degree) ** degree
+
+
+def reciprocal(context: Context, value: Value) -> Value:
+    if value.is_zero:
+        return NOUGHT
+    scale, factors = value.factors
+    if within(context.sign(value), NONZERO):
+        return UNIT / value
+    result = Value.constant(1 / scale)
+    for factor, count in factors:
+        safe = count < 0 or within(context.ask(factor, NONZERO), NONZERO)
+        result *= factor**-count if safe else atom(context, ONE / context.term(factor)) ** count
+    return result
+
+
+def _extreme(context: Context, op: str, values: list[Value]) -> Value:
+    beats = NONNEGATIVE if op == "max" else NONPOSITIVE
+    kept: list[Value] = []
+    for value in sorted(values, key=lambda value: value.key):
+        gaps = [context.reduce(other - value) for other in kept]
+        signs = [context.sign(gap) for gap in gaps]
+        if not any(within(sign, beats) for sign in signs):
+            kept = [other for other, sign in zip(kept, signs, strict=True) if sign & beats & NONZERO] + [value]
+    if len(kept) == 1:
+        return kept[0]
+    for place, value in enumerate(kept):
+        for other in kept[:place]:
+            context.ask(context.reduce(other - value), NONNEGATIVE, NONPOSITIVE)
+    return atom(context, make(op, *map(context.term, kept)))
+
+
+def _floor(context: Context, value: Value) -> Value:
+    whole = NOUGHT
+    if value.bottom is None:
+        parts = [(Value.monomial(monomial), scale) for monomial, scale in value.terms]
+        whole = total(
+            part * scale.floor() for part, scale in parts if context.is_integer(part) and (scale.q == 1 or part is UNIT)
+        )
+    rest = value - whole
+    if rest.rational is not None:
+        return whole
+    term = context.term(rest)
+    if not term.free and (guess := elementary.rounded_down(term)) is not None:
+        if constant_sign(term - guess) == POSITIVE and constant_sign(term - (guess + 1)) == NEGATIVE:
+            return whole + guess
+    return whole + atom(context, make("floor", term))
+
+
+def _factorial(context: Context, value: Value) -> Value:
+    if (count := value.rational) is not None and count.q == 1 and count >= 0:
+        if count > 100_000:
+            raise LimitError("a factorial is limited to 100000!")
+        return Value.constant(fmpq(fmpz.fac_ui(int(count.p))))
+    if context.is_integer(value) and 0 < value.offset <= 20 and within(context.sign(value - 1), NONNEGATIVE):
+        return value * _factorial(context, value - 1)
+    return atom(context, make("factorial", context.term(value)))
+
+
+def _binomial(context: Context, top: Value, bottom: Value) -> Value:
+    if (count := bottom.rational) is not None and count.q == 1 and count <= (40 if top.atoms else 10_000):
+        result = UNIT if count >= 0 else NOUGHT
+        for step in range(int(count.p)):
+            result = result * (top - step) / (step + 1)
+        return context.reduce(result)
+    if context.is_integer(top) and context.is_integer(bottom):
+        if context.ask(bottom, NONNEGATIVE, NEGATIVE) == NEGATIVE:
+            return NOUGHT
+        rest = context.ask(top - bottom, NONNEGATIVE, NEGATIVE)
+        if rest == NEGATIVE and within(context.sign(top), NONNEGATIVE):
+            return NOUGHT
+        if within(rest | context.sign(bottom), NONNEGATIVE):
+            below = _factorial(context, bottom) * _factorial(context, top - bottom)
+            return _factorial(context, top) * reciprocal(context, below)
+    return atom(context, make("binomial", context.term(top), context.term(bottom)))
+
+
+def own_sign(context: Context, index: int) -> Sign:
+    """The sign that an atom has by its form."""
+    term = context.atoms[index]
+    if index in context.roots:
+        return NONNEGATIVE if context.sign(context.roots[index][0]) & NULL else POSITIVE
+    if term.op == "var":
+        return _KIND_SIGNS.get(term.kind.name, ANY)
+    if term.op in _OWN_SIGNS:
+        return _OWN_SIGNS[term.op]
+
+    def sign(term: Term) -> Sign:
+        return context.sign(context.value(term))
+
+    match term:
+        case Term("index", (sequence, _)) if sequence.kind.name == "nonnegative sequence":
+            return NONNEGATIVE
+        case Term("abs", (arg,)):
+            return NONNEGATIVE if sign(arg) & NULL else POSITIVE
+        case Term("atan", (arg,)) | Term("div", (_, arg)) if term.op == "atan" or term.args[0] is ONE:
+            return sign(arg)
+        case Term("log", (arg,)) if sign(arg) == POSITIVE:
+            return sign(arg - 1)
+        case Term("pow", (base, _)) if within(sign(base), NONNEGATIVE):
+            return sign(base) | POSITIVE
+        case Term("floor", (arg,)):
+            return POSITIVE if within(sign(arg - 1), NONNEGATIVE) else sign(arg) | (NULL if sign(arg) & POSITIVE else 0)
+        case Term("min" | "max", args):
+            pick = min if term.op == "min" else max
+            signs = [[bit for bit in (NEGATIVE, NULL, POSITIVE) if sign(arg) & bit] or [NULL] for arg in args]
+            low, high = pick(bits[0] for bits in signs), pick(bits[-1] for bits in signs)
+            return sum(bit for bit in (NEGATIVE, NULL, POSITIVE) if low <= bit <= high)
+    return ANY
+
+
+def with_canonical_arguments(context: Context, term: Term) -> Term:
+    if term.op in _CALCULUS:  # their bodies matter near a point, where the facts need not hold
+        return rebuild(term, [term.args[0], *(canonical(context, arg) for arg in term.args[1:])])
+    return rebuild(term, [canonical(context, arg) for arg in term.args])
+
+
+def canonical(context: Context, term: Term) -> Term:
+    if term in INFINITIES or term.sort in ("function", "sequence"):
+        return term
+    if term.op == "opaque" and term.sort == "truth":  # a predicate may be about its arguments' form: `exists` is
+        return rebuild(term, [arg if arg.op in (*_CALCULUS, "mean") else canonical(context, arg) for arg in term.args])
+    if term.sort == "number":
+        return context.term(context.value(term))
+    if term.sort in ("vector", "matrix"):
+        return words.as_term(context, context.linear(term), term.dims)
+    if term.op == "lambda":
+        inner, bound, body = sums.enter(context, term)
+        return sums.abstract(bound, canonical(inner, body))
+    if term.op == "forall":
+        return term
+    if term.op == "loewner":
+        return psd(canonical(context, term.args[1] - term.args[0]))
+    if is_comparison(term):
+        return make(term.op, context.term(context.gap(term)), ZERO)
+    return with_canonical_arguments(context, term)
+
+
+def power_term(context: Context, index: int, exponent: int) -> Term:
+    base, power = context.atoms[index], Fraction(exponent)
+    if index in context.roots and exponent > 1:
+        base, power = context.term(context.roots[index][0]), Fraction(exponent, context.roots[index][1])
+    return base if power == 1 else base ** number(power)
+
+
+def as_term(context: Context, value: Value) -> Term:
+    if (index := value.as_atom) is not None:
+        return context.atoms[index]
+    if value.bottom is not None:
+        scale, bottom = value.denominator.primitive()
+        return as_term(context, value.numerator / scale) / as_term(context, bottom)
+    gains, losses = [], []
+    for monomial, scale in value.terms:
+        factors = [power_term(context, *power) for power in monomial]
+        size = number(Fraction(abs(int(scale.p)), int(scale.q)))
+        term = join("mul", factors if size is ONE else [size, *factors])
+        gains.append(term) if scale > 0 else losses.append(-term)
+    return join("add", gains + losses)

@@ -1,0 +1,220 @@
+"""Sums and expectations as one linear functional, and products.
+
+The body is put in normal form at a fresh point of the range, where the facts that hold for all such points are known.
+Each of its terms then splits into a factor that is free of the point, which moves outside, and a part that is an atom.
+A sum runs over the integers between its ends. A mean is over a finite probability space: by Richter's theorem any
+finitely many expectations of a general space are matched on one.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derive.kernel import normal, words
+from derive.kernel.logic import SIGN_OF_GAP, both, conjuncts, instance, is_comparison, negate, range_of
+from derive.kernel.meaning import Unsupported
+from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, within
+from derive.kernel.value import NOUGHT, UNIT, Value
+from derive.terms import ZERO, Term, at, fresh, join, make, number, substitute
+
+if TYPE_CHECKING:
+    from derive.kernel.context import Context
+
+_LONGEST_WRITTEN_OUT = 200
+_NAMES = {"integer": "i", "outcome": "ω"}
+
+
+def opened(function: Term, *around: Term) -> tuple[Term, Term]:
+    """A variable that is free in none of the terms, and the function's body at it."""
+    bound = function.args[0]
+    point = fresh(bound.name, bound.kind, [free for term in (function, *around) for free in term.free])
+    return point, at(function, point)
+
+
+def abstract(bound: Term, body: Term) -> Term:
+    """The lambda, with a name for its variable that depends on the body alone."""
+    point = fresh(_NAMES.get(bound.kind.name, "t"), bound.kind, [free for free in body.free if free is not bound])
+    return make("lambda", point, substitute(body, {bound: point}))
+
+
+def enter(context: Context, binder: Term) -> tuple[Context, Term, Term]:
+    """The context at a fresh point of the range of a sum, product, mean or bare lambda; that point; the body there."""
+    function = binder if binder.op == "lambda" else binder.args[0]
+    kind = function.args[0].kind
+    if binder.op != "lambda" and kind.name != ("outcome" if binder.op == "mean" else "integer"):
+        raise Unsupported(f"{binder} runs over a variable of the kind {kind.name}")
+    point = fresh(f"{_NAMES.get(kind.name, 't')}·", kind, [*context.variables, *binder.free])
+    key = (point, *binder.args[1:]) if binder.op != "lambda" else (point, ZERO)
+    if key not in context.interiors:
+        inner = context.branch()
+        inner.outer, inner.doubts, inner.too_coarse = (context, point), {}, False
+        inner.introduce([point])
+        if binder.op != "lambda":
+            inner.add(range_of(binder, point))
+            for fact in list(context.facts):
+                if fact.op == "forall" and fact.args[0].args[0].kind == kind and _covers(context, fact, binder):
+                    for part in conjuncts(instance(fact, point)):
+                        inner.add(part)
+        context.interiors[key] = inner
+    return context.interiors[key], point, at(function, point)
+
+
+def _covers(context: Context, fact: Term, binder: Term) -> bool:
+    if len(fact.args) == 1:
+        return True
+    return len(binder.args) == 3 and context.evident(
+        both(fact.args[1] <= binder.args[1], binder.args[2] <= fact.args[2])
+    )
+
+
+def _leave(context: Context, inner: Context, binder: Term, point: Term) -> None:
+    """Pass on what the body left in doubt."""
+    for (key, enough), doubt in inner.doubts.items():
+        if doubt.binders or any(point in context.atoms[atom].free for atom in doubt.value.atoms):
+            place = f"{key} in {binder.args[1:]}"
+            context.doubts[place, enough] = doubt._replace(binders=((binder, inner, point), *doubt.binders))
+        else:
+            context.ask(context.value(inner.term(doubt.value)), *enough)
+
+
+def _written_out(context: Context, binder: Term) -> list[Term] | None:
+    """The terms, where the range has a known length."""
+    if binder.op == "mean":
+        return None
+    function, low, high = binder.args
+    length = context.value(high - low + 1)
+    if within(context.sign(length), NONPOSITIVE) and context.is_integer(length):
+        return []
+    if length.rational is None or length.rational > _LONGEST_WRITTEN_OUT or not _whole_ends(context, binder):
+        return None
+    return [at(function, low + number(step)) for step in range(int(length.rational.p))]
+
+
+def _whole_ends(context: Context, binder: Term) -> bool:
+    return all(context.value(make("floor", end) - end).is_zero for end in binder.args[1:])
+
+
+def _normal_form(context: Context, term: Term) -> words.Linear:
+    if term.dims:
+        return context.linear(term)
+    return {} if context.value(term).is_zero else {(): context.value(term)}
+
+
+def add_up(context: Context, binder: Term) -> words.Linear:
+    """The normal form of a sum or a mean. That of a number is filed under the empty word."""
+    if context.outer is not None and context.outer[1] not in binder.free:
+        found = _normal_form(context.outer[0], binder)  # so that it is the same atom under a binder as outside
+        context.adopt(context.outer[0])
+        return found
+    if (terms := _written_out(context, binder)) is not None:
+        return words.combine(context, [(UNIT, _normal_form(context, term)) for term in terms])
+    inner, point, body = enter(context, binder)
+    parts = []
+    for word, value in ({} if inner.absurd else _normal_form(inner, body)).items():
+        for outside, inside in _separate(inner, value, point):
+            parts.append((context.value(inner.term(outside)), _atom(context, inner, binder, point, inside, word)))
+    _leave(context, inner, binder, point)
+    return words.combine(context, parts)
+
+
+def _separate(inner: Context, value: Value, point: Term) -> list[tuple[Value, Value]]:
+    """The value as a sum of products of something free of the point and a monomial over a denominator that are not."""
+    moving = {atom for atom in value.atoms if point in inner.atoms[atom].free}
+    below = UNIT
+    for factor, count in value.denominator.factors[1]:
+        below *= factor**count if moving.intersection(factor.atoms) else 1
+    groups: dict[str, tuple[Value, Value]] = {}
+    for monomial, scale in value.terms:
+        inside = Value.monomial(power for power in monomial if power[0] in moving)
+        outside = Value.monomial(power for power in monomial if power[0] not in moving) * scale
+        groups[inside.key] = (groups.get(inside.key, (NOUGHT,))[0] + outside, inside)
+    return [(outside * below / value.denominator, inside / below) for outside, inside in groups.values()]
+
+
+def _atom(context: Context, inner: Context, binder: Term, point: Term, weight: Value, word: words.Word) -> words.Linear:
+    """The sum of `weight` times a word."""
+    ends = [context.canonical(end) for end in binder.args[1:]]
+
+    def summed(body: Term) -> Term:
+        return make(binder.op, abstract(point, body), *ends)
+
+    def weighted(weight: Value, term: Term) -> Term:
+        return term if weight.rational == 1 else inner.term(weight) * term
+
+    letters = [(context.letters[letter >> 1], bool(letter & 1)) for letter in word]
+    moving = [place for place, (term, _) in enumerate(letters) if point in term.free]
+    if moving:
+        start, end = moving[0], moving[-1] + 1
+        if letters[start][0].sort == "vector" and letters[start][1]:
+            middle = words.spell([(term, not flag) for term, flag in reversed(letters[start:end])])
+            letters[start:end] = [(summed(weighted(weight, middle)), True)]
+        else:
+            letters[start:end] = [(summed(weighted(weight, words.spell(letters[start:end]))), False)]
+        return words.letter(context, letters[0][0]) if len(letters) == 1 else context.linear(words.spell(letters))
+    rest = context.linear(words.spell(letters)) if word else {(): UNIT}
+    if not weight.atoms and (binder.op == "mean" or _whole_ends(context, binder)):
+        count = UNIT if binder.op == "mean" else context.value(make("max", ends[1] - ends[0] + 1, ZERO))
+        return words.combine(context, [(count * weight, rest)])
+    # Σ w<x_i, Au> is <Σ w x_i, Au>, so that the sum is one more vector.
+    products = [atom for atom in weight.atoms if context.atoms[atom].op == "inner"]
+    if len(products) == 1 and products[0] not in (others := weight / Value.atom(products[0])).atoms:
+        left, right = context.atoms[products[0]].args
+        while point not in left.free and right.op == "matmul" and point not in right.args[0].free:
+            left, right = make("transpose", right.args[0]) @ left, right.args[1]
+        still, vector = (left, right) if point in right.free else (right, left)
+        if point not in still.free:
+            return words.combine(
+                context, [(context.value(make("inner", still, summed(weighted(others, vector)))), rest)]
+            )
+    term = summed(inner.term(weight))
+    value, sign = normal.atom(context, term), inner.sign(weight)
+    if within(sign, NONNEGATIVE) or within(sign, NONPOSITIVE):
+        nonempty = binder.op == "mean" or (_whole_ends(context, binder) and context.evident(ends[0] <= ends[1]))
+        context.learn(value, sign if nonempty else sign | NULL)
+    return words.combine(context, [(value, rest)])
+
+
+def multiply_up(context: Context, binder: Term) -> Value:
+    if (terms := _written_out(context, binder)) is not None:
+        return context.value(join("mul", terms))
+    inner, point, body = enter(context, binder)
+    factor = inner.value(body)
+    _leave(context, inner, binder, point)
+    ends = [context.canonical(end) for end in binder.args[1:]]
+    if point not in inner.term(factor).free and _whole_ends(context, binder):
+        return context.value(inner.term(factor) ** make("max", ends[1] - ends[0] + 1, ZERO))
+    value = normal.atom(context, make("product", abstract(point, inner.term(factor)), *ends))
+    if within(inner.sign(factor), NONNEGATIVE):
+        context.learn(value, inner.sign(factor) | POSITIVE)
+    return value
+
+
+def indicator(context: Context, event: Term) -> Value:
+    """1 where the event holds, else 0: a polynomial in the indicators of p >= 0 and p > 0 for primitive p."""
+    match event:
+        case Term("not", (part,)):
+            return -indicator(context, part) + 1
+        case Term("and", parts):
+            return context.value(join("mul", [make("indicator", part) for part in parts]))
+        case Term("or" | "implies", (first, *rest)):
+            first = first if event.op == "implies" else make("not", first)
+            return -indicator(context, make("and", first, *(make("not", part) for part in rest))) + 1
+        case Term("iff", (left, right)):
+            return context.reduce(-((indicator(context, left) - indicator(context, right)) ** 2) + 1)
+        case Term("eq" | "ne", (left, right)) if is_comparison(event):
+            equal = indicator(context, left >= right) - indicator(context, left > right)
+            return equal if event.op == "eq" else -equal + 1
+    if not is_comparison(event):
+        term = make("indicator", context.canonical(event))
+    else:
+        gap, sign = context.gap(event), SIGN_OF_GAP[event.op]
+        known = context.ask(gap, sign, SIGN_OF_GAP[negate(event).op])
+        if within(known, sign) or not known & sign:
+            return UNIT if within(known, sign) else NOUGHT
+        scale, gap = gap.primitive()
+        if (scale > 0) != bool(sign & POSITIVE):
+            return -indicator(context, negate(event)) + 1
+        term = make("indicator", make("gt" if event.op in ("lt", "gt") else "ge", context.term(gap), ZERO))
+    index = context.atoms.number(term)
+    context.reductions[index] = (Value.atom(index), 2)
+    return Value.atom(index)

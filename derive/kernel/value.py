@@ -1,0 +1,285 @@
+"""Rational functions of numbered atoms, as pairs of FLINT polynomials in lowest terms.
+
+FLINT fixes the number of variables of a ring, and its cost grows with that number. So a value lives in the smallest
+of a few rings that holds its atoms, and moves up when it meets a larger one.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from math import comb, gcd, lcm
+
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+from derive.terms import LimitError, limits
+
+Monomial = tuple[tuple[int, int], ...]
+"""Pairs of an atom and its exponent, by increasing atom."""
+
+_SEPARATOR = re.compile(r" [-+] ")
+_ATOM = re.compile(r"x(\d+)")
+
+
+@cache
+def _ring(size: int) -> fmpq_mpoly_ctx:
+    return fmpq_mpoly_ctx.get(("x", size), "lex")
+
+
+def _size_for(atom: int) -> int:
+    size = 12
+    while size <= atom:
+        size *= 4
+    return size
+
+
+@lru_cache(maxsize=1 << 14)
+def _monomial(text: str) -> Monomial:
+    powers = (factor[1:].partition("^") for factor in text.split("*") if factor)
+    return tuple([(int(atom), int(exponent or 1)) for atom, _, exponent in powers])
+
+
+class Value:
+    """`top / bottom`, with `bottom` monic, or None in a polynomial. Whoever divides vouches that the divisor is not 0."""
+
+    __slots__ = ("_atoms", "_factors", "_key", "_terms", "bottom", "size", "top")
+
+    def __init__(self, size: int, top: fmpq_mpoly, bottom: fmpq_mpoly | None = None) -> None:
+        if bottom is not None:
+            common = top.gcd(bottom) * bottom.leading_coefficient()
+            top, bottom = top / common, bottom / common
+        self.size, self.top, self.bottom = size, top, None if bottom is None or bottom.is_one() else bottom
+        self._key: str | None = None
+        self._atoms: tuple[int, ...] | None = None
+        self._terms: list[tuple[Monomial, fmpq]] | None = None
+        self._factors: tuple[fmpq, list[tuple[Value, int]]] | None = None
+
+    @staticmethod
+    def constant(number: fmpq | int) -> Value:
+        return Value(12, _ring(12).constant(number))
+
+    @staticmethod
+    @cache
+    def atom(index: int) -> Value:
+        return Value(_size_for(index), _ring(_size_for(index)).gen(index))
+
+    @staticmethod
+    def monomial(monomial: Iterable[tuple[int, int]]) -> Value:
+        result = UNIT
+        for atom, exponent in monomial:
+            result *= Value.atom(atom) ** exponent
+        return result
+
+    def _in(self, size: int) -> tuple[fmpq_mpoly, fmpq_mpoly | None]:
+        if size == self.size:
+            return self.top, self.bottom
+        ring = _ring(size)
+        if (number := self.rational) is not None:
+            return ring.constant(number), None
+        # Parsing is several times faster than FLINT's own change of ring.
+        return fmpq_mpoly(repr(self.top), ring), None if self.bottom is None else fmpq_mpoly(repr(self.bottom), ring)
+
+    def __add__(self, other: Value | fmpq | int) -> Value:
+        if not isinstance(other, Value):
+            return Value(self.size, self.top + (other if self.bottom is None else other * self.bottom), self.bottom)
+        size = max(self.size, other.size)
+        (a, b), (c, d) = self._in(size), other._in(size)
+        if b is None or d is None:
+            return Value(size, (a if d is None else a * d) + (c if b is None else c * b), b if d is None else d)
+        return Value(size, a + c, b) if b == d else Value(size, a * d + c * b, b * d)
+
+    def __neg__(self) -> Value:
+        return Value(self.size, -self.top, self.bottom)
+
+    def __sub__(self, other: Value | fmpq | int) -> Value:
+        return self + -other
+
+    def __mul__(self, other: Value | fmpq | int) -> Value:
+        if not isinstance(other, Value):
+            return Value(self.size, self.top * other, self.bottom)
+        if self is UNIT or other is UNIT:
+            return other if self is UNIT else self
+        size = max(self.size, other.size)
+        (a, b), (c, d) = self._in(size), other._in(size)
+        if len(a) * len(c) > 50 * limits.EXPANDED_TERMS:
+            raise LimitError(f"a product expands to more than {limits.EXPANDED_TERMS} terms")
+        return Value(size, a * c, d if b is None else b if d is None else b * d)
+
+    def __truediv__(self, other: Value | fmpq | int) -> Value:
+        if not isinstance(other, Value):
+            return Value(self.size, self.top / other, self.bottom)
+        if other.is_zero:
+            raise ZeroDivisionError
+        return self * Value(
+            other.size, _ring(other.size).constant(1) if other.bottom is None else other.bottom, other.top
+        )
+
+    def __pow__(self, exponent: int) -> Value:
+        if exponent < 0:
+            return (UNIT / self) ** -exponent
+        if exponent == 1:
+            return self
+        for part in (self.top, self.bottom):
+            if part is not None and exponent > 3:
+                _refuse_huge_power(part, exponent, len(self.atoms))
+        return Value(self.size, self.top**exponent, None if self.bottom is None else self.bottom**exponent)
+
+    def __len__(self) -> int:
+        """The number of terms of the numerator."""
+        return len(self.top)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        return self.key
+
+    @property
+    def key(self) -> str:
+        """Equal for equal values, whatever their rings."""
+        if self._key is None:
+            self._key = repr(self.top) if self.bottom is None else f"({self.top!r})/({self.bottom!r})"
+        return self._key
+
+    @property
+    def is_zero(self) -> bool:
+        return bool(self.top.is_zero())
+
+    @property
+    def rational(self) -> fmpq | None:
+        if self.bottom is not None or self.top.total_degree() > 0:
+            return None
+        return fmpq(0) if self.top.is_zero() else self.top.leading_coefficient()
+
+    @property
+    def atoms(self) -> tuple[int, ...]:
+        if self._atoms is None:
+            self._atoms = tuple(sorted(map(int, set(_ATOM.findall(self.key)))))
+        return self._atoms
+
+    @property
+    def numerator(self) -> Value:
+        return self if self.bottom is None else Value(self.size, self.top)
+
+    @property
+    def denominator(self) -> Value:
+        return UNIT if self.bottom is None else Value(self.size, self.bottom)
+
+    @property
+    def leading(self) -> fmpq:
+        return self.top.leading_coefficient()
+
+    @property
+    def offset(self) -> fmpq:
+        """The constant term of the numerator."""
+        last = len(self.top) - 1
+        return self.top.coefficient(last) if last >= 0 and not self.terms[last][0] else fmpq(0)
+
+    @property
+    def terms(self) -> list[tuple[Monomial, fmpq]]:
+        """The terms of the numerator. They are read off its text, which unlike its exponent vectors is sparse."""
+        if self._terms is None:
+            parts = _SEPARATOR.split(self.numerator.key)
+            monomials = [_monomial(part[part.find("x") :]) if "x" in part else () for part in parts]
+            self._terms = list(zip(monomials, self.top.coeffs(), strict=False))
+        return self._terms
+
+    @property
+    def as_atom(self) -> int | None:
+        """The atom that this value is, if it is one."""
+        return self.atoms[0] if len(self.atoms) == 1 and self.key == f"x{self.atoms[0]}" else None
+
+    def degree(self, atom: int) -> int:
+        return max(0, int(self.top.degrees()[atom])) if atom < self.size else 0
+
+    def divide(self, other: Value) -> tuple[Value, Value]:
+        """Quotient and remainder of the numerators."""
+        size = max(self.size, other.size)
+        quotient, remainder = divmod(self._in(size)[0], other._in(size)[0])
+        return Value(size, quotient), Value(size, remainder)
+
+    def gcd(self, other: Value) -> Value:
+        """The monic greatest common divisor of the numerators."""
+        size = max(self.size, other.size)
+        return Value(size, self._in(size)[0].gcd(other._in(size)[0]))
+
+    def coefficients(self, atom: int, step: int = 1) -> list[Value]:
+        """The numerator as a polynomial in `atom**step`, the constant term first."""
+        if atom >= self.size:
+            return [self.numerator]
+        power, rest, found = _ring(self.size).gen(atom) ** step, self.top, []
+        while not (found and rest.is_zero()):
+            rest, low = divmod(rest, power)
+            found.append(Value(self.size, low))
+        return found
+
+    def primitive(self) -> tuple[fmpq, Value]:
+        """A number, and a value whose numerator has coprime integer coefficients, the first of them positive."""
+        numbers = self.top.coeffs()
+        content = fmpq(gcd(*[int(c.p) for c in numbers]), lcm(*[int(c.q) for c in numbers]))
+        content = content if numbers[0] > 0 else -content
+        return content, self if content == 1 else self / content
+
+    @property
+    def factors(self) -> tuple[fmpq, list[tuple[Value, int]]]:
+        """A number and primitive irreducible polynomials, those of the denominator with negative exponents."""
+        if self._factors is None:
+            if self.bottom is None:
+                self._factors = _factor(self)
+            else:
+                (a, above), (b, below) = self.numerator.factors, self.denominator.factors
+                self._factors = a / b, [*above, *[(factor, -count) for factor, count in below]]
+        return self._factors
+
+
+def _factor(polynomial: Value) -> tuple[fmpq, list[tuple[Value, int]]]:
+    if len(polynomial) <= 1:
+        monomial, number = polynomial.terms[0] if len(polynomial) else ((), fmpq(0))
+        return number, [(Value.atom(atom), exponent) for atom, exponent in monomial]
+    common = polynomial.top.term_content()
+    if not common.is_one():
+        number, rest = _factor(Value(polynomial.size, polynomial.top / common))
+        return number, [*_factor(Value(polynomial.size, common))[1], *rest]
+    degrees = polynomial.top.degrees()
+    linear = next((atom for atom in polynomial.atoms if degrees[atom] == 1), None)
+    if linear is not None:
+        # a*x + b is irreducible once the common factor of a and b is out, and that costs far less than factoring.
+        b, a = polynomial.coefficients(linear)
+        shared = a.gcd(b)
+        number, primitive = polynomial.divide(shared)[0].primitive()
+        scale, rest = _factor(shared)
+        return number * scale, [*rest, (primitive, 1)]
+    if len(polynomial) > 2000 or polynomial.top.total_degree() > 300:
+        number, primitive = polynomial.primitive()
+        return number, [(primitive, 1)]
+    # Factoring is quadratic in the size of the ring, so number the atoms afresh.
+    atoms = polynomial.atoms
+    packed = _ATOM.sub(lambda found: f"x{atoms.index(int(found[1]))}", polynomial.key)
+    number, parts = fmpq_mpoly(packed, _ring(len(atoms))).factor()
+    texts = [(_ATOM.sub(lambda found: f"x{atoms[int(found[1])]}", repr(part)), int(count)) for part, count in parts]
+    return number, [(Value(polynomial.size, fmpq_mpoly(text, _ring(polynomial.size))), count) for text, count in texts]
+
+
+def _refuse_huge_power(polynomial: fmpq_mpoly, exponent: int, atoms: int) -> None:
+    if polynomial.is_zero():
+        return
+    count = len(polynomial)
+    bits = exponent * (max(c.height_bits() for c in polynomial.coeffs()) - 1 + (count - 1).bit_length())
+    terms = 1
+    if count > 1 and bits <= limits.EXPANDED_BITS:
+        terms = min(
+            comb(exponent + count - 1, count - 1), comb(exponent * int(polynomial.total_degree()) + atoms, atoms)
+        )
+    if terms > limits.EXPANDED_TERMS or terms * bits > limits.EXPANDED_BITS or exponent.bit_length() > 40:
+        raise LimitError(f"a power expands to more than {limits.EXPANDED_TERMS} terms or {limits.EXPANDED_BITS} bits")
+
+
+def total(values: Iterable[Value]) -> Value:
+    result = None
+    for value in values:
+        result = value if result is None else result + value
+    return NOUGHT if result is None else result
+
+
+NOUGHT, UNIT = Value.constant(0), Value.constant(1)

@@ -1,0 +1,296 @@
+"""The normal form of vectors and matrices of any size: combinations of words in letters that do not commute.
+
+A letter is a vector or matrix atom, or its transpose: 2*i and 2*i + 1 for the i-th. A vector is a column, so a stretch
+of a word from a transposed vector to the next vector is a number, an entry of a Gram matrix. It becomes an atom, as
+does the trace of a word. An assumed equation rewrites its largest word, in the order of length and then of letters,
+and overlaps of such rules give more rules, up to a bound.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from derive.kernel import elementary, normal, sums
+from derive.kernel.logic import symmetric
+from derive.kernel.signs import NONNEGATIVE, NONZERO, within
+from derive.kernel.value import NOUGHT, UNIT, Value, total
+from derive.terms import Term, identity, join, make, zero
+
+if TYPE_CHECKING:
+    from derive.kernel.context import Context
+
+Word = tuple[int, ...]
+Linear = dict[Word, Value]
+
+MEASURES = ("inner", "norm", "fronorm", "trace", "norm1", "norminf", "opnorm")
+SYMMETRIC_KINDS = ("symmetric", "psd", "pd", "projection")
+_MOST_RULES, _LONGEST_OVERLAP = 60, 6
+
+
+def order(word: Word) -> tuple[int, Word]:
+    return len(word), word
+
+
+def combine(context: Context, parts: Iterable[tuple[Value, Linear]]) -> Linear:
+    result: Linear = {}
+    for scale, linear in parts:
+        for word, value in linear.items():
+            result[word] = result[word] + scale * value if word in result else scale * value
+    return {word: reduced for word, value in result.items() if not (reduced := context.reduce(value)).is_zero}
+
+
+def multiply(context: Context, left: Linear, right: Linear) -> Linear:
+    return combine(context, [(a * b, _reduced(context, u + v)) for u, a in left.items() for v, b in right.items()])
+
+
+def transpose(context: Context, linear: Linear) -> Linear:
+    return combine(context, [(value, _reduced(context, flipped(context, word))) for word, value in linear.items()])
+
+
+def flipped(context: Context, word: Word) -> Word:
+    return tuple([letter if _is_symmetric(context.letters[letter >> 1]) else letter ^ 1 for letter in reversed(word)])
+
+
+def _is_symmetric(term: Term) -> bool:
+    return term.op == "msqrt" or (term.op == "var" and term.kind.name in SYMMETRIC_KINDS)
+
+
+def normalise(context: Context, term: Term) -> Linear:
+    linear = context.linear
+    match term:
+        case Term("zero"):
+            return {}
+        case Term("identity"):
+            return {(): UNIT}
+        case Term("add", args):
+            return combine(context, [(UNIT, linear(arg)) for arg in args])
+        case Term("neg", (arg,)):
+            return {word: -value for word, value in linear(arg).items()}
+        case Term("mul", args):
+            scale = context.value(join("mul", [arg for arg in args if not arg.dims]))
+            return combine(context, [(scale, linear(arg)) for arg in args if arg.dims])
+        case Term("div", (top, bottom)):
+            return combine(context, [(normal.reciprocal(context, context.value(bottom)), linear(top))])
+        case Term("matmul", (left, right)):
+            return multiply(context, linear(left), linear(right))
+        case Term("outer", (left, right)):
+            return multiply(context, linear(left), transpose(context, linear(right)))
+        case Term("transpose", (arg,)):
+            return transpose(context, linear(arg))
+        case Term("inv", (arg,)):
+            scale, rest = primitive(context, linear(arg))
+            if len(rest) > 1 or rest.keys() - {()}:
+                rest = letter(context, make("inv", as_term(context, rest, term.dims)))
+            return combine(context, [(normal.reciprocal(context, scale), rest)])
+        case Term("sum" | "mean"):
+            return sums.add_up(context, term)
+    return letter(context, normal.with_canonical_arguments(context, term))
+
+
+def letter(context: Context, term: Term) -> Linear:
+    """The value of a vector or matrix term that is already canonical."""
+    if term in context.definitions:
+        with context.unfolding(term) as definition:
+            return context.linear(definition)
+    return _reduced(context, (2 * context.letters.number(term),))
+
+
+def primitive(context: Context, linear: Linear) -> tuple[Value, Linear]:
+    """A number and a combination with coprime polynomial coefficients, whose product is `linear`."""
+    if not linear:
+        return NOUGHT, linear
+    values = [linear[word] for word in sorted(linear, key=order, reverse=True)]
+    top, bottom = values[0].numerator, values[0].denominator
+    for value in values[1:]:
+        top, bottom = top.gcd(value), bottom * value.denominator / bottom.gcd(value.denominator)
+    scale = top / bottom
+    scale *= (values[0] / scale).leading
+    return scale, {word: value / scale for word, value in linear.items()}
+
+
+def _vectors(context: Context, word: Word) -> list[int]:
+    return [place for place, letter in enumerate(word) if context.letters[letter >> 1].sort == "vector"]
+
+
+def _closed_part(context: Context, word: Word) -> tuple[int, int] | None:
+    places = _vectors(context, word)
+    return next(((a, b + 1) for a, b in zip(places, places[1:], strict=False) if word[a] & 1), None)
+
+
+def _rewritings(context: Context, word: Word) -> Iterator[Linear]:
+    for start in range(len(word) if context.rewrites else 0):
+        for end in range(start + 1, len(word) + 1):
+            if (rule := context.rewrites.get(word[start:end])) is not None:
+                yield {word[:start] + middle + word[end:]: value for middle, value in rule.items()}
+
+
+def _reduced(context: Context, word: Word) -> Linear:
+    if word not in context.linears:
+        if (closed := _closed_part(context, word)) is not None:
+            start, end = closed
+            parts = [(_gram(context, word[start:end]), _reduced(context, word[:start] + word[end:]))]
+        else:
+            step = next(_rewritings(context, word), None)
+            parts = [(UNIT, {word: UNIT})] if step is None else [(v, _reduced(context, w)) for w, v in step.items()]
+        context.linears[word] = combine(context, parts)
+    return context.linears[word]
+
+
+def _gram(context: Context, word: Word) -> Value:
+    def spellings(word: Word) -> list[Word]:
+        return sorted((word, flipped(context, word)))
+
+    least = spellings(word)[0]
+    for spelling in spellings(word):
+        for step in _rewritings(context, spelling):
+            if all(order(spellings(other)[0]) < order(least) for other in step):
+                return total(value * _reduced(context, other).get((), NOUGHT) for other, value in step.items())
+    half = len(least) // 2
+    if len(least) % 2 == 0 and flipped(context, least[:half]) == least[half:]:
+        return normal.atom(context, make("norm", word_term(context, least[half:]))) ** 2
+    return _number(context, least)
+
+
+def _trace(context: Context, word: Word, size: Term) -> Value:
+    if not word:
+        return context.value(size)
+    if places := _vectors(context, word):
+        return _reduced(context, word[places[-1] :] + word[: places[-1]]).get((), NOUGHT)
+
+    def spellings(word: Word) -> list[Word]:
+        return sorted(w[k:] + w[:k] for w in (word, flipped(context, word)) for k in range(len(word) or 1))
+
+    least = spellings(word)[0]
+    for spelling in spellings(word):
+        for step in _rewritings(context, spelling):
+            if all(order(spellings(other)[0]) < order(least) for other in step):
+                rows = word_term(context, spelling[:1]).dims[0]
+                return total(value * _trace(context, other, rows) for other, value in step.items())
+    return _number(context, least)
+
+
+def _number(context: Context, word: Word) -> Value:
+    """A Gram entry or a trace. A sum of matrices in it moves outside, so that Σ<x, Ax> and trace(A Σxx') meet."""
+    terms = [context.letters[letter >> 1] for letter in word]
+
+    def build(terms: list[Term]) -> Term:
+        product = spell([(term, bool(letter & 1)) for term, letter in zip(terms, word, strict=True)])
+        return make("trace", product) if product.dims else product
+
+    for place, term in enumerate(terms):
+        if term.op in ("sum", "mean") and term.sort == "matrix":
+            bound, body = sums.opened(term.args[0], build(terms))
+            body = build([*terms[:place], body, *terms[place + 1 :]])
+            return context.value(make(term.op, make("lambda", bound, body), *term.args[1:]))
+    return normal.atom(context, build(terms))
+
+
+def inner(context: Context, left: Linear, right: Linear, dims: tuple[Term, ...]) -> Value:
+    pairs = [(a * b, flipped(context, u) + v) for u, a in left.items() for v, b in right.items()]
+    if len(dims) == 1:
+        return total(scale * _reduced(context, word).get((), NOUGHT) for scale, word in pairs)
+    product = combine(context, [(scale, _reduced(context, word)) for scale, word in pairs])
+    return total(value * _trace(context, word, dims[1]) for word, value in product.items())
+
+
+def measure(context: Context, term: Term) -> Value:
+    """A number that is taken of vectors or matrices."""
+    first, dims = context.linear(term.args[0]), term.args[0].dims
+    if term.op == "inner":
+        return inner(context, first, context.linear(term.args[1]), dims)
+    if term.op == "trace":
+        return total(value * _trace(context, word, dims[0]) for word, value in first.items())
+    scale, rest = primitive(context, first)
+    if not rest:
+        return NOUGHT
+    if term.op in ("norm", "fronorm"):
+        square = context.reduce(inner(context, rest, rest, dims))
+        context.learn(square, NONNEGATIVE)
+        size = elementary.power_of_size(context, square, fmpq(1, 2))
+    elif list(rest) == [()]:
+        size = UNIT
+    else:
+        size = normal.atom(context, make(term.op, as_term(context, rest, dims)))
+    return elementary.power_of_size(context, scale, fmpq(1)) * size
+
+
+def spell(letters: list[tuple[Term, bool]]) -> Term:
+    """The product of terms, each transposed or not. It is not a row vector."""
+    for place, (term, transposed) in enumerate(letters):
+        if term.sort == "vector" and transposed:
+            if place == 0:
+                return make("inner", term, spell(letters[1:]))
+            return make(
+                "outer", spell(letters[:place]), spell([*[(t, not f) for t, f in letters[:place:-1]], (term, False)])
+            )
+    (term, transposed), rest = letters[0], letters[1:]
+    term = make("transpose", term) if transposed and not _is_symmetric(term) else term
+    return term @ spell(rest) if rest else term
+
+
+def word_term(context: Context, word: Word) -> Term:
+    return spell([(context.letters[letter >> 1], bool(letter & 1)) for letter in word])
+
+
+def as_term(context: Context, linear: Linear, dims: tuple[Term, ...]) -> Term:
+    parts = []
+    for word in sorted(linear, key=order, reverse=True):
+        term, value = word_term(context, word) if word else identity(dims[0]), linear[word]
+        scale = value if value.leading > 0 else -value
+        term = term if scale.rational == 1 else context.term(scale) * term
+        parts.append(term if value.leading > 0 else -term)
+    return join("add", parts) if parts else zero(dims)
+
+
+def assume_equal(context: Context, equation: Term) -> bool:
+    """Use an equation as a definition or as rules. Returns whether that changes any normal form."""
+    dims = equation.args[0].dims
+    linear = context.linear(equation.args[0] - equation.args[1])
+    if _solve(context, linear, equation, dims):
+        return True
+    queue, before = [linear, transpose(context, linear)], dict(context.rewrites)
+    for _ in range(20 * _MOST_RULES):
+        if not queue or len(context.rewrites) >= _MOST_RULES:
+            break
+        linear = combine(context, [(value, _reduced(context, word)) for word, value in queue.pop(0).items()])
+        lead = max(linear, key=order, default=None)
+        if lead is None or not within(context.ask(linear[lead], NONZERO), NONZERO):
+            continue
+        if not lead:
+            context.absurd = True
+            break
+        for old in [old for old in context.rewrites if any(old[k : k + len(lead)] == lead for k in range(len(old)))]:
+            queue.append({**context.rewrites.pop(old), old: -UNIT})
+        context.rewrites[lead] = {word: -value / linear[lead] for word, value in linear.items() if word != lead}
+        context.values, context.linears, context.interiors = {}, {}, {}
+        for other in list(context.rewrites):
+            queue += [*_overlaps(context, lead, other), *_overlaps(context, other, lead)]
+    return context.rewrites.keys() != before.keys()
+
+
+def _overlaps(context: Context, first: Word, second: Word) -> Iterator[Linear]:
+    """Where the end of one rule is the start of another, the two ways to rewrite are equal."""
+    for shared in range(1, min(len(first), len(second))):
+        whole = first + second[shared:]
+        if first[-shared:] == second[:shared] and len(whole) <= _LONGEST_OVERLAP and not _closed_part(context, whole):
+            one = {word + second[shared:]: value for word, value in context.rewrites[first].items()}
+            other = {first[:-shared] + word: value for word, value in context.rewrites[second].items()}
+            yield combine(context, [(UNIT, one), (-UNIT, other)])
+
+
+def _solve(context: Context, linear: Linear, equation: Term, dims: tuple[Term, ...]) -> bool:
+    alone = [(context.letters[word[0] >> 1], word) for word in linear if len(word) == 1 and not word[0] & 1]
+    for target, word in sorted(
+        alone, key=lambda pair: (pair[0].op != "mean", pair[0] not in equation.args, pair[0].op != "var", -pair[1][0])
+    ):
+        kind = target.kind.name if target.op == "var" else target.op
+        if kind in ("projection", "orthogonal", "inv", "msqrt") or context.sign(linear[word]) & ~NONZERO:
+            continue
+        solution = as_term(context, {w: -value / linear[word] for w, value in linear.items() if w != word}, dims)
+        if target not in solution.walk() and target not in context.definitions:
+            context.define(target, solution, *([symmetric(solution)] if kind in SYMMETRIC_KINDS else []))
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""The searches. They propose certificates and decide nothing: None never means false."""

@@ -1,0 +1,111 @@
+"""Rule instances for the elementary atoms: what bounds each, and the tangents that compare two of a kind."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import combinations, permutations
+
+import flint
+
+from derive.kernel.certificate import Lemma
+from derive.kernel.enclosure import enclose
+from derive.kernel.logic import ne
+from derive.kernel.rules import arithmetic, elementary
+from derive.kernel.value import Value
+from derive.search.goal import Goal
+from derive.search.loop import EVIDENT
+from derive.terms import PI, Term, make, number
+
+
+def piecewise(goal: Goal) -> Iterator[Lemma]:
+    for term in goal.atom_terms("abs"):
+        yield from goal.instances(arithmetic.abs_bounds, term.args[0])
+    for term in goal.atom_terms("min", "max"):
+        yield from goal.instances(arithmetic.extreme_bounds, term)
+    for term in goal.atom_terms("floor"):
+        yield from goal.instances(arithmetic.floor_bounds, term.args[0])
+    for term in goal.atom_terms("indicator"):
+        yield from goal.instances(arithmetic.indicator_bound, term.args[0])
+
+
+def factorials(goal: Goal) -> Iterator[Lemma]:
+    counts = [term.args[0] for term in goal.atom_terms("factorial")][:4]
+    for n in counts:
+        yield from goal.instances(arithmetic.factorial_monotone, number(0), n)
+    for m, n in permutations(counts, 2):
+        if goal.context.value(n - m).rational == 1:
+            yield from goal.instances(arithmetic.factorial_step, n)
+        yield from goal.instances(arithmetic.factorial_monotone, m, n)
+        yield from goal.instances(arithmetic.falling_factorial, n, n - m)
+
+
+def constants(goal: Goal) -> Iterator[Lemma]:
+    """Rational bounds on the atoms that are numbers."""
+    for atom in goal.atoms:
+        term = goal.context.atoms[atom]
+        if not term.free:
+            with flint.ctx.workprec(64):
+                ball = enclose(term, {})
+            if ball.is_finite() and 1e-6 < abs(float(ball)) < 1e6:
+                low = Fraction(int(float(ball) * 10**7 // 1), 10**7)
+                bounds = (term > number(low), term < number(low + Fraction(1, 10**7)))
+                yield from (Lemma(bound, EVIDENT) for bound in bounds if goal.context.evident(bound))
+
+
+def exponents(goal: Goal) -> list[Term]:
+    """The u for which exp(u) is written, or is the exponential part of a monomial."""
+    context, present = goal.context, set(goal.atoms)
+    found = [t.args[0] for t in goal.written("exp") if present.intersection(context.value(t).atoms)]
+    for value in [goal.gap, *map(context.gap, goal.comparisons)]:
+        for monomial, _ in value.terms:
+            part = Value.monomial(power for power in monomial if is_exponential(goal, power[0]))
+            found += [make("log", context.term(part))] if part.atoms else []
+    values = {
+        value.primitive()[1].key + str(abs(value.leading)): value for value in map(context.value, found) if value.atoms
+    }
+    return [context.term(value) for value in values.values()]
+
+
+def is_exponential(goal: Goal, atom: int) -> bool:
+    context = goal.context
+    return (context.term(context.roots[atom][0]) if atom in context.roots else context.atoms[atom]).op == "exp"
+
+
+def tangents(goal: Goal) -> Iterator[Lemma]:
+    """exp(u) >= 1 + u at differences of exponents, and log(u) <= u - 1 at quotients of arguments. They give
+    monotonicity too."""
+    context, present = goal.context, set(goal.atoms)
+    if goal.atom_terms("exp"):
+        powers = exponents(goal)[:5]
+        for u in [*powers, *(a - b for a, b in combinations(powers, 2))]:
+            rule = (
+                elementary.exp_strictly_above_tangent
+                if goal.strict and goal.prove(ne(u, 0), most=15)
+                else elementary.exp_above_tangent
+            )
+            yield from (*goal.instances(rule, u), *goal.instances(rule, -u))
+    if goal.atom_terms("log"):
+        logs = [t for t in goal.written("log") + goal.atom_terms("log") if present.issuperset(context.value(t).atoms)]
+        arguments = list(dict.fromkeys(context.canonical(term.args[0]) for term in logs))[:5]
+        for u in [*arguments, *(a / b for a, b in combinations(arguments, 2))]:
+            if u.free:
+                rule = (
+                    elementary.log_strictly_below_tangent
+                    if goal.strict and goal.prove(ne(u, 1), most=15)
+                    else elementary.log_below_tangent
+                )
+                yield from (*goal.instances(rule, u), *goal.instances(rule, 1 / u))
+
+
+def circular(goal: Goal) -> Iterator[Lemma]:
+    atoms = goal.atom_terms("sin", "cos")
+    for angle in list(dict.fromkeys(term.args[0] for term in (atoms + goal.written("sin", "cos") if atoms else ())))[
+        :5
+    ]:
+        yield from goal.instances(elementary.circle_bounds, angle)
+        yield from goal.instances(elementary.sine_below_angle, angle)
+        for turned in (angle, -angle, angle + PI / 2, angle - PI / 2):
+            yield from goal.instances(elementary.sine_positive, turned) or goal.instances(
+                elementary.sine_nonnegative, turned
+            )
+    for term in goal.atom_terms("atan"):
+        yield from goal.instances(elementary.atan_bounds, term.args[0])

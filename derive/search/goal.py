@@ -1,0 +1,139 @@
+"""A formula to prove in a context, and what the methods want to know about it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from derive.kernel.certificate import Apply, Cases, Have, Lemma, Proof
+from derive.kernel.context import Context
+from derive.kernel.logic import is_comparison
+from derive.kernel.rules.rule import Rule
+from derive.kernel.value import NOUGHT, Value
+from derive.terms import FALSE, Term
+
+if TYPE_CHECKING:
+    from derive.search.loop import Search
+
+
+class Goal:
+    def __init__(self, search: Search, context: Context, formula: Term) -> None:
+        self.search, self.context, self.formula = search, context, formula
+        self.proof: Proof | None = None
+        self.tried = 0.0
+        """The most work that has failed on it."""
+        self.closed = False
+        """Set by a method after which no other need try: it lost nothing, or found the goal false."""
+        self.strict = formula.op in ("lt", "gt") or formula is FALSE
+        self.is_inequality = formula.op in ("lt", "le", "gt", "ge")
+        self.is_numeric = self.is_inequality or formula is FALSE
+        """An inequality, or FALSE, which is 0 > 0."""
+
+    @cached_property
+    def gap(self) -> Value:
+        """The larger side of an inequality minus the smaller; for an equation, left minus right."""
+        if not is_comparison(self.formula):
+            return NOUGHT
+        gap = self.context.gap(self.formula)
+        return -gap if self.formula.op in ("lt", "le") else gap
+
+    @cached_property
+    def comparisons(self) -> list[Term]:
+        """The facts that compare numbers."""
+        return [fact for fact in self.context.facts if is_comparison(fact)]
+
+    @cached_property
+    def atoms(self) -> list[int]:
+        """The atoms of the goal, then those of the facts; with those inside their arguments."""
+        return atoms_within(self.context, [self.gap, *map(self.context.gap, self.comparisons)])
+
+    @cached_property
+    def own_atoms(self) -> list[int]:
+        return atoms_within(self.context, [self.gap])
+
+    def atom_terms(self, *ops: str) -> list[Term]:
+        """The atoms with one of these operators."""
+        return [term for term in map(self.context.atoms.__getitem__, self.atoms) if term.op in ops]
+
+    @cached_property
+    def _written(self) -> dict[str, list[Term]]:
+        formulas = [goal.formula for goal in reversed(self.search.stack) if goal.formula.op != "forall"]
+        stack = [*reversed([self.formula, *formulas, *self.context.facts, *self.atom_terms_all()])]
+        known = {*self.context.variables, *self.formula.free}
+        seen: dict[Term, None] = {}
+        while stack:
+            term = stack.pop()
+            if term not in seen and term.op != "lambda":
+                seen[term] = None
+                stack.extend(reversed(term.args))
+        found: dict[str, list[Term]] = {}
+        for term in seen:
+            if term.args and known.issuperset(term.free) or not term.args:
+                found.setdefault(term.op, []).append(term)
+        return found
+
+    def atom_terms_all(self) -> list[Term]:
+        return [self.context.atoms[atom] for atom in self.atoms]
+
+    def written(self, *ops: str) -> list[Term]:
+        """Subterms with these operators, outside binders, as they stand in the goal, the goals above it, the facts and
+        the atoms. They show what the normal form has taken apart, such as the vector under a norm."""
+        return [term for op in ops for term in self._written.get(op, ())]
+
+    def prove(self, formula: Term, share: float = 1.0, most: float = float("inf")) -> Proof | None:
+        return self.search.prove(self.context, formula, share, most)
+
+    def lemma(self, formula: Term, share: float = 1.0, most: float = float("inf")) -> Lemma | None:
+        return self.search.lemma(self.context, formula, share, most)
+
+    def apply(self, rule: Rule, *args: Term, share: float = 1.0, most: float = float("inf")) -> Lemma | None:
+        return self.search.apply(self.context, rule, *args, share=share, most=most)
+
+    def instances(self, rule: Rule, *args: Term, most: float = 40) -> list[Lemma]:
+        return self.search.instances(self.context, rule, *args, most=most)
+
+    def having(self, *lemmas: Lemma | None, share: float = 1.0, most: float = float("inf")) -> Proof | None:
+        """Prove the goal with the lemmas among the facts. None if one of them is None, or none is new."""
+        found = tuple(lemma for lemma in lemmas if lemma is not None)
+        if len(found) < len(lemmas) or all(lemma.formula in self.context.facts for lemma in found):
+            return None
+        self.search.spend(4 + len(self.context.facts))
+        proof = self.search.prove(self.context.assume(*(lemma.formula for lemma in found)), self.formula, share, most)
+        return None if proof is None else Have(found, proof)
+
+    def by_cases(self, disjunction: Lemma | None) -> Proof | None:
+        if disjunction is None or disjunction.formula.op != "or":
+            return None
+        proofs = []
+        for case in disjunction.formula.args:
+            self.search.spend(4 + len(self.context.facts))
+            if (proof := self.search.prove(self.context.assume(case), self.formula)) is None:
+                return None
+            proofs.append(proof)
+        return Cases(disjunction, tuple(proofs))
+
+    def by_rule(self, rule: Rule, *args: Term, share: float = 1.0) -> Proof | None:
+        """Prove the goal from the conclusion of a rule."""
+        lemma = self.apply(rule, *args, share=share)
+        if lemma is not None and lemma.formula is self.formula and isinstance(lemma.proof, Apply):
+            return lemma.proof
+        return self.having(lemma)
+
+
+def atoms_within(context: Context, values: Iterable[Value]) -> list[int]:
+    """The atoms of the values, and those of the numbers that these atoms are functions of."""
+    found: dict[int, None] = {}
+    stack = [atom for value in values for atom in value.atoms][::-1]
+    while stack:
+        atom = stack.pop()
+        if atom in found:
+            continue
+        found[atom] = None
+        if atom in context.roots:
+            stack += context.roots[atom][0].atoms if atom in context.reductions else ()
+            base = context.roots[atom][0].as_atom
+            stack += [base] if base is not None and context.atoms[base].op != "var" else []
+        elif (term := context.atoms[atom]).op not in ("index", "sum", "product", "limit", "diff", "integral", "opaque"):
+            stack += [inner for arg in term.args if arg.sort == "number" for inner in context.value(arg).atoms]
+    return list(found)

@@ -1,0 +1,108 @@
+"""Inner products: squares of vectors to complete, and instances of Cauchy-Schwarz."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from derive.kernel import words
+from derive.kernel.certificate import Apply, Cone, Lemma, Proof
+from derive.kernel.context import Context
+from derive.kernel.rules.vectors import cauchy_schwarz, no_distance, squared_length
+from derive.kernel.signs import NULL
+from derive.kernel.value import UNIT, Value
+from derive.kernel.words import Word
+from derive.search.goal import Goal
+from derive.terms import Term, zero
+
+_MOST_PAIRS = 28
+
+
+def entry(context: Context, atom: int) -> Word | None:
+    """The word u' A v of an atom that is an inner product, or the word of the square of one that is a norm."""
+    term = context.atoms[atom]
+    if term.op not in ("inner", "norm"):
+        return None
+    left, right = context.linear(term.args[0]), context.linear(term.args[-1])
+    if len(left) != 1 or len(right) != 1:
+        return None
+    return words.flipped(context, next(iter(left))) + next(iter(right))
+
+
+def square_of(vector: Term) -> Lemma:
+    return Lemma(squared_length(vector).conclusion, Apply(squared_length, (vector,), ()))
+
+
+def completed_squares(goal: Goal, p: Value) -> Iterator[tuple[Value, Cone, Value]]:
+    """For each vector v in which p is quadratic: c, and the square |v + w|^2 such that p - c|v + w|^2 is free of v."""
+    context = goal.context
+    entries = {atom: word for atom in p.atoms if (word := entry(context, atom)) is not None}
+    for atom, word in entries.items():
+        if context.atoms[atom].op == "norm":
+            parts, vector = p.coefficients(atom), word[len(word) // 2 :]
+            if len(parts) == 3 and (found := _complete(goal, p, parts[2], vector, entries)) is not None:
+                yield found
+
+
+def _complete(
+    goal: Goal, p: Value, scale: Value, vector: Word, entries: dict[int, Word]
+) -> tuple[Value, Cone, Value] | None:
+    context = goal.context
+    linear = {vector: UNIT}
+    for atom, word in entries.items():
+        if context.atoms[atom].op == "norm" and word[len(word) // 2 :] == vector:
+            continue
+        for spelling in (word, words.flipped(context, word)):
+            if len(spelling) > len(vector) and spelling[-len(vector) :] == vector:
+                parts = p.coefficients(atom, 2 if context.atoms[atom].op == "norm" else 1)
+                # Of a higher power, as in |x|^2 - <x, u>^2, the square takes what cancels it.
+                weight = (
+                    parts[1] / 2
+                    if len(parts) == 2
+                    else (parts[1] / 2 + parts[2] * Value.atom(atom) if len(parts) == 3 else None)
+                )
+                if weight is None:
+                    return None
+                linear[words.flipped(context, spelling[: -len(vector)])] = weight / scale
+                break
+    if len(linear) == 1 or any(context.sign(value.denominator) & NULL for value in linear.values()):
+        return None
+    goal.search.spend(len(linear) ** 2 / 3)
+    dims = words.word_term(context, vector).dims
+    lemma = square_of(words.as_term(context, {w: v for w, v in linear.items() if not v.is_zero}, dims))
+    return scale, lemma, context.gap(lemma.formula)
+
+
+def directions(goal: Goal, terms: list[Term]) -> list[Term]:
+    """The distinct directions among vectors or matrices, each in a canonical form."""
+    context = goal.context
+    primitives = (words.primitive(context, context.linear(term))[1] for term in terms)
+    return list(dict.fromkeys(words.as_term(context, p, t.dims) for p, t in zip(primitives, terms, strict=True) if p))
+
+
+def cauchy_schwarz_instances(goal: Goal) -> Iterator[Lemma]:
+    """For the pairs whose inner product is written, and the pairs of vectors whose lengths occur."""
+    context, present = goal.context, set(goal.atoms)
+    lengths = [
+        t
+        for t in goal.written("norm", "fronorm") + goal.atom_terms("norm")
+        if present.issuperset(context.value(t).atoms)
+    ]
+    normed = directions(goal, [term.args[0] for term in lengths])
+    products = [
+        t for t in goal.written("inner") + goal.atom_terms("inner") if present.intersection(context.value(t).atoms)
+    ]
+    pairs = [tuple(directions(goal, list(term.args))) for term in products]
+    pairs = [pair for pair in pairs if len(pair) == 2 and (set(pair) & set(normed) or len(products) < 4)]
+    pairs += [(u, v) for u, v in combinations(normed, 2) if u.dims == v.dims]
+    for u, v in list({frozenset(pair): pair for pair in pairs}.values())[:_MOST_PAIRS]:
+        yield from goal.instances(cauchy_schwarz, u, v)
+
+
+def vanishing(goal: Goal) -> Proof | None:
+    """A vector whose length is known to be 0 is 0."""
+    context = goal.context
+    if not goal.is_numeric and goal.formula.op != "eq":
+        return None
+    for term in goal.written("norm", "fronorm"):
+        if context.linear(term.args[0]) and context.sign(context.value(term)) == NULL:
+            return goal.having(goal.apply(no_distance, term.args[0], zero(term.args[0].dims), most=100))
+    return None

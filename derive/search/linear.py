@@ -1,0 +1,274 @@
+"""A linear programme over products of facts.
+
+Suppose that the goal fails. A nonnegative combination of that, of the facts times monomials, of their products and of
+squares of binomials, which cancels to nothing although one term is positive, refutes it. Columns are generated from
+need: each is there to cancel a monomial of an earlier one. HiGHS picks the columns, and the weights are then solved for
+in rationals, since it accepts errors of 1e-9.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_mat
+
+from derive.kernel.certificate import Cone, Denial, Product, Proof, Refute, Signed, Square, Sum
+from derive.kernel.logic import SIGN_OF_GAP, negate
+from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Sign, opposite, sign_of, times, within
+from derive.kernel.value import UNIT, Monomial, Value
+from derive.search import facts, screen
+from derive.search.facts import Fact
+from derive.search.goal import Goal
+
+Row = dict[Monomial, fmpq]
+
+
+class Column(NamedTuple):
+    """`side` times a monomial times a fact. The monomial may have negative exponents."""
+
+    row: Row
+    sign: Sign
+    fact: Fact
+    multiplier: Monomial = ()
+    side: int = 1
+
+    def cone(self, weight: fmpq) -> Cone:
+        return Product((Signed(Value.monomial(self.multiplier) * (weight * self.side)), self.fact.cone))
+
+
+def product(a: Monomial, b: Monomial, power: int = 1) -> Monomial:
+    """a * b**power."""
+    if not b:
+        return a
+    exponents = dict(a)
+    for atom, exponent in b:
+        exponents[atom] = exponents.get(atom, 0) + power * exponent
+    return tuple(sorted([pair for pair in exponents.items() if pair[1]]))
+
+
+class Columns:
+    """The terms from which a refutation may be put together."""
+
+    def __init__(self, goal: Goal, pool: list[Fact], most: int, with_products: bool) -> None:
+        self.context, self.most = goal.context, most
+        self.columns: list[Column] = []
+        self.monomials: dict[Monomial, Sign] = {}
+        self._signs: dict[Monomial, Sign] = {}
+        self._seen: set[tuple[int, Monomial, int]] = set()
+        self._asked: set[tuple[Monomial, bool]] = set()
+        self._needs: deque[tuple[Monomial, bool]] = deque()
+        denial = denied(goal)
+        self.facts = [*denial, *pool]
+        for place in range(len(denial) or len(pool)):
+            self._add(place, (), 1)
+        if with_products:
+            self.facts += self._products(self.facts[:])
+        self._by_monomial: dict[Monomial, list[tuple[int, bool]]] = {}
+        for place, fact in enumerate(self.facts):
+            for monomial, number in fact.value.terms:
+                self._by_monomial.setdefault(monomial, []).append((place, number > 0))
+        self._grow()
+
+    def _products(self, pool: list[Fact]) -> Iterator[Fact]:
+        small = sorted([fact for fact in pool if fact.sign != NULL], key=lambda fact: len(fact.value))
+        pairs = sorted(
+            combinations_with_replacement(small[:14], 2), key=lambda pair: len(pair[0].value) * len(pair[1].value)
+        )
+        for a, b in pairs[: self.most // 6]:
+            value = self.context.reduce(a.value * b.value)
+            if 0 < len(value) <= 60:
+                yield Fact(value, times(a.sign, b.sign), Product((a.cone, b.cone)))
+
+    def sign(self, monomial: Monomial) -> Sign:
+        """The sign of a monomial, or 0 if it may be undefined."""
+        if monomial not in self._signs:
+            context = self.context
+            undefined = any(
+                e < 0 and (a in context.reductions or context.sign(Value.atom(a)) & NULL) for a, e in monomial
+            )
+            self._signs[monomial] = 0 if undefined else facts.monomial_sign(context, monomial)
+        return self._signs[monomial]
+
+    def _add(self, place: int, multiplier: Monomial, side: int) -> None:
+        fact = self.facts[place]
+        side = 1 if fact.sign == NULL else side
+        if (place, multiplier, side) in self._seen:
+            return
+        self._seen.add((place, multiplier, side))
+        value, shift = fact.value, multiplier
+        if any(atom in self.context.reductions for atom, _ in multiplier):
+            roots = tuple([pair for pair in multiplier if pair[0] in self.context.reductions])
+            value, shift = self.context.reduce(value * Value.monomial(roots)), product(multiplier, roots, -1)
+        row = {product(monomial, shift): number * side for monomial, number in value.terms}
+        sign = times(fact.sign, times(sign_of(side), self.sign(multiplier)))
+        self.include(Column(row, sign, fact, multiplier, side))
+
+    def include(self, column: Column) -> None:
+        self.columns.append(column)
+        for monomial, number in column.row.items():
+            sign = self.monomials[monomial] = self.sign(monomial)
+            for positive in (True, False) if column.sign == NULL else (number > 0,):
+                # A term that is evidently at most 0 is cancelled by its own sign.
+                if (
+                    not within(sign, NONPOSITIVE if positive else NONNEGATIVE)
+                    and (monomial, positive) not in self._asked
+                ):
+                    self._asked.add((monomial, positive))
+                    self._needs.append((monomial, positive))
+
+    def _grow(self) -> None:
+        later: deque[tuple[int, Monomial, int]] = deque()
+        while len(self.columns) < self.most and (self._needs or later):
+            if not self._needs:
+                self._add(*later.popleft())
+                continue
+            monomial, positive = self._needs.popleft()
+            present = dict(monomial)
+            for other, places in self._by_monomial.items():
+                multiplier = product(monomial, other, -1)
+                if not (sign := self.sign(multiplier)):
+                    continue
+                side = 1 if within(sign, NONNEGATIVE) else -1 if within(sign, NONPOSITIVE) else 0
+                # Dividing by what the monomial lacks altogether is the long shot.
+                direct = all(e > 0 or a in present for a, e in multiplier) and (
+                    bool(other) or not monomial or len(self.facts) < 8
+                )
+                for place, has_positive in places:
+                    if self.facts[place].sign == NULL or (side and (has_positive == (side > 0)) != positive):
+                        self._add(place, multiplier, side) if direct else later.append((place, multiplier, side))
+
+    def add_squares(self) -> None:
+        """g*(u - k*v)**2, for the monomials g*u**2, g*u*v and g*v**2 that occur."""
+        first = self.columns[0].row if self.columns else {}
+        squares = [monomial for monomial, sign in self.monomials.items() if within(sign, NONNEGATIVE)][:120]
+        room, known = self.most, set(squares)
+        for middle, positive in sorted(self._asked, key=lambda need: (need[0] not in first, need)):
+            doubled = product(middle, middle)
+            for a in squares:
+                b = product(doubled, a, -1)
+                if b in known and a < b and room > 0:
+                    ratio = product(a, middle, -1)
+                    u, v = tuple([p for p in ratio if p[1] > 0]), tuple([(atom, -e) for atom, e in ratio if e < 0])
+                    common = product(a, u, -2)
+                    if not self.sign(common) or not within(self.sign(common), NONNEGATIVE):
+                        continue
+                    guesses = {
+                        fmpq(1),
+                        *(
+                            abs(first[middle] / first[m] / 2) ** s
+                            for m, s in ((a, 1), (b, -1))
+                            if middle in first and m in first
+                        ),
+                    }
+                    for k in sorted(guesses | ({fmpq(2), fmpq(1, 2)} if self.most > 200 else set())):
+                        root = Value.monomial(u) - Value.monomial(v) * (k if positive else -k)
+                        self.facts.append(Fact(self.context.reduce(root**2), NONNEGATIVE, Square(root)))
+                        self._add(len(self.facts) - 1, common, 1)
+                        room -= 1
+
+    def add_slack(self) -> None:
+        self.monomials.setdefault((), POSITIVE)
+        for monomial, sign in list(self.monomials.items()):
+            if sign and (within(sign, NONNEGATIVE) or within(sign, NONPOSITIVE)):
+                side = 1 if within(sign, NONNEGATIVE) else -1
+                unit = Fact(UNIT, POSITIVE, Signed(UNIT))
+                self.columns.append(
+                    Column({monomial: fmpq(side)}, sign if side > 0 else opposite(sign), unit, monomial, side)
+                )
+
+
+def denied(goal: Goal) -> list[Fact]:
+    """The failure of the goal, as a fact."""
+    if not goal.is_inequality:
+        return []
+    gap, sign = goal.context.gap(goal.formula), SIGN_OF_GAP[negate(goal.formula).op]
+    fact = facts.cleared(goal.context, gap, sign, Denial())
+    return [] if fact is None else [fact]
+
+
+def solve(columns: list[Column]) -> list[tuple[Column, fmpq]] | None:
+    """Weights under which the columns cancel, those of the positive ones adding up to 1."""
+    import highspy
+
+    rows: dict[Monomial | None, int] = {None: 0}
+    starts, places, numbers = [0], [], []
+    if any(number.height_bits() > 900 for column in columns for number in column.row.values()):
+        return None
+    for column in columns:
+        largest = float(max(map(abs, column.row.values()), default=1))
+        for monomial, number in column.row.items():
+            places.append(rows.setdefault(monomial, len(rows)))
+            numbers.append(float(number) / largest)
+        if column.sign == POSITIVE:
+            places.append(0)
+            numbers.append(1.0)
+        starts.append(len(places))
+    programme = highspy.HighsLp()
+    programme.num_col_, programme.num_row_ = len(columns), len(rows)
+    programme.col_cost_ = [
+        0.0 if column.sign == NULL else 1.0 + place / len(columns) for place, column in enumerate(columns)
+    ]
+    programme.col_lower_ = [-highspy.kHighsInf if column.sign == NULL else 0.0 for column in columns]
+    programme.col_upper_ = [highspy.kHighsInf] * len(columns)
+    programme.row_lower_ = programme.row_upper_ = [1.0] + [0.0] * (len(rows) - 1)
+    programme.a_matrix_.start_, programme.a_matrix_.index_, programme.a_matrix_.value_ = starts, places, numbers
+    solver = highspy.Highs()
+    for option, setting in (
+        ("output_flag", False),
+        ("threads", 1),
+        ("simplex_iteration_limit", 4000),
+        ("presolve", "off" if len(columns) < 150 else "on"),
+    ):
+        solver.setOptionValue(option, setting)
+    solver.passModel(programme)
+    solver.run()
+    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        return None
+    weights = solver.getSolution().col_value
+    return exact_weights([column for column, weight in zip(columns, weights, strict=True) if abs(weight) > 1e-11])
+
+
+def exact_weights(columns: list[Column]) -> list[tuple[Column, fmpq]] | None:
+    monomials = list(dict.fromkeys(monomial for column in columns for monomial in column.row))
+    table = [[column.row.get(monomial, 0) for column in columns] + [0] for monomial in monomials]
+    reduced, rank = fmpq_mat([*table, [int(column.sign == POSITIVE) for column in columns] + [1]]).rref()
+    found = []
+    for row in reduced.tolist()[:rank]:
+        pivot = next(place for place, number in enumerate(row) if number != 0)
+        if pivot == len(columns) or (row[-1] < 0 and columns[pivot].sign != NULL):
+            return None
+        if row[-1] != 0:
+            found.append((columns[pivot], row[-1]))
+    return found
+
+
+def refute(goal: Goal, pool: list[Fact], most: int, with_products: bool) -> Proof | None:
+    columns = Columns(goal, pool, most, with_products)
+    if with_products:
+        columns.add_squares()
+    columns.add_slack()
+    goal.search.spend(20 + sum(len(column.row) for column in columns.columns) / 3)
+    weights = solve(columns.columns)
+    if weights is None:
+        return None
+    scale = abs(weights[0][1])
+    return Refute(Sum(tuple(column.cone(weight / scale) for column, weight in weights)))
+
+
+def products(goal: Goal) -> Proof | None:
+    if not goal.is_numeric:
+        return None
+    pool = facts.with_lemmas(goal)
+    if goal.is_inequality and goal.search.left > screen.WORTH_SAMPLING and screen.samples(goal, pool).refute(goal.gap):
+        return None
+    for most, with_products in ((40 + 2 * len(pool), False), (200, True), (900, True), (3000, True)):
+        if goal.search.left < most / 2 and with_products:
+            break
+        if goal.search.memory.get(("products", goal, len(pool)), 0) < most:
+            goal.search.memory["products", goal, len(pool)] = most
+            if (proof := refute(goal, pool, most, with_products)) is not None:
+                return proof
+    return None

@@ -1,0 +1,137 @@
+"""The one loop: reduce a goal to subgoals by each method in turn, cheapest first, under one budget.
+
+Work is counted, in units of about 50 microseconds, so a verdict repeats on a slower computer. A method gets a share of
+what its caller has left, which bounds the depth too; what it does not spend stays with the caller.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from derive.kernel.certificate import Apply, Evident, Lemma, Proof
+from derive.kernel.context import Context
+from derive.kernel.logic import conjuncts
+from derive.kernel.rules.rule import NotApplicable, Rule
+from derive.search.goal import Goal
+from derive.terms import Term
+
+EVIDENT = Evident()
+_DEEPEST = 40
+
+
+class OutOfTime(Exception):
+    """The wall clock ran out before the budget did."""
+
+
+class Method(NamedTuple):
+    attempt: Callable[[Goal], Proof | None]
+    share: float = 0.5
+    """How much of the remaining work it may spend."""
+    least: int = 0
+    """The work below which it is not worth starting."""
+
+
+class Search:
+    def __init__(self, methods: Sequence[Method], sources: Sequence[Callable[[Goal], Any]]) -> None:
+        self.methods, self.sources = methods, sources
+        self.deadline = float("inf")
+        self.spent = 0.0
+        self.limit = 0.0
+        self.stack: list[Goal] = []
+        """The goals being worked on, outermost first."""
+        self.stuck: tuple[float, Term] | None = None
+        """The comparison on which the most work failed, of those that the statement breaks into."""
+        self.proposals: list[dict[Term, Any]] = []
+        """Points where a solver thinks that the claim may fail."""
+        self.memory: dict[Any, Any] = {}
+        """For what the methods work out about a context and want to keep. Keys start with the method's name."""
+        self._goals: dict[tuple[Context, Term], Goal] = {}
+
+    @property
+    def left(self) -> float:
+        return self.limit - self.spent
+
+    def spend(self, work: float) -> bool:
+        """Count work. Returns whether there is any left."""
+        self.spent += work
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+        return self.spent < self.limit
+
+    @contextmanager
+    def allowing(self, share: float = 1.0, most: float = float("inf")) -> Iterator[None]:
+        outer = self.limit
+        self.limit = self.spent + min(self.left * share, most)
+        try:
+            yield
+        finally:
+            self.limit = outer
+
+    def prove(self, context: Context, formula: Term, share: float = 1.0, most: float = float("inf")) -> Proof | None:
+        """A proof of the formula, for at most this share of the remaining work, and at most `most`."""
+        goal = self._goals.get((context, formula))
+        if goal is None:
+            self.spent += 2
+            goal = self._goals[context, formula] = Goal(self, context, formula)
+            goal.proof = EVIDENT if context.evident(formula) else None
+        allowed = min(self.left * share, most)
+        if goal.proof is not None or allowed <= 2 * goal.tried or len(self.stack) > _DEEPEST:
+            return goal.proof
+        before, goal.tried = goal.tried, float("inf")  # a goal is no way to itself
+        self.stack.append(goal)
+        try:
+            with self.allowing(most=allowed):
+                goal.proof = self._attempt(goal)
+            before = allowed
+            if goal.proof is None and all(
+                above.formula.op in ("and", "or", "forall") or above.formula is formula for above in self.stack[:-1]
+            ):
+                if formula.op not in ("and", "or", "forall") and (self.stuck is None or allowed > self.stuck[0]):
+                    self.stuck = allowed, formula
+        finally:
+            goal.tried = before
+            self.stack.pop()
+        return goal.proof
+
+    def _attempt(self, goal: Goal) -> Proof | None:
+        goal.closed = False
+        for method in self.methods:
+            if goal.closed or not self.spend(0.1):
+                break
+            if self.left >= method.least:
+                outer, self.limit = self.limit, self.spent + self.left * method.share
+                try:
+                    proof = method.attempt(goal)
+                finally:
+                    self.limit = outer
+                if proof is not None:
+                    return proof
+        return None
+
+    def lemma(self, context: Context, formula: Term, share: float = 1.0, most: float = float("inf")) -> Lemma | None:
+        proof = self.prove(context, formula, share, most)
+        return None if proof is None else Lemma(formula, proof)
+
+    def apply(
+        self, context: Context, rule: Rule, *args: Term, share: float = 1.0, most: float = float("inf")
+    ) -> Lemma | None:
+        """The conclusion of a rule, if its premises can be proved."""
+        try:
+            premises, conclusion = rule(*args)
+        except NotApplicable:
+            return None
+        proofs = []
+        with self.allowing(share, most):
+            for premise in premises:
+                if (proof := self.prove(context, premise)) is None:
+                    return None
+                proofs.append(proof)
+        return Lemma(conclusion, Apply(rule, args, tuple(proofs)))
+
+    def instances(self, context: Context, rule: Rule, *args: Term, most: float = 40) -> list[Lemma]:
+        """The parts of a rule's conclusion, if its premises come cheaply."""
+        lemma = self.apply(context, rule, *args, share=0.5, most=max(most, self.left / 50))
+        return [] if lemma is None else [Lemma(part, lemma.proof) for part in conjuncts(lemma.formula)]

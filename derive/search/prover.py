@@ -1,0 +1,111 @@
+"""A claim as three goals: that it is true where defined, that it is defined, and that its hypotheses conflict."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from derive.kernel.certificate import Lemma, Proof
+from derive.kernel.checker import Rejected, check
+from derive.kernel.context import Context
+from derive.kernel.logic import conjuncts
+from derive.kernel.meaning import Meaning
+from derive.search import orders
+from derive.search.loop import OutOfTime, Search
+from derive.search.methods import METHODS, SOURCES
+from derive.terms import FALSE, ONE, Claim, Term
+
+
+class Checked(NamedTuple):
+    """A proof that the kernel has accepted."""
+
+    context: Context
+    goal: Term
+    proof: Proof
+    rests_on: list[str]
+
+
+class Prover:
+    """Each call may spend `work`, and takes up where the one before left off."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.meaning = Meaning(claim)
+        self.search = Search(METHODS, SOURCES)
+        self.context = Context().assume(*self.meaning.hypotheses, points=claim.variables)
+        self.statement = self.meaning.statement()
+        self.constant = ONE
+        """The constant of the claimed orders, once they are proved."""
+        self.conditions: list[Checked] = []
+        self.missing = list(conjuncts(self.meaning.defined))
+        """The conditions for the statement to be defined that have not been proved."""
+
+    def _checked(
+        self, context: Context, find: Callable[[], Lemma | None], work: float, deadline: float
+    ) -> Checked | None:
+        self.search.limit, self.search.deadline = self.search.spent + work, deadline
+        try:
+            lemma = find()
+        except OutOfTime:
+            return None
+        return (
+            None
+            if lemma is None
+            else Checked(context, lemma.formula, lemma.proof, check(context, lemma.formula, lemma.proof))
+        )
+
+    def _prove(self, context: Context, goal: Term, work: float, deadline: float) -> Checked | None:
+        return self._checked(context, lambda: self.search.lemma(context, goal), work, deadline)
+
+    def truth(self, work: float, deadline: float) -> Checked | None:
+        if self.meaning.fixed is not None:
+            return self._checked(self.context, self._with_constant, work, deadline)
+        return self._prove(self.context, self.statement, work, deadline)
+
+    def _with_constant(self) -> Lemma | None:
+        found = orders.prove(self.search, self.context, self.meaning)
+        if found is None:
+            return None
+        self.constant, proof = found
+        return Lemma(self.meaning.statement(self.constant), proof)
+
+    def conflict(self, work: float, deadline: float) -> Checked | None:
+        return self._prove(self.context, FALSE, work, deadline)
+
+    def definedness(self, work: float, deadline: float) -> bool:
+        """Prove each condition from the hypotheses and the conditions before it. Returns whether none is missing."""
+        context, pending = self.context, []
+        for condition in conjuncts(self.meaning.defined):
+            if condition in self.missing:
+                if self.context.evident(condition):
+                    self.missing.remove(condition)
+                    continue
+                context, pending = context.assume(*pending) if pending else context, []
+                if (checked := self._prove(context, condition, work, deadline)) is not None:
+                    self.missing.remove(condition)
+                    self.conditions.append(checked)
+            if not self.context.evident(condition):
+                pending.append(condition)
+        return not self.missing
+
+    def needed_hypotheses(self, proofs: list[Checked], deadline: float) -> list[int]:
+        """The places of the hypotheses without which the certificates no longer check."""
+        hypotheses, root = self.meaning.hypotheses, self.context
+        needed = list(range(len(hypotheses)))
+        for place in reversed(range(len(hypotheses))):
+            if time.monotonic() > deadline:
+                break
+            fewer = [k for k in needed if k != place]
+            context = Context(root.atoms, root.letters).assume(
+                *(hypotheses[k] for k in fewer), points=self.meaning.claim.variables
+            )
+            try:
+                for checked in proofs:
+                    if check(context, checked.goal, checked.proof):
+                        return needed  # a solver does not say what it used
+                    context = context if checked is proofs[0] else context.assume(checked.goal)
+                if proofs[0].goal is FALSE or self.missing or context.evident(self.meaning.defined):
+                    needed = fewer
+            except Rejected:
+                continue
+        return needed

@@ -1,0 +1,51 @@
+"""Give up early on a subgoal that is false at a random point."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derive.kernel.logic import is_comparison
+from derive.search import facts
+from derive.search.facts import Fact
+from derive.search.goal import Goal
+from derive.terms import TRUE
+
+if TYPE_CHECKING:
+    from derive.search.samples import Samples
+
+WORTH_SAMPLING = 120
+
+
+def samples(goal: Goal, pool: list[Fact] | None = None) -> Samples:
+    """Points that satisfy the pool, by default the facts of the context."""
+    from derive.search.samples import Samples
+
+    pool = facts.known(goal) if pool is None else pool
+    key = ("samples", goal.context, *(fact.value.key for fact in pool))
+    if key not in goal.search.memory:
+        goal.search.spend(8 + 4 * len(pool))
+        goal.search.memory[key] = Samples(goal.context, pool)
+    found: Samples = goal.search.memory[key]
+    return found
+
+
+def is_false(goal: Goal) -> bool:
+    """Whether a sampled point satisfies all the facts and not the goal."""
+    context = goal.context
+    if not (goal.is_numeric or is_comparison(goal.formula)) or goal.formula.op == "ne" or context.rewrites:
+        return False
+    if not all(is_comparison(fact) or fact is TRUE or fact.op == "eq" for fact in context.facts):
+        return False
+    points = samples(goal)
+    signs = points.signs(goal.gap)
+    if not points.exhaustive(goal.atoms) or any(atom.op not in ("var", "norm") for atom in context.definitions):
+        return False
+    if goal.is_numeric and goal.strict and goal.gap.is_zero:
+        return bool(points.feasible.sum() > 3)
+    return bool(signs.any() if goal.formula.op == "eq" else signs.min() < 0)
+
+
+def screen(goal: Goal) -> None:
+    if goal.search.left >= WORTH_SAMPLING or ("screened", goal.context) in goal.search.memory:
+        goal.search.memory["screened", goal.context] = True
+        goal.closed = is_false(goal)

@@ -1,0 +1,40 @@
+"""The conditions that a statement lacks to be defined, as its author would add them: `gamma != 1`."""
+
+from collections.abc import Iterable
+
+from derive.kernel.context import Context
+from derive.kernel.logic import is_comparison
+from derive.kernel.signs import NULL
+from derive.kernel.value import Value
+from derive.terms import Term, make
+from derive.verdicts.explanation import readable
+
+_REVERSED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+
+
+def readable_conditions(context: Context, conditions: Iterable[Term]) -> tuple[Term, ...]:
+    return tuple(dict.fromkeys(readable(part) for condition in conditions for part in _simpler(context, condition)))
+
+
+def _simpler(context: Context, condition: Term) -> list[Term]:
+    if not is_comparison(condition) or any(term.op in ("div", "sqrt", "log") for term in condition.walk()):
+        return [condition]
+    gap = context.gap(condition)
+    if gap.rational is not None or gap.bottom is not None:
+        return [condition]
+    if condition.op == "ne":
+        return [_balanced(context, "ne", factor) for factor, _ in gap.factors[1] if context.sign(factor) & NULL] or [
+            condition
+        ]
+    return [_balanced(context, condition.op, gap)]
+
+
+def _balanced(context: Context, op: str, gap: Value) -> Term:
+    """`gap op 0`, with the negative terms and the constant on the right."""
+    if gap.leading < 0 and (len(gap) - (gap.offset != 0) == 1 or op in ("eq", "ne")):
+        op, gap = _REVERSED.get(op, op), -gap
+    gap = gap / abs(gap.leading) if len(gap) - (gap.offset != 0) == 1 else gap
+    left = sum(
+        (Value.monomial(monomial) * number for monomial, number in gap.terms if monomial and number > 0), gap * 0
+    )
+    return make(op, context.term(left), context.term(left - gap))

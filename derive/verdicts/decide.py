@@ -1,0 +1,142 @@
+"""One claim, one verdict. The numeric side and the prover take turns, each turn longer than the last."""
+
+from __future__ import annotations
+
+import time
+from functools import cached_property
+
+from derive.kernel.checker import Rejected
+from derive.kernel.meaning import Unsupported
+from derive.numeric import Explorer
+from derive.search.prover import Checked, Prover
+from derive.terms import Claim, InputError, Term
+from derive.verdicts import explanation
+from derive.verdicts.conditions import readable_conditions
+from derive.verdicts.verdict import Options, Verdict
+from derive.verdicts.wording import plain, point
+
+# The effort of the numeric side, and the work that the prover gets after it.
+_TURNS = ((0, 150), (0, 700), (1, 3_000), (1, 12_000), (2, 45_000), (2, 150_000))
+
+
+def decide(claim: Claim, options: Options = Options()) -> Verdict:  # noqa: B008
+    """Decide a claim in this process. The searches watch the time limit; only a worker can enforce it."""
+    start = time.perf_counter()
+    try:
+        verdict = _Decision(claim, options).run()
+    except InputError as error:
+        verdict = Verdict("error", str(error))
+    except Rejected as error:
+        verdict = Verdict("error", f"internal error: the kernel rejected a certificate: {error}")
+    return verdict._replace(seconds=time.perf_counter() - start)
+
+
+class _Decision:
+    def __init__(self, claim: Claim, options: Options) -> None:
+        self.written, self.claim, self.options = claim, claim.prepared(), options
+        self.deadline = time.monotonic() + options.timeout
+        self.explorer = Explorer(self.claim, options.seed)
+        self.truth: Checked | None = None
+        self.unsupported = ""
+
+    @cached_property
+    def prover(self) -> Prover:
+        return Prover(self.claim)
+
+    def run(self) -> Verdict:
+        explored = -1
+        for effort, work in _TURNS:
+            if effort > self.options.effort or time.monotonic() > self.deadline:
+                break
+            if effort > explored and self.truth is None:
+                explored = effort
+                if found := self.explorer.counterexample(effort, self._share(0.4)):
+                    return Verdict("refuted", counterexample=found, conditions=self._lacking())
+            try:
+                if not self.unsupported and (verdict := self._prove(effort, work)) is not None:
+                    return verdict
+            except Unsupported as error:
+                self.unsupported = str(error)
+        return self._proved() if self.truth is not None and not self.prover.missing else self._unknown()
+
+    def _share(self, part: float) -> float:
+        now = time.monotonic()
+        return now + part * (self.deadline - now)
+
+    def _prove(self, effort: int, work: int) -> Verdict | None:
+        prover, explorer, deadline = self.prover, self.explorer, self._share(0.9)
+        self.truth = self.truth or prover.truth(work, deadline)
+        while prover.search.proposals:
+            if found := explorer.try_point(prover.search.proposals.pop()):
+                return Verdict("refuted", counterexample=found, conditions=self._lacking())
+        possible = not prover.context.absurd and (
+            not self.claim.hypotheses or explorer.satisfiable(effort, self._share(0.2))
+        )
+        if not possible and (conflict := prover.conflict(work / 2, self._share(0.5))):
+            return self._from_proof("vacuous", [conflict])
+        if self.truth is None:
+            return None
+        if prover.definedness(work, deadline):
+            return self._proved() if possible or effort == 2 else None
+        if found := explorer.undefined_point(effort, self._share(0.4), prover.missing):
+            verdict = self._from_proof("conditional", [self.truth])
+            return verdict._replace(
+                counterexample=found, conditions=readable_conditions(prover.context, prover.missing)
+            )
+        return None
+
+    def _lacking(self) -> tuple[Term, ...]:
+        """For a refuted claim, the conditions for it to be defined that fail somewhere."""
+        if not any(
+            term.op in ("div", "sqrt", "log", "pow", "inv") and term.args[-1].free
+            for term in self.claim.statement.walk()
+        ):
+            return ()
+        try:
+            if self.prover.definedness(20, self.deadline) or not self.explorer.undefined_point(
+                0, self.deadline, self.prover.missing
+            ):
+                return ()
+            self.prover.definedness(300, self.deadline)
+        except (Unsupported, InputError):
+            return ()
+        return readable_conditions(self.prover.context, self.prover.missing)
+
+    def _from_proof(self, word: str, proofs: list[Checked]) -> Verdict:
+        verdict = Verdict(
+            word,
+            method=explanation.method(proofs[0].proof),
+            rests_on=tuple(sorted({solver for proof in proofs for solver in proof.rests_on})),
+            used=self.written.hypotheses,
+        )
+        if self.prover.meaning.fixed is not None and word != "vacuous":
+            verdict = verdict._replace(message=explanation.order_constant(self.prover))
+        if self.options.explain:
+            needed = self.prover.needed_hypotheses(proofs, self._share(0.3))
+            used = tuple(self.written.hypotheses[place] for place in needed)
+            verdict = verdict._replace(used=used, explanation=explanation.lines(proofs))
+        return verdict
+
+    def _proved(self) -> Verdict:
+        assert self.truth is not None
+        verdict = self._from_proof("proved", [self.truth, *self.prover.conditions])
+        if not self.options.instances:
+            return verdict
+        agreement = self.explorer.cross_check(self.options.instances, self.options.digits, self._share(0.9))
+        if agreement.counterexample or agreement.disagreements:
+            where = map(plain, point(agreement.counterexample)) if agreement.counterexample else ()
+            return Verdict("error", "\n".join(["internal error: the claim has a proof, and fails numerically", *where]))
+        return verdict._replace(instances=agreement.count)
+
+    def _unknown(self) -> Verdict:
+        lines, conditions = [self.explorer.evidence()], ()
+        if self.unsupported:
+            lines.append(self.unsupported)
+        elif self.truth is not None:
+            lines.append("it is true wherever it is defined, but was not shown to be defined")
+            return Verdict(
+                "unknown", "\n".join(lines), conditions=readable_conditions(self.prover.context, self.prover.missing)
+            )
+        elif "prover" in vars(self) and (stuck := self.prover.search.stuck) is not None:
+            lines.append(f"the proof stuck at {explanation.readable(stuck[1])}")
+        return Verdict("unknown", "\n".join(lines), conditions=conditions)
