@@ -1,6 +1,6 @@
 """A point at which a claim fails, as the layers pass it around."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from derive.terms.tree import Term
 
@@ -14,3 +14,7 @@ class Counterexample(NamedTuple):
     """The values of its two sides."""
     exact: tuple[tuple[Term, Term], ...] = ()
     """The variables that are numbers, with their values as terms."""
+    parameter: str = ""
+    """For a family, the name of what tends to oo in its values: T, unless the claim has a T of its own."""
+    coordinates: tuple[tuple[Any, Any], ...] = ()
+    """The point in the numeric side's own form, from which it can plot the sides."""

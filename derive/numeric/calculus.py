@@ -1,0 +1,86 @@
+"""Limits and derivatives, as exact as the arithmetic beneath them."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from derive.numeric.arithmetic import Arithmetic, Number, Undecided, Undefined, Value
+from derive.numeric.duals import Dual, Duals, Kink
+from derive.numeric.evaluate import as_function, infinity, value_of
+from derive.numeric.expansions import Cancelled, Expansion, Expansions
+from derive.numeric.scope import Scope
+from derive.terms import Term
+
+Result = TypeVar("Result")
+_LENGTHS = (1, 2, 4, 8)
+
+
+def expanding(ar: Arithmetic, compute: Callable[[Expansions], Result], skip: int = 0) -> Result:
+    """Compute with few terms first, and with more if they cancel."""
+    for length in _LENGTHS[skip:]:
+        if length not in ar.extensions:
+            ar.extensions[length] = Expansions(ar, length)
+        try:
+            return compute(ar.extensions[length])
+        except Cancelled:
+            continue
+    raise Undecided
+
+
+def _end(ring: Expansions, x: Expansion) -> tuple[int, Number]:
+    return (0, ring.split(x)[1]) if ring.bounded(x) else (ring.sign(x), ring.base.zero)
+
+
+def limit(ar: Arithmetic, term: Term, scope: Scope) -> tuple[int, Number]:
+    """The sign of the infinity that it tends to, or 0 and its value."""
+    function, point = term.args
+    start = None if infinity(point) else value_of(ar, point)(scope)
+
+    def compute(ring: Expansions) -> tuple[int, Number]:
+        t = ring.parameter()
+        x = ring.lift(infinity(point)) * t if start is None else ring.constant(start) + ring.one / t
+        value = as_function(ring, function, scope.converted(ring.constant))(x)
+        ar.extensions[term] = _LENGTHS.index(ring.length)
+        return _end(ring, value)
+
+    return expanding(ar, compute, ar.extensions.get(term, 0))
+
+
+def gradient(ar: Arithmetic, function: Term, scope: Scope, point: Value) -> Value:
+    """The derivative of a lambda of a number, or the gradient of one of a vector."""
+    if "duals" not in ar.extensions:
+        ar.extensions["duals"] = Duals(ar)
+    f = as_function(ar.extensions["duals"], function, scope.converted(Dual))
+
+    def rate(x: Value) -> Number:
+        found = f(x).rate
+        return ar.zero if found is None else found
+
+    if type(point) is list:
+        return [
+            rate([Dual(x, ar.one if i == axis else None) for i, x in enumerate(point)]) for axis in range(len(point))
+        ]
+    try:
+        return rate(Dual(point, ar.one))
+    except Kink:
+        return _across_kink(ar, function, scope, point)
+
+
+def _across_kink(ar: Arithmetic, function: Term, scope: Scope, point: Number) -> Number:
+    """By the definition. At the edge of a domain the language does not say whether one side is enough."""
+    middle, slopes = as_function(ar, function, scope)(point), []
+    for side in (1, -1):
+
+        def compute(ring: Expansions, side: int = side) -> tuple[int, Number]:
+            step = ring.lift(side) / ring.parameter()
+            value = as_function(ring, function, scope.converted(ring.constant))(ring.constant(point) + step)
+            return _end(ring, (value - ring.constant(middle)) / step)
+
+        try:
+            slopes.append(expanding(ar, compute, 1))
+        except Undefined:
+            continue
+    if any(infinite for infinite, _ in slopes) or (len(slopes) == 2 and ar.compare(slopes[0][1], slopes[1][1], True)):
+        raise Undefined
+    if len(slopes) < 2:
+        raise Undecided
+    return slopes[0][1]

@@ -1,0 +1,140 @@
+"""A certified instance as the Counterexample that people read."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from derive.numeric.arithmetic import NO_VALUE, Arithmetic, Number, Value
+from derive.numeric.evaluate import COMPARISONS, extended, margin_of
+from derive.numeric.functions import Function
+from derive.numeric.instances import Atom, Instance, atoms
+from derive.numeric.kinds import WINDOW, Sequence
+from derive.numeric.reals import Real, ball_of, term_of
+from derive.numeric.scope import OUTCOME, WEIGHTS
+from derive.terms import DIMENSION, RANDOM_KINDS, Term, number, show, substitute
+from derive.terms.counterexample import Counterexample
+
+Write = Callable[[Number], str]
+_LONGEST_SIDE = 48
+_LONGEST_VALUE = 400
+
+
+def describe(instance: Instance, fails: bool, write: Write | None = None) -> Counterexample:
+    """`write` spells the numbers of an arithmetic other than Certain."""
+    ar, claim = instance.ar, instance.plan.claim
+    with ar.active():
+        variables = [v for v in claim.variables if v is not DIMENSION]
+        relation, sides = _culprit(instance, write or _side_text) if fails else (None, None)
+        variables += [v for v in instance if v.op == "var" and v not in claim.variables and fails]
+        values = [(v, _text(instance, v, write or exact_text)) for v in variables if _has_value(instance, v)]
+        numbers = [v for v, _ in values if v.sort == "number" and v.kind.name != "random" and write is None]
+        exact = [(v, term) for v in numbers if (term := _closed_form(instance[v])) is not None]
+    return Counterexample(tuple(values), relation, sides, tuple(exact), coordinates=tuple(instance.point.items()))
+
+
+def _has_value(instance: Instance, variable: Term) -> bool:
+    try:
+        instance[variable]
+    except NO_VALUE:
+        return False
+    return True
+
+
+def _culprit(instance: Instance, write: Write) -> tuple[Term | None, tuple[str, str] | None]:
+    ar, atom = instance.ar, Atom(instance.plan.claim.statement)
+    try:
+        while True:
+            atom = next(part for part in atoms(ar, atom, instance) if part.margin(ar, instance, True) < 0)
+            term, bindings = atom
+            if term.op in ("implies", "or"):
+                atom = Atom(term.args[-1], bindings)
+            elif term.op == "iff":
+                atom = Atom(term.args[margin_of(ar, term.args[0], True)(atom.within(ar, instance)) > 0], bindings)
+            elif term.op == "forall" and Atom(term.args[0].args[1], bindings).margin(ar, instance, True) < 0:
+                atom = Atom(term.args[0].args[1], bindings)
+            else:
+                break
+        relation = substitute(term, {bound: number(place) for bound, place in bindings if bound is not OUTCOME})
+        if term.op not in (*COMPARISONS, "loewner", "lesssim", "asymp"):
+            return relation, None
+        left, right = (extended(ar, side, atom.within(ar, instance)) for side in term.args[:2])
+    except NO_VALUE:
+        return None, None
+    texts = [("oo" if sign > 0 else "-oo") if sign else _array_text(x, write) for sign, x in (left, right)]
+    if write is _side_text and not term.args[0].dims:
+        for digits in (20, 40, 100):
+            if texts[0] == texts[1] and texts[0].endswith("..."):
+                texts = [_decimal(x, digits) for _, x in (left, right)]
+    return relation, (texts[0], texts[1])
+
+
+def _closed_form(x: Number) -> Term | None:
+    term = term_of(x)
+    if type(x) is not Real:
+        return number(Fraction(int(x.p), int(x.q)))
+    return None if any(part.op == "opaque" for part in term.walk()) else term
+
+
+def _decimal(x: Number, digits: int) -> str:
+    return str(ball_of(x).str(digits, radius=False)) + "..."
+
+
+def exact_text(x: Number, longest: int = _LONGEST_VALUE, digits: int = 30) -> str:
+    if type(x) is Real:
+        text = show(term_of(x))
+        if "RootOf" in text and len(text) <= longest:
+            return f"{text} = {_decimal(x, 8)}"
+    else:
+        text = "?" if x.height_bits() > 14_000 else "/".join(map(_whole_text, str(x).split("/")))
+    return _decimal(x, digits) if "?" in text or len(text) > longest else text
+
+
+def _whole_text(digits: str) -> str:
+    head = digits.rstrip("0")
+    zeros = len(digits) - len(head)
+    if zeros < 7:
+        return digits
+    return f"{head[:-1]}10**{zeros}" if head in ("1", "-1") else f"({head}*10**{zeros})"
+
+
+def _side_text(x: Number) -> str:
+    return exact_text(x, _LONGEST_SIDE, 10)
+
+
+def _array_text(value: Value, write: Write) -> str:
+    return f"[{', '.join(_array_text(entry, write) for entry in value)}]" if type(value) is list else write(value)
+
+
+def _text(instance: Instance, variable: Term, write: Write) -> str:
+    value = instance[variable]
+    if variable.kind.name in RANDOM_KINDS:
+        return f"{_array_text(value, write)} with probabilities {_array_text(instance[WEIGHTS], write)}"
+    if isinstance(value, Sequence):
+        for index in WINDOW if value.settled else ():
+            value.at(index)
+        listed = [f"{index}: {_array_text(entry, write)}" for index, entry in sorted(value.known.items())]
+        return "{" + ", ".join([*listed, "else the nearest of these" if value.settled else "else 0"]) + "}"
+    if isinstance(value, Function):
+        return _function_text(instance.ar, value, bool(instance.plan.argument_of(variable)), write)
+    return _array_text(value, write)
+
+
+def _function_text(ar: Arithmetic, function: Function, of_vector: bool, write: Write) -> str:
+    half, parts = ar.lift(0.5), [(function.level, "")]
+    for axis, (slope, curvature, knots) in enumerate(function.profiles, 1):
+        x = f"x[{axis}]" if of_vector else "x"
+        parts += [(slope, x), (half * curvature, f"{x}**2")]
+        for place, kink, bend in knots:
+            past = f"Max(0, {_sum_text(ar, [(ar.one, x), (-place, '')], write)})"
+            parts += [(kink, past), (half * bend, f"{past}**2")]
+    return f"x -> {_sum_text(ar, parts, write)}"
+
+
+def _sum_text(ar: Arithmetic, parts: list[tuple[Number, str]], write: Write) -> str:
+    text = ""
+    for weight, name in parts:
+        if (size := write(weight)) != "0":
+            negative = size.startswith("-") and " " not in size
+            size = f"({size})" if " " in size else size.lstrip("-")
+            sign = (" - " if negative else " + ") if text else "-" * negative
+            text += sign + (name if size == "1" and name else f"{size}*{name}" if name else size)
+    return text or "0"

@@ -1,0 +1,171 @@
+"""The numeric side of one claim: searches propose points, and the certifier decides."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from math import inf
+from typing import TypeVar
+
+from derive.numeric import goals
+from derive.numeric.arithmetic import Exhausted, Meter
+from derive.numeric.certify import Certifier
+from derive.numeric.crosscheck import CrossCheck, cross_check
+from derive.numeric.describe import describe
+from derive.numeric.instances import Instance, Point, Status
+from derive.numeric.plan import Plan
+from derive.numeric.search import Candidate, Search
+from derive.numeric.shrink import shrink
+from derive.terms import Claim, Term
+from derive.terms.counterexample import Counterexample
+
+Result = TypeVar("Result")
+
+_WORK = (2_000, 150_000, 6_000_000)
+"""For each effort. A million is about a fifth of a second."""
+_CERTIFYING = (30_000, 100_000, 1_000_000)
+_SHRINKING = 60_000
+_WORK_FOR_AN_INSTANCE = 50_000
+
+
+class Explorer:
+    """Deadlines are values of time.monotonic(), and only a backstop: work is counted, so that runs repeat exactly."""
+
+    def __init__(self, claim: Claim, seed: int = 0) -> None:
+        self.plan, self.meter = Plan(claim), Meter()
+        self.search = Search(self.plan, self.meter, seed)
+        self.certifier = Certifier(self.plan, self.meter)
+        self.inside = not claim.hypotheses
+        self.readable = _orders_are_readable(claim) if self.plan.operators & {"lesssim", "asymp"} else True
+
+    def counterexample(self, effort: int, deadline: float = inf) -> Counterexample | None:
+        """A certified and shrunk point that satisfies the hypotheses, where the statement is defined and false."""
+        if not self.readable:
+            return None
+        found = self._first(self.search.failing(effort), Status.FAILS, effort, deadline)
+        if found is None and effort and self._about_orders:
+            from derive.numeric.families import diverging
+
+            found = self._within(_WORK[effort], deadline, lambda: diverging(self.plan, self.meter, self.search.rng))
+        return found
+
+    def undefined_point(
+        self, effort: int, deadline: float = inf, conditions: Sequence[Term] = ()
+    ) -> Counterexample | None:
+        """A certified point that satisfies the hypotheses, where the statement is undefined.
+
+        `conditions` are for it to be defined, and only say where to look.
+        """
+        if not self.readable:
+            return None
+        ways = goals.hazards(self.plan.claim.statement)
+        ways += [way for condition in conditions for way in goals.ways(condition, False) if way not in ways]
+        return self._first(self.search.undefined(effort, ways), Status.UNDEFINED, effort, deadline)
+
+    def satisfiable(self, effort: int, deadline: float = inf) -> bool:
+        """Whether a point is known that is certain to satisfy the hypotheses."""
+
+        def find() -> bool:
+            for ar, point, way, _ in self.search.feasible(effort):
+                self.meter.limit += _CERTIFYING[0] * (effort == 0 and self.meter.work < _CERTIFYING[0])
+                if any(map(self.certifier.is_inside, self.certifier.proposals(ar, point, way, effort > 0))):
+                    return True
+            return False
+
+        if not self.inside and self.readable:
+            self.inside = bool(self._within(_WORK[effort] // (1 + effort), deadline, find))
+        return self.inside
+
+    def try_point(self, values: Mapping[Term, Fraction], deadline: float = inf) -> Counterexample | None:
+        """Certify, repair if need be, and shrink values proposed for some of the variables that are numbers."""
+        return self._first(self.search.around(values), Status.FAILS, 1, deadline) if self.readable else None
+
+    def cross_check(self, instances: int, digits: int = 50, deadline: float = inf) -> CrossCheck:
+        if instances <= 0 or not self.readable or "opaque" in self.plan.operators:
+            return CrossCheck()
+
+        def certify(point: Point, status: Status) -> Counterexample | None:
+            return self._certified(Candidate(self.search.floats, point, (), True), status, 1)
+
+        self.meter.allow(_WORK_FOR_AN_INSTANCE * max(instances, 20) * max(1, digits // 50), deadline)
+        return cross_check(self.plan, self.meter, self.search.varied(), instances, digits, certify)
+
+    def evidence(self) -> str:
+        """What the searches have seen so far, in a sentence."""
+        held, margin = self.search.held, self.search.least_margin
+        if "opaque" in self.plan.operators and not held:
+            return "it could not be tried on numbers, since it has an operator with no known meaning"
+        if self.search.unconfirmed:
+            return f"it seemed to fail at some random points, but none could be certified; it held at {held}"
+        if not held:
+            return "no point was found at which the hypotheses hold and the statement has a value"
+        closest = "the sides were equal at some" if margin < 1e-200 else f"the smallest margin was {margin:.1g}"
+        return f"held at {held} random point{'s' * (held > 1)}" + ("" if self._about_orders else f"; {closest}")
+
+    @cached_property
+    def _about_orders(self) -> bool:
+        return any(term.op in ("lesssim", "asymp") for term in self.plan.claim.statement.walk())
+
+    def _within(self, work: int, deadline: float, find: Callable[[], Result]) -> Result | None:
+        self.meter.allow(work, deadline)
+        try:
+            return find()
+        except Exhausted:
+            return None
+
+    def _first(
+        self, candidates: Iterator[Candidate], status: Status, effort: int, deadline: float
+    ) -> Counterexample | None:
+        def find() -> Counterexample | None:
+            return next(filter(None, (self._certified(candidate, status, effort) for candidate in candidates)), None)
+
+        hard = effort and not self._about_orders and "opaque" not in self.plan.operators
+        return self._within(_WORK[effort] if hard else min(_WORK[effort], _WORK[1] // 3), deadline, find)
+
+    def _certified(self, candidate: Candidate, wanted: Status, effort: int) -> Counterexample | None:
+        """A point that looks right has work of its own to be certified with, which is then charged to the search."""
+        meter, limit = self.meter, self.meter.limit
+        meter.allow(_CERTIFYING[effort if candidate.likely else 0], meter.deadline)
+        try:
+            instance = self._exact(candidate, wanted, effort)
+            if instance is None:
+                return None
+            self.inside = True
+            meter.allow(_SHRINKING * (1 + 4 * effort), meter.deadline)
+            instance = shrink(self.certifier, instance, wanted)
+            meter.allow(inf, inf)
+            return describe(instance, wanted is Status.FAILS)
+        except Exhausted:
+            return None
+        finally:
+            meter.limit, meter.next_look = limit, meter.work
+
+    def _exact(self, candidate: Candidate, wanted: Status, effort: int) -> Instance | None:
+        ar, point, way, likely = candidate
+        refused = False
+        for exact in self.certifier.proposals(ar, point, way, effort > 0):
+            status, instance = self.certifier.status(exact, (512, 2048, 16384)[effort if likely else effort > 0])
+            if status is wanted:
+                return instance
+            self.inside |= status in (Status.HOLDS, Status.FAILS, Status.UNDEFINED)
+            refused |= status is not None
+        self.search.unconfirmed += likely and not refused and wanted is Status.FAILS
+        return None
+
+
+def _orders_are_readable(claim: Claim) -> bool:
+    """An order speaks of all points at once. Judging it along one family is right only where it is asserted."""
+
+    def asserted(term: Term, assumed: bool) -> bool:
+        if term.op == "implies" and not assumed:
+            return asserted(term.args[0], True) and asserted(term.args[1], False)
+        plain = term.op in ("and", "or", "forall", "lambda")
+        if term.op == "implies":
+            return orderless(term.args[0]) and asserted(term.args[1], True)
+        return all(asserted(arg, assumed) if plain else orderless(arg) for arg in term.args)
+
+    def orderless(term: Term) -> bool:
+        return not any(part.op in ("lesssim", "asymp") for part in term.walk())
+
+    return asserted(claim.statement, False) and all(asserted(part, True) for part in claim.hypotheses)

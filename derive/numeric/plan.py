@@ -1,0 +1,221 @@
+"""How to build points of a claim: which of its equations gives which variable.
+
+Random points never satisfy an equation. So a variable that stands alone on one side is computed from the other; one in
+which its equations are affine is solved for; a vector whose norm is given is rescaled; and a recursion is run. The
+equations that remain are `loose`, and are left to Newton's method. Only the first way is trusted: the others propose
+values, and their equations stay among the conditions that are checked.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from derive.numeric.evaluate import is_random
+from derive.terms import RANDOM_KINDS, Claim, Term, make, substitute, zero
+
+_LINEAR = frozenset(("add", "neg", "transpose", "trace", "expect"))
+_MULTILINEAR = frozenset(("mul", "inner", "outer", "matmul", "cov"))
+# The kinds that an equation can give, with the reluctance to choose each.
+_SOLVED = {
+    "real": 0, "vector": 1, "random": 1, "random vector": 1, "sequence": 1, "vector sequence": 1, "function": 1,
+    "convex": 1, "concave": 1, "nonnegative": 2, "positive": 2, "nonnegative sequence": 3, "matrix": 4, "symmetric": 4,
+}  # fmt: skip
+_DEFINED = {**_SOLVED, "integer": 5, "natural": 5, "psd": 5, "pd": 5, "projection": 6, "orthogonal": 6}
+
+
+class Recursion(NamedTuple):
+    """sequence[place] is `value`, for each value of `bound` between the two `ends`, if there are such."""
+
+    place: Term
+    value: Term
+    bound: Term | None = None
+    ends: tuple[Term, ...] = ()
+
+
+class Plan:
+    def __init__(self, claim: Claim, tight: Sequence[Term] = ()) -> None:
+        """The `tight` comparisons are made to hold with equality."""
+        self.claim = claim
+        self.terms = list({term: None for formula in claim.formulas for term in formula.walk()})
+        self.operators = {term.op for term in self.terms}
+        self.hypotheses = [part for hypothesis in claim.hypotheses for part in conjuncts(hypothesis)]
+        self.definitions: dict[Term, Term] = {}
+        self.systems: dict[Term, list[Term]] = {}
+        self.lengths: dict[Term, Term] = {}
+        self.recursions: dict[Term, list[Recursion]] = {}
+        self.conditions = list(self.hypotheses)
+        self.loose: list[Term] = []
+        self.has_proposals = False
+        """Whether some equation is no hypothesis, so that points are built even where it cannot be solved."""
+        if tight or "eq" in self.operators or "forall" in self.operators:
+            self._assign(tight)
+
+    def _assign(self, tight: Sequence[Term]) -> None:
+        sources = {part: part for part in self.hypotheses if _is_equation(part) and not self._recur(part)}
+        sources |= {make("eq", *part.args[:2]): part for part in tight}
+        proposals = [equation for part in self.hypotheses for equation in _stationary(part)]
+        self.has_proposals = bool(proposals)
+        waiting = {equation: self._needs(equation) for equation in [*sources, *proposals]}
+        # A variable that all its equations can give is computed last, so those equations bind no other: peel it off.
+        while waiting:
+            variables = dict.fromkeys(variable for needs in waiting.values() for variable in needs)
+            uses = [(v, [equation for equation, needs in waiting.items() if v in needs]) for v in variables]
+            ranked = [(rank, v, equations) for v, equations in uses if (rank := self._rank(v, equations)) is not None]
+            if not ranked:
+                break
+            rank, variable, equations = min(ranked, key=lambda choice: choice[0])
+            for equation in equations:
+                del waiting[equation]
+                if (value := _other_side(equation, variable)) is not None and len(equations) == 1:
+                    self.definitions[variable] = value
+                    if (source := sources[equation]).op not in ("lesssim", "asymp"):
+                        self.conditions = [part for part in self.conditions if part is not source]
+                    self.conditions[:0] = _kind_conditions(variable)
+                elif (length := _other_side(equation, variable, "norm")) is not None:
+                    self.lengths[variable] = length
+                else:
+                    self.systems.setdefault(variable, []).append(equation)
+        self.loose = [equation for equation in waiting if sources.get(equation) is equation]
+
+    def _needs(self, equation: Term) -> list[Term]:
+        needs = list(equation.free)
+        for variable in needs:
+            for rule in self.recursions.get(variable, ()):
+                inputs = [v for part in (rule.place, rule.value, *rule.ends) for v in part.free if v is not rule.bound]
+                needs += [v for v in dict.fromkeys(inputs) if v not in needs]
+        return needs
+
+    def _rank(self, variable: Term, equations: list[Term]) -> int | None:
+        """How poor a choice it is to get the variable from these equations; None if it cannot be done."""
+        kind = variable.kind.name
+        if any(variable in self._needs(v) for equation in equations for v in equation.free if v in self.recursions):
+            return None
+        if len(equations) == 1 and kind in _DEFINED and _other_side(equations[0], variable) is not None:
+            return 2 * _DEFINED[kind] + (equations[0].args[0] is not variable) - 4 * (_DEFINED[kind] < 3)
+        affine = [equation for equation in equations if _other_side(equation, variable, "norm") is None]
+        if kind not in _SOLVED or len(equations) - len(affine) > 1:
+            return None
+        if any(_degree(equation, variable) != 1 for equation in affine):
+            return None
+        shaped = [equation for equation in affine if equation.op != "eq" or equation.args[0].dims]
+        if variable.sort == "number" and kind != "random" and (len(equations) > 1 or shaped):
+            return None
+        # An equation between vectors or matrices wants an unknown of its own shape.
+        misfits = sum(equation.op == "eq" and equation.args[0].dims != variable.dims for equation in shaped)
+        return 2 * _SOLVED[kind] + 4 * len(equations) + 12 * misfits * (variable.sort != "function")
+
+    def _recur(self, equation: Term) -> bool:
+        bound, ends = None, equation.args[1:]
+        if equation.op == "forall":
+            bound, equation = equation.args[0].args
+        if equation.op != "eq" or is_random(equation):
+            return False
+        for target, value in (equation.args, equation.args[::-1]):
+            if target.op == "index" and target not in value.walk() and (not bound or bound in target.free):
+                rule = Recursion(target.args[1], value, bound, ends if bound else ())
+                self.recursions.setdefault(target.args[0], []).append(rule)
+                return True
+        return False
+
+    def argument_of(self, function: Term) -> tuple[Term, ...]:
+        """The dimensions of the points at which a function is taken."""
+        uses = (term for term in self.terms if term.op in ("call", "grad") and term.args[0] is function)
+        return next((term.args[1].dims for term in uses), ())
+
+    def mentions(self, op: str, function: Term) -> bool:
+        return op in self.operators and any(term.op == op and function in term.args[0].free for term in self.terms)
+
+    def assumes(self, op: str, function: Term) -> bool:
+        return any(part.op == op and part.args[0] is function for part in self.hypotheses)
+
+    def factors(self) -> dict[Term, int]:
+        """For each random variable that is to be independent of another, its factor of the probability space."""
+        rivals: dict[Term, list[Term]] = {}
+        for term in self.terms:
+            if term.op == "independent" and term is not self.claim.statement:
+                left, right = ([v for v in side.free if v.kind.name in RANDOM_KINDS] for side in term.args)
+                for variable in left + right:
+                    rivals.setdefault(variable, []).extend(right if variable in left else left)
+        factors: dict[Term, int] = {}
+        for variable, others in rivals.items():
+            factors[variable] = min(set(range(len(rivals))) - {factors.get(other) for other in others})
+        return factors
+
+
+def conjuncts(term: Term) -> Iterator[Term]:
+    if term.op == "and":
+        for arg in term.args:
+            yield from conjuncts(arg)
+    elif term.op == "forall" and term.args[0].args[1].op == "and":
+        bound, body = term.args[0].args
+        yield from (make("forall", make("lambda", bound, part), *term.args[1:]) for part in conjuncts(body))
+    else:
+        yield term
+
+
+def _is_equation(term: Term) -> bool:
+    if term.op == "forall" and (len(term.args) == 3 or term.args[0].args[0].kind.name == "natural"):
+        return _is_equation(term.args[0].args[1])
+    return term.op == "eq"
+
+
+def _other_side(equation: Term, variable: Term, within: str = "") -> Term | None:
+    """What the variable, or the operator `within` of it, equals."""
+    if equation.op != "eq" or variable.sort not in ("number", "vector", "matrix"):
+        return None
+    for side, other in (equation.args, equation.args[::-1]):
+        alone = side.op == within and side.args[0] is variable if within else side is variable
+        random = variable.kind.name in RANDOM_KINDS
+        if alone and variable not in other.free and not (random if within else is_random(other) and not random):
+            return other
+    return None
+
+
+def _degree(term: Term, variable: Term) -> int:
+    """0 if the term does not depend on the variable, 1 if it is affine in it, else more."""
+    if term is variable or variable not in term.free:
+        return int(term is variable)
+    first, *rest = degrees = [_degree(arg, variable) for arg in term.args]
+    if term.op in _LINEAR or term.op in ("eq", "lambda"):
+        return max(degrees)
+    if term.op in _MULTILINEAR:
+        return sum(degrees)
+    linear_in_first = term.op in ("div", "index", "call", "grad", "sum", "integral", "diff", "forall")
+    return first if linear_in_first and not any(rest) else 2
+
+
+def _stationary(hypothesis: Term) -> Iterator[Term]:
+    """From `g(w) <= g(z) for all z`, that the gradient of g vanishes at w."""
+    if hypothesis.op != "forall" or len(hypothesis.args) > 1:
+        return
+    bound, body = hypothesis.args[0].args
+    if body.op in ("le", "ge") and bound.kind.name in ("real", "vector"):
+        for least, side in (body.args, body.args[::-1]):
+            for point in least.walk():
+                if point.sort == bound.sort and point.dims == bound.dims and bound in side.free:  # noqa: SIM102
+                    if substitute(side, {bound: point}) is least:
+                        slope = Term("diff", (make("lambda", bound, side), point), None, bound.sort, bound.dims)
+                        yield make("eq", slope, zero(bound.dims))
+
+
+def _kind_conditions(v: Term) -> list[Term]:
+    """What it takes for a computed value to be of the variable's kind."""
+    match v.kind.name:
+        case "positive":
+            return [v > 0]
+        case "nonnegative":
+            return [v >= 0]
+        case "integer":
+            return [make("eq", make("floor", v), v)]
+        case "natural":
+            return [v >= 0, make("eq", make("floor", v), v)]
+        case "symmetric":
+            return [make("eq", make("transpose", v), v)]
+        case "psd":
+            return [make("loewner", 0, v)]
+        case "pd":
+            return [make("lambda_min", v) > 0]
+        case "projection":
+            return [make("eq", make("transpose", v) @ v, v)]
+        case "orthogonal":
+            return [make("eq", make("transpose", v) @ v, v**0)]
+    return []

@@ -1,0 +1,256 @@
+"""Where to look: streams of approximate points, the cheap and likely ones first. The meter ends each stream."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import count
+from random import Random
+from typing import NamedTuple
+
+from derive.numeric import draws
+from derive.numeric.arithmetic import NO_VALUE, UNSURE, Arithmetic, Meter, Undefined
+from derive.numeric.draws import Style, draw_point
+from derive.numeric.evaluate import TIE, cost_of, margin_of, value_of
+from derive.numeric.floats import Floats
+from derive.numeric.goals import Way, ways
+from derive.numeric.instances import Instance, Point, Status, status_at
+from derive.numeric.kinds import CONTINUOUS
+from derive.numeric.minimise import descend
+from derive.numeric.newton import project
+from derive.numeric.plan import Plan
+from derive.numeric.repair import repair
+from derive.numeric.scope import Scope
+from derive.numeric.wide import Wide
+from derive.terms import INTEGER_KINDS, Term
+
+_FIRST_LOOKS: tuple[tuple[Style, int], ...] = (
+    (draws.generic, 1), (draws.ones, 1), (draws.generic, 2), (draws.small, 1), (draws.spread, 1), (draws.small, 2),
+    (draws.signs, 1), (draws.generic, 3), (draws.spread, 2), (draws.alike, 1), (draws.signs, 2), (draws.small, 1),
+)  # fmt: skip
+_BEYOND_WIDE = frozenset(("integral", "limit"))
+
+
+class Candidate(NamedTuple):
+    ar: Arithmetic
+    point: Point
+    way: Way
+    """The goals that it was steered to."""
+    likely: bool
+    """Whether it seemed to be what is sought, and not merely too close to call."""
+
+
+class Search:
+    def __init__(self, plan: Plan, meter: Meter, seed: int) -> None:
+        self.plan, self.meter, self.rng, self.floats = plan, meter, Random(seed), Floats(meter)
+        self.held = self.unconfirmed = 0
+        self.least_margin = 1.0
+        self.inside: Point | None = None
+        """A point that seemed to satisfy the hypotheses."""
+
+    @cached_property
+    def wide(self) -> Arithmetic:
+        return self.floats if self.plan.operators & _BEYOND_WIDE else Wide(self.meter, 400)
+
+    @cached_property
+    def failures(self) -> list[Way]:
+        return ways(self.plan.claim.statement, False)
+
+    @cached_property
+    def styles(self) -> list[Style]:
+        landmarks = [0.0, 1.0]
+        for term in self.plan.terms:
+            if term.sort == "number" and not term.free and term.op not in _BEYOND_WIDE:
+                try:
+                    landmarks.append(value_of(self.floats, term)(Scope()))
+                except (*NO_VALUE, AttributeError):
+                    continue
+        self.landmarks = [x for x in dict.fromkeys(landmarks) if x == 0 or 1e-300 < abs(x) < 1e300]
+        basic = [draws.generic, draws.generic, draws.small, draws.small, draws.signs, draws.alike, draws.spread]
+        return [*basic, draws.spread, draws.extreme, draws.near(self.landmarks)]
+
+    def failing(self, effort: int) -> Iterator[Candidate]:
+        if not self.plan.claim.variables and "forall" not in self.plan.operators:
+            point = Point(draws.simplest)
+            status, margin = status_at(self.floats, self.plan, point)
+            self.held = int(status is Status.HOLDS)
+            if status is not Status.OUTSIDE or effort:
+                yield Candidate(self.floats, point, (), status is Status.FAILS)
+        elif effort == 0:
+            for style, size in _FIRST_LOOKS:
+                yield from self._sample(draw_point(self.rng, style, size, 2 + size), 0)
+        else:
+            yield from self._thoroughly(effort)
+
+    def _thoroughly(self, effort: int) -> Iterator[Candidate]:
+        """Each method in turn gets the same work."""
+        methods = [self._sampling(), self._steering(), self._projecting(), self._descending(effort), self._far(effort)]
+        if any(variable.kind.name in INTEGER_KINDS for variable in self.plan.claim.variables):
+            from derive.numeric.integers import integer_points
+
+            methods.append(self._trying(integer_points(self, effort)))
+        spent = [0] * len(methods)
+        while True:
+            turn, before = spent.index(min(spent)), self.meter.work
+            self.meter.spend(20)
+            found = next(methods[turn], False)
+            if found:
+                yield found
+            spent[turn] += self.meter.work - before if found is not False else 10**18
+
+    def _draw(self, mild: bool = False) -> Point:
+        rng, styles = self.rng, self.styles
+        size = rng.choice((1, 1, 1, 2, 2, 2, 3, 3, 4, 5))
+        return draw_point(rng, rng.choice(styles[:7] if mild else styles), size, rng.choice((2, 3, 3, 4, 6, 12)))
+
+    def _settle(self, point: Point, way: Way = (), effort: int = 1, tightness: float = 0.5) -> Instance | None:
+        """Make the point satisfy the hypotheses, and the goals."""
+        moves = 2 * (len(self.plan.conditions) + len(way)) + (8 if effort else 2)
+        instance = repair(self.floats, self.plan, point, self.rng, way, moves, tightness)
+        if instance is None and effort and (self.plan.loose or self.inside is None):
+            instance = project(self.floats, self.plan, point, way, 25)
+        if instance is not None and self.inside is None:
+            self.inside = point.moved({})
+        return instance
+
+    def _judge(self, instance: Instance) -> tuple[Status | None, float]:
+        """The statement at an instance whose hypotheses hold."""
+        ar, statement = instance.ar, self.plan.claim.statement
+        self.meter.spend(cost_of(ar, statement) + 30)
+        try:
+            margin = margin_of(ar, statement, True)(instance)
+        except Undefined:
+            return Status.UNDEFINED, 0.0
+        except UNSURE:
+            return None, 0.0
+        if margin < 0:
+            return Status.FAILS, margin
+        self.held, self.least_margin = self.held + 1, min(self.least_margin, margin)
+        return Status.HOLDS, margin
+
+    def _sample(self, point: Point, effort: int, way: Way = ()) -> Iterator[Candidate]:
+        if (instance := self._settle(point, way, effort)) is not None:
+            yield from self._candidates(instance, way, effort)
+
+    def _candidates(self, instance: Instance, way: Way, effort: int) -> Iterator[Candidate]:
+        status, margin = self._judge(instance)
+        point = instance.point
+        if status is Status.FAILS:
+            yield Candidate(self.floats, point, way or self.failures[0], True)
+        elif effort and (status is None or 0 < margin <= TIE):
+            # Floats cannot tell: look closer, and now and then exactly.
+            with self.wide.active():
+                status = status_at(self.wide, self.plan, point)[0]
+            if status is Status.FAILS or self.rng.random() < (0.03 if status is Status.HOLDS else 0.2):
+                yield Candidate(self.floats, point, way, status is Status.FAILS)
+
+    def _trying(self, points: Iterator[Point]) -> Iterator[Candidate | None]:
+        for point in points:
+            yield from self._sample(point, 1)
+            yield None
+
+    def _sampling(self) -> Iterator[Candidate | None]:
+        return self._trying(self._draw() for _ in count())
+
+    def _steering(self) -> Iterator[Candidate | None]:
+        while True:
+            yield from self._sample(self._draw(), 1, self.rng.choice(self.failures))
+            yield None
+
+    def _projecting(self) -> Iterator[Candidate | None]:
+        while True:
+            point, way = self._draw(mild=True), self.rng.choice(self.failures)
+            if self.rng.random() < 0.7:
+                self._settle(point, effort=0)
+            if (instance := project(self.floats, self.plan, point, way, 40)) is not None:
+                yield from self._candidates(instance, way, 1)
+            yield None
+
+    def _descending(self, effort: int) -> Iterator[Candidate | None]:
+        for attempt in count():
+            point, way = self._draw(mild=attempt % 4 < 3), self.rng.choice(self.failures)
+            if self._settle(point, way[:-1], tightness=0.1) is not None:
+                ar = self.wide if attempt % 2 else self.floats
+                for reached in descend(ar, self.plan, point, way, self.rng, 60 * effort**2):
+                    if reached is not None:
+                        yield Candidate(self.floats, reached[0], way, reached[1])
+                    yield None
+            yield None
+
+    def _far(self, effort: int) -> Iterator[Candidate | None]:
+        """High dimensions, long sums, and numbers that no float holds."""
+        rng, plan = self.rng, self.plan
+        matrices = any(term.sort == "matrix" for term in plan.terms)
+        sized = any(variable.kind.name in INTEGER_KINDS for variable in plan.claim.variables)
+        while True:
+            if sized and rng.random() < 0.8:
+                size = int(3 * ((4, 8)[effort - 1] if matrices else (8, 130)[effort - 1]) ** rng.random())
+                style = rng.choice((draws.ones, draws.ones, draws.alike, draws.signs, draws.generic))
+                yield from self._sample(draw_point(rng, style, size, size), 0)
+            elif not plan.loose:
+                point = draw_point(rng, draws.astronomic, rng.choice((1, 2)), 3)
+                with self.wide.active():
+                    status = status_at(self.wide, plan, point)[0]
+                if status is Status.FAILS:
+                    yield Candidate(self.wide, point, (), True)
+            yield None
+
+    def undefined(self, effort: int, hazards: Sequence[Way]) -> Iterator[Candidate]:
+        for attempt in count() if self.plan.claim.variables else range(1):
+            way = hazards[attempt % len(hazards)] if hazards and attempt % 5 < 4 else ()
+            point = self._draw() if attempt > 8 else draw_point(self.rng, draws.small, 1 + attempt // 5, 3)
+            self.meter.spend(20)
+            instance = self._settle(point, way, effort)
+            if instance is None and way and effort and attempt % 3 == 0:
+                instance = project(self.floats, self.plan, point, way, 25)
+            if instance is not None:
+                status = self._judge(instance)[0]
+                if status is Status.UNDEFINED or way or not self.plan.claim.variables:
+                    yield Candidate(self.floats, point, way, status is Status.UNDEFINED)
+
+    def feasible(self, effort: int) -> Iterator[Candidate]:
+        if self.inside is not None:
+            yield Candidate(self.floats, self.inside, (), True)
+        for attempt in count() if self.plan.claim.variables else range(1):
+            point = self._draw(mild=attempt < 20)
+            self.meter.spend(20)
+            if self._settle(point, (), effort, 0.2) is not None or not self.plan.claim.variables:
+                yield Candidate(self.floats, point, (), True)
+
+    def around(self, values: Mapping[Term, Fraction]) -> Iterator[Candidate]:
+        given = {
+            (kind, variable): value if kind in CONTINUOUS else round(value)
+            for variable, value in values.items()
+            if variable.op == "var" and (kind := variable.kind.name) in (*CONTINUOUS, *INTEGER_KINDS)
+        }
+        for way in self.failures[:4]:
+            yield Candidate(self.floats, Point(draws.simplest, given), way, True)
+        near = {key: x if key[0] not in CONTINUOUS else float(x) for key, x in given.items() if abs(x) < 10**300}
+        for way in self.failures * 4:
+            point = self._draw(mild=True).moved(near)
+            instance = project(self.floats, self.plan, point.moved({}), way, 25) or self._settle(point, way)
+            if instance is not None:
+                yield from self._candidates(instance, way, 1)
+
+    def varied(self) -> Iterator[Point]:
+        """Points for the cross-check: mostly generic, in several sizes, some on edges."""
+        rng, found = self.rng, list[Point]()
+        for attempt in count():
+            self.meter.spend(20)
+            style = draws.small if attempt % 8 == 7 else draws.generic
+            size = (2, 1, 2, 3, 1, 2, 1, 2, 3, 2, 1, 2, 1, 2, 1, 2, 4)[attempt % 17]
+            point = draw_point(rng, style, size, 2 + size)
+            if attempt > 6 and len(found) < attempt // 3:
+                point = self._draw() if not found or attempt % 8 == 0 else self._beside(rng.choice(found))
+            if self._settle(point, (), 1 if len(found) * 4 <= attempt or self.plan.loose else 0, 0.1) is not None:
+                found.append(point)
+                yield point
+            elif not self.plan.claim.variables:
+                yield point
+
+    def _beside(self, point: Point) -> Point:
+        """Where few draws can be repaired, stay near one that was."""
+        width = 10 ** -self.rng.uniform(0.3, 2)
+        keys = [key for key in point if key[0] in CONTINUOUS]
+        return point.moved({key: point[key] * (1 + self.rng.uniform(-width, width)) for key in keys})
