@@ -1,0 +1,116 @@
+r"""LaTeX as authors type it. Every token is used, or the formula is refused with the place and the cause.
+
+Tokens are expanded (`macros`) and reduced to what the page shows (`typesetting`). `displays` and `grammar` give a syntax
+tree, which needs no kinds. Under a `Scope`, `phrasing` settles what governs what, and `meaning` gives a term. Where
+usual readings differ, all of them are returned.
+
+>>> [str(term) for term in read_latex(r"1/2n", Scope().declare({"n": "positive"}))]
+['1/2*n', '1/(2*n)']
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from derive.readers.latex import displays
+from derive.readers.latex.displays import Link
+from derive.readers.latex.macros import Macros, read_macros
+from derive.readers.latex.meaning import Reader
+from derive.readers.latex.phrasing import Chooser, Phraser, each_reading
+from derive.readers.latex.scope import Abbreviation, Scope, canonical
+from derive.readers.latex.syntax import Node, names
+from derive.readers.latex.typesetting import typeset
+from derive.terms import Claim, InputError, LimitError, ShapeError, Term, limits
+
+__all__ = [
+    "Abbreviation", "Link", "Macros", "Node", "Reading", "Scope", "canonical", "joint_readings", "names", "parse",
+    "read_claims", "read_latex", "read_macros", "readings", "split",
+]  # fmt: skip
+
+Result = TypeVar("Result")
+
+
+class Reading(NamedTuple):
+    term: Term
+    choices: tuple[str, ...]
+    """How it settles each ambiguity, in words."""
+    inferred: dict[str, str]
+    """The kinds that were guessed for the undeclared names in it."""
+
+
+def _bounded(read: Callable[[], Result]) -> Result:
+    try:
+        return read()
+    except RecursionError:
+        raise LimitError("the formula is nested too deeply", 0) from None
+
+
+def parse(text: str, macros: Macros | None = None) -> Node:
+    """The syntax tree of a whole formula."""
+    return _bounded(lambda: displays.whole(typeset(text, macros or {})))
+
+
+def split(text: str, macros: Macros | None = None) -> list[Link]:
+    """The links of a display, one for each relation sign. A side that cannot be read spoils only its own links."""
+    try:
+        return _bounded(lambda: displays.links(typeset(text, macros or {})))
+    except InputError as error:
+        return [Link(0, "", None, error)]
+
+
+def joint_readings(nodes: Sequence[Node], scope: Scope) -> list[tuple[Reading, ...]]:
+    """The readings of several trees together: what is typed alike in them is read alike."""
+
+    def read(chooser: Chooser) -> list[tuple[Term, dict[str, str]]]:
+        found = []
+        for node in nodes:
+            reader = Reader(scope, chooser)
+            try:
+                term = reader.term(Phraser(scope, chooser).phrase(node))
+            except ShapeError as error:
+                if not reader.inferred:
+                    raise
+                guessed = ", ".join(f"{name} is {kind}" for name, kind in reader.inferred.items() if kind != "real")
+                raise InputError(error.cause + f" (guessing that {guessed})" * bool(guessed), error.offset) from None
+            if term.depth > 2 * limits.NESTING:
+                raise LimitError(f"the formula is nested more than {limits.NESTING} deep", node.start)
+            found.append((term, reader.inferred))
+        return found
+
+    distinct: dict[tuple[Term, ...], tuple[Reading, ...]] = {}
+    errors = []
+    for result, choices in _bounded(lambda: list(each_reading(read))):
+        if isinstance(result, InputError):
+            errors.append(result)
+        else:
+            together = tuple(Reading(term, choices, inferred) for term, inferred in result)
+            distinct.setdefault(tuple(term for term, _ in result), together)
+    if not distinct:
+        raise errors[0]
+    return list(distinct.values())
+
+
+def readings(node: Node, scope: Scope) -> list[Reading]:
+    """Every reading of a tree, the likeliest first. A ShapeError is raised only where no kind was guessed."""
+    return [reading for (reading,) in joint_readings([node], scope)]
+
+
+def read_latex(text: str, scope: Scope, macros: Macros | None = None) -> list[Term]:
+    """Every reading of a formula."""
+    return [reading.term for reading in readings(parse(text, macros), scope)]
+
+
+def read_claims(
+    statement: str, kinds: Mapping[str, str], hypotheses: Iterable[str] = (), preamble: str = ""
+) -> list[Claim]:
+    """One claim for each reading of a statement and its hypotheses. All their names must be declared."""
+    macros = read_macros(preamble)
+    scope = Scope().declare(kinds, macros)
+    nodes = []
+    for count, text in enumerate(hypotheses, 1):
+        try:
+            nodes.append(parse(text, macros))
+            readings(nodes[-1], scope)
+        except InputError as error:
+            raise type(error)(f"hypothesis {count}, {error}") from None
+    together = joint_readings([parse(statement, macros), *nodes], scope)
+    return [Claim(first.term, tuple(reading.term for reading in rest)) for first, *rest in together]

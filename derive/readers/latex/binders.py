@@ -1,0 +1,209 @@
+r"""Operators that bind a variable: sums, products, extrema, limits, integrals and derivatives.
+
+A sum over a set runs over the places 1 to |S| of an unknown list of its elements, so that it is linear and monotone and
+no more is assumed. A sum with no limits runs from 1 to an unknown count, which all sums over that letter share.
+"""
+
+from collections.abc import Sequence
+
+from derive.readers.latex.products import Row, Value, as_term, columns
+from derive.readers.latex.symbols import Symbols, abstracted, closed
+from derive.readers.latex.syntax import NOTHING, Node, Range, bound_by, is_dots, is_plain, key, shape
+from derive.terms import (
+    ONE,
+    OO,
+    Term,
+    at,
+    fresh,
+    join,
+    make,
+    number,
+    opaque,
+    rebuild,
+    substitute,
+    variable,
+)
+
+
+def big(reader: Symbols, operator: Node, body: Node) -> Value:
+    values, (below, above) = bound_by(operator), operator.args
+    if operator.text in (r"\sum", r"\prod") and values.variables:
+        counted = values.low and (values.high or above.text)
+        in_a_set = values.condition and values.condition.text == r"\in" and len(values.variables) == 1
+        if counted or (not above.text and reader.guesses and (in_a_set or not values.condition)):
+            return _summed(reader, "sum" if operator.text == r"\sum" else "product", values, above, body)
+    if operator.text == r"\lim" and (limit := _limit(reader, values, body)):
+        return limit
+    if not values.variables:
+        term = reader.term(body)
+        return _like(term, reader.labelled(operator.text, closed([term]), below, above, " #1"))
+    counted_kind = "integer" if values.low and (values.high or above.text) else ""
+    variables = {key(name): reader.new_variable(name, counted_kind) for name in values.variables}
+    bound = list(variables.values())
+    with reader.binding(variables):
+        parts = [reader.term(part) for part in (below, body)]
+        parts += [reader.term(above)] if above.text else []
+    template = operator.text + ("_{#1}^{#3} #2" if above.text else "_{#1} #2")
+    like = bound[0] if "argm" in operator.text else parts[1]
+    return _like(like, opaque(template, [abstracted(bound, part) for part in parts]))
+
+
+def _like(model: Term, term: Term) -> Term:
+    return opaque(term.name, term.args, model.sort, model.dims) if model.sort in ("vector", "matrix") else term
+
+
+def _summed(reader: Symbols, op: str, values: Range, above: Node, body: Node) -> Value:
+    name, *others = values.variables
+    counter = meaning = reader.new_variable(name, "integer")
+    if values.low:
+        low, high = reader.term(values.low), reader.term(values.high or above)
+    else:
+        members = reader.term(values.condition.args[1]) if values.condition else None
+        if members is not None:
+            meaning = _like(reader.new_variable(name), opaque("#1_{(#2)}", [members, counter]))
+        if members is None or (members.op == "var" and members not in reader.bound.values()):
+            low, high = ONE, variable(f"N_{{{key(name)}}}" if members is None else f"|{members.name}|", "natural")
+            reader.inferred[high.name] = "natural"
+        else:
+            low, high = ONE, opaque("|#1|", [members])
+    with reader.binding({key(name): meaning}):
+        value = (
+            _summed(reader, op, values._replace(variables=tuple(others)), above, body) if others else reader.value(body)
+        )
+    (term,) = columns([value])
+    function = make("lambda", counter, term)
+    if op == "product" and term.sort != "number":
+        return _like(term, opaque(r"\prod_{#2}^{#3} #1", [function, low, high]))
+    total = make(op, function, low, high)
+    return Row(total) if isinstance(value, Row) else total
+
+
+def _limit(reader: Symbols, values: Range, body: Node) -> Term | None:
+    """The limit of a function of a real variable. That of a sequence, or of anything opaque, has no theory."""
+    approach = values.condition
+    if not approach or approach.text not in (r"\to", r"\downarrow", r"\searrow") or len(values.variables) != 1:
+        return None
+    target, sides = approach.args[1], "+" if approach.text != r"\to" else "+-"
+    if target.kind == "script" and target.args[2].text in ("+", "-"):
+        target, sides = target.args[0], target.args[2].text
+    elif target.kind == "name" and target.args[1].text in ("+", "-"):
+        target, sides = target.having(1, NOTHING), target.args[1].text
+    bound, point = reader.new_variable(values.variables[0], "real"), reader.term(target)
+    with reader.binding({key(values.variables[0]): bound}):
+        term = reader.term(body)
+    if point.sort != "number" or term.sort != "number":
+        return None
+    if any(
+        part.op in ("index", "opaque", "sum", "product", "factorial") and bound in part.free for part in term.walk()
+    ):
+        return None
+    options = [f"the limit is from the {'right' if side == '+' else 'left'}" for side in sides]
+    if OO not in point.walk() and sides[reader.choose("limit" + sides, options)] == "-":
+        term, point = substitute(term, {bound: -bound}), -point
+    return make("limit", make("lambda", bound, term), point)
+
+
+def integral(reader: Symbols, node: Node) -> Term:
+    below, above, body, measure = node.args
+    if not is_plain(measure):
+        parts = [reader.term(part) for part in (body, measure) if part is not NOTHING]
+        return reader.labelled(node.text, closed(parts), below, above, " #1" + r" \,\mathrm{d}#2" * (len(parts) - 1))
+    definite = bool(below.text and above.text) and node.text == r"\int"
+    bound = reader.new_variable(measure, "real" if definite else "")
+    with reader.binding({key(measure): bound}):
+        term = reader.term(body)
+    function = make("lambda", bound, term)
+    if definite and term.sort == "number":
+        return make("integral", function, reader.term(below), reader.term(above))
+    # With no limits it may be an antiderivative, which still depends on the variable.
+    parts = [function, make("lambda", bound, bound), *[reader.term(measure)] * (not below.text)]
+    return _like(term, reader.labelled(node.text, parts, below, above, r" #1 \,\mathrm{d}#2"))
+
+
+def derivative(reader: Symbols, body: Node, name: Node) -> Term:
+    point, term = reader.term(name), reader.term(body)
+    real = point.op == "var" and point.kind.name in ("real", "positive", "nonnegative")
+    # In dy/dx, y depends on x though it does not show it.
+    if real and term.sort == "number" and (point in term.free or not term.free or body.kind != "name"):
+        return make("diff", make("lambda", point, term), point)
+    derived = opaque(r"\frac{\partial}{\partial #2}(#1)", closed([term, point]))
+    return _like(term if point.sort == "number" else point, derived)
+
+
+def gradient(reader: Symbols, operator: Node, argument: Node) -> Term:
+    (below, above), term = operator.args, reader.term(argument)
+    if operator.text == r"\nabla" and term.op == "call" and not above.text:
+        if not below.text or (below.args and shape(below.args[0]) == shape(argument.args[1].args[0])):
+            return make("grad", *term.args)
+    if term.op == "opaque" and argument.kind == "call" and not below.text:
+        derived = opaque(f"{operator.text}{f'^{{{above.text}}}' * bool(above.text)} {term.name}", term.args)
+    else:
+        derived = reader.labelled(operator.text, closed([term]), below, above, " #1")
+    if operator.text == r"\nabla":
+        return reader.shaped(derived.name, derived.args, "matrix" if above.text == "2" else "vector")
+    return reader.shaped(
+        derived.name, derived.args, reader.guesses.sorts.get(operator.text, "number") if reader.guesses else "number"
+    )
+
+
+def evaluated(reader: Symbols, bar: Node, body: Node) -> Term:
+    """A formula followed by a bar with a point or two."""
+    below, above = bar.args
+    point = below.args[0] if below.args else NOTHING
+    if point.text == "=" and is_plain(point.args[0]) and not above.text:
+        bound = reader.new_variable(point.args[0])
+        with reader.binding({key(point.args[0]): bound}):
+            term = reader.term(body)
+        if term.op == "diff":
+            return at(make("lambda", bound, term), reader.term(point.args[1]))
+    term = reader.term(body)
+    return _like(term, reader.labelled(r"\left.(#1)\right|", closed([term]), below, above))
+
+
+def series(reader: Symbols, nodes: Sequence[Node]) -> Value:
+    """Terms with dots among them: a sum where its neighbours show the pattern, and else an opaque remainder."""
+    gaps = [place for place, node in enumerate(nodes) if is_dots(node.args[0] if node.kind == "minus" else node)]
+    terms = [ONE if place in gaps else as_term(reader.value(node)) for place, node in enumerate(nodes)]
+    for gap in reversed(gaps):
+        before = [term for place, term in enumerate(terms[:gap]) if place not in gaps][-2:]
+        after = terms[gap + 1 : gap + 2]
+        if len(gaps) == 1 and before and after and (found := _pattern(before, after[0])):
+            terms[gap - found[0] : gap + 2] = [found[1]]
+        else:
+            rest = _like([*before, *after, ONE][0], opaque(r"\cdots", [*before, *after]))
+            terms[gap] = -rest if nodes[gap].kind == "minus" else rest
+    return join("add", terms)
+
+
+def _pattern(before: list[Term], last: Term) -> tuple[int, Term] | None:
+    """How many of the terms before the dots start a sum that ends in `last`, and that sum.
+
+    The term before the dots must differ from the last only in having one integer where that has one expression, and
+    the term before that, if it is of the same form, must have the integer before.
+    """
+    counter = fresh("k", "integer", [free for term in (*before, last) for free in term.free])
+    found: set[tuple[Term, Term]] = set()
+
+    def general(first: Term, second: Term) -> Term | None:
+        if first is second:
+            return first
+        if first.op == "num" and first.value.denominator == 1 and second.free and second.sort == "number":
+            found.add((first, second))
+            return counter
+        parts = [general(*pair) for pair in zip(first.args, second.args, strict=False)]
+        alike = (first.op, first.data, len(first.args)) == (second.op, second.data, len(second.args)) and first.args
+        return rebuild(first, [part for part in parts if part is not None]) if alike and None not in parts else None
+
+    body = general(before[-1], last)
+    if body is None or len(found) != 1:
+        return None
+    low, high = found.pop()
+    earlier = substitute(body, {counter: number(low.value - 1)})
+    if not any(part.op == "index" and counter in part.free for part in body.walk()) and before[0] is not earlier:
+        return None
+    if before[0] is earlier:
+        return 2, make("sum", make("lambda", counter, body), low.value - 1, high)
+    found.clear()
+    if len(before) == 2 and general(before[0], last) is body:
+        return None
+    return 1, make("sum", make("lambda", counter, body), low, high)

@@ -1,0 +1,305 @@
+"""From a phrased tree to a term, under the kinds of a scope. What has no theory becomes an opaque operator."""
+
+import re
+from collections.abc import Sequence
+
+from derive.readers.latex import binders, statements
+from derive.readers.latex import vocabulary as known
+from derive.readers.latex.products import Row, Value, as_term, columns, linear, multiply, transposed
+from derive.readers.latex.scope import EIGENVALUES, ORDERS_OF_GROWTH
+from derive.readers.latex.symbols import Symbols, closed
+from derive.readers.latex.syntax import NOTHING, TRANSPOSES, Node, is_dots, items, key
+from derive.readers.text import read_literal
+from derive.terms import ONE, OO, RANDOM_KINDS, E, InputError, Term, make, number, opaque
+
+_STATEMENTS = ("relation", "and", "or", "not", "implies", "iff", "forall", "exists")
+_NORMS = {
+    "vector": {"": "norm", "2": "norm", "1": "norm1", r"\infty": "norminf"},
+    "matrix": {"": "opnorm", "2": "opnorm", "op": "opnorm", "F": "fronorm", "Fro": "fronorm", "Frob": "fronorm"},
+    "number": {"": "abs", "2": "abs", "1": "abs", r"\infty": "abs"},
+}
+
+
+class Reader(Symbols):
+    def value(self, node: Node) -> Value:
+        try:
+            return self.meaning(node)
+        except InputError as error:
+            if error.offset is not None:
+                raise
+            raise type(error)(error.cause, node.start) from None
+
+    def meaning(self, node: Node) -> Value:
+        if node.kind in _STATEMENTS:
+            return statements.statement(self, node)
+        match node.kind, node.args:
+            case "number", _:
+                return read_literal(node.text)
+            case "constant", _:
+                return statements.TRUTHS.get(node.text) or (OO if node.text == r"\infty" else opaque(node.text, []))
+            case "name", _:
+                return self.raised(*self.named(node))
+            case (("label" | "word"), _):
+                if not node.args:
+                    raise InputError(f"the script {node.text} is not read", node.start)
+                return self.value(node.args[0])
+            case "script", (base, below, above):
+                return self.scripted(base, below, above)
+            case "sum", terms:
+                return (
+                    binders.series(self, terms) if any(map(_is_ellipsis, terms)) else linear("add", self.values(terms))
+                )
+            case "minus", terms:
+                return linear("neg", self.values(terms))
+            case "product", parts:
+                return self.product(parts)
+            case "frac", (top, bottom):
+                return linear("div", [self.value(top)], self.term(bottom))
+            case "sqrt", (inside,):
+                term = self.term(inside)
+                return make("msqrt" if term.sort == "matrix" else "sqrt", term)
+            case "root", (degree, inside):
+                return self.root(self.term(inside), self.term(degree))
+            case (("binom" | "factorial"), parts):
+                if node.kind == "factorial" and parts[0].kind == "factorial":
+                    return opaque("#1!!", [self.term(parts[0].args[0])])
+                return make("binomial" if node.kind == "binom" else "factorial", *map(self.term, parts))
+            case "bracket", _:
+                return self.bracket(node)
+            case "list", parts:
+                terms = [self.term(part) for part in parts]
+                if items(node) == parts and all(term.sort == "truth" for term in terms):
+                    return make("and", *terms)
+                return opaque(_slots(node), terms)
+            case "call", (name, bracket):
+                return self.call(name, bracket)
+            case "apply", (operator, argument):
+                return self.applied(operator, argument)
+            case "big", (operator, body):
+                return binders.big(self, operator, body)
+            case "integral", _:
+                return binders.integral(self, node)
+            case "derivative", (body, variable):
+                return binders.derivative(self, body, variable)
+            case "opaque", parts:
+                return self.without_theory(node.text, [self.term(part) for part in parts])
+        raise InputError(f"{node.text} lacks an argument", node.start)
+
+    def values(self, nodes: Sequence[Node]) -> list[Value]:
+        return [self.value(node) for node in nodes]
+
+    def without_theory(self, template: str, terms: list[Term]) -> Term:
+        extremum = {r"#1 \wedge #2": "min", r"#1 \vee #2": "max"}.get(template)
+        if extremum and all(term.sort == terms[0].sort for term in terms) and terms[0].sort in ("number", "truth"):
+            return make(extremum if terms[0].sort == "number" else "and" if extremum == "min" else "or", *terms)
+        if template.startswith(r"\begin") and "cases" not in template:
+            return self.shaped(template, terms, "matrix" if "&" in template and "\\\\" in template else "vector")
+        if template.startswith(tuple(known.ACCENTS)):
+            terms = closed(terms)
+        like = next((term for term in terms if term.sort in ("vector", "matrix") and "cases" not in template), ONE)
+        return opaque(template, terms, like.sort, like.dims)
+
+    def root(self, inside: Term, degree: Term) -> Term:
+        """An odd root is defined for negative numbers too."""
+        if (
+            degree.op == "num"
+            and degree.value % 2 == 1
+            and not (inside.op == "var" and inside.kind.name in ("positive", "nonnegative"))
+        ):
+            options = [
+                "an odd root is of a number that is not negative",
+                "an odd root of a negative number is negative",
+            ]
+            if self.choose("odd root", options):
+                size = make("abs", inside)
+                return ((size + inside) / 2) ** (1 / degree) - ((size - inside) / 2) ** (1 / degree)
+        return inside ** (1 / degree)
+
+    def product(self, parts: Sequence[Node]) -> Value:
+        factors = [part for part in parts if part.kind != "sign"]
+        if any(map(is_dots, factors)):
+            shown = iter(range(1, len(factors)))
+            template = " ".join(r"\cdots" if is_dots(part) else f"#{next(shown, 0)}" for part in factors)
+            return opaque(f"({template})", [self.term(part) for part in factors if not is_dots(part)])
+        dotted = [
+            before.text == r"\cdot"
+            for before, part in zip([NOTHING, *parts], parts, strict=False)
+            if part.kind != "sign"
+        ]
+        return multiply(self.values(factors), dotted)
+
+    def raised(self, base: Value, power: Node) -> Value:
+        if not power.text:
+            return base
+        shaped = isinstance(base, Row) or base.sort != "number"
+        if shaped and (power.text in TRANSPOSES or power.text == "'"):
+            return transposed(make("inv", as_term(base)) if power.text[0] == "-" else base)
+        if power.text == r"\top" and not self.guesses:
+            return base
+        base = as_term(base)
+        if (
+            not power.args
+            or power.text in known.MARKS - {r"\infty"}
+            or (power.kind == "word" and not self.is_formula(power))
+        ):
+            if not re.fullmatch(r"[-+*'\w\\ ]+", power.text):
+                raise InputError(f"the superscript {power.text} is not read", power.start)
+            return opaque(f"#1^{{{power.text}}}", closed([base]) if "'" in power.text else [base], base.sort, base.dims)
+        exponent = self.term(power)
+        if base.sort == "matrix" and exponent.free:
+            return opaque("#1^{#2}", [base, exponent], base.sort, base.dims)
+        if base.sort == "vector" and self.guesses:
+            raise InputError(f"{base} is a vector, so its power is not read", power.start)
+        return make("exp", exponent) if base is E else make("pow", base, exponent)
+
+    def is_formula(self, word: Node) -> bool:
+        """Whether letters in a superscript are a product, as in e^{abc}, and no upright word."""
+        return word.args[0].kind != "name" or self.scope.declares(key(word.args[0]))
+
+    def scripted(self, base: Node, below: Node, above: Node) -> Value:
+        inside = base.args[0] if base.kind == "bracket" else base
+        doubled = base.text == "| |" and (inside.kind, inside.text) == ("bracket", "| |")
+        if base.kind == "bracket" and (base.text == r"\| \|" or doubled or (base.text == "| |" and below.text)):
+            norm = self.norm(inside.args[0] if doubled else inside, below)
+            weighted = norm.op == "sqrt" and any(
+                part.op == "var" and part.kind.name in ("psd", "pd", "projection")
+                for part in norm.args[0].args[1].args[:1]
+            )
+            return norm.args[0] if weighted and above.text == "2" else self.raised(norm, above)
+        if not below.text:
+            return self.raised(self.value(base), above)
+        term = as_term(self.value(base))
+        if term.sort == "sequence":
+            return self.raised(make("index", term, self.term(below)), above)
+        if base.text == r"\{ \}" or (base.text == "( )" and below.args and below.args[0].kind == "relation"):
+            return self.labelled("#1", closed([term]), below, above)
+        if base.text == "[ ]" and above.text and term.sort == "number":
+            return self.labelled("[#1]", closed([term]), below, above)
+        template = base.text.replace(" ", " #1 ") if base.text == r"\langle \rangle" else "#1"
+        return self.raised(self.labelled(template, [term], below, NOTHING), above)
+
+    def norm(self, inside: Node, below: Node) -> Term:
+        (term,) = [self.shaped(r"\cdot", [], "vector")] if inside.text == r"\cdot" else columns([self.value(inside)])
+        if op := _NORMS.get(term.sort, {}).get(below.text):
+            return make(op, term)
+        weight = below.args[0] if below.args else NOTHING
+        if (
+            term.sort == "vector"
+            and weight.kind in ("name", "script", "product", "sum", "apply")
+            and below.kind == "label"
+        ):
+            try:
+                matrix = self.term(weight)
+            except InputError:
+                matrix = ONE
+            if matrix.sort == "matrix":
+                return make("sqrt", make("inner", term, matrix @ term))
+        return self.labelled(r"\|#1\|", [term], below, NOTHING)
+
+    def bracket(self, node: Node) -> Value:
+        inside, (opening, closing) = node.args[0], node.text.split()
+        if opening == r"\|" or (opening == "|" and (inside.kind, inside.text) == ("bracket", "| |")):
+            return self.norm(inside if opening == r"\|" else inside.args[0], NOTHING)
+        if inside.kind == "list":
+            terms = [self.term(part) for part in inside.args]
+            if opening == r"\langle" and len(terms) == 2 and inside.text in (",", r"\mid"):
+                return make("mul" if terms[0].sort == terms[1].sort == "number" else "inner", *terms)
+            if opening == "(" and all(term.sort == "truth" for term in terms):
+                return make("and", *terms)
+            builder = opening == r"\{" and items(inside) != inside.args
+            return opaque(f"{opening} {_slots(inside)} {closing}", closed(terms) if builder else terms)
+        value = self.value(inside)
+        if opening in ("(", "[", "{") or (
+            opening == r"\{" and inside.kind in ("sum", "minus", "product", "frac", "big")
+        ):
+            return value
+        (term,) = columns([value])
+        op = {"|": "abs", r"\lfloor": "floor", r"\lceil": "ceiling"}.get(opening)
+        if op == "abs" and term.sort == "vector":
+            return make("norm", term)
+        if op and term.sort == "number":
+            return make(op, term)
+        return opaque(f"{opening} #1 {closing.replace(chr(92) + 'right.', '')}", [term])
+
+    def call(self, name: Node, bracket: Node) -> Value:
+        inside, spelling = bracket.args[0], key(name)
+        arguments = [self.term(part) for part in (inside.args if inside.kind == "list" else (inside,))]
+        power = name.args[2]
+        if not self.scope.declares(spelling):
+            if spelling in EIGENVALUES and len(arguments) == 1:
+                return self.raised(make(EIGENVALUES[spelling], *arguments), power)
+            if ORDERS_OF_GROWTH.fullmatch(spelling) and len(arguments) == 1 and not self.depends(name):
+                return self.raised(opaque(f"{spelling}(#1)", arguments), power)
+        opening, closing = bracket.text.split()
+        template = f"{opening}{_slots(inside) if inside.kind == 'list' else '#1'}{closing}"
+        if power.text and not power.text.isdigit():
+            return self.called(name, template, arguments, whole=True)
+        return self.raised(self.called(name, template, arguments), power)
+
+    def applied(self, operator: Node, argument: Node) -> Value:
+        name, (below, above) = operator.text, operator.args
+        bracketed = argument.kind == "bracket" and argument.text in ("( )", "[ ]", r"\{ \}")
+        inside = argument.args[0] if bracketed else argument
+        if name in (r"\nabla", r"\partial"):
+            return binders.gradient(self, operator, argument)
+        if name == r"\rvert":
+            return binders.evaluated(self, operator, argument)
+        if name == known.EXPECTATION and inside.kind != "list" and not above.text:
+            if below.text == (self.guesses.expectation if self.guesses else ""):
+                return linear("expect", [self.value(inside)])
+        terms = [self.term(part) for part in (inside.args if inside.kind == "list" else (inside,))]
+        plain = inside.kind != "list" or items(inside) == inside.args
+        result = self.known_operator(name, terms, below) if plain and (not above.text or above.text.isdigit()) else None
+        if result is not None:
+            return self.raised(result, above)
+        slots = _slots(inside) if inside.kind == "list" else "#1"
+        fence = r"\{{{}\}}" if name in known.EXTREMA else "[{}]" if name == known.EXPECTATION else "({})"
+        term = self.labelled(name, closed(terms) if name in known.EXTREMA else terms, below, above, fence.format(slots))
+        like = terms[0] if name == known.EXPECTATION and terms[0].sort in ("vector", "matrix") else None
+        if like:
+            return opaque(term.name, term.args, like.sort, like.dims)
+        return self.shaped(term.name, term.args, self.guesses.sorts.get(name, "number") if self.guesses else "number")
+
+    def known_operator(self, name: str, terms: list[Term], below: Node) -> Term | None:
+        sorts = {term.sort for term in terms}
+        if name == r"\log" and below.text and sorts == {"number"} and len(terms) == 1:
+            return make("log", *terms) / make("log", self.term(below))
+        if below.text and below.text != (self.guesses.expectation if self.guesses and "operatorname" in name else ""):
+            return None
+        if name in known.EXTREMA:
+            listed = (
+                len(terms) > 1
+                and sorts == {"number"}
+                and "arg" not in name
+                and not any(t.name == r"\dots" for t in terms if t.op == "opaque")
+            )
+            return make("min" if name in (r"\min", r"\inf") else "max", *terms) if listed else None
+        if name in known.FUNCTIONS:
+            if self.guesses and sorts != {"number"}:
+                return None
+            reciprocal = {r"\sec": "cos", r"\csc": "sin"}.get(name)
+            op = reciprocal or known.FUNCTIONS[name]
+            return None if not op else number(1) / make(op, *terms) if reciprocal else make(op, *terms)
+        if name == r"\operatorname{Tr}":
+            return make("trace", *terms) if sorts == {"matrix"} else None
+        if name == r"\Pr":
+            random = any(
+                free.kind.name in RANDOM_KINDS and free.name not in self.inferred for t in terms for free in t.free
+            )
+            declared = not self.guesses or all(free.name not in self.inferred for term in terms for free in term.free)
+            return (
+                make("prob", terms[0] if len(terms) == 1 else make("and", *terms))
+                if random and declared and sorts == {"truth"}
+                else None
+            )
+        op = {(r"\operatorname{Var}", 1): "variance", (r"\operatorname{Cov}", 2): "cov"}.get((name, len(terms)))
+        return make(op, *terms) if op and sorts == {"number"} else None
+
+
+def _is_ellipsis(term: Node) -> bool:
+    return is_dots(term.args[0] if term.kind == "minus" else term)
+
+
+def _slots(listing: Node) -> str:
+    separators = [sign if sign in ",;" else " " + sign.replace(r"\suchthat", ":") for sign in listing.text.split()]
+    return "#1" + "".join(f"{sign} #{count}" for count, sign in enumerate(separators, 2))

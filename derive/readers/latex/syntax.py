@@ -1,0 +1,197 @@
+r"""The syntax tree of a formula, and what can be told from it without kinds.
+
+| kind | text | args |
+|---|---|---|
+| number, constant | as typed | none |
+| name | the letter or word, with its font and accents | labels: subscript, mark (`*`, `'`, `(i)`), power |
+| label, word | the spelling of a script; a word, such as OLS, holds no index | its tree, if it is a formula |
+| script | | a base that is no name, its subscript and its superscript |
+| operator | such as \sum, \log | subscript, superscript |
+| bracket | opening and closing, with a space between | what is inside |
+| list | the separators, with spaces between | the items |
+| sum, minus, frac, binom, sqrt, root, factorial | | the parts |
+| run | | what stands side by side: factors, operators, and `sign`s for times and slash |
+| opaque | a template with #1, #2, ... | the parts |
+| integral | the sign | subscript, superscript, integrand, what follows the d |
+| relation | the sign | two sides, then the sign's subscript if it has one |
+| and, or, not, implies, iff | | statements |
+| forall, exists | | the range, the statement |
+
+Phrasing then turns each run into a `product` of factors, among them `call` (a name, a bracket), `apply` and `big`
+(an operator, its argument) and `derivative` (a body, the variable).
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derive.readers.latex import vocabulary as known
+
+
+class Node(NamedTuple):
+    kind: str
+    text: str
+    args: tuple[Node, ...]
+    start: int
+    end: int
+
+    def walk(self) -> Iterator[Node]:
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            # The letters of a word in a name are no names.
+            hidden = node.kind == "name" and node.args[0].kind == "word"
+            stack += node.args[:0:-1] if hidden else node.args[::-1]
+
+    def having(self, place: int, arg: Node) -> Node:
+        return self._replace(args=(*self.args[:place], arg, *self.args[place + 1 :]))
+
+
+NOTHING = Node("label", "", (), 0, 0)
+SLOT = r"\cdot"
+TRANSPOSES = (r"\top", "T", r"\mathsf{T}", r"-\top", "-T")
+
+
+def over(kind: str, args: list[Node] | tuple[Node, ...], text: str = "") -> Node:
+    """A node that spans its parts."""
+    placed = [arg for arg in args if arg is not NOTHING]
+    return Node(kind, text, tuple(args), min(arg.start for arg in placed), max(arg.end for arg in placed))
+
+
+def shape(node: Node) -> str:
+    """Equal for two nodes exactly when they are typed alike, places aside."""
+    return " ".join(f"{key(p) if p.kind == 'name' else p.text}:{p.kind}:{len(p.args)}" for p in node.walk())
+
+
+def items(node: Node) -> tuple[Node, ...]:
+    """The items of a list with commas, or else the node alone."""
+    return node.args if node.kind == "list" and set(node.text.split()) == {","} else (node,)
+
+
+def is_plain(node: Node) -> bool:
+    """Whether it is a name with no power."""
+    return node.kind == "name" and not node.args[2].text
+
+
+def is_dots(node: Node) -> bool:
+    return node.kind == "constant" and node.text == r"\dots"
+
+
+def bracket_in(item: Node) -> Node | None:
+    """The item without its scripts, if that is a round, square or curly bracket."""
+    while item.kind in ("script", "factorial"):
+        item = item.args[0]
+    return item if item.kind == "bracket" and item.text[:2] in ("( ", "[ ", r"\{") else None
+
+
+def _written(stem: str, below: str, mark: str) -> str:
+    stem, above = stem.replace(r"\operatorname", r"\mathrm"), mark.lstrip("'")
+    return stem + (f"_{{{below}}}" if below else "") + mark.removesuffix(above) + (f"^{{{above}}}" if above else "")
+
+
+def key(name: Node, whole: bool = False) -> str:
+    """The canonical spelling of a name; with `whole`, its power is taken as a part of it."""
+    below, mark, power = name.args
+    return _written(name.text, below.text, mark.text + power.text * whole)
+
+
+def indices(label: Node) -> tuple[Node, ...]:
+    """What a subscript counts by: i and j in `ij` or `i,j`, but one product in `2k`."""
+    if not label.args or label.kind == "word":
+        return ()
+    tree = label.args[0]
+    if tree.kind in ("run", "product") and all(part.kind in ("name", "number") for part in tree.args):
+        first = tree.args[0]
+        if first.kind == "name" or first.text in ("0", "1"):
+            return tree.args
+    return items(tree)
+
+
+def family(name: Node, whole: bool = False) -> tuple[str, tuple[Node, ...]]:
+    r"""The name with a slot for each index, such as x_{\cdot,\cdot}, and those indices."""
+    below, mark, power = name.args
+    lower, upper, last = indices(below), indices(mark), indices(power) if whole else ()
+    above = re.sub(r"\(.*\)", lambda _: f"({','.join([SLOT] * len(upper))})", mark.text) if upper else mark.text
+    pattern = _written(name.text, ",".join([SLOT] * len(lower)) or below.text, above + ",".join([SLOT] * len(last)))
+    return pattern, (*lower, *upper, *last)
+
+
+def names(node: Node) -> set[str]:
+    """The canonical names in a tree, and their stems: x_t gives x_{t}, x and t."""
+    return {text for part in node.walk() if part.kind == "name" for text in (key(part), part.text)}
+
+
+class Range(NamedTuple):
+    """The variables that an operator or a quantifier binds, and the values that they take."""
+
+    variables: tuple[Node, ...] = ()
+    low: Node | None = None
+    high: Node | None = None
+    condition: Node | None = None
+    """All that was written, where it says more than the variables. `low` and `high`, if both given, say as much."""
+
+
+def read_range(tree: Node) -> Range:
+    r"""`i`, `i=1`, `i,j \in [n]`, `1 \le i \le n`, `t=1,\dots,T`, `w \in K`, or any condition on a first name."""
+    if all(is_plain(item) for item in items(tree)):
+        return Range(items(tree))
+    if tree.kind == "relation" and tree.text in (r"\ge", ">") and tree.args[0].kind == "number":
+        return read_range(tree._replace(text=r"\le", args=tree.args[1::-1]))._replace(condition=tree)
+    if tree.kind == "relation" and all(is_plain(item) for item in items(tree.args[0])):
+        variables, values = items(tree.args[0]), tree.args[1]
+        ends = span(values) if tree.text in ("=", r"\in") else None
+        return Range(variables, *(ends or (values if tree.text == "=" else None, None)), tree)
+    if tree.kind == "and" and [part.text for part in tree.args] == [r"\le", r"\le"]:
+        (low, middle), (again, high) = tree.args[0].args[:2], tree.args[1].args[:2]
+        if middle is again and all(is_plain(item) for item in items(middle)):
+            return Range(items(middle), low, high, tree)
+    if tree.kind in ("list", "and") and all(read_range(part).variables for part in tree.args):
+        parts = tree.args[:1] if tree.text.startswith((":", r"\mid", r"\suchthat")) else tree.args
+        found = {key(name): name for part in parts for name in read_range(part).variables}
+        return Range(tuple(found.values()), condition=tree)
+    # In a constraint such as Xw = Y, the unknown is the first small letter.
+    plain = [part for part in tree.walk() if part.kind == "name"]
+    small = [part for part in plain if re.sub(r"\\\w+\{|[\\}]", "", part.text).islower()]
+    return Range(tuple(name.having(2, NOTHING) for name in (small or plain)[:1]), condition=tree)
+
+
+def span(values: Node) -> tuple[Node, Node] | None:
+    r"""The ends of `[n]`, `1,\dots,n` or `\{1,2,\dots,n\}`."""
+    if values.kind == "bracket" and values.text == "[ ]" and values.args[0].kind != "list":
+        return Node("number", "1", (), values.start, values.start), values.args[0]
+    listed = items(values.args[0] if values.kind == "bracket" and values.text == r"\{ \}" else values)
+    if len(listed) < 3 or not is_dots(listed[-2]):
+        return None
+    firsts = [int(item.text) if item.text.isdigit() and item.kind == "number" else None for item in listed[:-2]]
+    counted = firsts[0] is not None and firsts == list(range(firsts[0], firsts[0] + len(firsts)))
+    return (listed[0], listed[-1]) if len(firsts) == 1 or counted else None
+
+
+def bound_by(operator: Node) -> Range:
+    if operator.kind != "operator" or operator.text not in known.BIG_OPERATORS or not operator.args[0].args:
+        return Range()
+    tree = operator.args[0].args[0]
+    juxtaposed = indices(operator.args[0])
+    return Range(juxtaposed) if juxtaposed and all(map(is_plain, juxtaposed)) else read_range(tree)
+
+
+def binds(operator: Node, name: str) -> bool:
+    return any(key(variable) == name for variable in bound_by(operator).variables)
+
+
+def occurs(name: str, node: Node) -> bool:
+    """Whether the name occurs in the tree outside every operator that binds it anew."""
+    if node.kind == "name":
+        below, mark, power = node.args
+        return key(node) == name or any(occurs(name, part) for part in (*indices(below), *indices(mark), power))
+    if node.kind == "integral" and is_plain(node.args[3]) and key(node.args[3]) == name:
+        return any(occurs(name, limit) for limit in node.args[:2])
+    for part in node.args:
+        if binds(part, name):
+            return occurs(name, part.args[1])
+        if occurs(name, part):
+            return True
+    return False

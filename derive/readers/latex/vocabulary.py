@@ -1,0 +1,127 @@
+"""The commands that the reader knows, by what they do. A command that is in none of these tables is refused."""
+
+from derive.terms import spelling
+
+
+def _commands(words: str) -> frozenset[str]:
+    return frozenset("\\" + word for word in words.split())
+
+
+LETTERS = _commands(" ".join(spelling.LETTERS))
+ACCENTS = _commands(" ".join(spelling.ACCENTS))
+FONTS = _commands(" ".join(spelling.FONTS))
+MARKS = _commands(" ".join(spelling.MARKS))
+
+SYNONYMS = {
+    word if len(word) == 1 and not word.isalpha() else "\\" + word: usual
+    for usual, words in {
+        r"\le": "leq leqslant leqq", r"\ge": "geq geqslant geqq", r"\ne": "neq", "<": "lt", ">": "gt",
+        ":=": "coloneqq coloneq triangleq doteq defeq Coloneqq", "=:": "eqqcolon eqcolon", ":": "colon vcentcolon",
+        r"\preceq": "preccurlyeq", r"\succeq": "succcurlyeq", r"\to": "rightarrow longrightarrow",
+        r"\gets": "leftarrow longleftarrow", r"\mapsto": "longmapsto",
+        r"\implies": "Rightarrow Longrightarrow therefore", r"\iff": "Leftrightarrow Longleftrightarrow",
+        r"\impliedby": "Leftarrow Longleftarrow", r"\lnot": "neg",
+        r"\dots": "ldots cdots dotsc dotsb dotsm dotsi dotso hdots", r"\setminus": "backslash smallsetminus",
+        r"\emptyset": "varnothing", r"\top": "intercal", r"\perp": "bot", r"\dagger": "dag", r"\cdot": "cdotp centerdot",
+        "*": "ast star", "'": "prime", "/": "div slash", "|": "vert", r"\|": "Vert", r"\{": "lbrace", r"\}": "rbrace",
+        "[": "lbrack", "]": "rbrack", "(": "lparen", ")": "rparen", "^": "sp", "_": "sb", "\\\\": "cr newline",
+        r"\frac": "dfrac tfrac cfrac nicefrac sfrac", r"\binom": "dbinom tbinom", r"\log": "ln",
+        r"\hat": "widehat", r"\tilde": "widetilde", r"\bar": "overline widebar", r"\check": "widecheck",
+        r"\vec": "overrightarrow", r"\mathbf": "boldsymbol bm pmb bold mathbold symbf", r"\mathbb": "mathds mathbbm Bbb",
+        r"\mathrm": "mathup", r"\quad": "qquad hfill", r"\bmod": "mod", r"\operatorname": "operatornamewithlimits",
+        r"\text": "textrm textnormal textup textit textbf textsf texttt textsc emph mbox hbox",
+        **{rf"\{letter}": f"var{letter}" for letter in "Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega".split()},
+    }.items()
+    for word in words.split()
+}  # fmt: skip
+SWITCHES = {
+    r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\sf": r"\mathsf", r"\tt": r"\mathtt",
+    r"\it": r"\mathit",
+}  # fmt: skip
+SPACES = _commands(", ; : > thinspace medspace thickspace enspace enskip space") | {"\\ ", "~"}
+SILENT = _commands(
+    "! / negthinspace negmedspace displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag "
+    "qedhere qed allowbreak nobreak relax protect xspace mathstrut strut tiny scriptsize footnotesize small normalsize "
+    "large Large boldmath middle delimsize numberthis hline centering noindent allowdisplaybreaks"
+)
+UNSEEN = _commands(
+    "label tag phantom hphantom vphantom vspace color index footnote noalign addtocounter stepcounter raisetag glsadd"
+)
+"""Each has one argument, which is no part of the formula."""
+WRAPPERS = _commands(
+    "ensuremath boxed mathit mathnormal mathbin mathrel mathord mathopen mathclose mathinner mathpunct mathclap "
+    "mathllap mathrlap smash lefteqn shoveleft shoveright substack underbrace overbrace underbracket overbracket"
+)
+"""Each shows its argument as it is."""
+SIZES = _commands(" ".join(size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")))
+LAYOUTS = frozenset(
+    "aligned align split gathered gather multline multlined equation alignedat alignat eqnarray flalign subarray "
+    "displaymath".split()
+)
+MATRICES = frozenset("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array cases dcases rcases".split())
+
+PAIRS = {
+    "(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil",
+    r"\lvert": r"\rvert", r"\lVert": r"\rVert",
+}  # fmt: skip
+BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert")}
+
+ORDERS = {
+    "=": "eq", ":=": "eq", "=:": "eq", r"\ne": "ne", "<": "lt", r"\le": "le", ">": "gt", r"\ge": "ge",
+    r"\lesssim": "lesssim", r"\asymp": "asymp", r"\preceq": "loewner", r"\perp\perp": "independent",
+}  # fmt: skip
+CONVERSES = {
+    r"\gtrsim": r"\lesssim", r"\succeq": r"\preceq", r"\succ": r"\prec", r"\gg": r"\ll", r"\supset": r"\subset",
+    r"\supseteq": r"\subseteq", r"\ni": r"\in", r"\gtrapprox": r"\lessapprox",
+}  # fmt: skip
+RELATIONS = frozenset((*ORDERS, *CONVERSES, *CONVERSES.values(), r"\overset{d}{=}")) | _commands(
+    "approx sim simeq cong equiv propto to gets mapsto notin subsetneq perp uparrow downarrow nearrow searrow "
+    "rightsquigarrow leftrightarrow nleq ngeq nless ngtr nsubseteq nmid rightrightarrows"
+)
+CONNECTIVES = _commands("implies iff impliedby")
+PHRASES = {
+    phrase: sign
+    for sign, phrases in {
+        r"\land": "and", r"\lor": "or", r"\iff": "iff,if and only if", r"\implies": "implies", r"\then": "then",
+        r"\hence": "so,thus,hence,therefore,and so,and thus,and hence,and therefore,i.e,that is,or equivalently",
+        r"\forall": "for,for all,for every,for each,for any", r"\exists": "for some,there exists,there is",
+        r"\if": "if,when,whenever,provided,provided that,as long as", r"\where": "where,with",
+        r"\suchthat": "s.t,such that,subject to",
+    }.items()
+    for phrase in phrases.split(",")
+}  # fmt: skip
+"""Words that belong to the logic of a formula. Their signs are made up where LaTeX has none."""
+LOOSE_OPERATORS = _commands("pm mp cup cap setminus wedge vee oplus ominus sqcup bmod")
+"""They have no agreed rank beside + and -."""
+TIGHT_OPERATORS = _commands("circ otimes odot oslash bullet diamond")
+TIMES = frozenset((r"\cdot", r"\times", "*"))
+
+FUNCTIONS = {
+    **{"\\" + op: op for op in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    r"\arctan": "atan",
+    **dict.fromkeys(_commands("cot sec csc coth arcsin arccos lg"), ""),
+}
+"""Functions of one number, whose argument needs no brackets."""
+EXTREMA = _commands("min max sup inf") | {r"\operatorname{argmin}", r"\operatorname{argmax}"}
+BIG_OPERATORS = EXTREMA | _commands("sum prod lim limsup liminf bigcup bigcap bigoplus bigotimes")
+INTEGRALS = _commands("int iint iiint oint")
+WORDS = _commands("det dim ker deg gcd arg Re Im") | {
+    rf"\operatorname{{{word}}}" for word in "Tr Var Cov rank span diag sign sgn vec supp conv KL Corr".split()
+}
+"""Operators that take one argument, or a bracketed list."""
+EXPECTATION = r"\mathbb{E}"
+OPERATORS = frozenset((*FUNCTIONS, *BIG_OPERATORS, *WORDS, EXPECTATION, r"\Pr", r"\nabla", r"\partial"))
+SPELLED_OUT = {
+    **{name.removeprefix(r"\operatorname").strip("\\{}"): name for name in OPERATORS if name != EXPECTATION},
+    "ln": r"\log", "E": EXPECTATION, "P": r"\Pr", "Prob": r"\Pr", "var": r"\operatorname{Var}",
+    "cov": r"\operatorname{Cov}", **dict.fromkeys(("tr", "trace", "Trace"), r"\operatorname{Tr}"),
+}  # fmt: skip
+"""The operator that an upright word means."""
+for _word in ("sum", "prod", "nabla", "partial"):
+    del SPELLED_OUT[_word]
+
+CONSTANTS = _commands("infty dots vdots ddots emptyset")
+KNOWN = frozenset().union(
+    LETTERS, ACCENTS, FONTS, MARKS, PAIRS, PAIRS.values(), BARS, RELATIONS, CONNECTIVES, LOOSE_OPERATORS,
+    TIGHT_OPERATORS, TIMES, OPERATORS, INTEGRALS, CONSTANTS, _commands("mid forall exists lnot land lor quad \\ % #"),
+)  # fmt: skip
