@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 _TONES = {
     **dict.fromkeys(("proved", "same"), "good"),
-    **dict.fromkeys(("cited", "simulated", "definition"), "given"),
-    **dict.fromkeys(("refuted", "broken", "vacuous", "suspect", "failed", "error"), "bad"),
+    **dict.fromkeys(("cited", "simulated", "definition", "finding"), "given"),
+    **dict.fromkeys(("refuted", "broken", "vacuous", "suspect", "failed", "error", "contradicted", "unchecked"), "bad"),
     **dict.fromkeys(("changed", "added", "removed", "conditional", "unknown", "blocked", "open", "unread"), "doubt"),
 }
 

@@ -1,0 +1,191 @@
+"""Deciding steps, each after those it rests on.
+
+A step is one claim: its hypotheses and the statements of its premises imply its statement. A premise was proved under
+hypotheses of its own, so each of those that the step does not share is proved first, as a claim apart.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from derive.derivation.loading import mentions
+from derive.derivation.notation import Definition
+from derive.derivation.steps import Premise, Step
+from derive.terms import Claim, InputError, Term, make, rebuild
+from derive.verdicts.verdict import Options, Verdict
+
+if TYPE_CHECKING:
+    from derive.numeric.simulations import Outcome
+
+Decide = Callable[[Claim, Options], Verdict]
+
+
+class Result(NamedTuple):
+    step: Step
+    status: str
+    """A verdict's name, or cited, or blocked (by a premise), or unchecked (no instance), or contradicted (by evidence)."""
+    verdict: Verdict | None = None
+    claim: Claim | None = None
+    message: str = ""
+    blocked_by: Step | None = None
+    printed: Term | None = None
+    """A constant in paper form."""
+    evidence: tuple[Outcome, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return self.status == self.step.expected and not self.message
+
+
+class Checker:
+    """Checks each step once. `edits` replaces statements, and the bodies of definitions. With `trust`, a step that no
+    edit reaches is taken to hold, and no evidence is run."""
+
+    def __init__(
+        self,
+        options: Options = Options(),  # noqa: B008
+        decide: Decide | None = None,
+        edits: Mapping[Any, Term] | None = None,
+        trust: bool = False,
+    ) -> None:
+        if decide is None:
+            from derive.verdicts.decide import decide
+        self.options, self._decide, self._trust = options, decide, trust
+        self._edits = dict(edits or {})
+        self._results: dict[Step, Result] = {}
+        self._verdicts: dict[tuple[Claim, Options], Verdict] = {}
+        self._reached: set[Step] = set()
+
+    def check(self, step: Step) -> Result:
+        pending = [step]
+        while pending:
+            last = pending[-1]
+            if waiting := [premise.step for premise in last.premises if premise.step not in self._results]:
+                pending += reversed(waiting)
+            elif pending.pop() not in self._results:
+                try:
+                    self._results[last] = self._result(last)
+                except InputError as error:
+                    self._results[last] = Result(last, "error", message=str(error))
+        return self._results[step]
+
+    def _result(self, step: Step) -> Result:
+        if step.error:
+            raise InputError(step.error)
+        for premise in step.premises:
+            if not (before := self._results[premise.step]).ok:
+                cause = before.blocked_by or premise.step
+                return Result(step, "blocked", message=f"it rests on {cause.id}, which failed", blocked_by=cause)
+        redefined = any(isinstance(key, Definition) and mentions(step, key) for key in self._edits)
+        if redefined or step in self._edits or any(premise.step in self._reached for premise in step.premises):
+            self._reached.add(step)
+        elif self._trust:
+            return Result(step, step.expected)
+        if step.role == "citation":
+            return self._citation(step)
+        if step.role == "chain" and not any(link in self._edits for link in (step, *(p.step for p in step.premises))):
+            return Result(step, "proved")
+        context = self._context(step)
+        if isinstance(context, Result):
+            return context
+        statement = self._statement(step)
+        assert statement is not None
+        if step.role == "constant":
+            return self._constant(step, statement, context)
+        return self._judged(step, Claim(statement, context))
+
+    def _judged(self, step: Step, claim: Claim) -> Result:
+        names: dict[str, Term] = {}
+        for variable in claim.variables:
+            if names.setdefault(variable.name, variable) is not variable:
+                raise InputError(f"two different symbols are named {variable.name}; relate them with .at({{...}})")
+        verdict = self._verdict(claim, self.options)
+        if step.role == "finding" and verdict.verdict != step.expected:
+            return Result(step, verdict.verdict, verdict, claim, f"this finding should be {step.expected}")
+        if verdict.verdict == "proved" and self.options.instances and not verdict.instances:
+            return Result(
+                step, "unchecked", verdict, claim, "it has a proof, but no instance of its hypotheses was found"
+            )
+        return Result(step, verdict.verdict, verdict, claim)
+
+    def _verdict(self, claim: Claim, options: Options) -> Verdict:
+        if (claim, options) not in self._verdicts:
+            self._verdicts[claim, options] = self._decide(claim, options)
+        return self._verdicts[claim, options]
+
+    def _statement(self, step: Step) -> Term | None:
+        statement = self._edits.get(step, step.statement)
+        return None if statement is None else self._redefined(statement, step)
+
+    def _redefined(self, term: Term, step: Step) -> Term:
+        bodies = {key.name: key._replace(body=body) for key, body in self._edits.items() if isinstance(key, Definition)
+                  and key in step.derivation.definitions}  # fmt: skip
+
+        def visit(term: Term) -> Term:
+            args = [visit(arg) for arg in term.args]
+            changed = bodies.get(term.name) if term.op == "named" else None
+            return (
+                changed.at(*args[1:]) if changed and len(changed.parameters) == len(args) - 1 else rebuild(term, args)
+            )
+
+        return visit(term) if bodies else term
+
+    def _needs(self, premise: Premise) -> list[Term]:
+        own = [premise.of(self._redefined(term, premise.step)) for term in premise.step.hypotheses]
+        return [*premise.conditions, *own]
+
+    def _context(self, step: Step) -> tuple[Term, ...] | Result:
+        """What the step may use, or the result that it fails with because it cannot use a premise."""
+        known = dict.fromkeys(self._redefined(hypothesis, step) for hypothesis in step.hypotheses)
+        uses = [(premise, [need for need in self._needs(premise) if need not in known]) for premise in step.premises]
+        for premise, needs in sorted(uses, key=lambda use: bool(use[1])):
+            for need in needs:
+                claim = Claim(need, tuple(known))
+                if need not in known and (verdict := self._verdict(claim, self.options)).verdict != "proved":
+                    if verdict.verdict in ("vacuous", "error"):
+                        return Result(step, verdict.verdict, verdict, claim)
+                    message = f"it uses {premise.step.name}, which needs {need}; that is {verdict.verdict} here"
+                    return Result(
+                        step, "unknown" if verdict.verdict == "unknown" else "conditional", verdict, claim, message
+                    )
+            if (statement := self._statement(premise.step)) is not None:
+                known[premise.of(statement)] = None
+        return tuple(known)
+
+    def _citation(self, step: Step) -> Result:
+        if self._trust or not (step.evidence or step.rejects):
+            return Result(step, "cited")
+        from derive.numeric.simulations import weigh
+
+        outcomes = weigh(step.evidence, step.rejects, self.options.seed)
+        for outcome in outcomes:
+            if outcome.accepted != outcome.expected:
+                fault = "its evidence rejects it" if outcome.expected else f"its evidence accepts {outcome.name}"
+                return Result(step, "contradicted", message=fault, evidence=outcomes)
+        return Result(step, "cited", evidence=outcomes)
+
+    def _constant(self, step: Step, value: Term, context: tuple[Term, ...]) -> Result:
+        """Prove the printed form equal to the value, and the value equal to a part of the step that vouches for it."""
+        from derive.derivation.paper_form import paper_form
+
+        source = step.premises[0]
+        statement = self._statement(source.step)
+        assert statement is not None
+        printed = paper_form(value, context)
+        parts = [
+            part for part in _open_parts(source.of(statement)) if (part.sort, part.dims) == (value.sort, value.dims)
+        ]
+        result = self._judged(step, Claim(make("eq", printed, value), context))
+        if not result.ok or value in parts:
+            return result._replace(printed=printed)
+        quick = self.options._replace(effort=min(self.options.effort, 1))
+        for part in sorted(parts, key=lambda part: (len(set(part.free) ^ set(value.free)), -part.depth)):
+            if self._verdict(Claim(make("eq", value, part), context), quick).verdict == "proved":
+                return result._replace(printed=printed)
+        raise InputError(f"{value} does not occur in {source.step.name}, and is not shown to equal anything there")
+
+
+def _open_parts(term: Term) -> list[Term]:
+    """The subterms in which no variable is bound from outside."""
+    return [part for part in term.walk() if set(part.free) <= set(term.free)]

@@ -1,0 +1,260 @@
+"""The language of proof files. Running one only records its steps; `checker` decides them.
+
+A formula that cannot be read is recorded as that step's error, so the other steps of its file are still checked.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from derive.derivation.notation import Definition, Notation, caller
+from derive.derivation.steps import Premise, Step
+from derive.terms import Claim, InputError, Term, describe, make
+
+if TYPE_CHECKING:
+    from derive.numeric.simulations import Evidence
+
+RECORDED = "__derive_steps__"
+"""The name under which a module keeps the steps that were recorded while it ran."""
+
+# In each family, a chain of relations gives the first that occurs in it.
+_TRANSITIVE = (
+    ("lesssim", "le", "eq"), ("lt", "le", "eq"), ("gt", "ge", "eq"), ("lesssim", "asymp", "eq"), ("loewner", "eq"),
+    ("implies", "iff"),
+)  # fmt: skip
+
+
+class Derivation:
+    """Steps under shared hypotheses. A step sees these, its own `assume`, and the steps that its `by` names."""
+
+    def __init__(self, title: str, assume: Any = ()) -> None:
+        frame = caller()
+        self.title = self.name = title
+        self.doc = frame.f_globals.get("__doc__") or ""
+        self.path, self.line = Path(frame.f_code.co_filename), frame.f_lineno
+        self.steps: list[Step] = []
+        self.notation = Notation()
+        self.hypotheses: tuple[Term, ...] = ()
+        self.error = ""
+        try:
+            self.hypotheses = self._assumed(assume)
+        except InputError as error:
+            self.error = f"line {self.line}: {error}"
+
+    @property
+    def definitions(self) -> list[Definition]:
+        return list(self.notation.reader.definitions)
+
+    @property
+    def variables(self) -> tuple[Term, ...]:
+        formulas = [term for step in self.steps for term in (*step.hypotheses, step.statement) if term is not None]
+        return Claim(formulas[-1], tuple(formulas[:-1])).variables if formulas else ()
+
+    def step(self, name: str, statement: Any, by: Any = (), assume: Any = (), note: str = "") -> Step:
+        """A statement to be proved."""
+        with self._record("step", name, by, assume, note) as step:
+            step.statement = self._statement(statement)
+        return step
+
+    def calc(self, name: str, start: Any, by: Any = (), assume: Any = (), note: str = "") -> Chain:
+        """A chain, continued by `.eq(...)`, `.le(...)` and so on. `by` and `assume` serve all its links."""
+        side = None
+        with self._record("chain", name, by, assume, note) as whole:
+            side = self.notation.read(start)
+        return Chain(whole, side)
+
+    def cite(
+        self,
+        name: str,
+        statement: Any = None,
+        assume: Any = (),
+        note: str = "",
+        evidence: Any = (),
+        rejects: Mapping[str, Evidence] | None = None,
+    ) -> Step:
+        """A fact taken on trust, as a formula or in the words of `note`. Its `evidence` must accept it, and the
+        evidence for each wrong variant in `rejects` must reject that variant."""
+        with self._record("citation", name, (), assume, note) as step:
+            step.evidence, step.rejects, step.expected = several(evidence), dict(rejects or {}), "cited"
+            if not all(hasattr(test, "run") for test in (*step.evidence, *step.rejects.values())):
+                raise InputError("evidence= and rejects= take tests from derive.numeric.simulations")
+            step.statement = None if statement is None else self._statement(statement)
+        return step
+
+    def finding(
+        self, name: str, statement: Any, by: Any = (), assume: Any = (), note: str = "", verdict: str = "refuted"
+    ) -> Step:
+        """A statement that is wrong as written. It passes only while it is `refuted`, or `conditional` if so stated."""
+        with self._record("finding", name, by, assume, note) as step:
+            if verdict not in ("refuted", "conditional"):
+                raise InputError(f"the verdict of a finding is refuted or conditional, not {verdict!r}")
+            step.statement, step.expected = self._statement(statement), verdict
+        return step
+
+    def constant(self, name: str, value: Any, by: Any, symbol: str = "", note: str = "") -> Step:
+        r"""A value for `derive latex` to write as `\name`. It must occur in the step `by`, or equal something there."""
+        with self._record("constant", name, by, (), note) as step:
+            if not re.fullmatch("[A-Za-z]+", name):
+                raise InputError(f"the name of a constant becomes a LaTeX command, so {name!r} may only have letters")
+            if len(step.premises) != 1 or step.premises[0].step.role == "citation":
+                raise InputError("a constant is vouched for by one proved step")
+            step.statement, step.symbol = self.notation.read(value), symbol
+            if step.statement.op == "named":
+                step.statement, step.symbol = step.statement.args[0], symbol or step.statement.name
+            source = step.premises[0]
+            step.hypotheses = tuple(dict.fromkeys([*step.hypotheses, *map(source.of, source.step.hypotheses)]))
+        return step
+
+    def _statement(self, value: Any) -> Term:
+        term = self.notation.read(value)
+        if term.sort != "truth":
+            raise InputError(f"{term} is {describe(term)}, not a statement; compare it with something")
+        return term
+
+    def _assumed(self, values: Any) -> tuple[Term, ...]:
+        hypotheses = []
+        for count, value in enumerate(several(values), 1):
+            try:
+                hypotheses.append(self._statement(value))
+            except InputError as error:
+                raise InputError(f"hypothesis {count}: {error}") from None
+        return tuple(hypotheses)
+
+    @contextmanager
+    def _record(self, role: str, name: str, by: Any, assume: Any, note: str) -> Iterator[Step]:
+        if not isinstance(name, str):
+            raise InputError(f"a {role} takes its name first, then its formula")
+        frame = caller()
+        step = Step(role, name, self, Path(frame.f_code.co_filename), frame.f_lineno, note=note, error=self.error)
+        if any(other.name == name for other in self.steps):
+            step.name, step.error = f"{name} ({len(self.steps) + 1})", f"there is already a step named {name!r}"
+        self.steps.append(step)
+        while frame.f_back and frame.f_code.co_name != "<module>":
+            frame = frame.f_back
+        frame.f_globals.setdefault(RECORDED, []).append(step)
+        with _faults(step):
+            step.premises = tuple(map(_premise, several(by)))
+            step.hypotheses = (*self.hypotheses, *self._assumed(assume))
+        with _faults(step):
+            yield step
+            formulas = [term for term in (*step.hypotheses, step.statement) if term is not None]
+            step.hypotheses = tuple(dict.fromkeys([*self.notation.reader.conditions(formulas), *step.hypotheses]))
+
+    def __repr__(self) -> str:
+        return f"<derivation {self.title!r} with {len(self.steps)} steps>"
+
+    def _repr_markdown_(self) -> str:
+        from derive.derivation.wording import markdown
+
+        return markdown(self.title, self.steps)
+
+
+class Chain:
+    """Each link is a step. In `by`, the chain stands for what its links give between its first and last sides."""
+
+    def __init__(self, whole: Step, start: Term | None) -> None:
+        self.whole = whole
+        self._sides = [start]
+        self._shared, self._fault = whole.premises, whole.error
+        self._assumed = whole.hypotheses
+        whole.premises, whole.error = (), whole.error or "this chain has no link; continue it with .eq(...) or .le(...)"
+
+    def eq(self, side: Any, by: Any = ()) -> Chain:
+        return self._link("eq", side, by)
+
+    def le(self, side: Any, by: Any = ()) -> Chain:
+        return self._link("le", side, by)
+
+    def lt(self, side: Any, by: Any = ()) -> Chain:
+        return self._link("lt", side, by)
+
+    def ge(self, side: Any, by: Any = ()) -> Chain:
+        return self._link("ge", side, by)
+
+    def gt(self, side: Any, by: Any = ()) -> Chain:
+        return self._link("gt", side, by)
+
+    def loewner(self, side: Any, by: Any = ()) -> Chain:
+        return self._link("loewner", side, by)
+
+    def lesssim(self, side: Any, by: Any = (), fixed: Any = ()) -> Chain:
+        return self._link("lesssim", side, by, fixed)
+
+    def asymp(self, side: Any, by: Any = (), fixed: Any = ()) -> Chain:
+        return self._link("asymp", side, by, fixed)
+
+    def implies(self, side: Any, by: Any = ()) -> Chain:
+        return self._link("implies", side, by)
+
+    def iff(self, side: Any, by: Any = ()) -> Chain:
+        return self._link("iff", side, by)
+
+    def at(self, values: Mapping[Any, Any]) -> Premise:
+        return self.whole.at(values)
+
+    def _link(self, op: str, side: Any, by: Any, fixed: Any = ()) -> Chain:
+        whole, derivation = self.whole, self.whole.derivation
+        left, name = self._sides[-1], f"{whole.name}[{len(self._sides)}]"
+        self._sides.append(None)
+        with derivation._record("link", name, (*self._shared, *several(by)), self._assumed, "") as link:
+            link.error = link.error or self._fault
+            self._sides[-1] = right = derivation.notation.read(side)
+            variables = [derivation.notation.read(variable) for variable in several(fixed)]
+            if left is None or any(variable.op != "var" for variable in variables):
+                raise InputError("its left side could not be read" if left is None else "fixed= lists variables")
+            link.statement = make(op, left, right, *variables)
+        whole.premises += (Premise(link),)
+        whole.hypotheses = tuple(dict.fromkeys([*whole.hypotheses, *link.hypotheses]))
+        whole.statement, whole.error = _conclusion([premise.statement for premise in whole.premises])
+        derivation.steps.remove(whole)
+        derivation.steps.append(whole)
+        return self
+
+    def __repr__(self) -> str:
+        return repr(self.whole)
+
+    def _repr_markdown_(self) -> str:
+        from derive.derivation.wording import markdown
+
+        return markdown(self.whole.name, [premise.step for premise in self.whole.premises])
+
+
+def _conclusion(statements: list[Term | None]) -> tuple[Term | None, str]:
+    """What the links give by transitivity, or why they give nothing."""
+    links = [statement for statement in statements if statement is not None]
+    if len(links) < len(statements):
+        return None, ""
+    ops = {link.op for link in links}
+    family = next((family for family in _TRANSITIVE if ops <= set(family)), None)
+    if family is None:
+        return None, f"a chain of {' and '.join(sorted(ops))} says nothing about its two ends"
+    fixed = dict.fromkeys(variable for link in links for variable in link.args[2:])
+    return make(next(op for op in family if op in ops), links[0].args[0], links[-1].args[1], *fixed), ""
+
+
+@contextmanager
+def _faults(step: Step) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        step.error = step.error or str(error)
+
+
+def several(values: Any) -> tuple[Any, ...]:
+    return tuple(values) if type(values) in (list, tuple) or isinstance(values, Iterator) else (values,)
+
+
+def _premise(value: Any) -> Premise:
+    value = value.whole if isinstance(value, Chain) else value
+    premise = Premise(value) if isinstance(value, Step) else value
+    if not isinstance(premise, Premise):
+        raise InputError(f"by= names steps and citations, not {value}; a hypothesis goes in assume=")
+    if premise.step.role in ("finding", "constant"):
+        raise InputError(f"{premise.step.name} is a {premise.step.role}, so nothing follows from it")
+    if premise.error:
+        raise InputError(premise.error)
+    return premise

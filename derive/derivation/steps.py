@@ -1,0 +1,105 @@
+"""What a derivation records: steps, and the uses that they make of earlier ones."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from derive.derivation.instances import Instance, instance
+from derive.derivation.notation import Notation
+from derive.terms import Claim, InputError, Term
+
+if TYPE_CHECKING:
+    from derive.derivation.recording import Derivation
+    from derive.numeric.simulations import Evidence
+
+
+@dataclass(eq=False, repr=False)
+class Step:
+    role: str
+    """One of step, link, chain, citation, finding, constant."""
+    name: str
+    derivation: Derivation
+    path: Path
+    line: int
+    statement: Term | None = None
+    """For a constant, its value. None for a citation in words, and for a step that could not be read."""
+    hypotheses: tuple[Term, ...] = ()
+    premises: tuple[Premise, ...] = ()
+    note: str = ""
+    error: str = ""
+    symbol: str = ""
+    """The LaTeX name of a constant."""
+    expected: str = "proved"
+    evidence: tuple[Evidence, ...] = ()
+    rejects: Mapping[str, Evidence] = field(default_factory=dict)
+
+    @property
+    def id(self) -> str:
+        return f"{self.path.name}::{self.derivation.name}::{self.name}"
+
+    @cached_property
+    def citations(self) -> tuple[Premise, ...]:
+        """The citations that this step rests on, through any number of steps, each as it is instantiated here."""
+        found: dict[tuple[Step, Term | None], Premise] = {}
+        for premise in self.premises:
+            inherited = [Premise(cited.step, cited.values + premise.values) for cited in premise.step.citations]
+            for cited in inherited + [premise] * (premise.step.role == "citation"):
+                found.setdefault((cited.step, cited.statement), cited)
+        return tuple(found.values())
+
+    def at(self, values: Mapping[Any, Any]) -> Premise:
+        """This step with values for some of its variables. Whoever uses it must prove its hypotheses there."""
+        return Premise(self).at(values)
+
+    def __repr__(self) -> str:
+        return f"<{self.role} {self.name}: {self.error or self.note if self.statement is None else self.statement}>"
+
+    def _repr_markdown_(self) -> str:
+        from derive.derivation.wording import markdown
+
+        return markdown(self.name, [self])
+
+
+class Premise(NamedTuple):
+    """A use of a step, at the instances that were taken of it one after another."""
+
+    step: Step
+    values: tuple[Instance, ...] = ()
+    error: str = ""
+
+    def of(self, term: Term) -> Term:
+        for values in self.values:
+            term = values.of(term)
+        return term
+
+    @property
+    def statement(self) -> Term | None:
+        return None if self.step.statement is None else self.of(self.step.statement)
+
+    @property
+    def conditions(self) -> tuple[Term, ...]:
+        """What makes the values fit the kinds of their variables. The last instance comes first."""
+        return tuple(
+            Premise(self.step, self.values[count + 1 :]).of(condition)
+            for count, values in reversed(list(enumerate(self.values)))
+            for condition in values.conditions
+        )
+
+    def at(self, values: Mapping[Any, Any]) -> Premise:
+        """A fault is kept for the step that uses the instance, so that the rest of its file is still checked."""
+        cited = [citation.statement for citation in self.step.citations]
+        formulas = [self.of(term) for term in (*self.step.hypotheses, self.step.statement, *cited) if term is not None]
+        if self.error or not formulas or self.step.error:
+            return self
+        try:
+            terms = {Notation().read(old): Notation().read(new) for old, new in values.items()}
+            taken = instance(terms, Claim(formulas[-1], tuple(formulas[:-1])).variables)
+            for formula in formulas:
+                taken.of(formula)
+        except InputError as error:
+            return self._replace(error=f"{self.step.name}.at(...): {error}")
+        return Premise(self.step, (*self.values, taken))

@@ -1,0 +1,200 @@
+"""Evidence for a cited probabilistic fact. It can expose a misquoted fact, and it never proves one.
+
+A sampler is a function `(rng, draws) -> array` of independent draws, where `rng` is a seeded NumPy generator. Each
+test takes the fact as its null hypothesis, and rejects a true fact with probability at most `false_alarm`. The bounds
+are those of Dvoretzky, Kiefer and Wolfowitz (with Massart's constant) and of Chernoff, which hold at every sample size;
+only `has_mean` relies on the central limit theorem. Tests that share a sampler share its draws.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from derive.terms import InputError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Sample = NDArray[Any]
+
+Sampler = Callable[[Any, int], Any]
+Draw = Callable[[Sampler, int], "Sample"]
+FALSE_ALARM = 1e-4
+_KNOTS = 60
+
+
+class Outcome(NamedTuple):
+    accepted: bool
+    summary: str
+    false_alarm: float = 0.0
+    samples: Sequence[float] = ()
+    law: tuple[Sequence[float], Sequence[float]] | None = None
+    """Points, and the values there of the distribution function that the samples are compared with."""
+    bound: float | None = None
+    """The threshold or the value that the samples are compared with."""
+    name: str = ""
+    expected: bool = True
+
+
+@dataclass(frozen=True)
+class Evidence:
+    run: Callable[[Draw], Outcome]
+
+
+def weigh(evidence: Iterable[Evidence], rejects: Mapping[str, Evidence], seed: int) -> tuple[Outcome, ...]:
+    """Run the tests of a fact and of its wrong variants."""
+    import numpy as np
+
+    streams = np.random.default_rng(abs(seed))
+
+    @cache
+    def draw(sampler: Sampler, draws: int) -> Sample:
+        sample = np.asarray(sampler(streams.spawn(1)[0], draws), dtype=float)
+        if sample.shape != (draws,) or not np.isfinite(sample).all():
+            raise InputError(f"a sampler must return {draws} finite numbers, one for each draw")
+        return np.sort(sample)
+
+    tests = [("the statement", test, True) for test in evidence] + [(*item, False) for item in rejects.items()]
+    try:
+        return tuple(test.run(draw)._replace(name=name, expected=expected) for name, test, expected in tests)
+    except InputError:
+        raise
+    except Exception as error:  # Samplers and laws are their author's code, and may raise anything.
+        raise InputError(f"its evidence raised {type(error).__name__}: {error}") from None
+
+
+def _margin(draws: int, false_alarm: float) -> float:
+    """An empirical distribution function is uniformly this close to the true one, but for the false alarms."""
+    return math.sqrt(math.log(2 / false_alarm) / (2 * draws))
+
+
+def _knots(sample: Sample) -> tuple[Sample, Sample]:
+    """Some of the sorted draws, and the empirical distribution function there."""
+    import numpy as np
+
+    points = sample[np.linspace(0, len(sample) - 1, _KNOTS).astype(int)]
+    return points, sample.searchsorted(points, "right") / len(sample)
+
+
+def follows(
+    sampler: Sampler, cdf: Callable[[float], Any], draws: int = 4000, false_alarm: float = FALSE_ALARM
+) -> Evidence:
+    """The draws have the distribution function `cdf`: a Kolmogorov-Smirnov test."""
+
+    def run(draw: Draw) -> Outcome:
+        sample = draw(sampler, draws)
+        points, seen = _knots(sample)
+        law = [_finite(cdf(float(point))) for point in points]
+        distance, margin = float(abs(seen - law).max()), _margin(draws, false_alarm)
+        summary = f"{draws} draws are within {distance:.3g} of the distribution function, and {margin:.3g} is allowed"
+        return Outcome(distance <= margin, summary, false_alarm, sample.tolist(), (points.tolist(), law))
+
+    return Evidence(run)
+
+
+def lower_tail_within(
+    sampler: Sampler, factor: float, other: Sampler, draws: int = 2000, false_alarm: float = FALSE_ALARM
+) -> Evidence:
+    """Pr(A <= c) <= factor * Pr(B <= c) for every c, where `sampler` draws A and `other` draws B."""
+
+    def run(draw: Draw) -> Outcome:
+        sample, reference = draw(sampler, draws), draw(other, draws)
+        points, seen = _knots(sample)
+        law = factor * reference.searchsorted(points, "right") / draws
+        excess, margin = float((seen - law).max()), (1 + factor) * _margin(draws, false_alarm / 2)
+        summary = f"in {draws} draws the tail is at most {excess:.3g} over its bound, and {margin:.3g} is allowed"
+        bound = points.tolist(), law.clip(max=1).tolist()
+        return Outcome(excess <= margin, summary, false_alarm, sample.tolist(), bound)
+
+    return Evidence(run)
+
+
+def _surprise(count: int, draws: int, probability: float) -> float:
+    """A bound on the chance of `count` or more events in `draws`, each of at most this probability."""
+    rate = count / draws
+    if rate <= probability or probability <= 0:
+        return float(rate <= probability)
+    pairs = ((rate, probability), (1 - rate, 1 - probability))
+    return math.exp(-draws * sum(seen * math.log(seen / due) for seen, due in pairs if seen))
+
+
+def rarely_exceeds(
+    sampler: Sampler, level: Any, probability: Any, draws: int = 2000, false_alarm: float = FALSE_ALARM
+) -> Evidence:
+    """A draw is over `level` with at most this probability."""
+
+    def run(draw: Draw) -> Outcome:
+        sample, bound, due = draw(sampler, draws), _finite(level), _finite(probability)
+        count = int((sample > bound).sum())
+        summary = f"{count} of {draws} draws exceed {bound:.4g}, against a probability of at most {due:.3g}"
+        return Outcome(_surprise(count, draws, due) >= false_alarm, summary, false_alarm, sample.tolist(), bound=bound)
+
+    return Evidence(run)
+
+
+def is_near(sampler: Sampler, value: Any, within: float, draws: int = 16, false_alarm: float = FALSE_ALARM) -> Evidence:
+    """The median is within a relative tolerance of `value`: a sign test, which few draws can serve."""
+    if 2 * 0.5**draws >= false_alarm:
+        raise InputError(f"{draws} draws can reject nothing at a false-alarm rate of {false_alarm:g}")
+
+    def run(draw: Draw) -> Outcome:
+        sample, target = draw(sampler, draws), _finite(value)
+        outside = max(int((sign * (sample - target) > within * abs(target)).sum()) for sign in (1, -1))
+        summary = f"the median of {draws} draws is {sample[draws // 2]:.4g}, against {target:.4g} to {within:.0%}"
+        accepted = 2 * _surprise(outside, draws, 0.5) >= false_alarm
+        return Outcome(accepted, summary, false_alarm, sample.tolist(), bound=target)
+
+    return Evidence(run)
+
+
+def has_mean(sampler: Sampler, value: Any, draws: int = 4000, false_alarm: float = FALSE_ALARM) -> Evidence:
+    """The mean is `value`. The false-alarm rate is that of the normal approximation."""
+
+    def run(draw: Draw) -> Outcome:
+        from statistics import NormalDist
+
+        sample, target = draw(sampler, draws), _finite(value)
+        margin = NormalDist().inv_cdf(1 - false_alarm / 2) * sample.std(ddof=1) / math.sqrt(draws)
+        summary = f"the mean of {draws} draws is {sample.mean():.4g} to within {margin:.2g}, against {target:.4g}"
+        return Outcome(bool(abs(sample.mean() - target) <= margin), summary, false_alarm, sample.tolist(), bound=target)
+
+    return Evidence(run)
+
+
+def at_most(left: Callable[[Any], Any], right: Callable[[Any], Any], over: Iterable[Any]) -> Evidence:
+    """left(x) <= right(x) at each listed x, for probabilities and moments that are known in closed form."""
+    points = list(over)
+    if not points:
+        raise InputError("over= lists no point")
+
+    def run(draw: Draw) -> Outcome:
+        values = [(point, _finite(left(point)), _finite(right(point))) for point in points]
+        point, low, high = max(values, key=lambda v: (v[1] - v[2]) / (abs(v[1]) + abs(v[2]) or 1))
+        summary = f"of {len(points)} points the worst is {point}, with {low:.4g} against at most {high:.4g}"
+        return Outcome(low <= high + 1e-12 * abs(high), summary)
+
+    return Evidence(run)
+
+
+def _finite(value: Any) -> float:
+    if not math.isfinite(number := float(value)):
+        raise InputError(f"its evidence met the value {value}")
+    return number
+
+
+def normal_cdf(sd: float = 1.0) -> Callable[[float], float]:
+    return lambda x: math.erfc(-x / (sd * math.sqrt(2))) / 2
+
+
+def chi_squared_cdf(degrees: int) -> Callable[[float], float]:
+    return partial(_chi_squared, degrees)
+
+
+def _chi_squared(degrees: int, x: float) -> float:
+    import mpmath
+
+    return float(mpmath.fp.gammainc(degrees / 2, 0, x / 2, regularized=True)) if x > 0 else 0.0

@@ -1,0 +1,106 @@
+"""The pytest plugin. Every project that has derive installed loads it, so it imports nothing until it meets a proof."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+_OPTIONS: dict[str, tuple[type, str]] = {
+    "seed": (int, "the seed of the instances and the simulations (0)"),
+    "instances": (int, "how many instances cross-check each proved step (50)"),
+    "digits": (int, "the precision of the cross-check (50)"),
+    "timeout": (float, "the time limit for one claim, in seconds (5)"),
+}
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("derive", "proof files")
+    for name, (kind, meaning) in _OPTIONS.items():
+        group.addoption(f"--derive-{name}", type=kind, metavar="N", help=meaning)
+        parser.addini(f"derive_{name}", meaning, default="")
+    group.addoption("--derive-report", action="store_true", help="show each step with what it rests on")
+    group.addoption("--derive-explain", action="store_true", help="the same, with each proof in words")
+    parser.addini("derive_folders", "the folders that hold proof files (proofs)", type="args", default=["proofs"])
+
+
+def settings(config: pytest.Config) -> dict[str, Any]:
+    """The options that were given, on the command line or else in the configuration file."""
+    found: dict[str, Any] = {}
+    for name, (kind, _) in _OPTIONS.items():
+        value = config.getoption(f"derive_{name}")
+        value = config.getini(f"derive_{name}") if value is None else value
+        least = {"seed": 0, "instances": 0, "digits": 15, "timeout": 0.001}[name]
+        try:
+            found |= {} if value == "" else {name: kind(value)}
+            if not least <= found.get(name, least) < 1e9:
+                raise ValueError
+        except ValueError:
+            raise pytest.UsageError(f"derive: {name} must be a number from {least} to 1e9, not {value}") from None
+    return found | {"explain": config.getoption("derive_explain")}
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    settings(config)
+
+
+def _folder(path: Path, config: pytest.Config) -> Path | None:
+    """The proofs folder that holds this file. Folders above the project's root do not count."""
+    folders = [folder for folder in path.parents if folder not in config.rootpath.parents]
+    return next((folder for folder in folders if any(map(folder.match, config.getini("derive_folders")))), None)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, list[Any], list[Any]]:
+    collectors = yield
+    if file_path.suffix != ".py" or file_path.name == "conftest.py":
+        return collectors
+    folder = _folder(file_path, parent.config)
+    is_test = any(map(file_path.match, parent.config.getini("python_files")))
+    if folder is None and (is_test or not parent.session.isinitpath(file_path)):
+        return collectors
+    from derive.derivation.loading import uses_derive
+
+    if not uses_derive(file_path):
+        return collectors
+    from derive.pytest_plugin.items import ProofFile
+
+    # pytest would import a file that is named on the command line once more, to look for tests in it.
+    if not re.search(rb"^\s*(async )?def test", file_path.read_bytes(), re.MULTILINE):
+        collectors = [collector for collector in collectors if not isinstance(collector, pytest.Module)]
+    return [*collectors, ProofFile.from_parent(parent, path=file_path, root=folder or file_path.parent)]
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    """Built from the reports alone, since under pytest-xdist the steps were checked in other processes."""
+    reports = [report for group in terminalreporter.stats.values() for report in group if hasattr(report, "derive")]
+    if not reports:
+        return
+    from derive.derivation.wording import summary
+
+    records = sorted((report.derive for report in reports), key=lambda record: record["order"])
+    if config.getoption("derive_report") or config.getoption("derive_explain"):
+        terminalreporter.section("derive")
+        for record in records:
+            terminalreporter.write_line(record["text"])
+    line = "derive: " + summary(Counter(record["category"] for record in records))
+    proved = [record for record in records if record["category"] == "proved"]
+    if proved:
+        fewest, most = (bound(record["instances"] for record in proved) for bound in (min, max))
+        count = str(fewest) if fewest == most else f"{fewest} to {most}"
+        line += f"; each proof cross-checked on {count} instances" if most else "; NOT cross-checked on any instance"
+    for trusted, count in sorted(Counter(name for record in proved for name in record["rests_on"]).items()):
+        line += f"; {count} rest{'s' * (count == 1)} on {trusted}"
+    terminalreporter.write_line(line)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
+    report = yield
+    if call.when == "call" and (record := getattr(item, "derive_record", None)):
+        report.derive = record
+    return report

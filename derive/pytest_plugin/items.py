@@ -1,0 +1,91 @@
+"""Proof files as pytest sees them: a collector for the file, one for each derivation, and an item for each step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from derive.derivation import Checker, Library, Step
+from derive.derivation.loading import shown
+from derive.derivation.wording import category, explained, headline
+from derive.pytest_plugin import settings
+from derive.verdicts.limited import decide_one
+from derive.verdicts.verdict import Options
+from derive.verdicts.wording import plain
+
+_LIBRARY = pytest.StashKey[Library]()
+_CHECKER = pytest.StashKey[Checker]()
+
+
+class ProofFile(pytest.File):
+    def __init__(self, root: Path, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.root = root
+
+    def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
+        file = self.config.stash.setdefault(_LIBRARY, Library()).file(self.path, self.root)
+        # A chain holds when its links do, so it is an item only if it is at fault itself.
+        steps = [step for step in file.steps if step.role != "chain" or step.error]
+        for derivation in dict.fromkeys(step.derivation for step in steps):
+            own = [step for step in steps if step.derivation is derivation]
+            yield Steps.from_parent(self, name=derivation.name, steps=own)
+        if file.error:
+            yield Unfinished.from_parent(self, name="runs to its end", error=file.error)
+
+
+class Steps(pytest.Collector):
+    def __init__(self, steps: list[Step], **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.steps = steps
+
+    def collect(self) -> Iterator[pytest.Item]:
+        for place, step in enumerate(self.steps):
+            yield StepItem.from_parent(self, name=step.name, step=step, place=place)
+
+
+class _Item(pytest.Item):
+    derive_record: dict[str, Any]
+    """What the summary needs, in types that pass between the processes of pytest-xdist."""
+
+    def conclude(self, ok: bool, text: str, order: list[Any], word: str, **fields: Any) -> None:
+        self.derive_record = {"text": text, "order": order, "category": word, **fields}
+        if not ok:
+            pytest.fail(text, pytrace=False)
+
+
+class StepItem(_Item):
+    def __init__(self, step: Step, place: int, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.step, self.place = step, place
+
+    def runtest(self) -> None:
+        stash, step = self.config.stash, self.step
+        if _CHECKER not in stash:
+            stash[_CHECKER] = Checker(Options(**settings(self.config)), decide_one)
+        result = stash[_CHECKER].check(step)
+        lines = [f"{shown(step.path)}:{step.line}: {headline(result)}", *map(plain, explained(result))]
+        instances, rests_on = (result.verdict.instances, result.verdict.rests_on) if result.verdict else (0, ())
+        self.user_properties += [("verdict", result.status), ("instances", instances)]
+        self.add_report_section("call", "derive", "\n  ".join(lines) * result.ok)
+        order = [str(self.path), step.derivation.line, self.place]
+        self.conclude(result.ok, "\n  ".join(lines), order, category(result), instances=instances, rests_on=[*rests_on])
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.step.path, self.step.line - 1, f"{self.step.derivation.name}: {self.name}"
+
+
+class Unfinished(_Item):
+    """A file that raised an exception. It is a failure and no collection error, so that the other files still run."""
+
+    def __init__(self, error: str, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.error = error
+
+    def runtest(self) -> None:
+        self.conclude(False, self.error, [str(self.path), 10**9, 0], "error")
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"{self.path.name} {self.name}"

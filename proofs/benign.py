@@ -1,0 +1,55 @@
+"""With the norm bound as its radius, the ball's width cancels: the interpolator of least norm is benign."""
+
+import evidence
+from ball import W1, B, L, at_most, errors, rad1, small_head
+from min_norm import N, W, norm_bound, size, spans, v_star
+from min_norm import errors as norm_errors
+from notation import L as risk_at
+from notation import Sigma2, beta, eps, n, sigma, u, w, w_star
+from sympy import And, Eq, Limit, expand, sqrt, symbols
+
+from derive import Derivation, define, norm, opnorm, solve_for
+
+m, risk = symbols("m L", nonnegative=True)  # m is the norm of the signal
+
+benign = Derivation("The width cancels")
+needed = solve_for(Eq(B - m, size), B)
+radius = define("B", needed)
+cancel = benign.calc("cancel", radius * W / sqrt(n)).eq(sqrt(1 + eps) * sigma + m * W / sqrt(n))
+benign.constant("benignRadius", radius, by=cancel)
+ceiling = (1 + beta) * expand(needed * W / sqrt(n)) ** 2
+bounded = benign.step("cancel risk", risk <= ceiling, assume=risk <= (1 + beta) * (radius * W) ** 2 / n, by=cancel)
+benign.constant("benignRisk", ceiling, by=bounded, symbol=r"L_{\max}")
+benign.cite("sim", note="On a spiked spectrum the least norm and the risk are as predicted.", **evidence.benign)
+
+# u is the shortest vector that fits the noise, so w_star + u interpolates, and w is the shortest vector that does.
+overfitting = Derivation(
+    "Benign overfitting",
+    assume=[sigma > 0, norm(w) <= norm(w_star + u), *spans, norm(v_star) <= 1, *norm_errors],
+)
+in_ball = (
+    overfitting.calc("in the ball", norm(w))
+    .le(norm(w_star) + norm(u))
+    .le(norm(w_star) + size, by=norm_bound.at({N: norm(u)}))
+)
+overfitting.step(
+    "risk",
+    errors.subs(W1, W) * (sqrt(1 + eps) * sigma + norm(w_star) * W / sqrt(n)) ** 2 >= L,
+    assume=[sqrt(opnorm(Sigma2)) <= rad1, small_head],
+    by=[in_ball, at_most.at({B: norm(w_star) + size, W1: W})],
+)
+
+T, eta, C, k, R = symbols("T eta C k R", positive=True)  # T is the trace of the tail
+lim = Derivation("Consequences and limits")
+limit = (1 + eta) ** 2 * (sigma + sqrt(eta)) ** 2
+(
+    lim.calc("consistent", ceiling, assume=[W**2 <= T, beta <= eta, eps <= eta, m**2 * T / n <= eta])
+    .le((1 + beta) * (1 + eps) * (sigma + m * sqrt(T / n)) ** 2)
+    .le(limit)
+)
+lim.calc("consistent limit", Limit(limit, eta, 0)).eq(sigma**2)
+lim.calc("a constant survives", Limit(C * limit, eta, 0), assume=[C > 1, sigma > 0]).eq(C * sigma**2).gt(sigma**2)
+lim.step("c", 1 / (1 - n / R) > 1, assume=n < R)
+lim.finding("F7 a rank of order n", 1 / (1 - n / R) > 1, assume=And(n / 2 <= R, 2 * n >= R))
+lim.step("rate", k / n <= sqrt(k / n), assume=k <= n)
+lim.step("floor", risk_at(w) >= sigma**2)

@@ -1,0 +1,57 @@
+"""For isotropic interpolation the bound is a quadratic in the part of w along the signal."""
+
+import evidence
+from notation import gamma, sigma, w, w_star
+from sympy import And, Eq, expand, sqrt, symbols
+
+from derive import Derivation, complete_square, define, inner, norm, solve_for
+
+N, m = symbols("N m", nonnegative=True)  # the norms of w and of the signal
+p = symbols("p", real=True)
+
+along = define("p", inner(w, w_star) / norm(w_star))
+across = w - along * w_star / norm(w_star)
+parts = Derivation("Along the signal and across it", assume=norm(w_star) > 0)
+rest = parts.calc("pyth across", norm(across) ** 2).eq(norm(w) ** 2 - along**2)
+parts.calc("pyth", norm(w - w_star) ** 2, by=rest).eq((along - norm(w_star)) ** 2 + norm(across) ** 2).eq(
+    (along - norm(w_star)) ** 2 + norm(w) ** 2 - along**2
+)
+
+iso = Derivation("Isotropic interpolation", assume=gamma > 1)
+risk = sigma**2 + (p - m) ** 2 + N**2 - p**2
+L = define("L", risk)
+quadratic = gamma * (N**2 - p**2) >= L
+rate = iso.cite("Theorem 1 at zero training error", quadratic, note="Only the part across the signal sees all of x.")
+centre, slack = complete_square(rate, p)
+Delta = define("Delta", slack)
+
+both_ways = iso.calc("square", quadratic).iff((p - centre) ** 2 <= Delta)
+square = iso.step("square holds", (p - centre) ** 2 <= Delta, by=[rate, both_ways])
+iso.constant("isoSlack", Delta, by=square)
+
+lowest, highest = (expand(risk).subs(p, end) for end in (centre + sqrt(Delta), centre - sqrt(Delta)))
+between = iso.step("range", And(lowest <= L, highest >= L), by=square)
+iso.constant("isoLower", lowest, by=between, symbol="L_-")
+iso.constant("isoUpper", highest, by=between, symbol="L_+")
+
+least = solve_for(slack, N**2, assume=gamma > 1)
+minimum = iso.calc("min", Delta >= 0).iff(least <= N**2)
+iso.constant("isoNorm", least, by=minimum, symbol="N_0^2")
+forced = iso.step("min forces p", Eq(p, centre), assume=Eq(N**2, least), by=square)
+iso.step("min feasible", quadratic, assume=[Eq(N**2, least), Eq(p, centre)])
+there = expand(risk).subs({N**2: least, p: centre})
+settled = iso.step("min risk", Eq(L, there), assume=Eq(N**2, least), by=forced)
+iso.constant("isoRisk", there, by=settled, symbol="L_0")
+iso.cite("sim", note="The least norm that interpolates is as predicted.", **evidence.isotropic(least, m))
+
+iso.finding(
+    "F5 no lower bound",
+    sigma**2 >= L,
+    assume=[sigma > 0, Eq(N**2, least)],
+    by=rate,
+    note="For isotropic data the quadratic does bound the risk of an interpolator from below.",
+)
+iso.step("F5 the lower bound", sigma**2 < L, assume=[sigma > 0, Eq(N**2, least)], by=settled)
+
+narrow = Derivation("The isotropic square needs more columns than rows", assume=[gamma > 0, gamma < 1])
+narrow.finding("F6 gamma under 1", least <= N**2, assume=quadratic)

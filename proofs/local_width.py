@@ -1,0 +1,62 @@
+"""With the local width as the complexity, the lower and the upper bound meet at the minimiser of a convex function."""
+
+import evidence
+import gordon
+from notation import Lhat, Sigma, beta, delta, gamma, n, norm_in, sigma, u, w, w_star, x
+from sympy import Abs, And, Eq, Max, exp, log, sqrt, symbols
+
+from derive import Derivation, define, inner, minimiser, variables
+
+r, s, t, a = symbols("r s t a", nonnegative=True)  # r, s and t are radii
+W, (f, g) = variables("W", "concave"), variables("f g", "convex")
+F = gordon.F
+
+sphere = Derivation("The training error on a sphere", assume=inner(w - w_star, x) <= F)
+sphere.step(
+    "lower",
+    sqrt(gordon.Lhat) >= sqrt((sigma**2 + r**2) / (1 + beta)) - F / sqrt(n),
+    by=gordon.theorem.at({gordon.L: sigma**2 + r**2}),
+)
+
+local = Derivation("Convexity in the radius", assume=a <= 1)
+mix, mean = (1 - a) * u + a * w, (1 - a) * s + a * t
+local.step(
+    "mix radius",
+    norm_in(Sigma, mix - w_star) <= mean,
+    assume=[norm_in(Sigma, u - w_star) <= s, norm_in(Sigma, w - w_star) <= t],
+)
+local.step(
+    "mix in K", g(mix) <= 0, assume=[g(u) <= 0, g(w) <= 0], note="K is where the convex function g is at most 0."
+)
+local.calc(
+    "mix width", inner(mix - w_star, x), note="So the supremum at the mean radius is at least the mean of the suprema."
+).eq((1 - a) * inner(u - w_star, x) + a * inner(w - w_star, x))
+
+psi = define("psi", r, sqrt(sigma**2 + r**2) - W(r) / sqrt(n))
+root = local.step("psi root", sqrt(sigma**2 + mean**2) <= (1 - a) * sqrt(sigma**2 + s**2) + a * sqrt(sigma**2 + t**2))
+local.step("psi", psi(mean) <= (1 - a) * psi(s) + a * psi(t), by=root)
+local.step("trap train", sqrt(Lhat(mix)) <= (1 - a) * sqrt(Lhat(u)) + a * sqrt(Lhat(w)))
+local.step("trap", f(w) > f(mix), assume=f(mix) > f(u))
+local.cite("minimax", note="The least root training error is about the minimum of psi.", **evidence.minimax)
+local.cite("grid", note="The union bound: M radii, each at level delta/M.", **evidence.union_bound)
+
+least_squares = Derivation("The minimiser for least squares", assume=gamma < 1)
+psi = define("psi", r, sqrt(sigma**2 + r**2) - sqrt(gamma) * r)
+radius, floor = minimiser(psi(r), r, assume=gamma < 1)
+minimum = least_squares.step("psi minimum", And(psi(r) >= floor, Eq(psi(radius), floor)))
+least_squares.constant("olsRadius", radius, by=minimum, symbol="r^*")
+least_squares.constant("olsFloor", floor, by=minimum, symbol=r"\psi(r^*)")
+
+# For K = (-oo, 1] and a signal of 1, the local set is the interval [1 - r, 1].
+y = symbols("w", real=True)
+two_sided = define("W", r, Max(1, r - 1))
+absolute = Derivation("The local width must be one-sided")
+absolute.step(
+    "F9 the two-sided width",
+    And(Abs(y) <= two_sided(r), Eq(Max(1, Abs(1 - r)), two_sided(r))),
+    assume=[1 - r <= y, y <= 1],
+)
+absolute.finding("F9 it is not concave", two_sided(mean) >= (1 - a) * two_sided(s) + a * two_sided(t), assume=a <= 1)
+absolute.calc("F9 both tails", 2 * exp(-(t**2) / 2), assume=[delta <= 1, Eq(t, sqrt(2 * log(32 / delta)))]).eq(
+    delta / 16
+)
