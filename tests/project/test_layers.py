@@ -11,8 +11,8 @@ import derive
 
 PACKAGE = Path(derive.__file__).parent
 LAYERS = [
-    "terms", "proof_files", "kernel", "readers", "numeric", "search", "verdicts", "derivation", "document", "report", "commands",
-    "cli", "pytest_plugin", "__main__", "__init__",
+    "terms", "proof_files", "kernel", "readers", "numeric", "search", "verdicts", "derivation", "document",
+    "report", "commands", "cli", "pytest_plugin", "__main__", "__init__",
 ]  # fmt: skip
 # The numeric side checks the prover, so it shares no code with it. Any layer may print a term as LaTeX.
 ONLY_TERMS = ("derive.readers", "derive.numeric", "derive.report.latex")
