@@ -44,7 +44,9 @@ def check(context: Context, goal: Term, proof: Proof) -> list[str]:
 
 
 def suppose_others(context: Context, disjunction: Term, part: int) -> Context:
-    return context.assume(*(negate(other) for place, other in enumerate(disjunction.args) if place != part))
+    others = [negate(other) for place, other in enumerate(disjunction.args) if place != part]
+    news = [other for other in others if not context.evident(other)]
+    return context.assume(*news) if news else context
 
 
 def at_point(context: Context, universal: Term, point: Term) -> Context:

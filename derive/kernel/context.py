@@ -37,7 +37,7 @@ from derive.kernel.value import UNIT, Value
 from derive.terms import FALSE, TRUE, Term
 
 # An equation is solved for one of these, in this order. Other atoms stay, because rules are found by looking at them.
-_SOLVABLE = ("limit", "diff", "integral", "var", "index", "mean", "call", "opaque")
+_SOLVABLE = ("limit", "diff", "integral", "var", "index", "mean", "call", "opaque", "sum", "product")
 
 
 class Table:
@@ -107,6 +107,8 @@ class Context:
             child = self.branch()
             child.introduce(points)
             child._extend(formulas)
+            earlier = (fact for fact in child.facts if is_comparison(fact) and fact not in formulas[-1:])
+            child.absurd = child.absurd or any(not child.sign(child.gap(f)) & SIGN_OF_GAP[f.op] for f in earlier)
             self._children[key] = child
         return self._children[key]
 
@@ -151,6 +153,8 @@ class Context:
         elif formula not in self.facts:
             self.introduce(formula.free)
             self.facts[formula] = None
+            if formula.op == "forall":  # it may say more of the terms of a sum
+                self._stale, self.interiors = True, {}
             self._absorb(formula)
             for consequence in consequences(formula):
                 self.add(consequence)
@@ -209,12 +213,15 @@ class Context:
             if any(target in self.atoms[other].walk() for other in solution.atoms):
                 continue
             if solution.atoms and (
-                target.op not in _SOLVABLE
+                (target.op in ("sum", "product") and target is not fact.args[0])
+                or target.op not in _SOLVABLE
                 or (looks_integer(target) and not self.is_integer(solution ** (degree // step)))
             ):
                 continue
             rank = _SOLVABLE.index(target.op) if target.op in _SOLVABLE else len(_SOLVABLE)
             cost = (
+                self.outer is not None and self.outer[1] not in target.free,
+                target.op not in ("sum", "product", "mean") or target is not fact.args[0],
                 rank > 2,
                 target not in fact.args,
                 rank,
@@ -244,8 +251,10 @@ class Context:
 
     def gap(self, comparison: Term) -> Value:
         """Left minus right."""
-        left, right = comparison.args
-        return self.reduce(self.value(left) - self.value(right))
+        if comparison not in self.values:
+            left, right = comparison.args
+            self.values[comparison] = self.reduce(self.value(left) - self.value(right))
+        return self.values[comparison]
 
     def term(self, value: Value) -> Term:
         return normal.as_term(self, value)
@@ -255,7 +264,13 @@ class Context:
         return normal.canonical(self, term)
 
     def reduce(self, value: Value) -> Value:
-        """Rewrite the powers of roots in a numerator."""
+        """Rewrite the powers of roots in a numerator, and those that are factors of a denominator."""
+        for factor, count in value.denominator.factors[1] if value.bottom is not None and self.reductions else ():
+            if (root := factor.as_atom) in self.reductions and self.atoms[root].op not in ("cos", "indicator"):
+                base, degree = self.reductions[root]
+                whole = count // degree if base.atoms else -(-count // degree)
+                if whole and not self.sign(base) & NULL:
+                    value = value * factor ** (whole * degree) / base**whole
         while self.reductions and value.top.total_degree() > 1:
             for atom in reversed(value.atoms):
                 if atom in self.reductions and value.degree(atom) >= self.reductions[atom][1]:
@@ -299,16 +314,19 @@ class Context:
 
     def sign(self, value: Value) -> Sign:
         """The sign as far as it shows in the facts, in the terms one by one, or in the factors."""
-        if value.bottom is not None:
-            return times(self.sign(value.numerator), self.sign(value.denominator) & NONZERO)
         if (number := value.rational) is not None:
             return sign_of(number)
         sign = self._signs.get(value.key)
         if sign is None:
-            sign = self._plain_sign(value)
-            if sign not in (NEGATIVE, NULL, POSITIVE) and value.top.total_degree() > 1:
+            if value.bottom is None:
+                sign = self._plain_sign(value)
+            else:
+                sign = times(self.sign(value.numerator), self.sign(value.denominator) & NONZERO)
+            if sign not in (NEGATIVE, NULL, POSITIVE) and (value.bottom is not None or value.top.total_degree() > 1):
                 known, rest, parts = self._split(value)
-                sign &= times(known, parts if rest.key == value.key or rest is UNIT else parts & self._plain_sign(rest))
+                if rest is not UNIT and rest.key != value.key:
+                    parts &= self._plain_sign(rest)
+                sign &= times(known, parts)
             self._signs[value.key] = sign
         return sign
 
@@ -358,11 +376,13 @@ class Context:
     def _record_factors(self, value: Value, sign: Sign) -> Value | None:
         if value.bottom is None:
             self._record(value, sign)
-            if value.top.total_degree() == 1:
+            if value.top.total_degree() == 1 and len(value) > 1:
                 return value
         if not sign & NULL:
             for factor, _ in value.factors[1]:
                 self._record(factor, NONZERO)
+                if factor.as_atom in self.reductions and self.atoms[factor.atoms[0]].op != "indicator":
+                    self.learn(self.reductions[factor.atoms[0]][0], NONZERO)
         if value.bottom is None and [count for _, count in value.factors[1]] == [1]:
             return value
         known, rest, _ = self._split(value)

@@ -155,7 +155,7 @@ def _general_power(context: Context, base: Value, exponent: Value, whole: bool) 
         return NOUGHT
     if sign == NEGATIVE and whole:
         return _parity(context, exponent) * _general_power(context, -base, exponent, whole)
-    if (whole or within(sign, NONNEGATIVE)) and exponent.bottom is None and 1 <= exponent.offset <= 20:
+    if (whole or within(sign, NONNEGATIVE)) and exponent.bottom is None and -1 <= exponent.offset <= 20:
         if within(context.sign(exponent - 1), NONNEGATIVE):
             return base * _general_power(context, base, exponent - 1, whole)
     return normal.atom(context, context.term(base) ** context.term(exponent))

@@ -49,7 +49,7 @@ class Algebra:
 
     def show(self, value: Value, strict: bool) -> Cone | None:
         """A cone that equals the value, and is positive or, if not `strict`, nonnegative."""
-        for depth in (1, 2, 3, 5, 9) if self.samples is None else (2, 4, 9):
+        for depth in (1, 3, 7, 12, 20):
             self._cut_short = False
             cone = self._show(value, strict, depth)
             if cone is not None or self.search.left <= 0 or not self._cut_short:
@@ -58,7 +58,7 @@ class Algebra:
 
     def contrary(self, value: Value, strict: bool) -> Cone | None:
         """As `show`, for a value whose evident sign is the opposite one."""
-        for depth in (1, 2, 4, 8):
+        for depth in (1, 4, 9, 16):
             if self.search.left <= 0 or (self.samples is not None and self.samples.refute(value)):
                 break
             if (cone := self._by_moves(value, strict, depth)) is not None:
@@ -88,7 +88,8 @@ class Algebra:
             self._cut_short = True
             return None
         self._failed[key] = depth
-        cone = self._by_factors(value, strict, depth)
+        many = value.bottom is None and sum(len(factor) > 1 for factor, _ in value.factors[1]) > 3
+        cone = (self._by_moves(value, strict, 1) if many else None) or self._by_factors(value, strict, depth)
         if cone is None and self._failed[key] == depth and value.bottom is None and self._worth_moving(value):
             cone = self._by_moves(value, strict, depth)
         if cone is not None:
@@ -156,11 +157,19 @@ class Algebra:
             if depth == 1:
                 self._cut_short = True
             elif not any(self._hopeless(*need) for need in pending):
-                moves.append((sum(len(value) + 3 * len(value.atoms) for value, _ in pending), len(moves), move))
-        for *_, move in sorted(moves):
+                moves.append(
+                    (
+                        max(len(value.atoms) for value, _ in pending) * 8
+                        + sum(len(value) + value.top.total_degree() for value, _ in pending),
+                        len(moves),
+                        move,
+                    )
+                )
+        # The likeliest move costs little depth, so that one long chain is tried before many short ones.
+        for rank, (*_, move) in enumerate(sorted(moves)):
             cones: dict[int, Cone] = {}
             for place in sorted(range(len(move.needs)), key=lambda k: len(move.needs[k][0])):
-                if (cone := self._show(*move.needs[place], depth - 1)) is None:
+                if (cone := self._show(*move.needs[place], depth - min(1 + 2 * rank, 5))) is None:
                     break
                 cones[place] = cone
             else:
@@ -262,8 +271,15 @@ class Algebra:
             form = Sum(tuple(Product((cone, *[u_cone] * i, *[v_cone] * (n - i))) for i, cone in enumerate(cones)))
             return Quotient(form, Product((width,) * n))
 
+        def positive_mixture(width: Cone, a: Cone, b: Cone) -> Cone:
+            """(a*v + b*u)*(a + b) = a*b*(u + v) + a*a*v + b*b*u."""
+            spread = Sum((Product((a, b, width)), Product((a, a, v_cone)), Product((b, b, u_cone))))
+            return Quotient(spread, Product((width, Sum((a, b)))))
+
         # The kernel sees a sum as positive only through a term that is.
         open_ends = [i for i in range(n + 1) if (i == 0 or u_sign == POSITIVE) and (i == n or v_sign == POSITIVE)]
+        if strict and n == 1 and not open_ends:
+            yield Move(((u + v, True), (weights[0], True), (weights[1], True)), positive_mixture)
         for chosen in [i for i in open_ends if not weights[i].is_zero][:2] if strict else [None]:
             yield Move(((u + v, True), *((weight, i == chosen) for i, weight in enumerate(weights))), build)
 
@@ -301,9 +317,11 @@ class Algebra:
 
 
 def _close(goal: Goal, pool: list[Fact]) -> Proof | None:
-    if goal.formula is FALSE:
-        return _contradict(goal, pool)
-    cone = Algebra(goal, pool, pool).show(goal.gap, goal.strict)
+    # The moves succeed early or not at all, so a large budget is better spent elsewhere.
+    with goal.search.allowing(most=12 * goal.search.left**0.5):
+        if goal.formula is FALSE:
+            return _contradict(goal, pool)
+        cone = Algebra(goal, pool, pool).show(goal.gap, goal.strict)
     return None if cone is None else Combine(Product((_MINUS, cone)) if goal.formula.op in ("lt", "le") else cone)
 
 

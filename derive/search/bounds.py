@@ -11,9 +11,10 @@ from derive.kernel.enclosure import enclose
 from derive.kernel.logic import ne
 from derive.kernel.rules import arithmetic, elementary
 from derive.kernel.value import Value
+from derive.search import ranges
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
-from derive.terms import PI, Term, make, number
+from derive.terms import PI, Term, make, number, substitute
 
 
 def piecewise(goal: Goal) -> Iterator[Lemma]:
@@ -79,7 +80,7 @@ def tangents(goal: Goal) -> Iterator[Lemma]:
         for u in [*powers, *(a - b for a, b in combinations(powers, 2))]:
             rule = (
                 elementary.exp_strictly_above_tangent
-                if goal.strict and goal.prove(ne(u, 0), most=15)
+                if goal.strict and context.evident(ne(u, 0))
                 else elementary.exp_above_tangent
             )
             yield from (*goal.instances(rule, u), *goal.instances(rule, -u))
@@ -90,7 +91,7 @@ def tangents(goal: Goal) -> Iterator[Lemma]:
             if u.free:
                 rule = (
                     elementary.log_strictly_below_tangent
-                    if goal.strict and goal.prove(ne(u, 1), most=15)
+                    if goal.strict and context.evident(ne(u, 1))
                     else elementary.log_below_tangent
                 )
                 yield from (*goal.instances(rule, u), *goal.instances(rule, 1 / u))
@@ -109,3 +110,18 @@ def circular(goal: Goal) -> Iterator[Lemma]:
             )
     for term in goal.atom_terms("atan"):
         yield from goal.instances(elementary.atan_bounds, term.args[0])
+
+
+def monotonicity(goal: Goal) -> Iterator[Lemma]:
+    """exp, log and atan at the ends of their argument's range, and two arctangents against each other."""
+    curved = [term for term in goal.atom_terms("exp", "log", "atan") if term.free][:6]
+    for term in curved:
+        argument = term.args[0]
+        for x in argument.free[: len(argument.free) == 1 and argument.free[0].sort == "number"]:
+            for end in filter(None, ranges.constant_range(goal, x)):
+                there = make(term.op, substitute(argument, {x: end}))
+                yield from goal.instances(elementary.increasing_function, there, term) or goal.instances(
+                    elementary.increasing_function, term, there
+                )
+    for a, b in permutations([term for term in curved if term.op == "atan"], 2):
+        yield from goal.instances(elementary.increasing_function, a, b)

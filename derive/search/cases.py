@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from derive.kernel.certificate import Lemma, Proof
+from derive.kernel.context import Doubt
 from derive.kernel.logic import SIGN_OF_GAP, either, negate
 from derive.kernel.meaning import looks_integer
 from derive.kernel.rules.arithmetic import either_side, no_integer_between, trichotomy, zero_product
@@ -38,19 +39,27 @@ def disjunctions(goal: Goal) -> Proof | None:
     return goal.by_cases(Lemma(fact, EVIDENT))
 
 
+def _doubts(goal: Goal) -> list[Doubt]:
+    """Those of the goal first."""
+    if goal.formula.op == "forall" or not goal.context.doubts:
+        return []
+    own, doubts = set(goal.own_atoms), [doubt for doubt in relevant_doubts(goal) if not doubt.binders]
+    return sorted(doubts, key=lambda doubt: not own.issuperset(doubt.value.atoms))
+
+
+def vanishing_bases(goal: Goal) -> Proof | None:
+    """A power with a symbolic exponent is an exponential only where its base is not 0."""
+    bases = {goal.context.value(term.args[0]).key for term in goal.atom_terms("pow")} if goal.context.doubts else ()
+    for doubt in _doubts(goal) if bases else ():
+        if len(doubt.enough) == 3 and doubt.value.key in bases:
+            return goal.by_cases(goal.apply(trichotomy, goal.context.term(doubt.value)))
+    return None
+
+
 def doubted_signs(goal: Goal) -> Proof | None:
-    """Open an absolute value, an extreme, or a power whose base may vanish."""
-    context = goal.context
-    if goal.formula.op == "forall":
-        return None
-    own = set(goal.own_atoms)
-    doubts = [
-        doubt
-        for doubt in relevant_doubts(goal)
-        if not doubt.binders and set(goal.atoms).issuperset(doubt.value.atoms) | (not own)
-    ]
-    for doubt in sorted(doubts, key=lambda doubt: not own.issuperset(doubt.value.atoms))[:1]:
-        term = context.term(doubt.value)
+    """Open an absolute value or an extreme, or see whether a divisor vanishes."""
+    for doubt in _doubts(goal)[:1]:
+        term = goal.context.term(doubt.value)
         if len(doubt.enough) == 3:
             return goal.by_cases(goal.apply(trichotomy, term))
         return goal.by_cases(whether(make(_COMPARISON[doubt.enough[0]], term, 0)))

@@ -23,6 +23,8 @@ class Goal:
         self.proof: Proof | None = None
         self.tried = 0.0
         """The most work that has failed on it."""
+        self.allowed = 0.0
+        """The work that it has in the attempt under way."""
         self.closed = False
         """Set by a method after which no other need try: it lost nothing, or found the goal false."""
         self.strict = formula.op in ("lt", "gt") or formula is FALSE
@@ -101,6 +103,19 @@ class Goal:
         self.search.spend(4 + len(self.context.facts))
         proof = self.search.prove(self.context.assume(*(lemma.formula for lemma in found)), self.formula, share, most)
         return None if proof is None else Have(found, proof)
+
+    def is_repeat(self, method: str) -> bool:
+        """Whether the method is already at work on this formula, with fewer facts."""
+        memory = self.search.memory
+        return any(above.formula is self.formula and memory.get((method, above)) for above in self.search.stack[:-1])
+
+    def rewriting(self, method: str, lemmas: Iterable[Lemma | None], share: float = 1.0) -> Proof | None:
+        """As `having`, and `is_repeat` tells the method not to start again meanwhile."""
+        self.search.memory[method, self] = True
+        try:
+            return self.having(*lemmas, share=share)
+        finally:
+            self.search.memory[method, self] = False
 
     def by_cases(self, disjunction: Lemma | None) -> Proof | None:
         if disjunction is None or disjunction.formula.op != "or":

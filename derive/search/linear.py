@@ -52,20 +52,23 @@ def product(a: Monomial, b: Monomial, power: int = 1) -> Monomial:
 class Columns:
     """The terms from which a refutation may be put together."""
 
-    def __init__(self, goal: Goal, pool: list[Fact], most: int, with_products: bool) -> None:
+    def __init__(self, goal: Goal, pool: list[Fact], most: int, with_products: bool, far: bool) -> None:
         self.context, self.most = goal.context, most
+        self.far = far
+        """Whether to multiply the failure of the goal too, and to go on to the less likely columns."""
         self.columns: list[Column] = []
         self.monomials: dict[Monomial, Sign] = {}
         self._signs: dict[Monomial, Sign] = {}
         self._seen: set[tuple[int, Monomial, int]] = set()
-        self._asked: set[tuple[Monomial, bool]] = set()
+        self._asked: dict[tuple[Monomial, bool], None] = {}
         self._needs: deque[tuple[Monomial, bool]] = deque()
         denial = denied(goal)
+        self._denied = bool(denial)
         self.facts = [*denial, *pool]
         for place in range(len(denial) or len(pool)):
             self._add(place, (), 1)
         if with_products:
-            self.facts += self._products(self.facts[:])
+            self.facts += self._products(self.facts[:] if far else pool)
         self._by_monomial: dict[Monomial, list[tuple[int, bool]]] = {}
         for place, fact in enumerate(self.facts):
             for monomial, number in fact.value.terms:
@@ -106,6 +109,12 @@ class Columns:
         sign = times(fact.sign, times(sign_of(side), self.sign(multiplier)))
         self.include(Column(row, sign, fact, multiplier, side))
 
+    def raise_degree(self) -> None:
+        """Let the goal be multiplied by a positive form, as Polya and Reznick do."""
+        for atom in self.facts[0].value.atoms if self._denied else ():
+            self._add(0, ((atom, 1 if within(self.sign(((atom, 1),)), NONNEGATIVE) else 2),), 1)
+        self._grow()
+
     def include(self, column: Column) -> None:
         self.columns.append(column)
         for monomial, number in column.row.items():
@@ -116,12 +125,12 @@ class Columns:
                     not within(sign, NONPOSITIVE if positive else NONNEGATIVE)
                     and (monomial, positive) not in self._asked
                 ):
-                    self._asked.add((monomial, positive))
+                    self._asked[monomial, positive] = None
                     self._needs.append((monomial, positive))
 
     def _grow(self) -> None:
         later: deque[tuple[int, Monomial, int]] = deque()
-        while len(self.columns) < self.most and (self._needs or later):
+        while len(self.columns) < self.most and (self._needs or (later and self.far)):
             if not self._needs:
                 self._add(*later.popleft())
                 continue
@@ -138,36 +147,32 @@ class Columns:
                 )
                 for place, has_positive in places:
                     if self.facts[place].sign == NULL or (side and (has_positive == (side > 0)) != positive):
-                        self._add(place, multiplier, side) if direct else later.append((place, multiplier, side))
+                        self._add(place, multiplier, side) if direct and (place or not self._denied) else later.append(
+                            (place, multiplier, side)
+                        )
 
     def add_squares(self) -> None:
-        """g*(u - k*v)**2, for the monomials g*u**2, g*u*v and g*v**2 that occur."""
+        """g*(u - k*v)**2, for the monomials g*u**2, g*u*v and g*v**2 that occur, those of the goal first."""
         first = self.columns[0].row if self.columns else {}
-        squares = [monomial for monomial, sign in self.monomials.items() if within(sign, NONNEGATIVE)][:120]
-        room, known = self.most, set(squares)
-        for middle, positive in sorted(self._asked, key=lambda need: (need[0] not in first, need)):
+        squares = dict.fromkeys([m for m, sign in self.monomials.items() if sign and within(sign, NONNEGATIVE)][:80])
+        found = []
+        for middle, positive in list(self._asked)[:80]:
             doubled = product(middle, middle)
-            for a in squares:
-                b = product(doubled, a, -1)
-                if b in known and a < b and room > 0:
-                    ratio = product(a, middle, -1)
-                    u, v = tuple([p for p in ratio if p[1] > 0]), tuple([(atom, -e) for atom, e in ratio if e < 0])
-                    common = product(a, u, -2)
-                    if not self.sign(common) or not within(self.sign(common), NONNEGATIVE):
-                        continue
-                    guesses = {
-                        fmpq(1),
-                        *(
-                            abs(first[middle] / first[m] / 2) ** s
-                            for m, s in ((a, 1), (b, -1))
-                            if middle in first and m in first
-                        ),
-                    }
-                    for k in sorted(guesses | ({fmpq(2), fmpq(1, 2)} if self.most > 200 else set())):
-                        root = Value.monomial(u) - Value.monomial(v) * (k if positive else -k)
-                        self.facts.append(Fact(self.context.reduce(root**2), NONNEGATIVE, Square(root)))
-                        self._add(len(self.facts) - 1, common, 1)
-                        room -= 1
+            found += [(a, middle, b, positive) for a in squares if a < (b := product(doubled, a, -1)) and b in squares]
+        found.sort(key=lambda triple: sum(monomial not in first for monomial in triple[:3]))
+        for a, middle, b, positive in found[: self.most]:
+            ratio = product(a, middle, -1)
+            u, v = tuple([p for p in ratio if p[1] > 0]), tuple([(atom, -e) for atom, e in ratio if e < 0])
+            common = product(a, u, -2)
+            if not self.sign(common) or not within(self.sign(common), NONNEGATIVE):
+                continue
+            guesses = {
+                abs(first[middle] / first[m] / 2) ** s for m, s in ((a, 1), (b, -1)) if {m, middle} <= first.keys()
+            }
+            for k in sorted({fmpq(1), *guesses}):
+                root = Value.monomial(u) - Value.monomial(v) * (k if positive else -k)
+                self.facts.append(Fact(self.context.reduce(root**2), NONNEGATIVE, Square(root)))
+                self._add(len(self.facts) - 1, common, 1)
 
     def add_slack(self) -> None:
         self.monomials.setdefault((), POSITIVE)
@@ -246,7 +251,7 @@ def exact_weights(columns: list[Column]) -> list[tuple[Column, fmpq]] | None:
 
 
 def refute(goal: Goal, pool: list[Fact], most: int, with_products: bool) -> Proof | None:
-    columns = Columns(goal, pool, most, with_products)
+    columns = Columns(goal, pool, most, with_products, far=most > 100 or not with_products)
     if with_products:
         columns.add_squares()
     columns.add_slack()
@@ -258,17 +263,27 @@ def refute(goal: Goal, pool: list[Fact], most: int, with_products: bool) -> Proo
     return Refute(Sum(tuple(column.cone(weight / scale) for column, weight in weights)))
 
 
-def products(goal: Goal) -> Proof | None:
+def _attempt(goal: Goal, sizes: tuple[int, ...]) -> Proof | None:
     if not goal.is_numeric:
         return None
-    pool = facts.with_lemmas(goal)
-    if goal.is_inequality and goal.search.left > screen.WORTH_SAMPLING and screen.samples(goal, pool).refute(goal.gap):
+    pool, search = facts.with_lemmas(goal), goal.search
+    if goal.is_inequality and search.left > screen.WORTH_SAMPLING and screen.samples(goal, pool).refute(goal.gap):
         return None
-    for most, with_products in ((40 + 2 * len(pool), False), (200, True), (900, True), (3000, True)):
-        if goal.search.left < most / 2 and with_products:
+    width = (len(goal.gap) + sum(len(fact.value) for fact in pool)) / (1 + len(pool))
+    for size in sizes:
+        if size * (2 + width) / 5 > search.left:
             break
-        if goal.search.memory.get(("products", goal, len(pool)), 0) < most:
-            goal.search.memory["products", goal, len(pool)] = most
-            if (proof := refute(goal, pool, most, with_products)) is not None:
+        if (key := ("linear", goal, len(pool), size)) not in search.memory:
+            search.memory[key] = None
+            if (proof := refute(goal, pool, size or 40 + 2 * len(pool), with_products=size > 0)) is not None:
                 return proof
     return None
+
+
+def multiples(goal: Goal) -> Proof | None:
+    """Facts times monomials only."""
+    return _attempt(goal, (0,)) if goal.is_numeric and facts.with_lemmas(goal) else None
+
+
+def products(goal: Goal) -> Proof | None:
+    return _attempt(goal, (60, 250, 1000, 3000))

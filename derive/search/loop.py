@@ -20,6 +20,7 @@ from derive.terms import Term
 
 EVIDENT = Evident()
 _DEEPEST = 40
+_LEAST_SHARE = 0.1
 
 
 class OutOfTime(Exception):
@@ -52,7 +53,7 @@ class Search:
 
     @property
     def left(self) -> float:
-        return self.limit - self.spent
+        return max(0.0, self.limit - self.spent)
 
     def spend(self, work: float) -> bool:
         """Count work. Returns whether there is any left."""
@@ -78,7 +79,7 @@ class Search:
             goal = self._goals[context, formula] = Goal(self, context, formula)
             goal.proof = EVIDENT if context.evident(formula) else None
         allowed = min(self.left * share, most)
-        if goal.proof is not None or allowed <= 2 * goal.tried or len(self.stack) > _DEEPEST:
+        if goal.proof is not None or allowed <= max(2 * goal.tried, 0.5) or len(self.stack) > _DEEPEST:
             return goal.proof
         before, goal.tried = goal.tried, float("inf")  # a goal is no way to itself
         self.stack.append(goal)
@@ -97,18 +98,22 @@ class Search:
         return goal.proof
 
     def _attempt(self, goal: Goal) -> Proof | None:
-        goal.closed = False
+        goal.closed, goal.allowed = False, self.left
+        outer = self.limit
         for method in self.methods:
-            if goal.closed or not self.spend(0.1):
+            if goal.closed:
                 break
-            if self.left >= method.least:
-                outer, self.limit = self.limit, self.spent + self.left * method.share
+            # However much the methods before it have spent, each gets a little; none is charged beyond its share.
+            available = max(outer - self.spent, goal.allowed * _LEAST_SHARE)
+            if available >= method.least:
+                self.limit = limit = self.spent + available * method.share
                 try:
                     proof = method.attempt(goal)
                 finally:
-                    self.limit = outer
+                    self.limit, self.spent = outer, min(self.spent, limit)
                 if proof is not None:
                     return proof
+        self.spend(1)
         return None
 
     def lemma(self, context: Context, formula: Term, share: float = 1.0, most: float = float("inf")) -> Lemma | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
@@ -16,6 +17,8 @@ from derive.search.goal import atoms_within
 from derive.terms import Term
 
 Array = Any
+Measured = Any
+"""Values, and the sizes against which their rounding is to be judged."""
 _COUNT = 192
 _FUNCTIONS = {
     "exp": np.exp, "log": lambda x: np.log(np.abs(x)), "sin": np.sin, "cos": np.cos, "atan": np.arctan, "abs": np.abs,
@@ -33,7 +36,7 @@ class Samples:
         self._free: dict[int, Array] = fixed or {}
         self._size = len(next(iter(self._free.values()))) if fixed else _COUNT
         self._vectors: dict[Term, Array] = {}
-        self._cache: dict[int | Monomial, Array] = {}
+        self._cache: dict[int | Monomial, Measured] = {}
         self._spread = self._rng.choice([0.4, 1.0, 2.5], self._size)
         self._common = self._rng.normal(size=(self._size, 3))
         self.usable = not any(atom.op == "inner" for atom in context.definitions)
@@ -105,42 +108,48 @@ class Samples:
             self._vectors[term] = vector
         return self._vectors[term]
 
-    def atom(self, atom: int) -> Array:
-        if atom in self._free:
-            return self._free[atom]
+    def atom(self, atom: int) -> Measured:
         if atom not in self._cache:
             context, term = self.context, self.context.atoms[atom]
-            base = context.roots[atom][0] if atom in context.roots else None
-            if base is not None and (atom in context.reductions or context.term(base).op in (*_FUNCTIONS, "norm")):
-                values = np.abs(self.values(base)) ** (1 / context.roots[atom][1])
+            base, degree = context.roots.get(atom, (None, 1))
+            if atom in self._free:
+                self._cache[atom] = self._free[atom], np.abs(self._free[atom])
+            elif base is not None and (atom in context.reductions or context.term(base).op in (*_FUNCTIONS, "norm")):
+                self._cache[atom] = self._applied(lambda x: np.abs(x) ** (1 / degree), [base])
             elif base is None and term.op in _FUNCTIONS:
-                values = _FUNCTIONS[term.op](*(self.values(context.value(arg)) for arg in term.args))
+                self._cache[atom] = self._applied(_FUNCTIONS[term.op], [context.value(arg) for arg in term.args])
             elif term.op in ("inner", "norm"):
-                values = (self._vector(term.args[0]) * self._vector(term.args[-1])).sum(axis=1)
-                values = np.sqrt(values) if term.op == "norm" else values
+                products = self._vector(term.args[0]) * self._vector(term.args[-1])
+                power = 0.5 if term.op == "norm" else 1
+                self._cache[atom] = products.sum(axis=1) ** power, np.abs(products).sum(axis=1) ** power
             else:
                 sign = context.sign(Value.atom(atom))
                 values = np.exp(self._spread * self._rng.normal(size=self._size))
                 if not within(sign, NONNEGATIVE):
                     values *= -1 if within(sign, NONPOSITIVE) else self._rng.choice([-1, 1], self._size)
                 self._free[atom] = self._of_kind(atom, values * (sign != NULL))
-                return self._free[atom]
-            self._cache[atom] = values + np.zeros(self._size)
+                return self.atom(atom)
         return self._cache[atom]
 
-    def _polynomial(self, value: Value) -> tuple[Array, Array]:
-        """The numerator's values, and the size against which their rounding is to be judged."""
+    def _applied(self, function: Callable[..., Array], arguments: list[Value]) -> Measured:
+        """Its size takes in how far rounding in the arguments can move it, as in log(1 + x) for tiny x."""
+        points, nudges = [self.values(arg) for arg in arguments], []
+        for arg in arguments:
+            nudges.append(1e-15 * self._polynomial(arg)[1] / np.abs(self._polynomial(arg.denominator)[0]))
+        values = function(*points) + np.zeros(self._size)
+        moved = (function(*(x + side * nudge for x, nudge in zip(points, nudges, strict=True))) for side in (1, -1))
+        return values, np.abs(values) + 1e7 * sum(np.abs(other - values) for other in moved)
+
+    def _polynomial(self, value: Value) -> Measured:
         if value.is_zero:
             return np.zeros(self._size), np.zeros(self._size)
-        rows = []
         for monomial, _ in value.terms:
             if monomial not in self._cache:
-                powers = [self.atom(atom) ** exponent for atom, exponent in monomial]
-                self._cache[monomial] = reduce(np.multiply, powers) if powers else np.ones(self._size)
-            rows.append(self._cache[monomial])
+                powers = [np.array(self.atom(atom)) ** exponent for atom, exponent in monomial]
+                self._cache[monomial] = reduce(np.multiply, powers) if powers else np.ones((2, self._size))
         numbers = np.array([float(n) if n.height_bits() < 900 else np.nan for _, n in value.terms])
-        table = np.array(rows)
-        return numbers @ table, np.abs(numbers) @ np.abs(table)
+        table = np.array([self._cache[monomial] for monomial, _ in value.terms])
+        return numbers @ table[:, 0], np.abs(numbers) @ table[:, 1]
 
     def values(self, value: Value) -> Array:
         with np.errstate(all="ignore"):

@@ -1,13 +1,16 @@
 """The steps that lose nothing: taking a formula apart, and telling the normal form the signs that it asks for."""
 
+from itertools import combinations
+
 from derive.kernel.certificate import Both, Contradiction, Fix, Have, Lemma, Otherwise, Proof
 from derive.kernel.checker import at_point, suppose_others
 from derive.kernel.context import Doubt
 from derive.kernel.logic import SIGN_OF_GAP, eq, for_all, instance, is_comparison, negate
 from derive.kernel.rules.arithmetic import antisymmetry
 from derive.kernel.rules.vectors import no_distance
-from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
-from derive.search.goal import Goal, atoms_within
+from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
+from derive.kernel.value import Value
+from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.terms import FALSE, ZERO, Term, fresh, make
 
@@ -20,14 +23,15 @@ def connectives(goal: Goal) -> Proof | None:
     if formula.op == "and":
         return _conjunction(goal)
     if formula.op == "or":
-        # Each part has the failure of the others as a fact, so the order only matters for what suits the methods.
-        places = sorted(range(len(formula.args)), key=lambda k: (formula.args[k].op in ("ne", "not"), -k))
-        for rank, place in enumerate(places[:3]):
-            search.spend(4 + len(context.facts))
-            proof = search.prove(
-                suppose_others(context, formula, place), formula.args[place], 0.8 if rank == 0 else 0.6
-            )
-            if proof is not None:
+        # Each part has the failure of the others as a fact, so the choice only matters for what suits the methods.
+        parts = formula.args
+        places = sorted(range(len(parts)), key=lambda k: (parts[k].op in ("ne", "not"), -k))
+        places = [k for k in places if not is_comparison(parts[k]) or not context.evident(negate(parts[k]))] or places
+        others = [k for k in places[1:] if parts[k].op == parts[places[0]].op == "eq" or parts[k].op == "forall"]
+        for place in [places[0], *others[:2]]:
+            inner = suppose_others(context, formula, place)
+            search.spend(0 if inner is context else 4 + len(context.facts))
+            if (proof := search.prove(inner, parts[place], 0.7 if others else 1)) is not None:
                 return Otherwise(place, proof)
     return None
 
@@ -60,19 +64,31 @@ def arbitrary_point(goal: Goal) -> Proof | None:
 
 
 def relevant_doubts(goal: Goal) -> list[Doubt]:
-    """The doubts about values that the goal or the facts still contain, innermost first."""
+    """The doubts that left an atom in the goal or in the facts, innermost first. Others come from the searches."""
     context = goal.context
-    free = {variable for atom in goal.atoms for variable in context.atoms[atom].free} | set(goal.formula.free)
-    free |= {variable for fact in context.facts for variable in fact.free}
-    return [
+    doubts = [
         doubt
         for doubt in list(context.doubts.values())
-        if (doubt.binders or not any(within(context.sign(doubt.value), sign) for sign in doubt.enough))
-        and (
-            doubt.binders
-            or all(free.issuperset(context.atoms[atom].free) for atom in atoms_within(context, [doubt.value]))
-        )
+        if doubt.binders or not any(within(context.sign(doubt.value), sign) for sign in doubt.enough)
     ]
+    if not doubts or not (goal.is_numeric or is_comparison(goal.formula)):
+        return doubts
+    asked = []
+    for term in goal.atom_terms("abs", "div", "log", "pow", "min", "max", "binomial", "indicator"):
+        args = [
+            context.value(arg)
+            for arg in (term.args[0].args if term.op == "indicator" else term.args)
+            if arg.sort == "number"
+        ]
+        asked += [*args, *(context.reduce(a - b) for a, b in combinations(args, 2))]
+    keys = {(value * side).key for value in asked for side in (1, -1)}
+    free = {*context.variables, *goal.formula.free}
+
+    def about_vectors(doubt: Doubt) -> bool:
+        plain = all(free.issuperset(context.atoms[atom].free) for atom in doubt.value.atoms)
+        return plain and doubt.enough == (NONZERO,) and bool(context.letters.terms)
+
+    return [doubt for doubt in doubts if doubt.binders or doubt.value.key in keys or about_vectors(doubt)]
 
 
 def _answers(goal: Goal, doubt: Doubt) -> list[Term]:
@@ -89,31 +105,43 @@ def _answers(goal: Goal, doubt: Doubt) -> list[Term]:
     return formulas
 
 
+def _signs_of_interest(goal: Goal) -> list[Doubt]:
+    """The factors of denominators, and the sines and cosines: the searches go further once their signs are known."""
+    context = goal.context
+    if not is_comparison(goal.formula) and goal.formula is not FALSE:
+        return []
+    gaps = [goal.gap, *map(context.gap, goal.comparisons)] if goal.is_numeric else []
+    values = [factor for gap in gaps if gap.bottom is not None for factor, _ in gap.denominator.factors[1]]
+    values += [Value.atom(atom) for atom in goal.gap.atoms if context.atoms[atom].op in ("sin", "cos")]
+    if len(goal.gap) <= 1 and goal.gap.bottom is None and len(goal.gap.atoms) == 1:
+        return []
+    one_sided = (NONNEGATIVE, NONPOSITIVE)
+    return [Doubt(v, (POSITIVE, NEGATIVE, *one_sided)) for v in values if context.sign(v) in (ANY, NONZERO)]
+
+
 def settle(goal: Goal) -> Proof | None:
     """Refine the grain, and prove the signs that the normal form lacked, as far as they come cheaply."""
     context, search = goal.context, goal.search
-    if goal.formula.op == "forall" or not (context.too_coarse or context.doubts):
+    if goal.formula.op == "forall":
         return None
     lemmas = []
     if context.too_coarse and is_comparison(goal.formula):
         both_sides = goal.formula.args[0] - goal.formula.args[1]
         lemmas.append(Lemma(eq(both_sides, both_sides), EVIDENT))
     elif not search.memory.get("settling"):
+        doubts = (relevant_doubts(goal) if context.doubts else []) + _signs_of_interest(goal)
         search.memory["settling"] = True
         try:
-            for doubt in relevant_doubts(goal)[:12]:
-                answers = (
-                    goal.lemma(f, 0.25, max(25, search.left / 25))
-                    for f in _answers(goal, doubt)
-                    if f is not goal.formula
-                )
+            for doubt in doubts[:12]:
+                most = (60 if doubt.binders else 15) + 2 * search.left**0.5
+                answers = (goal.lemma(f, 0.3, most) for f in _answers(goal, doubt) if f is not goal.formula)
                 if (lemma := next(filter(None, answers), None)) is not None:
                     lemmas.append(lemma)
         finally:
             search.memory["settling"] = False
     lemmas = [lemma for lemma in lemmas if lemma.formula not in context.facts]
     goal.closed = bool(lemmas)
-    return goal.having(*lemmas)
+    return goal.having(*lemmas) if lemmas else None
 
 
 def equation(goal: Goal) -> Proof | None:

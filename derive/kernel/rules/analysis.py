@@ -64,6 +64,7 @@ def positive_on_box(term: Term, *sides: Term) -> Theorem:
                     range(len(piece)), key=lambda k: (piece[k][1] - piece[k][0]) / (highs[k].value - lows[k].value or 1)
                 )
                 low, high = piece[axis]
+                require((high - low) * 2**24 > highs[axis].value - lows[axis].value, "it comes too near 0")
                 for half in ((low, (low + high) / 2), ((low + high) / 2, high)):
                     pieces.append([*piece[:axis], half, *piece[axis + 1 :]])
         if not pieces:

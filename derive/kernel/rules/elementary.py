@@ -83,3 +83,13 @@ def atan_bounds(x: Term) -> Theorem:
 def sine_vanishes_once(x: Term) -> Theorem:
     """Strictly between -pi and pi, the sine vanishes only at 0."""
     return given(eq(make("sin", x), 0), x > -PI, x < PI, eq(x, 0))
+
+
+@rule
+def increasing_function(smaller: Term, larger: Term) -> Theorem:
+    """exp, log and atan increase."""
+    require(
+        smaller.op == larger.op and smaller.op in ("exp", "log", "atan"), "they are not values of one such function"
+    )
+    (a,), (b,) = smaller.args, larger.args
+    return given(*([a > 0] if smaller.op == "log" else []), a <= b, smaller <= larger)
