@@ -8,14 +8,15 @@ finitely many expectations of a general space are matched on one.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from derive.kernel import normal, words
-from derive.kernel.logic import SIGN_OF_GAP, both, conjuncts, instance, is_comparison, negate, range_of
+from derive.kernel.logic import SIGN_OF_GAP, both, instance, is_comparison, negate, range_of
 from derive.kernel.meaning import Unsupported
-from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, within
+from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign, within
 from derive.kernel.value import NOUGHT, UNIT, Value
-from derive.terms import ZERO, Term, at, fresh, join, make, number, substitute
+from derive.terms import ONE, ZERO, Term, at, fresh, join, make, number, substitute
 
 if TYPE_CHECKING:
     from derive.kernel.context import Context
@@ -46,25 +47,29 @@ def enter(context: Context, binder: Term) -> tuple[Context, Term, Term]:
     point = fresh(f"{_NAMES.get(kind.name, 't')}·", kind, [*context.variables, *binder.free])
     key = (point, *binder.args[1:]) if binder.op != "lambda" else (point, ZERO)
     if key not in context.interiors:
-        inner = context.branch()
+        inner = context.interiors[key] = context.branch()
         inner.outer, inner.doubts, inner.too_coarse = (context, point), {}, False
         inner.introduce([point])
         if binder.op != "lambda":
             inner.add(range_of(binder, point))
-            for fact in list(context.facts):
-                if fact.op == "forall" and fact.args[0].args[0].kind == kind and _covers(context, fact, binder):
-                    for part in conjuncts(instance(fact, point)):
-                        inner.add(part)
-        context.interiors[key] = inner
+            # Reading a fact that has binders of its own enters them, so those come last, and only one level deep.
+            for fact in sorted([fact for fact in context.facts if fact.op == "forall"], key=_is_nested):
+                if not (context.outer and _is_nested(fact)) and _covers(context, fact, binder):
+                    inner.add(instance(fact, point))
+        return inner, point, at(function, point)
     return context.interiors[key], point, at(function, point)
 
 
+def _is_nested(fact: Term) -> bool:
+    return any(term.op in ("sum", "product", "mean") for term in fact.walk())
+
+
 def _covers(context: Context, fact: Term, binder: Term) -> bool:
-    if len(fact.args) == 1:
-        return True
-    return len(binder.args) == 3 and context.evident(
-        both(fact.args[1] <= binder.args[1], binder.args[2] <= fact.args[2])
-    )
+    kind, ends = fact.args[0].args[0].kind.name, binder.args[1:]
+    if not ends or kind not in ("integer", "natural"):
+        return not ends and kind == "outcome" and len(fact.args) == 1
+    inside = [fact.args[1] <= ends[0], ends[1] <= fact.args[2]] if len(fact.args) == 3 else []
+    return context.evident(both(*inside, *([ends[0] >= 0] if kind == "natural" else [])))
 
 
 def _leave(context: Context, inner: Context, binder: Term, point: Term) -> None:
@@ -110,14 +115,47 @@ def add_up(context: Context, binder: Term) -> words.Linear:
         return words.combine(context, [(UNIT, _normal_form(context, term)) for term in terms])
     inner, point, body = enter(context, binder)
     parts = []
-    for word, value in ({} if inner.absurd else _normal_form(inner, body)).items():
-        for outside, inside in _separate(inner, value, point):
-            parts.append((context.value(inner.term(outside)), _atom(context, inner, binder, point, inside, word)))
+    # Piece by piece, since over a common denominator the pieces could not be told apart again.
+    for scale, piece in [] if inner.absurd else linear_parts(body, lambda term: point in term.free):
+        for word, value in _normal_form(inner, piece if scale is ONE else scale * piece).items():
+            for outside, inside in separate(inner, value, point):
+                parts.append((context.value(inner.term(outside)), _atom(context, inner, binder, point, inside, word)))
+    result = words.combine(context, parts)
+    if len(parts) > 1 and () in result and not body.dims:
+        _learn_sign(context, binder, result[()], inner.sign(inner.value(body)))
     _leave(context, inner, binder, point)
-    return words.combine(context, parts)
+    return result
 
 
-def _separate(inner: Context, value: Value, point: Term) -> list[tuple[Value, Value]]:
+def _learn_sign(context: Context, binder: Term, value: Value, sign: Sign) -> None:
+    """A total has the sign that all its terms have."""
+    if sign and (within(sign, NONNEGATIVE) or within(sign, NONPOSITIVE)):
+        ends = binder.args[1:]
+        nonempty = not ends or (_whole_ends(context, binder) and context.evident(ends[0] <= ends[1]))
+        context.learn(value, sign if nonempty else sign | NULL)
+
+
+def linear_parts(term: Term, moves: Callable[[Term], bool]) -> list[tuple[Term, Term]]:
+    """Pairs of a number that does not move and a term, whose products add up to the term."""
+
+    def scaled(factor: Term, part: Term) -> list[tuple[Term, Term]]:
+        return [(factor if scale is ONE else factor * scale, piece) for scale, piece in linear_parts(part, moves)]
+
+    match term:
+        case Term("add", args) if moves(term):
+            return [part for arg in args for part in linear_parts(arg, moves)]
+        case Term("neg", (arg,)):
+            return scaled(-ONE, arg)
+        case Term("div", (top, bottom)) if moves(top) and not moves(bottom):
+            return scaled(1 / bottom, top)
+        case Term("mul", args) if sum(map(moves, args)) == 1:
+            (part,), others = filter(moves, args), [arg for arg in args if not moves(arg)]
+            if not any(arg.dims for arg in others):
+                return scaled(join("mul", others), part)
+    return [(ONE, term)]
+
+
+def separate(inner: Context, value: Value, point: Term) -> list[tuple[Value, Value]]:
     """The value as a sum of products of something free of the point and a monomial over a denominator that are not."""
     moving = {atom for atom in value.atoms if point in inner.atoms[atom].free}
     below = UNIT
@@ -166,11 +204,8 @@ def _atom(context: Context, inner: Context, binder: Term, point: Term, weight: V
             return words.combine(
                 context, [(context.value(make("inner", still, summed(weighted(others, vector)))), rest)]
             )
-    term = summed(inner.term(weight))
-    value, sign = normal.atom(context, term), inner.sign(weight)
-    if within(sign, NONNEGATIVE) or within(sign, NONPOSITIVE):
-        nonempty = binder.op == "mean" or (_whole_ends(context, binder) and context.evident(ends[0] <= ends[1]))
-        context.learn(value, sign if nonempty else sign | NULL)
+    value = normal.atom(context, summed(inner.term(weight)))
+    _learn_sign(context, binder, value, inner.sign(weight))
     return words.combine(context, [(value, rest)])
 
 
@@ -179,13 +214,18 @@ def multiply_up(context: Context, binder: Term) -> Value:
         return context.value(join("mul", terms))
     inner, point, body = enter(context, binder)
     factor = inner.value(body)
+    if (sign := inner.ask(factor, POSITIVE)) != POSITIVE:
+        inner.ask(factor, NONNEGATIVE)
     _leave(context, inner, binder, point)
     ends = [context.canonical(end) for end in binder.args[1:]]
     if point not in inner.term(factor).free and _whole_ends(context, binder):
         return context.value(inner.term(factor) ** make("max", ends[1] - ends[0] + 1, ZERO))
+    if sign == POSITIVE:
+        logarithms = make("sum", make("lambda", point, make("log", body)), *ends)
+        return context.value(make("exp", logarithms))
     value = normal.atom(context, make("product", abstract(point, inner.term(factor)), *ends))
-    if within(inner.sign(factor), NONNEGATIVE):
-        context.learn(value, inner.sign(factor) | POSITIVE)
+    if within(sign, NONNEGATIVE) or within(sign, NONZERO):
+        context.learn(value, NONNEGATIVE if within(sign, NONNEGATIVE) else NONZERO)
     return value
 
 

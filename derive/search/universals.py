@@ -19,43 +19,51 @@ def points(goal: Goal, universal: Term) -> list[Term]:
     variables = list(dict.fromkeys([*goal.formula.free, *context.variables]))
     if bound.kind == OUTCOME:
         return [variable for variable in variables if variable.kind == OUTCOME]
-    found = []
+    found, is_indexed = [], False
     for pattern in body.walk():
         if (
             pattern.op in ("index", "call", "grad")
             and bound in pattern.args[1].free
             and pattern.args[1].dims == bound.dims
         ):
-            for term in goal.written("index", "call", "grad"):
-                if term.args[0] is pattern.args[0]:
-                    point = context.canonical(term.args[1] - pattern.args[1] + bound)
-                    found += [point] if bound not in point.free or pattern.args[1] is bound else []
-    if not found or bound.kind.name != "integer":
+            is_indexed |= pattern.op == "index"
+            for term in _occurring(goal, pattern.args[0]):
+                point = context.canonical(term.args[1] - pattern.args[1] + bound)
+                found += [point] if bound not in point.free or pattern.args[1] is bound else []
+    if not is_indexed and (not found or bound.kind.name != "integer"):
         found += [v for v in variables if (v.sort, v.dims) == (bound.sort, bound.dims) and (not found or v.dims)]
         found += [*universal.args[1:]] or ([zero(bound.dims)] if bound.sort in ("number", "vector") else [])
-    return list(dict.fromkeys(found))[:_MOST_POINTS]
+    return [point for point in dict.fromkeys(found) if not _just_outside(goal, universal, point)][:_MOST_POINTS]
 
 
-def _instances(goal: Goal) -> Iterator[Lemma]:
+def _occurring(goal: Goal, head: Term) -> list[Term]:
+    return [term for term in goal.written("index", "call", "grad") if term.args[0] is head]
+
+
+def _just_outside(goal: Goal, universal: Term, point: Term) -> bool:
+    """Whether the facts bound the point near an end of the range, but not within it."""
+    evident = goal.context.evident
+    margins = [point - universal.args[1], universal.args[2] - point] if len(universal.args) == 3 else []
+    return any(not evident(margin >= 0) and (evident(margin < 0) or evident(margin >= -3)) for margin in margins)
+
+
+def instances(goal: Goal, start: Term | None = None) -> Iterator[Lemma]:
+    """With `start`, an equation is taken there alone, as the normal form does at a point of a sum."""
     for fact in goal.context.facts:
         if fact.op == "forall":
+            is_equation = start is not None and fact.args[0].args[1].op == "eq"
             for point in points(goal, fact):
-                yield from goal.instances(specialise, fact, point)
+                if not is_equation or point is start:
+                    yield from goal.instances(specialise, fact, point)
 
 
 def comparisons(goal: Goal) -> Iterator[Lemma]:
-    return (lemma for lemma in _instances(goal) if is_comparison(lemma.formula))
+    return (lemma for lemma in instances(goal) if is_comparison(lemma.formula))
 
 
 def assume_instances(goal: Goal) -> Proof | None:
     """Make the instances facts, so that equations rewrite and signs are known. It is done once for each goal."""
-    if goal.formula.op == "forall" or any(
-        above.formula is goal.formula and ("instantiated", above) in goal.search.memory
-        for above in goal.search.stack[:-1]
-    ):
+    if goal.formula.op == "forall" or goal.is_repeat("instances"):
         return None
-    lemmas = [lemma for lemma in _instances(goal) if not goal.context.evident(lemma.formula)]
-    if not lemmas:
-        return None
-    goal.search.memory["instantiated", goal] = True
-    return goal.having(*lemmas)
+    lemmas = [lemma for lemma in instances(goal) if not goal.context.evident(lemma.formula)]
+    return goal.rewriting("instances", lemmas)

@@ -1,0 +1,122 @@
+"""Instances of the triangle inequality, Cauchy-Schwarz and Hölder for totals.
+
+The size of a summand is a product of powers. Hölder's inequality links three summands if the exponents of one are a
+mean of those of the other two. One of the three may be 1, which gives the inequalities between power means.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import combinations, permutations
+
+from derive.kernel.certificate import Lemma
+from derive.kernel.rules.sums import cauchy_schwarz_for_totals, hoelder_for_totals, norm_of_total, total_of
+from derive.kernel.signs import NULL
+from derive.kernel.sums import linear_parts
+from derive.kernel.value import Value
+from derive.search.goal import Goal
+from derive.search.sums import totals
+from derive.search.sums.totals import Inside
+from derive.terms import ONE, Term, at, join, make, number
+
+Powers = dict[Term, Fraction]
+_MOST_INSTANCES = 8
+
+
+def triangles(goal: Goal) -> Iterator[Lemma]:
+    """For each norm of a combination of totals."""
+    open_ones = set(totals.written(goal) + totals.present(goal)) if totals.present(goal) else set()
+    norms = ("abs", "norm", "norm1", "norminf", "opnorm", "fronorm")
+    for size in dict.fromkeys(goal.written(*norms)) if open_ones else ():
+        parts = linear_parts(size.args[0], lambda term: not open_ones.isdisjoint(term.walk()))
+        ranges = {totals.ends_of(goal.context, piece) for _, piece in parts if piece in open_ones}
+        if len(ranges) == 1:
+            (ends,) = ranges
+            point = totals.new_point(goal, ends)
+            bodies = [c * (at(t.args[0], point) if t in open_ones else t / totals.count(ends)) for c, t in parts]
+            yield from goal.instances(norm_of_total, make(size.op, total_of(point, join("add", bodies), *ends)))
+
+
+def _size(term: Term) -> Term:
+    """A bound on the size of a term in which each inner product is a product of norms."""
+    if term.op == "inner" and term.args[0].sort == "vector":
+        return make("norm", term.args[0]) * make("norm", term.args[1])
+    if term.op == "mul":
+        return join("mul", list(map(_size, term.args)))
+    return make("norm", term) if term.dims else term
+
+
+def _powers(inside: Inside, value: Value) -> Powers:
+    """The exponents of the factors that move, with roots and absolute values opened."""
+    context, found = inside.context, Powers()
+    for factor, count in value.factors[1]:
+        if inside.moves(factor):
+            base, degree = context.roots.get(factor.as_atom, (factor, 1))  # type: ignore[arg-type]
+            term = context.term(base)
+            parts = {term: Fraction(1)}
+            if term.op == "abs" or (degree > 1 and base.as_atom is None and len(base.factors[1]) > 1):
+                parts = _powers(inside, context.value(term.args[0]) if term.op == "abs" else base)
+            elif base.leading < 0:
+                parts = {context.term(-base): Fraction(1)}
+            found = _mix(found, 1, parts, Fraction(count, degree))
+    return found
+
+
+def _mix(first: Powers, a: Fraction | int, second: Powers, b: Fraction | int) -> Powers:
+    mixed = {base: a * first.get(base, Fraction()) + b * second.get(base, Fraction()) for base in first | second}
+    return {base: power for base, power in mixed.items() if power}
+
+
+def _term(powers: Powers) -> Term:
+    return join("mul", [make("abs", base) ** number(power) for base, power in powers.items()])
+
+
+def _summands(inside: Inside) -> dict[Term, Powers]:
+    """The bodies, each scaled so that its size has no constant factor."""
+    context, found = inside.context, {ONE: Powers()}
+    seen = {ONE}
+    for body in inside.bodies:
+        if body.sort != "matrix" and inside.point in body.free and not (size := context.value(_size(body))).is_zero:
+            scale = Value.constant(abs(size.factors[0]))
+            for factor, count in size.factors[1]:
+                scale *= 1 if inside.moves(factor) else factor**count
+            body = body if scale.rational == 1 else body / context.term(scale)
+            if not context.sign(scale) & NULL and (form := context.canonical(body)) not in seen:
+                seen.add(form)
+                found[body] = _powers(inside, size)
+    return found
+
+
+def _triples(inside: Inside) -> Iterator[tuple[Term, Term, Term, Fraction]]:
+    context, summands = inside.context, _summands(inside)
+    signed = [body for body in summands if not body.dims and context.evident(body >= 0)]
+    half, used = Fraction(1, 2), set()
+    for p, q in combinations(signed, 2):
+        span = _mix(summands[p], 1, summands[q], -1)
+        for r, powers in summands.items() if span else ():
+            way, base = _mix(powers, 1, summands[q], -1), next(iter(span))
+            share = way.get(base, 0) / span[base]
+            if 0 < share < 1 and share.denominator <= 8 and way == _mix(span, share, {}, 0):
+                used |= {(r, p), (r, q)}
+                yield r, p, q, share
+    # The third summand need not be in sight, where other facts may bound it.
+    for r, p in permutations(summands, 2):
+        rest = _mix(summands[r], 2, summands[p], -1)
+        if p in signed and (r, p) not in used and (summands[p] or r.dims) and summands[r] != summands[p]:
+            if all(power > 0 or not context.sign(context.value(base)) & NULL for base, power in rest.items()):
+                if summands[r].keys() >= summands[p].keys() or any(t.op == "sum" for t in context.definitions):
+                    yield r, p, _term(rest), half
+
+
+def instances(goal: Goal) -> Iterator[Lemma]:
+    for inside in totals.insides(goal):
+        goal.search.spend(3 * len(inside.bodies))
+        for _, (*bodies, share) in zip(range(_MOST_INSTANCES), _triples(inside), strict=False):
+            three = list(map(inside.total, bodies))
+            with totals.opening(goal):
+                if share == Fraction(1, 2):
+                    found = goal.instances(cauchy_schwarz_for_totals, *three, most=150)
+                else:
+                    found = goal.instances(hoelder_for_totals, *three, number(share), most=150)
+            yield from found

@@ -1,0 +1,166 @@
+"""What is particular to means: independence, tail bounds, Hoeffding's lemma, and that a mean exists."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, product
+
+from derive.kernel import sums
+from derive.kernel.certificate import Lemma, Proof
+from derive.kernel.logic import either, for_all, is_comparison, is_reserved, negate
+from derive.kernel.meaning import poles
+from derive.kernel.rules.probability import bounded_mean, hoeffding, independence
+from derive.kernel.rules.sums import termwise, total_of
+from derive.kernel.signs import NEGATIVE, POSITIVE
+from derive.kernel.value import NOUGHT, Value, total
+from derive.search import facts
+from derive.search.goal import Goal
+from derive.search.sums import totals
+from derive.search.sums.totals import Inside
+from derive.terms import ONE, Term, at, join, make, substitute
+
+
+def factorise(goal: Goal) -> Proof | None:
+    """Rewrite the means of functions of two independent variables."""
+    means = [total for total in totals.present(goal) if total.op == "mean"]
+    if goal.formula.op == "forall" or not means or goal.is_repeat("independence"):
+        return None
+    lemmas = []
+    for fact in goal.context.facts:
+        if is_reserved(fact, "independent"):
+            point = totals.new_point(goal, ())
+            x, y = (at(side, point) for side in fact.args)
+            # The normal form takes a compound variable apart, so its moments are offered whole.
+            compound = not (x.dims or y.dims) and (x.op, y.op) != ("index", "index")
+            whole = [total_of(point, x**a * y**b) for a in (1, 2) for b in (1, 2)] if compound else []
+            for mean in means + whole:
+                parts = set(at(mean.args[0], point).walk())
+                lemmas += goal.instances(independence, fact, mean) if x in parts and y in parts else []
+    return goal.rewriting("independence", lemmas)
+
+
+def _inside(goal: Goal) -> Iterator[Inside]:
+    return (inside for inside in totals.insides(goal) if not inside.ends)
+
+
+def _split(inside: Inside, value: Value) -> tuple[Value, Value]:
+    """The random part of a value, and the rest."""
+    parts = sums.separate(inside.context, value, inside.point)
+    moving = total(outside * part for outside, part in parts if part.atoms)
+    return moving, value - moving
+
+
+def _limits(inside: Inside, x: Term) -> Iterator[tuple[Term, Term]]:
+    """A lower and an upper bound that the facts put on x."""
+    context, lows, highs = inside.context, [], []
+    value, size = context.value(x), context.value(make("abs", x))
+    for fact in facts.known(inside.probe([x])):
+        moving, rest = _split(inside, fact.value)
+        for measured in (value, size) if not moving.is_zero else ():
+            slope = moving / measured
+            if not inside.moves(slope) and (sign := context.sign(slope)) in (NEGATIVE, POSITIVE):
+                end = context.term(-rest / slope)
+                if measured is value or sign == NEGATIVE:
+                    (lows if sign == POSITIVE else highs).append(end)
+                    lows += [-end] if measured.key != value.key else []
+    if context.evident(x >= 0):
+        lows.append(context.term(NOUGHT))
+    yield from list(product(lows, highs))[:1]
+
+
+def moment_generating(goal: Goal) -> Iterator[Lemma]:
+    for inside in _inside(goal):
+        context = inside.context
+        for body in dict.fromkeys(context.canonical(body) for body in inside.bodies if not body.dims):
+            if any(term.op == "exp" for term in body.walk()) and context.evident(body > 0):
+                parts = sums.separate(context, context.value(make("log", body)), inside.point)
+                for rate, x in parts if len(parts) == 1 else ():
+                    for low, high in _limits(inside, context.term(x)):
+                        with totals.opening(goal):
+                            mean = inside.total(context.term(x))
+                            found = goal.instances(hoeffding, mean, context.term(rate), low, high, most=150)
+                        yield from found
+
+
+def _events(inside: Inside) -> list[Term]:
+    indicators = inside.probe(inside.bodies).atom_terms("indicator")
+    return [term.args[0] for term in indicators if is_comparison(term.args[0]) and inside.point in term.free]
+
+
+def _added_up(inside: Inside, relation: Term, share: float = 0.3) -> list[Lemma]:
+    with totals.opening(inside.goal):
+        lemma = inside.goal.apply(termwise, for_all(inside.point, relation), share=share, most=1500)
+    return [] if lemma is None else [lemma]
+
+
+def tails(goal: Goal) -> Iterator[Lemma]:
+    """Cantelli's inequality, and Hoeffding's, for each event that compares a variable with a constant."""
+    for inside in _inside(goal):
+        context = inside.context
+        summands = {part.key for body in inside.bodies if not body.dims for part in inside.parts(context.value(body))}
+        for event in _events(inside)[:2]:
+            moving, rest = _split(inside, context.value(event.args[0]))
+            for tail, side in ((event, 1), (negate(event), -1)):
+                x, indicator = context.term(moving * side), make("indicator", tail)
+                centred = x - inside.total(x)
+                t = goal.context.canonical(context.term(-rest * side) - inside.total(x))
+                if goal.context.evident(t <= 0):
+                    continue
+                if summands.issuperset(p.key for p in inside.parts(context.value(x**2))):
+                    if goal.prove(t > 0, most=30):
+                        shift = inside.total(centred**2) / t
+                        yield from _added_up(inside, indicator * (t + shift) ** 2 <= (centred + shift) ** 2)
+                for low, high in _limits(inside, x) if goal.atom_terms("exp") else ():
+                    rate = 4 * t / (high - low) ** 2
+                    yield from _added_up(inside, indicator <= make("exp", rate * (centred - t)))
+                    with totals.opening(goal):
+                        found = goal.instances(hoeffding, inside.total(x), rate, low, high, most=150)
+                    yield from found
+
+
+def clauses(goal: Goal) -> Iterator[Lemma]:
+    """Where one of two or three events must occur, their probabilities add up to at least 1."""
+    for inside in _inside(goal):
+        events, found = _events(inside)[:5], list[set[Term]]()
+        for chosen in [*combinations(events, 2), *combinations(events, 3)]:
+            variables = [{t for t in event.walk() if t.op == "index"} for event in chosen]
+            if not all(any(mine & other for other in variables if other is not mine) for mine in variables):
+                continue
+            for clause in product(*((event, negate(event)) for event in chosen)):
+                if not any(known <= set(clause) for known in found):
+                    with totals.opening(goal):
+                        certain = goal.search.prove(inside.context, either(*clause), 0.2, 25)
+                    if certain:
+                        found.append(set(clause))
+                        yield from _added_up(inside, join("add", [make("indicator", part) for part in clause]) >= 1)
+
+
+def _margins(goal: Goal, point: Term, pole: Term) -> Iterator[Term]:
+    """The pole where the random variables are at their bounds, and its constant part."""
+    ends: list[dict[Term, Term]] = [{}, {}]
+    for fact in goal.context.facts:
+        if fact.op == "forall" and fact.args[0].args[0].kind == point.kind:
+            body = at(fact.args[0], point)
+            for relation in filter(is_comparison, body.args if body.op == "and" else (body,)):
+                for place, (x, end) in enumerate((relation.args, relation.args[::-1])):
+                    if point in x.free and point not in end.free:
+                        ends[place == (relation.op in ("gt", "ge"))][x] = end
+    nought = {term: 0 * ONE for term in pole.walk() if term.op == "index" and not term.dims}
+    for values in (*ends, nought):
+        if point not in (margin := substitute(pole, nought | values)).free:
+            yield make("abs", margin)
+    yield ONE
+
+
+def existence(goal: Goal) -> Proof | None:
+    if not is_reserved(goal.formula, "exists") or (mean := goal.formula.args[0]).op != "mean":
+        return None
+    point, margins = totals.new_point(goal, ()), []
+    for pole in poles(make("lambda", point, at(mean.args[0], point))):
+        for margin in dict.fromkeys(_margins(goal, point, pole)):
+            if goal.prove(margin > 0, 0.2) and goal.prove(for_all(point, make("abs", pole) >= margin), 0.4):
+                margins.append(margin)
+                break
+        else:
+            return None
+    return goal.by_rule(bounded_mean, mean, *margins)

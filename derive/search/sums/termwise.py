@@ -1,0 +1,155 @@
+"""Write the goal as one total, and compare term by term with the whole prover.
+
+The constant terms are spread over the range, or left outside. Facts about totals are first subtracted from the goal:
+all of them as they stand, or one in the multiple that cancels the constant terms. Markov's inequality, Chebyshev's,
+Chernoff's and the union bound are all of this form.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derive.kernel.certificate import Proof
+from derive.kernel.checker import at_point
+from derive.kernel.logic import for_all, is_comparison
+from derive.kernel.rules.sums import termwise
+from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
+from derive.kernel.sums import linear_parts
+from derive.kernel.value import NOUGHT, UNIT, Value, total
+from derive.search.goal import Goal
+from derive.search.sums import totals
+from derive.search.sums.totals import Ends
+from derive.terms import Term, at, join, make, zero
+
+
+class Form(NamedTuple):
+    """Multiples of totals, plus a rest."""
+
+    parts: tuple[tuple[Value, Term], ...]
+    rest: Value
+
+    def minus(self, scale: Value, other: Form) -> Form:
+        return Form(self.parts + tuple((-scale * c, t) for c, t in other.parts), self.rest - scale * other.rest)
+
+
+def excess(relation: Term) -> Term:
+    left, right = relation.args
+    return right - left if relation.op in ("le", "lt", "loewner") else left - right
+
+
+def as_written(goal: Goal, relation: Term) -> Form:
+    context, open_ones = goal.context, set(totals.written(goal))
+    parts, rest = [], NOUGHT
+    for scale, piece in linear_parts(excess(relation), lambda term: not open_ones.isdisjoint(term.walk())):
+        if piece in open_ones:
+            parts.append((context.value(scale), piece))
+        else:
+            rest += context.value(scale * piece)
+    return Form(tuple(parts), rest)
+
+
+def as_normalised(goal: Goal, gap: Value) -> Form:
+    """In a product of totals one is opened, and the others are its constant factor."""
+    context, open_ones = goal.context, set(totals.present(goal))
+    parts, rest = [], NOUGHT
+    for monomial, number in gap.terms:
+        value = Value.monomial(monomial) * number / gap.denominator
+        for atom, _ in monomial:
+            term = context.atoms[atom]
+            if not open_ones.isdisjoint(term.walk()) and (found := totals.as_total(term)) is not None:
+                parts.append((value / Value.atom(atom), found))
+                break
+        else:
+            rest += value
+    return Form(tuple(parts), rest)
+
+
+def _forms(goal: Goal) -> Iterator[Form]:
+    context = goal.context
+    own = as_written(goal, goal.formula)
+    known = [(as_written(goal, fact), fact.op) for fact in goal.comparisons if fact.op != "ne"]
+    known = [(form, op) for form, op in known if form.parts][:4]
+    yield own
+    for form, op in known if own.parts else ():
+        if not context.sign(form.rest) & NULL or (own.rest / form.rest).bottom is None if len(form.rest) else False:
+            scale = own.rest / form.rest
+            if op == "eq" or (goal.is_inequality and within(context.sign(scale), NONNEGATIVE)):
+                yield own.minus(scale, form)
+    for side in (UNIT, -UNIT) if any(op == "eq" for _, op in known) else (UNIT,):
+        combined = own
+        for form, op in known:
+            combined = combined.minus(side if op == "eq" else UNIT, form)
+        yield combined
+    yield as_normalised(goal, goal.gap)
+
+
+def _candidates(goal: Goal, form: Form) -> Iterator[list[Term]]:
+    """Statements about all terms, one for each range, that would bring the goal nearer."""
+    context = goal.context
+    bodies: dict[Ends, list[Term]] = {}
+    for scale, binder in form.parts:
+        ends = totals.ends_of(context, binder)
+        body = at(binder.args[0], totals.new_point(goal, ends))
+        bodies.setdefault(ends, []).append(body if scale.rational == 1 else context.term(scale) * body)
+
+    def every(ends: Ends, spread: Value, op: str) -> Term:
+        body = join("add", bodies[ends] + ([] if spread.is_zero else [context.term(spread)]))
+        return for_all(totals.new_point(goal, ends), make(op, body, 0), *ends)
+
+    op = "eq" if goal.formula.op == "eq" else "ge"
+    if len(bodies) == 1:
+        (ends,) = bodies
+        length = context.value(totals.count(ends))
+        if context.sign(length) == POSITIVE:
+            yield [every(ends, form.rest / length, "gt" if goal.strict else op)]
+        if length.atoms:
+            terms = [Value.monomial(monomial) * number for monomial, number in form.rest.terms]
+            for part in (form.rest.numerator, total(t for t in terms if (t / length).bottom is None)):
+                if (part / length).bottom is None:
+                    yield [every(ends, part / length / form.rest.denominator, op)]
+    if bodies and (form.rest.is_zero or (op == "ge" and context.sign(form.rest) & POSITIVE)):
+        yield [every(ends, NOUGHT, op) for ends in bodies]
+
+
+def _of_vectors(goal: Goal) -> Iterator[list[Term]]:
+    """For an equation or a Loewner bound between totals of vectors or matrices."""
+    open_ones, excess = set(totals.written(goal)), excess(goal.formula)
+    parts = linear_parts(excess, lambda term: not open_ones.isdisjoint(term.walk()))
+    for ends in dict.fromkeys(totals.ends_of(goal.context, piece) for _, piece in parts if piece in open_ones):
+        point = totals.new_point(goal, ends)
+        bodies = [
+            scale * at(piece.args[0], point)
+            if piece in open_ones and totals.ends_of(goal.context, piece) == ends
+            else scale * piece / totals.count(ends)
+            for scale, piece in parts
+        ]
+        yield [for_all(point, make(goal.formula.op, zero(excess.dims), join("add", bodies)), *ends)]
+
+
+def compare(goal: Goal) -> Proof | None:
+    if not (goal.is_inequality or goal.formula.op in ("eq", "loewner")):
+        return None
+    if not totals.present(goal) or goal.is_repeat("termwise"):
+        return None
+    goal.search.spend(6)
+    found = (c for form in _forms(goal) for c in _candidates(goal, form))
+    candidates = list(dict.fromkeys(map(tuple, found if is_comparison(goal.formula) else _of_vectors(goal))))
+    seen = set()
+    for place, universals in enumerate(candidates):
+        with goal.search.allowing(min(1.0, 1.6 / (len(candidates) - place))):
+            with totals.opening(goal):
+                key = tuple(_essence(goal, universal) for universal in universals)
+                if key in seen:
+                    continue
+                seen.add(key)
+                lemmas = [goal.apply(termwise, universal) for universal in universals]
+            if (proof := goal.rewriting("termwise", lemmas)) is not None:
+                return proof
+    return None
+
+
+def _essence(goal: Goal, universal: Term) -> Term:
+    """The same for two statements whose terms have one normal form."""
+    point, body = universal.args[0].args
+    return at_point(goal.context, universal, point).canonical(body)

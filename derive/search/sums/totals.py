@@ -1,0 +1,157 @@
+"""The sums and means that a goal is about, and the context at an arbitrary point of their range."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from derive.kernel import words
+from derive.kernel.certificate import Apply, Fix, Have, Lemma, Proof
+from derive.kernel.checker import at_point
+from derive.kernel.context import Context
+from derive.kernel.logic import for_all
+from derive.kernel.rules.sums import termwise, total_of
+from derive.kernel.sums import separate
+from derive.kernel.value import Value
+from derive.search import universals
+from derive.search.goal import Goal
+from derive.terms import ONE, ZERO, Term, at, fresh, join, make, rebuild
+from derive.terms.kinds import OUTCOME
+
+Ends = tuple[Term, ...]
+"""The ends of a range, in canonical form. A mean has none."""
+
+TOTALS = ("sum", "mean")
+_BINDERS = (*TOTALS, "product")
+
+
+def _binders(terms: Iterable[Term]) -> Iterator[Term]:
+    for term in terms:
+        if term.op in _BINDERS:
+            yield term
+        elif term.op != "lambda" and term.depth > 1:
+            yield from _binders(term.args)
+
+
+def present(goal: Goal) -> list[Term]:
+    """The sums, products and means in the normal forms of the goal and the facts.
+
+    Inside a total, those around it are constants and are left out.
+    """
+    context = goal.context
+    terms = [term for term in goal.atom_terms_all() if term.depth > 1]
+    if goal.formula.op in ("eq", "loewner") and goal.formula.args[0].dims:
+        difference = goal.formula.args[0] - goal.formula.args[1]
+        terms = [words.as_term(context, context.linear(difference), difference.dims), *terms]
+    return _unopened(goal, terms) if terms else []
+
+
+def in_sight(goal: Goal) -> list[Term]:
+    """The totals that are present, then those that a fact gives the value of."""
+    if not (found := present(goal)):
+        return []
+    return [t for t in dict.fromkeys(found + _unopened(goal, goal.context.definitions)) if t.op in TOTALS]
+
+
+def written(goal: Goal) -> list[Term]:
+    """The totals as the claim has them, before the normal form takes them apart."""
+    return _unopened(goal, goal.written(*TOTALS))
+
+
+def _unopened(goal: Goal, terms: Iterable[Term]) -> list[Term]:
+    around = goal.search.memory.get("totals around", ())
+    return [term for term in dict.fromkeys(_binders(terms)) if term not in around]
+
+
+@contextmanager
+def opening(goal: Goal) -> Iterator[None]:
+    """While a subgoal about one term is being proved."""
+    memory = goal.search.memory
+    around = memory.get("totals around", ())
+    memory["totals around"] = {*around, *present(goal), *in_sight(goal), *written(goal)}
+    try:
+        yield
+    finally:
+        memory["totals around"] = around
+
+
+def ends_of(context: Context, binder: Term) -> Ends:
+    return tuple(map(context.canonical, binder.args[1:]))
+
+
+def count(ends: Ends) -> Term:
+    """The total of 1."""
+    return make("max", ends[1] - ends[0] + 1, ZERO) if ends else ONE
+
+
+def new_point(goal: Goal, ends: Ends) -> Term:
+    taken = [*goal.context.variables, *goal.formula.free]
+    return fresh("i", "integer", taken) if ends else fresh("ω", OUTCOME, taken)
+
+
+def as_total(term: Term) -> Term | None:
+    """A total that equals the term: itself, or an inner product with a total in it taken outside."""
+    if term.op in TOTALS:
+        return term
+    for place, arg in enumerate(term.args if term.op in ("inner", "matmul", "transpose") else ()):
+        if (total := as_total(arg)) is not None:
+            bound = total.args[0].args[0]
+            point = fresh(bound.name, bound.kind, term.free)
+            body = rebuild(term, [*term.args[:place], at(total.args[0], point), *term.args[place + 1 :]])
+            return total_of(point, body, *total.args[1:])
+    return None
+
+
+class Inside:
+    """An arbitrary point of a range, where the facts about all its points are known."""
+
+    def __init__(self, goal: Goal, ends: Ends, totals: list[Term]) -> None:
+        self.goal, self.ends, self.point = goal, ends, new_point(goal, ends)
+        self.bodies = list(dict.fromkeys(at(total.args[0], self.point) for total in totals))
+        self.context = at_point(goal.context, for_all(self.point, self.point >= 0, *ends), self.point)
+        self._instances = tuple(
+            lemma
+            for lemma in universals.instances(self.probe(self.bodies), self.point)
+            if self.point in lemma.formula.free
+        )
+        goal.search.spend(8 + 2 * len(goal.context.facts))
+        self.context = self.context.assume(*(lemma.formula for lemma in self._instances))
+
+    def probe(self, terms: list[Term]) -> Goal:
+        """A goal, never to be proved, that shows the terms to the sources of lemmas."""
+        numbers = [make("norm" if len(t.dims) == 1 else "fronorm", t) ** 2 if t.dims else t for t in terms]
+        formula = join("add", [(1 + place**2) * term for place, term in enumerate(numbers, 2)]) >= 0
+        return Goal(self.goal.search, self.context, formula)
+
+    def total(self, body: Term) -> Term:
+        return total_of(self.point, body, *self.ends)
+
+    def moves(self, value: Value) -> bool:
+        return any(self.point in self.context.atoms[atom].free for atom in value.atoms)
+
+    def parts(self, value: Value) -> list[Value]:
+        """The monomials whose totals make up that of the value."""
+        return [part for _, part in separate(self.context, value, self.point) if part.atoms]
+
+    def add_up(self, relation: Term, proof: Proof) -> Lemma:
+        """The total of a relation that is not strict, from its proof here."""
+        universal = for_all(self.point, relation, *self.ends)
+        whole = Fix(self.point, Have(self._instances, proof))
+        return Lemma(termwise(universal).conclusion, Apply(termwise, (universal,), (whole,)))
+
+
+def insides(goal: Goal) -> list[Inside]:
+    """One for each range in sight, with the bodies of the totals over it."""
+    if not (totals := in_sight(goal)):
+        return []
+    context, memory = goal.context, goal.search.memory
+    key = ("insides", goal, *totals)
+    if key not in memory:
+        ranges: dict[Ends, list[Term]] = {total.args[1:]: [] for total in totals}
+        paired = filter(None, map(as_total, goal.atom_terms("inner")))
+        for total in [*totals, *written(goal), *paired]:
+            ranges.get(ends_of(context, total), []).append(total)
+        with opening(goal):
+            memory[key] = [Inside(goal, ends, found) for ends, found in list(ranges.items())[:4] if found]
+    found: list[Inside] = memory[key]
+    return found
