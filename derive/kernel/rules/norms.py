@@ -1,0 +1,75 @@
+"""Norms: Euclidean, 1 and max of vectors, operator and Frobenius of matrices, and the seminorm of a psd matrix."""
+
+from functools import reduce
+
+from derive.kernel.logic import both, eq, psd, witness
+from derive.kernel.rules.rule import Theorem, given, require, rule
+from derive.terms import TRUE, Term, join, make, zero
+
+NORMS = ("norm", "norm1", "norminf", "opnorm", "fronorm")
+DUAL = {"norm": "norm", "norm1": "norminf", "norminf": "norm1"}
+
+
+def measured(model: Term, u: Term) -> Term:
+    """The size of u in the norm of `model`, which is a norm of anything, or a matrix M for sqrt(<u, M u>)."""
+    if model.sort == "matrix":
+        return make("sqrt", make("inner", u, model @ u))
+    require(model.op in NORMS, "it is no norm")
+    return make(model.op, u)
+
+
+@rule
+def triangle(model: Term, *parts: Term) -> Theorem:
+    """The triangle inequality."""
+    require(bool(parts), "there is nothing to add")
+    bound = measured(model, join("add", parts)) <= join("add", [measured(model, part) for part in parts])
+    return given(psd(model) if model.sort == "matrix" else TRUE, bound)
+
+
+@rule
+def no_norm(norm: Term) -> Theorem:
+    """Only 0 has the norm 0."""
+    require(norm.op in NORMS, "it is no norm")
+    return given(norm <= 0, eq(norm.args[0], zero(norm.args[0].dims)))
+
+
+@rule
+def hoelder(u: Term, v: Term) -> Theorem:
+    """Hölder's inequality."""
+    product, bound = make("inner", u, v), make("norm1", u) * make("norminf", v)
+    return given(both(product <= bound, -product <= bound))
+
+
+@rule
+def vector_norms(u: Term) -> Theorem:
+    """The max norm, the Euclidean norm and the 1-norm increase, by at most the root of the dimension each time."""
+    most, length, total = (make(op, u) for op in ("norminf", "norm", "norm1"))
+    root = make("sqrt", u.dims[0])
+    return given(both(most <= length, length <= total, total <= root * length, length <= root * most))
+
+
+@rule
+def matrix_norms(a: Term) -> Theorem:
+    """The Frobenius norm lies between the operator norm and its multiple by the root of either dimension."""
+    operator, frobenius = make("opnorm", a), make("fronorm", a)
+    return given(both(operator <= frobenius, *(frobenius**2 <= size * operator**2 for size in a.dims)))
+
+
+@rule
+def dual_vector(norm: Term) -> Theorem:
+    """A norm is attained as the inner product with a unit vector of the dual norm."""
+    require(norm.op in DUAL, "it is no norm of a vector")
+    z = dual_of(norm)
+    return given(both(eq(make(DUAL[norm.op], z), 1), eq(make("inner", norm.args[0], z), norm)))
+
+
+def dual_of(norm: Term) -> Term:
+    return witness(f"dual_{norm.op}", norm.args, norm.args[0].dims)
+
+
+@rule
+def operator_bound(norm: Term, *matrices: Term) -> Theorem:
+    """A matrix stretches by at most its operator norm."""
+    require(norm.op in ("norm", "opnorm", "fronorm"), "it is not a norm that the operator norm bounds")
+    image = reduce(lambda product, matrix: matrix @ product, reversed(matrices), norm.args[0])
+    return given(make(norm.op, image) <= join("mul", [*(make("opnorm", matrix) for matrix in matrices), norm]))

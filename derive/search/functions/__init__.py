@@ -1,0 +1,1 @@
+"""Functions known only by their shape: convex, concave, increasing, Lipschitz or smooth."""

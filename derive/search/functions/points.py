@@ -1,0 +1,66 @@
+"""The functions in a goal, what is known of each, and the points at which it is taken."""
+
+from typing import NamedTuple
+
+from derive.kernel.rules.functions import curvature
+from derive.search.goal import Goal
+from derive.terms import Term
+
+_MOST_POINTS = 12
+STATEMENTS = ("smooth", "strongly_convex", "lipschitz")
+
+
+class Function(NamedTuple):
+    name: Term
+    statements: list[Term]
+    """The facts that make it smooth, strongly convex or Lipschitz."""
+    values: list[Term]
+    """The points at which its value occurs."""
+    slopes: list[Term]
+    """The points at which its gradient occurs."""
+
+    @property
+    def points(self) -> list[Term]:
+        return list(dict.fromkeys(self.slopes + self.values))
+
+    @property
+    def below(self) -> Term | None:
+        """The reason for the best lower bound on its curvature."""
+        return self._reason("strongly_convex", "convex", "smooth")
+
+    @property
+    def above(self) -> Term | None:
+        return self._reason("concave", "smooth")
+
+    @property
+    def reasons(self) -> list[Term]:
+        """Convexity is listed beside strong convexity, whose constant may be of any sign."""
+        found = (self.below, self.above, self._reason("convex"))
+        return list(dict.fromkeys(reason for reason in found if reason is not None))
+
+    def _reason(self, *names: str) -> Term | None:
+        known = {self.name.kind.name: self.name} | {fact.op: fact for fact in self.statements}
+        return next((known[name] for name in names if name in known), None)
+
+    @property
+    def greatest_curvature(self) -> Term | None:
+        return None if self.above is None else curvature(self.above).most
+
+
+def describe(goal: Goal, name: Term) -> Function:
+    context = goal.context
+    statements = [fact for fact in context.facts if fact.op in STATEMENTS and fact.args[0] is name]
+    values, slopes = (
+        list(dict.fromkeys(context.canonical(t.args[1]) for t in goal.written(op) if t.args[0] is name))[:_MOST_POINTS]
+        for op in ("call", "grad")
+    )
+    return Function(name, statements, values, slopes)
+
+
+def functions(goal: Goal) -> list[Function]:
+    key = ("functions", goal)
+    if key not in goal.search.memory:
+        names = [variable for variable in goal.context.variables if variable.sort == "function"]
+        goal.search.memory[key] = [describe(goal, name) for name in names]
+    found: list[Function] = goal.search.memory[key]
+    return found

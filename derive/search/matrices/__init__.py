@@ -1,0 +1,1 @@
+"""Matrices of any size: inverses, roots, the Loewner order, traces and eigenvalues."""
