@@ -5,5 +5,6 @@ Floats screen points, mpmath cross-checks proved claims, and exact or ball arith
 
 from derive.numeric.crosscheck import CrossCheck
 from derive.numeric.explorer import Explorer
+from derive.numeric.screening import screen
 
-__all__ = ["CrossCheck", "Explorer"]
+__all__ = ["CrossCheck", "Explorer", "screen"]

@@ -140,10 +140,10 @@ class Arithmetic:
         return True
 
     def count(self, x: Number) -> int:
-        """An index or the end of a range. The language gives those that are not integers no meaning."""
+        """An index or the end of a range, which has to be an integer."""
         value = self.integer(x)
         if value is None:
-            raise Undecided
+            raise Undefined
         return value
 
     def div(self, top: Number, bottom: Number) -> Number:
@@ -213,7 +213,7 @@ class Arithmetic:
 
     def binomial(self, x: Number, y: Number) -> Number:
         k = self.count(y)
-        if k < 0 and self.count(x) < 0 or k > LONGEST_LOOP // 10:
+        if k > LONGEST_LOOP // 10:
             raise Undecided
         self.meter.spend(abs(k) * 5 * self.cost)
         result = self.zero if k < 0 else self.one

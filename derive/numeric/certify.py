@@ -87,10 +87,11 @@ class Certifier:
     def proposals(self, ar: Arithmetic, point: Point, goals: Sequence[Term], thorough: bool) -> Iterator[Point]:
         """Exact points near one that seems, in `ar`, to meet the conditions and the goals. The simplest come first."""
         last = None
-        for digits in (2, 5, 9, 13, 17) if thorough else (2, 13):
+        aimed = any(goal.op == "eq" for goal in goals)
+        for digits in (2, 5, 9, 13, 17) if thorough and not aimed else (2, 13):
             if (exact := exactly(point, digits)) != last:
                 yield (last := exact)
-        if thorough or self.plan.loose:
+        if thorough or aimed or self.plan.loose:
             for equations in self._tight(ar, point, goals):
                 for digits in (1, 3, 13) if thorough else (2,):
                     yield from self._solutions(point, equations, digits)

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from derive.numeric.arithmetic import NO_VALUE, Exhausted, Meter
+from derive.numeric.arithmetic import NO_VALUE, Approximate, Exhausted, Meter
 from derive.numeric.certify import exactly
 from derive.numeric.instances import Instance, Point, Status, status_at
 from derive.numeric.kinds import CONTINUOUS
 from derive.numeric.newton import all_atoms, gaps, polish
 from derive.numeric.plan import Plan
+from derive.numeric.wide import Wide
 from derive.terms.counterexample import Counterexample
+
+_BEYOND_BALLS = frozenset(("integral", "sum"))
 
 
 class CrossCheck(NamedTuple):
@@ -37,7 +40,7 @@ def cross_check(
     # A hypothesis about all values is only tried at some, so a failure may be the point's fault.
     sampled = any(term.op == "forall" and len(term.args) == 1 for part in plan.conditions for term in part.walk())
 
-    def judge(ar: Precise, point: Point) -> Status | None:
+    def judge(ar: Approximate, point: Point) -> Status | None:
         if plan.loose:
             try:
                 gaps(probe := Instance(ar, plan, point), equations := all_atoms(probe, plan.loose))
@@ -58,7 +61,11 @@ def cross_check(
                 status = judge(finer, point)
             if status in (Status.FAILS, Status.UNDEFINED) and (found := certify(point, status)) is not None:
                 return CrossCheck(count, found, disagreements)
-            disagreements += status is Status.FAILS and not sampled
+            if status is Status.FAILS and not sampled:
+                # Cancellation can outlast any number of digits, but shows in the radius of a ball.
+                with (wide := Wide(meter, 10 * digits)).active():
+                    second = judge(wide, point)
+                disagreements += second is Status.FAILS or (second is None and bool(plan.operators & _BEYOND_BALLS))
             count += status is Status.HOLDS
             if count >= instances:
                 break

@@ -1,7 +1,9 @@
 """A certified instance as the Counterexample that people read."""
 
 from collections.abc import Callable
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, Inexact
 from fractions import Fraction
+from math import log
 
 from derive.numeric.arithmetic import NO_VALUE, Arithmetic, Number, Value
 from derive.numeric.evaluate import COMPARISONS, extended, margin_of
@@ -14,7 +16,7 @@ from derive.terms import DIMENSION, RANDOM_KINDS, Term, number, show, substitute
 from derive.terms.counterexample import Counterexample
 
 Write = Callable[[Number], str]
-_LONGEST_SIDE = 48
+_LONGEST_SIDE = 13
 _LONGEST_VALUE = 400
 
 
@@ -24,11 +26,13 @@ def describe(instance: Instance, fails: bool, write: Write | None = None) -> Cou
     with ar.active():
         variables = [v for v in claim.variables if v is not DIMENSION]
         relation, sides = _culprit(instance, write or _side_text) if fails else (None, None)
-        variables += [v for v in instance if v.op == "var" and v not in claim.variables and fails]
+        bound = [term.args[0] for term in claim.statement.walk() if term.op == "lambda"]
+        variables += [v for v in dict.fromkeys(bound) if v in instance and v not in variables]
         values = [(v, _text(instance, v, write or exact_text)) for v in variables if _has_value(instance, v)]
         numbers = [v for v, _ in values if v.sort == "number" and v.kind.name != "random" and write is None]
         exact = [(v, term) for v in numbers if (term := _closed_form(instance[v])) is not None]
-    return Counterexample(tuple(values), relation, sides, tuple(exact), coordinates=tuple(instance.point.items()))
+    coordinates = tuple((key, instance.point[key]) for key in instance.seen)
+    return Counterexample(tuple(values), relation, sides, tuple(exact), coordinates=coordinates)
 
 
 def _has_value(instance: Instance, variable: Term) -> bool:
@@ -59,12 +63,23 @@ def _culprit(instance: Instance, write: Write) -> tuple[Term | None, tuple[str, 
         left, right = (extended(ar, side, atom.within(ar, instance)) for side in term.args[:2])
     except NO_VALUE:
         return None, None
+    if write is _side_text and not term.args[0].dims and not left[0] and not right[0]:
+        return relation, _compared(ar, left[1], right[1])
     texts = [("oo" if sign > 0 else "-oo") if sign else _array_text(x, write) for sign, x in (left, right)]
-    if write is _side_text and not term.args[0].dims:
-        for digits in (20, 40, 100):
-            if texts[0] == texts[1] and texts[0].endswith("..."):
-                texts = [_decimal(x, digits) for _, x in (left, right)]
     return relation, (texts[0], texts[1])
+
+
+def _compared(ar: Arithmetic, left: Number, right: Number) -> tuple[str, str]:
+    """Two numbers, so that one can see which is larger: short ones exactly, others to as many digits as it takes."""
+    if not ar.compare(left, right):
+        text = _side_text(left if type(left) is not Real else right)
+        return text, text
+    if all(type(x) is not Real and x.height_bits() < 10 for x in (left, right)):
+        return exact_text(left), exact_text(right)
+    a, b = ball_of(left), ball_of(right)
+    shared = -float((abs(ball_of(right - left)) / (abs(a) + abs(b))).upper().log()) / log(10)
+    digits = min(max(6, int(shared) + 3), _LONGEST_VALUE)
+    return _decimal(left, digits), _decimal(right, digits)
 
 
 def _closed_form(x: Number) -> Term | None:
@@ -75,7 +90,15 @@ def _closed_form(x: Number) -> Term | None:
 
 
 def _decimal(x: Number, digits: int) -> str:
-    return str(ball_of(x).str(digits, radius=False)) + "..."
+    """With dots where digits are left out."""
+    if type(x) is not Real and x.height_bits() < 14_000:
+        context = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
+        value = context.divide(Decimal(int(x.p)), Decimal(int(x.q))).normalize(context)
+        mantissa, _, exponent = (f"{value:f}" if -5 < value.adjusted() < digits else f"{value:e}").partition("e")
+        dots = "..." * bool(context.flags[Inexact])
+    else:
+        (mantissa, _, exponent), dots = ball_of(x).str(digits, radius=False).partition("e"), "..."
+    return mantissa + dots + (f"e{int(exponent)}" if exponent else "")
 
 
 def exact_text(x: Number, longest: int = _LONGEST_VALUE, digits: int = 30) -> str:
@@ -97,7 +120,7 @@ def _whole_text(digits: str) -> str:
 
 
 def _side_text(x: Number) -> str:
-    return exact_text(x, _LONGEST_SIDE, 10)
+    return exact_text(x, _LONGEST_SIDE, 6)
 
 
 def _array_text(value: Value, write: Write) -> str:

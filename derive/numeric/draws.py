@@ -1,4 +1,4 @@
-"""Ways to draw the coordinates of a point. Each point keeps to one, since what breaks a claim is seldom one odd value."""
+"""Ways to draw the coordinates of a point. Each point keeps to one: it is seldom one odd value that breaks a claim."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -28,8 +28,17 @@ def generic(rng: Random) -> Callable[[], float]:
     return lambda: exp(4.4 * random() - 2.6) * (1 if random() < 0.55 else -1)
 
 
+def positive(rng: Random) -> Callable[[], float]:
+    source = generic(rng)
+    return lambda: abs(source())
+
+
 def ones(rng: Random) -> Callable[[], float]:
     return lambda: 1
+
+
+def zeros(rng: Random) -> Callable[[], float]:
+    return lambda: 0
 
 
 def signs(rng: Random) -> Callable[[], float]:
@@ -104,7 +113,7 @@ def draw_point(rng: Random, style: Style, size: int, reach: int) -> Point:
         if domain == "knots":
             return int(random() * 4)
         if domain == "bit":
-            return int(source() > 0)
+            return int(source() > 0 and (key[1].sort != "function" or random() < 0.3))
         value = int(random() * (reach + 1))
         return value if domain == "natural" or random() < 0.6 else -value
 

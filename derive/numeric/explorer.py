@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from math import inf
@@ -13,17 +14,19 @@ from derive.numeric.arithmetic import Exhausted, Meter
 from derive.numeric.certify import Certifier
 from derive.numeric.crosscheck import CrossCheck, cross_check
 from derive.numeric.describe import describe
+from derive.numeric.goals import Way
 from derive.numeric.instances import Instance, Point, Status
 from derive.numeric.plan import Plan
 from derive.numeric.search import Candidate, Search
-from derive.numeric.shrink import shrink
+from derive.numeric.shrink import approximately, bulk, shrink
 from derive.terms import Claim, Term
 from derive.terms.counterexample import Counterexample
 
 Result = TypeVar("Result")
 
-_WORK = (2_000, 150_000, 6_000_000)
+_WORK = (1_500, 150_000, 6_000_000)
 """For each effort. A million is about a fifth of a second."""
+_WORK_FOR_A_HYPOTHESIS = 700
 _CERTIFYING = (30_000, 100_000, 1_000_000)
 _SHRINKING = 60_000
 _WORK_FOR_AN_INSTANCE = 50_000
@@ -44,10 +47,12 @@ class Explorer:
         if not self.readable:
             return None
         found = self._first(self.search.failing(effort), Status.FAILS, effort, deadline)
-        if found is None and effort and self._about_orders:
+        if found is None and self._about_orders:
             from derive.numeric.families import diverging
 
-            found = self._within(_WORK[effort], deadline, lambda: diverging(self.plan, self.meter, self.search.rng))
+            found = self._within(
+                max(_WORK[effort], 6_000), deadline, lambda: diverging(self.plan, self.meter, self.search.rng)
+            )
         return found
 
     def undefined_point(
@@ -121,7 +126,8 @@ class Explorer:
             return next(filter(None, (self._certified(candidate, status, effort) for candidate in candidates)), None)
 
         hard = effort and not self._about_orders and "opaque" not in self.plan.operators
-        return self._within(_WORK[effort] if hard else min(_WORK[effort], _WORK[1] // 3), deadline, find)
+        work = _WORK[effort] if hard else min(_WORK[effort], _WORK[1] // 3)
+        return self._within(work + _WORK_FOR_A_HYPOTHESIS * len(self.plan.hypotheses), deadline, find)
 
     def _certified(self, candidate: Candidate, wanted: Status, effort: int) -> Counterexample | None:
         """A point that looks right has work of its own to be certified with, which is then charged to the search."""
@@ -132,8 +138,7 @@ class Explorer:
             if instance is None:
                 return None
             self.inside = True
-            meter.allow(_SHRINKING * (1 + 4 * effort), meter.deadline)
-            instance = shrink(self.certifier, instance, wanted)
+            instance = self._small(instance, candidate.way, wanted, effort)
             meter.allow(inf, inf)
             return describe(instance, wanted is Status.FAILS)
         except Exhausted:
@@ -141,11 +146,26 @@ class Explorer:
         finally:
             meter.limit, meter.next_look = limit, meter.work
 
+    def _small(self, instance: Instance, way: Way, wanted: Status, effort: int) -> Instance:
+        """Shrink; and if that leaves it large, look near it for a smaller one that shrinking alone cannot reach."""
+        work, deadline = _SHRINKING * (1 + 4 * effort), self.meter.deadline
+        self.meter.allow(work, deadline)
+        best = shrink(self.certifier, instance, wanted)
+        for method, place, enough in ((self.search.smaller, 0, 2), (self.search.plainer, 1, 1.2)):
+            if way and bulk(best)[place] > enough and (start := approximately(best)) is not None:
+                self.meter.allow(work // (1 if effort else 8), deadline)
+                with suppress(Exhausted):
+                    others = (self._exact(other, wanted, 0) for other in method(start, way))
+                    if (other := next((other for other in others if other is not None), None)) is not None:
+                        self.meter.allow(work, deadline)
+                        best = min(best, shrink(self.certifier, other, wanted), key=bulk)
+        return best
+
     def _exact(self, candidate: Candidate, wanted: Status, effort: int) -> Instance | None:
         ar, point, way, likely = candidate
-        refused = False
+        refused, bits = False, (512, 2048, 16384)[0 if wanted is Status.UNDEFINED else effort if likely else effort > 0]
         for exact in self.certifier.proposals(ar, point, way, effort > 0):
-            status, instance = self.certifier.status(exact, (512, 2048, 16384)[effort if likely else effort > 0])
+            status, instance = self.certifier.status(exact, bits)
             if status is wanted:
                 return instance
             self.inside |= status in (Status.HOLDS, Status.FAILS, Status.UNDEFINED)

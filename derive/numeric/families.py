@@ -143,11 +143,12 @@ class Families:
 def diverging(plan: Plan, meter: Meter, rng: Random) -> Counterexample | None:
     families, certain = Families(plan, meter, rng), Certain(meter, 256)
     for variant, point in families.points():
-        if families.repaired(variant, point) and families.failing(families.floats, variant, point) is not None:
-            if (instance := families.failing(certain, variant, point)) is not None:
-                meter.allow(float("inf"), float("inf"))
-                found = describe(families.shrunk(certain, instance), True, lambda x: _text(x, families.t.name))
-                return found._replace(parameter=families.t.name)
+        if not families.repaired(variant, point) or families.failing(families.floats, variant, point) is None:
+            continue
+        if (instance := families.failing(certain, variant, point)) is not None:
+            meter.allow(float("inf"), float("inf"))
+            found = describe(families.shrunk(certain, instance), True, lambda x: _text(x, families.t.name))
+            return found._replace(parameter=families.t.name)
     return None
 
 

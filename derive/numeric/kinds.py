@@ -85,7 +85,10 @@ def function(ar: Arithmetic, read: Read, plan: Plan, variable: Term, axes: int) 
     differentiable = plan.mentions("grad", variable) or plan.assumes("smooth", variable)
     straight_ends = plan.assumes("lipschitz", variable)
     rising = kind == "increasing"
-    bending = "nonnegative" if kind != "function" or plan.assumes("strongly_convex", variable) else "real"
+    convex = kind != "function" or plan.assumes("strongly_convex", variable)
+    # A stationary point is seldom a minimum unless the function is convex.
+    convex = convex or (plan.has_proposals and not ar.count(read(("bit", variable))))
+    bending = "nonnegative" if convex else "real"
     count = ar.count(read(("knots", variable)))
     profiles = []
     for axis in range(axes):
@@ -105,7 +108,12 @@ def function(ar: Arithmetic, read: Read, plan: Plan, variable: Term, axes: int) 
             knots.append(Knot(place, kink, curvatures[k + 1] - curvatures[k]))
         if kind == "concave":
             curvatures[0], knots = -curvatures[0], [Knot(place, -kink, -bend) for place, kink, bend in knots]
-        profiles.append(Profile(slope, curvatures[0], knots))
+        profile = Profile(slope, curvatures[0], knots)
+        if straight_ends and knots and not rising:
+            # The coordinate is the mean of the slopes at the two ends, so that a valley is as likely as a ramp.
+            rise = profile.derivative(ar, place + ar.one) - slope
+            profile = profile._replace(slope=slope - rise * ar.lift(0.5))
+        profiles.append(profile)
     return Function(read(("real", variable, "level")), profiles)
 
 

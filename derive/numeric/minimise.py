@@ -56,7 +56,8 @@ def descend(
         return point
 
     best, value = [0.0] * len(keys), inf
-    for best, value in _simplex(lambda steps: distance(Instance(ar, plan, place(steps))), len(keys), rounds):
+    for corner in _simplex(lambda steps: distance(Instance(ar, plan, place(steps))), len(keys), rounds):
+        best, value = corner
         if value < 0:
             break
         yield None

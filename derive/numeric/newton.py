@@ -35,8 +35,13 @@ def shifted(key: Key, x: float, step: float) -> float:
     return x if key[0] == "real" else max(x, 0.0)
 
 
-def project(ar: Arithmetic, plan: Plan, point: Point, goals: Sequence[Term], rounds: int) -> Instance | None:
-    """Take the shortest step that meets the linearised conditions, again and again. Changes the point."""
+def project(
+    ar: Arithmetic, plan: Plan, point: Point, goals: Sequence[Term], rounds: int, bold: bool = False
+) -> Instance | None:
+    """Take the shortest step that meets the linearised conditions, again and again. Changes the point.
+
+    A `bold` run takes whole steps even where they make things worse, which gets out of curved valleys.
+    """
     try:
         instance = Instance(ar, plan, point)
         relations = all_atoms(instance, [*plan.conditions, *goals])
@@ -55,7 +60,7 @@ def project(ar: Arithmetic, plan: Plan, point: Point, goals: Sequence[Term], rou
             rows = [[x / length for x in row] for row, length in zip(rows, lengths, strict=True)]
             errors = _errors(ops, values, lengths)
             worst.append(total := sum(map(mul, errors, errors)))
-            if len(worst) > 6 and total > 0.7 * worst[-6]:
+            if not bold and len(worst) > 6 and total > 0.7 * worst[-6]:
                 return None
             push = min(0.1 * sqrt(total), 0.1) + 1e-9
             wanted = [
@@ -69,7 +74,7 @@ def project(ar: Arithmetic, plan: Plan, point: Point, goals: Sequence[Term], rou
                     errors = _errors(ops, trial := measure(changes), lengths)
                 except NO_VALUE:
                     continue
-                if sum(map(mul, errors, errors)) <= total:
+                if bold or sum(map(mul, errors, errors)) <= total:
                     break
             else:
                 return None

@@ -10,8 +10,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derive.numeric.evaluate import is_random
-from derive.terms import RANDOM_KINDS, Claim, Term, make, substitute, zero
+from derive.terms import RANDOM_KINDS, Claim, Kind, Term, make, substitute, zero
+from derive.terms import variable as new_variable
 
+_SLACK = "(slack) "
 _LINEAR = frozenset(("add", "neg", "transpose", "trace", "expect"))
 _MULTILINEAR = frozenset(("mul", "inner", "outer", "matmul", "cov"))
 # The kinds that an equation can give, with the reluctance to choose each.
@@ -46,7 +48,7 @@ class Plan:
         self.loose: list[Term] = []
         self.has_proposals = False
         """Whether some equation is no hypothesis, so that points are built even where it cannot be solved."""
-        if tight or "eq" in self.operators or "forall" in self.operators:
+        if tight or not self.operators.isdisjoint(("eq", "forall", "loewner")):
             self._assign(tight)
 
     def _assign(self, tight: Sequence[Term]) -> None:
@@ -54,6 +56,7 @@ class Plan:
         sources |= {make("eq", *part.args[:2]): part for part in tight}
         proposals = [equation for part in self.hypotheses for equation in _stationary(part)]
         self.has_proposals = bool(proposals)
+        proposals += [equation for place, part in enumerate(self.hypotheses) for equation in _with_slack(part, place)]
         waiting = {equation: self._needs(equation) for equation in [*sources, *proposals]}
         # A variable that all its equations can give is computed last, so those equations bind no other: peel it off.
         while waiting:
@@ -67,7 +70,7 @@ class Plan:
                 del waiting[equation]
                 if (value := _other_side(equation, variable)) is not None and len(equations) == 1:
                     self.definitions[variable] = value
-                    if (source := sources[equation]).op not in ("lesssim", "asymp"):
+                    if (source := sources.get(equation)) is not None and source.op not in ("lesssim", "asymp"):
                         self.conditions = [part for part in self.conditions if part is not source]
                     self.conditions[:0] = _kind_conditions(variable)
                 elif (length := _other_side(equation, variable, "norm")) is not None:
@@ -87,7 +90,9 @@ class Plan:
     def _rank(self, variable: Term, equations: list[Term]) -> int | None:
         """How poor a choice it is to get the variable from these equations; None if it cannot be done."""
         kind = variable.kind.name
-        if any(variable in self._needs(v) for equation in equations for v in equation.free if v in self.recursions):
+        if variable.name.startswith(_SLACK) or any(
+            variable in self._needs(v) for equation in equations for v in equation.free if v in self.recursions
+        ):
             return None
         if len(equations) == 1 and kind in _DEFINED and _other_side(equations[0], variable) is not None:
             return 2 * _DEFINED[kind] + (equations[0].args[0] is not variable) - 4 * (_DEFINED[kind] < 3)
@@ -195,6 +200,17 @@ def _stationary(hypothesis: Term) -> Iterator[Term]:
                     if substitute(side, {bound: point}) is least:
                         slope = Term("diff", (make("lambda", bound, side), point), None, bound.sort, bound.dims)
                         yield make("eq", slope, zero(bound.dims))
+
+
+def _with_slack(hypothesis: Term, place: int) -> Iterator[Term]:
+    """From Loewner(A, B), that one of them is the other, give or take a new psd matrix."""
+    if hypothesis.op == "loewner":
+        low, high = hypothesis.args
+        slack = new_variable(f"{_SLACK}{place}", Kind("psd", low.dims))
+        if high.op == "var" and high.kind.name in ("matrix", "symmetric", "psd", "pd"):
+            yield make("eq", high, low + slack)
+        elif low.op == "var" and low.kind.name in ("matrix", "symmetric"):
+            yield make("eq", low, high - slack)
 
 
 def _kind_conditions(v: Term) -> list[Term]:

@@ -9,6 +9,7 @@ non-zero a is an integer, so then |a/b| >= 2**-(u*(D - 1) + l), and a ball that 
 
 from __future__ import annotations
 
+import re
 from fractions import Fraction
 from math import prod
 from typing import Any, NamedTuple
@@ -184,10 +185,14 @@ def real_roots(polynomial: fmpz_poly) -> list[Exact]:
         c, b, a = map(fmpq, coefficients)
         square = b * b - 4 * a * c
         return [(side * root(square, 2) - b) / (2 * a) for side in (fmpq(-1), fmpq(1))] if square > 0 else []
+    if not any(coefficients[1:-1]):
+        degree, power = len(coefficients) - 1, fmpq(-coefficients[0], coefficients[-1])
+        size = root(abs(power), degree)
+        return [size if power > 0 else -size] if degree % 2 else [-size, size] if power > 0 else []
     balls = [z.real for z, _ in polynomial.complex_roots() if z.imag.is_zero()]
     balls.sort(key=lambda ball: ball.mid())
     top, bottom = (2 * max(map(abs, coefficients))).bit_length(), coefficients[-1].bit_length()
-    written = str(polynomial).replace("^", "**").replace("+ (-", "- (") if top < 2_000 else None
+    written = re.sub(r"\+ \(-(\d+)\)", r"- \1", str(polynomial)).replace("^", "**") if top < 2_000 else None
     roots = []
     for place, ball in enumerate(balls):
         term = opaque(f"RootOf({written}, {place})", ()) if written else nameless()

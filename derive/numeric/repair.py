@@ -4,7 +4,9 @@ Take the first relation that fails, pick something that it depends on, and move 
 past it. This settles the triangular systems that most hypotheses form in a few evaluations. `newton` has the rest.
 """
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Sequence
+from functools import cached_property
 from math import inf
 from random import Random
 
@@ -15,6 +17,7 @@ from derive.numeric.kinds import CONTINUOUS, LEAST, Key
 from derive.numeric.plan import Plan
 from derive.terms import Term
 
+_BOUNDS = ("le", "lt", "ge", "gt", "lipschitz", "smooth", "strongly_convex")
 _LARGEST_COUNT = {"dimension": 400, "outcomes": 6, "knots": 4, "bit": 1}
 
 
@@ -48,63 +51,121 @@ def first_broken(instance: Instance, goals: Sequence[Term]) -> Atom | None:
     return None
 
 
-def repair(
-    ar: Arithmetic, plan: Plan, point: Point, rng: Random, goals: Sequence[Term], moves: int, tightness: float
-) -> Instance | None:
-    """Changes the point. `tightness` is the chance that a move stops on the edge."""
-    while True:
-        instance = Instance(ar, plan, point)
-        atom = first_broken(instance, goals)
-        if atom is None:
-            return instance
-        if (moves := moves - 1) < 0 or not _mend(ar, plan, point, rng, atom, tightness):
-            return None
+class Repair:
+    def __init__(self, ar: Arithmetic, plan: Plan, rng: Random) -> None:
+        self.ar, self.plan, self.rng = ar, plan, rng
 
+    @cached_property
+    def freedom(self) -> dict[Term, float]:
+        """The fewer hypotheses a variable is in, the less harm it does to move it."""
+        uses = Counter(variable for hypothesis in self.plan.hypotheses for variable in hypothesis.free)
+        return {variable: count**-2.0 for variable, count in uses.items()}
 
-def _mend(ar: Arithmetic, plan: Plan, point: Point, rng: Random, atom: Atom, tightness: float) -> bool:
-    probe = Instance(ar, plan, point)
-    try:
-        start = slack(probe, atom)
-    except NO_VALUE:
-        start = 0.0
-    if not probe.seen:
-        return False
-    keys = _choose(point, probe.seen, rng)
-    base, domain = [point[key] for key in keys], keys[0][0] if len(keys) == 1 else "real"
+    def settle(
+        self, point: Point, goals: Sequence[Term], moves: int, tightness: float, kept: Container[Key] = ()
+    ) -> Instance | None:
+        """Changes the point, but not its `kept` coordinates. `tightness` is the chance that a move stops on the edge."""
+        while True:
+            instance = Instance(self.ar, self.plan, point)
+            atom = first_broken(instance, goals)
+            if atom is None:
+                return instance
+            tight = atom.term.op == "eq" or (atom.term.op not in ("lt", "gt") and self.rng.random() < tightness)
+            if (moves := moves - 1) < 0 or not self._mend(point, atom, tight, kept):
+                return None
 
-    def place(x: float) -> None:
-        point.update({keys[0]: x} if len(keys) == 1 else {key: abs(x) * c for key, c in zip(keys, base, strict=True)})
+    def tighten(self, point: Point) -> None:
+        """Use up the room that the inequalities leave, one by one: claims fail first where their hypotheses are tight."""
+        try:
+            instance = Instance(self.ar, self.plan, point)
+            parts = [atom for part in self.plan.conditions for atom in atoms(self.ar, Atom(part), instance)]
+        except NO_VALUE:
+            return
+        share = self.rng.choice((0.6, 1))
+        for atom in parts[:30]:
+            if atom.term.op in _BOUNDS and self.rng.random() < share:
+                before = dict(point)
+                self._mend(point, atom, True, ())
+                if atom.term.op in ("lt", "gt"):
+                    back = 10 ** -self.rng.uniform(0.5, 4)
+                    point.update({k: point[k] + back * (x - point[k]) for k, x in before.items() if k[0] in CONTINUOUS})
 
-    def measure(x: float) -> float:
-        place(x)
-        return slack(Instance(ar, plan, point), atom)
+    def _mend(self, point: Point, atom: Atom, tight: bool, kept: Container[Key]) -> bool:
+        rng, probe = self.rng, Instance(self.ar, self.plan, point)
+        try:
+            start = slack(probe, atom)
+        except NO_VALUE:
+            start = 0.0
+        movable = [key for key in point if key in probe.seen and key not in kept]
+        if not movable:
+            return False
+        base = {key: point[key] for key in self._choose(movable)}
+        if not 1e-299 < abs(start) < inf or not self._slide(point, base, atom, start, tight):
+            point.update(base)
+            key = rng.choice(list(base))
+            point[key] = point.draw(key)
+            if point[key] == base[key] and key[0] in CONTINUOUS:
+                point[key] = rng.uniform(0.1, 2)
+        return True
 
-    tight = atom.term.op == "eq" or (atom.term.op not in ("lt", "gt") and rng.random() < tightness)
-    found = None
-    if 1e-299 < abs(start) < inf:
-        found = secant(measure, base[0] if len(keys) == 1 else 1.0, start, domain, tight, rng)
-    if found is not None and (len(keys) == 1 or found or all(key[0] != "positive" for key in keys)):
-        place(found)
-    else:
-        point.update(zip(keys, base, strict=True))
-        key = rng.choice(keys)
+    def _choose(self, movable: list[Key]) -> list[Key]:
+        """One coordinate, or all those of one variable."""
+        rng, keys = self.rng, [key for key in movable if key[0] not in _LARGEST_COUNT]
+        if len(keys) < 2 or rng.random() < 0.05:
+            return keys if keys and rng.random() < 0.9 else [rng.choice(movable)]
+        # No earlier condition depends on what was drawn last.
+        if rng.random() < 0.25:
+            return keys[-1:]
+        variables = list({key[1]: None for key in keys})
+        (variable,) = rng.choices(variables, [self.freedom.get(variable, 1.0) for variable in variables])
+        keys = [key for key in keys if key[1] is variable]
+        return keys if len(keys) > 1 and rng.random() < 0.7 else [rng.choice(keys)]
+
+    def _bound(self, point: Point, key: Key, atom: Atom, tight: bool) -> bool:
+        """Where a variable is one side of the relation, read its new value off the other."""
+        term, variable = atom.term, key[1]
+        if not has_gaps(term) or variable not in term.args or variable in self.plan.systems:
+            return False
+        left = term.args[0] is variable
+        if variable in term.args[left].free:
+            return False
+        edge = atom.sides(self.ar, Instance(self.ar, self.plan, point))[left]
+        share = 0.0 if tight else self.rng.random() ** 1.5
+        if left == (term.op in ("ge", "gt")):
+            point[key] = edge + share * max(abs(edge), 0.5)
+        else:
+            point[key] = edge - share * (edge if key[0] != "real" else max(abs(edge), 0.5))
+        if key[0] == "real" or point[key] > 0 or (point[key] == 0 and key[0] == "nonnegative"):
+            return True
         point[key] = point.draw(key)
-        if point[key] == base[keys.index(key)] and domain in CONTINUOUS:
-            point[key] = rng.uniform(0.1, 2)
-    return True
+        return False
 
+    def _slide(self, point: Point, base: dict[Key, float], atom: Atom, start: float, tight: bool) -> bool:
+        """Move one coordinate; or several, by scaling them or along the gradient."""
 
-def _choose(point: Point, seen: dict[Key, None], rng: Random) -> list[Key]:
-    """One coordinate, or all those of one variable, to be scaled together."""
-    keys = [key for key in point if key in seen and key[0] not in _LARGEST_COUNT]
-    if not keys or rng.random() < 0.05:
-        return [rng.choice(list(seen))]
-    # No earlier condition depends on what was drawn last.
-    if rng.random() < 0.35:
-        return keys[-1:]
-    variable = rng.choice(list({key[1]: None for key in keys}))
-    keys = [key for key in keys if key[1] is variable]
-    return keys if len(keys) > 1 and rng.random() < 0.5 else [rng.choice(keys)]
+        def measure(changes: dict[Key, float]) -> float:
+            point.update(changes)
+            return slack(Instance(self.ar, self.plan, point), atom)
+
+        if len(base) == 1:
+            ((key, x),) = base.items()
+            if key[0] in CONTINUOUS and len(key) == 2 and self._bound(point, key, atom, tight):
+                return True
+            return secant(lambda x: measure({key: x}), x, start, key[0], tight, self.rng)
+        direction = base
+        if len(base) <= 6 and self.rng.random() < 0.6:
+            try:
+                direction = {key: measure({**base, key: x + 1e-6 * (abs(x) or 1)}) - start for key, x in base.items()}
+            except NO_VALUE:
+                return False
+            if not 0 < (steepest := max(map(abs, direction.values()))) < inf:
+                return False
+            direction = {key: (abs(base[key]) or 1) * slope / steepest for key, slope in direction.items()}
+
+        def along(step: float) -> float:
+            return measure({key: inside(key[0], x + step * direction[key], x) for key, x in base.items()})
+
+        return secant(along, 0.0, start, "real", tight, self.rng)
 
 
 def inside(domain: str, x: float, last: float) -> float:
@@ -115,15 +176,17 @@ def inside(domain: str, x: float, last: float) -> float:
     return min(max(whole, LEAST.get(domain, whole)), _LARGEST_COUNT.get(domain, whole))
 
 
-def secant(
-    measure: Callable[[float], float], x: float, value: float, domain: str, tight: bool, rng: Random
-) -> float | None:
-    """A zero of `measure` if `tight`, else a place where it is positive, starting from its `value` at x."""
+def secant(measure: Callable[[float], float], x: float, value: float, domain: str, tight: bool, rng: Random) -> bool:
+    """Seek a zero of `measure` if `tight`, else a place where it is positive, starting from its `value` at x.
+
+    Says whether the last place that it measured is such a one, or at least much nearer.
+    """
     size = abs(value)
     target = 0.0 if tight else size * rng.random() ** 3
-    trial = x + (abs(x) or 1) * rng.choice((-0.3, 0.4))
-    for _ in range(14 if tight else 7):
-        if not abs(trial) < 1e300 or (trial := inside(domain, trial, x)) == x:
+    trial, best = x + (max(abs(x), size * 1e-9) or 1) * rng.choice((-0.3, 0.4)), (size, x)
+    for _ in range(14 if tight else 5):
+        reach = 1e3 * (abs(x) + size + 1)
+        if not abs(trial) < 1e300 or (trial := inside(domain, min(max(trial, -reach), reach), x)) == x:
             break
         try:
             new = measure(trial)
@@ -131,8 +194,12 @@ def secant(
             trial = (x + trial) / 2
             continue
         if abs(new) <= 1e-15 * size if tight else new > 0:
-            return trial
-        if new == value or not abs(new) < inf:
-            return None
+            return True
+        if not 1e-13 * abs(value) < abs(new - value) < inf:
+            break
+        best = min(best, (abs(new), trial))
         x, value, trial = trial, new, trial - (new - target) * (trial - x) / (new - value)
-    return x if abs(value) <= 1e-12 * size else None
+    if best[0] > 0.7 * size:
+        return False
+    measure(best[1])
+    return True

@@ -20,16 +20,19 @@ from derive.numeric.kinds import CONTINUOUS
 from derive.numeric.minimise import descend
 from derive.numeric.newton import project
 from derive.numeric.plan import Plan
-from derive.numeric.repair import repair
+from derive.numeric.repair import Repair
 from derive.numeric.scope import Scope
 from derive.numeric.wide import Wide
 from derive.terms import INTEGER_KINDS, Term
 
-_FIRST_LOOKS: tuple[tuple[Style, int], ...] = (
-    (draws.generic, 1), (draws.ones, 1), (draws.generic, 2), (draws.small, 1), (draws.spread, 1), (draws.small, 2),
-    (draws.signs, 1), (draws.generic, 3), (draws.spread, 2), (draws.alike, 1), (draws.signs, 2), (draws.small, 1),
+# The style and the size of the first points, and whether to steer each towards a failure.
+_FIRST_LOOKS: tuple[tuple[Style, int, bool], ...] = (
+    (draws.generic, 1, False), (draws.ones, 1, False), (draws.generic, 2, False), (draws.zeros, 1, False),
+    (draws.small, 1, True), (draws.spread, 1, False), (draws.generic, 2, True), (draws.signs, 1, False),
+    (draws.small, 2, False), (draws.generic, 3, False), (draws.alike, 1, True), (draws.extreme, 1, False),
 )  # fmt: skip
 _BEYOND_WIDE = frozenset(("integral", "limit"))
+_PIECEWISE = frozenset(("abs", "min", "max", "floor", "ceiling", "sqrt", "atan", "matmul", "sum"))
 
 
 class Candidate(NamedTuple):
@@ -44,6 +47,7 @@ class Candidate(NamedTuple):
 class Search:
     def __init__(self, plan: Plan, meter: Meter, seed: int) -> None:
         self.plan, self.meter, self.rng, self.floats = plan, meter, Random(seed), Floats(meter)
+        self.repair = Repair(self.floats, plan, self.rng)
         self.held = self.unconfirmed = 0
         self.least_margin = 1.0
         self.inside: Point | None = None
@@ -67,7 +71,7 @@ class Search:
                 except (*NO_VALUE, AttributeError):
                     continue
         self.landmarks = [x for x in dict.fromkeys(landmarks) if x == 0 or 1e-300 < abs(x) < 1e300]
-        basic = [draws.generic, draws.generic, draws.small, draws.small, draws.signs, draws.alike, draws.spread]
+        basic = [draws.generic, draws.positive, draws.small, draws.small, draws.signs, draws.alike, draws.spread]
         return [*basic, draws.spread, draws.extreme, draws.near(self.landmarks)]
 
     def failing(self, effort: int) -> Iterator[Candidate]:
@@ -78,14 +82,20 @@ class Search:
             if status is not Status.OUTSIDE or effort:
                 yield Candidate(self.floats, point, (), status is Status.FAILS)
         elif effort == 0:
-            for style, size in _FIRST_LOOKS:
-                yield from self._sample(draw_point(self.rng, style, size, 2 + size), 0)
+            identity = self.plan.claim.statement.op == "eq" and not self.plan.operators & _PIECEWISE
+            for style, size, steered in _FIRST_LOOKS:
+                way = self.rng.choice(self.failures) if steered and not identity else ()
+                yield from self._sample(draw_point(self.rng, style, size, 2 + size), 0, way)
+                if identity and self.held >= 4:
+                    return
         else:
             yield from self._thoroughly(effort)
 
     def _thoroughly(self, effort: int) -> Iterator[Candidate]:
         """Each method in turn gets the same work."""
         methods = [self._sampling(), self._steering(), self._projecting(), self._descending(effort), self._far(effort)]
+        if self.plan.conditions:
+            methods.append(self._trying(self._tightened()))
         if any(variable.kind.name in INTEGER_KINDS for variable in self.plan.claim.variables):
             from derive.numeric.integers import integer_points
 
@@ -107,9 +117,9 @@ class Search:
     def _settle(self, point: Point, way: Way = (), effort: int = 1, tightness: float = 0.5) -> Instance | None:
         """Make the point satisfy the hypotheses, and the goals."""
         moves = 2 * (len(self.plan.conditions) + len(way)) + (8 if effort else 2)
-        instance = repair(self.floats, self.plan, point, self.rng, way, moves, tightness)
+        instance = self.repair.settle(point, way, moves, tightness)
         if instance is None and effort and (self.plan.loose or self.inside is None):
-            instance = project(self.floats, self.plan, point, way, 25)
+            instance = project(self.floats, self.plan, point, way, 25, self.inside is None and self.rng.random() < 0.5)
         if instance is not None and self.inside is None:
             self.inside = point.moved({})
         return instance
@@ -136,14 +146,17 @@ class Search:
     def _candidates(self, instance: Instance, way: Way, effort: int) -> Iterator[Candidate]:
         status, margin = self._judge(instance)
         point = instance.point
-        if status is Status.FAILS:
+        huge = effort and any(type(x) is int and abs(x) > 10**6 for x in point.values())
+        if status is Status.FAILS and not effort:
             yield Candidate(self.floats, point, way or self.failures[0], True)
-        elif effort and (status is None or 0 < margin <= TIE):
-            # Floats cannot tell: look closer, and now and then exactly.
+        elif effort and (status in (None, Status.FAILS) or 0 < margin <= TIE or huge):
+            # Floats may be wrong, or unable to tell: look closer, and now and then exactly.
             with self.wide.active():
-                status = status_at(self.wide, self.plan, point)[0]
-            if status is Status.FAILS or self.rng.random() < (0.03 if status is Status.HOLDS else 0.2):
-                yield Candidate(self.floats, point, way, status is Status.FAILS)
+                closer, gap = status_at(self.wide, self.plan, point)
+            refuted = closer is Status.HOLDS and gap > 1e-7 and margin != -TIE
+            likely = closer is Status.FAILS or (status is Status.FAILS and not refuted)
+            if likely or (not refuted and self.rng.random() < (0.03 if closer is Status.HOLDS else 0.2)):
+                yield Candidate(self.floats, point, way or self.failures[0], likely)
 
     def _trying(self, points: Iterator[Point]) -> Iterator[Candidate | None]:
         for point in points:
@@ -152,6 +165,12 @@ class Search:
 
     def _sampling(self) -> Iterator[Candidate | None]:
         return self._trying(self._draw() for _ in count())
+
+    def _tightened(self) -> Iterator[Point]:
+        while True:
+            if self._settle(point := self._draw(mild=True), effort=0) is not None:
+                self.repair.tighten(point)
+            yield point
 
     def _steering(self) -> Iterator[Candidate | None]:
         while True:
@@ -196,10 +215,38 @@ class Search:
                     yield Candidate(self.wide, point, (), True)
             yield None
 
+    def smaller(self, point: Point, way: Way) -> Iterator[Candidate]:
+        """Points that meet the same goals with less of each dimension or length, the least first."""
+        sizes = {key: x for key, x in point.items() if key[0] in ("dimension", "natural", "outcomes") and x > 1}
+        for size in range(1, min(max(sizes.values(), default=0), 9)):
+            lower = {key: size for key, x in sizes.items() if x > size}
+            for attempt in range(4):
+                trial = point.moved(lower) if attempt == 0 else draw_point(self.rng, draws.generic, size, size)
+                instance = self.repair.settle(trial, way, 6, 0.3, lower)
+                if instance is None and attempt % 2:
+                    instance = project(self.floats, self.plan, trial, way, 12)
+                if instance is not None:
+                    yield Candidate(self.floats, trial, way, True)
+
+    def plainer(self, point: Point, way: Way) -> Iterator[Candidate]:
+        """Fix one coordinate after another at a small number, and repair with the rest."""
+        kept = {key: x for key, x in point.items() if key[0] not in CONTINUOUS}
+        for key in [key for key in point if key not in kept]:
+            sign = -1 if point[key] < 0 else 1
+            for value in [0, sign, 2 * sign, sign / 2, 3 * sign][key[0] == "positive" :]:
+                trial = point.moved({key: value})
+                if self.repair.settle(trial, way, 4, 0.5, {**kept, key: value}) is not None:
+                    point, kept[key] = trial, value
+                    break
+        yield Candidate(self.floats, point, way, True)
+
     def undefined(self, effort: int, hazards: Sequence[Way]) -> Iterator[Candidate]:
         for attempt in count() if self.plan.claim.variables else range(1):
             way = hazards[attempt % len(hazards)] if hazards and attempt % 5 < 4 else ()
-            point = self._draw() if attempt > 8 else draw_point(self.rng, draws.small, 1 + attempt // 5, 3)
+            style = draws.small if attempt > len(hazards) else (draws.zeros, draws.ones)[attempt % 2]
+            point = self._draw() if attempt > 8 else draw_point(self.rng, style, 1 + attempt // 5, 3)
+            if not way and attempt > 8:
+                point = draw_point(self.rng, draws.small, 1, min(attempt, 300))
             self.meter.spend(20)
             instance = self._settle(point, way, effort)
             if instance is None and way and effort and attempt % 3 == 0:
@@ -235,18 +282,25 @@ class Search:
 
     def varied(self) -> Iterator[Point]:
         """Points for the cross-check: mostly generic, in several sizes, some on edges."""
-        rng, found = self.rng, list[Point]()
+        rng, meter, found = self.rng, self.meter, list[Point]()
+        # The work that may still go into fresh draws. Where they are hard to repair, most points are near others.
+        credit = 12_000
         for attempt in count():
-            self.meter.spend(20)
-            style = draws.small if attempt % 8 == 7 else draws.generic
+            meter.spend(20)
+            before, fresh = meter.work, credit > 0 or not found
+            style = draws.small if attempt % 8 == 7 else draws.positive if attempt % 8 == 2 else draws.generic
             size = (2, 1, 2, 3, 1, 2, 1, 2, 3, 2, 1, 2, 1, 2, 1, 2, 4)[attempt % 17]
-            point = draw_point(rng, style, size, 2 + size)
-            if attempt > 6 and len(found) < attempt // 3:
-                point = self._draw() if not found or attempt % 8 == 0 else self._beside(rng.choice(found))
-            if self._settle(point, (), 1 if len(found) * 4 <= attempt or self.plan.loose else 0, 0.1) is not None:
+            if not fresh:
+                point = self._beside(rng.choice(found))
+            else:
+                point = draw_point(rng, style, size, 2 + size) if found or attempt < 6 else self._draw()
+            settled = self._settle(point, (), int(not found or bool(self.plan.loose)), 0.1) is not None
+            credit = max(
+                credit + 400 * settled + (before - meter.work if fresh else (meter.work - before) // 2), -20_000
+            )
+            if settled:
                 found.append(point)
-                yield point
-            elif not self.plan.claim.variables:
+            if settled or not self.plan.claim.variables:
                 yield point
 
     def _beside(self, point: Point) -> Point:

@@ -1,0 +1,38 @@
+"""Many statements under the same hypotheses, tried in floats on one batch of points. A filter, never a verdict."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from math import inf
+
+from derive.numeric.arithmetic import NO_VALUE, Exhausted, Meter
+from derive.numeric.evaluate import margin_of
+from derive.numeric.instances import Instance
+from derive.numeric.plan import Plan
+from derive.numeric.search import Search
+from derive.terms import Claim, Term, join
+
+_WORK_FOR_A_POINT = 5_000
+
+
+def screen(
+    hypotheses: Sequence[Term], statements: Sequence[Term], seed: int = 0, points: int = 8
+) -> list[tuple[int, int]]:
+    """For each statement, at how many points it held and at how many it failed. The terms must be unfolded."""
+    plan, meter = Plan(Claim(join("and", statements), tuple(hypotheses))), Meter()
+    search, instances = Search(plan, meter, seed), []
+    meter.allow(_WORK_FOR_A_POINT * points, inf)
+    with suppress(Exhausted):
+        for point in islice(search.varied(), points):
+            instances.append(Instance(search.floats, plan, point))
+    counts = []
+    for statement in statements:
+        margin, seen = margin_of(search.floats, statement, True), []
+        meter.allow(_WORK_FOR_A_POINT * points, inf)
+        for instance in instances:
+            try:
+                seen.append(margin(instance) > 0)
+            except (Exhausted, *NO_VALUE):
+                continue
+        counts.append((sum(seen), len(seen) - sum(seen)))
+    return counts
