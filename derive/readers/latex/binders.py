@@ -124,7 +124,11 @@ def derivative(reader: Symbols, body: Node, name: Node) -> Term:
     point, term = reader.term(name), reader.term(body)
     real = point.op == "var" and point.kind.name in ("real", "positive", "nonnegative")
     # In dy/dx, y depends on x though it does not show it.
-    if real and term.sort == "number" and (point in term.free or not term.free or body.kind != "name"):
+    if (
+        real
+        and term.sort == "number"
+        and (point in term.free or not term.free or not (reader.guesses or is_plain(body)))
+    ):
         return make("diff", make("lambda", point, term), point)
     derived = opaque(r"\frac{\partial}{\partial #2}(#1)", closed([term, point]))
     return _like(term if point.sort == "number" else point, derived)
@@ -141,9 +145,7 @@ def gradient(reader: Symbols, operator: Node, argument: Node) -> Term:
         derived = reader.labelled(operator.text, closed([term]), below, above, " #1")
     if operator.text == r"\nabla":
         return reader.shaped(derived.name, derived.args, "matrix" if above.text == "2" else "vector")
-    return reader.shaped(
-        derived.name, derived.args, reader.guesses.sorts.get(operator.text, "number") if reader.guesses else "number"
-    )
+    return derived
 
 
 def evaluated(reader: Symbols, bar: Node, body: Node) -> Term:

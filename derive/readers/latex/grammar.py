@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.macros import Fault
-from derive.readers.latex.syntax import NOTHING, Node, is_plain, items, over
+from derive.readers.latex.syntax import NOTHING, Node, bound_by, is_plain, items, key, occurs, over
 from derive.readers.latex.tokens import Token, spell
 from derive.readers.latex.typesetting import words
 from derive.terms import InputError, LimitError, limits
@@ -173,12 +173,13 @@ class Parser:
             if self.peek() in LOGIC:
                 break
             separators.append(r"\|" if doubled else {"|": r"\mid", r"\quad": ","}.get(sign, sign))
-            parts.append(self.chain())
+            # All that follows the colon of a set, or the bar of a conditional, is one condition.
+            parts.append(self.logic() if self.open and sign in (":", "|", r"\mid", r"\suchthat") else self.chain())
         return parts[0] if len(parts) == 1 else over("list", parts, " ".join(separators))
 
     def divides(self) -> bool:
         """Whether the bar here has no partner before the enclosing bracket closes, or is the double bar of KL(P||Q)."""
-        if not self.open or self.open[-1] in known.BARS:
+        if self.open and self.open[-1] in known.BARS:
             return False
         depth = count = 0
         for token in self.tokens[self.place : self.place + 1000]:
@@ -186,7 +187,7 @@ class Parser:
             count += not depth and token.text == self.peek()
             if depth < 0:
                 break
-        return count % 2 == 1 or (count == 2 and self.peek(1) == "|")
+        return count % 2 == 1 or (count == 2 and self.peek(1) == "|" and bool(self.open))
 
     def chain(self) -> Node:
         first = self.tokens[self.place]
@@ -216,7 +217,10 @@ class Parser:
         while self.peek() == "," and not self.open and self.place not in self.dividing:
             self.pop()
             parts.append(self.sum())
-        return parts[0] if len(parts) == 1 else over("list", parts, " ".join("," * (len(parts) - 1)))
+        side = parts[0] if len(parts) == 1 else over("list", parts, " ".join("," * (len(parts) - 1)))
+        if not self.open and not self.depth and self.take("|", r"\mid"):
+            return over("opaque", [side, self.side()], r"#1 \mid #2")
+        return side
 
     def sum(self) -> Node:
         first = self.tokens[self.place]
@@ -226,6 +230,10 @@ class Parser:
             signs.append(self.pop())
             terms.append(self.signed())
         if any(sign.text in known.LOOSE_OPERATORS for sign in signs):
+            for place, term in enumerate(terms):
+                bound = [key(name) for part in term.args for name in bound_by(part).variables]
+                if any(occurs(name, later) for name in bound for later in terms[place + 1 :]):
+                    raise InputError("it is unclear how far this operator reaches; add brackets", term.start)
             template = " ".join(f"{sign.text} #{count}" for count, sign in enumerate(signs, 1))
             return self.since(first, "opaque", template.strip(), *terms)
         terms = [
@@ -239,14 +247,10 @@ class Parser:
         return self.since(first, "minus", "", self.run()) if self.take("-") else self.run()
 
     def run(self) -> Node:
-        pieces: list[Node] = []
-        template, parts = "#1", [self.item()]
+        parts = [self.item()]
         while not self.run_ends(parts):
             token = self.tokens[self.place]
-            if self.take(*known.TIGHT_OPERATORS):
-                pieces.append(parts[0] if len(parts) == 1 else over("run", parts))
-                template, parts = f"{template} {token.text} #{len(pieces) + 1}", []
-            elif self.take("/", *known.TIMES):
+            if self.take("/", *known.TIMES, *known.TIGHT_OPERATORS):
                 parts.append(Node("sign", token.text, (), token.start, token.end))
                 if self.take("-"):
                     parts.append(self.since(token, "minus", "", self.item()))
@@ -255,8 +259,7 @@ class Parser:
                 if any(part.text == f"{token.text} {token.text}" for part in parts[:-1]):
                     raise InputError(r"it is unclear which bars pair up; write \left and \right", token.start)
             parts.append(self.item())
-        pieces.append(over("run", parts) if len(parts) > 1 or parts[0].kind == "operator" else parts[0])
-        return pieces[0] if len(pieces) == 1 else over("opaque", pieces, template)
+        return over("run", parts) if len(parts) > 1 or parts[0].kind == "operator" else parts[0]
 
     def run_ends(self, parts: list[Node]) -> bool:
         text = self.peek()
@@ -270,7 +273,14 @@ class Parser:
             return True
         if text == r"\rvert" and self.peek(1) == "_" and r"\lvert" not in self.open:
             return False
-        return text in _ENDS_A_RUN or text.startswith(r"\text{")
+        if text.startswith(r"\text{"):
+            return not self.takes_words()
+        return text in _ENDS_A_RUN or (text == "." and not _is_digit(self.peek(1)))
+
+    def takes_words(self) -> bool:
+        """Words inside a bracket describe something, as in P(the walk returns)."""
+        inside = self.open[-1:] not in ([], [r"\begin"], [r"\int"])
+        return inside and bool(re.fullmatch(r"\\text\{(?!is\}|-).*", self.peek()))
 
     def at_differential(self) -> bool:
         return self.peek() in ("d", r"\mathrm{d}") and (is_name(self.peek(1)) or self.peek(1) in known.ACCENTS)
@@ -307,9 +317,8 @@ class Parser:
             return self.since(first, "script", "", base, self.label(below), self.label(above))
         count = _decoration(above)
         mark = self.label(above[:count])
-        if count and above[count - 1].text == ")":
-            inside = above[[token.text for token in above].index("(") + 1 : count - 1]
-            mark = mark._replace(args=self.label(inside).args)
+        if "(" in (texts := [token.text for token in above[:count]]):
+            mark = mark._replace(args=self.label(above[texts.index("(") + 1 : texts.index(")")]).args)
         if base.args[1].text:
             mark = base.args[1]._replace(text=base.args[1].text + mark.text, args=base.args[1].args or mark.args)
         return self.since(
@@ -364,7 +373,7 @@ class Parser:
             return self.since(first, "operator", text, *map(self.label, self.scripts()))
         if is_name(text):
             return self.since(self.pop(), "name", text, NOTHING, NOTHING, NOTHING)
-        if text in known.CONSTANTS or text in (r"\text{true}", r"\text{false}"):
+        if text in known.CONSTANTS or text in (r"\text{true}", r"\text{false}") or self.takes_words():
             return self.since(self.pop(), "constant", text)
         if text == r"\cdot" and (self.peek(1) in _ENDS_A_RUN or self.peek(1) in known.BARS) and self.open:
             return self.since(self.pop(), "constant", text)
@@ -385,10 +394,14 @@ class Parser:
             text += self.pop().text
         if re.match(r"0\d\d$", text):
             raise InputError(r"a comma in a number is read as a list; write 1{,}000 or 1000", first.start)
+        if text in ("0", "1") and self.peek() == "_":
+            return self.since(first, "name", rf"\mathbf{{{text}}}", NOTHING, NOTHING, NOTHING)
         return self.since(first, "number", text)
 
     def accented(self, accent: Token) -> Node:
         inside = self.part(self.group())
+        if accent.text == r"\vec" and inside.text in ("0", "1"):
+            return self.since(accent, "name", rf"\mathbf{{{inside.text}}}", NOTHING, NOTHING, NOTHING)
         if not is_plain(inside):
             return self.since(accent, "opaque", accent.text + "{#1}", inside)
         return self.since(accent, "name", f"{accent.text}{{{inside.text}}}", *inside.args)
@@ -414,14 +427,17 @@ class Parser:
         first = self.pop()
         below, above = map(self.label, self.scripts())
         self.open.append(r"\int")
-        body = Node("number", "1", (), first.end, first.end) if self.at_differential() else self.sum()
+        rest = [token.text for token in self.tokens[self.place : self.place + 1000]]
+        another = first.text in rest and "d" not in rest and r"\mathrm{d}" not in rest
+        one = Node("number", "1", (), first.end, first.end)
+        body = one if self.at_differential() else self.run() if another else self.sum()
         self.open.pop()
         if self.at_differential():
             self.pop()
             measure = self.item()
             if self.peek() == "(":
                 measure = over("run", [measure, self.item()])
-            if body.start == body.end and not self.run_ends([measure]):
+            if body is one and not self.run_ends([measure]):
                 raise InputError("the differential stands before the integrand; put it last", measure.start)
             return self.since(first, "integral", first.text, below, above, body, measure)
         top = body.args[0] if body.kind == "frac" else NOTHING
@@ -435,7 +451,7 @@ class Parser:
     def table(self, first: Token) -> Node:
         """A matrix or a list of cases, as an opaque operator on its cells."""
         template, cells = first.text + "{cccccccccc}" * first.text.endswith("{array}"), []
-        self.open.append("(")
+        self.open.append(r"\begin")
         while not self.take(r"\end"):
             text = self.peek()
             if self.take(",", ".", ";", r"\quad"):
@@ -473,8 +489,12 @@ def _decoration(above: list[Token]) -> int:
         text, word = texts[count], _WORD.fullmatch(texts[count])
         if text == "(" and ")" in texts[count:]:
             end = texts.index(")", count) + 1
-            rest = texts[end:] in ([], [r"\top"], ["T"], [r"\mathrm{T}"], ["2"], ["*"])
-            return end + (texts[end:] == ["*"]) if rest and _INDEX.fullmatch("".join(texts[count:end])) else count
+            rest = texts[end:] in ([], [r"\top"], ["T"], [r"\mathrm{T}"], ["2"], ["*"], ["+"], ["-"])
+            return (
+                end + (texts[end:] in (["*"], ["+"], ["-"]))
+                if rest and _INDEX.fullmatch("".join(texts[count:end]))
+                else count
+            )
         marked = text in ("'", "*") or (text in known.MARKS and text not in (r"\top", r"\infty", r"\cdot"))
         if not marked and not (word and word[1] not in ("T", "e") and count + 1 == len(texts)):
             break

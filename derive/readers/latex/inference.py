@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.phrasing import Chooser, Phraser
-from derive.readers.latex.scope import EIGENVALUES, Abbreviation, Guesses, Scope, is_evident_call
+from derive.readers.latex.scope import EIGENVALUES, ORDERS_OF_GROWTH, Abbreviation, Guesses, Scope, is_evident_call
 from derive.readers.latex.syntax import (
     TRANSPOSES,
     Node,
@@ -18,16 +18,19 @@ from derive.readers.latex.syntax import (
     bound_by,
     bracket_in,
     family,
+    is_dots,
     is_plain,
     items,
     key,
     occurs,
     read_range,
+    shape,
 )
 from derive.terms import InputError
 
 AVERAGES = (known.EXPECTATION, r"\operatorname{Var}", r"\operatorname{Cov}")
 _OF_MATRICES = (r"\operatorname{Tr}", r"\det", r"\operatorname{rank}")
+_FREE_SHAPED = (known.WORDS - {*_OF_MATRICES, *AVERAGES[2:]}) | {r"\partial"}
 _SCALAR_LETTERS = re.compile(r"\\(eta|alpha|gamma|lambda|rho|tau|kappa|sigma)|[CLNTnmkt]")
 _SHAPES, _NUMBERS, _PRODUCTS, _HABITS = range(4)
 
@@ -111,6 +114,21 @@ def is_iteration(power: Node) -> bool:
     return bool(re.fullmatch(r"[a-zA-Z]([-+]\d)?|[01]", power.text))
 
 
+def is_shapeless(node: Node) -> bool:
+    """Whether a node is opaque and takes its sort from its place, as a tuple or a table does."""
+    if node.kind == "bracket":
+        return node.args[0].kind == "list" and not node.text.startswith(r"\langle")
+    if node.kind in ("apply", "big"):
+        return "argm" in node.args[0].text or node.args[0].text in _FREE_SHAPED
+    if node.kind == "call":
+        return bool(ORDERS_OF_GROWTH.fullmatch(key(node.args[0])))
+    return (
+        node.kind in ("opaque", "derivative")
+        or is_dots(node)
+        or (node.kind == "script" and bool(node.args[1].text) and "|" not in node.args[0].text)
+    )
+
+
 def guess_key(name: Node, guesses: Guesses) -> str:
     return family(name)[0] if is_member(name, guesses) else key(name)
 
@@ -156,6 +174,13 @@ class _Sorts:
         return sort
 
     def visit(self, node: Node, want: str | None) -> str | None:
+        if not is_shapeless(node):
+            return self.structure(node, want)
+        elementwise = node.kind == "opaque" and re.search(r"\\(odot|circ|oslash|pm|mp)\b", node.text)
+        sort = self.alike(node.args, want) if elementwise else self.structure(node, want)
+        return self.settle(shape(node), sort or want)
+
+    def structure(self, node: Node, want: str | None) -> str | None:
         match node.kind, node.args:
             case "number", _:
                 return None if node.text == "0" else "number"
@@ -198,7 +223,7 @@ class _Sorts:
                 self.all(parts, "number")
                 return "number"
         self.all(node.args, None)
-        return "number" if node.kind == "integral" else None
+        return self.visit(node.args[2], want) if node.kind == "integral" else None
 
     def name(self, node: Node, want: str | None, suffix: str = "") -> str | None:
         self.all(node.args[:2], None)
@@ -213,7 +238,19 @@ class _Sorts:
         name = guess_key(node, self.guesses) + suffix
         if name in self.guesses.counters or (name == "e" and self.guesses.euler) or name == r"\pi":
             return "number"
-        if self.stage >= _NUMBERS and not want and re.search(r"\\(mathbf|boldsymbol|vec)\{", node.text):
+        if (
+            node.text.endswith("{1}")
+            and (suffix or not node.args[0].args or node.args[0].args[0].kind != "name")
+            and (suffix or node.args[0].text)
+        ):
+            return "number"
+        if (
+            self.stage >= _NUMBERS
+            and not want
+            and not suffix
+            and "1" not in node.text
+            and re.search(r"\\(mathbf|boldsymbol|vec)\{", node.text)
+        ):
             want = "matrix" if _capital(node) else "vector"
         if self.stage >= _HABITS and not want and not suffix and name not in self.guesses.sorts:
             want = self.sibling(name)
@@ -256,7 +293,8 @@ class _Sorts:
             return inner("vector")
         if sort or want == "matrix":
             return sort or inner("matrix")
-        return inner("number" if want == "number" or not (literal and _capital(base)) else None)
+        open_question = _capital(base) if literal else base.kind == "name" and is_iteration(power)
+        return inner("number" if want == "number" or not open_question else None)
 
     def bars(self, bracket: Node, below: Node | None) -> str:
         inside, index = bracket.args[0], below.text if below else ""
@@ -290,10 +328,12 @@ class _Sorts:
         if key(name) in EIGENVALUES:
             self.all(arguments, "matrix")
             return "number"
-        if not re.fullmatch(r"O|o|\\mathcal\{O\}", name.text):
-            for place, argument in enumerate(arguments):
-                slot = f"{guess_key(name, self.guesses)}({place})"
-                self.settle(slot, self.visit(argument, self.guesses.sorts.get(slot)))
+        if ORDERS_OF_GROWTH.fullmatch(key(name)):
+            self.all(arguments, None)
+            return None
+        for place, argument in enumerate(arguments):
+            slot = f"{guess_key(name, self.guesses)}({place})"
+            self.settle(slot, self.visit(argument, self.guesses.sorts.get(slot)))
         sort = self.name(name, want if name.args[2].text == "" else None, "()")
         return sort if not name.args[2].text else None
 
@@ -317,8 +357,8 @@ class _Sorts:
             return "number"
         numeric = name in known.FUNCTIONS or name in known.EXTREMA or name == r"\prod"
         self.visit(argument, "number" if numeric and (name != r"\prod" or want == "number") else None)
-        if name in known.WORDS or name == r"\partial":
-            return self.settle(name, "matrix" if "diag" in name else want)
+        if "diag" in name:
+            return want or "matrix"
         return "number" if numeric or name == r"\Pr" else None
 
     def relation(self, sign: str, left: Node, right: Node) -> None:
@@ -334,7 +374,7 @@ class _Sorts:
         elif sign in ("=", ":=", "=:", r"\ne", r"\approx", r"\gets", r"\equiv"):
             self.alike([*items(left), right], None)
         else:
-            ordered = sign in known.ORDERS or sign == r"\gtrsim"
+            ordered = (sign in known.ORDERS or sign == r"\gtrsim") and not (is_plain(left) and right.text == "0")
             self.all([*items(left), right], "number" if ordered and "perp" not in sign else None)
 
     def product(self, factors: list[Node], want: str | None) -> str | None:
@@ -349,7 +389,8 @@ class _Sorts:
             fitting = [place for place in unknown if not _SCALAR_LETTERS.fullmatch(_letter(factors[place]))]
             if sort == "matrix":
                 fitting = [place for place in fitting if _capital(factors[place])] or fitting
-            if len(unknown) == 1 or (unknown and self.stage >= _PRODUCTS):
+            fitting = [place for place in fitting if factors[place].kind != "call"] or fitting
+            if (len(unknown) == 1 and fitting) or (unknown and self.stage >= (_PRODUCTS if fitting else _HABITS)):
                 assign((fitting or unknown)[-1], sort)
 
         if "row" in sorts:

@@ -37,6 +37,8 @@ class Stream:
 
     def __init__(self, tokens: list[Token]) -> None:
         self.rest = tokens[::-1]
+        self.closed = 0
+        """Where the last group ended."""
 
     def peek(self) -> str:
         while self.rest and self.rest[-1].text == " ":
@@ -52,6 +54,7 @@ class Stream:
         while self.rest:
             token = self.rest.pop()
             if token.text == closing and not depth:
+                self.closed = token.end
                 return found
             depth += (token.text == "{") - (token.text == "}")
             found.append(token)
@@ -195,7 +198,7 @@ def expand(tokens: list[Token], macros: Macros) -> list[Token]:
 
 
 def _called(macro: Macro, call: Token, stream: Stream, budget: int) -> list[Token]:
-    arguments, last = [], len(stream.rest)
+    arguments = []
     for parameter in macro.parameters:
         if parameter == "*":
             stream.take("*")
@@ -206,9 +209,7 @@ def _called(macro: Macro, call: Token, stream: Stream, budget: int) -> list[Toke
             arguments.append(default if given is None else given)
         else:
             arguments.append(stream.argument(call) if parameter == "m" else stream.until(parameter[1:], call))
-    end = call.end
-    if len(stream.rest) < last:
-        end = max(end, *(token.end for argument in arguments for token in argument[-1:]), end)
+    end = max(call.end, stream.closed, *(argument[-1].end for argument in arguments if argument))
     body: list[Token] = []
     words = iter(macro.body)
     for word in words:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from derive.readers.latex import binders, statements
 from derive.readers.latex import vocabulary as known
+from derive.readers.latex.inference import is_shapeless
 from derive.readers.latex.products import Row, Value, as_term, columns, linear, multiply, transposed
 from derive.readers.latex.scope import EIGENVALUES, ORDERS_OF_GROWTH
 from derive.readers.latex.symbols import Symbols, closed
-from derive.readers.latex.syntax import NOTHING, TRANSPOSES, Node, is_dots, items, key
+from derive.readers.latex.syntax import NOTHING, TRANSPOSES, Node, is_dots, items, key, shape
 from derive.readers.text import read_literal
 from derive.terms import ONE, OO, RANDOM_KINDS, E, InputError, Term, make, number, opaque
 
@@ -23,11 +24,15 @@ _NORMS = {
 class Reader(Symbols):
     def value(self, node: Node) -> Value:
         try:
-            return self.meaning(node)
+            value = self.meaning(node)
         except InputError as error:
             if error.offset is not None:
                 raise
             raise type(error)(error.cause, node.start) from None
+        if self.guesses and isinstance(value, Term) and value.op == "opaque" and value.sort != "truth":
+            sort = self.guesses.sorts.get(shape(node)) if is_shapeless(node) else None
+            return self.shaped(value.name, value.args, sort) if sort else value
+        return value
 
     def meaning(self, node: Node) -> Value:
         if node.kind in _STATEMENTS:
@@ -36,6 +41,8 @@ class Reader(Symbols):
             case "number", _:
                 return read_literal(node.text)
             case "constant", _:
+                if node.text.startswith(r"\text") and node.text not in statements.TRUTHS and not self.guesses:
+                    raise InputError(f'the words "{node.text[6:-1]}" are not read')
                 return statements.TRUTHS.get(node.text) or (OO if node.text == r"\infty" else opaque(node.text, []))
             case "name", _:
                 return self.raised(*self.named(node))
@@ -149,7 +156,7 @@ class Reader(Symbols):
         if base.sort == "matrix" and exponent.free:
             return opaque("#1^{#2}", [base, exponent], base.sort, base.dims)
         if base.sort == "vector" and self.guesses:
-            raise InputError(f"{base} is a vector, so its power is not read", power.start)
+            return opaque("#1^{#2}", [base, exponent], base.sort, base.dims)
         return make("exp", exponent) if base is E else make("pow", base, exponent)
 
     def is_formula(self, word: Node) -> bool:
@@ -258,7 +265,7 @@ class Reader(Symbols):
         like = terms[0] if name == known.EXPECTATION and terms[0].sort in ("vector", "matrix") else None
         if like:
             return opaque(term.name, term.args, like.sort, like.dims)
-        return self.shaped(term.name, term.args, self.guesses.sorts.get(name, "number") if self.guesses else "number")
+        return term
 
     def known_operator(self, name: str, terms: list[Term], below: Node) -> Term | None:
         sorts = {term.sort for term in terms}

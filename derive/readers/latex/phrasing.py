@@ -12,6 +12,7 @@ from derive.readers.latex.syntax import (
     NOTHING,
     TRANSPOSES,
     Node,
+    as_increment,
     binds,
     bound_by,
     bracket_in,
@@ -166,6 +167,8 @@ class Phraser:
                 sign = parts.pop(0)
                 if not factors or not parts:
                     raise InputError(f"{sign.text} lacks a side", sign.start)
+                if sign.text in known.TIGHT_OPERATORS:
+                    return over("opaque", [_product(factors), self.run(parts)], f"#1 {sign.text} #2")
                 if sign.text != "/":
                     factors.append(sign)
                     continue
@@ -185,6 +188,11 @@ class Phraser:
     def factor(self, parts: list[Node]) -> Node:
         """Take one factor, with all that it governs, off the front."""
         item = parts.pop(0)
+        if parts and (increment := as_increment(item, parts[0])) and not self.usage.declares(item.text):
+            options = [f"{key(increment)} is one name", r"\Delta is a factor"]
+            if self.usage.declares(key(increment)) or not self.choose(item.text, options):
+                item = increment
+                parts.pop(0)
         bracket = bracket_in(parts[0]) if parts else None
         if item.kind == "operator" and self.usage.declares(item.text):
             item = item._replace(kind="name", args=(item.args[0], NOTHING, item.args[1]))
@@ -223,8 +231,8 @@ class Phraser:
     def applied(self, operator: Node, parts: list[Node]) -> Node:
         name = operator.text
         if not parts or parts[0].kind == "sign":
-            if name in known.FUNCTIONS or name in known.WORDS or name == r"\nabla":
-                return Node("constant", name, (), operator.start, operator.end)
+            if name not in known.BIG_OPERATORS and name != r"\rvert":
+                return over("script", [Node("constant", name, (), operator.start, operator.end), *operator.args])
             raise InputError(f"{name} lacks an argument", operator.start)
         bracket = bracket_in(parts[0])
         listed = bracket and not operator.args[0].text and name in known.EXTREMA

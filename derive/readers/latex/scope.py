@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.grammar import formula
 from derive.readers.latex.macros import Macros
-from derive.readers.latex.syntax import TRANSPOSES, Node, bracket_in, is_plain, key
+from derive.readers.latex.syntax import TRANSPOSES, Node, as_increment, bracket_in, is_plain, key
 from derive.readers.latex.typesetting import typeset
 from derive.terms import InputError, Term, declare, named, substitute
 from derive.terms.spelling import latex_name
@@ -68,6 +68,7 @@ def _canonical(name: str, macros: Macros) -> str:
     if len(tokens) == 1 and (tokens[0].text in known.OPERATORS or tokens[0].text.startswith(r"\text{")):
         return re.sub(r"^\\(operatorname|text)", r"\\mathrm", tokens[0].text).replace(" ", "~") + suffix
     node = formula(tokens)
+    node = as_increment(*node.args) or node if node.kind == "run" and len(node.args) == 2 else node
     if node.kind != "name":
         raise InputError(f"{name} is not one name", 0)
     return key(node, whole=True) + suffix
@@ -142,7 +143,7 @@ class Scope:
             return (True,)
         if has_value or (bracket.text != "( )" and spelling not in guesses.called):
             return (False,)
-        usual = bool(re.fullmatch(r"[fghF]|\\(ell|phi|varphi|psi|Phi|Psi|Gamma|mathcal\{.\})", name.text))
+        usual = bool(re.fullmatch(r"[fghF]|\\(ell|phi|varphi|psi|Phi|Psi|Gamma|mathcal\{.\}|mathrm\{..+\})", name.text))
         called = spelling in guesses.called or (usual and name.text in ("f", r"\mathcal{L}"))
         if called != (spelling in guesses.bare):
             return (called,)
@@ -154,6 +155,8 @@ def is_evident_call(name: Node, item: Node) -> bool:
     inside = (bracket_in(item) or item).args[0]
     for_a_script = item.kind != "bracket" and inside.kind == "name" and bool(inside.args[1].text)
     lone = (is_plain(inside) and not for_a_script) or inside.kind in ("number", "constant")
+    nested = inside.kind == "run" and [part.kind for part in inside.args] == ["name", "bracket"]
+    lone |= nested and is_evident_call(*inside.args) and item.kind == "bracket"
     return name.args[2].text not in TRANSPOSES and (inside.kind == "list" or lone)
 
 

@@ -159,7 +159,7 @@ class Symbols(ABC):
             return E
         if spelling == r"\pi":
             return PI
-        if spelling == r"\mathbf{0}":
+        if name.text == r"\mathbf{0}":
             return number(0)
         if _IDENTITY.fullmatch(spelling) and not self.depends(name):
             if not self.guesses or self.guesses.sorts.get(guess_key(name, self.guesses)) == "matrix":
@@ -234,7 +234,7 @@ class Symbols(ABC):
         scripts: list[Term] = []
         for mark, label in (("_", below), ("^", above)):
             text = label.text
-            if label.kind == "label" and label.args:
+            if label.kind == "label" and label.args and r"\times" not in text:
                 try:
                     places = [self.term(place) for place in indices(label)]
                     text = ",".join(f"#{shown + len(scripts) + count + 1}" for count in range(len(places)))

@@ -87,6 +87,13 @@ def bracket_in(item: Node) -> Node | None:
     return item if item.kind == "bracket" and item.text[:2] in ("( ", "[ ", r"\{") else None
 
 
+def as_increment(sign: Node, name: Node) -> Node | None:
+    r"""\Delta x as one name."""
+    if sign.kind == name.kind == "name" and key(sign, whole=True) == r"\Delta":
+        return name._replace(text=rf"\Delta {name.text}", start=sign.start)
+    return None
+
+
 def _written(stem: str, below: str, mark: str) -> str:
     stem, above = stem.replace(r"\operatorname", r"\mathrm"), mark.lstrip("'")
     return stem + (f"_{{{below}}}" if below else "") + mark.removesuffix(above) + (f"^{{{above}}}" if above else "")

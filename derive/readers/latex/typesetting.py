@@ -46,17 +46,20 @@ class _Page:
         self.depth = depth
         self.seen: list[Token] = []
         self.sized: list[tuple[str, str]] = []
+        self.groups: list[int] = []
 
     def tokens(self) -> list[Token]:
         while self.stream.peek():
             token = self.stream.rest[-1]
             try:
                 if token.text in (r"\over", r"\choose"):
-                    self.stream.rest.pop()
-                    head = token._replace(text=r"\frac" if token.text == r"\over" else r"\binom")
-                    return [head, *_braced(self.seen, token), *_braced(self.inner(self.remainder(), token), token)]
+                    self.infix(self.stream.rest.pop())
+                    continue
                 for new in self.next():
                     self.add(new)
+                if self.seen and self.seen[-1].end < self.stream.closed and token.text[0] in "\\^_":
+                    ends_here = self.seen[-1].start >= token.start
+                    self.seen[-1:] = [self.seen[-1]._replace(end=self.stream.closed)] if ends_here else self.seen[-1:]
             except InputError as error:
                 self.seen.append(Fault(error.cause, token.start, token.end))
         return self.seen
@@ -65,10 +68,23 @@ class _Page:
         before = self.seen[-1] if self.seen else token
         if self.seen and (joined := _LIGATURES.get((before.text, token.text))):
             self.seen[-1] = Token(joined, before.start, token.end)
+        elif token.text in ("^", "_") and before.text in (r"\lvert", r"\lVert"):
+            self.seen[-1:] = [before._replace(text=before.text.replace("l", "r")), token]
         elif token.text == "." and [seen.text for seen in self.seen[-2:]] == [".", "."]:
             self.seen[-2:] = [Token(r"\dots", self.seen[-2].start, token.end)]
         else:
             self.seen.append(token)
+
+    def infix(self, command: Token) -> None:
+        r"""\over and \choose take all of their group, and \left and \right make a group."""
+        below: list[Token] = []
+        depth = 0
+        while self.stream.rest and (depth or self.stream.rest[-1].text != r"\right"):
+            below.append(self.stream.rest.pop())
+            depth += (below[-1].text == r"\left") - (below[-1].text == r"\right")
+        start = self.groups[-1] if self.groups else 0
+        head = command._replace(text=r"\frac" if command.text == r"\over" else r"\binom")
+        self.seen[start:] = [head, *_braced(self.seen[start:], command), *_braced(self.inner(below, command), command)]
 
     def remainder(self) -> list[Token]:
         rest, self.stream.rest = self.stream.rest[::-1], []
@@ -187,8 +203,8 @@ class _Page:
             case r"\displaybreak" | r"\pagebreak" | r"\MoveEqLeft":
                 stream.optional()
                 return []
-            case r"\kern" | r"\mkern" | r"\hskip" | r"\mskip":
-                if size_found := re.match(r" ?-?[\d.]+ ?[a-z]{2}", self.ahead(10)):
+            case r"\kern" | r"\mkern" | r"\hskip" | r"\mskip" | r"\penalty" | r"\postdisplaypenalty":
+                if size_found := re.match(r"[ =]*-?[\d.]+" + " ?[a-z]{2}" * ("penalty" not in text), self.ahead(10)):
                     del stream.rest[-len(size_found[0]) :]
                     return []
             case r"\ref" | r"\eqref" | r"\cref" | r"\Cref" | r"\autoref" | r"\cite":
@@ -221,6 +237,7 @@ class _Page:
         text = {"<": r"\langle", ">": r"\rangle"}.get(text, text)
         opens, closes = size.text.endswith(("left", "l")), size.text.endswith(("right", "r"))
         if size.text.endswith(("left", "right")):
+            self.groups = [*self.groups, len(self.seen) + (text != ".")] if opens else self.groups[:-1]
             text = next((bar for bar, pair in known.BARS.items() if text in pair), text)
         if text in known.BARS and not (opens or closes or size.text.endswith("m")):
             # Bars of one size pair with each other. A lone one divides, as in a conditional expectation.

@@ -84,7 +84,7 @@ PHRASES = {
     for sign, phrases in {
         r"\land": "and", r"\lor": "or", r"\iff": "iff,if and only if", r"\implies": "implies", r"\then": "then",
         r"\hence": "so,thus,hence,therefore,and so,and thus,and hence,and therefore,i.e,that is,or equivalently",
-        r"\forall": "for,for all,for every,for each,for any", r"\exists": "for some,there exists,there is",
+        r"\forall": "for,for all,and all,for every,for each,for any", r"\exists": "for some,there exists,there is",
         r"\if": "if,when,whenever,provided,provided that,as long as", r"\where": "where,with",
         r"\suchthat": "s.t,such that,subject to",
     }.items()
@@ -105,7 +105,7 @@ FUNCTIONS = {
 EXTREMA = _commands("min max sup inf") | {r"\operatorname{argmin}", r"\operatorname{argmax}"}
 BIG_OPERATORS = EXTREMA | _commands("sum prod lim limsup liminf bigcup bigcap bigoplus bigotimes")
 INTEGRALS = _commands("int iint iiint oint")
-WORDS = _commands("det dim ker deg gcd arg Re Im") | {
+WORDS = _commands("det dim ker deg gcd arg Re Im angle") | {
     rf"\operatorname{{{word}}}" for word in "Tr Var Cov rank span diag sign sgn vec supp conv KL Corr".split()
 }
 """Operators that take one argument, or a bracketed list."""
