@@ -22,7 +22,7 @@ hull = Derivation(
 )
 
 l1 = Derivation("Isotropic data")
-l1.step("hull rank", (W / rad) ** 2 <= (W / V) ** 2, assume=rad >= V)
+l1.step("hull rank", (W / V) ** 2 >= (W / rad) ** 2, assume=V <= rad)
 l1.cite("max", note="The mean of the max norm of d Gaussians is asymptotic to sqrt(2 log d).", **evidence.maximum)
 diverges = m * sqrt(2 * log(size) / n) >= c * sqrt(2 * M)
 l1.step("alias", diverges, assume=[log(size) >= M * n, m >= c])

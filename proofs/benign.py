@@ -34,7 +34,7 @@ in_ball = (
 )
 overfitting.step(
     "risk",
-    errors.subs(W1, W) * (sqrt(1 + eps) * sigma + norm(w_star) * W / sqrt(n)) ** 2 >= L,
+    L <= errors.subs(W1, W) * (sqrt(1 + eps) * sigma + norm(w_star) * W / sqrt(n)) ** 2,
     assume=[sqrt(opnorm(Sigma2)) <= rad1, small_head],
     by=[in_ball, at_most.at({B: norm(w_star) + size, W1: W})],
 )
@@ -49,7 +49,7 @@ limit = (1 + eta) ** 2 * (sigma + sqrt(eta)) ** 2
 )
 lim.calc("consistent limit", Limit(limit, eta, 0)).eq(sigma**2)
 lim.calc("a constant survives", Limit(C * limit, eta, 0), assume=[C > 1, sigma > 0]).eq(C * sigma**2).gt(sigma**2)
-lim.step("c", 1 / (1 - n / R) > 1, assume=n < R)
-lim.finding("F7 a rank of order n", 1 / (1 - n / R) > 1, assume=And(n / 2 <= R, 2 * n >= R))
+lim.step("c", 1 / (1 - n / R) > 1, assume=R > n)
+lim.finding("F7 a rank of order n", 1 / (1 - n / R) > 1, assume=And(n / 2 <= R, R <= 2 * n))
 lim.step("rate", k / n <= sqrt(k / n), assume=k <= n)
 lim.step("floor", risk_at(w) >= sigma**2)

@@ -39,7 +39,7 @@ segment.finding(
 beyond = Derivation("Past the interpolator", assume=interpolates)
 beyond.finding("F11 a over 1", Eq(sqrt(Lhat(w_a)), (1 - a) * sqrt(Lhat(w_star))), assume=a >= 0)
 
-radii = [norm(w_star) <= B, norm(w0) >= B, norm(w_star) < norm(w0)]
+radii = [norm(w_star) <= B, B <= norm(w0), norm(w_star) < norm(w0)]
 matching = solve_for(Eq((1 - a) * norm(w_star) + a * norm(w0), B), a, assume=radii[2:])
 match = Derivation("The point of the segment that matches a radius", assume=[*radii, Eq(a, matching)])
 feasible = match.step("erm feasible", And(*between, norm(w_a) <= B))

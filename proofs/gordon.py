@@ -1,4 +1,4 @@
-"""Gordon's theorem trades the design for two Gaussian vectors, and three scalar events then give the optimistic rate."""
+"""Gordon's theorem trades the design for two Gaussian vectors, and three scalar events give the optimistic rate."""
 
 import evidence
 from notation import G, H, Sigma, Z, alpha, beta, d, eps, n, rho, sigma, w, w_star, x, xi
@@ -93,7 +93,7 @@ L, Lhat, F = symbols("L Lhat F", nonnegative=True)
 rate = Derivation("The optimistic rate")
 theorem = rate.cite(
     "Theorem 1",
-    (1 + beta) * (sqrt(Lhat) + F / sqrt(n)) ** 2 >= L,
+    L <= (1 + beta) * (sqrt(Lhat) + F / sqrt(n)) ** 2,
     assume=inner(w - w_star, x) <= F,
     note="Zhou, Koehler, Sutherland and Srebro. L and Lhat are taken at w, and F must hold for most fresh rows x.",
     **evidence.optimistic_rate,

@@ -20,7 +20,7 @@ parts.calc("pyth", norm(w - w_star) ** 2, by=rest).eq((along - norm(w_star)) ** 
 iso = Derivation("Isotropic interpolation", assume=gamma > 1)
 risk = sigma**2 + (p - m) ** 2 + N**2 - p**2
 L = define("L", risk)
-quadratic = gamma * (N**2 - p**2) >= L
+quadratic = L <= gamma * (N**2 - p**2)
 rate = iso.cite("Theorem 1 at zero training error", quadratic, note="Only the part across the signal sees all of x.")
 centre, slack = complete_square(rate, p)
 Delta = define("Delta", slack)
@@ -30,12 +30,12 @@ square = iso.step("square holds", (p - centre) ** 2 <= Delta, by=[rate, both_way
 iso.constant("isoSlack", Delta, by=square)
 
 lowest, highest = (expand(risk).subs(p, end) for end in (centre + sqrt(Delta), centre - sqrt(Delta)))
-between = iso.step("range", And(lowest <= L, highest >= L), by=square)
+between = iso.step("range", And(lowest <= L, L <= highest), by=square)
 iso.constant("isoLower", lowest, by=between, symbol="L_-")
 iso.constant("isoUpper", highest, by=between, symbol="L_+")
 
 least = solve_for(slack, N**2, assume=gamma > 1)
-minimum = iso.calc("min", Delta >= 0).iff(least <= N**2)
+minimum = iso.calc("min", Delta >= 0).iff(N**2 >= least)
 iso.constant("isoNorm", least, by=minimum, symbol="N_0^2")
 forced = iso.step("min forces p", Eq(p, centre), assume=Eq(N**2, least), by=square)
 iso.step("min feasible", quadratic, assume=[Eq(N**2, least), Eq(p, centre)])
@@ -46,12 +46,12 @@ iso.cite("sim", note="The least norm that interpolates is as predicted.", **evid
 
 iso.finding(
     "F5 no lower bound",
-    sigma**2 >= L,
+    L <= sigma**2,
     assume=[sigma > 0, Eq(N**2, least)],
     by=rate,
     note="For isotropic data the quadratic does bound the risk of an interpolator from below.",
 )
-iso.step("F5 the lower bound", sigma**2 < L, assume=[sigma > 0, Eq(N**2, least)], by=settled)
+iso.step("F5 the lower bound", L > sigma**2, assume=[sigma > 0, Eq(N**2, least)], by=settled)
 
 narrow = Derivation("The isotropic square needs more columns than rows", assume=[gamma > 0, gamma < 1])
-narrow.finding("F6 gamma under 1", least <= N**2, assume=quadratic)
+narrow.finding("F6 gamma under 1", N**2 >= least, assume=quadratic)

@@ -36,7 +36,7 @@ psi = define("psi", r, sqrt(sigma**2 + r**2) - W(r) / sqrt(n))
 root = local.step("psi root", sqrt(sigma**2 + mean**2) <= (1 - a) * sqrt(sigma**2 + s**2) + a * sqrt(sigma**2 + t**2))
 local.step("psi", psi(mean) <= (1 - a) * psi(s) + a * psi(t), by=root)
 local.step("trap train", sqrt(Lhat(mix)) <= (1 - a) * sqrt(Lhat(u)) + a * sqrt(Lhat(w)))
-local.step("trap", f(w) > f(mix), assume=f(mix) > f(u))
+local.step("trap", f(w) >= f(mix), assume=f(mix) > f(u))
 local.cite("minimax", note="The least root training error is about the minimum of psi.", **evidence.minimax)
 local.cite("grid", note="The union bound: M radii, each at level delta/M.", **evidence.union_bound)
 

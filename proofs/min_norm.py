@@ -1,4 +1,4 @@
-"""The least norm that interpolates is that of the signal plus that which fits the noise, and one point bounds the latter."""
+"""To interpolate takes at most the norm of the signal plus that which fits the noise. One point bounds the latter."""
 
 import evidence
 from gordon import orthogonal
@@ -36,12 +36,12 @@ constraint = (
     .le((1 + rho) * (norm(xi) ** 2 + t**2 * norm(G) ** 2))
     .le(omega * n * (sigma**2 + t**2))
 )
-root = msqrt(Sigma1 + Sigma2)
+root = msqrt(define("Sigma", Sigma1 + Sigma2))
 cgmt = feas.cite(
     "cgmt",
-    norm(w) >= N,
+    N <= norm(w),
     assume=norm(xi - norm(root @ w) * G) <= inner(H, root @ w),
-    note="The convex Gaussian min-max theorem: an auxiliary feasible point bounds the least norm N that fits the noise.",
+    note="The convex Gaussian min-max theorem: a feasible point bounds the least norm N that fits the noise.",
     **evidence.cgmt,
 )
 
@@ -81,12 +81,12 @@ scale = scaling.calc("scale", fits, assume=room).iff(s**2 >= least)
 scaling.constant("noiseScale", least, by=scale, symbol="s^2")
 scaling.finding("F7 no room", least >= 0, assume=D**2 / n < V**2, note="The scale exists only if D**2 exceeds n V**2.")
 R = define("R", (W / U) ** 2)
-by_rank = scaling.calc("scale by rank", least.subs({D: W, V: U}), assume=n < R).eq(sigma**2 * n / W**2 / (1 - n / R))
+by_rank = scaling.calc("scale by rank", least.subs({D: W, V: U}), assume=R > n).eq(sigma**2 * n / W**2 / (1 - n / R))
 scaling.constant("noiseScaleByRank", least.subs({D: W, V: U}), by=by_rank, symbol="s^2")
-relative = scaling.step("relative", n * V**2 / W**2 <= (1 + eps1) ** 2 * n / R, assume=(1 + eps1) * U >= V)
+relative = scaling.step("relative", n * V**2 / W**2 <= (1 + eps1) ** 2 * n / R, assume=V <= (1 + eps1) * U)
 
 errors = [eta < 1, (1 + eps) * ((1 - eta) ** 2 / omega - (1 + eps1) ** 2 * n / R) >= 1]
-typical = [(1 - eta) * W <= D, (1 + eps1) * U >= V]
+typical = [D >= (1 - eta) * W, V <= (1 + eps1) * U]
 size = sqrt(1 + eps) * sigma * sqrt(n) / W
 enough = (
     scaling.calc("enough", size**2 * (D**2 / (omega * n) - V**2), assume=[*errors, *typical])
@@ -116,7 +116,7 @@ markov = lemma.cite(
 )
 norm_bound = lemma.step(
     "noise",
-    size >= N,
+    N <= size,
     by=[
         concentration,
         markov,
@@ -145,4 +145,4 @@ l2.step(
 poincare = l2.cite(
     "poincare", And(T - op <= W**2, W**2 <= T), note="Poincaré's and Jensen's inequalities.", **evidence.poincare
 )
-l2.step("poincare mean", And((1 - op / T) * sqrt(T) <= W, sqrt(T) >= W), by=poincare)
+l2.step("poincare mean", And((1 - op / T) * sqrt(T) <= W, W <= sqrt(T)), by=poincare)

@@ -1,4 +1,4 @@
-"""For least squares the optimistic rate is a quadratic inequality in the excess risk, and its roots bound it both ways."""
+"""For least squares the optimistic rate is a quadratic inequality, whose roots bound the excess risk both ways."""
 
 import evidence
 import gordon

@@ -1,4 +1,4 @@
-"""On the line from the signal through the least-squares fit, the training error moves to second order and the risk to first."""
+"""From the signal through the least-squares fit, the training error moves to second order and the risk to first."""
 
 import evidence
 from notation import L, Lhat, X, Y, d, gamma, n, norm_in, origin, sigma, w_star

@@ -8,7 +8,7 @@ from derive import Derivation, ForAll, define, lesssim, opnorm, trace, variables
 r, R = define("r", trace(Sigma2) / opnorm(Sigma2)), define("R", trace(Sigma2) ** 2 / trace(Sigma2 @ Sigma2))
 rank = Derivation("The effective ranks", assume=trace(Sigma2) > 0)
 rank.step("order below", r <= R)
-above = rank.step("order above", r**2 >= R)
+above = rank.step("order above", R <= r**2)
 
 small, large = symbols("r R", positive=True)
 radius = Derivation("The radius correction vanishes", assume=large <= small**2)

@@ -14,7 +14,7 @@ S, W, rad, t, M, h, k, Lhat = symbols("S W rad t M h k Lhat", nonnegative=True)
 conc = Derivation("Gaussian concentration")
 supremum = conc.cite(
     "sup",
-    W + rad * t >= S,
+    S <= W + rad * t,
     note="A Gaussian supremum S of mean at most W over a set of radius rad, but with probability exp(-t**2/2).",
     **evidence.supremum,
 )
@@ -32,7 +32,8 @@ error = Derivation("The price of the head", assume=16 * k <= n)
 error.step("absorb rate", lesssim(1 / (1 - sqrt(k / n)) ** 2 - 1, sqrt(k / n)))
 
 split = Derivation("The covariance split")
-L = define("L", sigma**2 + norm_in(Sigma1 + Sigma2, w - w_star) ** 2)
+Sigma = define("Sigma", Sigma1 + Sigma2)
+L = define("L", sigma**2 + norm_in(Sigma, w - w_star) ** 2)
 head = (
     split.calc("head", inner(w - w_star, msqrt(Sigma1) @ H1))
     .le(norm_in(Sigma1, w - w_star) * norm(H1))
@@ -58,7 +59,7 @@ head_size = (sqrt(k) + t) / sqrt(n)
 small_head = head_size * sqrt(1 + beta) < 1
 bound = split.step(
     "bound",
-    inflation.subs(h, head_size) * (sqrt(Lhat) + width / sqrt(n)) ** 2 >= L,
+    L <= inflation.subs(h, head_size) * (sqrt(Lhat) + width / sqrt(n)) ** 2,
     assume=[tail <= S, small_head],
     by=[
         valid,

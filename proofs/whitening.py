@@ -60,5 +60,5 @@ primal.step(
 )
 L, Lhat, F = symbols("L Lhat F", nonnegative=True)
 primal.calc("sign", sqrt(n * L / (1 + beta)) - sqrt(n * Lhat) - F > 0).iff(
-    (1 + beta) * (sqrt(Lhat) + F / sqrt(n)) ** 2 < L
+    L > (1 + beta) * (sqrt(Lhat) + F / sqrt(n)) ** 2
 )

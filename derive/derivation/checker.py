@@ -6,13 +6,13 @@ hypotheses of its own, so each of those that the step does not share is proved f
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derive.derivation.loading import mentions
 from derive.derivation.notation import Definition
 from derive.derivation.steps import Premise, Step
-from derive.terms import Claim, InputError, Term, make, rebuild
+from derive.terms import Claim, InputError, Term, join, make, rebuild
 from derive.verdicts.verdict import Options, Verdict
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ Decide = Callable[[Claim, Options], Verdict]
 class Result(NamedTuple):
     step: Step
     status: str
-    """A verdict's name, or cited, or blocked (by a premise), or unchecked (no instance), or contradicted (by evidence)."""
+    """A verdict's name, or cited, blocked (by a premise), unchecked (no instance) or contradicted (by evidence)."""
     verdict: Verdict | None = None
     claim: Claim | None = None
     message: str = ""
@@ -173,9 +173,7 @@ class Checker:
         statement = self._statement(source.step)
         assert statement is not None
         printed = paper_form(value, context)
-        parts = [
-            part for part in _open_parts(source.of(statement)) if (part.sort, part.dims) == (value.sort, value.dims)
-        ]
+        parts = list(dict.fromkeys(_occurrences(source.of(statement), value)))
         result = self._judged(step, Claim(make("eq", printed, value), context))
         if not result.ok or value in parts:
             return result._replace(printed=printed)
@@ -186,6 +184,18 @@ class Checker:
         raise InputError(f"{value} does not occur in {source.step.name}, and is not shown to equal anything there")
 
 
-def _open_parts(term: Term) -> list[Term]:
-    """The subterms in which no variable is bound from outside."""
-    return [part for part in term.walk() if set(part.free) <= set(term.free)]
+def _occurrences(statement: Term, value: Term) -> Iterator[Term]:
+    """The subterms that the value might be. SymPy dissolves a product in a larger one, and a sum too, so the factors
+    or the summands that have only the value's variables count as a subterm."""
+
+    def own(parts: Iterable[Term]) -> list[Term]:
+        return [part for part in parts if set(part.free) <= set(value.free)]
+
+    for part in statement.walk():
+        if (part.sort, part.dims) == (value.sort, value.dims) and set(part.free) <= set(statement.free):
+            yield part
+            if part.op in ("add", "mul") and not part.dims:
+                yield join(part.op, own(part.args))
+            elif part.op == "div" and not part.dims:
+                top, bottom = (join("mul", own(side.args if side.op == "mul" else [side])) for side in part.args)
+                yield top / bottom

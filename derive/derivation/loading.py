@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 from derive.derivation.notation import Definition
 from derive.derivation.recording import RECORDED, Derivation
-from derive.derivation.steps import Step
+from derive.derivation.steps import Step, shown
 from derive.terms import InputError
 
 
@@ -97,11 +97,6 @@ def uses_derive(path: Path) -> bool:
 
 def _is_listed(path: Path) -> bool:
     return path.name != "conftest.py" and not any(part.startswith(".") for part in path.parts)
-
-
-def shown(path: Path) -> str:
-    """A path as messages give it: relative to the working folder if it lies there."""
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
 class Library:

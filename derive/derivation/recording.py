@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from derive.derivation.notation import Definition, Notation, caller
 from derive.derivation.steps import Premise, Step
 from derive.terms import Claim, InputError, Term, describe, make
+from derive.terms.spelling import LETTERS
 
 if TYPE_CHECKING:
     from derive.numeric.simulations import Evidence
@@ -100,6 +101,8 @@ class Derivation:
         with self._record("constant", name, by, (), note) as step:
             if not re.fullmatch("[A-Za-z]+", name):
                 raise InputError(f"the name of a constant becomes a LaTeX command, so {name!r} may only have letters")
+            if name in LETTERS or name.startswith("end"):
+                raise InputError(f"LaTeX cannot define \\{name}; choose another name, and pass this one as symbol=")
             if len(step.premises) != 1 or step.premises[0].step.role == "citation":
                 raise InputError("a constant is vouched for by one proved step")
             step.statement, step.symbol = self.notation.read(value), symbol

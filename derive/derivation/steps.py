@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from derive.numeric.simulations import Evidence
 
 
+def shown(path: Path) -> str:
+    """A path as messages give it: relative to the working folder if it lies there."""
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
 @dataclass(eq=False, repr=False)
 class Step:
     role: str
@@ -40,6 +45,10 @@ class Step:
     @property
     def id(self) -> str:
         return f"{self.path.name}::{self.derivation.name}::{self.name}"
+
+    @property
+    def place(self) -> str:
+        return f"{shown(self.path)}:{self.line}"
 
     @cached_property
     def citations(self) -> tuple[Premise, ...]:

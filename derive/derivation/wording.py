@@ -9,7 +9,7 @@ from derive.derivation.checker import Checker, Result
 from derive.derivation.steps import Premise, Step
 from derive.terms import make, named
 from derive.verdicts import notebook
-from derive.verdicts.wording import Line, details, listed
+from derive.verdicts.wording import Line, details, listed, plain
 
 
 def category(result: Result) -> str:
@@ -67,6 +67,11 @@ def outcome(result: Result) -> Iterator[Line]:
 def explained(result: Result) -> list[Line]:
     """All that follows the headline. A blocked step needs no more."""
     return [] if result.status == "blocked" else [*stated(result.step, result), *outcome(result)]
+
+
+def located(result: Result) -> str:
+    """The whole result as text, under its place in the proof file."""
+    return "\n  ".join([f"{result.step.place}: {headline(result)}", *map(plain, explained(result))])
 
 
 def markdown(title: str, steps: Iterable[Step]) -> str:

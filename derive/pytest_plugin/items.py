@@ -9,12 +9,10 @@ from typing import Any
 import pytest
 
 from derive.derivation import Checker, Library, Step
-from derive.derivation.loading import shown
-from derive.derivation.wording import category, explained, headline
+from derive.derivation.wording import category, located
 from derive.pytest_plugin import settings
 from derive.verdicts.limited import decide_one
 from derive.verdicts.verdict import Options
-from derive.verdicts.wording import plain
 
 _LIBRARY = pytest.StashKey[Library]()
 _CHECKER = pytest.StashKey[Checker]()
@@ -66,12 +64,12 @@ class StepItem(_Item):
         if _CHECKER not in stash:
             stash[_CHECKER] = Checker(Options(**settings(self.config)), decide_one)
         result = stash[_CHECKER].check(step)
-        lines = [f"{shown(step.path)}:{step.line}: {headline(result)}", *map(plain, explained(result))]
+        text = located(result)
         instances, rests_on = (result.verdict.instances, result.verdict.rests_on) if result.verdict else (0, ())
         self.user_properties += [("verdict", result.status), ("instances", instances)]
-        self.add_report_section("call", "derive", "\n  ".join(lines) * result.ok)
+        self.add_report_section("call", "derive", text * result.ok)
         order = [str(self.path), step.derivation.line, self.place]
-        self.conclude(result.ok, "\n  ".join(lines), order, category(result), instances=instances, rests_on=[*rests_on])
+        self.conclude(result.ok, text, order, category(result), instances=instances, rests_on=[*rests_on])
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.step.path, self.step.line - 1, f"{self.step.derivation.name}: {self.name}"

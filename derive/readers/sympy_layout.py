@@ -1,18 +1,18 @@
 """Sums and products laid out as an author would write them, from the unordered parts that algebra systems keep."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 
 from derive.terms import ONE, Term, join, make, number
+from derive.terms.spelling import LETTERS
 
 Power = tuple[Term, Fraction]
 
 
 def signed_sum(parts: Sequence[Term]) -> Term:
     """Added parts come before subtracted ones, and a number leads only when it is added: 1 - x, x - 1."""
-    return join(
-        "add", sorted(parts, key=lambda part: (part.op == "neg", _is_number(part) == (part.op == "neg"), part.depth))
-    )
+    return join("add", sorted(parts, key=_place))
 
 
 def power_product(coefficient: Fraction, powers: Sequence[Power]) -> Term:
@@ -29,22 +29,32 @@ def power_product(coefficient: Fraction, powers: Sequence[Power]) -> Term:
     return join("mul", top) / join("mul", bottom) if bottom else join("mul", top)
 
 
-def _is_number(part: Term) -> bool:
-    return not part.free
+def _place(part: Term) -> tuple[bool, bool, bool, bool, str]:
+    subtracted = part.op == "neg"
+    base = part.args[0] if subtracted else part
+    base = base.args[0] if base.op == "pow" else base
+    letter = base.op in ("var", "named")
+    return subtracted, bool(part.free) != subtracted, not letter, not (letter and _is_greek(base.name)), repr(part)
 
 
 def _rank(power: Power) -> tuple[int, Fraction | int, bool]:
     """(1 - a) comes before letters, Greek letters before Latin ones, and those before roots and brackets."""
     base, exponent = power
+    if base.op == "num" and exponent == 1:
+        return -1, 0, False
     if base.op == "add" and base.args[0].op == "num" and exponent.denominator == 1:
         return 0, abs(exponent), False
-    if base.op == "var" or (base.op == "named" and len(base.args) == 1):
-        return 1 if exponent.denominator == 1 else 2, exponent.denominator, not _is_greek(base.name)
+    if base.op in ("var", "num") or (base.op == "named" and len(base.args) == 1):
+        return (
+            1 if exponent.denominator == 1 else 2,
+            exponent.denominator,
+            base.op != "num" and not _is_greek(base.name),
+        )
     return 2 if exponent.denominator > 1 else 3, exponent.denominator, True
 
 
 def _is_greek(name: str) -> bool:
-    return name.lstrip("\\")[:2].islower() and name.lstrip("\\")[1:2].isalpha() and "hat" not in name
+    return re.split(r"[^A-Za-z]", name.lstrip("\\"))[0] in LETTERS
 
 
 def _power(base: Term, exponent: Fraction) -> Term:
