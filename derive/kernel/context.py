@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from derive.kernel import normal, words
+from derive.kernel import definite, normal, words
 from derive.kernel.enclosure import constant_sign
 from derive.kernel.logic import SIGN_OF_GAP, consequences, eq, is_comparison, negate
 from derive.kernel.meaning import looks_integer
@@ -37,7 +37,21 @@ from derive.kernel.value import UNIT, Value
 from derive.terms import FALSE, TRUE, Term
 
 # An equation is solved for one of these, in this order. Other atoms stay, because rules are found by looking at them.
-_SOLVABLE = ("limit", "diff", "integral", "var", "index", "mean", "call", "opaque", "sum", "product")
+_SOLVABLE = (
+    "limit",
+    "diff",
+    "integral",
+    "var",
+    "index",
+    "mean",
+    "call",
+    "opaque",
+    "sum",
+    "product",
+    "opnorm",
+    "lambda_min",
+    "lambda_max",
+)
 
 
 class Table:
@@ -303,6 +317,8 @@ class Context:
                 return any(negate(part) in parts for part in parts) or any(map(self.evident, parts))
             case Term("eq", (left, right)):
                 return not self.linear(left - right)
+            case Term("loewner", (low, high)):
+                return definite.is_psd(self, high - low)
         return formula is not FALSE and self.canonical(formula) in self.propositions
 
     def ask(self, value: Value, *enough: Sign) -> Sign:

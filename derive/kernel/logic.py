@@ -15,6 +15,7 @@ SIGN_OF_GAP: dict[str, Sign] = {
 """The sign of left minus right."""
 _OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "and": "or", "or": "and"}
 RESERVED = "·"
+PSD_KINDS = ("psd", "pd", "projection")
 
 
 def eq(a: Operand, b: Operand) -> Term:
@@ -134,8 +135,12 @@ def consequences(fact: Term) -> tuple[Term, ...]:
     match fact.kind.name if fact.op == "var" else "":
         case "dimension":
             return (fact >= 1,)
+        case "psd":
+            return (psd(fact),)
+        case "pd":
+            return psd(fact), invertible(fact)
         case "projection":
-            return (eq(fact @ fact, fact),)
+            return eq(fact @ fact, fact), psd(fact)
         case "orthogonal":
             transposed, unit = make("transpose", fact), identity(fact.dims[0])
             return eq(transposed @ fact, unit), eq(fact @ transposed, unit)

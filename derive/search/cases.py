@@ -115,7 +115,7 @@ def integers(goal: Goal) -> Proof | None:
     floors = [context.value(term) for term in wholes if term.op == "floor"]
     # Rounding matters where a combination of integers is pinned between neighbouring values.
     candidates = [context.value(term) for term in wholes] + [a - b for a, b in combinations(floors, 2)]
-    for fact in facts.known(goal):
+    for fact in facts.connected(goal, facts.known(goal)):
         whole = sum(
             (Value.monomial(m) * c for m, c in fact.value.terms if m and context.is_integer(Value.monomial(m))),
             UNIT - 1,

@@ -149,6 +149,8 @@ def atoms_within(context: Context, values: Iterable[Value]) -> list[int]:
             stack += context.roots[atom][0].atoms if atom in context.reductions else ()
             base = context.roots[atom][0].as_atom
             stack += [base] if base is not None and context.atoms[base].op != "var" else []
-        elif (term := context.atoms[atom]).op not in ("index", "sum", "product", "limit", "diff", "integral", "opaque"):
+        elif (term := context.atoms[atom]).op == "indicator":
+            stack += context.gap(term.args[0]).atoms if is_comparison(term.args[0]) else ()
+        elif term.op not in ("index", "sum", "product", "limit", "diff", "integral", "opaque"):
             stack += [inner for arg in term.args if arg.sort == "number" for inner in context.value(arg).atoms]
     return list(found)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from derive.kernel.context import Context
+from derive.kernel.logic import is_comparison
 from derive.kernel.meaning import looks_integer
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
 from derive.kernel.value import Monomial, Value
@@ -118,6 +119,8 @@ class Samples:
                 self._cache[atom] = self._applied(lambda x: np.abs(x) ** (1 / degree), [base])
             elif base is None and term.op in _FUNCTIONS:
                 self._cache[atom] = self._applied(_FUNCTIONS[term.op], [context.value(arg) for arg in term.args])
+            elif term.op == "indicator" and is_comparison(event := term.args[0]):
+                self._cache[atom] = self._applied(lambda x: np.heaviside(x, event.op == "ge"), [context.gap(event)])
             elif term.op in ("inner", "norm"):
                 products = self._vector(term.args[0]) * self._vector(term.args[-1])
                 power = 0.5 if term.op == "norm" else 1
@@ -169,7 +172,7 @@ class Samples:
         """Whether the value is clearly negative at some point."""
         return bool(self.signs(value).min() < 0)
 
-    def exhaustive(self, atoms: list[int]) -> bool:
+    def exhaustive(self, atoms: list[int], constants: Collection[Term] = ()) -> bool:
         """Whether the points are true instances as far as these atoms go, with no theory left out."""
         terms = [
             self.context.term(self.context.roots[a][0])
@@ -178,8 +181,10 @@ class Samples:
             for a in atoms
         ]
         plain = all(
-            t.op in (*_FUNCTIONS, "var", "sqrt")
-            or (t.op in ("inner", "norm") and all(arg.op == "var" for arg in t.args))
+            t.op in (*_FUNCTIONS, "var", "sqrt", "index")
+            or t in constants
+            or (t.op == "indicator" and is_comparison(t.args[0]))
+            or (t.op in ("inner", "norm") and all(arg.op in ("var", "index") or arg in constants for arg in t.args))
             for t in terms
         )
         return plain and self.usable

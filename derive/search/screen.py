@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derive.kernel.certificate import Signed
 from derive.kernel.logic import is_comparison
-from derive.search import facts
+from derive.search import facts, universals
 from derive.search.facts import Fact
 from derive.search.goal import Goal
 from derive.terms import TRUE
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from derive.search.samples import Samples
 
 WORTH_SAMPLING = 120
+_PLAIN = ("var", "norm", "index", "sum", "mean")
 
 
 def samples(goal: Goal, pool: list[Fact] | None = None) -> Samples:
@@ -34,11 +36,16 @@ def is_false(goal: Goal) -> bool:
     context = goal.context
     if not (goal.is_numeric or is_comparison(goal.formula)) or goal.formula.op == "ne" or context.rewrites:
         return False
-    if not all(is_comparison(fact) or fact is TRUE or fact.op == "eq" for fact in context.facts):
+    if not all(is_comparison(f) or f is TRUE or f.op == "eq" or universals.is_spent(goal, f) for f in context.facts):
         return False
-    points = samples(goal)
+    constants = goal.search.memory.get("totals around", ())
+    written = [context.value(total) for total in goal.written("sum", "mean") if total in constants and not total.dims]
+    signed = [fact for value in written for fact in facts.of_value(context, value, context.sign(value), Signed(value))]
+    points = samples(goal, facts.known(goal) + signed)
     signs = points.signs(goal.gap)
-    if not points.exhaustive(goal.atoms) or any(atom.op not in ("var", "norm") for atom in context.definitions):
+    if not points.exhaustive(goal.atoms, constants) or any(atom.op not in _PLAIN for atom in context.definitions):
+        return False
+    if any(atom.op in ("sum", "mean") and atom not in constants for atom in context.definitions):
         return False
     if goal.is_numeric and goal.strict and goal.gap.is_zero:
         return bool(points.feasible.sum() > 3)

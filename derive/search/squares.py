@@ -47,10 +47,12 @@ def _halve(columns: Columns, monomial: Monomial) -> tuple[Monomial, Monomial] | 
 
 def _hull(support: list[Monomial]) -> list[Monomial]:
     """The monomials in a box and a band of degrees around the support, if they are few."""
+    if not support:
+        return support
     atoms = sorted({atom for monomial in support for atom, _ in monomial})
     table = [[dict(monomial).get(atom, 0) for atom in atoms] for monomial in support]
     spans = [range(min(column), max(column) + 1) for column in zip(*table, strict=True)]
-    if prod(map(len, spans)) > 6000:
+    if not support or prod(map(len, spans)) > 6000:
         return support
     pairs = [(a, b, s) for a in range(len(atoms)) for b in range(a) for s in (1, -1)]
     limits = [(min(v), max(v)) for v in ([row[a] + s * row[b] for row in table] for a, b, s in pairs)]

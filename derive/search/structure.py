@@ -4,8 +4,8 @@ from itertools import combinations
 
 from derive.kernel.certificate import Both, Contradiction, Fix, Have, Lemma, Otherwise, Proof
 from derive.kernel.checker import at_point, suppose_others
-from derive.kernel.context import Doubt
-from derive.kernel.logic import SIGN_OF_GAP, eq, for_all, instance, is_comparison, negate
+from derive.kernel.context import Context, Doubt
+from derive.kernel.logic import SIGN_OF_GAP, eq, instance, is_comparison, negate
 from derive.kernel.rules.arithmetic import antisymmetry
 from derive.kernel.rules.vectors import no_distance
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
@@ -69,7 +69,7 @@ def relevant_doubts(goal: Goal) -> list[Doubt]:
     doubts = [
         doubt
         for doubt in list(context.doubts.values())
-        if doubt.binders or not any(within(context.sign(doubt.value), sign) for sign in doubt.enough)
+        if not doubt.binders and not any(within(context.sign(doubt.value), sign) for sign in doubt.enough)
     ]
     if not doubts or not (goal.is_numeric or is_comparison(goal.formula)):
         return doubts
@@ -88,21 +88,17 @@ def relevant_doubts(goal: Goal) -> list[Doubt]:
         plain = all(free.issuperset(context.atoms[atom].free) for atom in doubt.value.atoms)
         return plain and doubt.enough == (NONZERO,) and bool(context.letters.terms)
 
-    return [doubt for doubt in doubts if doubt.binders or doubt.value.key in keys or about_vectors(doubt)]
+    return [doubt for doubt in doubts if doubt.value.key in keys or about_vectors(doubt)]
 
 
-def _answers(goal: Goal, doubt: Doubt) -> list[Term]:
+def answers(context: Context, doubt: Doubt) -> list[Term]:
     """The formulas that would settle a doubt, of those that its evident sign leaves possible."""
-    inner = doubt.binders[-1][1] if doubt.binders else goal.context
-    known, term = inner.sign(doubt.value), inner.term(doubt.value)
+    known, term = context.sign(doubt.value), context.term(doubt.value)
     signs = [part for sign in doubt.enough for part in ((POSITIVE, NEGATIVE, NONZERO) if sign == NONZERO else (sign,))]
     signs = [sign for sign in signs if sign != NULL and sign & known & NONZERO]
     if NONZERO in signs and (within(known, NONNEGATIVE) or within(known, NONPOSITIVE)):
         signs.remove(NONZERO)
-    formulas = [make(_COMPARISON[sign], term, 0) for sign in signs]
-    for binder, _, point in reversed(doubt.binders):
-        formulas = [for_all(point, formula, *binder.args[1:]) for formula in formulas]
-    return formulas
+    return [make(_COMPARISON[sign], term, 0) for sign in signs]
 
 
 def _signs_of_interest(goal: Goal) -> list[Doubt]:
@@ -133,9 +129,9 @@ def settle(goal: Goal) -> Proof | None:
         search.memory["settling"] = True
         try:
             for doubt in doubts[:12]:
-                most = (60 if doubt.binders else 15) + 2 * search.left**0.5
-                answers = (goal.lemma(f, 0.3, most) for f in _answers(goal, doubt) if f is not goal.formula)
-                if (lemma := next(filter(None, answers), None)) is not None:
+                most = 15 + 2 * search.left**0.5
+                found = (goal.lemma(f, 0.3, most) for f in answers(context, doubt) if f is not goal.formula)
+                if (lemma := next(filter(None, found), None)) is not None:
                     lemmas.append(lemma)
         finally:
             search.memory["settling"] = False

@@ -1,0 +1,136 @@
+"""Random claims that lie near the truth, where a wrong proof would be."""
+
+import json
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+
+from derive.kernel.context import Context
+from derive.kernel.logic import SIGN_OF_GAP
+from derive.kernel.meaning import Meaning, Unsupported
+from derive.readers.text import read_claim, read_text
+from derive.terms import Claim, InputError, declare, make, number, rebuild, substitute, variable
+from derive.verdicts.explanation import readable
+
+SETS = Path(__file__).parents[2] / "benchmarks" / "claims"
+NUMBER_KINDS = ["real", "real", "positive", "nonnegative", "integer", "natural"]
+FORMS = {
+    "x": """{x}+{x} {x}-{x} {x}*{x} {x}/{x} {x}+{x} {x}*{x} {x}**2 {x}**3 {x}**(1/2) {x}**(-1/2) {x}**(2/3) {x}**{x}
+        {x}**{k} sqrt({x}) Abs({x}) Max({x},{x}) Min({x},{x}) exp({x}) log({x}) floor({x}) ceiling({x}) -{x}""",
+    "t": "sin({x}) cos({x}) tan({x}) atan({x}) tanh({x}) cosh({x}) sin(pi*{x}) factorial({k}) binomial({k},{k})",
+    "g": """inner({u},{u}) norm({u}) norm({u})**2 norm({u},1) norm({u},oo) f({u})""",
+    "m": "trace({A}) opnorm({A}) fronorm({A}) inner({u},{A}@{u}) lambda_min({A}) lambda_max({A})",
+    "s": "Sum({i},(i,{k},{k})) Sum({i},(i,1,n)) Product({i},(i,{k},{k})) a[{k}]",
+    "p": "Expect({r}) Var({r}) Cov({r},{r}) Prob({r}>={x}) Prob({r}<{r})",
+    "c": "diff({x},x) limit({l},t,oo) limit({l},t,0) Integral({l},(t,{x},{x}))",
+    "u": "{u}+{u} {u}-{u} {x}*{u} {u}/{x}",
+    "A": "{A}+{A} {A}-{A} {A}@{A} {A}.T {x}*{A} inv({A}) msqrt({A}) outer({u},{u})",
+    "i": "{i}+{i} {i}*{i} {i}-{i} {i}/{i} {i}**2 Abs({i}) {x}*{i} {x}**i",
+    "r": "{r}+{r} {r}*{r} {r}-{r} {r}**2 Abs({r}) {x}*{r} exp({r})",
+    "l": "{l}+{l} {l}*{l} {l}/{l} {l}-{l} exp({l}) log({l}) sqrt({l}) {l}**{x} Abs({l}) sin({l})",
+    "k": "{k}+{k} {k}-{k} {k}*{k}",
+}
+LEAVES = {
+    "x": "x y z x y 0 1 2 (1/2)", "k": "n m 0 1 2", "u": "u v w", "A": "A B Id", "i": "i a[i] b[i] a[i+1] x 1",
+    "r": "X Y x 1", "l": "t t x 1 2",
+}  # fmt: skip
+
+
+def expression(rng, sort, depth, theory):
+    if depth == 0 or rng.random() < 0.15:
+        return rng.choice(LEAVES[sort].split())
+    forms = FORMS[theory if sort == "x" and rng.random() < 0.4 else sort].split()
+    forms += ["{A}@{u}"] * (sort == "u" and theory == "m")
+    head, *pieces = rng.choice(forms).split("{")
+    return "(" + head + "".join(expression(rng, piece[0], depth - 1, theory) + piece[2:] for piece in pieces) + ")"
+
+
+def random_claim(rng):
+    """A term compared with its own normal form, with 0 or with a near copy, under a few hypotheses."""
+    theory = rng.choice("xxxxttggmmsspc")
+    kinds = {name: rng.choice(NUMBER_KINDS) for name in "xyz"} | {name: rng.choice(NUMBER_KINDS[-2:]) for name in "nm"}
+    kinds |= dict.fromkeys("uvw", "vector") | dict.fromkeys("XY", "random") | {"f": rng.choice(["convex", "concave"])}
+    kinds |= {name: rng.choice(["matrix", "symmetric", "psd", "pd", "projection", "orthogonal"]) for name in "AB"}
+    kinds |= {"a": "sequence", "b": "nonnegative sequence"}
+    scope = declare(kinds)
+
+    def term(depth, sort="x"):
+        return read_text(expression(rng, sort, depth, theory), scope)
+
+    relations = [*SIGN_OF_GAP, "le", "ge"]
+    hypotheses = [make(rng.choice(relations), term(1), term(rng.choice([0, 1, 2]))) for _ in range(rng.randrange(3))]
+    if theory in "gm" and rng.random() < 0.4:
+        sort = rng.choice("uA" if theory == "m" else "u")
+        hypotheses.append(make("eq", term(1, sort), term(1, sort)))
+    left, style = term(rng.choice([2, 3])), rng.random()
+    if style < 0.4:
+        claim = Claim(make("eq", left, left), tuple(hypotheses)).prepared()
+        meaning = Meaning(claim)
+        context = Context().assume(*meaning.hypotheses, meaning.defined, points=claim.variables)
+        lowered = [part for part in meaning.statement().walk() if part.op == "eq" and part.args[0] is part.args[1]]
+        right = readable(context.canonical(lowered[-1].args[0])) if lowered else left
+        return Claim(make("eq", left, right), tuple(hypotheses))
+    return Claim(make(rng.choice(relations), left, number(0) if style < 0.7 else mutant(rng, left)), tuple(hypotheses))
+
+
+SWAPS = {
+    "le": "lt ge eq", "ge": "gt le eq", "lt": "le gt", "gt": "ge lt", "eq": "le ge", "ne": "gt", "add": "mul", "min": "max",
+    "max": "min", "sin": "cos", "floor": "ceiling", "norm": "norm1 norminf", "norm1": "norm", "norminf": "norm norm1",
+    "opnorm": "fronorm trace lambda_max", "fronorm": "opnorm", "lambda_min": "lambda_max", "lambda_max": "lambda_min",
+    "lesssim": "asymp le", "mul": "add div", "div": "mul", "and": "or", "or": "and", "sum": "product", "sqrt": "abs",
+}  # fmt: skip
+
+
+def mutant(rng, term):
+    """One subterm changed a little."""
+    target = rng.choice([part for part in term.walk() if part.op != "lambda"])
+    if target.op == "num":
+        nudge = rng.choice([1, -1, Fraction(1, 10**6), Fraction(-1, 10**12), Fraction(1, 2)])
+        changed = number(target.value + nudge)
+    elif target.op in SWAPS and rng.random() < 0.7:
+        changed = make(rng.choice(SWAPS[target.op].split()), *target.args)
+    elif len(target.args) == 1 and target.args[0].sort == target.sort:
+        changed = target.args[0]
+    elif len(target.args) == 2:
+        changed = rebuild(target, target.args[::-1])
+    else:
+        changed = -target
+    return substitute(term, {target: changed})
+
+
+@cache
+def true_claims():
+    files = (SETS / f"{name}.jsonl" for name in ("scalar", "structured", "papers", "traps"))
+    rows = [json.loads(line) for path in files for line in path.read_text("utf-8").splitlines()]
+    return [read_claim(row["claim"], row["vars"], row["assume"]) for row in rows if row["truth"] == "true"]
+
+
+WEAKER = {
+    "positive": "nonnegative", "nonnegative": "real", "natural": "integer", "integer": "real", "pd": "psd",
+    "psd": "symmetric", "symmetric": "matrix", "projection": "psd", "orthogonal": "matrix", "convex": "function",
+    "increasing": "function", "concave": "convex", "nonnegative sequence": "sequence",
+}  # fmt: skip
+
+
+def near_miss(rng):
+    """A true claim with a changed subterm, a dropped hypothesis or a weaker kind."""
+    formulas, style = list(rng.choice(true_claims()).formulas), rng.random()
+    special = [free for formula in formulas for free in formula.free if free.kind.name in WEAKER]
+    if style < 0.15 and len(formulas) > 1:
+        del formulas[rng.randrange(len(formulas) - 1)]
+    elif style < 0.35 and special:
+        old = rng.choice(special)
+        new = variable(old.name, old.kind._replace(name=WEAKER[old.kind.name]))
+        formulas = [substitute(formula, {old: new}) for formula in formulas]
+    else:
+        place = -1 if style < 0.75 else rng.randrange(len(formulas))
+        formulas[place] = mutant(rng, formulas[place])
+    return Claim(formulas[-1], tuple(formulas[:-1]))
+
+
+def generate(rng):
+    while True:
+        try:
+            return (near_miss if rng.random() < 0.4 else random_claim)(rng).prepared()
+        except (InputError, Unsupported):
+            continue
