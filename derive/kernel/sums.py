@@ -248,7 +248,8 @@ def indicator(context: Context, event: Term) -> Value:
         term = make("indicator", context.canonical(event))
     else:
         gap, sign = context.gap(event), SIGN_OF_GAP[event.op]
-        known = context.ask(gap, sign, SIGN_OF_GAP[negate(event).op])
+        # Under a mean an event is rarely certain, so it is not worth a doubt.
+        known = context.sign(gap) if context.outer else context.ask(gap, sign, SIGN_OF_GAP[negate(event).op])
         if within(known, sign) or not known & sign:
             return UNIT if within(known, sign) else NOUGHT
         scale, gap = gap.primitive()

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.logic import is_comparison
+from derive.kernel.logic import instance, is_comparison, is_reserved
 from derive.kernel.rules.quantifiers import specialise
 from derive.search.goal import Goal
-from derive.terms import Term, zero
+from derive.terms import INTEGER_KINDS, Term, zero
 from derive.terms.kinds import OUTCOME
 
 _MOST_POINTS = 8
@@ -55,6 +55,26 @@ def instances(goal: Goal, start: Term | None = None) -> Iterator[Lemma]:
             for point in points(goal, fact):
                 if not is_equation or point is start:
                     yield from goal.instances(specialise, fact, point)
+
+
+def stepping(universal: Term) -> list[Term]:
+    """The sequences of which a fact relates two entries."""
+    entries = [term.args[0] for term in universal.walk() if term.op == "index"]
+    return [sequence for sequence in entries if entries.count(sequence) > 1]
+
+
+def is_spent(goal: Goal, fact: Term) -> bool:
+    """Whether the fact is about all indices or outcomes, and the searches will draw no more from it for this goal."""
+    memory = goal.search.memory
+    if fact.op != "forall":
+        return is_reserved(fact, "independent")
+    kind = fact.args[0].args[0].kind
+    if kind != OUTCOME and kind.name not in INTEGER_KINDS:
+        return False
+    if stepping(fact) and not (memory.get("totals around") or memory.get("in an induction")):
+        return False
+    context = goal.context
+    return goal.is_repeat("instances") or all(context.evident(instance(fact, point)) for point in points(goal, fact))
 
 
 def comparisons(goal: Goal) -> Iterator[Lemma]:

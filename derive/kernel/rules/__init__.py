@@ -1,7 +1,7 @@
 """The theorems that certificates may cite, one file a theory."""
 
-from derive.kernel.rules import analysis, arithmetic, elementary, functions, norms, quantifiers, vectors
+from derive.kernel.rules import analysis, arithmetic, elementary, functions, matrices, norms, quantifiers, vectors
 from derive.kernel.rules import probability, sums
 from derive.kernel.rules.rule import RULES
 
-__all__ = ["RULES", "analysis", "arithmetic", "elementary", "functions", "norms", "quantifiers", "vectors", "probability", "sums"]
+__all__ = ["RULES", "analysis", "arithmetic", "elementary", "functions", "matrices", "norms", "quantifiers", "vectors", "probability", "sums"]

@@ -3,10 +3,12 @@
 A `total` is a sum or a mean. Its linearity is in the normal form.
 """
 
+from fractions import Fraction
+
 from derive.kernel.derivative import derivative, regular
 from derive.kernel.logic import both, eq, for_all, implies, integer, range_of
 from derive.kernel.rules.rule import Theorem, given, new_variable, require, rule
-from derive.terms import PI, Term, at, make, number
+from derive.terms import PI, Term, at, make, number, zero
 
 _NORMS = ("abs", "norm", "norm1", "norminf", "opnorm", "fronorm")
 
@@ -33,7 +35,8 @@ def termwise(universal: Term) -> Theorem:
     point, (relation,), ends = terms_of(universal, ops=("forall",))
     require(relation.op in ("eq", "le", "ge", "lt", "gt", "loewner"), "the relation does not add up")
     nonempty = [*map(integer, ends), ends[0] <= ends[1]] if ends and relation.op in ("lt", "gt") else []
-    return given(universal, *nonempty, make(relation.op, *(total_of(point, side, *ends) for side in relation.args)))
+    sides = [side if side is zero(side.dims) else total_of(point, side, *ends) for side in relation.args]
+    return given(universal, *nonempty, make(relation.op, *sides))
 
 
 @rule
@@ -59,7 +62,11 @@ def _hoelder(middle: Term, first: Term, second: Term, a: int, b: int) -> Theorem
         size = make("norm", r) if r.dims else make("abs", r) if (a + b) % 2 else r
         return size ** (a + b) <= (p if a == 1 else p**a) * (q if b == 1 else q**b)
 
-    return given(for_all(point, both(p >= 0, q >= 0, bounded(r, p, q)), *ends), bounded(middle, first, second))
+    root = first ** number(Fraction(a, a + b)) * second ** number(Fraction(b, a + b))
+    rooted = [make("norm", middle) <= root] if middle.dims else [middle <= root, -middle <= root]
+    return given(
+        for_all(point, both(p >= 0, q >= 0, bounded(r, p, q)), *ends), both(bounded(middle, first, second), *rooted)
+    )
 
 
 @rule
@@ -155,3 +162,18 @@ def induction(statement: Term, low: Term, high: Term) -> Theorem:
     k = new_variable("k", "integer", statement, low, high)
     step = for_all(k, implies(at(statement, k), at(statement, k + 1)), low, high - 1)
     return given(integer(low), integer(high), low <= high, at(statement, low), step, at(statement, high))
+
+
+@rule
+def vanishing_terms(total: Term) -> Theorem:
+    """Nonnegative terms whose total is 0 are all 0."""
+    point, (body,), ends = terms_of(total)
+    return given(for_all(point, body >= 0, *ends), total <= 0, for_all(point, eq(body, 0), *ends))
+
+
+@rule
+def binomial_theorem(x: Term, y: Term, n: Term) -> Theorem:
+    """The binomial theorem."""
+    i = new_variable("i", "integer", x, y, n)
+    expansion = total_of(i, make("binomial", n, i) * x**i * y ** (n - i), number(0), n)
+    return given(integer(n), n >= 0, eq(expansion, (x + y) ** n))

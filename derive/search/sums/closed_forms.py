@@ -15,11 +15,11 @@ from derive.kernel.context import Context
 from derive.kernel.derivative import derivative
 from derive.kernel.logic import ne
 from derive.kernel.rules.rule import NotApplicable
-from derive.kernel.rules.sums import integral_test, inverse_squares, telescope, total_of
+from derive.kernel.rules.sums import binomial_theorem, integral_test, inverse_squares, telescope, total_of
 from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.search.goal import Goal
 from derive.search.sums import totals
-from derive.terms import ONE, Term, join, make, substitute
+from derive.terms import ONE, ZERO, Term, join, make, substitute
 
 _HIGHEST_DEGREE = 8
 
@@ -55,7 +55,12 @@ def _geometric(inner: Context, point: Term, summand: Value) -> tuple[Term, Value
 def _simple_poles(inner: Context, point: Term, summand: Value) -> Term | None:
     index = inner.value(point).as_atom
     factors = summand.denominator.factors[1]
-    if index is None or len(factors) < 2 or summand.degree(index) >= len(factors) or summand.numerator.atoms not in ((), (index,)):
+    if (
+        index is None
+        or len(factors) < 2
+        or summand.degree(index) >= len(factors)
+        or summand.numerator.atoms not in ((), (index,))
+    ):
         return None
     if any(count > 1 or factor.degree(index) != 1 for factor, count in factors):
         return None
@@ -84,6 +89,8 @@ def closed_form(goal: Goal, binder: Term) -> Lemma | None:
     """The lemma `binder == a term without it`. If a ratio may be 1, it is about a multiple of the sum instead."""
     if not _is_explicit(binder):
         return None
+    if any(term.op in ("binomial", "factorial") for term in binder.walk()):
+        return _binomial(goal, binder)
     inner, point, body = sums.enter(goal.context, binder)
     parts = []
     for outside, summand in sums.separate(inner, inner.value(body), point):
@@ -105,6 +112,17 @@ def closed_form(goal: Goal, binder: Term) -> Lemma | None:
     return None
 
 
+def _binomial(goal: Goal, binder: Term) -> Lemma | None:
+    """The binomial theorem, for the bases whose exponents rise and fall with the index."""
+    context, (bound, body) = goal.context, binder.args[0].args
+    bases = {1: ONE, -1: ONE}
+    for power in body.walk():
+        if power.op == "pow" and bound in power.args[1].free and bound not in power.args[0].free:
+            slope = context.value(substitute(power.args[1], {bound: ONE}) - substitute(power.args[1], {bound: ZERO}))
+            bases[-1 if slope.rational == -1 else 1] *= power.args[0]
+    return goal.apply(binomial_theorem, bases[1], bases[-1], binder.args[2]) if binder.args[1] is ZERO else None
+
+
 def _under(goal: Goal, known: list[Lemma], binder: Term, potential: Term) -> Lemma | None:
     context = goal.context.assume(*(lemma.formula for lemma in known))
     lemma = goal.search.apply(context, telescope, binder, potential, share=0.6)
@@ -119,8 +137,15 @@ def rewrite(goal: Goal) -> Proof | None:
     return goal.rewriting("closed forms", lemmas)
 
 
+def _binders(goal: Goal) -> list[Term]:
+    """The normal form writes a binomial coefficient in factorials and a power as exp, so those are taken as written."""
+    present = totals.present(goal)
+    binomial = [b for b in (present and totals.written(goal)) if any(term.op == "binomial" for term in b.walk())]
+    return binomial or present
+
+
 def _equations(goal: Goal) -> Iterator[Lemma]:
-    return filter(None, (closed_form(goal, binder) for binder in totals.present(goal)))
+    return filter(None, (closed_form(goal, binder) for binder in _binders(goal)))
 
 
 def _primitives(inner: Context, point: Term, body: Term) -> Iterator[Term]:
@@ -141,7 +166,7 @@ def _primitives(inner: Context, point: Term, body: Term) -> Iterator[Term]:
 
 
 def bounds(goal: Goal) -> Iterator[Lemma]:
-    for binder in filter(_is_explicit, totals.present(goal)):
+    for binder in filter(_is_explicit, _binders(goal)):
         if (equation := closed_form(goal, binder)) is not None:
             yield equation
             continue

@@ -91,7 +91,7 @@ def _summands(inside: Inside) -> dict[Term, Powers]:
 def _triples(inside: Inside) -> Iterator[tuple[Term, Term, Term, Fraction]]:
     context, summands = inside.context, _summands(inside)
     signed = [body for body in summands if not body.dims and context.evident(body >= 0)]
-    half, used = Fraction(1, 2), set()
+    half, used, forms = Fraction(1, 2), set(), set(map(context.canonical, summands))
     for p, q in combinations(signed, 2):
         span = _mix(summands[p], 1, summands[q], -1)
         for r, powers in summands.items() if span else ():
@@ -100,6 +100,16 @@ def _triples(inside: Inside) -> Iterator[tuple[Term, Term, Term, Fraction]]:
             if 0 < share < 1 and share.denominator <= 8 and way == _mix(span, share, {}, 0):
                 used |= {(r, p), (r, q)}
                 yield r, p, q, share
+        # Their geometric mean may be in sight only in pieces, as a covariance is.
+        whole = {
+            base: 2 if base.op == "indicator" else power for base, power in _mix(summands[p], 1, summands[q], 1).items()
+        }
+        if summands[p] and summands[q] and all(power % 2 == 0 for power in whole.values()):
+            r = join("mul", [base ** number(power // 2) for base, power in whole.items()])
+            pieces = {part.key for part in inside.parts(context.value(r))}
+            has_event = any(base.op == "indicator" for base in whole)
+            if has_event or (context.canonical(r) not in forms and pieces <= inside.summands().keys()):
+                yield r, p, q, half
     # The third summand need not be in sight, where other facts may bound it.
     for r, p in permutations(summands, 2):
         rest = _mix(summands[r], 2, summands[p], -1)
@@ -111,6 +121,7 @@ def _triples(inside: Inside) -> Iterator[tuple[Term, Term, Term, Fraction]]:
 
 def instances(goal: Goal) -> Iterator[Lemma]:
     for inside in totals.insides(goal):
+        has_roots = any(atom in goal.context.roots or goal.context.atoms[atom].op == "abs" for atom in goal.atoms)
         goal.search.spend(3 * len(inside.bodies))
         for _, (*bodies, share) in zip(range(_MOST_INSTANCES), _triples(inside), strict=False):
             three = list(map(inside.total, bodies))
@@ -119,4 +130,4 @@ def instances(goal: Goal) -> Iterator[Lemma]:
                     found = goal.instances(cauchy_schwarz_for_totals, *three, most=150)
                 else:
                     found = goal.instances(hoelder_for_totals, *three, number(share), most=150)
-            yield from found
+            yield from found if has_roots else found[:1]

@@ -16,6 +16,7 @@ from derive.kernel.sums import linear_parts
 from derive.search.goal import Goal
 from derive.search.sums import totals
 from derive.search.sums.termwise import as_written, excess
+from derive.search.universals import stepping
 from derive.terms import INTEGER_KINDS, ZERO, Term, fresh, join, make, number, substitute
 
 _COUNTERS = {"sum": (2,), "product": (2,), "pow": (1,), "factorial": (0,), "binomial": (0, 1), "index": (1,)}
@@ -26,16 +27,11 @@ def _counters(goal: Goal) -> list[Term]:
     wholes = [v for v in formula.free if v.kind.name in INTEGER_KINDS and v not in context.definitions]
     if not wholes:
         return []
-    recursive = [part for fact in context.facts if fact.op == "forall" for part in _stepping(fact)]
+    universals = [] if goal.search.memory.get("totals around") else [f for f in context.facts if f.op == "forall"]
+    recursive = [sequence for fact in universals for sequence in stepping(fact)]
     terms = [t for t in formula.walk() if t.op in _COUNTERS and (t.op != "index" or t.args[0] in recursive)]
     terms.sort(key=lambda term: term.op not in ("sum", "product", "index"))
     return list(dict.fromkeys(v for t in terms for k in _COUNTERS[t.op] for v in t.args[k].free if v in wholes))
-
-
-def _stepping(universal: Term) -> list[Term]:
-    """The sequences of which a fact relates two entries."""
-    entries = [term.args[0] for term in universal.walk() if term.op == "index"]
-    return [sequence for sequence in entries if entries.count(sequence) > 1]
 
 
 def _starts(goal: Goal, n: Term) -> list[Term]:
@@ -60,7 +56,9 @@ def _last_terms(goal: Goal) -> Iterator[Term]:
             bodies = [goal.context.term(scale) * body]
             for fact in goal.context.facts:
                 if fact.op == "forall" and len(fact.args) == 3 and is_comparison(relation := fact.args[0].args[1]):
-                    bodies.append(goal.context.term(scale) * substitute(excess(relation), {fact.args[0].args[0]: bound}))
+                    bodies.append(
+                        goal.context.term(scale) * substitute(excess(relation), {fact.args[0].args[0]: bound})
+                    )
             for body in bodies:
                 if ahead := _ahead(body, bound):
                     yield substitute(join("add", ahead), {bound: binder.args[2]})
@@ -89,13 +87,13 @@ def _first_terms(goal: Goal, n: Term) -> Iterator[Term]:
 
 
 def _statements(goal: Goal, n: Term) -> Iterator[Term]:
-    yield goal.formula
     if goal.is_inequality and totals.present(goal):
         gap, context = excess(goal.formula), goal.context
         for last in dict.fromkeys([*_last_terms(goal), *_first_terms(goal, n)]):
             sign = context.sign(context.value(last))
-            if sign != NULL:
+            if sign != NULL and not set(goal.gap.atoms).issuperset(context.value(last).atoms):
                 yield (gap - last if sign & POSITIVE else gap + last) >= ZERO
+    yield goal.formula
     above = [other.formula for other in goal.search.stack[:-1] if other.formula is not goal.formula][-1:]
     yield from (formula for formula in above if formula.op == "and" and goal.formula in formula.args)
 
@@ -105,6 +103,8 @@ def attempt(goal: Goal) -> Proof | None:
     if not (goal.is_inequality or goal.formula.op in ("eq", "loewner")) or memory.get("in an induction"):
         return None
     k = fresh("k", "integer", goal.formula.free)
+    if goal.is_repeat("termwise") or goal.is_repeat("recursions"):
+        return None
     plans = [
         (make("lambda", k, substitute(statement, {n: k})), low, n)
         for n in _counters(goal)[:2]

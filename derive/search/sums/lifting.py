@@ -15,7 +15,7 @@ from derive.kernel.logic import is_comparison
 from derive.kernel.rules.sums import one_term, telescope
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, times, within
 from derive.kernel.value import UNIT, Value
-from derive.search import facts
+from derive.search import algebra, facts, linear
 from derive.search.facts import Fact
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
@@ -29,17 +29,19 @@ _MOST_LIFTS = 18
 def lemmas(goal: Goal) -> Iterator[Lemma]:
     for inside in totals.insides(goal):
         potentials = _potentials(inside)
-        shown = [*inside.bodies, *potentials, *(_later(inside, term, 1) for term in potentials)]
-        summands = _summands(inside, shown)
+        shown = [*inside.bodies, *_at_the_mean(inside), *potentials, *(_later(inside, term, 1) for term in potentials)]
+        summands = inside.summands(shown)
         with totals.opening(goal):
             lifted = [*_evident(inside), *_lifts(inside, shown, summands)]
-            summands |= _summands(inside, [lemma.formula.args[0].args[0].args[1] for lemma in lifted])
+            summands |= inside.summands([lemma.formula.args[0].args[0].args[1] for lemma in lifted])
             lifted += _telescopes(inside, [*potentials, *_recurring(inside, summands)])
         yield from lifted
 
 
-def _summands(inside: Inside, bodies: list[Term]) -> dict[str, Value]:
-    return {part.key: part for body in bodies if not body.dims for part in inside.parts(inside.context.value(body))}
+def _at_the_mean(inside: Inside) -> list[Term]:
+    """Each function that is averaged, at the mean of its argument."""
+    calls = [] if inside.ends else [body for body in inside.bodies if body.op == "call"]
+    return [make("call", call.args[0], inside.total(call.args[1])) for call in calls]
 
 
 def _evident(inside: Inside) -> Iterator[Lemma]:
@@ -58,6 +60,7 @@ def _known(inside: Inside, shown: list[Term]) -> list[Fact]:
     # Two bounds on one quantity bound its square, and bounds on two their product.
     small = [fact for fact in own + offered if fact.sign != NULL and len(fact.value) <= 3]
     small = [fact for fact in small if [p.top.total_degree() for p in inside.parts(fact.value)] == [1]]
+    small = [fact for fact in small if set(fact.value.atoms).isdisjoint(context.value(inside.point).atoms)]
     products = [
         Fact(context.reduce(a.value * b.value), times(a.sign, b.sign), Product((a.cone, b.cone)))
         for a, b in combinations(small[:8], 2)
@@ -70,12 +73,16 @@ def _lifts(inside: Inside, shown: list[Term], summands: dict[str, Value]) -> Ite
     index = context.value(inside.point).key
     for fact in _known(inside, shown):
         parts = inside.parts(fact.value)
-        weights = {UNIT.key: UNIT} | {(w := summand / part).key: w for part in parts for summand in summands.values()}
+        # Dividing by an absolute value or a root is multiplying by it, and dividing by its square.
+        inverses = [part / context.reduce(part * part) for part in parts]
+        weights = {UNIT.key: UNIT} | {(w := context.reduce(s * i)).key: w for i in inverses for s in summands.values()}
         if not inside.goal.search.spend(len(weights) / 4):
             break
         for weight in weights.values():
             sign = context.sign(weight)
-            if context.sign(weight.denominator) & NULL or any(a in context.reductions for a in weight.denominator.atoms):
+            if context.sign(weight.denominator) & NULL or any(
+                a in context.reductions for a in weight.denominator.atoms
+            ):
                 continue
             if fact.sign == NULL or within(sign, NONNEGATIVE) or within(sign, NONPOSITIVE):
                 weight = weight if within(sign, NONNEGATIVE) else -weight
@@ -138,7 +145,11 @@ def _telescopes(inside: Inside, potentials: list[Term]) -> Iterator[Lemma]:
 def single_terms(goal: Goal) -> Iterator[Lemma]:
     """A nonnegative sum is at least those of its terms that occur outside it."""
     context = goal.context
-    if not goal.atom_terms("sum") or not (entries := goal.atom_terms("index") + goal.written("index")):
+    if (
+        not goal.atom_terms("sum")
+        and not context.definitions
+        or not (entries := goal.atom_terms("index") + goal.written("index"))
+    ):
         return
     present = set(goal.atoms)
     for total in dict.fromkeys(goal.atom_terms("sum") + goal.written("sum")):
@@ -155,6 +166,16 @@ def single_terms(goal: Goal) -> Iterator[Lemma]:
                 with totals.opening(goal):
                     found = goal.instances(one_term, total, place)
                 yield from found
+
+
+def by_lemmas(goal: Goal) -> Proof | None:
+    """The lemmas come before induction, and need more work to find than most."""
+    if not goal.is_numeric or not totals.present(goal):
+        return None
+    facts.lemmas(goal)
+    with goal.search.allowing(0.4):
+        proof = algebra.from_lemmas(goal)
+    return proof or linear.multiples(goal)
 
 
 def recursions(goal: Goal) -> Proof | None:

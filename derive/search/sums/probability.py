@@ -7,13 +7,13 @@ from itertools import combinations, product
 
 from derive.kernel import sums
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.logic import either, for_all, is_comparison, is_reserved, negate
+from derive.kernel.logic import for_all, is_comparison, is_reserved, negate
 from derive.kernel.meaning import poles
 from derive.kernel.rules.probability import bounded_mean, hoeffding, independence
 from derive.kernel.rules.sums import termwise, total_of
 from derive.kernel.signs import NEGATIVE, POSITIVE
 from derive.kernel.value import NOUGHT, Value, total
-from derive.search import facts
+from derive.search import facts, screen
 from derive.search.goal import Goal
 from derive.search.sums import totals
 from derive.search.sums.totals import Inside
@@ -94,19 +94,22 @@ def _added_up(inside: Inside, relation: Term, share: float = 0.3) -> list[Lemma]
 
 
 def tails(goal: Goal) -> Iterator[Lemma]:
-    """Cantelli's inequality, and Hoeffding's, for each event that compares a variable with a constant."""
+    """For each event that compares a variable with a constant: the mean on the event, and Cantelli's and Hoeffding's
+    inequalities."""
     for inside in _inside(goal):
         context = inside.context
-        summands = {part.key for body in inside.bodies if not body.dims for part in inside.parts(context.value(body))}
+        summands = set(inside.summands())
         for event in _events(inside)[:2]:
             moving, rest = _split(inside, context.value(event.args[0]))
             for tail, side in ((event, 1), (negate(event), -1)):
                 x, indicator = context.term(moving * side), make("indicator", tail)
                 centred = x - inside.total(x)
                 t = goal.context.canonical(context.term(-rest * side) - inside.total(x))
+                if summands.issuperset(inside.summands([x])) and len(summands) > 1:
+                    yield from _added_up(inside, indicator * side * event.args[0] >= 0)
                 if goal.context.evident(t <= 0):
                     continue
-                if summands.issuperset(p.key for p in inside.parts(context.value(x**2))):
+                if summands.issuperset(inside.summands([x**2])):
                     if goal.prove(t > 0, most=30):
                         shift = inside.total(centred**2) / t
                         yield from _added_up(inside, indicator * (t + shift) ** 2 <= (centred + shift) ** 2)
@@ -119,20 +122,30 @@ def tails(goal: Goal) -> Iterator[Lemma]:
 
 
 def clauses(goal: Goal) -> Iterator[Lemma]:
-    """Where one of two or three events must occur, their probabilities add up to at least 1."""
+    """Where one of a few events must occur, their probabilities add up to at least 1. Samples suggest which."""
     for inside in _inside(goal):
-        events, found = _events(inside)[:5], list[set[Term]]()
-        for chosen in [*combinations(events, 2), *combinations(events, 3)]:
-            variables = [{t for t in event.walk() if t.op == "index"} for event in chosen]
-            if not all(any(mine & other for other in variables if other is not mine) for mine in variables):
-                continue
-            for clause in product(*((event, negate(event)) for event in chosen)):
-                if not any(known <= set(clause) for known in found):
-                    with totals.opening(goal):
-                        certain = goal.search.prove(inside.context, either(*clause), 0.2, 25)
-                    if certain:
-                        found.append(set(clause))
-                        yield from _added_up(inside, join("add", [make("indicator", part) for part in clause]) >= 1)
+        events, found = _events(inside)[:6], list[set[Term]]()
+        if len(events) < 2:
+            continue
+        points = screen.samples(inside.probe(inside.bodies))
+        signs = [points.signs(inside.context.gap(event)).tolist() for event in events]
+        for size in range(2, 5):
+            for places in combinations(range(len(events)), size):
+                seen = set(zip(*(signs[place] for place in places), strict=True))
+                for pattern in product((1, -1), repeat=size):
+                    clause = [
+                        negate(events[k]) if sign > 0 else events[k] for k, sign in zip(places, pattern, strict=True)
+                    ]
+                    if pattern not in seen and not any(known <= set(clause) for known in found) and _linked(clause):
+                        if lemmas := _added_up(inside, join("add", [make("indicator", part) for part in clause]) >= 1):
+                            found.append(set(clause))
+                        yield from lemmas
+
+
+def _linked(events: list[Term]) -> bool:
+    """Whether each event shares a random variable with another."""
+    variables = [{term for term in event.walk() if term.op == "index"} for event in events]
+    return all(any(mine & other for other in variables if other is not mine) for mine in variables)
 
 
 def _margins(goal: Goal, point: Term, pole: Term) -> Iterator[Term]:

@@ -92,7 +92,7 @@ def align(goal: Goal) -> Proof | None:
     if goal.formula.op == "forall" or not (binders := [b for b in totals.present(goal) if b.op != "mean"]):
         return None
     # A sum whose value is given is no longer present, and the others must still be brought to its range.
-    given = [t for t in totals.in_sight(goal) if t.op == "sum" and t not in binders and t not in _rewritten(goal)]
+    given = [t for t in totals.with_values(goal) if t.op != "mean" and t not in binders and t not in _rewritten(goal)]
     binders = given + binders
     if len(binders) < 2:
         return None

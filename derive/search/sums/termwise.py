@@ -8,19 +8,22 @@ Chernoff's and the union bound are all of this form.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from derive.kernel.certificate import Proof
 from derive.kernel.checker import at_point
+from derive.kernel.derivative import derivative
 from derive.kernel.logic import for_all, is_comparison
-from derive.kernel.rules.sums import termwise
+from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.rules.sums import termwise, total_of
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
 from derive.kernel.sums import linear_parts
 from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.search.goal import Goal
 from derive.search.sums import totals
 from derive.search.sums.totals import Ends
-from derive.terms import Term, at, join, make, zero
+from derive.terms import Term, at, fresh, join, make, substitute, zero
 
 
 class Form(NamedTuple):
@@ -72,16 +75,38 @@ def _forms(goal: Goal) -> Iterator[Form]:
     known = [(form, op) for form, op in known if form.parts][:4]
     yield own
     for form, op in known if own.parts else ():
-        if not context.sign(form.rest) & NULL or (own.rest / form.rest).bottom is None if len(form.rest) else False:
+        if not form.rest.is_zero and not context.sign((own.rest / form.rest).denominator) & NULL:
             scale = own.rest / form.rest
             if op == "eq" or (goal.is_inequality and within(context.sign(scale), NONNEGATIVE)):
                 yield own.minus(scale, form)
-    for side in (UNIT, -UNIT) if any(op == "eq" for _, op in known) else (UNIT,):
+    for sides in product(*((UNIT, -UNIT) if op == "eq" else (UNIT,) for _, op in known[:3])):
         combined = own
-        for form, op in known:
-            combined = combined.minus(side if op == "eq" else UNIT, form)
+        for side, (form, _) in zip(sides, known, strict=False):
+            combined = combined.minus(side, form)
         yield combined
     yield as_normalised(goal, goal.gap)
+    yield from _tangents(goal, own)
+
+
+def _tangents(goal: Goal, form: Form) -> Iterator[Form]:
+    """Where the terms are a function of one entry, subtract its tangent at the mean. That changes no total."""
+    context = goal.context
+    ranges = {totals.ends_of(context, binder) for _, binder in form.parts}
+    if len(ranges) != 1 or not goal.is_inequality:
+        return
+    (ends,) = ranges
+    point, z = totals.new_point(goal, ends), fresh("z", "real", [*context.variables])
+    body = join("add", [context.term(scale) * at(binder.args[0], point) for scale, binder in form.parts])
+    entries = [term for term in body.walk() if term.op == "index" and point in term.free and not term.dims]
+    if len(entries) != 1 or point in (function := substitute(body, {entries[0]: z})).free:
+        return
+    mean = total_of(point, entries[0], *ends) / totals.count(ends)
+    if set(goal.own_atoms).issuperset(context.value(mean).atoms) and not context.evident(totals.count(ends) <= 0):
+        try:
+            slope = context.value(substitute(derivative(function, z), {z: mean}))
+        except NotApplicable:
+            return
+        yield form.minus(slope, Form(((UNIT, total_of(point, entries[0] - mean, *ends)),), NOUGHT))
 
 
 def _candidates(goal: Goal, form: Form) -> Iterator[list[Term]]:
@@ -114,8 +139,8 @@ def _candidates(goal: Goal, form: Form) -> Iterator[list[Term]]:
 
 def _of_vectors(goal: Goal) -> Iterator[list[Term]]:
     """For an equation or a Loewner bound between totals of vectors or matrices."""
-    open_ones, excess = set(totals.written(goal)), excess(goal.formula)
-    parts = linear_parts(excess, lambda term: not open_ones.isdisjoint(term.walk()))
+    open_ones, gap = set(totals.written(goal)), excess(goal.formula)
+    parts = linear_parts(gap, lambda term: not open_ones.isdisjoint(term.walk()))
     for ends in dict.fromkeys(totals.ends_of(goal.context, piece) for _, piece in parts if piece in open_ones):
         point = totals.new_point(goal, ends)
         bodies = [
@@ -124,7 +149,7 @@ def _of_vectors(goal: Goal) -> Iterator[list[Term]]:
             else scale * piece / totals.count(ends)
             for scale, piece in parts
         ]
-        yield [for_all(point, make(goal.formula.op, zero(excess.dims), join("add", bodies)), *ends)]
+        yield [for_all(point, make(goal.formula.op, zero(gap.dims), join("add", bodies)), *ends)]
 
 
 def compare(goal: Goal) -> Proof | None:
@@ -144,7 +169,8 @@ def compare(goal: Goal) -> Proof | None:
                     continue
                 seen.add(key)
                 lemmas = [goal.apply(termwise, universal) for universal in universals]
-            if (proof := goal.rewriting("termwise", lemmas)) is not None:
+            is_news = not all(lemma is None or goal.context.evident(lemma.formula) for lemma in lemmas)
+            if is_news and (proof := goal.rewriting("termwise", lemmas, 0.5)) is not None:
                 return proof
     return None
 

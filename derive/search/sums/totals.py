@@ -46,11 +46,15 @@ def present(goal: Goal) -> list[Term]:
     return _unopened(goal, terms) if terms else []
 
 
+def with_values(goal: Goal) -> list[Term]:
+    """Those that a fact gives the value of, so that they are no longer present."""
+    return _unopened(goal, goal.context.definitions)
+
+
 def in_sight(goal: Goal) -> list[Term]:
-    """The totals that are present, then those that a fact gives the value of."""
-    if not (found := present(goal)):
-        return []
-    return [t for t in dict.fromkeys(found + _unopened(goal, goal.context.definitions)) if t.op in TOTALS]
+    """The totals that are present, and if there are any, those with values."""
+    found = present(goal)
+    return [term for term in dict.fromkeys(found and found + with_values(goal)) if term.op in TOTALS]
 
 
 def written(goal: Goal) -> list[Term]:
@@ -68,7 +72,7 @@ def opening(goal: Goal) -> Iterator[None]:
     """While a subgoal about one term is being proved."""
     memory = goal.search.memory
     around = memory.get("totals around", ())
-    memory["totals around"] = {*around, *present(goal), *in_sight(goal), *written(goal)}
+    memory["totals around"] = {*around, *present(goal), *with_values(goal), *written(goal)}
     try:
         yield
     finally:
@@ -132,6 +136,11 @@ class Inside:
     def parts(self, value: Value) -> list[Value]:
         """The monomials whose totals make up that of the value."""
         return [part for _, part in separate(self.context, value, self.point) if part.atoms]
+
+    def summands(self, bodies: list[Term] | None = None) -> dict[str, Value]:
+        """The monomials of the bodies that are numbers, by default those of the totals."""
+        numbers = [body for body in (self.bodies if bodies is None else bodies) if not body.dims]
+        return {part.key: part for body in numbers for part in self.parts(self.context.value(body))}
 
     def add_up(self, relation: Term, proof: Proof) -> Lemma:
         """The total of a relation that is not strict, from its proof here."""

@@ -1,0 +1,69 @@
+"""Signs of all the terms of a total: those that the normal form asked for, and that they vanish if the total does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel.certificate import Proof
+from derive.kernel.context import Doubt
+from derive.kernel.logic import for_all
+from derive.kernel.rules.sums import vanishing_terms
+from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, within
+from derive.kernel.sums import enter
+from derive.search.goal import Goal
+from derive.search.structure import answers
+from derive.search.sums import totals
+
+
+def _doubts(goal: Goal) -> Iterator[Doubt]:
+    context = goal.context
+    yield from (doubt for doubt in list(context.doubts.values()) if doubt.binders)
+    # A total that is divided by, or stands under a logarithm, gets its sign from its terms.
+    asked = {doubt.value.key for doubt in context.doubts.values() if not doubt.binders}
+    for total in totals.present(goal) if asked else ():
+        if total.op in totals.TOTALS and not total.dims and (value := context.value(total)).key in asked:
+            if context.sign(value) & NULL:
+                inner, point, body = enter(context, total)
+                yield Doubt(inner.value(body), (POSITIVE, NONNEGATIVE), ((total, inner, point),))
+
+
+def of_terms(goal: Goal) -> Proof | None:
+    memory = goal.search.memory
+    if goal.formula.op == "forall" or not goal.context.doubts or memory.get("settling terms"):
+        return None
+    universals = sum(fact.op == "forall" for fact in goal.context.facts)
+    around, lemmas = memory.get("totals around", ()), []
+    for doubt in [doubt for doubt in _doubts(goal) if doubt.binders[0][0] not in around][:12]:
+        most = 60 + goal.search.left / (40 if doubt.enough == (NONNEGATIVE, NONPOSITIVE) else 8)
+        key = ("unsettled", doubt.value.key, doubt.enough, universals)
+        inner = doubt.binders[-1][1]
+        if most <= 2 * memory.get(key, 0) or within(inner.sign(doubt.value), doubt.enough[0]):
+            continue
+        formulas = [formula for formula in answers(inner, doubt) if not inner.evident(formula)]
+        for binder, _, point in reversed(doubt.binders):
+            formulas = [for_all(point, formula, *binder.args[1:]) for formula in formulas]
+        memory["settling terms"] = True
+        try:
+            with totals.opening(goal):
+                lemma = next(filter(None, (goal.lemma(formula, 0.5, most) for formula in formulas)), None)
+        finally:
+            memory["settling terms"] = False
+        if lemma is None:
+            memory[key] = most
+        elif lemma.formula not in goal.context.facts:
+            lemmas.append(lemma)
+    goal.closed = bool(lemmas)
+    return goal.having(*lemmas)
+
+
+def vanishing(goal: Goal) -> Proof | None:
+    """Where a total of nonnegative terms is known to be 0."""
+    context = goal.context
+    if not any(atom.op in totals.TOTALS for atom in context.definitions) or goal.is_repeat("vanishing terms"):
+        return None
+    zeros = [total for total in totals.written(goal) if not total.dims and context.value(total).is_zero]
+    found = [(total, *enter(context, total)) for total in zeros]
+    signed = [total for total, inner, _, body in found if inner.sign(inner.value(body)) == NONNEGATIVE]
+    with totals.opening(goal):
+        lemmas = [lemma for total in signed for lemma in goal.instances(vanishing_terms, total)]
+    return goal.rewriting("vanishing terms", lemmas)
