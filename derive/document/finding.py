@@ -71,7 +71,7 @@ class _Reader:
         masked, comments = (mask_markdown if markdown else mask_plain)(text)
         self.outline.files.append(str(path))
         scanner = Scanner(masked, str(path), self.outline, self.shorthands, comments=comments)
-        scanner.inline_doubles = markdown and not re.search(r"(?<![$\\])\$(?![$\d])", masked)
+        scanner.inline_doubles = markdown and masked.count("$$") > masked.replace("$$", "").count("$") * 4
         scanner.scan()
 
     def latex(self, path: Path, text: str) -> None:

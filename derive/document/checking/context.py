@@ -1,0 +1,165 @@
+"""Which of the formulas around a display may bear on it.
+
+A proof sees the hypotheses of its statement and never the conclusion, or a slip would prove itself. It also sees
+what it has said so far, the displays that it cites, and the definitions in the running text of its section.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from derive.document.checking.prose import Mention, Property, mentions, references
+from derive.document.parts import Document, Formula
+
+REACH = 60
+"""How many formulas back a display looks, in its own block and again in the running text."""
+
+_STATEMENTS = re.compile(r"theo|thm|lem|prop|cor|claim|fact|conj|observ|restat", re.IGNORECASE)
+_PROOFS = re.compile(r"proof|pf|solution", re.IGNORECASE)
+_TRANSPARENT = re.compile(
+    r"section|document|appendi|item|enum|descr|list|center|sub|frame|quot|minipage|small|footnotesize|wide|col|"
+    r"def|assum|algo|cond|setting|notation",
+    re.IGNORECASE,
+)
+_TITLE = re.compile(
+    r"(?:\*\*|__|\\(?:textbf|textit|emph|paragraph)\{|\{\\(?:bf|it)\s*|^\s*[*_]?)"
+    r"(Theorem|Lemma|Proposition|Corollary|Claim|Proof|Example|Remark|Definition)\b(?:[^\n]{0,40}?[*_}]|[ \d.]*[.:\n])"
+)
+_LABEL = re.compile(r"\\\w*label\{([^{}]*)\}")
+
+
+class Source(NamedTuple):
+    """A formula as context. It holds no place, so that a step which has only moved is not checked again."""
+
+    latex: str
+    origin: str
+    """let or assume (a comment), statement, nearby (the same proof or text), cited, or section (outside the proof)."""
+    display: bool = False
+    asserted: bool = True
+    """False if it only shows how its symbols are used."""
+    assumed: bool = False
+    universal: bool = False
+    properties: tuple[Property, ...] = ()
+    restricted: bool = False
+
+
+@dataclass(eq=False)
+class _Block:
+    """A statement, a proof, an example or a stretch of running text."""
+
+    sort: str
+    section: "_Block | None" = None
+    statement: "_Block | None" = None
+    members: list[Mention] = field(default_factory=list)
+
+
+class Setting(NamedTuple):
+    mention: Mention
+    in_statement: bool
+    sources: tuple[tuple[Source, Formula], ...]
+    """Those that matter most come first."""
+
+
+def settings(document: Document) -> Iterator[Setting]:
+    """The context of each display."""
+    found = mentions(document.formulas)
+    blocks = _blocks(found)
+    labelled: dict[str, tuple[Mention, _Block]] = {}
+    seen: dict[_Block | None, list[Mention]] = {}
+    for place, (mention, block) in enumerate(zip(found, blocks, strict=True)):
+        if mention.formula.display:
+            following = [each for each in found[place + 1 : place + 12] if each.sentence == mention.sentence]
+            cited = [labelled.get(label) for label in (*references(mention.formula.latex), *mention.references)]
+            sources = _sources(mention, block, following, [each for each in cited if each], seen)
+            yield Setting(mention, block.sort == "statement", tuple(sources))
+        seen.setdefault(block, []).append(mention)
+        labelled |= dict.fromkeys(mention.formula.labels, (mention, block))
+
+
+def _sources(
+    mention: Mention,
+    block: _Block,
+    following: list[Mention],
+    cited: list[tuple[Mention, _Block]],
+    seen: dict[_Block | None, list[Mention]],
+) -> Iterator[tuple[Source, Formula]]:
+    def source(other: Mention, origin: str, asserted: bool) -> tuple[Source, Formula]:
+        formula = other.formula
+        skipped = any(comment.verb == "skip" for comment in formula.comments)
+        asserted = asserted and other.role not in ("announced", "doubted") and not (formula.fault or skipped)
+        restricted = other.restricted or (other.described and origin == "statement")
+        assumed = other.role in ("defined", "assumed")
+        said = (other.universal, other.properties, restricted) if asserted else ()
+        return Source(formula.latex, origin, formula.display, asserted, assumed, *said), formula
+
+    for other in following:
+        if other.role in ("defined", "assumed") or not other.formula.display:
+            said = other.role != "asserted" or bool(
+                re.search(r"\b(?:since|because|as|using|by)\b", other.formula.before)
+            )
+            yield source(other, "nearby", said)
+    for other, home in cited:
+        if other.role in ("defined", "assumed") or home not in (block, block.statement) or home.sort != "statement":
+            yield source(other._replace(role="asserted") if home is not block else other, "cited", True)
+    earlier = seen.get(block, [])[-REACH:]
+    for age, other in enumerate(reversed(earlier)):
+        if block.sort == "statement":
+            yield source(other, "statement", _is_hypothesis(other, block))
+        else:
+            lasting = not other.passing or other.sentence >= mention.sentence - (3 if block.sort == "proof" else 0)
+            yield source(other, "nearby", lasting or (other.formula.display and age == 0))
+    if block.statement:
+        yield from (
+            source(other, "statement", _is_hypothesis(other, block.statement)) for other in block.statement.members
+        )
+    for other in reversed(seen.get(block.section, [])[-REACH:]):
+        yield source(other, "section", not other.passing)
+
+
+def _is_hypothesis(mention: Mention, statement: _Block) -> bool:
+    """In `the step size $a$ gives $b$`, nothing marks the hypothesis but a later conclusion."""
+    if mention.role != "asserted":
+        return True
+    sentence = [other for other in statement.members if other.sentence == mention.sentence]
+    later = sentence[sentence.index(mention) + 1 :]
+    concludes = re.compile(r"\b(?:then|gives|yields|implies|ensures|guarantees)\b", re.IGNORECASE)
+    said = any(concludes.search(other.formula.before) for other in sentence[: len(sentence) - len(later)])
+    return not said and any(concludes.search(other.formula.before) for other in later)
+
+
+def _blocks(found: list[Mention]) -> list[_Block]:
+    blocks: list[_Block] = []
+    by_scope: dict[object, _Block] = {}
+    by_label: dict[str, _Block] = {}
+    unproved: _Block | None = None
+    titled: _Block | None = None
+    for mention in found:
+        formula = mention.formula
+        heading = next((scope for scope in reversed(formula.scopes) if scope.name == "section"), None)
+        section = by_scope.setdefault(heading, _Block("text"))
+        scope = next((scope for scope in reversed(formula.scopes) if not _TRANSPARENT.match(scope.name)), None)
+        titles = _TITLE.findall(formula.before)
+        if scope in by_scope and scope:
+            block = by_scope[scope]
+        elif scope or titles:
+            name = scope.name if scope else titles[-1]
+            sort = "proof" if _PROOFS.search(name) else "statement" if _STATEMENTS.search(name) else "aside"
+            block = _Block(sort, section)
+            if sort == "proof":
+                title = re.match(r"\s*\[[^\]]*\]", formula.before)
+                named = references(title[0]) if title else ()
+                block.statement, unproved = by_label.get(named[0]) if named else unproved, None
+            elif sort == "statement":
+                unproved = block
+            if scope:
+                by_scope[scope] = block
+            titled = None if scope or name == "Definition" else block
+            block = section if name == "Definition" else block
+        else:
+            block = titled if titled and titled.section is section else section
+        if block.sort == "statement":
+            by_label |= dict.fromkeys(_LABEL.findall(formula.before + formula.after), block)
+        block.members.append(mention)
+        blocks.append(block)
+    return blocks

@@ -1,0 +1,138 @@
+"""Which facts a step is given as hypotheses. A prover does better with a few that fit than with a page of them."""
+
+from collections.abc import Sequence
+
+from derive.document.checking.facts import Fact
+from derive.terms import INTEGER_KINDS, RELATIONS, InputError, Term, literal, make, rebuild, substitute
+
+PREMISES = 10
+"""How many facts a step takes from the text, besides signs and ranges."""
+_OPERATORS = ("\\", "#", "|", "(", "[")
+
+
+def symbols(term: Term) -> frozenset[object]:
+    """The variables and the opaque functions of a term, its indices aside."""
+    found: set[object] = set()
+    for part in term.walk():
+        if part.op == "var" and part in term.free and part.kind.name not in INTEGER_KINDS:
+            found.add(part)
+        elif part.op == "opaque":
+            found.add(part.name)
+    return frozenset(found or term.free)
+
+
+def everything(term: Term) -> frozenset[object]:
+    return symbols(term) | frozenset(term.free)
+
+
+def is_range(term: Term) -> bool:
+    """Whether it compares one symbol with a number, as x > 0 and n >= 2 do."""
+    if term.op not in ("lt", "le", "gt", "ge", "ne"):
+        return False
+    return any(
+        literal(other) is not None and side.op in ("var", "index", "call", "opaque")
+        for side, other in (term.args, term.args[::-1])
+    )
+
+
+def connected(statement: Term, facts: Sequence[Fact]) -> list[Fact]:
+    """All the facts that are linked to the statement by shared symbols, however far."""
+    known, count = everything(statement), -1
+    while count < len(known):
+        count = len(known)
+        known = known.union(*(everything(fact.term) for fact in facts if symbols(fact.term) & known))
+    return [fact for fact in facts if symbols(fact.term) & known]
+
+
+def current(facts: Sequence[Fact]) -> list[Fact]:
+    """The facts without repeats, assignments such as x = x + 1, and definitions that a nearer one has replaced."""
+    kept: dict[Term, Fact] = {}
+    defined: dict[Term, Fact] = {}
+    for fact in facts:
+        term = fact.term
+        if term.op == "eq" and term.args[0].op in ("var", "index", "call", "opaque") and fact.origin != "assume":
+            nearer = defined.setdefault(term.args[0], fact)
+            replaced = nearer.source != fact.source and (nearer.assumed or fact.origin == "section")
+            if replaced or (fact.assumed and term.args[0] in term.args[1].walk()):
+                continue
+        kept.setdefault(term, fact)
+    return list(kept.values())
+
+
+def select(statement: Term, facts: Sequence[Fact]) -> list[Fact]:
+    """The comments that bear on a step, and the nearest facts that bring in little that is new."""
+    chosen = connected(statement, [fact for fact in facts if fact.origin == "assume"])
+    known = everything(statement).union(*(everything(fact.term) for fact in chosen))
+    rest = [fact for fact in facts if fact.origin != "assume" and not is_range(fact.term)]
+    room = PREMISES
+    for _ in range(3):
+        for fact in rest:
+            own = symbols(fact.term)
+            defines = fact.term.op == "eq" and fact.term.args[0].depth < 3 and symbols(fact.term.args[0]) <= known
+            if room and fact not in chosen and own & known and (own <= known or defines or len(own - known) == 1):
+                chosen.append(fact)
+                known |= everything(fact.term) if defines or fact.origin in ("statement", "cited") else frozenset()
+                room -= 1
+    ranges = [fact for fact in facts if is_range(fact.term) and fact not in chosen and symbols(fact.term) <= known]
+    return sorted([*chosen, *ranges], key=facts.index)
+
+
+def for_every_index(statement: Term, fact: Fact) -> Fact:
+    """A fact about x_i, stated for the range of a sum over i in the step."""
+    if fact.origin == "assume":
+        return fact
+    for total in statement.walk():
+        if total.op in ("sum", "product") and set(total.args[1].free + total.args[2].free) <= set(statement.free):
+            bound = total.args[0].args[0]
+            index = next((free for free in fact.term.free if free.name == bound.name), None)
+            if index and index not in statement.free and not any(part.op == "oo" for part in total.args[2].walk()):
+                body = substitute(fact.term, {index: bound})
+                return fact._replace(term=make("forall", make("lambda", bound, body), *total.args[1:]))
+    return fact
+
+
+def _pattern(fact: Fact) -> tuple[Term, ...] | None:
+    """The parameters of a fact that defines a function or a sequence for all of them."""
+    if fact.term.op != "eq" or fact.origin == "assume":
+        return None
+    head, body = fact.term.args
+    named = head.op == "opaque" and head.args and (not head.name.startswith(_OPERATORS) or "}" in head.name[:12])
+    if head.op not in ("index", "call") and not named:
+        return None
+    parameters = tuple(arg for arg in head.args[head.op != "opaque" :] if arg.op != "var" or "(" not in arg.name)
+    if not parameters or any(arg.op != "var" for arg in parameters) or len(set(parameters)) < len(parameters):
+        return None
+    if any(_is_instance(part, head) for part in body.walk()):
+        return None
+    return parameters if fact.general or all(parameter in body.free for parameter in parameters) else None
+
+
+def _is_instance(term: Term, head: Term) -> bool:
+    alike = (term.op, term.data, term.sort, len(term.args)) == (head.op, head.data, head.sort, len(head.args))
+    return alike and (head.op == "opaque" or term.args[0] is head.args[0])
+
+
+def written_out(statement: Term, facts: Sequence[Fact]) -> tuple[Term, list[Fact]]:
+    """The statement with the functions and sequences that the text defines written out, and those definitions."""
+    used: list[Fact] = []
+    definitions = [(fact, parameters) for fact in facts if (parameters := _pattern(fact))]
+
+    def visit(term: Term, fact: Fact, parameters: tuple[Term, ...]) -> Term:
+        head, body = fact.term.args
+        term = rebuild(term, [visit(arg, fact, parameters) for arg in term.args])
+        if not _is_instance(term, head):
+            return term
+        return substitute(body, {old: new for old, new in zip(head.args, term.args, strict=True) if old in parameters})
+
+    for fact, parameters in definitions * 2 if statement.op in RELATIONS else ():
+        bound = {part.args[0] for part in statement.walk() if part.op == "lambda"}
+        if fact in used or bound & (set(fact.term.free) - set(parameters)):
+            continue
+        try:
+            changed = visit(statement, fact, parameters)
+        except InputError:
+            continue
+        if changed is not statement:
+            statement = changed
+            used.append(fact)
+    return statement, used

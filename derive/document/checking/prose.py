@@ -1,0 +1,188 @@
+"""What the sentence around a formula says about it.
+
+English is only skimmed, for the words with which authors assume, conclude and announce. A misreading can add a
+hypothesis, which is then listed, or hold back a flag. It never raises one.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from derive.document.parts import FORMULA_MARK, Formula
+
+
+def _words(text: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(word.replace('_', ' ') for word in text.split())})\b", re.IGNORECASE)
+
+
+_DEFINING = r"let letting defin\w+ denot\w+ set setting put write where with"
+_ASSUMING = (
+    r"suppos\w+ assum\w+ if given(?!_by) fix take choos\w+ pick consider such_that s\.t for whenever when provided "
+    r"satisfying subject_to as_long_as requir\w+"
+)
+_CONCLUDING = (
+    r"then have has holds? gets? obtains? thus hence therefore so impl(?:y|ies) gives? yields? follows note see "
+    r"find conclude becomes? since because"
+)
+_CUES = _words(f"(?P<defined>{'|'.join(_DEFINING.split())}) (?P<assumed>{'|'.join(_ASSUMING.split())}) {_CONCLUDING}")
+_NAMING = _words(r"defined defines? denotes? definition called say update\w* iterat\w+ recursion recurrence")
+_ANNOUNCING = _words(
+    r"show prove verify check establish wants? wish claims? goal suffices enough needs? would whether iff only_if "
+    r"equivalent\w* solv\w+ hope"
+)
+_DOUBTING = _words(
+    r"not never cannot no false fails? wrong\w* incorrect\w* mistake\w* tempt\w+ absurd impossible contradict\w+ "
+    r"either unless otherwise instead"
+)
+_EXEMPLIFYING = _words(r"for_example for_instance e\.g such_as")
+_UNIVERSAL = _words(r"all every any each arbitrary")
+_RESTRICTING = _words(
+    r"unit normali[sz]ed orthogonal orthonormal perpendicular independent uncorrelated i\.?i\.?d optim(?:al|um|izer) "
+    r"m(?:in|ax)imi[sz]\w+ m(?:in|ax)imum solutions? solves? roots? eigen\w+ stationary critical fixed_point even odd "
+    r"prime large small cent(?:e?red|ered) mean idempotent projection commut\w+ diagonal binary indicator conjugate "
+    r"probabilit\w+ distribut\w+ weights interval between bounded at_most at_least less greater negative complex "
+    r"equal\w* sums?_to symmetric definite monoton\w+ (?:de|in)creasing linear periodic unbiased simplex ball sphere"
+)
+_PROPERTIES = {
+    "strongly_convex": rf"{FORMULA_MARK}\W*strongly[ -]convex",
+    "smooth": rf"{FORMULA_MARK}\W*smooth",
+    "lipschitz": rf"{FORMULA_MARK}\W*lipschitz(?: continuous)?(?! gradient)",
+    "psd": r"positive semi-?definite|psd",
+    "pd": r"positive[ -]definite",
+    "symmetric": r"symmetric(?= matri|\W*$| and)",
+    "orthogonal": r"orthogonal(?= matri)",
+    "convex": r"(?<!non-)(?:strictly |strongly )?convex(?! set| comb| hull| subset| in\b)",
+    "concave": r"(?<!log-)concave(?! in\b)",
+    "nonnegative": r"non-?negative",
+    "positive": r"positive",
+    "natural": r"natural numbers?",
+    "integer": r"integers?",
+    "random": r"random variables?",
+    "random vector": r"random vectors?",
+    "vector": r"vectors?",
+    "matrix": r"matrix|matrices",
+}
+_PROPERTY = re.compile("|".join(rf"(?<!\w)({pattern})\b" for pattern in _PROPERTIES.values()), re.IGNORECASE)
+_PLAIN = _words(
+    "a an the and any some two three arbitrary given fixed real reals valued numbers? constants? scalars? points? "
+    "functions? sequences? parameters? differentiable continuous continuously twice of in also"
+)
+_PREDICATE = re.compile(
+    rf" ?(?:(?:,|and|, and) {FORMULA_MARK} ?)*(?:be|is|are) ((?:{FORMULA_MARK}(?= ?-)|[^{FORMULA_MARK},.;:])*)"
+)
+_ATTRIBUTE = re.compile(rf"\b(?:an?|any|the|every|each|all|some|two|for) ((?:(?:{FORMULA_MARK}-)?[\w-]+ ){{1,4}})$")
+_MARKUP = re.compile(r"\\(?:\w*(?:label|ref|cite\w?)|index|footnote)\*?\{[^{}]*\}|\]\([^()]*\)|\\[a-zA-Z]+|[{}*_\[\]]")
+_STOP = re.compile(r"(?<!\b[a-z])(?<!\bEq)(?<!\bcf)(?<!\bresp)[.?!](?:\s+|$)|。|\\item\b")
+_ENDS_SENTENCE = re.compile(r"(?<!\\right)\.\s*(?:\\(?:end|label|tag)\{[^{}]*\}|\\[a-zA-Z]+|[\\\s}])*$")
+_REFERENCE = re.compile(r"\\\w*ref\*?\{([^{}]*)\}|:eqref:`([^`]*)`|\{eq\}`([^`]*)`", re.IGNORECASE)
+
+
+class Property(NamedTuple):
+    """What is said in words of the symbols of a formula: a kind, or `smooth` and the like with their constant."""
+
+    word: str
+    constant: str = ""
+
+
+class Mention(NamedTuple):
+    """A formula in its sentence."""
+
+    formula: Formula
+    sentence: int
+    role: str
+    """defined, assumed, asserted, announced (it is yet to be shown) or doubted (it may be meant to be false)."""
+    named: bool
+    """Whether the sentence speaks of a definition or an update rule."""
+    passing: bool
+    """Whether it holds only within its sentence, as in an example or after `if`."""
+    universal: bool
+    properties: tuple[Property, ...]
+    restricted: bool
+    """Whether words that were not understood put a condition on it, such as `a unit vector`."""
+    described: bool
+    """Whether it is said to be anything at all that was not understood."""
+    references: tuple[str, ...]
+    """The labels that its sentence cites."""
+
+
+def mentions(formulas: Sequence[Formula]) -> list[Mention]:
+    return [
+        _mention(members, place, texts, serial)
+        for serial, (members, texts) in enumerate(_sentences(formulas))
+        for place in range(len(members))
+    ]
+
+
+def references(text: str) -> tuple[str, ...]:
+    return tuple(label.strip() for found in _REFERENCE.findall(text) for label in "".join(found).split(","))
+
+
+def _sentences(formulas: Sequence[Formula]) -> Iterator[tuple[list[Formula], list[str]]]:
+    """The formulas of each sentence, and the prose before, between and after them."""
+    members: list[Formula] = []
+    texts: list[str] = []
+    for previous, formula in pairwise([None, *formulas, None]):
+        if previous is not None:
+            ends = previous.display and (_ENDS_SENTENCE.search(previous.latex) or re.match(r"\s*[A-Z]", previous.after))
+            parts = _STOP.split(previous.after, maxsplit=1)
+            texts.append("" if ends else parts[0])
+            if formula and formula.scopes == previous.scopes and not ends and len(parts) == 1:
+                members.append(formula)
+                continue
+            yield members, texts
+        if formula is not None:
+            members, texts = [formula], [_STOP.split(formula.before)[-1]]
+
+
+def _mention(members: list[Formula], place: int, texts: list[str], serial: int) -> Mention:
+    near = range(max(0, place - 12), min(len(texts), place + 12))
+    plain = [re.sub(r"[\s~]+", " ", _MARKUP.sub("", texts[each])) for each in near]
+    lead = FORMULA_MARK.join(plain[: place + 1 - near.start])
+    tail = FORMULA_MARK.join(plain[place + 1 - near.start :])
+    formula = members[place]
+    cues = list(_CUES.finditer(lead))
+    role = (cues[-1].lastgroup or "asserted") if cues else "asserted"
+    if formula.display and role != "asserted" and _has_moved_on(lead[cues[-1].start() :]):
+        role = "asserted"
+    if _DOUBTING.search(lead) or (formula.display and _DOUBTING.search(tail[:60])) or re.search(r"\bor $", lead):
+        role = "doubted"
+    elif _ANNOUNCING.search(lead) or re.match(r",? (?:or|iff|if and only if)\b", tail):
+        role = "announced"
+
+    properties, rest = [], ""
+    phrases = []
+    if predicate := _PREDICATE.match(tail):
+        phrases.append((predicate[1], place + 1 + tail.count(FORMULA_MARK, 0, predicate.start(1))))
+    if attribute := _ATTRIBUTE.search(lead[-80:]):
+        phrases.append((attribute[1], place - attribute[1].count(FORMULA_MARK)))
+    for phrase, first in phrases if not tail.lstrip().startswith("-") else ():
+        phrase = re.split(r"\b(?:such|with|that|then|on|for|where|if|not|or)\b", phrase)[0]
+        for found in _PROPERTY.finditer(phrase):
+            constant = (
+                members[first + phrase.count(FORMULA_MARK, 0, found.start())] if FORMULA_MARK in found[0] else None
+            )
+            properties.append(
+                Property(list(_PROPERTIES)[(found.lastindex or 1) - 1], constant.latex if constant else "")
+            )
+        rest += _PLAIN.sub("", _PROPERTY.sub("", phrase))
+    nearby = _PROPERTY.sub("", f"{lead.rpartition(FORMULA_MARK)[2][-30:]} {tail.partition(FORMULA_MARK)[0][:60]}")
+    return Mention(
+        formula,
+        serial,
+        role,
+        named=bool(_NAMING.search(lead)),
+        passing=bool(_EXEMPLIFYING.search(lead) or re.search(r"\b(?:if|when|whenever)\b", lead, re.IGNORECASE)),
+        universal=bool(_UNIVERSAL.search(f"{lead} {tail}")),
+        properties=tuple(properties),
+        restricted=bool(_RESTRICTING.search(f"{rest} {nearby}")),
+        described=bool(predicate and re.search(r"\w", rest)),
+        references=references(" ".join(texts[near.start : near.stop])),
+    )
+
+
+def _has_moved_on(clause: str) -> bool:
+    """`For all $n$, [display]` assumes the inline formula, and asserts the display."""
+    return bool(re.search(r",\W*$|,.*\bwe\b", clause)) or (
+        bool(re.match("(?:for|with|when|given|write|if)", clause, re.IGNORECASE)) and len(clause.split()) > 2
+    )

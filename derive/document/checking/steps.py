@@ -1,0 +1,71 @@
+"""A step as a worker is given it, and what comes back."""
+
+from typing import NamedTuple
+
+from derive.document.checking.context import Source
+from derive.document.parts import Formula
+from derive.terms import Term
+from derive.verdicts.verdict import Verdict
+
+FLAGS = ("refuted", "vacuous", "suspect")
+DOUBTS = ("conditional", "unknown", "open", "unread")
+
+
+class Display(NamedTuple):
+    """All that the verdicts of a display depend on."""
+
+    latex: str
+    definitions: tuple[str, ...]
+    sources: tuple[Source, ...]
+    role: str
+    named: bool
+    in_statement: bool
+
+
+class Task(NamedTuple):
+    display: Display
+    link: int
+
+
+class Outcome(NamedTuple):
+    verdict: str
+    message: str = ""
+    statement: Term | None = None
+    result: Verdict | None = None
+    """What the prover or the numeric side said, where that decided the verdict."""
+    reading: tuple[str, ...] = ()
+    """The choices made among the readings of the formula."""
+    inferred: tuple[tuple[str, str], ...] = ()
+    """The names whose kinds were inferred, with those kinds."""
+    premises: tuple[tuple[int, Term], ...] = ()
+    """The hypotheses that were used, each with the place of its source among those of the display."""
+    repair: tuple[Term, Term] | None = None
+    """A part of the step, and what it must be for the step to be proved."""
+    advice: tuple[str, ...] = ()
+    """The comments that would close an open step."""
+    consulted: frozenset[int] = frozenset()
+    """The sources that may have affected the verdict."""
+    warnings: tuple[tuple[int, str], ...] = ()
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Step(NamedTuple):
+    place: Place
+    latex: str
+    outcome: Outcome
+    origins: tuple[tuple[Place, Formula | None], ...] = ()
+    """Where each source of the task stands. A comment has no formula."""
+    formula: Formula | None = None
+    fresh: bool = True
+    """False if the outcome is one that was remembered from an earlier run."""
+
+    def origin(self, source: int) -> tuple[Place, Formula | None]:
+        """The side conditions of a display have a negative source, and stand in the display itself."""
+        return self.origins[source] if source >= 0 else (self.place, self.formula)
