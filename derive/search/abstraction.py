@@ -36,7 +36,10 @@ def whole_norms(goal: Goal) -> Proof | None:
     expanded = {name for norm, name in values.items() if len(context.value(norm**2)) > 1}
     if not usable or len(expanded) < 2 or len(names) > 6:
         return None
-    general = substitute(implies(both(*usable), goal.formula), values)
+    statement = implies(both(*usable), goal.formula)
+    squares = {norm**2: name for norm, name in values.items()}
+    values = values if _norms(substitute(statement, squares)) else squares
+    general = substitute(statement, values)
     for name in reversed(names.values()):
         general = for_all(name, general)
     lemma = goal.lemma(general)

@@ -17,15 +17,21 @@ from derive.search import (
 )
 from derive.search.functions import convexity, increasing, minimisers, slopes
 from derive.search.functions import instances as unranged
+from derive.search.calculus import evaluation
 from derive.search.loop import Method
+from derive.search.orders.method import order
 from derive.search.matrices import forms, functional, inverses, roots, spectra
 from derive.search.norms import instances as norms
 from derive.search.sums import closed_forms, hoelder, induction, lifting, probability, ranges, signs, termwise
 
 METHODS = (
     Method(structure.connectives, 1),
+    Method(evaluation.evaluate, 1),
     Method(signs.of_terms, 1),
+    Method(signs.of_entries, 1),
+    Method(probability.either_way, 1),
     Method(structure.settle, 1),
+    Method(order, 1),
     Method(screen.screen, 1),
     Method(signs.vanishing, 0.8),
     Method(structure.arbitrary_point, 0.9),
@@ -45,15 +51,16 @@ METHODS = (
     Method(algebra.from_facts, 0.25),
     Method(cases.disjunctions, 0.7),
     Method(unranged.steepest_points, 0.5),
-    Method(ranges.align, 0.6),
+    Method(ranges.align, 1),
     Method(closed_forms.rewrite, 0.6, least=20),
+    Method(lifting.recursions, 0.7, least=20),
+    Method(termwise.under_logarithm, 0.6, least=20),
     Method(termwise.compare, 0.35, least=20),
     Method(ranges.exchanges, 0.5, least=20),
     Method(lifting.by_lemmas, 0.35, least=30),
     Method(induction.attempt, 0.5, least=40),
-    Method(lifting.recursions, 0.4, least=40),
     Method(universals.assume_instances, 0.7),
-    Method(abstraction.whole_norms, 0.4, least=60),
+    Method(abstraction.whole_norms, 0.6, least=60),
     Method(structure.equation, 0.6),
     Method(structure.inequation, 0.7),
     Method(cases.vanishing_bases, 0.8, least=20),

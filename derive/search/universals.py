@@ -63,18 +63,21 @@ def stepping(universal: Term) -> list[Term]:
     return [sequence for sequence in entries if entries.count(sequence) > 1]
 
 
-def is_spent(goal: Goal, fact: Term) -> bool:
-    """Whether the fact is about all indices or outcomes, and the searches will draw no more from it for this goal."""
-    memory = goal.search.memory
-    if fact.op != "forall":
-        return is_reserved(fact, "independent")
-    kind = fact.args[0].args[0].kind
+def is_pointwise(goal: Goal, universal: Term) -> bool:
+    """Whether the fact is about all indices or outcomes, and is no recursion that an induction may yet use."""
+    memory, kind = goal.search.memory, universal.args[0].args[0].kind
     if kind != OUTCOME and kind.name not in INTEGER_KINDS:
         return False
-    if stepping(fact) and not (memory.get("totals around") or memory.get("in an induction")):
-        return False
-    context = goal.context
-    return goal.is_repeat("instances") or all(context.evident(instance(fact, point)) for point in points(goal, fact))
+    return bool(memory.get("totals around") or memory.get("in an induction") or not stepping(universal))
+
+
+def is_spent(goal: Goal, fact: Term) -> bool:
+    """Whether the searches will draw no more from the fact for a goal about single entries."""
+    if fact.op != "forall":
+        return is_reserved(fact, "independent")
+    return is_pointwise(goal, fact) and (
+        goal.is_repeat("instances") or all(goal.context.evident(instance(fact, at)) for at in points(goal, fact))
+    )
 
 
 def comparisons(goal: Goal) -> Iterator[Lemma]:

@@ -108,7 +108,8 @@ def _triples(inside: Inside) -> Iterator[tuple[Term, Term, Term, Fraction]]:
             r = join("mul", [base ** number(power // 2) for base, power in whole.items()])
             pieces = {part.key for part in inside.parts(context.value(r))}
             has_event = any(base.op == "indicator" for base in whole)
-            if has_event or (context.canonical(r) not in forms and pieces <= inside.summands().keys()):
+            alike = (len(context.value(p)) > 1) == (len(context.value(q)) > 1)
+            if has_event or (alike and context.canonical(r) not in forms and pieces <= inside.summands().keys()):
                 yield r, p, q, half
     # The third summand need not be in sight, where other facts may bound it.
     for r, p in permutations(summands, 2):

@@ -70,7 +70,11 @@ def _ahead(body: Term, bound: Term) -> list[Term]:
 
     entries = [term for term in body.walk() if term.op == "index" and bound in term.free]
     later = [substitute(entry, {bound: bound + 1}) for entry in entries]
-    return [scale * piece for scale, piece in linear_parts(body, looks_ahead) if looks_ahead(piece)]
+    parts = [(scale, piece) for scale, piece in linear_parts(body, looks_ahead) if looks_ahead(piece)]
+    both_ends = any(
+        len({entry, step} & set(t.walk())) > 1 for _, t in parts for entry, step in zip(entries, later, strict=True)
+    )
+    return [] if both_ends else [scale * piece for scale, piece in parts]
 
 
 def _first_terms(goal: Goal, n: Term) -> Iterator[Term]:

@@ -8,20 +8,22 @@ gives Jensen's inequality. Monomials that recur one step later are telescoped.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 from derive.kernel.certificate import Combine, Lemma, Product, Proof, Signed
 from derive.kernel.logic import is_comparison
+from derive.kernel.rules.functions import first_order
 from derive.kernel.rules.sums import one_term, telescope
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, times, within
 from derive.kernel.value import UNIT, Value
 from derive.search import algebra, facts, linear
 from derive.search.facts import Fact
+from derive.search.functions.points import functions
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.search.sums import totals
 from derive.search.sums.totals import Inside
-from derive.terms import Term, join, make, substitute
+from derive.terms import Term, join, make, rebuild, substitute
 
 _MOST_LIFTS = 18
 
@@ -39,9 +41,25 @@ def lemmas(goal: Goal) -> Iterator[Lemma]:
 
 
 def _at_the_mean(inside: Inside) -> list[Term]:
-    """Each function that is averaged, at the mean of its argument."""
-    calls = [] if inside.ends else [body for body in inside.bodies if body.op == "call"]
-    return [make("call", call.args[0], inside.total(call.args[1])) for call in calls]
+    """Each function that is averaged, at the mean of its argument, if that mean is in sight."""
+    context, found = inside.context, []
+    summands = inside.summands()
+    for summand in summands.values():
+        for atom in summand.atoms:
+            if (term := context.atoms[atom]).op in ("call", "log") and not term.args[-1].dims:
+                if summands.keys() >= inside.summands([term.args[-1]]).keys():
+                    mean = inside.total(term.args[-1]) / totals.count(inside.ends)
+                    found.append(rebuild(term, [*term.args[:-1], mean]))
+    return found[:2]
+
+
+def _tangents(inside: Inside, probe: Goal) -> Iterator[Lemma]:
+    """Compare the values of a function variable at the points that move with its tangents at those that do not."""
+    for function in functions(probe):
+        moving = [x for x in function.values if inside.point in x.free]
+        still = [x for x in function.values if inside.point not in x.free]
+        for reason, centre, x in product(function.reasons, still[:3], moving[:2]):
+            yield from probe.instances(first_order, reason, centre, x)
 
 
 def _evident(inside: Inside) -> Iterator[Lemma]:
@@ -56,7 +74,8 @@ def _known(inside: Inside, shown: list[Term]) -> list[Fact]:
     outer = list(goal.formula.args) if is_comparison(goal.formula) else []
     probe = inside.probe(shown + outer)
     own = [fact for fact in facts.known(probe) if inside.moves(fact.value)]
-    offered = [fact for fact in facts.of_lemmas(context, facts.lemmas(probe)) if inside.moves(fact.value)]
+    instances = [*_tangents(inside, probe), *facts.lemmas(probe)]
+    offered = [fact for fact in facts.of_lemmas(context, instances) if inside.moves(fact.value)]
     # Two bounds on one quantity bound its square, and bounds on two their product.
     small = [fact for fact in own + offered if fact.sign != NULL and len(fact.value) <= 3]
     small = [fact for fact in small if [p.top.total_degree() for p in inside.parts(fact.value)] == [1]]
@@ -73,6 +92,9 @@ def _lifts(inside: Inside, shown: list[Term], summands: dict[str, Value]) -> Ite
     index = context.value(inside.point).key
     for fact in _known(inside, shown):
         parts = inside.parts(fact.value)
+        # Bounds on the index, and on a term by its own sum, are seldom the point unless they bring in nothing new.
+        by_own_sum = len(fact.value) == 2 and any(context.atoms[atom].op == "sum" for atom in fact.value.atoms)
+        is_minor = by_own_sum or [part.key for part in parts] == [index]
         # Dividing by an absolute value or a root is multiplying by it, and dividing by its square.
         inverses = [part / context.reduce(part * part) for part in parts]
         weights = {UNIT.key: UNIT} | {(w := context.reduce(s * i)).key: w for i in inverses for s in summands.values()}
@@ -89,8 +111,7 @@ def _lifts(inside: Inside, shown: list[Term], summands: dict[str, Value]) -> Ite
                 value = context.reduce(weight * fact.value)
                 keys = [part.key for part in inside.parts(value)]
                 new = sum(key not in summands for key in keys)
-                # A bound on the index itself is seldom the point, unless it brings in nothing new.
-                if keys and not (new and any(part.key == index for part in parts) and len(parts) == 1):
+                if keys and not (is_minor and (new or not weight.atoms)):
                     if new < len(keys) or not weight.atoms:
                         rank = (new > 0, bool(weight.bottom and new), new / len(keys), len(ranked))
                         ranked.append((rank, value, weight, fact))
@@ -178,6 +199,10 @@ def by_lemmas(goal: Goal) -> Proof | None:
     return proof or linear.multiples(goal)
 
 
+def _mentions(goal: Goal, entries: list[Term]) -> bool:
+    return {goal.context.canonical(entry) for entry in _entries(goal.formula)}.issuperset(entries)
+
+
 def recursions(goal: Goal) -> Proof | None:
     """Add up an equation between consecutive vectors, so that the last is the first plus a sum."""
     if not totals.present(goal) or goal.is_repeat("recursions"):
@@ -188,7 +213,8 @@ def recursions(goal: Goal) -> Proof | None:
             bound, entries = fact.args[0].args[0], _entries(body)
             for entry in entries:
                 later = substitute(entry, {bound: bound + 1})
-                if entry.dims and later is not entry and later in entries:
+                ends = [goal.context.canonical(substitute(entry, {bound: k})) for k in (fact.args[1], fact.args[2] + 1)]
+                if entry.dims and later is not entry and later in entries and _mentions(goal, ends):
                     differences = make("sum", make("lambda", bound, later - entry), *fact.args[1:])
                     found += goal.instances(telescope, differences, make("lambda", bound, entry))
     return goal.rewriting("recursions", found)

@@ -14,6 +14,7 @@ from derive.kernel.rules.sums import termwise, total_of
 from derive.kernel.signs import NEGATIVE, POSITIVE
 from derive.kernel.value import NOUGHT, Value, total
 from derive.search import facts, screen
+from derive.search.cases import whether
 from derive.search.goal import Goal
 from derive.search.sums import totals
 from derive.search.sums.totals import Inside
@@ -37,6 +38,18 @@ def factorise(goal: Goal) -> Proof | None:
                 parts = set(at(mean.args[0], point).walk())
                 lemmas += goal.instances(independence, fact, mean) if x in parts and y in parts else []
     return goal.rewriting("independence", lemmas)
+
+
+def either_way(goal: Goal) -> Proof | None:
+    """An indicator is 1 or 0."""
+    if not is_comparison(goal.formula):
+        return None
+    events = [term.args[0] for term in map(goal.context.atoms.__getitem__, goal.gap.atoms) if term.op == "indicator"]
+    if not events or not is_comparison(events[0]):
+        return None
+    screen.screen(goal)
+    was_false, goal.closed = goal.closed, True
+    return None if was_false else goal.by_cases(whether(events[0]))
 
 
 def _inside(goal: Goal) -> Iterator[Inside]:

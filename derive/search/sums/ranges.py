@@ -12,6 +12,7 @@ from derive.kernel.rules.rule import Rule
 from derive.kernel.rules.sums import exchange, reverse_index, shift_index, split_range, total_of
 from derive.search.cases import whether
 from derive.search.goal import Goal
+from derive.search.loop import EVIDENT
 from derive.search.sums import totals
 from derive.terms import ZERO, Term, at, fresh, join, substitute
 
@@ -84,8 +85,18 @@ def _split(goal: Goal, binders: list[Term]) -> Proof | None:
             if any(context.gap(side).rational is not None for side in sides):
                 doubts += [side for side in sides if not context.evident(side)]
     if lemmas:
-        return _rewriting(goal, "split", lemmas)
-    return goal.by_cases(whether(doubts[0])) if doubts else None
+        return _rewriting(goal, "split", [*lemmas, *_last_norms(goal)])
+    with goal.search.allowing(0.6):
+        return goal.by_cases(whether(doubts[0])) if doubts else None
+
+
+def _last_norms(goal: Goal) -> Iterator[Lemma]:
+    """The norms in the last terms, as written: the normal form has expanded them."""
+    for binder in totals.written(goal):
+        last = at(binder.args[0], binder.args[2]) if binder.op == "sum" else ZERO
+        for term in last.walk():
+            if term.op == "norm" and term.args[0].op == "add" and set(term.free) <= set(binder.free):
+                yield Lemma(term >= 0, EVIDENT)
 
 
 def align(goal: Goal) -> Proof | None:
@@ -109,8 +120,12 @@ def _rewritten(goal: Goal) -> set[Term]:
 def _rewriting(goal: Goal, method: str, lemmas: list[Lemma]) -> Proof | None:
     new = {lemma.formula.args[0] for lemma in lemmas} - _rewritten(goal)
     _rewritten(goal).update(new)
+    # Once the last terms are peeled off, the step of an induction is about those alone, unless totals are nested.
+    nested = any(t.op in totals.TOTALS for binder in totals.present(goal) for t in binder.args[0].walk())
+    goal.closed = is_step = method == "split" and bool(goal.search.memory.get("in an induction")) and not nested
     try:
-        return goal.rewriting(method, lemmas)
+        with totals.opening(goal) if is_step else goal.search.allowing(0.6):
+            return goal.rewriting(method, lemmas)
     finally:
         _rewritten(goal).difference_update(new)
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from derive.kernel.certificate import Proof
 from derive.kernel.context import Doubt
-from derive.kernel.logic import for_all
+from derive.kernel.logic import for_all, is_comparison
 from derive.kernel.rules.sums import vanishing_terms
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, within
 from derive.kernel.sums import enter
+from derive.search import universals
 from derive.search.goal import Goal
 from derive.search.structure import answers
 from derive.search.sums import totals
@@ -31,11 +32,11 @@ def of_terms(goal: Goal) -> Proof | None:
     memory = goal.search.memory
     if goal.formula.op == "forall" or not goal.context.doubts or memory.get("settling terms"):
         return None
-    universals = sum(fact.op == "forall" for fact in goal.context.facts)
+    known = sum(fact.op == "forall" for fact in goal.context.facts)
     around, lemmas = memory.get("totals around", ()), []
     for doubt in [doubt for doubt in _doubts(goal) if doubt.binders[0][0] not in around][:12]:
         most = 60 + goal.search.left / (40 if doubt.enough == (NONNEGATIVE, NONPOSITIVE) else 8)
-        key = ("unsettled", doubt.value.key, doubt.enough, universals)
+        key = ("unsettled", doubt.value.key, doubt.enough, known)
         inner = doubt.binders[-1][1]
         if most <= 2 * memory.get(key, 0) or within(inner.sign(doubt.value), doubt.enough[0]):
             continue
@@ -54,6 +55,18 @@ def of_terms(goal: Goal) -> Proof | None:
             lemmas.append(lemma)
     goal.closed = bool(lemmas)
     return goal.having(*lemmas)
+
+
+def of_entries(goal: Goal) -> Proof | None:
+    """Where only single entries are left, the instances of the facts at those entries are all there is to know."""
+    facts = [fact for fact in goal.context.facts if fact.op == "forall"]
+    if not facts or not is_comparison(goal.formula) or totals.present(goal):
+        return None
+    if not all(universals.is_pointwise(goal, fact) for fact in facts) or goal.is_repeat("instances"):
+        return None
+    lemmas = [lemma for lemma in universals.instances(goal) if not goal.context.evident(lemma.formula)]
+    goal.closed = bool(lemmas)
+    return goal.rewriting("instances", lemmas)
 
 
 def vanishing(goal: Goal) -> Proof | None:

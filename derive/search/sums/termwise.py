@@ -15,9 +15,10 @@ from derive.kernel.certificate import Proof
 from derive.kernel.checker import at_point
 from derive.kernel.derivative import derivative
 from derive.kernel.logic import for_all, is_comparison
+from derive.kernel.rules.elementary import take_logs
 from derive.kernel.rules.rule import NotApplicable
 from derive.kernel.rules.sums import termwise, total_of
-from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
+from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NULL, POSITIVE, within
 from derive.kernel.sums import linear_parts
 from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.search.goal import Goal
@@ -172,6 +173,24 @@ def compare(goal: Goal) -> Proof | None:
             is_news = not all(lemma is None or goal.context.evident(lemma.formula) for lemma in lemmas)
             if is_news and (proof := goal.rewriting("termwise", lemmas, 0.5)) is not None:
                 return proof
+    return None
+
+
+def under_logarithm(goal: Goal) -> Proof | None:
+    """Solve the goal for the logarithm of a total, and bound the total itself."""
+    context = goal.context
+    if not goal.is_inequality or not (present := set(totals.present(goal))):
+        return None
+    for atom in goal.gap.atoms:
+        if (term := context.atoms[atom]).op == "log" and not present.isdisjoint(term.walk()):
+            rest, *slopes = goal.gap.coefficients(atom)
+            if len(slopes) == 1 and present.isdisjoint(context.term(rest).walk()):
+                sign = context.sign(slopes[0] / goal.gap.denominator)
+                limit = make("exp", context.term(-rest / slopes[0]))
+                if sign in (NEGATIVE, POSITIVE):
+                    op = {"le": "ge", "lt": "gt"}.get(goal.formula.op, goal.formula.op)
+                    sides = (term.args[0], limit) if sign == POSITIVE else (limit, term.args[0])
+                    return goal.by_rule(take_logs, make(op, *sides))
     return None
 
 
