@@ -6,17 +6,21 @@ from collections.abc import Callable
 from derive.verdicts.verdict import Options
 
 
-def add_limits(parser: argparse.ArgumentParser) -> None:
-    defaults = Options()
+def add_limits(parser: argparse.ArgumentParser, **own_defaults: float | None) -> None:
+    """An option whose default is None is left out."""
+    defaults = {"jobs": 1, **Options()._asdict(), **own_defaults}
     group = parser.add_argument_group("limits")
-    for flag, metavar, default, kind, purpose in (
-        ("--timeout", "S", defaults.timeout, _between(float, 0.001, 86_400), "seconds for one claim"),
-        ("--jobs", "N", 1, _between(int, 1, 256), "worker processes"),
-        ("--instances", "N", defaults.instances, _between(int, 0, 10**6), "numerical cross-checks of a proved claim"),
-        ("--digits", "N", defaults.digits, _between(int, 15, 10_000), "digits of those cross-checks"),
-        ("--seed", "N", defaults.seed, _between(int, 0, 2**32 - 1), "seed of the random instances"),
+    for name, metavar, kind, purpose in (
+        ("timeout", "S", _between(float, 0.001, 86_400), "seconds for one claim"),
+        ("jobs", "N", _between(int, 1, 256), "worker processes"),
+        ("instances", "N", _between(int, 0, 10**6), "numerical cross-checks of a proved claim"),
+        ("digits", "N", _between(int, 15, 10_000), "digits of those cross-checks"),
+        ("seed", "N", _between(int, 0, 2**32 - 1), "seed of the random instances"),
     ):
-        group.add_argument(flag, metavar=metavar, type=kind, default=default, help=f"{purpose} (default {default:g})")
+        if defaults[name] is None:
+            continue
+        purpose += f" (default {defaults[name]:g})"
+        group.add_argument(f"--{name}", metavar=metavar, type=kind, default=defaults[name], help=purpose)
 
 
 def read_options(args: argparse.Namespace) -> Options:

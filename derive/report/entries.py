@@ -11,11 +11,11 @@ class Samples(NamedTuple):
     """The draws of a simulation, and the cited law that they are held against."""
 
     values: tuple[float, ...]
-    law: str
+    caption: str
     bound: float | None = None
     """The value that the law puts on the draws: a mean, a quantile or a bound."""
     curve: tuple[tuple[float, float], ...] = ()
-    """The law's density, as points on its graph."""
+    """The law's distribution function, as points on its graph."""
 
 
 class Entry(NamedTuple):
@@ -33,10 +33,11 @@ class Entry(NamedTuple):
     """In a diff, the old formula, as read or as typed."""
     hypotheses: tuple[Term, ...] = ()
     result: Verdict | None = None
+    """A refuted one gets a plot if it has its `claim`."""
     notes: tuple[Line, ...] = ()
     uses: tuple[str, ...] = ()
     """The ids of the entries that it rests on."""
-    samples: Samples | None = None
+    samples: tuple[Samples, ...] = ()
 
 
 class Section(NamedTuple):
@@ -46,4 +47,4 @@ class Section(NamedTuple):
     entries: tuple[Entry, ...]
     text: str = ""
     hypotheses: tuple[Term, ...] = ()
-    constants: tuple[tuple[str, Term], ...] = ()
+    definitions: tuple[Term, ...] = ()

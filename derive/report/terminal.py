@@ -97,7 +97,7 @@ def _new_bar() -> Progress:
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     return Progress(
         *columns,
-        console=CursorShown(stderr=True),
+        console=CursorShown(stderr=True, force_terminal=True, force_interactive=True),
         auto_refresh=False,
         transient=True,
         redirect_stdout=False,

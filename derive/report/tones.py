@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 _TONES = {
-    **dict.fromkeys(("proved", "same"), "good"),
+    **dict.fromkeys(("proved", "constant", "same"), "good"),
     **dict.fromkeys(("cited", "simulated", "definition", "finding"), "given"),
     **dict.fromkeys(("refuted", "broken", "vacuous", "suspect", "failed", "error", "contradicted", "unchecked"), "bad"),
     **dict.fromkeys(("changed", "added", "removed", "conditional", "unknown", "blocked", "open", "unread"), "doubt"),

@@ -13,11 +13,11 @@ def markdown(title: str, lines: Iterable[Line]) -> str:
 
 
 def _paragraph(line: Line) -> str:
-    from derive.report.latex import latex
+    from derive.report.latex import to_latex
 
     if len(line) == 1 and isinstance(line[0], Term):
-        return f"$${latex(line[0])}$$"
-    return "".join(_words(part) if isinstance(part, str) else f"${latex(part)}$" for part in line).strip()
+        return f"$${to_latex(line[0])}$$"
+    return "".join(_words(part) if isinstance(part, str) else f"${to_latex(part)}$" for part in line).strip()
 
 
 def _words(text: str) -> str:

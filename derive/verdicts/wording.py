@@ -55,7 +55,8 @@ def point(found: Counterexample, fault: str = "false") -> Iterator[Line]:
         for part in (", ", "dimension" if variable is DIMENSION else variable, f" = {value}")
     ]
     if values:
-        yield (f"{fault} at ", *values[1:])
+        family = f", as {found.parameter} -> oo" if found.parameter else ""
+        yield (f"{fault} {'along' if family else 'at'} ", *values[1:], family)
     if found.relation is not None and found.sides:
         left, right = found.relation.args[:2]
         for label, side, value in zip(("left:  ", "right: "), (left, right), found.sides, strict=True):
@@ -72,6 +73,8 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
     if found := verdict.counterexample:
         key = "counterexample" if verdict.verdict == "refuted" else "undefined_at"
         fields[key] = {variable.name: value for variable, value in found.values}
+        if found.parameter:
+            fields["as"] = f"{found.parameter} -> oo"
         if found.sides:
             fields["sides"] = list(found.sides)
     if verdict.conditions:

@@ -34,7 +34,10 @@ def judge(written: Written | InputError, options: Options) -> Verdict:
     for count, claim in enumerate(claims):
         share = max(0.0, start + options.timeout - time.perf_counter()) / (len(claims) - count)
         verdicts.append(decide_here(claim, options._replace(timeout=share)))
-    return _agreed(verdicts, claims)._replace(seconds=time.perf_counter() - start)
+    verdict = _agreed(verdicts, claims)
+    # The coordinates serve only plots, and the caller would have to import the numeric side to receive them.
+    found = verdict.counterexample and verdict.counterexample._replace(coordinates=())
+    return verdict._replace(counterexample=found, seconds=time.perf_counter() - start)
 
 
 def _readings(written: Written) -> list[Claim]:

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -79,11 +80,14 @@ def on_a_terminal(code, **environment):
     screen, terminal = os.openpty()
     environment = os.environ | {"TERM": "xterm", "NO_COLOR": "", "FORCE_COLOR": ""} | environment
     command = [sys.executable, "-c", f"import time, derive.report.terminal as t\n{code}"]
-    subprocess.run(command, stdout=terminal, stderr=terminal, env=environment, check=True)
-    shown = os.read(screen, 1 << 16).decode()
-    os.close(screen)
-    os.close(terminal)
-    return shown
+    shown = b""
+    with subprocess.Popen(command, stdout=terminal, stderr=terminal, env=environment) as process:
+        os.close(terminal)
+        with open(screen, "rb", buffering=0) as reader, suppress(OSError):
+            while piece := reader.read(4096):
+                shown += piece
+    assert process.returncode == 0
+    return shown.decode()
 
 
 @posix

@@ -14,7 +14,7 @@ LAYERS = [
     "terms", "proof_files", "kernel", "readers", "numeric", "search", "verdicts", "derivation", "document",
     "report", "commands", "cli", "pytest_plugin", "__main__", "__init__",
 ]  # fmt: skip
-# The numeric side checks the prover, so it shares no code with it. Any layer may print a term as LaTeX.
+# The numeric side checks the prover, so it shares no code with it. Later layers may print a term as LaTeX.
 ONLY_TERMS = ("derive.readers", "derive.numeric", "derive.report.latex")
 HEAVY = {"sympy", "numpy", "scipy", "mpmath", "flint", "z3", "highspy", "clarabel", "matplotlib", "rich"}
 
@@ -35,11 +35,13 @@ def within(name, package):
 def allowed(module, target):
     if not within(target, "derive") or target in ("derive", "derive.__version__") or within(target, "derive.terms"):
         return True
+    if within(target, "derive.report.latex") and module.split(".")[1] not in ("terms", "kernel"):
+        return True
     for package in ONLY_TERMS:
         if within(module, package):
             return within(target, package)
     layer, needed = (LAYERS.index(name.split(".")[1]) for name in (module, target))
-    return needed <= layer or (within(target, "derive.report.latex") and layer > LAYERS.index("kernel"))
+    return needed <= layer
 
 
 def test_no_layer_imports_a_later_one():

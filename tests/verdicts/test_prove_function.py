@@ -35,7 +35,7 @@ def test_sympy():
     assert prove(2 * x * y <= x**2 + y**2)
     assert prove(x <= x**2).verdict == "refuted"
     assert prove(x <= x**2, assume=[x >= 1]) and prove(x <= x**2, assume="x >= 1")
-    assert prove(x + z < x)
+    assert prove(x * z <= z, assume=x >= 1)
     assert "own assumptions" in prove(x <= x**2, x="positive").message
     assert "collapsed" in prove(x**2 >= 0).message
 
