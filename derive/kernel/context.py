@@ -147,6 +147,8 @@ class Context:
             ):
                 return
             self._stale = False
+            if any(self.grain.get(base, 1) != degree for base, degree in self.degrees.items()):
+                self.rewrites = {}  # their coefficients are in the old grain
             self.grain.update(self.degrees)
             self._forget()
             for fact in list(self.facts):

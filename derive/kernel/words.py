@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from derive.kernel import elementary, normal, sums
-from derive.kernel.logic import symmetric
+from derive.kernel import definite, elementary, normal, sums
+from derive.kernel.logic import eq, symmetric
 from derive.kernel.signs import NONNEGATIVE, NONZERO, within
 from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.terms import Term, identity, join, make, zero
@@ -26,8 +26,7 @@ Word = tuple[int, ...]
 Linear = dict[Word, Value]
 
 MEASURES = ("inner", "norm", "fronorm", "trace", "norm1", "norminf", "opnorm")
-SYMMETRIC_KINDS = ("symmetric", "psd", "pd", "projection")
-_MOST_RULES, _LONGEST_OVERLAP = 60, 6
+_MOST_RULES, _LONGEST_OVERLAP, _MOST_FACTS = 80, 6, 60
 
 
 def order(word: Word) -> tuple[int, Word]:
@@ -51,11 +50,7 @@ def transpose(context: Context, linear: Linear) -> Linear:
 
 
 def flipped(context: Context, word: Word) -> Word:
-    return tuple([letter if _is_symmetric(context.letters[letter >> 1]) else letter ^ 1 for letter in reversed(word)])
-
-
-def _is_symmetric(term: Term) -> bool:
-    return term.op == "msqrt" or (term.op == "var" and term.kind.name in SYMMETRIC_KINDS)
+    return tuple([k if definite.is_symmetric(context.letters[k >> 1]) else k ^ 1 for k in reversed(word)])
 
 
 def normalise(context: Context, term: Term) -> Linear:
@@ -185,7 +180,10 @@ def _number(context: Context, word: Word) -> Value:
             bound, body = sums.opened(term.args[0], build(terms))
             body = build([*terms[:place], body, *terms[place + 1 :]])
             return context.value(make(term.op, make("lambda", bound, body), *term.args[1:]))
-    return normal.atom(context, build(terms))
+    value = normal.atom(context, build(terms))
+    if (definite.is_psd_word if terms[0].sort == "vector" else definite.has_nonnegative_trace)(context, word):
+        context.learn(value, NONNEGATIVE)
+    return value
 
 
 def inner(context: Context, left: Linear, right: Linear, dims: tuple[Term, ...]) -> Value:
@@ -200,10 +198,18 @@ def measure(context: Context, term: Term) -> Value:
     """A number that is taken of vectors or matrices."""
     first, dims = context.linear(term.args[0]), term.args[0].dims
     if term.op == "inner":
-        return inner(context, first, context.linear(term.args[1]), dims)
+        value = inner(context, first, context.linear(term.args[1]), dims)
+        for u, image in (term.args, term.args[::-1]):
+            if image.op == "matmul" and image.args[1] is u and definite.is_psd(context, image.args[0]):
+                context.learn(context.reduce(value), NONNEGATIVE)
+        return value
     if term.op == "trace":
         return total(value * _trace(context, word, dims[0]) for word, value in first.items())
     scale, rest = primitive(context, first)
+    if term.op == "opnorm":  # a matrix and its transpose share one atom
+        other = primitive(context, transpose(context, first))
+        if sorted((w, v.key) for w, v in other[1].items()) < sorted((w, v.key) for w, v in rest.items()):
+            (scale, rest), dims = other, dims[::-1]
     if not rest:
         return NOUGHT
     if term.op in ("norm", "fronorm"):
@@ -227,7 +233,7 @@ def spell(letters: list[tuple[Term, bool]]) -> Term:
                 "outer", spell(letters[:place]), spell([*[(t, not f) for t, f in letters[:place:-1]], (term, False)])
             )
     (term, transposed), rest = letters[0], letters[1:]
-    term = make("transpose", term) if transposed and not _is_symmetric(term) else term
+    term = make("transpose", term) if transposed and not definite.is_symmetric(term) else term
     return term @ spell(rest) if rest else term
 
 
@@ -252,12 +258,17 @@ def assume_equal(context: Context, equation: Term) -> bool:
     if _solve(context, linear, equation, dims):
         return True
     queue, before = [linear, transpose(context, linear)], dict(context.rewrites)
+    unused: list[Linear] = []
+    numbers: list[Value] = []
     for _ in range(20 * _MOST_RULES):
         if not queue or len(context.rewrites) >= _MOST_RULES:
             break
         linear = combine(context, [(value, _reduced(context, word)) for word, value in queue.pop(0).items()])
         lead = max(linear, key=order, default=None)
-        if lead is None or not within(context.ask(linear[lead], NONZERO), NONZERO):
+        if lead is None:
+            continue
+        if not within(context.ask(linear[lead], NONZERO), NONZERO):
+            unused.append(linear)
             continue
         if not lead:
             context.absurd = True
@@ -267,18 +278,36 @@ def assume_equal(context: Context, equation: Term) -> bool:
         context.rewrites[lead] = {word: -value / linear[lead] for word, value in linear.items() if word != lead}
         context.values, context.linears, context.interiors = {}, {}, {}
         for other in list(context.rewrites):
-            queue += [*_overlaps(context, lead, other), *_overlaps(context, other, lead)]
+            for whole, difference in (*_overlaps(context, lead, other), *_overlaps(context, other, lead)):
+                if (closed := _closed_part(context, whole)) is None:
+                    queue.append(difference)
+                elif closed == (0, len(whole)):
+                    numbers.append(total(v * _reduced(context, w).get((), NOUGHT) for w, v in difference.items()))
+    _keep(context, unused, numbers)
     return context.rewrites.keys() != before.keys()
 
 
-def _overlaps(context: Context, first: Word, second: Word) -> Iterator[Linear]:
+def _keep(context: Context, unused: list[Linear], numbers: list[Value]) -> None:
+    """Record as facts the equations between vectors that gave no rule, and those between Gram entries."""
+    for linear in unused:
+        places = [_vectors(context, word) for word in linear]
+        if len(context.facts) < _MOST_FACTS and all(len(place) == 1 for place in places):
+            if not any(word[-1] & 1 or place != [len(word) - 1] for word, place in zip(linear, places, strict=True)):
+                dims = word_term(context, next(iter(linear))).dims
+                context.facts[eq(as_term(context, linear, dims), zero(dims))] = None
+    for value in map(context.reduce, numbers):
+        if len(context.facts) < _MOST_FACTS and not value.is_zero:
+            context.add(eq(context.term(value.primitive()[1]), 0))
+
+
+def _overlaps(context: Context, first: Word, second: Word) -> Iterator[tuple[Word, Linear]]:
     """Where the end of one rule is the start of another, the two ways to rewrite are equal."""
     for shared in range(1, min(len(first), len(second))):
         whole = first + second[shared:]
-        if first[-shared:] == second[:shared] and len(whole) <= _LONGEST_OVERLAP and not _closed_part(context, whole):
+        if first[-shared:] == second[:shared] and len(whole) <= _LONGEST_OVERLAP:
             one = {word + second[shared:]: value for word, value in context.rewrites[first].items()}
             other = {first[:-shared] + word: value for word, value in context.rewrites[second].items()}
-            yield combine(context, [(UNIT, one), (-UNIT, other)])
+            yield whole, combine(context, [(UNIT, one), (-UNIT, other)])
 
 
 def _solve(context: Context, linear: Linear, equation: Term, dims: tuple[Term, ...]) -> bool:
@@ -287,10 +316,12 @@ def _solve(context: Context, linear: Linear, equation: Term, dims: tuple[Term, .
         alone, key=lambda pair: (pair[0].op != "mean", pair[0] not in equation.args, pair[0].op != "var", -pair[1][0])
     ):
         kind = target.kind.name if target.op == "var" else target.op
-        if kind in ("projection", "orthogonal", "inv", "msqrt") or context.sign(linear[word]) & ~NONZERO:
+        if kind in ("projection", "orthogonal", "msqrt") or context.sign(linear[word]) & ~NONZERO:
+            continue
+        if kind == "inv" and target is not equation.args[0]:
             continue
         solution = as_term(context, {w: -value / linear[word] for w, value in linear.items() if w != word}, dims)
         if target not in solution.walk() and target not in context.definitions:
-            context.define(target, solution, *([symmetric(solution)] if kind in SYMMETRIC_KINDS else []))
+            context.define(target, solution, *([symmetric(solution)] if kind in definite.SYMMETRIC_KINDS else []))
             return True
     return False

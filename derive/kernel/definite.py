@@ -1,0 +1,68 @@
+"""Matrices that are symmetric, or psd, by their form.
+
+A word W' M W is psd if M is, or is absent, and so is a nonnegative combination of such words. The inverse of a psd matrix
+is psd even where it is read as 0. The same reading serves for the root of a matrix that is not psd.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from derive.kernel import sums, words
+from derive.kernel.logic import PSD_KINDS, psd, symmetric
+from derive.kernel.signs import NONNEGATIVE, within
+from derive.terms import Term
+
+if TYPE_CHECKING:
+    from derive.kernel.context import Context
+
+SYMMETRIC_KINDS = ("symmetric", *PSD_KINDS)
+
+
+@lru_cache(maxsize=1024)
+def is_symmetric(letter: Term) -> bool:
+    """Whether a letter is symmetric whatever is assumed."""
+    from derive.kernel.context import Context
+
+    match letter:
+        case Term("inv", (inside,)) | Term("sum" | "mean", (Term("lambda", (_, inside)), *_)) if (
+            letter.sort == "matrix"
+        ):
+            return Context().evident(symmetric(inside))
+    return letter.op == "msqrt" or (letter.op == "var" and letter.kind.name in SYMMETRIC_KINDS)
+
+
+def _is_psd_letter(context: Context, letter: Term) -> bool:
+    if letter.sort != "matrix" or letter.dims[0] is not letter.dims[1]:
+        return False
+    if letter.op == "msqrt" or (letter.op == "var" and letter.kind.name in PSD_KINDS):
+        return True
+    if letter.op in ("sum", "mean"):
+        inner, _, body = sums.enter(context, letter)
+        if is_psd(inner, body):
+            return True
+    return psd(letter) in context.propositions or (letter.op == "inv" and is_psd(context, letter.args[0]))
+
+
+def is_psd_word(context: Context, word: words.Word) -> bool:
+    """For a Gram entry, this is whether it is nonnegative."""
+    half, odd = divmod(len(word), 2)
+    return words.flipped(context, word[:half]) == word[half + odd :] and (
+        not odd or _is_psd_letter(context, context.letters[word[half] >> 1])
+    )
+
+
+def has_nonnegative_trace(context: Context, word: words.Word) -> bool:
+    """Some rotation is a psd word, or a psd letter times one."""
+    return any(
+        is_psd_word(context, turned) or (is_psd_word(context, turned[:1]) and is_psd_word(context, turned[1:]))
+        for turned in (word[k:] + word[:k] for k in range(len(word)))
+    )
+
+
+def is_psd(context: Context, matrix: Term) -> bool:
+    linear = context.linear(matrix)
+    if all(within(context.sign(scale), NONNEGATIVE) and is_psd_word(context, word) for word, scale in linear.items()):
+        return True
+    return psd(words.as_term(context, linear, matrix.dims)) in context.propositions

@@ -1,0 +1,130 @@
+"""That a matrix is invertible, and equations with inverses."""
+
+from collections.abc import Iterator
+
+from derive.kernel import words
+from derive.kernel.certificate import Have, Proof
+from derive.kernel.logic import eq, invertible, is_reserved, ne
+from derive.kernel.rules import matrices as rules
+from derive.kernel.rules.matrices import transposed, unit
+from derive.kernel.signs import NULL
+from derive.kernel.value import UNIT
+from derive.search.goal import Goal
+from derive.terms import ONE, Term, make
+
+
+def known_invertible(goal: Goal) -> list[Term]:
+    return [fact.args[0] for fact in goal.context.facts if is_reserved(fact, "invertible")]
+
+
+def _by_parts(matrix: Term) -> tuple[Term, list[Term]] | None:
+    """An inverse that the form of the matrix suggests, and what it needs."""
+    match matrix:
+        case Term("matmul", (a, b)) if a.dims == b.dims:
+            return make("inv", b) @ make("inv", a), [invertible(a), invertible(b)]
+        case Term("transpose", (a,)):
+            return transposed(make("inv", a)), [invertible(a)]
+        case Term("inv", (a,)):
+            return a, [invertible(a)]
+        case Term("msqrt", (a,)):
+            return make("inv", a) @ matrix, [invertible(a), eq(matrix @ matrix, a)]
+    return None
+
+
+def _inverses(goal: Goal, matrix: Term) -> Iterator[Term]:
+    """Matrices whose product with this one may be a multiple of the identity."""
+    yield from (unit(matrix), transposed(matrix))
+    for known in known_invertible(goal):
+        if known.dims == matrix.dims:
+            inverse = make("inv", known)
+            yield from (inverse, transposed(inverse))
+            if known.op == "matmul":
+                yield from (inverse @ known.args[0], known.args[1] @ inverse)
+    for fact in goal.context.facts:
+        yield from (t for t in fact.walk() if t.dims == matrix.dims and t is not matrix) if fact.op == "eq" else ()
+
+
+def _has_inverse(goal: Goal, matrix: Term) -> Proof | None:
+    context = goal.context
+    for other in dict.fromkeys(_inverses(goal, matrix)):
+        for product in (other @ matrix, matrix @ other) if other.dims == matrix.dims and goal.search.spend(1) else ():
+            if (linear := context.linear(product)).keys() == {()}:
+                scale = context.term(linear[()])
+                if context.sign(linear[()]) & NULL:
+                    return goal.having(goal.lemma(ne(scale, 0), 0.5))
+                return goal.by_rule(rules.has_inverse, matrix, other / scale)
+    return None
+
+
+def _floors(goal: Goal, matrix: Term) -> Iterator[Term]:
+    """What may be a positive definite matrix below this one."""
+    context = goal.context
+    for word, scale in context.linear(matrix).items():
+        part = words.as_term(context, {word: scale}, matrix.dims)
+        if not word or context.evident(invertible(words.word_term(context, word))):
+            yield part
+    for fact in context.facts:
+        if fact.op == "loewner" and fact.args[0].op != "zero" and fact.args[0].dims == matrix.dims:
+            yield fact.args[0]
+
+
+def invertibility(goal: Goal) -> Proof | None:
+    if not is_reserved(goal.formula, "invertible"):
+        return None
+    matrix, context = goal.formula.args[0], goal.context
+    if (proof := _has_inverse(goal, matrix)) is not None:
+        return proof
+    for low in _floors(goal, matrix):
+        if context.linear(low - matrix) and (proof := goal.by_rule(rules.above_definite, low, matrix, share=0.3)):
+            return proof
+    scale, rest = words.primitive(context, context.linear(matrix))
+    bare = words.as_term(context, rest, matrix.dims)
+    for shape, factor in dict.fromkeys([(matrix, ONE), (bare, context.term(scale))]):
+        if (found := _by_parts(shape)) is not None:
+            lemmas = tuple(lemma for need in found[1] if (lemma := goal.lemma(need, 0.4)) is not None)
+            known = context.assume(*(lemma.formula for lemma in lemmas))
+            if lemma := goal.search.apply(known, rules.has_inverse, matrix, found[0] / factor, most=30):
+                return Have(lemmas, lemma.proof)
+    for partner in (unit(matrix), -unit(matrix), transposed(matrix)):
+        if (proof := goal.by_rule(rules.injective, matrix, partner, share=0.6)) is not None:
+            return proof
+    return None
+
+
+def cancellation(goal: Goal) -> Proof | None:
+    """An equation, after multiplying by the matrices whose inverses begin or end its words."""
+    if goal.formula.op != "eq" or not goal.formula.args[0].dims:
+        return None
+    context, (a, b) = goal.context, goal.formula.args
+    if sum(above.formula.op == "eq" and bool(above.formula.args[0].dims) for above in goal.search.stack) > 3:
+        return None
+    linear = context.linear(a - b)
+    ends = [(rules.cancel_left, word[0]) for word in linear if word]
+    ends += [(rules.cancel_right, word[-1]) for word in linear if word and a.sort == "matrix"]
+    choices = []
+    for rule, end in dict.fromkeys(ends):
+        if (letter := context.letters[end >> 1]).op == "inv":
+            matrix = transposed(letter.args[0]) if end & 1 else letter.args[0]
+            choices.append((-len(context.linear(matrix)), len(choices), rule, matrix))
+    for *_, rule, matrix in sorted(choices):
+        if (proof := goal.by_rule(rule, matrix, a, b, share=0.4)) is not None:
+            return proof
+    return None
+
+
+def rank_one_updates(goal: Goal) -> Proof | None:
+    """Write the inverse of N + u v' by that of N: the formula of Sherman and Morrison."""
+    context = goal.context
+    for matrix in known_invertible(goal) if goal.formula.op != "opaque" and context.rewrites else ():
+        inverse, linear = context.canonical(make("inv", matrix)), context.linear(matrix)
+        for outer in [t for t in matrix.walk() if t.op == "outer" and t.dims == matrix.dims and inverse.op == "inv"]:
+            word, scale = next(iter(context.linear(outer).items()), ((), UNIT))
+            if word and word in linear and scale.rational is not None:
+                u, v = context.term(linear[word] / scale) * outer.args[0], outer.args[1]
+                rest = context.canonical(matrix - make("outer", u, v))
+                if not context.evident(invertible(rest)):
+                    return goal.having(goal.lemma(invertible(rest), 0.2))
+                old = make("inv", rest)
+                formula = old - make("outer", old @ u, transposed(old) @ v) / (1 + make("inner", v, old @ u))
+                return goal.having(goal.apply(rules.cancel_left, matrix, inverse, formula, share=0.3))
+    return None

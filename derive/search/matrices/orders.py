@@ -1,0 +1,85 @@
+"""The matrices that are known to be psd, and the vectors and matrices at which to take their forms."""
+
+from collections.abc import Iterator
+
+from derive.kernel import words
+from derive.kernel.certificate import Lemma
+from derive.kernel.logic import psd
+from derive.kernel.rules import matrices as rules
+from derive.kernel.words import Word
+from derive.search import gram
+from derive.search.goal import Goal
+from derive.search.loop import EVIDENT
+from derive.terms import Term, identity, make
+
+_MOST_PLACES = 18
+
+
+def has_matrices(goal: Goal) -> bool:
+    return any(letter.sort == "matrix" for letter in goal.context.letters.terms) or any(
+        fact.op == "loewner" for fact in goal.context.facts
+    )
+
+
+def known_orders(goal: Goal) -> list[Lemma]:
+    """Statements of the Loewner order: the facts, and the bounds that eigenvalues, norms and traces give."""
+    context = goal.context
+    found = [Lemma(fact, EVIDENT) for fact in context.facts if fact.op == "loewner"]
+    for term in goal.written("inv", "msqrt"):
+        found += [Lemma(psd(t), EVIDENT) for t in (term, term.args[0]) if context.evident(psd(t))]
+    for term in goal.written("lambda_min", "lambda_max"):
+        found += goal.instances(rules.rayleigh, term.args[0])[term.op == "lambda_max" :][:1]
+    for term in goal.written("opnorm"):
+        found += goal.instances(rules.stretch, term.args[0])
+    for term in goal.written("trace"):
+        if context.evident(psd(term.args[0])):
+            found += goal.instances(rules.below_trace, term.args[0])
+    distinct = {}
+    for lemma in found:
+        scale, linear = words.primitive(context, context.linear(slack := rules.slack(lemma.formula)))
+        if linear:
+            distinct.setdefault((words.as_term(context, linear, slack.dims), context.sign(scale)), lemma)
+    return list(distinct.values())
+
+
+def word_of(goal: Goal, atom: int) -> Word | None:
+    """The word of a Gram entry or of a trace."""
+    context = goal.context
+    if (term := context.atoms[atom]).op != "trace":
+        return gram.entry(context, atom)
+    linear = context.linear(term.args[0])
+    return next(iter(linear)) if len(linear) == 1 else None
+
+
+def _ends(goal: Goal, atom: int) -> Iterator[Term]:
+    context = goal.context
+    if not (word := word_of(goal, atom)):
+        return
+    for spelling in (word, words.flipped(context, word)):
+        if context.atoms[atom].op != "trace":
+            yield from (words.word_term(context, spelling[-k:]) for k in range(1, len(word)))
+            continue
+        for start in range(len(word)):
+            for length in range(1, len(word) // 2 + 1 + len(word) % 2):
+                part = words.word_term(context, (spelling * 2)[start : start + length])
+                yield from (identity(part.dims[0]), part)
+
+
+def places(goal: Goal) -> list[Term]:
+    """The ends of the words that occur, the vectors that are written, and their images under one more matrix."""
+    context = goal.context
+    found = [end for atom in goal.atoms for end in _ends(goal, atom)]
+    found += [arg for term in goal.written("inner", "norm") for arg in term.args]
+    found += [term.args[1] for term in goal.written("matmul") if term.sort == "vector"]
+    found += [identity(term.args[0].dims[0]) for term in goal.written("trace")]
+    found = sorted(gram.directions(goal, list(dict.fromkeys(found))), key=lambda term: term.depth)[:_MOST_PLACES]
+    letters = [t for t in goal.written("var", "index", "inv", "msqrt") if t.sort == "matrix"]
+    atoms = set(goal.atoms)
+    for z in found[:] if len(letters) < 6 else ():
+        for letter in (*letters, *map(rules.transposed, letters)):
+            if letter.dims[1] is z.dims[0] and len(found) < _MOST_PLACES + 6 and goal.search.spend(0.5):
+                image = letter @ z
+                partner = z if letter.op == "inv" else image
+                if atoms.issuperset(context.value(make("inner", partner, image)).atoms):
+                    found += [new for new in gram.directions(goal, [image]) if new not in found]
+    return found
