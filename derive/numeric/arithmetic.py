@@ -67,6 +67,8 @@ class Meter:
 class Arithmetic:
     rigorous = False
     """Whether each sign that it reports is the true one."""
+    steers = False
+    """Whether searches follow its margins, which should then vary smoothly."""
     cost = 1
     """The work of one operation."""
 
@@ -132,6 +134,10 @@ class Arithmetic:
     def series(self, function: Term, scope: Scope, first: int) -> Number:
         """The sum of a lambda over the integers from `first` on."""
         raise Undecided
+
+    def long_sum(self, function: Term, scope: Scope, places: range) -> Number | None:
+        """The sum of a lambda over many places, if there is a faster way than to add its values."""
+        return None
 
     def everywhere(self, function: Term, scope: Scope) -> bool:
         """Whether a lambda that held at some trial points holds at all."""

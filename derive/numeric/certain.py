@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq, fmpq_mat, fmpz_poly
 
-from derive.numeric.arithmetic import Arithmetic, Meter, Number, Undecided
+from derive.numeric.arithmetic import NO_VALUE, Arithmetic, Meter, Number, Undecided
 from derive.numeric.reals import (
     Imprecise,
     Real,
     atom,
     ball_of,
+    exponential,
     height_of,
     nameless,
     prime_powers,
@@ -21,7 +22,7 @@ from derive.numeric.reals import (
     term_of,
 )
 from derive.numeric.scope import Scope
-from derive.terms import ONE, PI, E, Term, make
+from derive.terms import PI, E, Term, literal, make
 
 _TALLEST_RATIONAL = 40_000
 _HIGHEST_ROOT = 128
@@ -117,8 +118,7 @@ class Certain(Arithmetic):
         return self._atom(name, x) if known is None else known
 
     def _atom(self, name: str, x: Number) -> Number:
-        term = make(name, term_of(x))
-        result = atom(getattr(ball_of(x), name)(), E if term.args[0] is ONE and name == "exp" else term)
+        result = atom(getattr(ball_of(x), name)(), make(name, term_of(x)))
         if not result.ball.is_finite():
             raise Imprecise
         self.arguments[next(iter(result.form))] = x
@@ -129,6 +129,8 @@ class Certain(Arithmetic):
         if type(x) is not Real:
             if name == "log":
                 return sum([fmpq(count) * self._atom("log", fmpq(base)) for base, count in prime_powers(x)], self.zero)
+            if name == "exp" and x.height_bits() < 64:
+                return exponential(x)
             return self.pi() * x / fmpq(4) if name == "atan" and abs(x) == 1 else None
         (term, weight), *others = x.form.items()
         if name == "exp" and all(term.op == "log" and w.height_bits() < 7 for term, w in x.form.items()):
@@ -137,7 +139,10 @@ class Certain(Arithmetic):
                 result = result * self.positive_power(self.arguments[term], weight)
             return result
         if name == "log" and not others and term.op in ("exp", "e"):
-            return self.arguments[term] + self.elementary("log", weight)
+            power = (
+                self.arguments[term] if term in self.arguments else self.lift(1 if term is E else literal(term.args[0]))
+            )
+            return power + self.elementary("log", weight)
         if name in ("sin", "cos") and not others and term is PI:
             turns = weight + fmpq(1, 2) if name == "cos" else weight
             rest = turns - turns.floor()
@@ -176,6 +181,15 @@ class Certain(Arithmetic):
         from derive.numeric.integrals import enclose_series
 
         return atom(enclose_series(self, function, scope, first), nameless())
+
+    def long_sum(self, function: Term, scope: Scope, places: range) -> Number | None:
+        """In plain balls at the first precision. A tie then asks for more, and gets the exact sum."""
+        from derive.numeric.integrals import enclose_sum
+
+        try:
+            return atom(enclose_sum(self, function, scope, places), nameless()) if self.bits <= 128 else None
+        except NO_VALUE:
+            return None
 
     def everywhere(self, function: Term, scope: Scope) -> bool:
         from derive.numeric.universal import holds_everywhere

@@ -32,6 +32,8 @@ class Certifier:
     def __init__(self, plan: Plan, meter: Meter) -> None:
         self.plan, self.meter = plan, meter
         self.arithmetics: dict[int, Certain] = {}
+        self.refusals = 0
+        """How often it has met something that no precision would decide."""
 
     def _arithmetic(self, bits: int) -> Certain:
         if bits not in self.arithmetics:
@@ -48,6 +50,7 @@ class Certifier:
                     except Imprecise:
                         continue
                     except UNSURE:
+                        self.refusals += 1
                         break
         return None, None
 
@@ -91,10 +94,26 @@ class Certifier:
         for digits in (2, 5, 9, 13, 17) if thorough and not aimed else (2, 13):
             if (exact := exactly(point, digits)) != last:
                 yield (last := exact)
+        if any(type(x) is Term for x in point.values()):
+            return
+        if thorough and goals and goals[-1].op in ("le", "ge"):
+            yield from self._named(point)
         if thorough or aimed or self.plan.loose:
             for equations in self._tight(ar, point, goals):
                 for digits in (1, 3, 13) if thorough else (2,):
                     yield from self._solutions(point, equations, digits)
+
+    def _named(self, point: Point) -> Iterator[Point]:
+        """Where two sides only touch, a search gets half the digits right, and Newton's method cannot add to them."""
+        for bits in (36, 21):
+            named = {}
+            for key, x in point.items():
+                if key[0] in CONTINUOUS and (value := identify(x, bits, self.meter)) is not None:
+                    named[key] = value
+                elif key[0] in CONTINUOUS and key[1] not in self.plan.systems:
+                    break
+            else:
+                yield exactly(point, 5).moved(named)
 
     def _tight(self, ar: Arithmetic, point: Point, goals: Sequence[Term]) -> Iterator[list[Atom]]:
         """Sets of relations to be solved exactly: the equations alone, then with the inequalities on their edge."""
@@ -128,7 +147,7 @@ class Certifier:
                 values = {key: wide.fraction(x) for key, x in (found or {}).items()}
             except UNSURE:
                 return
-        named = {key: identify(x, self.meter) for key, x in values.items()}
+        named = {key: identify(x, 180, self.meter) for key, x in values.items()}
         if values:
             yield exact.moved({key: values[key] if x is None else x for key, x in named.items()})
         if len(values) == len(equations) == 1 and not equations[0].bindings and not equations[0].term.args[0].dims:

@@ -64,14 +64,14 @@ def _culprit(instance: Instance, write: Write) -> tuple[Term | None, tuple[str, 
     except NO_VALUE:
         return None, None
     if write is _side_text and not term.args[0].dims and not left[0] and not right[0]:
-        return relation, _compared(ar, left[1], right[1])
+        return relation, _compared(left[1], right[1])
     texts = [("oo" if sign > 0 else "-oo") if sign else _array_text(x, write) for sign, x in (left, right)]
     return relation, (texts[0], texts[1])
 
 
-def _compared(ar: Arithmetic, left: Number, right: Number) -> tuple[str, str]:
+def _compared(left: Number, right: Number) -> tuple[str, str]:
     """Two numbers, so that one can see which is larger: short ones exactly, others to as many digits as it takes."""
-    if not ar.compare(left, right):
+    if ball_of(right - left).contains(0):
         text = _side_text(left if type(left) is not Real else right)
         return text, text
     if all(type(x) is not Real and x.height_bits() < 10 for x in (left, right)):

@@ -11,6 +11,8 @@ from derive.numeric.kinds import CONTINUOUS, LEAST, Key
 
 Style = Callable[[Random], Callable[[], float]]
 """Makes the source of one point's numbers. They may be of either sign, and zero."""
+Shape = Callable[[Key], float]
+"""A factor on each number, by its place."""
 
 _SMALL = (0, 0, 1, 1, 1, 2, 2, 3, 0.5, 0.5, 0.25, 4, -1, -1, -1, -2, -3, -0.5)
 
@@ -92,18 +94,36 @@ def near(landmarks: Sequence[float]) -> Style:
     return style
 
 
+def diagonal(key: Key) -> float:
+    """Diagonal matrices commute, and have many equal eigenvalues."""
+    return key[1].sort != "matrix" or len(key) < 4 or key[2] == key[3]
+
+
+def graded(rng: Random) -> Shape:
+    """Entries of sequences and vectors that follow a power or a geometric law of their place."""
+    power, ratio = rng.choice(((-2, 1), (-1, 1), (-0.5, 1), (-0.5, 1), (1, 1), (0, 0.5), (0, 2), (0, -1), (0, 0.9)))
+
+    def shape(key: Key) -> float:
+        if key[1].sort not in ("sequence", "vector") or type(key[2]) is not int:
+            return 1
+        place = max(abs(key[2]) + (key[1].sort == "vector"), 1)
+        return float(place**power * ratio ** min(place, 200))
+
+    return shape
+
+
 def simplest(key: Key) -> Coordinate:
     return LEAST.get(key[0], int(key[0] == "positive"))
 
 
-def draw_point(rng: Random, style: Style, size: int, reach: int) -> Point:
+def draw_point(rng: Random, style: Style, size: int, reach: int, shape: Shape | None = None) -> Point:
     """Dimensions and numbers of outcomes are about `size`, and integers go up to `reach`."""
     source, random, sized = style(rng), rng.random, []
 
     def draw(key: Key) -> Coordinate:
         domain = key[0]
         if domain in CONTINUOUS:
-            value = source()
+            value = source() if shape is None else shape(key) * source()
             return value if domain == "real" else abs(value) or int(domain == "positive")
         if domain == "dimension":
             sized.append(key)
@@ -113,7 +133,7 @@ def draw_point(rng: Random, style: Style, size: int, reach: int) -> Point:
         if domain == "knots":
             return int(random() * 4)
         if domain == "bit":
-            return int(source() > 0 and (key[1].sort != "function" or random() < 0.3))
+            return int(source() > 0 and (key[1].sort == "matrix" or random() < 0.3))
         value = int(random() * (reach + 1))
         return value if domain == "natural" or random() < 0.6 else -value
 

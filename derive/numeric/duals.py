@@ -53,7 +53,7 @@ class Dual:
 
 class Duals(Arithmetic):
     def __init__(self, base: Arithmetic) -> None:
-        self.base, self.rigorous, self.cost = base, base.rigorous, 3 * base.cost + 5
+        self.base, self.rigorous, self.cost = base, base.rigorous, 2 * base.cost
         super().__init__(base.meter)
 
     def lift(self, value: Any) -> Dual:

@@ -57,7 +57,7 @@ def margin_of(ar: Arithmetic, term: Term, lenient: bool = False, event: bool = F
 def as_function(ar: Arithmetic, function: Term, scope: Scope) -> Callable[[Value], Value]:
     """A lambda as a Python function."""
     bound, body = function.args
-    closure, work = value_of(ar, body), cost_of(ar, body)
+    closure, work = value_of(ar, body), cost_of(ar, body) // 2
 
     def call(x: Value) -> Value:
         ar.meter.spend(work)
@@ -80,7 +80,7 @@ def is_random(term: Term) -> bool:
 
 def span(ar: Arithmetic, low: Term, high: Term, scope: Scope) -> range:
     first, last = ar.count(value_of(ar, low)(scope)), ar.count(value_of(ar, high)(scope))
-    if last - first > LONGEST_LOOP:
+    if last - first > LONGEST_LOOP or (last - first > 100 and 10 * (last - first) > ar.meter.limit - ar.meter.work):
         raise Undecided
     return range(first, last + 1)
 
@@ -241,6 +241,8 @@ def _accumulate(ar: Arithmetic, term: Term) -> Closure:
         if term.dims:
             start = linear.filled(ar.zero, sizes(ar, term, scope))
             return reduce(linear.add, (f(ar.lift(i)) for i in places), start)
+        if term.op == "sum" and len(places) > 100 and (fast := ar.long_sum(function, scope, places)) is not None:
+            return fast
         result = ar.zero if term.op == "sum" else ar.one
         for i in places:
             result = ar.tame(result + f(ar.lift(i)) if term.op == "sum" else result * f(ar.lift(i)))

@@ -16,7 +16,7 @@ from derive.numeric.crosscheck import CrossCheck, cross_check
 from derive.numeric.describe import describe
 from derive.numeric.goals import Way
 from derive.numeric.instances import Instance, Point, Status
-from derive.numeric.plan import Plan
+from derive.numeric.plan import Plan, with_tight_recursions
 from derive.numeric.search import Candidate, Search
 from derive.numeric.shrink import approximately, bulk, shrink
 from derive.terms import Claim, Term
@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 _WORK = (1_500, 150_000, 6_000_000)
 """For each effort. A million is about a fifth of a second."""
 _WORK_FOR_A_HYPOTHESIS = 700
-_CERTIFYING = (30_000, 100_000, 1_000_000)
+_CERTIFYING = (30_000, 100_000, 2_000_000)
 _SHRINKING = 60_000
 _WORK_FOR_AN_INSTANCE = 50_000
 
@@ -47,11 +47,15 @@ class Explorer:
         if not self.readable:
             return None
         found = self._first(self.search.failing(effort), Status.FAILS, effort, deadline)
+        if found is None and effort and self._extremal is not None:
+            found = self._extremal.counterexample(effort, deadline)
         if found is None and self._about_orders:
             from derive.numeric.families import diverging
 
             found = self._within(
-                max(_WORK[effort], 6_000), deadline, lambda: diverging(self.plan, self.meter, self.search.rng)
+                max(_WORK[effort] // (1 + effort), 6_000),
+                deadline,
+                lambda: diverging(self.plan, self.meter, self.search.rng),
             )
         return found
 
@@ -109,6 +113,12 @@ class Explorer:
         return f"held at {held} random point{'s' * (held > 1)}" + ("" if self._about_orders else f"; {closest}")
 
     @cached_property
+    def _extremal(self) -> Explorer | None:
+        """No repair keeps a long recursion tight at every step, but a plan can run it."""
+        claim = with_tight_recursions(self.plan.claim)
+        return claim and Explorer(claim, self.search.rng.getrandbits(32))
+
+    @cached_property
     def _about_orders(self) -> bool:
         return any(term.op in ("lesssim", "asymp") for term in self.plan.claim.statement.walk())
 
@@ -126,7 +136,11 @@ class Explorer:
             return next(filter(None, (self._certified(candidate, status, effort) for candidate in candidates)), None)
 
         hard = effort and not self._about_orders and "opaque" not in self.plan.operators
-        work = _WORK[effort] if hard else min(_WORK[effort], _WORK[1] // 3)
+        work = (
+            _WORK[effort] // (2 if "forall" in self.plan.operators and effort else 1)
+            if hard
+            else min(_WORK[effort], _WORK[1] // 3)
+        )
         return self._within(work + _WORK_FOR_A_HYPOTHESIS * len(self.plan.hypotheses), deadline, find)
 
     def _certified(self, candidate: Candidate, wanted: Status, effort: int) -> Counterexample | None:
@@ -163,6 +177,7 @@ class Explorer:
 
     def _exact(self, candidate: Candidate, wanted: Status, effort: int) -> Instance | None:
         ar, point, way, likely = candidate
+        patience = self.certifier.refusals + 2
         refused, bits = False, (512, 2048, 16384)[0 if wanted is Status.UNDEFINED else effort if likely else effort > 0]
         for exact in self.certifier.proposals(ar, point, way, effort > 0):
             status, instance = self.certifier.status(exact, bits)
@@ -170,6 +185,8 @@ class Explorer:
                 return instance
             self.inside |= status in (Status.HOLDS, Status.FAILS, Status.UNDEFINED)
             refused |= status is not None
+            if self.certifier.refusals >= patience:
+                break
         self.search.unconfirmed += likely and not refused and wanted is Status.FAILS
         return None
 

@@ -46,7 +46,7 @@ class Families:
         self.marks = sorted({x for term in plan.terms if (x := literal(term)) and x.denominator * x.numerator < 10**6})
         log, exp = make("log", t), make("exp", t)
         self.whole = [t, t, t, t, t**2, t**2, 2 * t, t**3, t**4, t + 1]
-        self.large = [*self.whole, *self.whole, make("sqrt", t), log, exp]
+        self.large = [*self.whole, *self.whole, make("sqrt", t), log, exp, *(t**k for k in (2, 3, 5, 6, 7, 8, 10))]
         self.simple = [1, t, 1 / t]
 
     def points(self) -> Iterator[tuple[Plan, Point]]:

@@ -13,6 +13,7 @@ from derive.terms import Term
 
 
 class Floats(Approximate):
+    steers = True
     tolerance = 1e-10
     epsilon = 1e-16
 

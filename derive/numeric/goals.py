@@ -32,6 +32,12 @@ def ways(term: Term, truth: bool) -> list[Way]:
     return [(make("not", term),)]
 
 
+def weakened(way: Way) -> Way:
+    """The way with its last goal met by a tie too. A claim that is false by a hair is tight, as far as floats see."""
+    op = {"lt": "le", "gt": "ge"}.get(way[-1].op)
+    return (*way[:-1], make(op, *way[-1].args)) if op else way
+
+
 def _all(parts: list[list[Way]]) -> list[Way]:
     return [sum(choice, ()) for choice in islice(product(*parts), _MOST_WAYS)]
 

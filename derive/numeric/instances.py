@@ -186,18 +186,30 @@ class Instance(Scope):
             endless = any(term.op == "forall" and len(term.args) == 1 for term in plan.terms)
             settled = endless and variable not in plan.recursions
             return kinds.Sequence(lambda index: self._entry(variable, index, read, shape), settled)
-        factor = plan.factors().get(variable)
+        factor = self._factors().get(variable)
         places = [outcome if factor is None else (outcome[factor],) for outcome in self._space()]
         values = {place: kinds.array(read, ("real", variable, place), shape) for place in dict.fromkeys(places)}
         return [values[place] for place in places]
 
+    def _is_entangled(self) -> bool:
+        """A product space makes three variables independent as a whole, which no hypothesis about pairs does."""
+        return len(self.plan.factors) > 2 and bool(self.ar.count(self.read(("bit", WEIGHTS))))
+
+    def _factors(self) -> dict[Term, int]:
+        factors = self.plan.factors
+        return {variable: place % 3 for place, variable in enumerate(factors)} if self._is_entangled() else factors
+
     def _space(self) -> list[tuple[int, ...]]:
-        count = 1 + max(self.plan.factors().values(), default=0)
+        if self._is_entangled():
+            return [(0, 0, 0), (0, 1, 1), (1, 0, 1), (1, 1, 0)]
+        count = 1 + max(self.plan.factors.values(), default=0)
         lengths = [self.ar.count(self.read(("outcomes", WEIGHTS, factor))) for factor in range(count)]
         return list(product(*map(range, lengths)))
 
     def _weights(self) -> list[Number]:
         space, ar = self._space(), self.ar
+        if self._is_entangled():
+            return [ar.lift(0.25)] * len(space)
         weights = [ar.one] * len(space)
         for factor, last in enumerate(space[-1]):
             odds = [self.read(("positive", WEIGHTS, factor, place)) for place in range(last + 1)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import count, permutations, product
+from itertools import count, permutations, product, takewhile
 from typing import TYPE_CHECKING
 
 from derive.numeric import draws
@@ -36,15 +36,17 @@ def integer_points(search: Search, effort: int) -> Iterator[Point]:
     grid = _grid(keys)
     for attempt in count() if keys else ():
         # Lengths cost work, so they grow by a factor each time; other integers are free to be huge.
-        top = min(4 * 1.5**attempt, 150 * 100 ** (effort - 1)) if looping else 10 ** rng.choice((2, 3, 6, 40))
-        yield drawn(
-            {key: _signed(key, int(top ** (1 if attempt < 22 and looping else rng.random())), attempt) for key in keys}
-        )
+        if not looping:
+            sizes = [int(10 ** (rng.choice((2, 3, 6, 40)) * rng.random())) for _ in keys]
+        elif attempt < (5, 13)[effort - 1]:
+            sizes = [int(5 * 2.3**attempt)] * len(keys)
+        else:
+            sizes = [int(100 ** rng.random()) for _ in keys]
+        yield drawn({key: _signed(key, size, attempt) for key, size in zip(keys, sizes, strict=True)})
         for _ in range(8):
             yield drawn(next(grid))
-        yield drawn(
-            {key: _signed(key, abs(round(rng.choice(search.landmarks)) + rng.randint(-1, 1)), attempt) for key in keys}
-        )
+        sizes = [abs(round(rng.choice(search.landmarks)) + rng.randint(-1, 1)) for _ in keys]
+        yield drawn({key: _signed(key, size, attempt) for key, size in zip(keys, sizes, strict=True)})
 
 
 def _signed(key: Key, size: int, attempt: int) -> int:
@@ -69,10 +71,12 @@ def _ratios(search: Search, keys: list[Key]) -> Iterator[dict[Key, int]]:
     """Two integers meet a curve, as in Pell's equation, only at the convergents of its slope far out."""
     ar, plan = search.wide, search.plan
     relations = [term for term in (*plan.loose, *(way[-1] for way in search.failures)) if has_gaps(term)]
-    for relation, (top, bottom) in product(relations[:3], permutations(keys[:3], 2)):
+    for relation, (top, bottom), side in product(relations[:3], permutations(keys[:3], 2), (1, -1)):
+        if side < 0 and top[0] != "integer":
+            continue
 
         def sign(x: int) -> int:
-            point = Point(lambda key: 1, {top: x, bottom: _FAR})  # noqa: B023
+            point = Point(lambda key: 1, {top: side * x, bottom: _FAR})  # noqa: B023
             with ar.active():
                 return ar.sign(Atom(relation).gaps(ar, Instance(ar, plan, point))[0])  # noqa: B023
 
@@ -85,4 +89,7 @@ def _ratios(search: Search, keys: list[Key]) -> Iterator[dict[Key, int]]:
                 low, high = ((low + high) // 2, high) if sign((low + high) // 2) == below else (low, (low + high) // 2)
         except NO_VALUE:
             continue
-        yield from ({top: p, bottom: q} for p, q in convergents(Fraction(low, _FAR)) if q * q < _FAR)
+        for p, q in takewhile(lambda pair: pair[1] ** 2 < _FAR, convergents(Fraction(side * low, _FAR))):
+            yield {top: p, bottom: q}
+            if top[0] == bottom[0] == "integer":
+                yield {top: -p, bottom: -q}

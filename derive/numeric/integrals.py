@@ -5,6 +5,7 @@ real part, and is known only if it is the same on the whole box, so each formula
 of the one on the real line. A finite result also shows that the integrand is defined all along the interval.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -56,25 +57,35 @@ class Boxes(Arithmetic):
         return x.real_min(y, analytic=self.analytic)
 
     def whole_power(self, x: Number, n: int) -> Number:
-        return super().whole_power(self._finite(x), n)
+        return super().whole_power(self.finite(x), n)
 
     def elementary(self, name: str, x: Number) -> Number:
         if name == "atan" and not abs(x.imag) < 1:
             self.sign(x)
-        return getattr(self._finite(x), name)()
+        return getattr(self.finite(x), name)()
 
-    def _finite(self, x: Number) -> Number:
+    def finite(self, x: Number) -> Number:
         """Arb gives a finite value to some functions of an undefined one."""
         if not x.is_finite():
             raise Undecided
         return x
 
 
+def _on_boxes(ar: Arithmetic, function: Term, scope: Scope) -> tuple[Boxes, Callable[[acb], acb]]:
+    boxes = ar.extensions.setdefault("boxes", Boxes(ar))
+    return boxes, as_function(boxes, function, scope.converted(lambda x: acb(ball_of(x))))
+
+
+def enclose_sum(ar: Arithmetic, function: Term, scope: Scope, places: range) -> arb:
+    boxes, f = _on_boxes(ar, function, scope)
+    boxes.analytic = False
+    return boxes.finite(sum(map(f, map(acb, places)), acb(0))).real  # type: ignore[no-any-return]
+
+
 def enclose_integral(ar: Arithmetic, function: Term, scope: Scope, low: arb | None, high: arb | None) -> arb:
     if low is None or high is None:
         raise Undecided
-    boxes = ar.extensions.setdefault("boxes", Boxes(ar))
-    f = as_function(boxes, function, scope.converted(lambda x: acb(ball_of(x))))
+    boxes, f = _on_boxes(ar, function, scope)
     stopped: list[Exhausted] = []
 
     def integrand(x: acb, analytic: bool) -> acb:

@@ -65,13 +65,18 @@ def distance(ar: Arithmetic, a: Value, b: Value) -> float:
     return max([abs(ar.compare(x, y, True)) for x, y in zip(entries(a), entries(b), strict=True)])
 
 
-def eliminate(ar: Arithmetic, rows: Matrix, width: int) -> list[int]:
-    """Reduce the rows in place by Gauss-Jordan on their first `width` columns. Returns the column of each pivot."""
+def eliminate(ar: Arithmetic, rows: Matrix, width: int, noise: float = 0.0) -> list[int]:
+    """Reduce the rows in place by Gauss-Jordan on their first `width` columns. Returns the column of each pivot.
+
+    An entry that is less than `noise` times the largest makes no pivot.
+    """
     ar.meter.spend(len(rows) * len(rows[0]) * min(len(rows), width) * ar.cost)
     pivots: list[int] = []
     floor = 0.0
     if not ar.rigorous:
-        floor = float(getattr(ar, "tolerance", 0)) * max([ar.weight(x) for row in rows for x in row[:width]])
+        floor = max(noise, float(getattr(ar, "tolerance", 0))) * max(
+            [ar.weight(x) for row in rows for x in row[:width]]
+        )
     for column in range(width):
         done = len(pivots)
         weights = [ar.weight(row[column]) for row in rows[done:]]
@@ -88,10 +93,10 @@ def eliminate(ar: Arithmetic, rows: Matrix, width: int) -> list[int]:
     return pivots
 
 
-def solve(ar: Arithmetic, columns: Matrix, target: Vector) -> dict[int, Number]:
+def solve(ar: Arithmetic, columns: Matrix, target: Vector, noise: float = 0.0) -> dict[int, Number]:
     """Weights for as few of the first columns as will do, so that they add up to the target if any do."""
     rows = transpose([*columns, target])
-    return {column: rows[place][-1] for place, column in enumerate(eliminate(ar, rows, len(columns)))}
+    return {column: rows[place][-1] for place, column in enumerate(eliminate(ar, rows, len(columns), noise))}
 
 
 def inverse(ar: Arithmetic, a: Matrix) -> Matrix:
@@ -147,7 +152,7 @@ def loewner(ar: Arithmetic, a: Matrix, b: Matrix) -> float:
     gap = subtract(b, a)
     if skew := asymmetry(ar, gap):
         return -skew
-    if ar.cost == 1 and not ar.rigorous:
+    if ar.steers:
         size = norm(ar, a) + norm(ar, b)
         return ar.compare(size, size + spectrum(ar, gap)[0], True)
     ar.meter.spend(len(a) ** 3 * ar.cost)

@@ -144,6 +144,7 @@ def polish(
     def measure(values: dict[Key, Number]) -> list[Number]:
         return [x for group in gaps(Instance(ar, plan, point.moved(values)), equations) for x in group]
 
+    # Equations that depend on each other only seem independent by the error of the point, so the first round is strict.
     nudge, values = ar.elementary("sqrt", ar.epsilon), {key: ar.lift(point[key]) for key in keys}
     solved: dict[Key, Number] = {}
     try:
@@ -155,7 +156,7 @@ def polish(
                 h = nudge * (abs(x) if ar.sign(x) else ar.one)
                 columns.append([(a - b) / h for a, b in zip(start, measure({**solved, key: x + h}), strict=True)])
                 if len(columns) in (len(start), len(values)):
-                    steps = linear.solve(ar, columns, start)
+                    steps = linear.solve(ar, columns, start, 0.0 if solved else 1e-6)
                     if len(steps) == len(start):
                         break
             old = list(values.items())

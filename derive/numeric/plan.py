@@ -7,6 +7,7 @@ values, and their equations stay among the conditions that are checked.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from derive.numeric.evaluate import is_random
@@ -132,6 +133,7 @@ class Plan:
     def assumes(self, op: str, function: Term) -> bool:
         return any(part.op == op and part.args[0] is function for part in self.hypotheses)
 
+    @cached_property
     def factors(self) -> dict[Term, int]:
         """For each random variable that is to be independent of another, its factor of the probability space."""
         rivals: dict[Term, list[Term]] = {}
@@ -144,6 +146,25 @@ class Plan:
         for variable, others in rivals.items():
             factors[variable] = min(set(range(len(rivals))) - {factors.get(other) for other in others})
         return factors
+
+
+def with_tight_recursions(claim: Claim) -> Claim | None:
+    """The claim with each bound on the next entry of a sequence met exactly. Its hypotheses imply the claim's."""
+
+    def tight(part: Term) -> Term:
+        if part.op != "forall" or len(part.args) < 3:
+            return part
+        bound, body = part.args[0].args
+        if body.op not in ("le", "ge") or not any(_recurs(*sides) for sides in (body.args, body.args[::-1])):
+            return part
+        return make("forall", make("lambda", bound, make("eq", *body.args)), *part.args[1:])
+
+    parts = [part for hypothesis in claim.hypotheses for part in conjuncts(hypothesis)]
+    return Claim(claim.statement, changed) if (changed := tuple(map(tight, parts))) != tuple(parts) else None
+
+
+def _recurs(side: Term, other: Term) -> bool:
+    return side.op == "index" and side.args[0] in other.free
 
 
 def conjuncts(term: Term) -> Iterator[Term]:

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from flint import arb, fmpq, fmpz, fmpz_poly
 
 from derive.numeric.arithmetic import Undecided
-from derive.terms import ONE, Term, join, make, number, opaque
+from derive.terms import ONE, E, Term, join, literal, make, number, opaque
 
 Exact = Any
 """An fmpq or a Real."""
@@ -80,12 +80,16 @@ class Real:
             return Real(self.ball * other, form, height) if other else other
         if (x := self._surd()) and (y := other._surd()):
             return x[0] * y[0] * root(x[1] * y[1], 2)
+        if (x := self._exponential()) and (y := other._exponential()):
+            return x[0] * y[0] * exponential(x[1] + y[1])
         return atom(self.ball * other.ball, make("mul", term_of(self), term_of(other)), height)
 
     def inverse(self) -> Exact:
         """1/self, which the caller knows not to be zero."""
         if surd := self._surd():
             return self * (1 / (surd[0] ** 2 * surd[1]))
+        if power := self._exponential():
+            return exponential(-power[1]) / power[0]
         height = self.height and Height(self.height.bottom, self.height.top, self.height.radicals)
         return atom(1 / self.ball, make("div", 1, term_of(self)), height)
 
@@ -95,6 +99,12 @@ class Real:
         if others or term.op != "sqrt" or term.args[0].op != "num":
             return None
         return weight, fmpq(*term.args[0].data)
+
+    def _exponential(self) -> tuple[fmpq, fmpq] | None:
+        """c and r, if this is c*exp(r) with both rational."""
+        (term, weight), *others = self.form.items()
+        power = 1 if term is E else literal(term.args[0]) if term.op == "exp" else None
+        return None if others or power is None else (weight, fmpq(*power.as_integer_ratio()))
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -146,6 +156,10 @@ def term_of(x: Exact) -> Term:
             part = part if size.denominator == 1 else part / size.denominator
         parts.append(-part if weight < 0 else part)
     return join("add", parts)
+
+
+def exponential(x: fmpq) -> Exact:
+    return atom(arb(x).exp(), E if x == 1 else make("exp", fraction_of(x))) if x else fmpq(1)
 
 
 def prime_powers(x: fmpq) -> list[tuple[fmpz, int]]:

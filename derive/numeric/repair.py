@@ -64,7 +64,7 @@ class Repair:
     def settle(
         self, point: Point, goals: Sequence[Term], moves: int, tightness: float, kept: Container[Key] = ()
     ) -> Instance | None:
-        """Changes the point, but not its `kept` coordinates. `tightness` is the chance that a move stops on the edge."""
+        """Changes the point, but for its `kept` coordinates. `tightness` is the chance that a move ends on the edge."""
         while True:
             instance = Instance(self.ar, self.plan, point)
             atom = first_broken(instance, goals)
@@ -75,7 +75,7 @@ class Repair:
                 return None
 
     def tighten(self, point: Point) -> None:
-        """Use up the room that the inequalities leave, one by one: claims fail first where their hypotheses are tight."""
+        """Use up the room that each inequality leaves: claims fail first where their hypotheses are tight."""
         try:
             instance = Instance(self.ar, self.plan, point)
             parts = [atom for part in self.plan.conditions for atom in atoms(self.ar, Atom(part), instance)]
@@ -100,7 +100,11 @@ class Repair:
         if not movable:
             return False
         base = {key: point[key] for key in self._choose(movable)}
-        if not 1e-299 < abs(start) < inf or not self._slide(point, base, atom, start, tight):
+        try:
+            moved = 1e-299 < abs(start) < inf and self._slide(point, base, atom, start, tight)
+        except NO_VALUE:
+            moved = False
+        if not moved:
             point.update(base)
             key = rng.choice(list(base))
             point[key] = point.draw(key)
@@ -154,10 +158,7 @@ class Repair:
             return secant(lambda x: measure({key: x}), x, start, key[0], tight, self.rng)
         direction = base
         if len(base) <= 6 and self.rng.random() < 0.6:
-            try:
-                direction = {key: measure({**base, key: x + 1e-6 * (abs(x) or 1)}) - start for key, x in base.items()}
-            except NO_VALUE:
-                return False
+            direction = {key: measure({**base, key: x + 1e-6 * (abs(x) or 1)}) - start for key, x in base.items()}
             if not 0 < (steepest := max(map(abs, direction.values()))) < inf:
                 return False
             direction = {key: (abs(base[key]) or 1) * slope / steepest for key, slope in direction.items()}

@@ -14,7 +14,7 @@ from derive.numeric.arithmetic import NO_VALUE, UNSURE, Arithmetic, Meter, Undef
 from derive.numeric.draws import Style, draw_point
 from derive.numeric.evaluate import TIE, cost_of, margin_of, value_of
 from derive.numeric.floats import Floats
-from derive.numeric.goals import Way, ways
+from derive.numeric.goals import Way, ways, weakened
 from derive.numeric.instances import Instance, Point, Status, status_at
 from derive.numeric.kinds import CONTINUOUS
 from derive.numeric.minimise import descend
@@ -23,7 +23,7 @@ from derive.numeric.plan import Plan
 from derive.numeric.repair import Repair
 from derive.numeric.scope import Scope
 from derive.numeric.wide import Wide
-from derive.terms import INTEGER_KINDS, Term
+from derive.terms import INTEGER_KINDS, Term, make
 
 # The style and the size of the first points, and whether to steer each towards a failure.
 _FIRST_LOOKS: tuple[tuple[Style, int, bool], ...] = (
@@ -96,9 +96,11 @@ class Search:
         methods = [self._sampling(), self._steering(), self._projecting(), self._descending(effort), self._far(effort)]
         if self.plan.conditions:
             methods.append(self._trying(self._tightened()))
-        if any(variable.kind.name in INTEGER_KINDS for variable in self.plan.claim.variables):
+        whole = [variable.kind.name in ("integer", "natural") for variable in self.plan.claim.variables]
+        if any(whole):
             from derive.numeric.integers import integer_points
 
+            methods = methods[1:2] if all(whole) and "forall" not in self.plan.operators else methods
             methods.append(self._trying(integer_points(self, effort)))
         spent = [0] * len(methods)
         while True:
@@ -112,7 +114,8 @@ class Search:
     def _draw(self, mild: bool = False) -> Point:
         rng, styles = self.rng, self.styles
         size = rng.choice((1, 1, 1, 2, 2, 2, 3, 3, 4, 5))
-        return draw_point(rng, rng.choice(styles[:7] if mild else styles), size, rng.choice((2, 3, 3, 4, 6, 12)))
+        style, reach = rng.choice(styles[:7] if mild else styles), rng.choice((2, 3, 3, 4, 6, 12))
+        return draw_point(rng, style, size, reach, draws.diagonal if rng.random() < 0.2 else None)
 
     def _settle(self, point: Point, way: Way = (), effort: int = 1, tightness: float = 0.5) -> Instance | None:
         """Make the point satisfy the hypotheses, and the goals."""
@@ -144,18 +147,21 @@ class Search:
             yield from self._candidates(instance, way, effort)
 
     def _candidates(self, instance: Instance, way: Way, effort: int) -> Iterator[Candidate]:
+        before, point = self.meter.work, instance.point
         status, margin = self._judge(instance)
-        point = instance.point
+        costly = self.meter.work - before > 5_000
         huge = effort and any(type(x) is int and abs(x) > 10**6 for x in point.values())
-        if status is Status.FAILS and not effort:
+        if status is Status.FAILS and (costly or not effort):
             yield Candidate(self.floats, point, way or self.failures[0], True)
-        elif effort and (status in (None, Status.FAILS) or 0 < margin <= TIE or huge):
+        elif effort and not costly and (status in (None, Status.FAILS) or 0 < margin <= TIE or huge):
             # Floats may be wrong, or unable to tell: look closer, and now and then exactly.
             with self.wide.active():
                 closer, gap = status_at(self.wide, self.plan, point)
             refuted = closer is Status.HOLDS and gap > 1e-7 and margin != -TIE
             likely = closer is Status.FAILS or (status is Status.FAILS and not refuted)
-            if likely or (not refuted and self.rng.random() < (0.03 if closer is Status.HOLDS else 0.2)):
+            if likely or (
+                not refuted and len(point) < 40 and self.rng.random() < (0.03 if closer is Status.HOLDS else 0.2)
+            ):
                 yield Candidate(self.floats, point, way or self.failures[0], likely)
 
     def _trying(self, points: Iterator[Point]) -> Iterator[Candidate | None]:
@@ -182,8 +188,12 @@ class Search:
             point, way = self._draw(mild=True), self.rng.choice(self.failures)
             if self.rng.random() < 0.7:
                 self._settle(point, effort=0)
-            if (instance := project(self.floats, self.plan, point, way, 40)) is not None:
-                yield from self._candidates(instance, way, 1)
+            touching = weakened(way) if self.rng.random() < 0.3 else way
+            if (instance := project(self.floats, self.plan, point, touching, 40)) is not None:
+                if touching == way:
+                    yield from self._candidates(instance, way, 1)
+                else:
+                    yield Candidate(self.floats, point, touching, False)
             yield None
 
     def _descending(self, effort: int) -> Iterator[Candidate | None]:
@@ -202,13 +212,23 @@ class Search:
         rng, plan = self.rng, self.plan
         matrices = any(term.sort == "matrix" for term in plan.terms)
         sized = any(variable.kind.name in INTEGER_KINDS for variable in plan.claim.variables)
+        numbers = [(v.kind.name, v) for v in plan.claim.variables if v.kind.name in CONTINUOUS]
+        towers = numbers if "log" in plan.operators and self.wide is not self.floats else []
+        largest = ((12, 36) if matrices else (24, 400))[effort - 1]
+        for size in (size for size in (4, 7, 12, 22, 36, 110, 400) if sized and size <= largest):
+            yield from self._sample(draw_point(rng, draws.ones, size, size, draws.diagonal), 0)
+            yield None
         while True:
             if sized and rng.random() < 0.8:
-                size = int(3 * ((4, 8)[effort - 1] if matrices else (8, 130)[effort - 1]) ** rng.random())
-                style = rng.choice((draws.ones, draws.ones, draws.alike, draws.signs, draws.generic))
-                yield from self._sample(draw_point(rng, style, size, size), 0)
+                size = int(3 * (largest / 3) ** rng.random() ** 2)
+                style = rng.choice((draws.ones, draws.ones, draws.ones, draws.alike, draws.signs, draws.generic))
+                shape = rng.choice((None, draws.diagonal, draws.diagonal if matrices else draws.graded(rng)))
+                yield from self._sample(draw_point(rng, style, size, size, shape), 0)
             elif not plan.loose:
                 point = draw_point(rng, draws.astronomic, rng.choice((1, 2)), 3)
+                if towers and rng.random() < 0.3:
+                    tower = make("exp", rng.choice((1, 1, -1)) * 10 ** rng.choice((4, 6, 10, 20, 50)))
+                    point[rng.choice(towers)] = tower
                 with self.wide.active():
                     status = status_at(self.wide, plan, point)[0]
                 if status is Status.FAILS:
@@ -293,7 +313,8 @@ class Search:
             if not fresh:
                 point = self._beside(rng.choice(found))
             else:
-                point = draw_point(rng, style, size, 2 + size) if found or attempt < 6 else self._draw()
+                shape = draws.diagonal if self.plan.loose and attempt % 2 else None
+                point = draw_point(rng, style, size, 2 + size, shape) if found or attempt < 6 else self._draw()
             settled = self._settle(point, (), int(not found or bool(self.plan.loose)), 0.1) is not None
             credit = max(
                 credit + 400 * settled + (before - meter.work if fresh else (meter.work - before) // 2), -20_000

@@ -1,4 +1,4 @@
-"""Certifying that a statement holds for all values of one number, or of a vector of one entry.
+"""Certifying that a statement holds for all values of a number, or of a vector entry by entry.
 
 The statement is evaluated on a whole open interval at once, its numbers being rational functions of the variable. When
 a sign is asked of one that has a root inside, the interval is cut there and each part is evaluated again.
@@ -6,12 +6,14 @@ a sign is asked of one that has a root inside, the interval is cut there and eac
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from flint import fmpq, fmpq_poly
 
 from derive.numeric.arithmetic import Arithmetic, Number, Undecided, Undefined
-from derive.numeric.evaluate import margin_of
+from derive.numeric.evaluate import is_random, margin_of, value_of
 from derive.numeric.reals import Real, real_roots
 from derive.numeric.scope import Scope
 from derive.terms import Term, literal
@@ -103,31 +105,80 @@ def holds_everywhere(ar: Arithmetic, function: Term, scope: Scope) -> bool:
     kind = bound.kind.name
     if kind in ("integer", "natural") and _only_indexes_settled(function, scope):
         return True
-    if bound.sort != "number" and (kind != "vector" or len(scope[bound]) > 1) or kind == "random":
-        raise Undecided
-    pieces = ar.extensions.setdefault("pieces", Pieces(ar))
-    variable, converted = Quotient(fmpq_poly([0, 1]), fmpq_poly([1])), scope.converted(_constant)
+    if kind == "vector" and len(scope[bound]) > 1:
+        holds = _least_along_axes(ar, function, scope)
+    elif kind == "vector" or (bound.sort == "number" and kind != "random"):
 
-    def holds(arithmetic: Arithmetic, outer: Scope, x: Number) -> bool:
-        return margin_of(arithmetic, body)(outer.bind(bound, [x] if bound.dims else x)) > 0
+        def test(arithmetic: Arithmetic, outer: Scope, x: Number) -> bool:
+            return margin_of(arithmetic, body)(outer.bind(bound, [x] if bound.dims else x)) > 0
 
-    waiting = [(None if kind in ("real", "integer", "vector") else ar.zero, None)]
-    try:
-        good = kind not in ("nonnegative", "natural") or holds(ar, scope, ar.zero)
-        for _ in range(_MOST_PIECES):
-            if not good or not waiting:
-                break
-            pieces.low, pieces.high = low, high = waiting.pop()
-            try:
-                good = holds(pieces, converted, variable)
-            except _Cut as cut:
-                good = holds(ar, scope, root := cut.args[0])
-                waiting += [(low, root), (root, high)]
-    except Undefined:
-        raise Undecided from None
-    if waiting or not good:
+        whole_line = kind in ("real", "integer", "vector")
+        holds = _on_line(ar, scope, test, whole_line) and (whole_line or kind == "positive" or test(ar, scope, ar.zero))
+    else:
+        holds = False
+    if not holds:
         raise Undecided
     return True
+
+
+def _on_line(ar: Arithmetic, scope: Scope, test: Callable[[Arithmetic, Scope, Number], bool], whole: bool) -> bool:
+    """Whether a test is seen to pass at all numbers, or at all positive ones."""
+    pieces = ar.extensions.setdefault("pieces", Pieces(ar))
+    variable, converted = Quotient(fmpq_poly([0, 1]), fmpq_poly([1])), scope.converted(_constant)
+    waiting = [(None if whole else ar.zero, None)]
+    for _ in range(_MOST_PIECES):
+        if not waiting:
+            return True
+        pieces.low, pieces.high = low, high = waiting.pop()
+        try:
+            try:
+                good = test(pieces, converted, variable)
+            except _Cut as cut:
+                good = test(ar, scope, root := cut.args[0])
+                waiting += [(low, root), (root, high)]
+        except Undefined:
+            good = False
+        if not good:
+            break
+    return False
+
+
+def _least_along_axes(ar: Arithmetic, function: Term, scope: Scope) -> bool:
+    """A sum of functions of one entry each is least at a point where it is least along each axis."""
+    bound, body = function.args
+    if body.op not in ("le", "ge", "lt", "gt") or is_random(body) or not all(_separates(x, bound) for x in body.args):
+        return False
+    gap = body.args[1] - body.args[0] if body.op in ("le", "lt") else body.args[0] - body.args[1]
+    centres = [scope[other] for other in function.free if other.kind == bound.kind] + [[ar.zero] * len(scope[bound])]
+    for centre in centres:
+        if margin_of(ar, body)(scope.bind(bound, centre)) < 0:
+            return False
+
+        def test(arithmetic: Arithmetic, outer: Scope, x: Number, axis: int, centre: list[Number] = centre) -> bool:
+            start = centre if arithmetic is ar else list(map(_constant, centre))
+            at = [
+                value_of(arithmetic, gap)(outer.bind(bound, z)) for z in (start, [*start[:axis], x, *start[axis + 1 :]])
+            ]
+            return arithmetic.compare(*at) >= 0
+
+        if all(_on_line(ar, scope, partial(test, axis=axis), True) for axis in range(len(centre))):
+            return True
+    return False
+
+
+def _separates(term: Term, z: Term) -> bool:
+    """Whether a number is a sum of functions of one entry of z each, or a vector has such a function in each entry."""
+    varying = [arg for arg in term.args if z in arg.free]
+    if not varying or term.op in ("add", "neg"):
+        return all(_separates(arg, z) for arg in varying)
+    if term.op == "pow":
+        norm = term.args[0]
+        return norm.op == "norm" and literal(term.args[1]) == 2 and _separates(norm.args[0], z)
+    if term.op in ("mul", "div"):
+        scaled = len(varying) == 1 and varying[0].sort == term.sort and (term.op == "mul" or varying[0] is term.args[0])
+        return scaled and _separates(varying[0], z)
+    # Each of the functions that the numeric side builds is such a sum.
+    return term.op in ("inner", "norm1", "call") and all(arg.sort == "vector" and _separates(arg, z) for arg in varying)
 
 
 def _only_indexes_settled(function: Term, scope: Scope) -> bool:
