@@ -280,8 +280,8 @@ def isotropic_norm(rng, draws):
 def isotropic(least, m):
     """The computed least squared norm, at three columns to a row."""
     return tests(
-        is_near(isotropic_norm, least.xreplace({gamma: 3, sigma: 1, m: 1}), within=0.1, draws=24),
-        rejects={"sigma**2/gamma for the noise": is_near(isotropic_norm, 1 / 3 + 1 / 3, within=0.1, draws=24)},
+        is_near(isotropic_norm, least.xreplace({gamma: 3, sigma: 1, m: 1}), within=0.05, draws=48),
+        rejects={"sigma**2/gamma for the noise": is_near(isotropic_norm, 1 / 3 + 1 / 3, within=0.05, draws=48)},
     )
 
 

@@ -39,17 +39,9 @@ aux.calc("direction attained", objective(gap / norm(gap)), assume=norm(gap) > 0)
 Z1 = variables("Z_1", "matrix", n, d)
 misfit = xi - Z1 @ w1 - norm(w2) * G
 constraint = norm(misfit) <= inner(w2, H)
-aux.step("constraint suffices", inner(lam, misfit) <= norm(lam) * inner(w2, H), assume=constraint)
-aux.step(
-    "constraint is needed",
-    constraint,
-    assume=[
-        norm(lam) > 0,
-        Eq(inner(lam, misfit), norm(lam) * norm(misfit)),
-        inner(lam, misfit) <= norm(lam) * inner(w2, H),
-    ],
-    note="Take a multiplier along the misfit.",
-)
+lagrangian = define("M", lam, inner(lam, misfit) - norm(lam) * inner(w2, H))
+aux.step("constraint suffices", lagrangian(lam) <= 0, assume=constraint)
+aux.step("constraint is needed", constraint, assume=[lagrangian(misfit) <= 0, lagrangian(lam) <= 0, norm(lam) > 0])
 aux.calc("rest", inner(w - w_star, msqrt(Sigma) @ H)).eq(inner(H, msqrt(Sigma) @ (w - w_star)))
 
 event = Derivation("Two norms and one angle", assume=[rho < 1, alpha < 1])

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     target = parser.add_mutually_exclusive_group()
     target.add_argument("-o", "--output", metavar="FILE", help="write here; the file is kept if a constant fails")
     target.add_argument("--check", metavar="FILE", help="write nothing, and fail if this file is out of date")
-    add_limits(parser)
+    add_limits(parser, jobs=None)
 
 
 def run(args: argparse.Namespace) -> int:

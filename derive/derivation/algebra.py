@@ -110,9 +110,9 @@ class Algebra:
                 sides[power < 0] *= self.generator(Root(factor, degree)) ** abs(power)
             else:
                 rest[power < 0] *= factor ** abs(power)
-        if rest[1] != 1:
+        if rest[1] != self.one:
             return Ratio(sides[0] * self.generator(Root(rest[0] * rest[1] ** (degree - 1), degree)), sides[1] * rest[1])
-        return Ratio(sides[0] * (self.one if rest[0] == 1 else self.generator(Root(rest[0], degree))), sides[1])
+        return Ratio(sides[0] * (self.one if rest[0] == self.one else self.generator(Root(rest[0], degree))), sides[1])
 
     def reduced(self, top: Polynomial, bottom: Polynomial) -> Ratio:
         """In lowest terms, with each root to a power below its degree."""

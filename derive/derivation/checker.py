@@ -13,6 +13,7 @@ from derive.derivation.loading import mentions
 from derive.derivation.notation import Definition
 from derive.derivation.steps import Premise, Step
 from derive.terms import Claim, InputError, Term, join, make, rebuild
+from derive.verdicts.limited import decide_here
 from derive.verdicts.verdict import Options, Verdict
 
 if TYPE_CHECKING:
@@ -45,12 +46,10 @@ class Checker:
     def __init__(
         self,
         options: Options = Options(),  # noqa: B008
-        decide: Decide | None = None,
+        decide: Decide = decide_here,
         edits: Mapping[Any, Term] | None = None,
         trust: bool = False,
     ) -> None:
-        if decide is None:
-            from derive.verdicts.decide import decide
         self.options, self._decide, self._trust = options, decide, trust
         self._edits = dict(edits or {})
         self._results: dict[Step, Result] = {}

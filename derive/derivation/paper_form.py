@@ -26,12 +26,12 @@ def paper_form(term: Term, hypotheses: Iterable[Term] = ()) -> Term:
 
 
 def _length(term: Term) -> float:
-    """Roughly the ink: symbols count 1; ones, exponents, roots and fractions less; a leading minus sign more."""
+    """Roughly the ink: symbols and signs count 1; ones, exponents, roots and fractions less; a leading minus more."""
     match term.op, term.args:
         case "add", (first, *rest):
-            return _length(first) + sum(_unsigned_length(part) + 0.5 for part in rest)
+            return _length(first) + sum(_unsigned_length(part) + 1 for part in rest)
         case "pow", (base, _):
-            return _length(base) + 0.25
+            return _length(base) + 0.5
         case (("neg" | "mul" | "div" | "sqrt"), parts):
             return sum(map(_length, parts)) + {"neg": 1.5, "mul": 0, "div": 0.25, "sqrt": 0.25}[term.op]
     return 0.5 if term is ONE else 1

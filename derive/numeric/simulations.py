@@ -1,8 +1,8 @@
 """Evidence for a cited probabilistic fact. It can expose a misquoted fact, and it never proves one.
 
 A sampler is a function `(rng, draws) -> array` of independent draws, where `rng` is a seeded NumPy generator. Each
-test takes the fact as its null hypothesis, and rejects a true fact with probability at most `false_alarm`. The bounds
-are those of Dvoretzky, Kiefer and Wolfowitz (with Massart's constant) and of Chernoff, which hold at every sample size;
+test takes the fact as its null hypothesis, and rejects a true fact with probability at most `false_alarm`. The rates
+come from the binomial law and from the Dvoretzky-Kiefer-Wolfowitz inequality, so they hold at every sample size;
 only `has_mean` relies on the central limit theorem. Tests that share a sampler share its draws.
 """
 
@@ -114,12 +114,14 @@ def lower_tail_within(
 
 
 def _surprise(count: int, draws: int, probability: float) -> float:
-    """A bound on the chance of `count` or more events in `draws`, each of at most this probability."""
-    rate = count / draws
-    if rate <= probability or probability <= 0:
-        return float(rate <= probability)
-    pairs = ((rate, probability), (1 - rate, 1 - probability))
-    return math.exp(-draws * sum(seen * math.log(seen / due) for seen, due in pairs if seen))
+    """The chance of `count` or more events in `draws`, each of this probability; 1 if no more than are due."""
+    if count <= draws * probability or probability <= 0:
+        return float(count <= draws * probability)
+    ways, hit, miss = math.lgamma(draws + 1), math.log(probability), math.log1p(-probability)
+    return sum(
+        math.exp(ways - math.lgamma(k + 1) - math.lgamma(draws - k + 1) + k * hit + (draws - k) * miss)
+        for k in range(count, draws + 1)
+    )
 
 
 def rarely_exceeds(

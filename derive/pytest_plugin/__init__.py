@@ -91,8 +91,8 @@ def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Non
     proved = [record for record in records if record["category"] == "proved"]
     if proved:
         fewest, most = (bound(record["instances"] for record in proved) for bound in (min, max))
-        count = str(fewest) if fewest == most else f"{fewest} to {most}"
-        line += f"; each proof cross-checked on {count} instances" if most else "; NOT cross-checked on any instance"
+        span = str(fewest) if fewest == most else f"{fewest} to {most}"
+        line += f"; each proof cross-checked on {span} instances" if most else "; NOT cross-checked on any instance"
     for trusted, count in sorted(Counter(name for record in proved for name in record["rests_on"]).items()):
         line += f"; {count} rest{'s' * (count == 1)} on {trusted}"
     terminalreporter.write_line(line)

@@ -32,7 +32,6 @@ from derive.terms import (
     identity,
     join,
     make,
-    number,
     substitute,
     variable,
     zero,
@@ -274,12 +273,16 @@ def _times(left: Term | _Row, right: Term | _Row) -> Term | _Row:
             return make("inner", left.vector, right)
         return _Row(make("transpose", right) @ left.vector if right.sort == "matrix" else right * left.vector)
     if isinstance(right, _Row):
-        return _Row(left * right.vector) if left.sort == "number" else make("outer", left, right.vector)
-    if left.op == "neg":
-        return make("neg", _times(left.args[0], right))  # type: ignore[arg-type]
-    if left is number(1):
-        return right
-    return left * right if "number" in (left.sort, right.sort) else left @ right
+        return _Row(_scaled(left, right.vector)) if left.sort == "number" else make("outer", left, right.vector)
+    return _scaled(left, right) if left.sort == "number" else right * left if right.sort == "number" else left @ right
+
+
+def _scaled(factor: Term, value: Term) -> Term:
+    if factor.op == "neg":
+        return -_scaled(factor.args[0], value)
+    if factor.op == "div" and factor.args[0] is ONE:
+        return value / factor.args[1]
+    return value if factor is ONE else factor * value
 
 
 def _sign_in_front(factor: Term) -> Term:

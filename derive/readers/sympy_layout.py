@@ -29,12 +29,13 @@ def power_product(coefficient: Fraction, powers: Sequence[Power]) -> Term:
     return join("mul", top) / join("mul", bottom) if bottom else join("mul", top)
 
 
-def _place(part: Term) -> tuple[bool, bool, bool, bool, str]:
+def _place(part: Term) -> tuple[bool, bool, bool, bool, int, str]:
     subtracted = part.op == "neg"
     base = part.args[0] if subtracted else part
     base = base.args[0] if base.op == "pow" else base
     letter = base.op in ("var", "named")
-    return subtracted, bool(part.free) != subtracted, not letter, not (letter and _is_greek(base.name)), repr(part)
+    greek, root_depth = letter and _is_greek(base.name), base.depth * (base.op == "sqrt")
+    return subtracted, bool(part.free) != subtracted, not letter, not greek, root_depth, repr(part)
 
 
 def _rank(power: Power) -> tuple[int, Fraction | int, bool]:

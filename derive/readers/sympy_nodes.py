@@ -16,7 +16,7 @@ from sympy.logic.boolalg import Boolean
 from derive.terms import InputError, Term, make
 
 
-class Head(sympy.Atom):
+class Head(sympy.Atom):  # type: ignore[misc]
     """`key` tells apart heads of one name. Only the first `shown` arguments are printed."""
 
     __slots__ = ("build", "definitions", "key", "name", "shown")
@@ -42,18 +42,18 @@ class Head(sympy.Atom):
         return self.name, self.key
 
 
-class Applied(sympy.Basic):
+class Applied(sympy.Basic):  # type: ignore[misc]
     """Its arguments are the head, the shape (empty unless it is a matrix), and the operands."""
 
     is_number = False
 
     @property
     def head(self) -> Head:
-        return self.args[0]  # type: ignore[return-value]
+        return self.args[0]  # type: ignore[no-any-return]
 
     @property
     def operands(self) -> tuple[sympy.Basic, ...]:
-        return self.args[2:]
+        return tuple(self.args[2:])
 
     @property
     def free_symbols(self) -> set[sympy.Basic]:
@@ -84,7 +84,7 @@ class AppliedMatrix(Applied, sympy.MatrixExpr):  # type: ignore[misc]
         return self.args[1].args
 
 
-class AppliedStatement(Applied, Boolean):
+class AppliedStatement(Applied, Boolean):  # type: ignore[misc]
     def __bool__(self) -> bool:
         raise TypeError(f"{self} is a statement, not True or False")
 
@@ -113,7 +113,7 @@ def apply(head: Head, *operands: Any, shape: tuple[Any, ...] = (), statement: bo
 def expression(value: Any) -> sympy.Basic:
     """A Python number or truth value as SymPy has it. Text is never evaluated."""
     try:
-        return sympy.sympify(value, strict=True)  # type: ignore[no-any-return]
+        return sympy.sympify(value, strict=True)
     except sympy.SympifyError:
         advice = "; write the whole formula as one string" if isinstance(value, str) else ""
         raise InputError(f"{value!r} is not a SymPy expression{advice}") from None
