@@ -1,8 +1,9 @@
 """Derivatives of elementary terms, and where they are continuous or smooth."""
 
-from derive.kernel.logic import both, either, integer, ne
+from derive.kernel.logic import both, either, exists, for_all, integer, ne
+from derive.kernel.meaning import conditions
 from derive.kernel.rules.rule import NotApplicable
-from derive.terms import ONE, TRUE, ZERO, Term, at, join, literal, make, number
+from derive.terms import ONE, TRUE, Term, at, join, literal, make, number, zero
 
 _SLOPES = {
     "exp": lambda x: make("exp", x),
@@ -20,7 +21,9 @@ _SLOPES = {
 
 
 def _written_out(term: Term) -> Term:
-    """An extreme in terms of abs, and an inner derivative worked out. The latter is right where its body is smooth."""
+    """An extreme in terms of abs, a squared norm as an inner product, and a derivative of a smooth body worked out."""
+    if term.op == "pow":
+        return make("inner", *term.args[0].args * 2)
     if term.op == "diff":
         bound, body = term.args[0].args
         return at(make("lambda", bound, derivative(body, bound)), term.args[1])
@@ -35,7 +38,7 @@ def _written_out(term: Term) -> Term:
 def derivative(term: Term, x: Term) -> Term:
     """The derivative in the variable x, wherever `regular(term, x, smooth=True)` holds."""
     if x not in term.free or term is x:
-        return ONE if term is x else ZERO
+        return ONE if term is x else zero(term.dims)
     args = term.args
     match term.op:
         case "add":
@@ -45,6 +48,18 @@ def derivative(term: Term, x: Term) -> Term:
         case "mul":
             moving = [place for place, arg in enumerate(args) if x in arg.free]
             return join("add", [join("mul", [*args[:k], derivative(args[k], x), *args[k + 1 :]]) for k in moving])
+        case "inner" | "matmul":
+            return make(term.op, derivative(args[0], x), args[1]) + make(term.op, args[0], derivative(args[1], x))
+        case "norm":
+            return make("inner", args[0], derivative(args[0], x)) / term
+        case "pow" if args[0].op == "norm" and literal(args[1]) == 2:
+            return derivative(_written_out(term), x)
+        case "sum" | "mean" if not any(x in end.free for end in args[1:]):
+            bound, body = args[0].args
+            return make(term.op, make("lambda", bound, derivative(body, x)), *args[1:])
+        case "integral" if x not in args[0].free:
+            ends = [(side, end) for side, end in ((1, args[2]), (-1, args[1])) if x in end.free]
+            return join("add", [side * at(args[0], end) * derivative(end, x) for side, end in ends])
         case "div":
             first = derivative(args[0], x) / args[1]
             return first - args[0] * derivative(args[1], x) / args[1] ** 2 if x in args[1].free else first
@@ -68,17 +83,29 @@ def regular(term: Term, x: Term, smooth: bool) -> Term:
     """
     if x not in term.free or term is x:
         return TRUE
-    if term.op == "diff":
-        bound, body = term.args[0].args
-        if x in term.args[0].free:
-            raise NotApplicable(f"{term} is a mixed derivative")
-        inside = at(make("lambda", bound, regular(body, bound, True)), term.args[1])
-        return both(regular(term.args[1], x, smooth), inside)
-    if term.op in ("min", "max") and smooth:
-        return regular(_written_out(term), x, smooth)
-    if term.op not in (*_SLOPES, "add", "neg", "mul", "div", "pow", "min", "max"):
+    match term:
+        case Term("diff", (function, point)):  # the conditions in the two variables make it smooth in both together
+            return both(regular(point, x, smooth), _smooth_at(function, point), regular(at(function, point), x, True))
+        case Term("integral", (function, *ends)) if x not in function.free:
+            moving = [end for end in ends if x in end.free]
+            near = [both(regular(e, x, smooth), _smooth_at(function, e), conditions(at(function, e))) for e in moving]
+            return both(*near, exists(term))
+        case Term("sum", (Term("lambda", (bound, body)), *ends)) if not any(x in end.free for end in ends):
+            return for_all(bound, regular(body, x, smooth), *ends)
+        case Term("mean", (Term("lambda", (_, body)),)) if regular(body, x, True) is TRUE:
+            return TRUE
+        case Term("pow", (Term("norm"), exponent)) if literal(exponent) == 2:
+            return regular(_written_out(term), x, smooth)
+        case Term("min" | "max") if smooth:
+            return regular(_written_out(term), x, smooth)
+    if term.op not in (*_SLOPES, "add", "neg", "mul", "div", "pow", "min", "max", "inner", "matmul", "norm"):
         raise NotApplicable(f"{term} is not known to be continuous in {x}")
     return both(*(regular(arg, x, smooth) for arg in term.args), _own(term, x, smooth))
+
+
+def _smooth_at(function: Term, point: Term) -> Term:
+    bound, body = function.args
+    return at(make("lambda", bound, regular(body, bound, True)), point)
 
 
 def _own(term: Term, x: Term, smooth: bool) -> Term:
@@ -91,6 +118,8 @@ def _own(term: Term, x: Term, smooth: bool) -> Term:
             return ne(make("cos", arg), 0)
         case Term("sqrt", (arg,)) if smooth:
             return arg > 0
+        case Term("norm") if smooth:
+            return term > 0
         case Term("abs", (arg,)) if smooth:
             return ne(arg, 0)
         case Term("pow", (base, exponent)):

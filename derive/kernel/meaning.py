@@ -39,6 +39,7 @@ from derive.terms import (
     literal,
     make,
     rebuild,
+    substitute,
     variable,
 )
 from derive.terms.kinds import OUTCOME
@@ -249,7 +250,22 @@ def _at_outcome(term: Term, point: Term) -> Term:
             return _at_outcome(
                 make("limit", make("lambda", end, make(term.op, function, low, make("floor", end))), OO), point
             )
+        case Term("limit", (Term("lambda", (bound, body)), end)) if end is OO and _counts(bound, body):
+            stepped = substitute(body, {bound: make("floor", bound)})
+            return make("limit", make("lambda", bound, _at_outcome(stepped, point)), OO)
     return rebuild(term, [_at_outcome(arg, point) for arg in term.args])
+
+
+def _counts(n: Term, term: Term) -> bool:
+    """Whether the term is defined at integers n only, as n!, a[n + 1] and (-1)**n are. Its limit is then along them."""
+    places = term.args[1:] if term.op in ("sum", "product", "index", "binomial") else ()
+    if term.op == "factorial" or (term.op == "pow" and (literal(term.args[0]) or 0) < 0):
+        places = term.args[-1:]
+    for place in places:
+        parts = place.args if place.op == "add" else (place,)
+        if [part for part in parts if not looks_integer(part)] == [n]:
+            return True
+    return term.op not in ("lambda", "indicator") and any(_counts(n, arg) for arg in term.args)
 
 
 class Meaning:
@@ -270,13 +286,19 @@ class Meaning:
         self.hypotheses = tuple(holds(self._lower(formula, True, None), True) for formula in claim.hypotheses)
         self.defined = defined(self._lower(claim.statement, False, ONE))
 
+    @property
+    def usable_constants(self) -> tuple[Term, ...]:
+        """The constants of assumed orders that depend on no more than the claimed one may."""
+        return tuple(constant for constant, needs in self.constants.items() if set(needs) <= set(self.fixed or ()))
+
     def statement(self, constant: Term = ONE) -> Term:
         """That the statement is true wherever it is defined, with this constant in the orders that it claims."""
-        allowed = [c for c, needs in self.constants.items() if set(needs) <= set(self.fixed or ())]
-        if not set(constant.free) <= {*allowed, *(self.fixed or ())}:
+        if not set(constant.free) <= {*self.usable_constants, *(self.fixed or ())}:
             raise Unsupported(f"the constant {constant} depends on what it may not")
-        goal = negate(holds(self._lower(self.claim.statement, False, constant), False))
-        return goal if self.fixed is None else both(constant > 0, goal)
+        # The constant goes in last: where it is undefined, that excuses nothing.
+        place = variable(RESERVED + "C")
+        goal = negate(holds(self._lower(self.claim.statement, False, place), False))
+        return goal if self.fixed is None else both(constant > 0, substitute(goal, {place: constant}))
 
     def _lower(self, formula: Term, assumed: bool | None, constant: Term | None) -> Term:
         """`assumed` is None where an order would not be about one constant for all points."""
@@ -291,6 +313,8 @@ class Meaning:
             case Term("forall", (Term("lambda", (bound, body)), *ends)):
                 if any(free.kind.name in RANDOM_KINDS for term in (bound, *ends) for free in term.free):
                     raise Unsupported("no theory has a ForAll over something random")
+                if any(term.op in ("lesssim", "asymp") and bound in term.args[2:] for term in body.walk()):
+                    raise Unsupported(f"the constant of an order cannot depend on the bound variable {bound}")
                 return make("forall", make("lambda", bound, self._lower(body, assumed, constant)), *ends)
             case Term("lesssim" | "asymp", (left, right, *fixed)):
                 factor = self._constant(formula, assumed, constant, tuple(fixed))

@@ -5,6 +5,7 @@ from derive.search import (
     algebra,
     bounds,
     cases,
+    facts,
     gram,
     linear,
     logarithms,
@@ -13,15 +14,16 @@ from derive.search import (
     solver,
     squares,
     structure,
+    substitution,
     universals,
 )
+from derive.search.calculus import comparison, evaluation
 from derive.search.functions import convexity, increasing, minimisers, slopes
 from derive.search.functions import instances as unranged
-from derive.search.calculus import evaluation
 from derive.search.loop import Method
-from derive.search.orders.method import order
 from derive.search.matrices import forms, functional, inverses, roots, spectra
 from derive.search.norms import instances as norms
+from derive.search.orders.method import order
 from derive.search.sums import closed_forms, hoelder, induction, lifting, probability, ranges, signs, termwise
 
 METHODS = (
@@ -32,6 +34,8 @@ METHODS = (
     Method(probability.either_way, 1),
     Method(structure.settle, 1),
     Method(order, 1),
+    Method(comparison.pointwise, 0.7),
+    Method(algebra.unbounded, 1),
     Method(screen.screen, 1),
     Method(signs.vanishing, 0.8),
     Method(structure.arbitrary_point, 0.9),
@@ -48,7 +52,8 @@ METHODS = (
     Method(increasing.known_orders, 1),
     Method(probability.existence, 1),
     Method(probability.factorise, 0.9),
-    Method(algebra.from_facts, 0.25),
+    Method(abstraction.whole_norms, 0.5, least=60),
+    Method(algebra.from_facts, 0.4),
     Method(cases.disjunctions, 0.7),
     Method(unranged.steepest_points, 0.5),
     Method(ranges.align, 1),
@@ -60,15 +65,17 @@ METHODS = (
     Method(lifting.by_lemmas, 0.35, least=30),
     Method(induction.attempt, 0.5, least=40),
     Method(universals.assume_instances, 0.7),
-    Method(abstraction.whole_norms, 0.6, least=60),
+    Method(ranges.degenerate, 0.4, least=40),
+    Method(abstraction.whole_arguments, 0.7, least=60),
     Method(structure.equation, 0.6),
     Method(structure.inequation, 0.7),
     Method(cases.vanishing_bases, 0.8, least=20),
+    Method(logarithms.of_goal, 0.5, least=15),
     Method(algebra.from_lemmas, 0.2, least=15),
     Method(monotone.by_boxes, 0.7, least=40),
     Method(spectra.extremes, 0.7, least=30),
     Method(functional.by_matrices, 0.6, least=60),
-    Method(logarithms.of_goal, 0.5, least=15),
+    Method(substitution.rationalise, 0.4, least=30),
     Method(cases.doubted_signs, 0.6, least=20),
     Method(linear.multiples, 0.5, least=50),
     Method(increasing.either_order, 0.7, least=30),
@@ -110,6 +117,6 @@ SOURCES = (
     bounds.tangents,
     bounds.monotonicity,
     bounds.circular,
-    bounds.piecewise,
+    facts.defining_bounds,
     bounds.constants,
 )

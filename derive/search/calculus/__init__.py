@@ -1,0 +1,1 @@
+"""Limits, derivatives and integrals: each is evaluated, and its value then stands for it."""

@@ -1,0 +1,50 @@
+"""An inequality between integrals that have no closed form, from one between their integrands.
+
+The terms that are no integrals are written as one: spread evenly over the range, or as the integral of their
+derivative in one of its ends.
+"""
+
+from collections.abc import Iterator
+
+from derive.kernel.certificate import Proof
+from derive.kernel.derivative import derivative
+from derive.kernel.meaning import INFINITIES
+from derive.kernel.rules.calculus import monotone_integral
+from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.sums import linear_parts
+from derive.search.calculus.evaluation import mentioned
+from derive.search.goal import Goal
+from derive.terms import ONE, ZERO, Term, fresh, join, make, substitute
+
+
+def _spreads(rest: Term, t: Term, low: Term, high: Term) -> Iterator[Term]:
+    yield ZERO
+    for side, end in ((1, high), (-1, low)):
+        if end.op == "var" and end in rest.free:
+            try:
+                yield side * substitute(derivative(rest, end), {end: t})
+            except NotApplicable:
+                continue
+    if low not in INFINITIES and high not in INFINITIES:
+        yield rest / (high - low)
+
+
+def pointwise(goal: Goal) -> Proof | None:
+    if not goal.is_inequality or not mentioned(goal) or goal.is_repeat("pointwise"):
+        return None
+    integrals = [term for term in mentioned(goal) if term.op == "integral"]
+    if not any(term.op == "integral" for atom in goal.own_atoms for term in goal.context.atoms[atom].walk()):
+        return None
+    small, large = goal.formula.args[:: 1 if goal.formula.op in ("le", "lt") else -1]
+    pieces = linear_parts(large - small, lambda term: any(part in integrals for part in term.walk()))
+    parts = [term for scale, piece in pieces if piece in integrals for term in (scale, piece, piece)]
+    rest = join("add", [scale * piece for scale, piece in pieces if piece not in integrals])
+    if not parts:
+        return None
+    t, (_, low, high) = fresh("t", "real", goal.formula.free), parts[1].args
+    for spread in _spreads(rest, t, low, high):
+        extra = make("integral", make("lambda", t, spread), low, high)
+        lemma = goal.apply(monotone_integral, *parts, *(() if spread is ZERO else (ONE, extra, extra)), share=0.4)
+        if (proof := goal.rewriting("pointwise", [lemma], 0.5)) is not None:
+            return proof
+    return None

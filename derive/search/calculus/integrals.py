@@ -1,0 +1,166 @@
+"""An integral by an antiderivative, piece by piece between its kinks; failing that, the fact that it exists."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from math import ceil, floor
+
+from derive.kernel.certificate import Both, Lemma
+from derive.kernel.derivative import derivative
+from derive.kernel.enclosure import enclose
+from derive.kernel.logic import eq, negate
+from derive.kernel.meaning import INFINITIES
+from derive.kernel.rules import calculus
+from derive.kernel.rules.rule import NotApplicable
+from derive.search.calculus import limits
+from derive.search.calculus.primitives import primitives, reduce_exponential
+from derive.search.calculus.steps import Split, conclude, value_in, within_range
+from derive.search.cases import whether
+from derive.search.goal import Goal
+from derive.search.loop import EVIDENT
+from derive.terms import ONE, OO, PI, ZERO, Term, at, make, substitute
+
+_MOST_TURNS = 24
+
+
+def evaluate(goal: Goal, integral: Term) -> Lemma | None:
+    function, low, high = integral.args
+    if low is high and low in INFINITIES:
+        return None
+    if low is OO or high is -OO or (low is not -OO and high is not OO and not _decide(goal, low <= high)):
+        found = evaluate(goal, make("integral", function, high, low))
+        return found and conclude(goal, calculus.reverse_integral, integral, value_in(found), known=[found])
+    inside, t = within_range(goal, integral, low, high)
+    if inside.context.absurd:
+        return goal.apply(calculus.fundamental_theorem, integral, make("lambda", t, ZERO))
+    for kink in _kinks(inside, t, integral):
+        if not (low is not -OO and _decide(goal, kink <= low)) and not (high is not OO and _decide(goal, kink >= high)):
+            return _in_two(goal, integral, kink)
+    body = _smoothed(inside, t, at(function, t))
+    for curve in primitives(inside, t, body):
+        if (found := _by_primitive(goal, integral, make("lambda", t, curve))) is not None:
+            return found
+    if low is -OO or high is OO:
+        return _gaussian(goal, inside, t, integral) or _gamma(goal, inside, t, integral)
+    known = goal.apply(calculus.continuous_integrand, integral)
+    return known and Lemma(calculus.has_value(integral, integral), Both((known.proof, EVIDENT)))
+
+
+def _decide(goal: Goal, comparison: Term) -> bool:
+    holds = not goal.context.evident(negate(comparison)) and goal.prove(comparison, 0.1) is not None
+    if not holds and goal.prove(negate(comparison), 0.1) is None:
+        raise Split(whether(comparison))
+    return holds
+
+
+def _switches(t: Term, body: Term) -> Iterator[tuple[Term, Term]]:
+    """The absolute values and extremes, each with a difference whose sign opens it."""
+    for term in body.walk():
+        if t in term.free and term.op == "abs":
+            yield term, term.args[0]
+        elif t in term.free and term.op in ("min", "max"):
+            yield from ((term, a - b) for a, b in combinations(term.args, 2))
+
+
+def _kinks(inside: Goal, t: Term, integral: Term) -> Iterator[Term]:
+    context, (function, *ends) = inside.context, integral.args
+    for _, switch in _switches(t, at(function, t)):
+        for factor in (context.term(factor) for factor, _ in context.value(switch).factors[1]):
+            line = (
+                factor.args[0] if factor.op in ("sin", "cos") else factor.args[0] - 1 if factor.op == "log" else factor
+            )
+            try:
+                rate = context.canonical(derivative(line, t))
+            except NotApplicable:
+                continue
+            if t in rate.free or rate is ZERO:
+                continue
+            start = substitute(line, {t: ZERO})
+            if factor.op not in ("sin", "cos"):
+                yield context.canonical(-start / rate)
+            elif all(
+                (balls := [enclose(substitute(2 * line / PI, {t: end}), {}) for end in ends])[k].is_finite()
+                for k in (0, 1)
+            ):
+                turns = range(floor(min(map(float, balls))), ceil(max(map(float, balls))))
+                yield from (context.canonical((k * PI / 2 - start) / rate) for k in turns if len(turns) <= _MOST_TURNS)
+
+
+def _smoothed(inside: Goal, t: Term, body: Term) -> Term:
+    """The integrand with its absolute values and extremes opened, as far as their signs can be proved."""
+    signs = []
+    for _, switch in _switches(t, body):
+        signs += [sign for sign in (switch >= 0, switch <= 0) if inside.prove(sign, 0.2) is not None][:1]
+    return inside.context.assume(*signs).canonical(body) if signs else body
+
+
+def _in_two(goal: Goal, integral: Term, middle: Term) -> Lemma | None:
+    function, low, high = integral.args
+    parts = []
+    for ends in ((low, middle), (middle, high)):
+        if not goal.search.spend(5) or (part := evaluate(goal, make("integral", function, *ends))) is None:
+            return None
+        parts.append(part)
+    return conclude(goal, calculus.split_integral, integral, middle, *map(value_in, parts), known=parts)
+
+
+def _by_primitive(goal: Goal, integral: Term, primitive: Term) -> Lemma | None:
+    if (found := goal.apply(calculus.fundamental_theorem, integral, primitive, share=0.6)) is not None:
+        return found
+    _, low, high = integral.args
+    if low is not -OO and high is not OO and goal.prove(low < high, 0.2) is None:
+        raise Split(whether(low < high))
+    ends = [end for limit in calculus.end_limits(integral, primitive) if (end := limits.expand(goal, limit))]
+    if len(ends) < 2:
+        return None
+    return conclude(goal, calculus.improper_integral, integral, primitive, *map(value_in, ends), known=ends)
+
+
+def _combined(goal: Goal, integral: Term, *parts: tuple[Term, Lemma | None]) -> Lemma | None:
+    """By linearity, from weights and the values of other integrals."""
+    lemmas = [lemma for _, lemma in parts if lemma is not None]
+    if len(lemmas) < len(parts):
+        return None
+    args = [
+        (weight, lemma.formula.args[1].args[0], value_in(lemma))
+        for (weight, _), lemma in zip(parts, lemmas, strict=True)
+    ]
+    return conclude(
+        goal, calculus.linear_integral, integral, *(term for triple in args for term in triple), known=lemmas
+    )
+
+
+def _gaussian(goal: Goal, inside: Goal, t: Term, integral: Term) -> Lemma | None:
+    """A polynomial times a Gaussian: a derivative, plus a multiple of the Gaussian."""
+    context, (function, low, high) = inside.context, integral.args
+    reduced = reduce_exponential(context, t, context.value(at(function, t)))
+    if reduced is None or reduced.slope.degree(context.value(t).atoms[0]) != 1:
+        return None
+    rate = context.canonical(-derivative(context.term(reduced.slope), t) / 2)
+    centre = context.canonical(t + context.term(reduced.slope) / (2 * rate))
+    finite = [end for end in (low, high) if end not in INFINITIES]
+    if finite and not goal.context.evident(eq(finite[0], centre)):
+        return _in_two(goal, integral, centre)
+    centre = finite[0] if finite else centre
+    weight = context.canonical(context.term(reduced.rest * reduced.exponential) * make("exp", rate * (t - centre) ** 2))
+    exact = make("integral", make("lambda", t, derivative(reduced.primitive, t)), low, high)
+    return _combined(
+        goal,
+        integral,
+        (weight, goal.apply(calculus.gaussian_integral, rate, centre, low, high)),
+        (ONE, _by_primitive(goal, exact, make("lambda", t, reduced.primitive))),
+    )
+
+
+def _gamma(goal: Goal, inside: Goal, t: Term, integral: Term) -> Lemma | None:
+    """A multiple of t**n * exp(-rate*t), whose logarithm has the derivative n/t - rate."""
+    context, body = inside.context, at(integral.args[0], t)
+    try:
+        line = context.canonical(t * derivative(body, t) / body)
+        rate = context.canonical(-derivative(line, t))
+    except NotApplicable:
+        return None
+    power = context.canonical(line + rate * t)
+    weight = context.canonical(body * make("exp", rate * t) / t**power)
+    if any(t in term.free for term in (rate, power, weight)):
+        return None
+    return _combined(goal, integral, (weight, goal.apply(calculus.gamma_integral, rate, power)))

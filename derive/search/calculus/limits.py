@@ -1,0 +1,39 @@
+"""A limit by its expansion, which is given the sign of each constant that it asks for."""
+
+from derive.kernel.certificate import Lemma
+from derive.kernel.logic import eq, ne
+from derive.kernel.rules.arithmetic import trichotomy
+from derive.kernel.rules.calculus import asymptotic_expansion
+from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.series import Undecided
+from derive.search.calculus.steps import Split, conclude
+from derive.search.goal import Goal
+from derive.terms import Term
+
+_MOST_SIGNS = 12
+
+
+def expand(goal: Goal, limit: Term) -> Lemma | None:
+    signs: list[Term] = []
+    while len(signs) < _MOST_SIGNS and goal.search.spend(10):
+        try:
+            asymptotic_expansion(limit, *signs)
+        except Undecided as doubt:
+            signs.append(_sign(goal, doubt))
+        except NotApplicable:
+            break
+        else:
+            return conclude(goal, asymptotic_expansion, limit, *signs)
+    return None
+
+
+def _sign(goal: Goal, doubt: Undecided) -> Term:
+    constant = doubt.constant
+    answers = [constant > 0, constant < 0, eq(constant, 0), *([ne(constant, 0)] if doubt.enough else [])]
+    for answer in answers:
+        if goal.context.evident(answer):
+            return answer
+    for answer in answers:
+        if goal.prove(answer, 0.15) is not None:
+            return answer
+    raise Split(goal.apply(trichotomy, constant))

@@ -1,0 +1,115 @@
+"""Proposals for an antiderivative. The kernel differentiates whichever is used."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derive.kernel.context import Context
+from derive.kernel.derivative import derivative
+from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.sums import separate
+from derive.kernel.value import NOUGHT, UNIT, Value
+from derive.search.goal import Goal
+from derive.terms import InputError, Term, join, make, substitute, variable
+
+_SYMPY_WORK = 400
+_LARGEST_FOR_SYMPY = 60
+
+
+class Reduced(NamedTuple):
+    """A polynomial times exp(q) is the derivative of `primitive`, plus `rest` times exp(q), where q' = `slope`."""
+
+    primitive: Term
+    rest: Value
+    slope: Value
+    exponential: Value
+
+
+def _slope(context: Context, term: Term, t: Term) -> Value:
+    return context.value(derivative(term, t))
+
+
+def reduce_exponential(context: Context, t: Term, value: Value) -> Reduced | None:
+    """Integrate by parts until the polynomial has a lower degree than q'."""
+    index, exponential = context.value(t).as_atom, UNIT
+    for factor, count in value.factors[1]:
+        if t in (term := context.term(factor)).free and any(part.op == "exp" for part in term.walk()):
+            exponential *= factor**count
+    if index is None or not exponential.atoms:
+        return None
+    slope, rest, found = _slope(context, context.term(exponential), t) / exponential, value / exponential, NOUGHT
+    for part in (slope, rest):
+        if index in part.denominator.atoms or any(a != index and t in context.atoms[a].free for a in part.atoms):
+            return None
+    while not rest.is_zero and (excess := rest.degree(index) - slope.degree(index)) >= 0:
+        scale = rest.coefficients(index)[-1] / rest.denominator / slope.coefficients(index)[-1] * slope.denominator
+        step = scale * Value.atom(index) ** excess
+        found, rest = found + step, rest - step * slope - step * excess / Value.atom(index)
+    return Reduced(context.term(found) * context.term(exponential), rest, slope, exponential)
+
+
+def _guesses(context: Context, t: Term, body: Term) -> Iterator[Term]:
+    """Functions whose derivative may be a constant multiple of the body."""
+    inside = [term for term in body.walk() if t in term.free and term.sort == "number"][:16]
+    for u in dict.fromkeys([t, *inside]):
+        if not (slope := _slope(context, u, t)).is_zero:
+            yield context.term(context.value(body * u) / slope)
+            if not context.evident(u >= 0) or context.evident(u > 0):
+                yield make("log", make("abs", u))
+            yield from (u, make("atan", u), u * (make("log", u) - 1))
+            if u.op in ("sin", "cos"):
+                yield make("cos" if u.op == "sin" else "sin", *u.args)
+
+
+def _by_guess(goal: Goal, t: Term, body: Term) -> Term | None:
+    context = goal.context
+    if (value := context.value(body)).is_zero or t not in context.term(value).free:
+        return context.term(value) * t
+    if (reduced := reduce_exponential(context, t, value)) is not None and reduced.rest.is_zero:
+        return reduced.primitive
+    for guess in _guesses(context, t, body):
+        goal.search.spend(2)
+        if not (slope := _slope(context, guess, t)).is_zero:
+            if t not in (ratio := context.term(context.reduce(value / slope))).free:
+                return ratio * guess
+    return None
+
+
+def _by_sympy(goal: Goal, t: Term, body: Term) -> Term | None:
+    import sympy
+
+    from derive.readers.sympy import Reader
+    from derive.readers.sympy_writer import write
+
+    # Each constant goes in as a plain symbol, with the sign that it is known to have.
+    context, names = goal.context, {}
+    for term in body.walk():
+        if term.op == "var" and term.sort == "number" or (term.op in ("index", "norm", "inner") and t not in term.free):
+            names[term] = variable(f"c{len(names)}", "positive" if context.evident(term > 0) else "real")
+    try:
+        found = sympy.integrate(write(substitute(body, names), {}), write(names[t], {}), conds="none", meijerg=False)
+        return substitute(Reader().read(found), {name: term for term, name in names.items()})
+    except (InputError, NotImplementedError, sympy.PolynomialError):
+        return None
+
+
+def primitives(goal: Goal, t: Term, body: Term) -> Iterator[Term]:
+    """The goal's context has t inside the range."""
+    context = goal.context
+    try:
+        derivative(body, t)
+    except NotApplicable:
+        return
+    if (found := _by_guess(goal, t, body)) is not None:
+        yield found
+        return
+    pieces = separate(context, context.value(body), t)
+    parts = [(context.term(scale), _by_guess(goal, t, context.term(piece))) for scale, piece in pieces]
+    if all(part is not None for _, part in parts):
+        yield join("add", [scale * part for scale, part in parts if part is not None])
+    elif reduce_exponential(context, t, context.value(body)) is None:
+        if goal.search.left > _SYMPY_WORK and sum(1 for _ in body.walk()) <= _LARGEST_FOR_SYMPY:
+            key = ("sympy primitive", body, t)
+            if key not in goal.search.memory:
+                goal.search.spend(_SYMPY_WORK / 4)
+                goal.search.memory[key] = _by_sympy(goal, t, body)
+            yield from filter(None, [goal.search.memory[key]])

@@ -1,0 +1,44 @@
+"""What the evaluators share."""
+
+from collections.abc import Sequence
+
+from derive.kernel.certificate import Apply, Lemma
+from derive.kernel.logic import is_reserved
+from derive.kernel.rules.calculus import between
+from derive.kernel.rules.rule import NotApplicable, Rule
+from derive.search.goal import Goal
+from derive.terms import TRUE, Term, fresh
+
+
+class Split(Exception):
+    """The value differs between the parts of this disjunction."""
+
+    def __init__(self, disjunction: Lemma | None) -> None:
+        self.disjunction = disjunction
+
+
+def value_in(lemma: Lemma) -> Term:
+    """The value that a lemma of the form `has_value` gives."""
+    first, second = lemma.formula.args
+    return first.args[1] if is_reserved(first, "diverges") else second.args[1]
+
+
+def conclude(goal: Goal, rule: Rule, *args: Term, known: Sequence[Lemma] = ()) -> Lemma | None:
+    """The conclusion of a rule, some of whose premises are proved already."""
+    try:
+        premises, conclusion = rule(*args)
+    except NotApplicable:
+        return None
+    ready, proofs = {lemma.formula: lemma.proof for lemma in known}, []
+    for premise in premises:
+        if (proof := ready.get(premise) or goal.prove(premise)) is None:
+            return None
+        proofs.append(proof)
+    return Lemma(conclusion, Apply(rule, args, tuple(proofs)))
+
+
+def within_range(goal: Goal, binder: Term, low: Term, high: Term) -> tuple[Goal, Term]:
+    """A goal in which to reason about a fresh point strictly between the ends, and that point."""
+    t = fresh(binder.args[0].args[0].name, "real", [*goal.context.variables, *binder.free])
+    goal.search.spend(4 + len(goal.context.facts))
+    return Goal(goal.search, goal.context.assume(between(low, t, high), points=(t,)), TRUE), t

@@ -1,0 +1,194 @@
+"""What to try when the bounds between monomials leave a ray open, cheapest first.
+
+| cut | bounds |
+|---|---|
+| growth | for u = log(q) >= 0: 1 <= q, u <= n*q**(1/n), and (q - 1)/q <= u <= q - 1 |
+| conjugates | a difference of roots, times their sum |
+| instances | what the other theories say of the atoms |
+| transfer | from an order between the q to one between the u, and from a bounded u to a bounded q |
+| guesses | a term against the sum that it is in, or a Taylor remainder against a power, if sampling suggests it |
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import permutations
+
+from derive.kernel.certificate import Lemma
+from derive.kernel.rules.elementary import exponentiate, log_below_tangent, take_logs
+from derive.kernel.rules.orders import alternatives, log_below_power
+from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, within
+from derive.search import facts
+from derive.search.calculus.steps import conclude
+from derive.search.goal import Goal, atoms_within
+from derive.search.orders.constants import Bound, as_term
+from derive.search.orders.guesses import multiples
+from derive.search.orders.monomials import Monomials, Ray
+from derive.terms import ONE, Term, at, join, literal, make, number
+
+_DEGREES = (1, 2, 10, 100, 1000, 10**5)
+_CURVED = ("exp", "log", "sin", "cos", "atan")
+
+
+class Cuts:
+    def __init__(self, known: Monomials, plain: Goal) -> None:
+        """`plain` is the order as an inequality with no constant."""
+        self.known, self.plain, self.goal, self.context = known, plain, known.goal, known.context
+        self.tried: set[object] = set()
+        self.nested = False
+        self.unsigned: list[Term] = []
+        """Logarithms and exponents whose sign would help."""
+
+    def bound(self, small: Term, large: Term) -> Bound | None:
+        return self.known.bound(small, large, self._cut)
+
+    def _cut(self, ray: Ray) -> bool:
+        known = self.known
+        for cut in (self._growth, self._conjugates, self._tangents, self._instances, self._transfer, self._guesses):
+            before = len(known.bounds) + len(known.splits)
+            for _ in cut(ray):
+                if len(known.bounds) + len(known.splits) > before:
+                    return True
+                if self.goal.search.left <= 0:
+                    return False
+        return False
+
+    def _is_new(self, *key: object) -> bool:
+        new = key not in self.tried
+        self.tried.add(key)
+        return new
+
+    @cached_property
+    def _logarithms(self) -> list[tuple[Term, Term]]:
+        """Monomials u and q, with u = log(q) >= 0."""
+        context, size, found = self.context, self.known.size, {}
+        bases = [base for base, constant in self.known.bases.items() if not constant]
+        powers = [t for t in self.plain.written("exp", "pow") if t.op == "exp" or literal(t.args[1]) is None]
+        candidates = [make("log", t) for t in (*powers, *bases) if t in powers or t.op == "exp"]
+        for term in (*bases, *self.plain.written("log")):
+            value = context.value(term.args[0] if term.op == "abs" else term)
+            if value.bottom is None and value.top.total_degree() == 1:
+                candidates += [context.term(value)] * all(context.atoms[atom].op == "log" for atom in value.atoms)
+        for u in map(context.value, candidates):
+            if self.known.allowed.covers(term := context.term(u)):
+                continue
+            sign = context.sign(u)
+            if within(sign, NONNEGATIVE) or within(sign, NONPOSITIVE):
+                u = u if within(sign, NONNEGATIVE) else -u
+                found[size(u)] = size(context.value(make("exp", context.term(u))))
+            else:
+                self.unsigned.append(term)
+        return list(found.items())[:8]
+
+    def _growth(self, ray: Ray) -> Iterator[None]:
+        for u, q in self._logarithms:
+            self.known.add(ONE, q)
+        yield
+        for n in _DEGREES:
+            for u, q in self._logarithms:
+                if ray.slope(u) * n > ray.slope(q) and self._is_new(u, n):
+                    if (lemma := self.goal.apply(log_below_power, u, q, number(n), share=0.3)) is not None:
+                        self.known.add(*lemma.formula.args, reason=lemma)
+            yield
+
+    def _tangents(self, ray: Ray) -> Iterator[None]:
+        for u, q in self._logarithms:
+            if self._is_new("tangents", u):
+                excess = self.known.size(self.context.value(q - 1))
+                self.known.add(u, excess, reason=self.goal.apply(log_below_tangent, q, share=0.2))
+                self.known.add(excess / q, u, reason=self.goal.apply(log_below_tangent, 1 / q, share=0.2))
+        yield
+
+    def _conjugates(self, ray: Ray) -> Iterator[None]:
+        context, known = self.context, self.known
+        for base in list(known.bases):
+            inner = base.args[0] if base.op == "abs" else base
+            if inner.op == "add" and not known.bases[base] and self._is_new("conjugate", base):
+                value = context.value(inner)
+                gains, losses = facts.sides(context, value)
+                if not losses.is_zero and any(
+                    context.roots.get(a, (0, 0))[1] == 2 for a in value.atoms if a in context.reductions
+                ):
+                    product = context.reduce(gains**2 - losses**2)
+                    if not product.is_zero and len(product) <= 2 * len(value):
+                        both, size = base * known.size(gains + losses), known.size(product)
+                        known.add(both, size)
+                        known.add(size, both)
+        yield
+
+    def _instances(self, ray: Ray) -> Iterator[None]:
+        if self._is_new("instances"):
+            size, value = self.known.size, self.context.value
+            for base in list(self.known.bases):
+                inner = base.args[0] if base.op in ("abs", "neg") else base
+                if inner.op == "inner" and inner.args[0].sort == "vector":
+                    self.known.add(base, size(value(make("norm", inner.args[0]) * make("norm", inner.args[1]))))
+            with self.goal.search.allowing(0.3):
+                lemmas = facts.lemmas(self.plain)
+            self.known.assume(
+                lemma for lemma in lemmas if not any(t.op in ("exp", "log") for t in lemma.formula.walk())
+            )
+        yield
+
+    def _inner_bound(self, small: Term, large: Term) -> Bound | None:
+        self.nested = True
+        try:
+            with self.goal.search.allowing(0.3):
+                return self.bound(small, large)
+        finally:
+            self.nested = False
+
+    def _transfer(self, ray: Ray) -> Iterator[None]:
+        goal, known, pairs = self.goal, self.known, [] if self.nested else self._logarithms
+        for u, q in pairs:
+            if ray.slope(u) <= 0 < ray.slope(q) and self._is_new("bounded", u):
+                if (found := self._inner_bound(u, ONE)) is not None:
+                    lemma = conclude(goal, exponentiate, found.formula, known=[Lemma(found.formula, found.proof)])
+                    known.add(q, make("exp", as_term(found.constant)), reason=lemma)
+                    yield
+        for u, q in pairs:
+            slower = [(v, r) for v, r in pairs if ray.breaks(u, v)]
+            for power in (1, 6) if slower and self._is_new("logarithms", u, *slower) else ():
+                if (found := self._inner_bound(q, join("mul", [r for _, r in slower]) ** power)) is not None:
+                    constant = as_term(found.constant)
+                    logs = conclude(goal, take_logs, found.formula, known=[Lemma(found.formula, found.proof)])
+                    terms = [1 * constant, *(power * v for v, _ in slower)]
+                    formula = u <= join("add", terms)
+                    if proof := known.follows(formula, logs, goal.apply(log_below_tangent, constant)):
+                        known.add(u, *terms, reason=Lemma(formula, proof))
+                        yield
+                    break
+
+    def _candidates(self) -> Iterator[tuple[Term, Term]]:
+        context, known = self.context, self.known
+        bases = [base for base, constant in known.bases.items() if not constant]
+        for base in bases:
+            yield from permutations((base, ONE))
+        for split in list(known.splits):
+            small, large = split.args
+            if large.op == "add" and len(alternatives(split)) <= 4:
+                yield from ((small, part) for part in large.args)
+        for base in bases:
+            atoms = [context.atoms[atom] for atom in atoms_within(context, [context.value(base)])]
+            for atom in (atom for atom in atoms if atom.op in _CURVED and atom.free and base.op != "exp"):
+                small = context.value(atom.args[0]) - int(atom.op == "log")
+                for power in range(1, 5):
+                    yield from permutations((base, known.size(small) ** power))
+            if base.op == "sum":
+                yield from self._sums(base)
+
+    def _sums(self, total: Term) -> Iterator[tuple[Term, Term]]:
+        """A sum against its length times its last term, and against the logarithm of its length."""
+        function, _, high = total.args
+        for term in (high * at(function, high), 1 + make("log", high)):
+            if not (value := self.context.value(term)).is_zero:
+                yield from permutations((total, self.known.size(value)))
+
+    def _guesses(self, ray: Ray) -> Iterator[None]:
+        for small, large in self._candidates():
+            if ray.breaks(small, large) and self._is_new("guess", small, large):
+                for k in multiples(self.goal, small, large)[:1]:
+                    if (lemma := self.goal.lemma(small <= k * large, 0.3)) is not None:
+                        self.known.add(*lemma.formula.args, reason=lemma)
+                yield
