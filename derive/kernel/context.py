@@ -33,7 +33,7 @@ from derive.kernel.signs import (
     times,
     within,
 )
-from derive.kernel.value import UNIT, Value
+from derive.kernel.value import UNIT, Monomial, Value
 from derive.terms import FALSE, TRUE, Term
 
 # An equation is solved for one of these, in this order. Other atoms stay, because rules are found by looking at them.
@@ -112,7 +112,7 @@ class Context:
         self.too_coarse = False
         self.interiors: dict[tuple[Term, ...], Context] = {}
         """The contexts under binders, by variable and range."""
-        self._signs: dict[str, Sign] = {}
+        self._signs: dict[str | Monomial, Sign] = {}
 
     def assume(self, *formulas: Term, points: tuple[Term, ...] = ()) -> Context:
         """This context with more facts, and with the variables `points` in it."""
@@ -147,10 +147,9 @@ class Context:
             ):
                 return
             self._stale = False
-            if any(self.grain.get(base, 1) != degree for base, degree in self.degrees.items()):
-                self.rewrites = {}  # their coefficients are in the old grain
-            self.grain.update(self.degrees)
-            self._forget()
+            with words.rereading_rules(self):
+                self.grain.update(self.degrees)
+                self._forget()
             for fact in list(self.facts):
                 self._absorb(fact)
             if not (
@@ -332,19 +331,14 @@ class Context:
 
     def sign(self, value: Value) -> Sign:
         """The sign as far as it shows in the facts, in the terms one by one, or in the factors."""
-        if (number := value.rational) is not None:
-            return sign_of(number)
         sign = self._signs.get(value.key)
         if sign is None:
-            if value.bottom is None:
-                sign = self._plain_sign(value)
-            else:
-                sign = times(self.sign(value.numerator), self.sign(value.denominator) & NONZERO)
+            sign = self.plain_sign(value)
             if sign not in (NEGATIVE, NULL, POSITIVE) and (value.bottom is not None or value.top.total_degree() > 1):
-                known, rest, parts = self._split(value)
-                if rest is not UNIT and rest.key != value.key:
-                    parts &= self._plain_sign(rest)
-                sign &= times(known, parts)
+                factors = value.factors[1]
+                if len(factors) > 1 or (factors and factors[0][1] != 1):
+                    known, rest, parts = self._split(value)
+                    sign &= times(known, parts if rest is UNIT else parts & self.plain_sign(rest))
             self._signs[value.key] = sign
         return sign
 
@@ -353,7 +347,7 @@ class Context:
         number, factors = value.factors
         known, rest, parts = sign_of(number), UNIT, POSITIVE
         for factor, count in factors:
-            sign = self._plain_sign(factor) if factor.key == value.key else self.sign(factor)
+            sign = self.plain_sign(factor) if factor.key == value.key else self.sign(factor)
             sign = raised(sign & NONZERO if count < 0 else sign, count)
             if sign in (NEGATIVE, POSITIVE):
                 known = times(known, sign)
@@ -361,20 +355,32 @@ class Context:
                 rest, parts = rest * factor ** (2 - count % 2), times(parts, sign)
         return known, rest, parts
 
-    def _plain_sign(self, polynomial: Value) -> Sign:
-        if (atom := polynomial.as_atom) is not None:
-            sign = normal.own_sign(self, atom)
-        else:
-            sign = NULL
-            for monomial, number in polynomial.terms:
-                part = sign_of(number)
-                for atom, exponent in monomial:
-                    part = times(part, raised(self.sign(Value.atom(atom)), exponent))
-                if (sign := plus(sign, part)) == ANY:
-                    break
+    def term_sign(self, monomial: Monomial, number: fmpq | int) -> Sign:
+        sign = self._signs.get(monomial)
+        if sign is None:
+            sign = POSITIVE
+            for atom, exponent in monomial:
+                sign = times(sign, raised(self.sign(Value.atom(atom)), exponent))
+            self._signs[monomial] = sign
+        return sign if number > 0 else opposite(sign)
+
+    def termwise_sign(self, value: Value) -> Sign:
+        """The sign as far as it shows in the terms one by one."""
+        sign = NULL
+        for monomial, number in value.terms:
+            if (sign := plus(sign, self.term_sign(monomial, number))) == ANY:
+                break
+        return sign if value.bottom is None else times(sign, self.termwise_sign(value.denominator) & NONZERO)
+
+    def plain_sign(self, polynomial: Value) -> Sign:
+        """The sign as far as it shows without factoring."""
+        if polynomial.bottom is not None:
+            return times(self.plain_sign(polynomial.numerator), self.sign(polynomial.denominator) & NONZERO)
+        atom = polynomial.as_atom
+        sign = self.termwise_sign(polynomial) if atom is None else normal.own_sign(self, atom)
         if sign in (NEGATIVE, NULL, POSITIVE):
             return sign
-        key, offset, scale = _place(polynomial)
+        key, offset, scale = _place(polynomial) if self.signs else ("", fmpq(), ANY)
         for known_offset, known in self.signs.get(key, ()):
             sign &= times(scale, plus(known, sign_of(offset - known_offset)))
         if sign & NULL and sign != NULL and not any(self.atoms[atom].free for atom in polynomial.atoms):
@@ -423,7 +429,7 @@ class Context:
         if entry not in self.signs.get(key, ()):
             self.signs[key] = (*self.signs.get(key, ()), entry)
             self._signs = {}
-            self.absurd |= not self._plain_sign(polynomial)
+            self.absurd |= not self.plain_sign(polynomial)
 
 
 def _place(polynomial: Value) -> tuple[str, fmpq, Sign]:

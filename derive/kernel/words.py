@@ -9,6 +9,7 @@ and overlaps of such rules give more rules, up to a bound.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from flint import fmpq
@@ -196,6 +197,8 @@ def inner(context: Context, left: Linear, right: Linear, dims: tuple[Term, ...])
 
 def measure(context: Context, term: Term) -> Value:
     """A number that is taken of vectors or matrices."""
+    if term.op == "opnorm" and term.args[0].op == "outer":
+        return context.value(join("mul", [make("norm", u) for u in term.args[0].args]))
     first, dims = context.linear(term.args[0]), term.args[0].dims
     if term.op == "inner":
         value = inner(context, first, context.linear(term.args[1]), dims)
@@ -298,6 +301,22 @@ def _keep(context: Context, unused: list[Linear], numbers: list[Value]) -> None:
     for value in map(context.reduce, numbers):
         if len(context.facts) < _MOST_FACTS and not value.is_zero:
             context.add(eq(context.term(value.primitive()[1]), 0))
+
+
+@contextmanager
+def rereading_rules(context: Context) -> Iterator[None]:
+    """Carry the rules over a change in how the context writes numbers."""
+    rules = {
+        lead: {word: value if not value.atoms else context.term(value) for word, value in rule.items()}
+        for lead, rule in context.rewrites.items()
+    }
+    context.rewrites = {}
+    yield
+    context.rewrites = {
+        lead: {word: context.value(scale) if isinstance(scale, Term) else scale for word, scale in rule.items()}
+        for lead, rule in rules.items()
+    }
+    context.values, context.linears = {}, {}
 
 
 def _overlaps(context: Context, first: Word, second: Word) -> Iterator[tuple[Word, Linear]]:

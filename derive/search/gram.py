@@ -14,6 +14,7 @@ from derive.search.goal import Goal
 from derive.terms import Term, zero
 
 _MOST_PAIRS = 28
+_OUTER = ("abs", "min", "max", "sqrt", "exp", "log", "pow", "call")
 
 
 def entry(context: Context, atom: int) -> Word | None:
@@ -31,15 +32,15 @@ def square_of(vector: Term) -> Lemma:
     return Lemma(squared_length(vector).conclusion, Apply(squared_length, (vector,), ()))
 
 
-def completed_squares(goal: Goal, p: Value) -> Iterator[tuple[Value, Cone, Value]]:
-    """For each vector v in which p is quadratic: c, and the square |v + w|^2 such that p - c|v + w|^2 is free of v."""
+def completed_squares(goal: Goal, p: Value) -> Iterator[tuple[int, Value, Cone, Value]]:
+    """For each atom |v| in which p is quadratic: it, c, and the square |v + w|^2 such that p - c|v + w|^2 is free of v."""
     context = goal.context
     entries = {atom: word for atom in p.atoms if (word := entry(context, atom)) is not None}
     for atom, word in entries.items():
         if context.atoms[atom].op == "norm":
             parts, vector = p.coefficients(atom), word[len(word) // 2 :]
             if len(parts) == 3 and (found := _complete(goal, p, parts[2], vector, entries)) is not None:
-                yield found
+                yield atom, *found
 
 
 def _complete(
@@ -78,15 +79,33 @@ def directions(goal: Goal, terms: list[Term]) -> list[Term]:
     return list(dict.fromkeys(words.as_term(context, p, t.dims) for p, t in zip(primitives, terms, strict=True) if p))
 
 
+def lengths(goal: Goal, *ops: str) -> list[Term]:
+    """The norms that occur, without those that only the expansion of another norm or of a tangent brings in."""
+    context, present = goal.context, set(goal.atoms)
+    found = [t for t in goal.written(*ops) + goal.atom_terms(*ops) if present.issuperset(context.value(t).atoms)]
+    if any(variable.sort == "function" for variable in context.variables):
+        expanded = present
+    else:
+        expanded = {a for atom in present if atom in context.reductions for a in context.reductions[atom][0].atoms}
+    if not found or not expanded:
+        return found
+    stated = {term for formula in (goal.formula, *goal.comparisons) for term in formula.walk()}
+    return [t for t in found if t.op != "norm" or t in stated or context.value(t).as_atom not in expanded]
+
+
+def is_unsquared(goal: Goal, norm: Term) -> bool:
+    """Whether an odd power of the norm occurs, or the norm is the argument of a function."""
+    atoms = goal.context.value(norm).atoms
+    gaps = [goal.gap, *map(goal.context.gap, goal.comparisons)]
+    gaps += [goal.context.value(arg) for t in goal.atom_terms(*_OUTER) for arg in t.args if arg.sort == "number"]
+    terms = (monomial for gap in gaps for part in (gap, gap.denominator) for monomial, _ in part.terms)
+    return any(atom in atoms and power % 2 for monomial in terms for atom, power in monomial)
+
+
 def cauchy_schwarz_instances(goal: Goal) -> Iterator[Lemma]:
     """For the pairs whose inner product is written, and the pairs of vectors whose lengths occur."""
     context, present = goal.context, set(goal.atoms)
-    lengths = [
-        t
-        for t in goal.written("norm", "fronorm") + goal.atom_terms("norm")
-        if present.issuperset(context.value(t).atoms)
-    ]
-    normed = directions(goal, [term.args[0] for term in lengths])
+    normed = directions(goal, [term.args[0] for term in lengths(goal, "norm", "fronorm")])
     products = [
         t for t in goal.written("inner") + goal.atom_terms("inner") if present.intersection(context.value(t).atoms)
     ]

@@ -5,6 +5,7 @@ from derive.search import (
     algebra,
     bounds,
     cases,
+    focus,
     facts,
     gram,
     linear,
@@ -24,7 +25,7 @@ from derive.search.loop import Method
 from derive.search.matrices import forms, functional, inverses, roots, spectra
 from derive.search.norms import instances as norms
 from derive.search.orders.method import order
-from derive.search.sums import closed_forms, hoelder, induction, lifting, probability, ranges, signs, termwise
+from derive.search.sums import closed_forms, hoelder, induction, lifting, probability, ranges, signs, telescoping, termwise
 
 METHODS = (
     Method(structure.connectives, 1),
@@ -41,6 +42,7 @@ METHODS = (
     Method(structure.arbitrary_point, 0.9),
     Method(gram.vanishing, 0.8),
     Method(norms.vanishing, 0.8),
+    Method(norms.nonvanishing, 1),
     Method(inverses.invertibility, 0.9),
     Method(roots.roots, 1),
     Method(spectra.signs, 1),
@@ -52,13 +54,16 @@ METHODS = (
     Method(increasing.known_orders, 1),
     Method(probability.existence, 1),
     Method(probability.factorise, 0.9),
+    Method(focus.on(unranged.gradient_steps, convexity.jensen_instances, slopes.slope_instances), 0.3, least=30),
+    Method(focus.on(norms.norm_instances), 0.3, least=30),
+    Method(focus.on(forms.equation_instances, forms.form_instances), 0.3, least=30),
     Method(abstraction.whole_norms, 0.5, least=60),
     Method(algebra.from_facts, 0.4),
     Method(cases.disjunctions, 0.7),
     Method(unranged.steepest_points, 0.5),
     Method(ranges.align, 1),
     Method(closed_forms.rewrite, 0.6, least=20),
-    Method(lifting.recursions, 0.7, least=20),
+    Method(telescoping.recursions, 0.7, least=20),
     Method(termwise.under_logarithm, 0.6, least=20),
     Method(termwise.compare, 0.35, least=20),
     Method(ranges.exchanges, 0.5, least=20),
@@ -104,6 +109,7 @@ SOURCES = (
     lifting.lemmas,
     lifting.single_terms,
     closed_forms.bounds,
+    unranged.measured_points,
     unranged.gradient_steps,
     convexity.jensen_instances,
     slopes.slope_instances,

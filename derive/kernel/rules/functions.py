@@ -1,8 +1,8 @@
 """Functions that are convex, concave, increasing, Lipschitz or smooth, of a number or of a vector.
 
-A function need not be differentiable, so `grad(f, x)` is read as the shortest Fréchet subgradient of f at x; where there
-is none, as the shortest supergradient; failing that, as 0. That is the gradient wherever there is one, a subgradient of
-a convex function, a supergradient of a concave one, and 0 at every minimiser and maximiser.
+A function need not be differentiable, so `grad(f, x)` is read as the shortest Fréchet subgradient of f at x; where
+there is none, as the shortest supergradient; failing that, as 0. That is the gradient wherever there is one, a
+subgradient of a convex function, a supergradient of a concave one, and 0 at every minimiser and maximiser.
 
 A *reason* bounds the curvature of a function: it is the function itself if its kind is convex or concave, or a
 statement `Smooth(f, L)` or `StronglyConvex(f, mu)`. Curvature at least m means that f - m/2 |x|^2 is convex.
@@ -78,6 +78,23 @@ def jensen(reason: Term, centre: Term, *weighted: Term) -> Theorem:
     return given(bounds.premise, *(w >= 0 for w, _ in pairs), balanced, _curved(bounds, values, flat, spread))
 
 
+@rule
+def monotone_gradient(reason: Term, x: Term, y: Term) -> Theorem:
+    """A bound on the curvature bounds the change of the gradient along a step."""
+    bounds = curvature(reason)
+    require(x.dims == y.dims, "the points differ in shape")
+    change = make("grad", bounds.function, y) - make("grad", bounds.function, x)
+    return given(bounds.premise, _curved(bounds, dot(change, y - x) / 2, ZERO, _square(y - x)))
+
+
+@rule
+def expanding_gradient(statement: Term, x: Term, y: Term) -> Theorem:
+    """The gradient of a strongly convex function moves points apart."""
+    require(statement.op == "strongly_convex" and x.dims == y.dims, "it is no statement of strong convexity")
+    f, constant = statement.args
+    return given(statement, size(make("grad", f, y) - make("grad", f, x)) >= constant * size(y - x))
+
+
 def _between(below: Term, above: Term) -> tuple[Term, Term, Term, Term]:
     """The function, the premises, and the least and the greatest curvature."""
     low, high = curvature(below), curvature(above)
@@ -120,7 +137,8 @@ def lipschitz_bound(statement: Term, x: Term, y: Term) -> Theorem:
     f, constant = statement.args
     op = "call" if statement.op == "lipschitz" else "grad"
     change, bound = make(op, f, x) - make(op, f, y), constant * size(x - y)
-    return given(statement, size(change) <= bound if change.dims else both(change <= bound, -change <= bound))
+    sides = () if change.dims else (change <= bound, -change <= bound)
+    return given(statement, both(*sides, size(change) <= bound, _square(change) <= constant**2 * _square(x - y)))
 
 
 @rule

@@ -110,6 +110,12 @@ def quadratic_form(order: Term, z: Term) -> Theorem:
 
 
 @rule
+def null_form(matrix: Term, z: Term) -> Theorem:
+    """The form of a psd matrix vanishes only on its kernel."""
+    return given(psd(matrix), form(matrix, z, z) <= 0, eq(matrix @ z, 0))
+
+
+@rule
 def weighted_cauchy_schwarz(order: Term, u: Term, v: Term) -> Theorem:
     """The Cauchy-Schwarz inequality for the form of a psd matrix."""
     matrix = slack(order)

@@ -2,7 +2,7 @@
 
 from functools import reduce
 
-from derive.kernel.logic import both, eq, psd, witness
+from derive.kernel.logic import both, eq, ne, psd, witness
 from derive.kernel.rules.rule import Theorem, given, require, rule
 from derive.terms import TRUE, Term, join, make, zero
 
@@ -34,6 +34,13 @@ def no_norm(norm: Term) -> Theorem:
 
 
 @rule
+def positive_norm(norm: Term, a: Term, b: Term) -> Theorem:
+    """What is not 0 has a positive norm."""
+    require(norm.op in NORMS, "it is no norm")
+    return given(ne(a, b), eq(norm.args[0], a - b), norm > 0)
+
+
+@rule
 def hoelder(u: Term, v: Term) -> Theorem:
     """Hölder's inequality."""
     product, bound = make("inner", u, v), make("norm1", u) * make("norminf", v)
@@ -45,7 +52,9 @@ def vector_norms(u: Term) -> Theorem:
     """The max norm, the Euclidean norm and the 1-norm increase, by at most the root of the dimension each time."""
     most, length, total = (make(op, u) for op in ("norminf", "norm", "norm1"))
     root = make("sqrt", u.dims[0])
-    return given(both(most <= length, length <= total, total <= root * length, length <= root * most))
+    return given(
+        both(most <= length, length <= total, total <= u.dims[0] * most, total <= root * length, length <= root * most)
+    )
 
 
 @rule
@@ -68,8 +77,13 @@ def dual_of(norm: Term) -> Term:
 
 
 @rule
-def operator_bound(norm: Term, *matrices: Term) -> Theorem:
-    """A matrix stretches by at most its operator norm."""
-    require(norm.op in ("norm", "opnorm", "fronorm"), "it is not a norm that the operator norm bounds")
-    image = reduce(lambda product, matrix: matrix @ product, reversed(matrices), norm.args[0])
-    return given(make(norm.op, image) <= join("mul", [*(make("opnorm", matrix) for matrix in matrices), norm]))
+def operator_bound(norm: Term, *factors: Term) -> Theorem:
+    """A matrix stretches by at most its operator norm.
+
+    One of the factors is the argument of `norm`.
+    """
+    require(norm.op in ("norm", "opnorm", "fronorm") and norm.args[0] in factors, "it is no norm of a factor")
+    own = factors.index(norm.args[0])
+    sizes = [norm if place == own else make("opnorm", factor) for place, factor in enumerate(factors)]
+    product = reduce(lambda right, left: left @ right, reversed(factors))
+    return given(make(norm.op, product) <= join("mul", sizes))

@@ -28,6 +28,16 @@ def gradient_steps(goal: Goal) -> Iterator[Lemma]:
                         yield from goal.instances(first_order, f.above, x, y)[1:]
 
 
+def measured_points(goal: Goal) -> Iterator[Lemma]:
+    """A bound on all vectors, at the unit vectors that attain an extreme and at the vectors whose length occurs."""
+    for universal in unranged(goal):
+        bound, body = universal.args[0].args
+        if bound.dims and is_comparison(body) and not any(t.op in ("call", "grad") for t in body.walk()):
+            points = [norm.args[0] for norm in goal.written(*DUAL) if norm.args[0].op != "var"]
+            for point in [z for z in dict.fromkeys(points) if z.dims == bound.dims][:6]:
+                yield from goal.instances(specialise, universal, point)
+
+
 def _quadratic(goal: Goal, universal: Term) -> tuple[Value, Term] | None:
     """c and g, where the body bounds c|z|^2 + <g, z> and perhaps other norms of z."""
     context, bound = goal.context, universal.args[0].args[0]

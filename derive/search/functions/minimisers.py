@@ -8,14 +8,16 @@ from collections.abc import Iterator
 
 from derive.kernel.certificate import Apply, Fix, Have, Lemma, Otherwise, Proof
 from derive.kernel.checker import at_point, suppose_others
-from derive.kernel.logic import either, for_all, instance, is_comparison, negate
+from derive.kernel.logic import conjuncts, either, for_all, instance, is_comparison, negate
 from derive.kernel.rules.functions import curvature, first_order, jensen, size, small_step, stationary
 from derive.kernel.rules.norms import NORMS, triangle
 from derive.kernel.rules.quantifiers import specialise
 from derive.kernel.rules.rule import Rule
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, within
+from derive.search import focus
 from derive.search.functions.points import describe
 from derive.search.goal import Goal
+from derive.search.loop import EVIDENT
 from derive.terms import Term, fresh, make, substitute, zero
 
 
@@ -42,9 +44,9 @@ def tight_point(goal: Goal, universal: Term) -> Term | None:
         return None
     inside = [t.args[1] for t in body.walk() if t.op == "call" and bound not in t.free]
     for point in dict.fromkeys([*inside, *universal.free]):
-        if (point.sort, point.dims) == (bound.sort, bound.dims):
-            if (gap := excess(instance(universal, point))) is not None and goal.context.value(gap).is_zero:
-                return point
+        gap = excess(instance(universal, point)) if (point.sort, point.dims) == (bound.sort, bound.dims) else None
+        if gap is not None and goal.context.value(gap).is_zero:
+            return point
     return None
 
 
@@ -57,10 +59,10 @@ def _stationary(goal: Goal, universal: Term, point: Term) -> Lemma | None:
     for place, extreme in enumerate(theorem.premises[0].args):
         z = fresh("z", bound.kind, [*goal.context.variables, *extreme.free])
         inner = at_point(suppose_others(goal.context, theorem.premises[0], place), extreme, z)
-        if (lemma := goal.search.apply(inner, specialise, universal, z)) is not None:
-            if (proof := goal.search.prove(inner.assume(lemma.formula), instance(extreme, z), most=5)) is not None:
-                steps = (Otherwise(place, Fix(z, Have((lemma,), proof))),)
-                return Lemma(theorem.conclusion, Apply(stationary, (moving[0].args[0], point), steps))
+        lemma = goal.search.apply(inner, specialise, universal, z)
+        if lemma is not None and inner.assume(lemma.formula).evident(instance(extreme, z)):
+            steps = (Otherwise(place, Fix(z, Have((lemma,), EVIDENT))),)
+            return Lemma(theorem.conclusion, Apply(stationary, (moving[0].args[0], point), steps))
     return None
 
 
@@ -131,9 +133,18 @@ def _first_order(goal: Goal, universal: Term, point: Term) -> Lemma | None:
     known = tuple(lemma for lemma in lemmas if lemma is not None)
     if len(known) < len(lemmas):
         return None
-    if (last := search.prove(context.assume(*(lemma.formula for lemma in known)), small.args[1])) is None:
+    if constraints:
+        inner = context.assume(*(lemma.formula for lemma in known))
+        last = search.prove(inner, there.args[-1], 0.5)
+        if last is None:
+            return None
+        usable = [Lemma(there.args[-1], last), *known[1 : len(steps) + 1]]
+    else:
+        inner, usable, known = context, list(known), ()
+    bounded = [Lemma(part, lemma.proof) for lemma in usable for part in conjuncts(lemma.formula)]
+    if (last := focus.from_only(Goal(search, inner, small.args[1]), bounded)) is None:
         return None
-    proof: Proof = Apply(small_step, (slope, rest), (Fix(t, Otherwise(1, Have(known, last))),))
+    proof: Proof = Apply(small_step, (slope, rest), (Fix(t, Otherwise(1, Have(known, last) if known else last)),))
     return Lemma(conclusion, Fix(z, Otherwise(len(constraints), proof) if constraints else proof))
 
 

@@ -1,15 +1,17 @@
 """What bounds on the curvature or on the slope say of a function at each pair of the points that occur."""
 
 from collections.abc import Iterator
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import eq
 from derive.kernel.rules import functions as rules
 from derive.kernel.signs import NULL
+from derive.search import gram
 from derive.search.cases import whether
 from derive.search.functions.points import Function, functions
 from derive.search.goal import Goal
+from derive.terms import Term, make
 
 
 def constants(goal: Goal) -> Proof | None:
@@ -27,33 +29,54 @@ def constants(goal: Goal) -> Proof | None:
 
 def _curvature(goal: Goal, f: Function) -> Iterator[Lemma]:
     below, above = f.below, f.above
-    for x in f.slopes:
-        for y in f.points:
-            # Two tangents can add up to a bound on the gradients alone, but between two curvatures there is a better one.
-            if x is not y and (y in f.values or None in (below, above)):
-                for reason in f.reasons:
-                    yield from goal.instances(rules.first_order, reason, x, y)
+    for reason in f.reasons:
+        for x, y in product(f.slopes, f.values):
+            yield from goal.instances(rules.first_order, reason, x, y) if x is not y else ()
+        for x, y in combinations(f.slopes, 2) if reason.op != "smooth" or len(f.reasons) == 1 else ():
+            if x not in f.values or y not in f.values:
+                yield from goal.instances(rules.monotone_gradient, reason, x, y)
     if below is not None and above is not None:
-        for x, y in combinations(f.slopes, 2):
+        for x, y in combinations(f.slopes, 2) if below is not above else ():
             yield from goal.instances(rules.cocoercivity, below, above, x, y)
         for x, y in permutations([x for x in f.slopes if x in f.values], 2):
             for reason in dict.fromkeys([*([f.name] if f.name.kind.name == "convex" else []), below]):
                 yield from goal.instances(rules.interpolation, reason, above, x, y)
 
 
+def _lipschitz(goal: Goal, f: Function, statement: Term) -> Iterator[Lemma]:
+    """Between gradients, the bounds on the lengths only serve where a length occurs unsquared."""
+    unsquared = any(gram.is_unsquared(goal, norm) for norm in goal.written("norm", "abs"))
+    for x, y in combinations(f.values if statement.op == "lipschitz" else f.slopes, 2):
+        if statement.op == "strongly_convex":
+            yield from goal.instances(rules.expanding_gradient, statement, x, y) if unsquared else ()
+        elif bounds := goal.instances(rules.lipschitz_bound, statement, x, y):
+            if statement.op == "smooth":
+                yield from bounds if unsquared or not x.dims else bounds[-1:]
+            else:
+                squared = any(goal.gap.degree(atom) > 1 for atom in goal.context.value(make("call", f.name, x)).atoms)
+                yield from bounds[:2] + bounds[-1:] * squared
+    for x in f.slopes if statement.op == "lipschitz" else ():
+        yield from goal.instances(rules.lipschitz_slope, statement, x)
+
+
 def slope_instances(goal: Goal) -> Iterator[Lemma]:
     for f in functions(goal):
         yield from _curvature(goal, f)
         for statement in f.statements:
-            points = f.values if statement.op == "lipschitz" else f.slopes if statement.op == "smooth" else []
-            for x, y in combinations(points, 2):
-                distance = goal.context.value(rules.size(x - y))
-                if statement.op == "lipschitz" or set(goal.atoms).issuperset(distance.atoms):
-                    yield from goal.instances(rules.lipschitz_bound, statement, x, y)
-            for x in f.slopes if statement.op == "lipschitz" else ():
-                yield from goal.instances(rules.lipschitz_slope, statement, x)
+            yield from _lipschitz(goal, f, statement)
         for x in f.slopes if f.name.kind.name == "increasing" else ():
             yield from goal.instances(rules.increasing_slope, f.name, x)
+
+
+def measured_changes(goal: Goal) -> list[Term]:
+    """The steps and the changes of the gradient whose lengths the instances speak of."""
+    found = []
+    for f in functions(goal):
+        for x, y in combinations(f.slopes, 2) if f.statements else ():
+            found += [x - y, make("grad", f.name, x) - make("grad", f.name, y)]
+        for x, y in combinations(f.values, 2) if any(fact.op == "lipschitz" for fact in f.statements) else ():
+            found.append(x - y)
+    return [term for term in found if term.dims]
 
 
 def equal_curvatures(goal: Goal) -> Proof | None:

@@ -9,12 +9,14 @@ from itertools import combinations, combinations_with_replacement
 
 from derive.kernel import words
 from derive.kernel.certificate import Apply, Lemma
-from derive.kernel.logic import is_comparison, psd
+from derive.kernel.logic import invertible, is_comparison, psd
 from derive.kernel.rules import matrices as rules
 from derive.kernel.rules.matrices import form, slack
 from derive.kernel.rules.rule import Rule
+from derive.kernel.rules.vectors import cauchy_schwarz
 from derive.kernel.signs import NULL, POSITIVE
 from derive.kernel.value import NOUGHT, Value
+from derive.search import facts, gram
 from derive.search.goal import Goal, atoms_within
 from derive.search.loop import EVIDENT
 from derive.search.matrices.orders import has_matrices, known_orders, places, word_of
@@ -62,6 +64,18 @@ def _completed_squares(goal: Goal, order: Lemma, members: list[Term], rest: Valu
             yield lemma
 
 
+def without_roots(goal: Goal) -> Value:
+    """The gap, or the difference of the squares of its sides if a length occurs unsquared."""
+    if not any(
+        gram.is_unsquared(goal, term)
+        for term in goal.written("norm", "sqrt")
+        if entries(goal, goal.context.value(term))
+    ):
+        return goal.gap
+    larger, smaller = facts.sides(goal.context, goal.gap.numerator)
+    return goal.context.reduce(larger**2 - smaller**2)
+
+
 def form_instances(goal: Goal) -> Iterator[Lemma]:
     if not has_matrices(goal):
         return
@@ -74,6 +88,9 @@ def form_instances(goal: Goal) -> Iterator[Lemma]:
         search.spend(0.4)
         return entries(goal, context.value(term)) - present
 
+    for order in orders if goal.strict else ():
+        if order.formula.args[0].op == "zero" and context.evident(invertible(slack(order.formula))):
+            yield from goal.instances(rules.definite, slack(order.formula))[:1]
     brought: set[int] = set()
     for order in orders:
         matrix = slack(order.formula)
@@ -87,7 +104,7 @@ def form_instances(goal: Goal) -> Iterator[Lemma]:
     present |= brought
     for order in orders:
         matrix = slack(order.formula)
-        yield from _completed_squares(goal, order, fitting[order], goal.gap)
+        yield from _completed_squares(goal, order, fitting[order], without_roots(goal))
         if order.formula.args[0].op != "zero" and len(context.linear(matrix)) > 1 and order.proof is not EVIDENT:
             continue
         usable = [z for z in fitting[order] if not strangers(form(matrix, z, z))]
@@ -114,7 +131,9 @@ def form_instances(goal: Goal) -> Iterator[Lemma]:
                     and all(context.atoms[a].op == "norm" for a in (first * second).atoms)
                 )
             )
-            if not (new or projecting or plain):
+            if matrix.op == "identity" and u.sort == "matrix" and not new and goal.written("fronorm"):
+                yield from goal.instances(cauchy_schwarz, u, v)
+            elif not (new or projecting or plain):
                 yield from_orders(rules.weighted_cauchy_schwarz, [order], u, v)
     for pair in combinations_with_replacement(orders, 2) if goal.atom_terms("trace") else ():
         a, b = (slack(order.formula) for order in pair)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derive.kernel import words
 from derive.kernel.certificate import Have, Proof
-from derive.kernel.logic import eq, invertible, is_reserved, ne
+from derive.kernel.logic import eq, invertible, is_reserved, ne, psd
 from derive.kernel.rules import matrices as rules
 from derive.kernel.rules.matrices import transposed, unit
 from derive.kernel.signs import NULL
@@ -61,7 +61,7 @@ def _floors(goal: Goal, matrix: Term) -> Iterator[Term]:
     context = goal.context
     for word, scale in context.linear(matrix).items():
         part = words.as_term(context, {word: scale}, matrix.dims)
-        if not word or context.evident(invertible(words.word_term(context, word))):
+        if len(word) < 2 and context.evident(psd(part)):
             yield part
     for fact in context.facts:
         if fact.op == "loewner" and fact.args[0].op != "zero" and fact.args[0].dims == matrix.dims:

@@ -85,6 +85,7 @@ def extremes(goal: Goal) -> Proof | None:
     known = [fact.value * side for fact in facts.known(goal) for side in ((1, -1) if fact.sign == NULL else (-1,))]
     own = [atom for atom in atoms if _needs_witness(goal, atom, goal.gap)]
     others = [atom for atom in atoms if atom not in own and any(_needs_witness(goal, atom, p) for p in known)]
+    others = others if own or others or goal.written("norm", "inner") else atoms  # any unit vector may do
     for atom in [*sorted(own, key=lambda atom: -context.atoms[atom].depth), *others][:3]:
         extreme = context.atoms[atom]
         matrix = extreme.args[0]

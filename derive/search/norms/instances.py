@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 from derive.kernel.certificate import Lemma, Proof
+from derive.kernel.logic import psd
 from derive.kernel.rules import norms as rules
-from derive.kernel.rules.vectors import cauchy_schwarz
+from derive.kernel.rules.matrices import null_form, unit
+from derive.kernel.rules.vectors import cauchy_schwarz, length
 from derive.kernel.signs import NULL
 from derive.search import gram
 from derive.search.dependencies import dependencies
+from derive.search.functions import slopes
 from derive.search.goal import Goal
 from derive.search.norms.products import products
-from derive.terms import Term, make
+from derive.terms import DIMENSION, Term, make
 
 _MOST_MEASURED = 16
 
@@ -66,34 +69,36 @@ def _dual_pairs(goal: Goal, measured: dict[str, list[Term]]) -> Iterator[Lemma]:
     pairs += [(u, u) for u in measured["norm"] if u in ones and u in maxima]
     for u, v in dict.fromkeys(pairs):
         yield from goal.instances(rules.hoelder, u, v)
-    compared = [u for u in ones if u in maxima] if not measured["norm"] else [*ones, *maxima]
+    mixed = bool(measured["norm"] or (ones and maxima and not pairs))
+    used = [op for op in rules.DUAL if measured[op]]
     for u, v in pairs:
         ones += [u] * (u not in ones)
         maxima += [v] * (v not in maxima)
-    if not compared and not pairs:
-        compared = [*ones, *maxima] if ones and maxima else []
-    for u in dict.fromkeys(compared):
-        yield from goal.instances(rules.vector_norms, u)
-        for op in rules.DUAL:
-            measured[op] += [u] * (bool(measured[op]) and u not in measured[op])
+    for u in dict.fromkeys([*ones, *maxima] if mixed else [u for u in ones if u in maxima]):
+        bounds = goal.instances(rules.vector_norms, u)
+        yield from bounds[:2] if u.dims[0] is DIMENSION else bounds
+        for op in used:
+            measured[op] += [u] * (u not in measured[op])
 
 
 def norm_instances(goal: Goal) -> Iterator[Lemma]:
-    if not any(variable.dims for variable in goal.context.variables):
+    if not goal.context.letters.terms:
         return
-    norms = present(goal, *rules.NORMS)
+    norms = gram.lengths(goal, *rules.NORMS)
     measured = {op: gram.directions(goal, [norm.args[0] for norm in norms if norm.op == op]) for op in rules.NORMS}
-    unsquared = any(atom in goal.context.roots for atom in goal.atoms) or len(measured["norm"]) > 2
+    unsquared = any(gram.is_unsquared(goal, norm) for norm in norms if norm.op == "norm")
+    if unsquared:
+        measured["norm"] = gram.directions(goal, measured["norm"] + slopes.measured_changes(goal))
     if measured["norm1"] or measured["norminf"]:
-        measured["norm"] = gram.directions(goal, [norm.args[0] for norm in goal.written("norm")])
+        if measured["opnorm"] or measured["fronorm"]:
+            measured["norm"] = list(dict.fromkeys(measured["norm"] + measured["norm1"] + measured["norminf"]))
         yield from _dual_pairs(goal, measured)
-    if any(len(variable.dims) == 2 for variable in goal.context.variables):
-        yield from _seminorms(goal)
+    yield from _seminorms(goal)
+    if measured["opnorm"] or measured["fronorm"]:
         pairs = _pairings(goal)
-        before = list(measured["norm"])
         yield from products(goal, measured, [u for u, _ in pairs])
-        for u, v in pairs:
-            if u in measured["norm"] and v in measured["norm"] and not (u in before and v in before):
+        for u, v in dict.fromkeys(tuple(sorted(pair, key=str)) for pair in pairs):
+            if u in measured["norm"] and v in measured["norm"]:
                 yield from goal.instances(cauchy_schwarz, u, v)
     for op, members in measured.items():
         if members and (unsquared or op != "norm"):
@@ -101,9 +106,30 @@ def norm_instances(goal: Goal) -> Iterator[Lemma]:
 
 
 def vanishing(goal: Goal) -> Proof | None:
-    """What has the norm 0 is 0."""
-    if any(variable.dims for variable in goal.context.variables):
-        for norm in goal.written("norm1", "norminf", "opnorm"):
-            if goal.context.linear(norm.args[0]) and goal.context.sign(goal.context.value(norm)) == NULL:
-                return goal.having(goal.apply(rules.no_norm, norm, most=20))
+    """What has the norm 0 is 0, and so is the image of a vector at which a psd form vanishes."""
+    context = goal.context
+    for term in goal.written("norm1", "norminf", "opnorm", "inner", "trace") if context.letters.terms else ():
+        if context.sign(context.value(term)) != NULL or not context.linear(term.args[-1]):
+            continue
+        if term.op in rules.NORMS:
+            return goal.having(goal.apply(rules.no_norm, term, most=20))
+        if term.op == "trace" and context.evident(psd(term.args[0])):
+            return goal.having(goal.apply(null_form, term.args[0], unit(term.args[0]), most=20))
+        if term.args[-1].op == "matmul" and term.op == "inner":
+            matrix, z = term.args[1].args
+            if z is term.args[0] and context.evident(psd(matrix)):
+                return goal.having(goal.apply(null_form, matrix, z, most=20))
     return None
+
+
+def nonvanishing(goal: Goal) -> Proof | None:
+    """What is not 0 has a positive norm."""
+    context, lemmas = goal.context, []
+    for fact in [fact for fact in context.facts if fact.op == "ne" and fact.args[0].dims] if goal.is_numeric else ():
+        u = fact.args[0] if fact.args[1].op == "zero" else fact.args[0] - fact.args[1]
+        ops = [op for op in rules.NORMS if any(norm.args[0].dims == u.dims for norm in goal.written(op))]
+        for op in dict.fromkeys([length(u).op, *ops]):
+            if not context.evident(make(op, u) > 0):
+                lemmas += goal.instances(rules.positive_norm, make(op, u), *fact.args)
+    goal.closed = bool(lemmas)
+    return goal.having(*lemmas)

@@ -20,49 +20,52 @@ def _with_transposes(goal: Goal, terms: list[Term]) -> list[Term]:
 
 
 def _chains(
-    goal: Goal, start: Term, operators: list[Term], targets: list[Term]
+    goal: Goal, start: Term, operators: list[Term], targets: list[Term], two_sided: bool
 ) -> Iterator[tuple[tuple[Term, ...], Term]]:
+    """The factors of each chain, and the direction of their product."""
     context = goal.context
     whole = {word for target in targets for word in context.linear(target)}
-    ends = {word[place:] for word in whole for place in range(len(word))}
-    layer: list[tuple[tuple[Term, ...], Term]] = [((), start)]
+    parts = {word[low:] for word in whole for low in range(len(word))}
+    parts |= {word[:high] for word in parts for high in range(1, len(word)) if two_sided}
+    layer: list[tuple[tuple[Term, ...], Term]] = [((start,), start)]
     seen = {start}
-    while layer and goal.search.spend(len(layer) * len(operators) / 2):
+    while layer and goal.search.spend(len(layer) * len(operators) / 8):
         steps = [((a, *chain), a @ image) for chain, image in layer for a in operators if a.dims[1] is image.dims[0]]
+        steps += [((*c, a), z @ a) for c, z in layer for a in operators if two_sided and z.dims[1] is a.dims[0]]
         layer = []
         for chain, image in steps:
             linear = context.linear(image)
-            for direction in gram.directions(goal, [image]):
-                reached = whole.issuperset(linear) or (len(chain) == 1 and whole.intersection(linear))
+            reached = whole.issuperset(linear) or (len(chain) == 2 and whole.intersection(linear))
+            # An inverse may yet cancel what does not occur.
+            promising = parts.issuperset(linear) or (len(chain) == 2 and len(operators) < 9 and _inverts(image))
+            for direction in gram.directions(goal, [image]) if reached or promising else ():
                 if reached and (direction not in seen or direction in targets):
                     yield chain, direction
-                # An inverse may yet cancel what does not occur.
-                cancels = len(chain) == 1 and len(operators) < 9 and any(t.op == "inv" for t in image.walk())
-                if direction not in seen and (ends.issuperset(linear) or cancels) and linear.keys() != {()}:
+                if promising and direction not in seen and linear.keys() != {()}:
                     layer.append((chain, image))
                 seen.add(direction)
 
 
+def _inverts(term: Term) -> bool:
+    return any(part.op == "inv" for part in term.walk())
+
+
 def products(goal: Goal, measured: dict[str, list[Term]], paired: list[Term]) -> Iterator[Lemma]:
     """The new products are added to what is measured."""
-    sized = [*measured["opnorm"], *measured["fronorm"]]
-    operators = [a for a in _with_transposes(goal, sized) if goal.context.linear(a).keys() != {()}]
-    if not operators:
-        return
+    bounded = _with_transposes(goal, measured["opnorm"])
+    operators = list(dict.fromkeys(bounded + _with_transposes(goal, measured["fronorm"])))
+    operators = [a for a in operators if goal.context.linear(a).keys() != {()}]
     used: list[Term] = []
-    for op in ("norm", "fronorm", "opnorm"):
-        starts = _with_transposes(goal, measured[op] or (paired if op == "norm" else []))
+    for op in ("norm", "fronorm", "opnorm") if operators else ():
+        starts = measured[op] or (paired if op == "norm" else [])
         targets = [*starts, *paired] if op == "norm" else starts
-        if op == "norm":
-            images = [t.args[0] for t in goal.written("norm")] + [t.args[1] for t in goal.written("matmul")]
-            targets += gram.directions(goal, [image for image in images if image.sort == "vector"])
-        chains = [(z, *found) for z in dict.fromkeys(starts) for found in _chains(goal, z, operators, targets)]
-        for start, chain, image in sorted(chains, key=lambda found: (found[2] not in targets, -len(found[1])))[
-            :_MOST_CHAINS
-        ]:
+        starts = _with_transposes(goal, starts)
+        chains = [(z, *found) for z in starts for found in _chains(goal, z, operators, targets, op == "fronorm")]
+        chains.sort(key=lambda found: (found[2] not in targets, -len(found[1])))
+        for start, chain, image in chains[:_MOST_CHAINS]:
             yield from goal.instances(operator_bound, make(op, start), *chain)
-            used += chain
-            measured[op] += [z for z in (start, image) if z not in measured[op]]
+            used += [factor for factor in chain if factor is not start or chain.count(start) > 1]
+            measured[op] += [z for z in (start, image) if z not in _with_transposes(goal, measured[op])]
     for a in measured["fronorm"]:
-        if make("opnorm", a) in goal.written("opnorm") or a in _with_transposes(goal, [*used, *measured["opnorm"]]):
+        if a in bounded or a in _with_transposes(goal, used):
             yield from goal.instances(matrix_norms, a)
