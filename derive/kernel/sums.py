@@ -77,7 +77,7 @@ def _leave(context: Context, inner: Context, binder: Term, point: Term) -> None:
     for (key, enough), doubt in list(inner.doubts.items()):
         if doubt.binders or any(point in context.atoms[atom].free for atom in doubt.value.atoms):
             place = f"{key} in {binder.args[1:]}"
-            context.doubts[place, enough] = doubt._replace(binders=((binder, inner, point), *doubt.binders))
+            context.doubts.setdefault((place, enough), doubt._replace(binders=((binder, inner, point), *doubt.binders)))
         elif inner.doubts.pop((key, enough), None):  # its value may contain this very binder
             context.ask(context.value(inner.term(doubt.value)), *enough)
 

@@ -43,18 +43,25 @@ def _occurring(goal: Goal, head: Term) -> list[Term]:
 def _just_outside(goal: Goal, universal: Term, point: Term) -> bool:
     """Whether the facts bound the point near an end of the range, but not within it."""
     evident = goal.context.evident
-    margins = [point - universal.args[1], universal.args[2] - point] if len(universal.args) == 3 else []
+    is_shifted = len(universal.args) == 3 and point.op != "var"
+    margins = [point - universal.args[1], universal.args[2] - point] if is_shifted else []
     return any(not evident(margin >= 0) and (evident(margin < 0) or evident(margin >= -3)) for margin in margins)
 
 
 def instances(goal: Goal, start: Term | None = None) -> Iterator[Lemma]:
     """With `start`, an equation is taken there alone, as the normal form does at a point of a sum."""
+    memory = goal.search.memory
     for fact in goal.context.facts:
-        if fact.op == "forall":
+        if fact.op == "forall" and not memory.get("placing a point"):
             is_equation = start is not None and fact.args[0].args[1].op == "eq"
             for point in points(goal, fact):
                 if not is_equation or point is start:
-                    yield from goal.instances(specialise, fact, point)
+                    memory["placing a point"] = True  # that it is in the range needs no further instance
+                    try:
+                        found = goal.instances(specialise, fact, point)
+                    finally:
+                        memory["placing a point"] = False
+                    yield from found
 
 
 def stepping(universal: Term) -> list[Term]:

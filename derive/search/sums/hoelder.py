@@ -88,9 +88,23 @@ def _summands(inside: Inside) -> dict[Term, Powers]:
     return found
 
 
+def _is_under_root(goal: Goal, total: Term) -> bool:
+    context = goal.context
+    bases = [context.roots[atom][0] for atom in goal.atoms if atom in context.roots]
+    keys = {(base * side).key for base in bases for side in (1, -1)}
+    factors = [factor for factor, _ in context.value(total).factors[1]] if bases else []
+    return any(factor.key in keys or factor.as_atom in context.roots for factor in factors)
+
+
+def _is_event(inside: Inside, base: Term) -> bool:
+    """Whether it is an indicator or its complement, up to sign."""
+    value = inside.context.value(base)
+    return inside.context.reduce(value * value).key in (value.key, (-value).key)
+
+
 def _triples(inside: Inside) -> Iterator[tuple[Term, Term, Term, Fraction]]:
     context, summands = inside.context, _summands(inside)
-    signed = [body for body in summands if not body.dims and context.evident(body >= 0)]
+    signed = [body for body in summands if not body.dims and (body.op == "indicator" or context.evident(body >= 0))]
     half, used, forms = Fraction(1, 2), set(), set(map(context.canonical, summands))
     for p, q in combinations(signed, 2):
         span = _mix(summands[p], 1, summands[q], -1)
@@ -102,15 +116,19 @@ def _triples(inside: Inside) -> Iterator[tuple[Term, Term, Term, Fraction]]:
                 yield r, p, q, share
         # Their geometric mean may be in sight only in pieces, as a covariance is.
         whole = {
-            base: 2 if base.op == "indicator" else power for base, power in _mix(summands[p], 1, summands[q], 1).items()
+            base: 2 if _is_event(inside, base) else power
+            for base, power in _mix(summands[p], 1, summands[q], 1).items()
         }
         if summands[p] and summands[q] and all(power % 2 == 0 for power in whole.values()):
             r = join("mul", [base ** number(power // 2) for base, power in whole.items()])
             pieces = {part.key for part in inside.parts(context.value(r))}
-            has_event = any(base.op == "indicator" for base in whole)
+            has_event = any(_is_event(inside, base) for base in whole)
             alike = (len(context.value(p)) > 1) == (len(context.value(q)) > 1)
             if has_event or (alike and context.canonical(r) not in forms and pieces <= inside.summands().keys()):
                 yield r, p, q, half
+        elif p is ONE and all(power % 2 == 0 for power in whole.values()) and len(context.value(q)) > 1:
+            if _is_under_root(inside.goal, inside.total(q)):
+                yield _term(_mix(whole, half, {}, 0)), p, q, half
     # The third summand need not be in sight, where other facts may bound it.
     for r, p in permutations(summands, 2):
         rest = _mix(summands[r], 2, summands[p], -1)
@@ -122,7 +140,6 @@ def _triples(inside: Inside) -> Iterator[tuple[Term, Term, Term, Fraction]]:
 
 def instances(goal: Goal) -> Iterator[Lemma]:
     for inside in totals.insides(goal):
-        has_roots = any(atom in goal.context.roots or goal.context.atoms[atom].op == "abs" for atom in goal.atoms)
         goal.search.spend(3 * len(inside.bodies))
         for _, (*bodies, share) in zip(range(_MOST_INSTANCES), _triples(inside), strict=False):
             three = list(map(inside.total, bodies))
@@ -131,4 +148,4 @@ def instances(goal: Goal) -> Iterator[Lemma]:
                     found = goal.instances(cauchy_schwarz_for_totals, *three, most=150)
                 else:
                     found = goal.instances(hoelder_for_totals, *three, number(share), most=150)
-            yield from found if has_roots else found[:1]
+            yield from found if any(_is_under_root(goal, total) for total in three[1:]) else found[:1]

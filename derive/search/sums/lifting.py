@@ -2,54 +2,66 @@
 
 Each fact and rule instance at an arbitrary point is multiplied by the weights that turn one of its monomials into a
 summand in sight, and added up. The sources there also see the goal, so they compare f(x[i]) with f at the mean, which
-gives Jensen's inequality. Monomials that recur one step later are telescoped.
+gives Jensen's inequality. A lemma is dropped if it brings in a total that nothing else bounds.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import combinations, product
+from typing import NamedTuple
 
 from derive.kernel.certificate import Combine, Lemma, Product, Proof, Signed
 from derive.kernel.logic import is_comparison
 from derive.kernel.rules.functions import first_order
-from derive.kernel.rules.sums import one_term, telescope
-from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, times, within
+from derive.kernel.rules.sums import one_term
+from derive.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, Sign, opposite, times, within
+from derive.kernel.sums import separate
 from derive.kernel.value import UNIT, Value
 from derive.search import algebra, facts, linear
 from derive.search.facts import Fact
 from derive.search.functions.points import functions
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
-from derive.search.sums import totals
+from derive.search.sums import telescoping, totals
 from derive.search.sums.totals import Inside
-from derive.terms import Term, join, make, rebuild, substitute
+from derive.terms import ZERO, Term, join, make, rebuild, substitute
 
 _MOST_LIFTS = 18
 
 
+class Lift(NamedTuple):
+    """A fact times a weight."""
+
+    value: Value
+    weight: Value
+    fact: Fact
+    new: dict[str, tuple[Value, Sign]]
+    """The summands that are not in sight, each with the sign of its coefficient."""
+
+
 def lemmas(goal: Goal) -> Iterator[Lemma]:
     for inside in totals.insides(goal):
-        potentials = _potentials(inside)
-        shown = [*inside.bodies, *_at_the_mean(inside), *potentials, *(_later(inside, term, 1) for term in potentials)]
+        potentials = telescoping.at_the_ends(inside)
+        shown = [*inside.bodies, *_at_the_mean(inside), *potentials, *(inside.shifted(t, 1) for t in potentials)]
         summands = inside.summands(shown)
         with totals.opening(goal):
-            lifted = [*_evident(inside), *_lifts(inside, shown, summands)]
-            summands |= inside.summands([lemma.formula.args[0].args[0].args[1] for lemma in lifted])
-            lifted += _telescopes(inside, [*potentials, *_recurring(inside, summands)])
-        yield from lifted
+            lifts = _lifts(inside, _known(inside, shown), summands)
+            summands |= {key: part for lift in lifts for key, (part, _) in lift.new.items()}
+            found = [*_evident(inside), *(lemma for lift in lifts for lemma in _added_up(inside, lift))]
+            found += telescoping.lemmas(inside, potentials, summands)
+        yield from found
 
 
 def _at_the_mean(inside: Inside) -> list[Term]:
     """Each function that is averaged, at the mean of its argument, if that mean is in sight."""
     context, found = inside.context, []
     summands = inside.summands()
-    for summand in summands.values():
-        for atom in summand.atoms:
-            if (term := context.atoms[atom]).op in ("call", "log") and not term.args[-1].dims:
-                if summands.keys() >= inside.summands([term.args[-1]]).keys():
-                    mean = inside.total(term.args[-1]) / totals.count(inside.ends)
-                    found.append(rebuild(term, [*term.args[:-1], mean]))
+    for atom in dict.fromkeys(atom for summand in summands.values() for atom in summand.atoms):
+        if (term := context.atoms[atom]).op in ("call", "log") and not term.args[-1].dims:
+            if summands.keys() >= inside.summands([term.args[-1]]).keys():
+                mean = inside.total(term.args[-1]) / totals.count(inside.ends)
+                found.append(rebuild(term, [*term.args[:-1], mean]))
     return found[:2]
 
 
@@ -71,113 +83,109 @@ def _evident(inside: Inside) -> Iterator[Lemma]:
 
 def _known(inside: Inside, shown: list[Term]) -> list[Fact]:
     goal, context = inside.goal, inside.context
-    outer = list(goal.formula.args) if is_comparison(goal.formula) else []
-    probe = inside.probe(shown + outer)
-    own = [fact for fact in facts.known(probe) if inside.moves(fact.value)]
-    instances = [*_tangents(inside, probe), *facts.lemmas(probe)]
-    offered = [fact for fact in facts.of_lemmas(context, instances) if inside.moves(fact.value)]
+    probe = inside.probe(shown + (list(goal.formula.args) if is_comparison(goal.formula) else []))
+    offered = facts.of_lemmas(context, [*_tangents(inside, probe), *facts.lemmas(probe)])
+    known = [fact for fact in facts.distinct(facts.known(probe) + offered) if inside.moves(fact.value)]
     # Two bounds on one quantity bound its square, and bounds on two their product.
-    small = [fact for fact in own + offered if fact.sign != NULL and len(fact.value) <= 3]
-    small = [fact for fact in small if [p.top.total_degree() for p in inside.parts(fact.value)] == [1]]
-    small = [fact for fact in small if set(fact.value.atoms).isdisjoint(context.value(inside.point).atoms)]
-    products = [
+    small = [fact for fact in known if fact.sign != NULL and len(fact.value) <= 3 and not _is_minor(inside, fact)]
+    small = [fact for fact in small if [part.top.total_degree() for part in inside.parts(fact.value)] == [1]]
+    return known + [
         Fact(context.reduce(a.value * b.value), times(a.sign, b.sign), Product((a.cone, b.cone)))
         for a, b in combinations(small[:8], 2)
     ]
-    return facts.distinct(own + offered) + products
 
 
-def _lifts(inside: Inside, shown: list[Term], summands: dict[str, Value]) -> Iterator[Lemma]:
-    context, ranked = inside.context, []
-    index = context.value(inside.point).key
-    for fact in _known(inside, shown):
-        parts = inside.parts(fact.value)
-        # Bounds on the index, and on a term by its own sum, are seldom the point unless they bring in nothing new.
-        by_own_sum = len(fact.value) == 2 and any(context.atoms[atom].op == "sum" for atom in fact.value.atoms)
-        is_minor = by_own_sum or [part.key for part in parts] == [index]
-        # Dividing by an absolute value or a root is multiplying by it, and dividing by its square.
-        inverses = [part / context.reduce(part * part) for part in parts]
-        weights = {UNIT.key: UNIT} | {(w := context.reduce(s * i)).key: w for i in inverses for s in summands.values()}
-        if not inside.goal.search.spend(len(weights) / 4):
-            break
-        for weight in weights.values():
-            sign = context.sign(weight)
-            if context.sign(weight.denominator) & NULL or any(
-                a in context.reductions for a in weight.denominator.atoms
-            ):
-                continue
-            if fact.sign == NULL or within(sign, NONNEGATIVE) or within(sign, NONPOSITIVE):
-                weight = weight if within(sign, NONNEGATIVE) else -weight
-                value = context.reduce(weight * fact.value)
-                keys = [part.key for part in inside.parts(value)]
-                new = sum(key not in summands for key in keys)
-                if keys and not (is_minor and (new or not weight.atoms)):
-                    if new < len(keys) or not weight.atoms:
-                        rank = (new > 0, bool(weight.bottom and new), new / len(keys), len(ranked))
-                        ranked.append((rank, value, weight, fact))
-    best = {value.key: (value, weight, fact) for _, value, weight, fact in sorted(ranked, key=lambda entry: entry[0])}
-    for value, weight, fact in list(best.values())[:_MOST_LIFTS]:
-        monomials = [Value.monomial(monomial) * number / value.denominator for monomial, number in value.terms]
-        relation = make("eq" if fact.sign == NULL else "ge", join("add", list(map(context.term, monomials))), 0)
-        inside.goal.search.spend(2 + len(value))
-        if context.reduce(context.gap(relation) - value).is_zero:
-            yield inside.add_up(relation, Combine(Product((Signed(weight), fact.cone))))
-
-
-def _later(inside: Inside, term: Term, step: int) -> Term:
-    return substitute(term, {inside.point: inside.point + step})
-
-
-def _entries(term: Term) -> list[Term]:
-    return [part for part in term.walk() if part.op == "index" and set(part.free) <= set(term.free)]
-
-
-def _potentials(inside: Inside) -> list[Term]:
-    """The terms of the goal that are about an end of the range, as functions of the index."""
-    goal, found = inside.goal, []
-    context = goal.context
-    for monomial, _ in goal.gap.terms if inside.ends else ():
-        for end in (inside.ends[0], inside.ends[1] + 1):
-            term = context.term(Value.monomial(p for p in monomial if _entries(context.atoms[p[0]])))
-            offsets = {entry: context.value(entry.args[1] - end).rational for entry in _entries(term)}
-            if offsets and all(offset is not None and -1 <= offset <= 0 for offset in offsets.values()):
-                moved = {e: make("index", e.args[0], inside.point + int(str(k))) for e, k in offsets.items()}
-                found += [] if any(part.op in totals.TOTALS for part in term.walk()) else [substitute(term, moved)]
-    return list(dict.fromkeys(found))[:6]
-
-
-def _recurring(inside: Inside, summands: dict[str, Value]) -> Iterator[Term]:
-    """The summands, taken one step earlier, that then speak only of what other summands do."""
+def _is_minor(inside: Inside, fact: Fact) -> bool:
+    """Bounds on the index, and on a term by its own sum, are seldom the point unless they bring in nothing new."""
     context = inside.context
-    atoms = {atom for summand in summands.values() for atom in summand.atoms}
-    for summand in summands.values() if inside.ends else ():
-        earlier = _later(inside, context.term(summand), -1)
-        value = context.value(earlier)
-        if value.key in summands or (_entries(earlier) and atoms.issuperset(value.atoms)):
-            yield earlier
+    by_own_sum = len(fact.value) == 2 and any(context.atoms[atom].op == "sum" for atom in fact.value.atoms)
+    return by_own_sum or [part.key for part in inside.parts(fact.value)] == [context.value(inside.point).key]
 
 
-def _telescopes(inside: Inside, potentials: list[Term]) -> Iterator[Lemma]:
-    for term in list(dict.fromkeys(map(inside.context.canonical, potentials)))[:12]:
-        differences = inside.total(_later(inside, term, 1) - term)
-        yield from inside.goal.instances(telescope, differences, make("lambda", inside.point, term))
+def _is_projection(inside: Inside, part: Value) -> bool:
+    """Whether its total is the inner product of a fixed vector and a total that is in sight."""
+    context = inside.context
+    if not any(context.atoms[atom].op == "inner" for atom in part.atoms):
+        return False
+    outer = inside.goal.context
+    found = [t for t in outer.canonical(inside.total(context.term(part))).walk() if t.op in totals.TOTALS and t.dims]
+    return bool(found) and set(totals.in_sight(inside.goal)).issuperset(found[:1])
+
+
+def _weighted(inside: Inside, fact: Fact, targets: list[Value], summands: dict[str, Value]) -> Iterator[Lift]:
+    context, is_minor = inside.context, _is_minor(inside, fact)
+    # Dividing by an absolute value or a root is multiplying by it, and dividing by its square.
+    inverses = [part / context.reduce(part * part) for part in inside.parts(fact.value)]
+    weights = [UNIT, *(context.reduce(target * inverse) for inverse in inverses for target in targets)]
+    for weight in (
+        {weight.key: weight for weight in weights}.values() if inside.goal.search.spend(len(weights) / 4) else ()
+    ):
+        sign, below = context.sign(weight), weight.denominator
+        if context.sign(below) & NULL or not context.reductions.keys().isdisjoint(below.atoms):
+            continue
+        if fact.sign == NULL or within(sign, NONNEGATIVE) or within(sign, NONPOSITIVE):
+            weight = weight if within(sign, NONNEGATIVE) else -weight
+            value = context.reduce(weight * fact.value)
+            parts = [(scale, part) for scale, part in separate(context, value, inside.point) if part.atoms]
+            new = {
+                part.key: (part, ANY if fact.sign == NULL else context.sign(scale))
+                for scale, part in parts
+                if part.key not in summands and not _is_projection(inside, part)
+            }
+            if parts and not (is_minor and (new or not weight.atoms)):
+                yield Lift(value, weight, fact, new)
+
+
+def _lifts(inside: Inside, known: list[Fact], summands: dict[str, Value]) -> list[Lift]:
+    found = [lift for fact in known for lift in _weighted(inside, fact, list(summands.values()), summands)]
+    further = {
+        key: part
+        for lift in found
+        if lift.weight is UNIT
+        for key, (part, _) in lift.new.items()
+        if part.top.total_degree() > 1
+    }
+    found += [lift for fact in known[:6] for lift in _weighted(inside, fact, list(further.values())[:4], summands)]
+    found = list({lift.value.key: lift for lift in found}.values())
+    while len(kept := [lift for lift in found if _is_usable(inside, lift, found, summands)]) < len(found):
+        found = kept
+    return sorted(found, key=lambda lift: (len(lift.new) > 0, bool(lift.weight.atoms), len(lift.new)))[:_MOST_LIFTS]
+
+
+def _is_usable(inside: Inside, lift: Lift, others: list[Lift], summands: dict[str, Value]) -> bool:
+    """Whether each new summand can be dropped, summed, telescoped, or cancelled by another fact."""
+    context = inside.context
+    for key, (part, sign) in lift.new.items():
+        if within(times(sign, context.sign(part)), NONPOSITIVE) or part.atoms == context.value(inside.point).atoms:
+            continue
+        cancelling = (other.new[key][1] for other in others if key in other.new and other.fact is not lift.fact)
+        if any(opposite(other) & sign & NONZERO for other in cancelling):
+            continue
+        if not telescoping.recurs(inside, part, [*summands.values(), *(other for other, _ in lift.new.values())]):
+            return False
+    return True
+
+
+def _added_up(inside: Inside, lift: Lift) -> Iterator[Lemma]:
+    context, value = inside.context, lift.value
+    monomials = [Value.monomial(monomial) * number / value.denominator for monomial, number in value.terms]
+    relation = make("eq" if lift.fact.sign == NULL else "ge", join("add", list(map(context.term, monomials))), 0)
+    inside.goal.search.spend(2 + len(value))
+    if context.reduce(context.gap(relation) - value).is_zero:
+        yield inside.add_up(relation, Combine(Product((Signed(lift.weight), lift.fact.cone))))
 
 
 def single_terms(goal: Goal) -> Iterator[Lemma]:
     """A nonnegative sum is at least those of its terms that occur outside it."""
     context = goal.context
-    if (
-        not goal.atom_terms("sum")
-        and not context.definitions
-        or not (entries := goal.atom_terms("index") + goal.written("index"))
-    ):
+    if not goal.atom_terms("sum") or not (entries := goal.atom_terms("index") + goal.written("index")):
         return
     present = set(goal.atoms)
     for total in dict.fromkeys(goal.atom_terms("sum") + goal.written("sum")):
         bound, body = total.args[0].args
         patterns = [part for part in body.walk() if part.op == "index" and bound in part.args[1].free]
         places = [
-            context.canonical(entry.args[1] - substitute(pattern.args[1], {bound: make("neg", 0)}))
+            context.canonical(entry.args[1] - substitute(pattern.args[1], {bound: ZERO}))
             for pattern in patterns
             for entry in entries
             if entry.args[0] is pattern.args[0] and set(pattern.free) <= {bound, *total.free}
@@ -197,24 +205,3 @@ def by_lemmas(goal: Goal) -> Proof | None:
     with goal.search.allowing(0.4):
         proof = algebra.from_lemmas(goal)
     return proof or linear.multiples(goal)
-
-
-def _mentions(goal: Goal, entries: list[Term]) -> bool:
-    return {goal.context.canonical(entry) for entry in _entries(goal.formula)}.issuperset(entries)
-
-
-def recursions(goal: Goal) -> Proof | None:
-    """Add up an equation between consecutive vectors, so that the last is the first plus a sum."""
-    if not totals.present(goal) or goal.is_repeat("recursions"):
-        return None
-    found = []
-    for fact in goal.context.facts:
-        if fact.op == "forall" and len(fact.args) == 3 and (body := fact.args[0].args[1]).op == "eq":
-            bound, entries = fact.args[0].args[0], _entries(body)
-            for entry in entries:
-                later = substitute(entry, {bound: bound + 1})
-                ends = [goal.context.canonical(substitute(entry, {bound: k})) for k in (fact.args[1], fact.args[2] + 1)]
-                if entry.dims and later is not entry and later in entries and _mentions(goal, ends):
-                    differences = make("sum", make("lambda", bound, later - entry), *fact.args[1:])
-                    found += goal.instances(telescope, differences, make("lambda", bound, entry))
-    return goal.rewriting("recursions", found)

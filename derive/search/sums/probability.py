@@ -7,7 +7,7 @@ from itertools import combinations, product
 
 from derive.kernel import sums
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.logic import for_all, is_comparison, is_reserved, negate
+from derive.kernel.logic import both, for_all, is_comparison, is_reserved, negate
 from derive.kernel.meaning import poles
 from derive.kernel.rules.probability import bounded_mean, hoeffding, independence
 from derive.kernel.rules.sums import termwise, total_of
@@ -107,7 +107,7 @@ def _added_up(inside: Inside, relation: Term, share: float = 0.3) -> list[Lemma]
 
 
 def tails(goal: Goal) -> Iterator[Lemma]:
-    """For each event that compares a variable with a constant: the mean on the event, and Cantelli's and Hoeffding's
+    """For each event that compares a variable with a constant: the mean on the event, and Markov's, Cantelli's and Hoeffding's
     inequalities."""
     for inside in _inside(goal):
         context = inside.context
@@ -120,6 +120,9 @@ def tails(goal: Goal) -> Iterator[Lemma]:
                 t = goal.context.canonical(context.term(-rest * side) - inside.total(x))
                 if summands.issuperset(inside.summands([x])) and len(summands) > 1:
                     yield from _added_up(inside, indicator * side * event.args[0] >= 0)
+                level = context.term(-rest * side)
+                for power in (1, 2) if context.evident(both(x >= 0, level >= 0)) else ():
+                    yield from _added_up(inside, indicator * level**power <= x**power)
                 if goal.context.evident(t <= 0):
                     continue
                 if summands.issuperset(inside.summands([x**2])):

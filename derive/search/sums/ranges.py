@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from derive.kernel import sums
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.context import Context
-from derive.kernel.logic import negate
+from derive.kernel.logic import is_comparison, negate
 from derive.kernel.rules.rule import Rule
 from derive.kernel.rules.sums import exchange, reverse_index, shift_index, split_range, total_of
+from derive.kernel.signs import NONNEGATIVE
 from derive.search.cases import whether
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
@@ -27,6 +28,7 @@ def _places(binder: Term) -> list[tuple[Term, Term]]:
 def _has_term(context: Context, binder: Term, term: Term, other: Term) -> bool:
     """Whether the body of `other` is one of the monomials of `term`, at the point where `other` is entered."""
     inner, point, body = sums.enter(context, other)
+    inner = inner.branch()  # its doubts about a wrong guess are of no interest
     if body.dims or binder.dims:
         return body.dims == binder.dims and inner.linear(body).keys() == inner.linear(term).keys()
     value, wanted = inner.value(term), inner.value(body)
@@ -128,6 +130,17 @@ def _rewriting(goal: Goal, method: str, lemmas: list[Lemma]) -> Proof | None:
             return goal.rewriting(method, lemmas)
     finally:
         _rewritten(goal).difference_update(new)
+
+
+def degenerate(goal: Goal) -> Proof | None:
+    """Set apart the case of an empty range, or of a variance of 0 under an expectation."""
+    for binder in totals.present(goal) if is_comparison(goal.formula) else ():
+        if binder.op != "mean" and not goal.context.evident(nonempty := binder.args[1] <= binder.args[2]):
+            return goal.by_cases(whether(nonempty))
+    for total in totals.nested(goal) if is_comparison(goal.formula) and totals.present(goal) else ():
+        if not total.dims and goal.context.sign(goal.context.value(total)) == NONNEGATIVE:
+            return goal.by_cases(whether(total > 0))
+    return None
 
 
 def exchanges(goal: Goal) -> Proof | None:

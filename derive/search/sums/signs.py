@@ -18,7 +18,9 @@ from derive.search.sums import totals
 
 def _doubts(goal: Goal) -> Iterator[Doubt]:
     context = goal.context
-    yield from (doubt for doubt in list(context.doubts.values()) if doubt.binders)
+    if doubts := [doubt for doubt in context.doubts.values() if doubt.binders]:
+        own = {*totals.present(goal), *totals.written(goal), *goal.written("product")}
+        yield from (doubt for doubt in doubts if doubt.binders[0][0] in own)
     # A total that is divided by, or stands under a logarithm, gets its sign from its terms.
     asked = {doubt.value.key for doubt in context.doubts.values() if not doubt.binders}
     for total in totals.present(goal) if asked else ():
@@ -74,7 +76,8 @@ def vanishing(goal: Goal) -> Proof | None:
     context = goal.context
     if not any(atom.op in totals.TOTALS for atom in context.definitions) or goal.is_repeat("vanishing terms"):
         return None
-    zeros = [total for total in totals.written(goal) if not total.dims and context.value(total).is_zero]
+    zeros = [total for total in totals.written(goal) + totals.nested(goal) if not total.dims]
+    zeros = [total for total in dict.fromkeys(zeros) if context.value(total).is_zero]
     found = [(total, *enter(context, total)) for total in zeros]
     signed = [total for total, inner, _, body in found if inner.sign(inner.value(body)) == NONNEGATIVE]
     with totals.opening(goal):

@@ -14,12 +14,12 @@ from typing import NamedTuple
 from derive.kernel.certificate import Proof
 from derive.kernel.checker import at_point
 from derive.kernel.derivative import derivative
-from derive.kernel.logic import for_all, is_comparison
+from derive.kernel.logic import eq, for_all, is_comparison
 from derive.kernel.rules.elementary import take_logs
 from derive.kernel.rules.rule import NotApplicable
 from derive.kernel.rules.sums import termwise, total_of
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NULL, POSITIVE, within
-from derive.kernel.sums import linear_parts
+from derive.kernel.sums import linear_parts, opened
 from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.search.goal import Goal
 from derive.search.sums import totals
@@ -87,6 +87,21 @@ def _forms(goal: Goal) -> Iterator[Form]:
         yield combined
     yield as_normalised(goal, goal.gap)
     yield from _tangents(goal, own)
+    if any(term.op in totals.TOTALS and term.dims for term in context.term(own.rest).walk()):
+        yield Form(tuple((scale, _reflected(goal, binder)) for scale, binder in own.parts), own.rest)
+
+
+def _reflected(goal: Goal, binder: Term) -> Term:
+    """The total averaged with its mirror image about the mean, if that is the same total: so it is for a quadratic."""
+    context, ends = goal.context, binder.args[1:]
+    point, body = opened(binder.args[0], goal.formula)
+    entries = [term for term in body.walk() if term.op == "index" and term.args[1] is point]
+    if not entries or not context.evident(totals.count(ends) > 0):
+        return binder
+    goal.search.spend(15)
+    images = {entry: 2 * total_of(point, entry, *ends) / totals.count(ends) - entry for entry in entries}
+    even = total_of(point, (body + substitute(body, images)) / 2, *ends)
+    return even if context.evident(eq(even, binder)) else binder
 
 
 def _tangents(goal: Goal, form: Form) -> Iterator[Form]:
@@ -145,7 +160,7 @@ def _of_vectors(goal: Goal) -> Iterator[list[Term]]:
     for ends in dict.fromkeys(totals.ends_of(goal.context, piece) for _, piece in parts if piece in open_ones):
         point = totals.new_point(goal, ends)
         bodies = [
-            scale * at(piece.args[0], point)
+            scale * at((_reflected(goal, piece) if goal.formula.op == "loewner" else piece).args[0], point)
             if piece in open_ones and totals.ends_of(goal.context, piece) == ends
             else scale * piece / totals.count(ends)
             for scale, piece in parts

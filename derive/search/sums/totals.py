@@ -15,7 +15,7 @@ from derive.kernel.sums import separate
 from derive.kernel.value import Value
 from derive.search import universals
 from derive.search.goal import Goal
-from derive.terms import ONE, ZERO, Term, at, fresh, join, make, rebuild
+from derive.terms import ONE, ZERO, Term, at, fresh, join, make, rebuild, substitute
 from derive.terms.kinds import OUTCOME
 
 Ends = tuple[Term, ...]
@@ -39,7 +39,7 @@ def present(goal: Goal) -> list[Term]:
     Inside a total, those around it are constants and are left out.
     """
     context = goal.context
-    terms = [term for term in goal.atom_terms_all() if term.depth > 1]
+    terms = [term for term in map(goal.context.atoms.__getitem__, goal.atoms) if term.depth > 1]
     if goal.formula.op in ("eq", "loewner") and goal.formula.args[0].dims:
         difference = goal.formula.args[0] - goal.formula.args[1]
         terms = [words.as_term(context, context.linear(difference), difference.dims), *terms]
@@ -62,6 +62,13 @@ def written(goal: Goal) -> list[Term]:
     return _unopened(goal, goal.written(*TOTALS))
 
 
+def nested(goal: Goal) -> list[Term]:
+    """The totals that stand as constants inside others, as a mean does in a variance."""
+    known = {*goal.context.variables, *goal.formula.free}
+    inside = (term for total in written(goal) for term in total.args[0].walk())
+    return _unopened(goal, [term for term in inside if term.op in TOTALS and known.issuperset(term.free)])
+
+
 def _unopened(goal: Goal, terms: Iterable[Term]) -> list[Term]:
     around = goal.search.memory.get("totals around", ())
     return [term for term in dict.fromkeys(_binders(terms)) if term not in around]
@@ -72,7 +79,12 @@ def opening(goal: Goal) -> Iterator[None]:
     """While a subgoal about one term is being proved."""
     memory = goal.search.memory
     around = memory.get("totals around", ())
-    memory["totals around"] = {*around, *present(goal), *with_values(goal), *written(goal)}
+    key = ("constants", goal, len(goal.atoms), len(around))
+    if key not in memory:
+        inner = nested(goal)
+        forms = _binders(map(goal.context.canonical, inner))
+        memory[key] = {*around, *present(goal), *with_values(goal), *written(goal), *inner, *forms}
+    memory["totals around"] = memory[key]
     try:
         yield
     finally:
@@ -129,6 +141,9 @@ class Inside:
 
     def total(self, body: Term) -> Term:
         return total_of(self.point, body, *self.ends)
+
+    def shifted(self, term: Term, step: int) -> Term:
+        return substitute(term, {self.point: self.point + step})
 
     def moves(self, value: Value) -> bool:
         return any(self.point in self.context.atoms[atom].free for atom in value.atoms)
