@@ -6,9 +6,10 @@ here proposes exact points to it: by rounding, and by solving the relations that
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property
 from math import isfinite
 
-from derive.numeric.arithmetic import NO_VALUE, UNSURE, Arithmetic, Meter, Undecided
+from derive.numeric.arithmetic import NO_VALUE, UNSURE, Arithmetic, Meter, Number, Undecided
 from derive.numeric.certain import Between, Certain
 from derive.numeric.evaluate import at_tie
 from derive.numeric.identify import identify
@@ -17,8 +18,7 @@ from derive.numeric.kinds import CONTINUOUS, Key
 from derive.numeric.newton import all_atoms, gaps, polish
 from derive.numeric.plan import Plan
 from derive.numeric.rationals import rounded
-from derive.numeric.reals import Imprecise
-from derive.numeric.repair import has_gaps
+from derive.numeric.reals import Imprecise, ball_of
 from derive.numeric.wide import Wide
 from derive.terms import Term
 
@@ -26,6 +26,14 @@ _BITS = (128, 512, 2048, 16384)
 _POLISHED_BITS = 640
 _ROOT = ("root",)
 """The key under which a point names the relation whose sides meet somewhere in its `Between` coordinate."""
+
+
+class _Nearly(Certain):
+    """For hypotheses with ties between transcendental numbers. It never certifies a counterexample."""
+
+    def sign(self, x: Number) -> int:
+        ball = ball_of(x)
+        return 0 if ball.contains(0) and ball.rad() < 1e-100 else super().sign(x)
 
 
 class Certifier:
@@ -55,9 +63,9 @@ class Certifier:
         return None, None
 
     def is_inside(self, point: Point) -> bool:
-        """Whether the hypotheses are certain to hold at an exact point."""
-        for bits in _BITS[:3]:
-            with (ar := self._arithmetic(bits)).active():
+        """Whether the hypotheses hold at an exact point. Sides that are certain to share 100 decimals count as equal."""
+        for ar in (self._arithmetic(_BITS[0]), self._nearly):
+            with ar.active():
                 try:
                     return self._instance(ar, point).is_inside()
                 except Imprecise:
@@ -65,6 +73,10 @@ class Certifier:
                 except UNSURE:
                     break
         return False
+
+    @cached_property
+    def _nearly(self) -> Certain:
+        return _Nearly(self.meter, _BITS[1])
 
     def _instance(self, ar: Certain, point: Point) -> Instance:
         """Where a coordinate is an interval, the instance is at a root inside it, by the intermediate value theorem.
@@ -110,7 +122,7 @@ class Certifier:
             for key, x in point.items():
                 if key[0] in CONTINUOUS and (value := identify(x, bits, self.meter)) is not None:
                     named[key] = value
-                elif key[0] in CONTINUOUS and key[1] not in self.plan.systems:
+                elif key[0] in CONTINUOUS and key[1] not in self.plan.inputs:
                     break
             else:
                 yield exactly(point, 5).moved(named)
@@ -167,9 +179,9 @@ def _edges(instance: Instance, conditions: Sequence[Term]) -> list[Atom]:
     """The equations, and the weak inequalities that are nearly tight."""
     found = []
     for atom in all_atoms(instance, conditions):
-        if atom.term.op == "eq" and has_gaps(atom.term):
+        if atom.term.op == "eq" and atom.has_gaps():
             found.append(atom)
-        elif atom.term.op in ("le", "ge") and has_gaps(atom.term):
+        elif atom.term.op in ("le", "ge") and atom.has_gaps():
             left, right = map(float, atom.sides(instance.ar, instance))
             if abs(left - right) <= 1e-7 * (abs(left) + abs(right)) + 1e-12:
                 found.append(atom)

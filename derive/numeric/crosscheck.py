@@ -1,6 +1,7 @@
 """The second, independent check of a proved claim: mpmath on points that satisfy its hypotheses."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from derive.numeric.arithmetic import NO_VALUE, Approximate, Exhausted, Meter
@@ -10,9 +11,12 @@ from derive.numeric.kinds import CONTINUOUS
 from derive.numeric.newton import all_atoms, gaps, polish
 from derive.numeric.plan import Plan
 from derive.numeric.wide import Wide
+from derive.terms import Term
 from derive.terms.counterexample import Counterexample
 
 _BEYOND_BALLS = frozenset(("integral", "sum"))
+_FAULTS = (Status.FAILS, Status.UNDEFINED)
+_MOST_REJECTED_IN_A_ROW = 10
 
 
 class CrossCheck(NamedTuple):
@@ -21,54 +25,56 @@ class CrossCheck(NamedTuple):
     counterexample: Counterexample | None = None
     """A certified point at which it fails or is undefined."""
     disagreements: int = 0
-    """The instances on which it failed, at three times the digits too, though that could not be certified."""
+    """The instances on which it failed, at ten times the digits too, though that could not be certified."""
 
 
 def cross_check(
-    plan: Plan,
+    supplies: Iterator[Iterator[Instance]],
     meter: Meter,
-    points: Iterator[Point],
     instances: int,
     digits: int,
     certify: Callable[[Point, Status], Counterexample | None],
 ) -> CrossCheck:
     from derive.numeric.precise import Precise
 
-    agreeing = digits * 4 // 5
-    usual = Precise(meter, digits, agreeing)
-    finer = None
-    # A hypothesis about all values is only tried at some, so a failure may be the point's fault.
-    sampled = any(term.op == "forall" and len(term.args) == 1 for part in plan.conditions for term in part.walk())
-
-    def judge(ar: Approximate, point: Point) -> Status | None:
-        if plan.loose:
-            try:
-                gaps(probe := Instance(ar, plan, point), equations := all_atoms(probe, plan.loose))
-            except NO_VALUE:
-                return None
-            keys = sorted((key for key in probe.seen if key[0] in CONTINUOUS), key=lambda key: point[key] == 0)
-            point = point.moved(polish(ar, plan, point, equations, keys, 8) or {})
-        return status_at(ar, plan, point)[0]
-
+    usual, finer = (Precise(meter, factor * digits, digits * 4 // 5) for factor in (1, 4))
     count = disagreements = 0
-    try:
-        for point in points:
-            status = judge(usual, point)
-            if status is not Status.HOLDS:
-                status = judge(usual, point := exactly(point, 13))
-            if status in (Status.FAILS, Status.UNDEFINED):
-                finer = finer or Precise(meter, 3 * digits, agreeing)
-                status = judge(finer, point)
-            if status in (Status.FAILS, Status.UNDEFINED) and (found := certify(point, status)) is not None:
-                return CrossCheck(count, found, disagreements)
-            if status is Status.FAILS and not sampled:
-                # Cancellation can outlast any number of digits, but shows in the radius of a ball.
-                with (wide := Wide(meter, 10 * digits)).active():
-                    second = judge(wide, point)
-                disagreements += second is Status.FAILS or (second is None and bool(plan.operators & _BEYOND_BALLS))
-            count += status is Status.HOLDS
-            if count >= instances:
-                break
-    except Exhausted:
-        pass
+    with suppress(Exhausted):
+        for supply in supplies:
+            rejected = 0
+            for found in supply:
+                # Floats are enough for a hypothesis that holds with room to spare, as long as the statement holds too.
+                point, plan = found.point, found.plan
+                close = [part for part in plan.conditions if found.margins.get(part, 0) < 1e-6]
+                status = _judge(usual, plan, point, close)
+                if status is not Status.HOLDS:
+                    status = _judge(finer, plan, point := exactly(point, 13))
+                if status in _FAULTS and (certain := certify(point, status)) is not None:
+                    return CrossCheck(count, certain, disagreements)
+                disagreements += status is Status.FAILS and _persists(Wide(meter, 34 * digits), plan, point)
+                count, rejected = (count + 1, 0) if status is Status.HOLDS else (count, rejected + 1)
+                if count >= instances:
+                    return CrossCheck(count, None, disagreements)
+                if rejected >= _MOST_REJECTED_IN_A_ROW:
+                    break
     return CrossCheck(count, None, disagreements)
+
+
+def _judge(ar: Approximate, plan: Plan, point: Point, conditions: list[Term] | None = None) -> Status | None:
+    if plan.loose:
+        try:
+            gaps(probe := Instance(ar, plan, point), equations := all_atoms(probe, plan.loose))
+        except NO_VALUE:
+            return None
+        keys = sorted((key for key in probe.seen if key[0] in CONTINUOUS), key=lambda key: point[key] == 0)
+        point = point.moved(polish(ar, plan, point, equations, keys, 8) or {})
+    return status_at(ar, plan, point, conditions)[0]
+
+
+def _persists(wide: Wide, plan: Plan, point: Point) -> bool:
+    """Cancellation can outlast any number of digits, but it shows in the radius of a ball."""
+    if any(term.op == "forall" and len(term.args) == 1 for part in plan.conditions for term in part.walk()):
+        return False  # Such a hypothesis was only tried at some values, so the point may be at fault.
+    with wide.active():
+        status = _judge(wide, plan, point)
+    return status is Status.FAILS or (status is None and not plan.operators.isdisjoint(_BEYOND_BALLS))

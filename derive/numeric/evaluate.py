@@ -276,6 +276,16 @@ def _diff(ar: Arithmetic, term: Term) -> Closure:
     return lambda scope: gradient(ar, term.args[0], scope, point(scope))
 
 
+def _msqrt(ar: Arithmetic, term: Term) -> Closure:
+    a = value_of(ar, term.args[0])
+
+    def root(scope: Scope) -> Value:
+        matrix = a(scope)  # An instance may have built it from its root.
+        return scope.get(term) or linear.msqrt(ar, matrix)
+
+    return root
+
+
 def _mean(ar: Arithmetic, scope: Scope, values: list[Value]) -> Value:
     ar.meter.spend(len(values) * 20 * ar.cost)
     return reduce(linear.add, map(linear.scale, scope[WEIGHTS], values))
@@ -329,7 +339,7 @@ _VALUES: dict[str, Callable[[Arithmetic, Term], Closure]] = {
     "matmul": _applying(linear.matmul),
     "transpose": _applying(lambda ar, a: linear.transpose(a)),
     "inv": _applying(linear.inverse),
-    "msqrt": _applying(linear.msqrt),
+    "msqrt": _msqrt,
     "trace": _applying(lambda ar, a: sum([row[i] for i, row in enumerate(a)], ar.zero)),
     "opnorm": _applying(linear.opnorm),
     "lambda_min": _applying(lambda ar, a: linear.eigenvalues(ar, a)[0]),

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain, islice
 from math import inf
 from typing import TypeVar
 
@@ -14,9 +15,10 @@ from derive.numeric.arithmetic import Exhausted, Meter
 from derive.numeric.certify import Certifier
 from derive.numeric.crosscheck import CrossCheck, cross_check
 from derive.numeric.describe import describe
+from derive.numeric.feasible import planned, supplies
 from derive.numeric.goals import Way
 from derive.numeric.instances import Instance, Point, Status
-from derive.numeric.plan import Plan, with_tight_recursions
+from derive.numeric.plan import with_tight_recursions
 from derive.numeric.search import Candidate, Search
 from derive.numeric.shrink import approximately, bulk, shrink
 from derive.terms import Claim, Term
@@ -36,7 +38,7 @@ class Explorer:
     """Deadlines are values of time.monotonic(), and only a backstop: work is counted, so that runs repeat exactly."""
 
     def __init__(self, claim: Claim, seed: int = 0) -> None:
-        self.plan, self.meter = Plan(claim), Meter()
+        self.plan, self.meter = planned(claim), Meter()
         self.search = Search(self.plan, self.meter, seed)
         self.certifier = Certifier(self.plan, self.meter)
         self.inside = not claim.hypotheses
@@ -76,14 +78,20 @@ class Explorer:
         """Whether a point is known that is certain to satisfy the hypotheses."""
 
         def find() -> bool:
-            for ar, point, way, _ in self.search.feasible(effort):
-                self.meter.limit += _CERTIFYING[0] * (effort == 0 and self.meter.work < _CERTIFYING[0])
-                if any(map(self.certifier.is_inside, self.certifier.proposals(ar, point, way, effort > 0))):
+            search = self.search
+            known = [] if search.inside is None else [Instance(search.floats, self.plan, search.inside)]
+            for found in chain(known, chain.from_iterable(islice(supply, 6) for supply in supplies(search))):
+                certifier = self.certifier if found.plan is self.plan else Certifier(found.plan, self.meter)
+                self.meter.limit += _CERTIFYING[0] * (self.meter.work < _CERTIFYING[0])
+                if any(map(certifier.is_inside, certifier.proposals(search.floats, found.point, (), effort > 0))):
                     return True
             return False
 
         if not self.inside and self.readable:
-            self.inside = bool(self._within(_WORK[effort] // (1 + effort), deadline, find))
+            work = (_WORK[0], 2 * _WORK[1], _WORK[2] // 3)[effort] + _WORK_FOR_A_HYPOTHESIS * len(
+                self.plan.hypotheses
+            ) ** 2
+            self.inside = bool(self._within(work, deadline, find))
         return self.inside
 
     def try_point(self, values: Mapping[Term, Fraction], deadline: float = inf) -> Counterexample | None:
@@ -98,7 +106,7 @@ class Explorer:
             return self._certified(Candidate(self.search.floats, point, (), True), status, 1)
 
         self.meter.allow(_WORK_FOR_AN_INSTANCE * max(instances, 20) * max(1, digits // 50), deadline)
-        return cross_check(self.plan, self.meter, self.search.varied(), instances, digits, certify)
+        return cross_check(supplies(self.search), self.meter, instances, digits, certify)
 
     def evidence(self) -> str:
         """What the searches have seen so far, in a sentence."""

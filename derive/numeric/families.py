@@ -63,7 +63,7 @@ class Families:
             tight = tuple([h for h in self.bounds if self.rng.random() < (0.9 if h.op == "asymp" else share)])
             if tight not in self.plans:
                 self.meter.spend(300 * len(tight))
-                self.plans[tight] = Plan(self.plan.claim, tight)
+                self.plans[tight] = Plan(self.plan.claim, tight, self.plan.implied)
             yield self.plans[tight], Point(self.draw)
 
     def draw(self, key: Key) -> Coordinate:
@@ -94,7 +94,7 @@ class Families:
                 return None
             varying = []
             for fixed in self.fixed:
-                if fixed.sort not in ("number", "vector", "matrix") and fixed in plan.systems | plan.recursions:
+                if fixed.sort not in ("number", "vector", "matrix") and fixed in plan.inputs:
                     return None
                 entrywise(lambda x: varying.append(ring.fixed(x) is None), instance[fixed])
             return None if any(varying) else instance

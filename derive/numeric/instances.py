@@ -6,14 +6,14 @@ and the coordinates that an evaluation has read are exactly those that it depend
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
 from itertools import product
 from typing import Any, NamedTuple
 
 from derive.numeric import kinds, linear
 from derive.numeric.arithmetic import NO_VALUE, UNSURE, Arithmetic, Number, Undecided, Undefined, Value
-from derive.numeric.evaluate import cost_of, is_random, margin_of, outcomes, sizes, span, value_of
+from derive.numeric.evaluate import cost_of, infinity, is_random, margin_of, outcomes, sizes, span, value_of
 from derive.numeric.kinds import CONTINUOUS, LEAST, Key, Read
 from derive.numeric.plan import Plan, Recursion
 from derive.numeric.scope import OUTCOME, WEIGHTS, Scope, entries
@@ -64,8 +64,17 @@ class Atom(NamedTuple):
         return scope
 
     def margin(self, ar: Arithmetic, scope: Scope, lenient: bool = False) -> float:
-        event = bool(self.bindings) and self.bindings[-1][0] is OUTCOME
-        return margin_of(ar, self.term, lenient, event)(self.within(ar, scope))
+        return margin_of(ar, self.term, lenient, self.is_event())(self.within(ar, scope))
+
+    def has_gaps(self) -> bool:
+        """Whether it is met by making the difference of its sides zero or positive."""
+        term = self.term
+        if term.op not in ("le", "lt", "ge", "gt", "eq") or infinity(term.args[0]) or infinity(term.args[1]):
+            return False
+        return self.is_event() or not is_random(term)
+
+    def is_event(self) -> bool:
+        return bool(self.bindings) and self.bindings[-1][0] is OUTCOME
 
     def sides(self, ar: Arithmetic, scope: Scope) -> tuple[Value, Value]:
         scope = self.within(ar, scope)
@@ -96,17 +105,24 @@ def atoms(ar: Arithmetic, atom: Atom, scope: Scope) -> Iterator[Atom]:
 
 
 class Instance(Scope):
-    __slots__ = ("ar", "building", "plan", "point", "seen")
+    __slots__ = ("ar", "building", "margins", "plan", "point", "seen")
 
     def __init__(self, ar: Arithmetic, plan: Plan, point: Point) -> None:
         self.ar, self.plan, self.point = ar, plan, point
         self.seen: dict[Key, None] = {}
         self.building: list[Any] = []
+        self.margins: dict[Term, float] = {}
+        """The conditions that a search has seen to hold."""
 
-    def status(self) -> tuple[Status, float]:
+    def unmoved(self, variable: Term) -> dict[Term, Value]:
+        """The values that stay as they are when the coordinates of one variable change."""
+        affected = self.plan.affected(variable)
+        return {} if affected is None else {term: x for term, x in self.items() if affected.isdisjoint(term.free)}
+
+    def status(self, conditions: Iterable[Term] | None = None) -> tuple[Status, float]:
         """With the statement's margin. Raises what is in UNSURE."""
         ar, statement = self.ar, self.plan.claim.statement
-        if not self.is_inside():
+        if not self.is_inside(conditions):
             return Status.OUTSIDE, 0.0
         ar.meter.spend(cost_of(ar, statement))
         try:
@@ -115,11 +131,11 @@ class Instance(Scope):
             return Status.UNDEFINED, 0.0
         return Status.HOLDS if margin > 0 else Status.FAILS, margin
 
-    def is_inside(self) -> bool:
-        """Whether the hypotheses hold. Raises what is in UNSURE."""
+    def is_inside(self, conditions: Iterable[Term] | None = None) -> bool:
+        """Whether the hypotheses hold, or some of their `conditions`. Raises what is in UNSURE."""
         ar = self.ar
         try:
-            for condition in self.plan.conditions:
+            for condition in self.plan.conditions if conditions is None else conditions:
                 ar.meter.spend(cost_of(ar, condition))
                 if margin_of(ar, condition)(self) < 0:
                     return False
@@ -148,7 +164,7 @@ class Instance(Scope):
 
     def __missing__(self, variable: Term) -> Value:
         plan = self.plan
-        if variable in plan.definitions or variable in plan.systems or variable in plan.lengths:
+        if variable in plan.inputs and variable not in plan.recursions:
             value = self._guarded(variable, lambda: self._derived(variable))
         elif variable is WEIGHTS:
             value = self._weights()
@@ -181,7 +197,15 @@ class Instance(Scope):
         if kind in ("vector", "matrix"):
             return kinds.array(read, ("real", variable), shape)
         if variable.sort == "matrix":
-            return kinds.square_matrix(ar, read, variable, shape[0])
+            matrix = kinds.square_matrix(ar, read, variable, shape[0])
+            if variable in plan.supports:
+                projection = value_of(ar, plan.supports[variable])(self)
+                matrix = linear.matmul(ar, linear.matmul(ar, projection, matrix), projection)
+            if kind not in ("psd", "pd") or variable not in plan.roots:
+                return matrix
+            # It is much cheaper to square a matrix than to take its root, and keeps both rational.
+            self[plan.roots[variable]] = matrix
+            return linear.matmul(ar, matrix, matrix)
         if variable.sort == "sequence":
             endless = any(term.op == "forall" and len(term.args) == 1 for term in plan.terms)
             settled = endless and variable not in plan.recursions
@@ -244,7 +268,9 @@ class Instance(Scope):
             value = value_of(ar, plan.definitions[variable])
             return list(map(value, outcomes(self))) if variable.kind.name in RANDOM_KINDS else value(self)
         changes: dict[Key, Number] = {}
-        if variable in plan.systems:
+        if variable in plan.quadratics:
+            changes = self._nearest_root(variable)
+        elif variable in plan.systems:
             try:
                 changes = self._solution(variable)
             except NO_VALUE:
@@ -254,6 +280,29 @@ class Instance(Scope):
         if variable not in plan.lengths:
             return built
         return linear.scale(ar.div(value_of(ar, plan.lengths[variable])(self), linear.norm(ar, built)), built)
+
+    def _nearest_root(self, variable: Term) -> dict[Key, Number]:
+        """A new value for the first coordinate of a variable in which its equation is at most quadratic."""
+        ar, polynomial = self.ar, self.plan.quadratics[variable]
+        drawn = self._built(variable, self.read)
+        key = ("real", variable, 0) if variable.dims else (variable.kind.name, variable)
+        ar.meter.spend(4 * cost_of(ar, polynomial))
+
+        def at(x: int) -> Number:
+            return value_of(ar, polynomial)(
+                self.bind(variable, [ar.lift(x), *drawn[1:]] if variable.dims else ar.lift(x))
+            )
+
+        below, above, beyond, half = at(-1), at(1), at(2), ar.lift(0.5)
+        b, x = half * (above - below), entries(drawn)[0]
+        a = (beyond - above - b) / ar.lift(3)
+        c = above - a - b
+        if not ar.compare(a, ar.zero, True):
+            return {key: self._checked(key[0], -ar.div(c, b))} if ar.compare(b, ar.zero, True) else {}
+        vertex = -half * b / a
+        spread = ar.sqrt(vertex * vertex - c / a)
+        lower = ar.sign(x - vertex) < 0 and (key[0] == "real" or ar.sign(vertex - spread) > 0)
+        return {key: self._checked(key[0], vertex - spread if lower else vertex + spread)}
 
     def _solution(self, variable: Term) -> dict[Key, Number]:
         """New values for a few coordinates of a variable in which its equations are affine."""
@@ -287,9 +336,11 @@ class Instance(Scope):
         return {(key := unknowns[i]): self._checked(key[0], drawn[key] + step) for i, step in steps.items()}
 
 
-def status_at(ar: Arithmetic, plan: Plan, point: Point) -> tuple[Status | None, float]:
+def status_at(
+    ar: Arithmetic, plan: Plan, point: Point, conditions: Iterable[Term] | None = None
+) -> tuple[Status | None, float]:
     """None where the arithmetic cannot tell."""
     try:
-        return Instance(ar, plan, point).status()
+        return Instance(ar, plan, point).status(conditions)
     except UNSURE:
         return None, 0.0

@@ -12,7 +12,6 @@ from derive.numeric.arithmetic import NO_VALUE
 from derive.numeric.instances import Atom, Instance, Point
 from derive.numeric.kinds import Key
 from derive.numeric.rationals import convergents
-from derive.numeric.repair import has_gaps
 
 if TYPE_CHECKING:
     from derive.numeric.search import Search
@@ -70,7 +69,7 @@ def _grid(keys: list[Key]) -> Iterator[dict[Key, int]]:
 def _ratios(search: Search, keys: list[Key]) -> Iterator[dict[Key, int]]:
     """Two integers meet a curve, as in Pell's equation, only at the convergents of its slope far out."""
     ar, plan = search.wide, search.plan
-    relations = [term for term in (*plan.loose, *(way[-1] for way in search.failures)) if has_gaps(term)]
+    relations = [term for term in (*plan.loose, *(way[-1] for way in search.failures)) if Atom(term).has_gaps()]
     for relation, (top, bottom), side in product(relations[:3], permutations(keys[:3], 2), (1, -1)):
         if side < 0 and top[0] != "integer":
             continue

@@ -11,7 +11,7 @@ from derive.numeric.instances import Atom, Instance, Point
 from derive.numeric.kinds import CONTINUOUS, Key
 from derive.numeric.newton import project
 from derive.numeric.plan import Plan
-from derive.numeric.repair import first_broken, has_gaps
+from derive.numeric.repair import first_broken
 
 _MOST_COORDINATES = 12
 
@@ -30,7 +30,7 @@ def descend(
             with ar.active():
                 if first_broken(instance, way[:-1]) is not None:
                     return inf
-                if not has_gaps(goal.term) or goal.term.args[0].dims:
+                if not goal.has_gaps() or goal.term.args[0].dims:
                     return -goal.margin(ar, instance, True)
                 if not (goal.margin(ar, instance, True) ** 2):
                     return 0.0

@@ -10,7 +10,7 @@ from derive.numeric.evaluate import cost_of
 from derive.numeric.instances import Atom, Instance, Point, atoms
 from derive.numeric.kinds import CONTINUOUS, Key
 from derive.numeric.plan import Plan
-from derive.numeric.repair import first_broken, has_gaps
+from derive.numeric.repair import first_broken
 from derive.terms import Term
 
 _MOST_COORDINATES = 80
@@ -24,7 +24,7 @@ def gaps(instance: Instance, relations: Sequence[Atom]) -> list[list[Number]]:
     """For each relation the differences of its sides, or its margin if it has none."""
     ar = instance.ar
     ar.meter.spend(sum([cost_of(ar, atom.term) + 8 for atom in relations]))
-    return [atom.gaps(ar, instance) if has_gaps(atom.term) else [atom.margin(ar, instance)] for atom in relations]
+    return [atom.gaps(ar, instance) if atom.has_gaps() else [atom.margin(ar, instance)] for atom in relations]
 
 
 def shifted(key: Key, x: float, step: float) -> float:

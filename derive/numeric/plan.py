@@ -1,19 +1,21 @@
 """How to build points of a claim: which of its equations gives which variable.
 
 Random points never satisfy an equation. So a variable that stands alone on one side is computed from the other; one in
-which its equations are affine is solved for; a vector whose norm is given is rescaled; and a recursion is run. The
+which its equations are affine is solved for; so is one in which an equation is quadratic; a vector whose norm is given is rescaled; and a recursion is run. The
 equations that remain are `loose`, and are left to Newton's method. Only the first way is trusted: the others propose
 values, and their equations stay among the conditions that are checked.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
 from derive.numeric.evaluate import is_random
-from derive.terms import RANDOM_KINDS, Claim, Kind, Term, make, substitute, zero
+from derive.terms import RANDOM_KINDS, ZERO, Claim, Kind, Term, identity, literal, make, substitute, zero
 from derive.terms import variable as new_variable
 
+_NUMBERS = ("real", "positive", "nonnegative")
 _SLACK = "(slack) "
 _LINEAR = frozenset(("add", "neg", "transpose", "trace", "expect"))
 _MULTILINEAR = frozenset(("mul", "inner", "outer", "matmul", "cov"))
@@ -35,9 +37,9 @@ class Recursion(NamedTuple):
 
 
 class Plan:
-    def __init__(self, claim: Claim, tight: Sequence[Term] = ()) -> None:
-        """The `tight` comparisons are made to hold with equality."""
-        self.claim = claim
+    def __init__(self, claim: Claim, tight: Sequence[Term] = (), implied: Collection[Term] = ()) -> None:
+        """The `tight` comparisons are made to hold with equality. The `implied` equations need no solving."""
+        self.claim, self.implied = claim, implied
         self.terms = list({term: None for formula in claim.formulas for term in formula.walk()})
         self.operators = {term.op for term in self.terms}
         self.hypotheses = [part for hypothesis in claim.hypotheses for part in conjuncts(hypothesis)]
@@ -46,14 +48,21 @@ class Plan:
         self.lengths: dict[Term, Term] = {}
         self.recursions: dict[Term, list[Recursion]] = {}
         self.conditions = list(self.hypotheses)
+        self.quadratics: dict[Term, Term] = {}
+        self.supports: dict[Term, Term] = {}
+        self._affected: dict[Term, frozenset[Term] | None] = {}
         self.loose: list[Term] = []
         self.has_proposals = False
         """Whether some equation is no hypothesis, so that points are built even where it cannot be solved."""
+        self.roots = (
+            {term.args[0]: term for term in self.terms if term.op == "msqrt"} if "msqrt" in self.operators else {}
+        )
         if tight or not self.operators.isdisjoint(("eq", "forall", "loewner")):
             self._assign(tight)
 
     def _assign(self, tight: Sequence[Term]) -> None:
-        sources = {part: part for part in self.hypotheses if _is_equation(part) and not self._recur(part)}
+        stated = [part for part in self.hypotheses if _is_equation(part) and part not in self.implied]
+        sources = {part: part for part in stated if not self._recur(part) and not self._confine(part)}
         sources |= {make("eq", *part.args[:2]): part for part in tight}
         proposals = [equation for part in self.hypotheses for equation in _stationary(part)]
         self.has_proposals = bool(proposals)
@@ -76,6 +85,8 @@ class Plan:
                     self.conditions[:0] = _kind_conditions(variable)
                 elif (length := _other_side(equation, variable, "norm")) is not None:
                     self.lengths[variable] = length
+                elif not _is_affine(equation, variable) and (polynomial := _quadratic(equation, variable)):
+                    self.quadratics[variable] = polynomial
                 else:
                     self.systems.setdefault(variable, []).append(equation)
         self.loose = [equation for equation in waiting if sources.get(equation) is equation]
@@ -83,6 +94,8 @@ class Plan:
     def _needs(self, equation: Term) -> list[Term]:
         needs = list(equation.free)
         for variable in needs:
+            if variable in self.supports:
+                needs += [v for v in self.supports[variable].free if v not in needs]
             for rule in self.recursions.get(variable, ()):
                 inputs = [v for part in (rule.place, rule.value, *rule.ends) for v in part.free if v is not rule.bound]
                 needs += [v for v in dict.fromkeys(inputs) if v not in needs]
@@ -91,8 +104,15 @@ class Plan:
     def _rank(self, variable: Term, equations: list[Term]) -> int | None:
         """How poor a choice it is to get the variable from these equations; None if it cannot be done."""
         kind = variable.kind.name
-        if variable.name.startswith(_SLACK) or any(
-            variable in self._needs(v) for equation in equations for v in equation.free if v in self.recursions
+        if (
+            variable.name.startswith(_SLACK)
+            or variable in self.supports
+            or any(
+                variable in self._needs(v)
+                for equation in equations
+                for v in equation.free
+                if v in self.recursions or v in self.supports
+            )
         ):
             return None
         if len(equations) == 1 and kind in _DEFINED and _other_side(equations[0], variable) is not None:
@@ -100,13 +120,15 @@ class Plan:
         affine = [equation for equation in equations if _other_side(equation, variable, "norm") is None]
         if kind not in _SOLVED or len(equations) - len(affine) > 1:
             return None
-        if any(_degree(equation, variable) != 1 for equation in affine):
-            return None
+        if not all(_is_affine(equation, variable) for equation in affine):
+            plain = kind in (*_NUMBERS, "vector") and len(equations) == 1
+            return 16 + _SOLVED[kind] if plain and _quadratic(equations[0], variable) is not None else None
         shaped = [equation for equation in affine if equation.op != "eq" or equation.args[0].dims]
         if variable.sort == "number" and kind != "random" and (len(equations) > 1 or shaped):
             return None
         # An equation between vectors or matrices wants an unknown of its own shape.
         misfits = sum(equation.op == "eq" and equation.args[0].dims != variable.dims for equation in shaped)
+        misfits += 2 * (variable.sort == "vector" and len(shaped) > 1)
         return 2 * _SOLVED[kind] + 4 * len(equations) + 12 * misfits * (variable.sort != "function")
 
     def _recur(self, equation: Term) -> bool:
@@ -121,6 +143,39 @@ class Plan:
                 self.recursions.setdefault(target.args[0], []).append(rule)
                 return True
         return False
+
+    def _confine(self, equation: Term) -> bool:
+        """S @ P == S and S @ P == 0 put a symmetric matrix on the range of a projection, or on its kernel."""
+        for product, value in (equation.args, equation.args[::-1]) if equation.op == "eq" else ():
+            for matrix, projection in (product.args, product.args[::-1]) if product.op == "matmul" else ():
+                kinds = [term.kind.name for term in (matrix, projection) if term.op == "var"]
+                if kinds not in (["psd", "projection"], ["symmetric", "projection"]) or matrix in self.supports:
+                    continue
+                if value is matrix or value.op == "zero" or (value.op == "mul" and ZERO in value.args):
+                    self.supports[matrix] = projection if value is matrix else identity(matrix.dims[0]) - projection
+                    return True
+        return False
+
+    @cached_property
+    def inputs(self) -> dict[Term, list[Term]]:
+        """For each variable that is not simply drawn, those that it is computed from."""
+        sources = {variable: [make("index", variable, 0)] for variable in self.recursions}
+        for table in (self.definitions, self.lengths, self.quadratics, self.supports):
+            for variable, term in table.items():
+                sources.setdefault(variable, []).append(term)
+        for variable, equations in self.systems.items():
+            sources.setdefault(variable, []).extend(equations)
+        return {variable: [v for term in terms for v in self._needs(term)] for variable, terms in sources.items()}
+
+    def affected(self, variable: Term) -> frozenset[Term] | None:
+        """The variables whose values change with its coordinates; None if anything may."""
+        if variable not in self._affected:
+            found = [variable]
+            for source in found:
+                found += [other for other, inputs in self.inputs.items() if source in inputs and other not in found]
+            plain = any(variable in formula.free for formula in self.claim.formulas)
+            self._affected[variable] = frozenset(found) if plain and variable.kind.name != "dimension" else None
+        return self._affected[variable]
 
     def argument_of(self, function: Term) -> tuple[Term, ...]:
         """The dimensions of the points at which a function is taken."""
@@ -196,17 +251,41 @@ def _other_side(equation: Term, variable: Term, within: str = "") -> Term | None
     return None
 
 
-def _degree(term: Term, variable: Term) -> int:
-    """0 if the term does not depend on the variable, 1 if it is affine in it, else more."""
+def _degrees(term: Term, variable: Term) -> tuple[float, float]:
+    """The least and the greatest power of the variable in a term; infinite if it is no sum of powers."""
     if term is variable or variable not in term.free:
-        return int(term is variable)
-    first, *rest = degrees = [_degree(arg, variable) for arg in term.args]
+        return (int(term is variable),) * 2
+    if term.op == "pow" and literal(term.args[1]) == 2:
+        base = term.args[0]
+        low, high = _degrees(base.args[0] if base.op == "norm" else base, variable)
+        return 2 * low, 2 * high
+    lows, highs = zip(*[_degrees(arg, variable) for arg in term.args], strict=True)
     if term.op in _LINEAR or term.op in ("eq", "lambda"):
-        return max(degrees)
+        return min(lows), max(highs)
     if term.op in _MULTILINEAR:
-        return sum(degrees)
-    linear_in_first = term.op in ("div", "index", "call", "grad", "sum", "integral", "diff", "forall")
-    return first if linear_in_first and not any(rest) else 2
+        return sum(lows), sum(highs)
+    if term.op == "div" and lows[1] == highs[1] and (variable.kind.name in _NUMBERS or not highs[1]):
+        return lows[0] - lows[1], highs[0] - highs[1]
+    linear_in_first = term.op in ("index", "call", "grad", "sum", "integral", "diff", "forall")
+    return (lows[0], highs[0]) if linear_in_first and not any(lows[1:] + highs[1:]) else (-inf, inf)
+
+
+def _is_affine(equation: Term, variable: Term) -> bool:
+    low, high = _degrees(equation, variable)
+    return low >= 0 and high == 1
+
+
+def _quadratic(equation: Term, variable: Term) -> Term | None:
+    """A polynomial of degree 1 or 2 in the variable that vanishes wherever the equation holds."""
+    if equation.op != "eq" or equation.args[0].dims or is_random(equation):
+        return None
+    left, right = equation.args
+    if any(side.op in ("norm", "sqrt") for side in equation.args):
+        left, right = [side.args[0] if side.op == "sqrt" else side**2 for side in equation.args]
+    low, high = _degrees(left - right, variable)
+    if not 0 < high - min(low, 0) <= 2:
+        return None
+    return (left - right) * variable ** -int(low) if low < 0 else left - right
 
 
 def _stationary(hypothesis: Term) -> Iterator[Term]:

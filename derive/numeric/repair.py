@@ -11,7 +11,7 @@ from math import inf
 from random import Random
 
 from derive.numeric.arithmetic import NO_VALUE, Arithmetic
-from derive.numeric.evaluate import cost_of, infinity, margin_of
+from derive.numeric.evaluate import cost_of, margin_of
 from derive.numeric.instances import Atom, Instance, Point, atoms
 from derive.numeric.kinds import CONTINUOUS, LEAST, Key
 from derive.numeric.plan import Plan
@@ -21,16 +21,11 @@ _BOUNDS = ("le", "lt", "ge", "gt", "lipschitz", "smooth", "strongly_convex")
 _LARGEST_COUNT = {"dimension": 400, "outcomes": 6, "knots": 4, "bit": 1}
 
 
-def has_gaps(term: Term) -> bool:
-    """Whether a relation is met by making the difference of its sides zero or positive."""
-    return term.op in ("le", "lt", "ge", "gt", "eq") and not any(map(infinity, term.args))
-
-
 def slack(instance: Instance, atom: Atom) -> float:
     """Positive where a relation holds strictly. For an equation between numbers, the signed difference."""
     ar = instance.ar
     ar.meter.spend(cost_of(ar, atom.term) + 10)
-    if has_gaps(atom.term) and not atom.term.args[0].dims:
+    if atom.has_gaps() and not atom.term.args[0].dims:
         return float(atom.gaps(ar, instance)[0])
     return atom.margin(ar, instance)
 
@@ -40,9 +35,12 @@ def first_broken(instance: Instance, goals: Sequence[Term]) -> Atom | None:
     ar = instance.ar
     for conditions, lenient in ((instance.plan.conditions, False), (goals, True)):
         for condition in conditions:
+            if condition in instance.margins and not lenient:
+                continue
             ar.meter.spend(cost_of(ar, condition))
             try:
-                if margin_of(ar, condition, lenient)(instance) > 0:
+                if (margin := margin_of(ar, condition, lenient)(instance)) > 0:
+                    instance.margins[condition] = margin
                     continue
                 parts = atoms(ar, Atom(condition), instance)
                 return next((atom for atom in parts if atom.margin(ar, instance, lenient) < 0), Atom(condition))
@@ -65,14 +63,16 @@ class Repair:
         self, point: Point, goals: Sequence[Term], moves: int, tightness: float, kept: Container[Key] = ()
     ) -> Instance | None:
         """Changes the point, but for its `kept` coordinates. `tightness` is the chance that a move ends on the edge."""
-        while True:
-            instance = Instance(self.ar, self.plan, point)
-            atom = first_broken(instance, goals)
-            if atom is None:
-                return instance
+        instance = Instance(self.ar, self.plan, point)
+        while (atom := first_broken(instance, goals)) is not None:
             tight = atom.term.op == "eq" or (atom.term.op not in ("lt", "gt") and self.rng.random() < tightness)
-            if (moves := moves - 1) < 0 or not self._mend(point, atom, tight, kept):
+            if (moves := moves - 1) < 0 or (variable := self._mend(point, atom, tight, kept)) is None:
                 return None
+            last, instance = instance, Instance(self.ar, self.plan, point)
+            if (affected := self.plan.affected(variable)) is not None:
+                instance.update(last.unmoved(variable))
+                instance.margins = {part: x for part, x in last.margins.items() if affected.isdisjoint(part.free)}
+        return instance
 
     def tighten(self, point: Point) -> None:
         """Use up the room that each inequality leaves: claims fail first where their hypotheses are tight."""
@@ -90,7 +90,8 @@ class Repair:
                     back = 10 ** -self.rng.uniform(0.5, 4)
                     point.update({k: point[k] + back * (x - point[k]) for k, x in before.items() if k[0] in CONTINUOUS})
 
-    def _mend(self, point: Point, atom: Atom, tight: bool, kept: Container[Key]) -> bool:
+    def _mend(self, point: Point, atom: Atom, tight: bool, kept: Container[Key]) -> Term | None:
+        """Returns the variable that it has moved."""
         rng, probe = self.rng, Instance(self.ar, self.plan, point)
         try:
             start = slack(probe, atom)
@@ -98,10 +99,10 @@ class Repair:
             start = 0.0
         movable = [key for key in point if key in probe.seen and key not in kept]
         if not movable:
-            return False
+            return None
         base = {key: point[key] for key in self._choose(movable)}
         try:
-            moved = 1e-299 < abs(start) < inf and self._slide(point, base, atom, start, tight)
+            moved = 1e-299 < abs(start) < inf and self._slide(probe, base, atom, start, tight)
         except NO_VALUE:
             moved = False
         if not moved:
@@ -110,7 +111,7 @@ class Repair:
             point[key] = point.draw(key)
             if point[key] == base[key] and key[0] in CONTINUOUS:
                 point[key] = rng.uniform(0.1, 2)
-        return True
+        return next(iter(base))[1]  # type: ignore[no-any-return]
 
     def _choose(self, movable: list[Key]) -> list[Key]:
         """One coordinate, or all those of one variable."""
@@ -125,36 +126,38 @@ class Repair:
         keys = [key for key in keys if key[1] is variable]
         return keys if len(keys) > 1 and rng.random() < 0.7 else [rng.choice(keys)]
 
-    def _bound(self, point: Point, key: Key, atom: Atom, tight: bool) -> bool:
+    def _bound(self, probe: Instance, key: Key, atom: Atom, tight: bool) -> bool:
         """Where a variable is one side of the relation, read its new value off the other."""
         term, variable = atom.term, key[1]
-        if not has_gaps(term) or variable not in term.args or variable in self.plan.systems:
+        if variable not in term.args or len(key) > 2 or key[0] not in CONTINUOUS or not atom.has_gaps():
             return False
-        left = term.args[0] is variable
-        if variable in term.args[left].free:
+        left, affected = term.args[0] is variable, self.plan.affected(variable)
+        if variable in self.plan.inputs or affected is None or not affected.isdisjoint(term.args[left].free):
             return False
-        edge = atom.sides(self.ar, Instance(self.ar, self.plan, point))[left]
+        edge = atom.sides(self.ar, probe)[left]
         share = 0.0 if tight else self.rng.random() ** 1.5
         if left == (term.op in ("ge", "gt")):
-            point[key] = edge + share * max(abs(edge), 0.5)
+            value = edge + share * max(abs(edge), 0.5)
         else:
-            point[key] = edge - share * (edge if key[0] != "real" else max(abs(edge), 0.5))
-        if key[0] == "real" or point[key] > 0 or (point[key] == 0 and key[0] == "nonnegative"):
-            return True
-        point[key] = point.draw(key)
-        return False
+            value = edge - share * (edge if key[0] != "real" else max(abs(edge), 0.5))
+        if fits := key[0] == "real" or value > 0 or (value == 0 and key[0] == "nonnegative"):
+            probe.point[key] = value
+        return bool(fits)
 
-    def _slide(self, point: Point, base: dict[Key, float], atom: Atom, start: float, tight: bool) -> bool:
+    def _slide(self, probe: Instance, base: dict[Key, float], atom: Atom, start: float, tight: bool) -> bool:
         """Move one coordinate; or several, by scaling them or along the gradient."""
+        point = probe.point
+        if len(base) == 1 and self._bound(probe, next(iter(base)), atom, tight):
+            return True
+        unmoved = probe.unmoved(next(iter(base))[1])
 
         def measure(changes: dict[Key, float]) -> float:
             point.update(changes)
-            return slack(Instance(self.ar, self.plan, point), atom)
+            (instance := Instance(self.ar, self.plan, point)).update(unmoved)
+            return slack(instance, atom)
 
         if len(base) == 1:
             ((key, x),) = base.items()
-            if key[0] in CONTINUOUS and len(key) == 2 and self._bound(point, key, atom, tight):
-                return True
             return secant(lambda x: measure({key: x}), x, start, key[0], tight, self.rng)
         direction = base
         if len(base) <= 6 and self.rng.random() < 0.6:

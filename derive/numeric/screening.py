@@ -7,8 +7,8 @@ from math import inf
 
 from derive.numeric.arithmetic import NO_VALUE, Exhausted, Meter
 from derive.numeric.evaluate import margin_of
+from derive.numeric.feasible import planned, varied
 from derive.numeric.instances import Instance
-from derive.numeric.plan import Plan
 from derive.numeric.search import Search
 from derive.terms import Claim, Term, join
 
@@ -19,12 +19,11 @@ def screen(
     hypotheses: Sequence[Term], statements: Sequence[Term], seed: int = 0, points: int = 8
 ) -> list[tuple[int, int]]:
     """For each statement, at how many points it held and at how many it failed. The terms must be unfolded."""
-    plan, meter = Plan(Claim(join("and", statements), tuple(hypotheses))), Meter()
-    search, instances = Search(plan, meter, seed), []
+    plan, meter = planned(Claim(join("and", statements), tuple(hypotheses))), Meter()
+    search, instances = Search(plan, meter, seed), list[Instance]()
     meter.allow(_WORK_FOR_A_POINT * points, inf)
     with suppress(Exhausted):
-        for point in islice(search.varied(), points):
-            instances.append(Instance(search.floats, plan, point))
+        instances.extend(islice(varied(search), points))
     counts = []
     for statement in statements:
         margin, seen = margin_of(search.floats, statement, True), []

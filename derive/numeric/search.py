@@ -111,17 +111,17 @@ class Search:
                 yield found
             spent[turn] += self.meter.work - before if found is not False else 10**18
 
-    def _draw(self, mild: bool = False) -> Point:
+    def draw(self, mild: bool = False) -> Point:
         rng, styles = self.rng, self.styles
         size = rng.choice((1, 1, 1, 2, 2, 2, 3, 3, 4, 5))
         style, reach = rng.choice(styles[:7] if mild else styles), rng.choice((2, 3, 3, 4, 6, 12))
         return draw_point(rng, style, size, reach, draws.diagonal if rng.random() < 0.2 else None)
 
-    def _settle(self, point: Point, way: Way = (), effort: int = 1, tightness: float = 0.5) -> Instance | None:
+    def settle(self, point: Point, way: Way = (), effort: int = 1, tightness: float = 0.5) -> Instance | None:
         """Make the point satisfy the hypotheses, and the goals."""
         moves = 2 * (len(self.plan.conditions) + len(way)) + (8 if effort else 2)
         instance = self.repair.settle(point, way, moves, tightness)
-        if instance is None and effort and (self.plan.loose or self.inside is None):
+        if instance is None and effort and (self.plan.loose or (self.inside is None and self.rng.random() < 0.25)):
             instance = project(self.floats, self.plan, point, way, 25, self.inside is None and self.rng.random() < 0.5)
         if instance is not None and self.inside is None:
             self.inside = point.moved({})
@@ -143,7 +143,7 @@ class Search:
         return Status.HOLDS, margin
 
     def _sample(self, point: Point, effort: int, way: Way = ()) -> Iterator[Candidate]:
-        if (instance := self._settle(point, way, effort)) is not None:
+        if (instance := self.settle(point, way, effort)) is not None:
             yield from self._candidates(instance, way, effort)
 
     def _candidates(self, instance: Instance, way: Way, effort: int) -> Iterator[Candidate]:
@@ -170,24 +170,24 @@ class Search:
             yield None
 
     def _sampling(self) -> Iterator[Candidate | None]:
-        return self._trying(self._draw() for _ in count())
+        return self._trying(self.draw() for _ in count())
 
     def _tightened(self) -> Iterator[Point]:
         while True:
-            if self._settle(point := self._draw(mild=True), effort=0) is not None:
+            if self.settle(point := self.draw(mild=True), effort=0) is not None:
                 self.repair.tighten(point)
             yield point
 
     def _steering(self) -> Iterator[Candidate | None]:
         while True:
-            yield from self._sample(self._draw(), 1, self.rng.choice(self.failures))
+            yield from self._sample(self.draw(), 1, self.rng.choice(self.failures))
             yield None
 
     def _projecting(self) -> Iterator[Candidate | None]:
         while True:
-            point, way = self._draw(mild=True), self.rng.choice(self.failures)
+            point, way = self.draw(mild=True), self.rng.choice(self.failures)
             if self.rng.random() < 0.7:
-                self._settle(point, effort=0)
+                self.settle(point, effort=0)
             touching = weakened(way) if self.rng.random() < 0.3 else way
             if (instance := project(self.floats, self.plan, point, touching, 40)) is not None:
                 if touching == way:
@@ -198,8 +198,8 @@ class Search:
 
     def _descending(self, effort: int) -> Iterator[Candidate | None]:
         for attempt in count():
-            point, way = self._draw(mild=attempt % 4 < 3), self.rng.choice(self.failures)
-            if self._settle(point, way[:-1], tightness=0.1) is not None:
+            point, way = self.draw(mild=attempt % 4 < 3), self.rng.choice(self.failures)
+            if self.settle(point, way[:-1], tightness=0.1) is not None:
                 ar = self.wide if attempt % 2 else self.floats
                 for reached in descend(ar, self.plan, point, way, self.rng, 60 * effort**2):
                     if reached is not None:
@@ -264,26 +264,17 @@ class Search:
         for attempt in count() if self.plan.claim.variables else range(1):
             way = hazards[attempt % len(hazards)] if hazards and attempt % 5 < 4 else ()
             style = draws.small if attempt > len(hazards) else (draws.zeros, draws.ones)[attempt % 2]
-            point = self._draw() if attempt > 8 else draw_point(self.rng, style, 1 + attempt // 5, 3)
+            point = self.draw() if attempt > 8 else draw_point(self.rng, style, 1 + attempt // 5, 3)
             if not way and attempt > 8:
                 point = draw_point(self.rng, draws.small, 1, min(attempt, 300))
             self.meter.spend(20)
-            instance = self._settle(point, way, effort)
+            instance = self.settle(point, way, effort)
             if instance is None and way and effort and attempt % 3 == 0:
                 instance = project(self.floats, self.plan, point, way, 25)
             if instance is not None:
                 status = self._judge(instance)[0]
                 if status is Status.UNDEFINED or way or not self.plan.claim.variables:
                     yield Candidate(self.floats, point, way, status is Status.UNDEFINED)
-
-    def feasible(self, effort: int) -> Iterator[Candidate]:
-        if self.inside is not None:
-            yield Candidate(self.floats, self.inside, (), True)
-        for attempt in count() if self.plan.claim.variables else range(1):
-            point = self._draw(mild=attempt < 20)
-            self.meter.spend(20)
-            if self._settle(point, (), effort, 0.2) is not None or not self.plan.claim.variables:
-                yield Candidate(self.floats, point, (), True)
 
     def around(self, values: Mapping[Term, Fraction]) -> Iterator[Candidate]:
         given = {
@@ -295,37 +286,7 @@ class Search:
             yield Candidate(self.floats, Point(draws.simplest, given), way, True)
         near = {key: x if key[0] not in CONTINUOUS else float(x) for key, x in given.items() if abs(x) < 10**300}
         for way in self.failures * 4:
-            point = self._draw(mild=True).moved(near)
-            instance = project(self.floats, self.plan, point.moved({}), way, 25) or self._settle(point, way)
+            point = self.draw(mild=True).moved(near)
+            instance = project(self.floats, self.plan, point.moved({}), way, 25) or self.settle(point, way)
             if instance is not None:
                 yield from self._candidates(instance, way, 1)
-
-    def varied(self) -> Iterator[Point]:
-        """Points for the cross-check: mostly generic, in several sizes, some on edges."""
-        rng, meter, found = self.rng, self.meter, list[Point]()
-        # The work that may still go into fresh draws. Where they are hard to repair, most points are near others.
-        credit = 12_000
-        for attempt in count():
-            meter.spend(20)
-            before, fresh = meter.work, credit > 0 or not found
-            style = draws.small if attempt % 8 == 7 else draws.positive if attempt % 8 == 2 else draws.generic
-            size = (2, 1, 2, 3, 1, 2, 1, 2, 3, 2, 1, 2, 1, 2, 1, 2, 4)[attempt % 17]
-            if not fresh:
-                point = self._beside(rng.choice(found))
-            else:
-                shape = draws.diagonal if self.plan.loose and attempt % 2 else None
-                point = draw_point(rng, style, size, 2 + size, shape) if found or attempt < 6 else self._draw()
-            settled = self._settle(point, (), int(not found or bool(self.plan.loose)), 0.1) is not None
-            credit = max(
-                credit + 400 * settled + (before - meter.work if fresh else (meter.work - before) // 2), -20_000
-            )
-            if settled:
-                found.append(point)
-            if settled or not self.plan.claim.variables:
-                yield point
-
-    def _beside(self, point: Point) -> Point:
-        """Where few draws can be repaired, stay near one that was."""
-        width = 10 ** -self.rng.uniform(0.3, 2)
-        keys = [key for key in point if key[0] in CONTINUOUS]
-        return point.moved({key: point[key] * (1 + self.rng.uniform(-width, width)) for key in keys})

@@ -7,10 +7,10 @@ from derive.numeric.arithmetic import NO_VALUE, Exhausted, Meter
 from derive.numeric.certain import Between, Certain, Root
 from derive.numeric.draws import simplest
 from derive.numeric.families import parameter_of
+from derive.numeric.feasible import planned
 from derive.numeric.floats import Floats
 from derive.numeric.instances import Atom, Instance, Point
 from derive.numeric.kinds import CONTINUOUS, LEAST, Key
-from derive.numeric.plan import Plan
 from derive.numeric.reals import ball_of
 from derive.terms import Claim, Term
 from derive.terms.counterexample import Counterexample
@@ -38,7 +38,7 @@ def along(claim: Claim, found: Counterexample) -> Slice | None:
     relation = found.relation
     if relation is None or found.sides is None or relation.args[0].dims or not found.coordinates:
         return None
-    plan, meter = Plan(claim.prepared()), Meter()
+    plan, meter = planned(claim.prepared()), Meter()
     meter.allow(_WORK, float("inf"))
     ar, point = Floats(meter), Point(simplest, {key: _plain(x, meter) for key, x in found.coordinates})
 
