@@ -27,11 +27,7 @@ overfitting = Derivation(
     "Benign overfitting",
     assume=[sigma > 0, norm(w) <= norm(w_star + u), *spans, norm(v_star) <= 1, *norm_errors],
 )
-in_ball = (
-    overfitting.calc("in the ball", norm(w))
-    .le(norm(w_star) + norm(u))
-    .le(norm(w_star) + size, by=norm_bound.at({N: norm(u)}))
-)
+in_ball = overfitting.step("in the ball", norm(w) <= norm(w_star) + size, by=norm_bound.at({N: norm(u)}))
 overfitting.step(
     "risk",
     L <= errors.subs(W1, W) * (sqrt(1 + eps) * sigma + norm(w_star) * W / sqrt(n)) ** 2,

@@ -269,6 +269,7 @@ def fitted_noise(rng, draws, n=200, d=100):
 
 least_squares_limits = tests(
     is_near(fitted_noise, 1 / 2, within=0.05),
+    is_near(radius, 1, within=0.05),
     rejects={"the population limit for the empirical one": is_near(fitted_noise, 1 / 2 / (1 - 1 / 2), within=0.05)},
 )
 

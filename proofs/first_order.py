@@ -31,15 +31,19 @@ kkt.step(
     assume=Lhat(w_hat) <= Lhat(w_star),
 )
 
-rate = Derivation("Solving for the excess risk")
 both = [e_hat**2 <= s * h * e, e <= c * (e_hat + h * e)]
-solved = rate.calc("solve", e**2 * (1 - c * h) ** 4, assume=[c * h < 1, *both]).le(c**4 * s**2 * h**2)
+room = Derivation("Solving for the excess risk", assume=[c * h < 1, *both])
+squared = room.calc("solve squared", ((1 - c * h) * e) ** 2).le((c * e_hat) ** 2).le(c**2 * s * h * e)
+divided = room.step("solve divided", (1 - c * h) ** 2 * e <= c**2 * s * h, by=squared)
+solved = room.step("solve", e**2 <= c**4 * s**2 * h**2 / (1 - c * h) ** 4, by=divided)
+
+rate = Derivation("The order of the excess risk")
 rate.step("solve order", lesssim(e**2, s**2 * h**2), assume=[beta <= 1, h <= Rational(1, 3), *both], by=solved)
 rate.finding("F10 without room", lesssim(e**2, s**2 * h**2), assume=[beta <= 1, h <= 1, *both])
 rate.step("loose", gamma / (1 - sqrt(gamma)) ** 4 > gamma / (1 - gamma), assume=[gamma > 0, gamma < 1])
 
 # e is the population norm of u, and sqrt(p) * e the complexity.
-fast = Derivation("The fast rate", assume=[minimal, inner(u, x) <= sqrt(p) * e, c * sqrt(p / n) < 1])
+fast = Derivation("The fast rate", assume=minimal)
 gauss = fast.cite(
     "gauss",
     inner(xi, X @ u) <= norm(xi) * sqrt(p) * e,
@@ -52,6 +56,7 @@ noiseless = gordon.theorem.at(
 )
 fast.step(
     "population",
-    e**2 * (1 - c * sqrt(p / n)) ** 4 <= c**4 * norm(xi) ** 2 / n * p / n,
+    e**2 <= c**4 * norm(xi) ** 2 / n * p / n / (1 - c * sqrt(p / n)) ** 4,
+    assume=[inner(u, x) <= sqrt(p) * e, c * sqrt(p / n) < 1],
     by=[empirical, noiseless, solved.at({e_hat: norm_in(Sigma_hat, u), s: norm(xi) / sqrt(n), h: sqrt(p / n)})],
 )

@@ -41,7 +41,8 @@ misfit = xi - Z1 @ w1 - norm(w2) * G
 constraint = norm(misfit) <= inner(w2, H)
 lagrangian = define("M", lam, inner(lam, misfit) - norm(lam) * inner(w2, H))
 aux.step("constraint suffices", lagrangian(lam) <= 0, assume=constraint)
-aux.step("constraint is needed", constraint, assume=[lagrangian(misfit) <= 0, lagrangian(lam) <= 0, norm(lam) > 0])
+aux.step("constraint is needed", constraint, assume=[norm(misfit) > 0, lagrangian(misfit) <= 0])
+aux.step("constraint at no misfit", inner(w2, H) >= 0, assume=[norm(lam) > 0, -norm(lam) * inner(w2, H) <= 0])
 aux.calc("rest", inner(w - w_star, msqrt(Sigma) @ H)).eq(inner(H, msqrt(Sigma) @ (w - w_star)))
 
 event = Derivation("Two norms and one angle", assume=[rho < 1, alpha < 1])
@@ -61,7 +62,7 @@ lower_bound = norm(norm(v) * G - xi) ** 2 >= (1 - rho) * (1 - alpha) ** 2 * n * 
 lower = event.step("lower", lower_bound, by=[events, cross.at({t: norm(v)})])
 
 unbounded = Derivation("The events need small errors", assume=[orthogonal, *long])
-unbounded.finding("F11 alpha over 1", lower_bound, assume=rho < 1)
+unbounded.finding("F11 alpha over 1", lower_bound, assume=[rho < 1, alpha > 1])
 
 slack = Derivation("The constant beta", assume=[rho < 1, alpha < 1])
 beta0 = define("beta", solve_for(Eq((1 + beta) * (1 - rho) * (1 - alpha) ** 2, 1), beta, assume=[rho < 1]))
@@ -104,9 +105,12 @@ isometry = kzss.cite(
     note="Here z is Z_1 w_1. The singular values of an n by k Gaussian matrix are within sqrt(k) + t of sqrt(n).",
     **evidence.near_isometry,
 )
-kzss.step(
-    "projection",
-    inner(w2, H) ** 2 >= (1 - 2 * rho) * (1 - alpha) ** 2 * n * (sigma**2 + norm(w1) ** 2 + norm(w2) ** 2),
-    assume=[*apart[1:], norm(xi - z - norm(w2) * G) <= inner(w2, H)],
-    by=[events, isometry, three.at({t: norm(w2)})],
+(
+    kzss.calc("projection", inner(w2, H) ** 2, assume=[*apart[1:], norm(xi - z - norm(w2) * G) <= inner(w2, H)])
+    .ge(norm(xi - z - norm(w2) * G) ** 2)
+    .ge(
+        (1 - 2 * rho) * (norm(xi) ** 2 + norm(z) ** 2 + norm(w2) ** 2 * norm(G) ** 2),
+        by=[events, three.at({t: norm(w2)})],
+    )
+    .ge((1 - 2 * rho) * (1 - alpha) ** 2 * n * (sigma**2 + norm(w1) ** 2 + norm(w2) ** 2), by=[events, isometry])
 )

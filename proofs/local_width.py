@@ -2,10 +2,10 @@
 
 import evidence
 import gordon
-from notation import Lhat, Sigma, beta, delta, gamma, n, norm_in, sigma, u, w, w_star, x
+from notation import Lhat, Sigma, beta, delta, gamma, n, sigma, u, w, w_star, x
 from sympy import Abs, And, Eq, Max, exp, log, sqrt, symbols
 
-from derive import Derivation, define, inner, minimiser, variables
+from derive import Derivation, define, inner, minimiser, msqrt, norm, variables
 
 r, s, t, a = symbols("r s t a", nonnegative=True)  # r, s and t are radii
 W, (f, g) = variables("W", "concave"), variables("f g", "convex")
@@ -20,11 +20,8 @@ sphere.step(
 
 local = Derivation("Convexity in the radius", assume=a <= 1)
 mix, mean = (1 - a) * u + a * w, (1 - a) * s + a * t
-local.step(
-    "mix radius",
-    norm_in(Sigma, mix - w_star) <= mean,
-    assume=[norm_in(Sigma, u - w_star) <= s, norm_in(Sigma, w - w_star) <= t],
-)
+distance = define("e", w, norm(msqrt(Sigma) @ (w - w_star)))
+local.step("mix radius", distance(mix) <= mean, assume=[distance(u) <= s, distance(w) <= t])
 local.step(
     "mix in K", g(mix) <= 0, assume=[g(u) <= 0, g(w) <= 0], note="K is where the convex function g is at most 0."
 )
@@ -36,7 +33,7 @@ psi = define("psi", r, sqrt(sigma**2 + r**2) - W(r) / sqrt(n))
 root = local.step("psi root", sqrt(sigma**2 + mean**2) <= (1 - a) * sqrt(sigma**2 + s**2) + a * sqrt(sigma**2 + t**2))
 local.step("psi", psi(mean) <= (1 - a) * psi(s) + a * psi(t), by=root)
 local.step("trap train", sqrt(Lhat(mix)) <= (1 - a) * sqrt(Lhat(u)) + a * sqrt(Lhat(w)))
-local.step("trap", f(w) >= f(mix), assume=f(mix) > f(u))
+local.step("trap", f(w) > f(mix), assume=[a < 1, f(mix) > f(u)])
 local.cite("minimax", note="The least root training error is about the minimum of psi.", **evidence.minimax)
 local.cite("grid", note="The union bound: M radii, each at level delta/M.", **evidence.union_bound)
 

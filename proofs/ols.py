@@ -2,7 +2,7 @@
 
 import evidence
 import gordon
-from notation import H, Sigma, beta, d, ell, eps, gamma, n, norm_in, sigma, w, w_star, x
+from notation import H, Sigma, beta, d, ell, eps, gamma, n, sigma, w, w_star, x
 from sympy import Abs, And, Eq, Limit, Rational, oo, sqrt, symbols
 
 from derive import Derivation, complete_square, inner, lesssim, msqrt, norm, roots
@@ -10,7 +10,7 @@ from derive import Derivation, complete_square, inner, lesssim, msqrt, norm, roo
 e, Lhat = symbols("e Lhat", nonnegative=True)  # e**2 is the excess risk
 quadratic = sigma**2 + e**2 <= (sqrt(Lhat) + sqrt(gamma) * e) ** 2
 
-complexity = Derivation("The complexity of least squares", assume=Eq(e, norm_in(Sigma, w - w_star)))
+complexity = Derivation("The complexity of least squares", assume=Eq(e, norm(msqrt(Sigma) @ (w - w_star))))
 cs = complexity.step("cs", inner(w - w_star, msqrt(Sigma) @ H) <= norm(H) * e)
 scaling = Derivation("The proportional regime", assume=Eq(gamma, d / n))
 scale = scaling.calc("scale", sqrt(d) * e / sqrt(n)).eq(sqrt(gamma) * e)

@@ -28,24 +28,26 @@ risk = line.calc("risk", L(w_a) - sigma**2).eq(a**2 * (L(w_ols) - sigma**2))
 shift = line.calc("risk gap", L(w_a) - L(w_ols), by=risk).eq((a**2 - 1) * (L(w_ols) - sigma**2))
 
 order = Derivation("The slack of a quarter power", assume=[gamma > 0, gamma < 1, sigma > 0])
+empirical, excess, fixed = norm_in(Sigma_hat, u) ** 2, L(w_ols) - sigma**2, [gamma, sigma]
 limits = order.cite(
     "limits",
-    And(Eq(norm_in(Sigma_hat, u) ** 2, gamma * sigma**2), Eq(L(w_ols) - sigma**2, sigma**2 * gamma / (1 - gamma))),
-    note="The limits in probability of the empirical and the population excess risk, from the chi-squared laws.",
+    And(asymp(empirical, gamma * sigma**2), asymp(excess, sigma**2 * gamma / (1 - gamma))),
+    note="By the chi-squared laws, each left side tends in probability to its right side.",
     **evidence.least_squares_limits,
 )
 quarter, c, size = Rational(1, 4), symbols("c", positive=True), symbols("n", positive=True)
 near = [a > 1, asymp(a - 1, n**-quarter)]
-fixed = [gamma, sigma]
+second = order.step("order second", asymp((1 - a) ** 2, 1 / sqrt(n)), assume=near)
+first = order.step("order first", asymp(a**2 - 1, n**-quarter), assume=near)
 (
     order.calc("order training", Lhat(w_a) - Lhat(w_ols), assume=[Eq(X.T @ (Y - X @ w_ols), origin), *near])
-    .eq((1 - a) ** 2 * gamma * sigma**2, by=[train, limits])
-    .asymp(1 / sqrt(n), fixed=fixed)
+    .eq((1 - a) ** 2 * empirical, by=train)
+    .asymp(1 / sqrt(n), by=[second, limits], fixed=fixed)
 )
 (
     order.calc("order risk", L(w_a) - L(w_ols), assume=near)
-    .eq((a**2 - 1) * sigma**2 * gamma / (1 - gamma), by=[shift, limits])
-    .asymp(n**-quarter, fixed=fixed)
+    .eq((a**2 - 1) * excess, by=shift)
+    .asymp(n**-quarter, by=[first, limits], fixed=fixed)
 )
 order.calc("order fluctuation", sigma**2 * sqrt(2 * (n - d)) / n, assume=Eq(d, gamma * n)).eq(
     sigma**2 * sqrt(2 * (1 - gamma) / n)

@@ -4,7 +4,7 @@ import evidence
 from gordon import F, theorem
 from gordon import L as L_at_w
 from notation import H, Sigma1, Sigma2, alpha, beta, d, delta, n, norm_in, sigma, u, w, w_star, x
-from sympy import Abs, And, Eq, Max, Sum, exp, log, sqrt, symbols
+from sympy import Abs, And, Eq, Sum, exp, log, sqrt, symbols
 
 from derive import Derivation, ForAll, define, inner, lesssim, msqrt, norm, solve_for, variables
 
@@ -21,12 +21,13 @@ supremum = conc.cite(
 level = sqrt(2 * log(32 / delta))
 conc.calc("level", exp(-(t**2) / 2), assume=[delta <= 1, Eq(t, level)]).eq(delta / 32)
 
-absorb = Derivation("Moving the head term to the left", assume=h * sqrt(1 + beta) < 1)
-loss = L_at_w
-inflation = (
-    solve_for(Eq(sqrt(loss), sqrt(1 + beta) * (1 + h * sqrt(loss))), sqrt(loss), assume=h * sqrt(1 + beta) < 1) ** 2
+loss, c = L_at_w, sqrt(1 + beta)
+absorb = Derivation(
+    "Moving the head term to the left", assume=[h * c < 1, loss <= (1 + beta) * (M + h * sqrt(loss)) ** 2]
 )
-absorbed = absorb.step("absorb", loss <= inflation * M**2, assume=loss <= (1 + beta) * (M + h * sqrt(loss)) ** 2)
+inflation = solve_for(Eq(sqrt(loss), c * (1 + h * sqrt(loss))), sqrt(loss), assume=h * c < 1) ** 2
+moved = absorb.step("absorb root", (1 - h * c) * sqrt(loss) <= c * M)
+absorbed = absorb.step("absorb", loss <= inflation * M**2, by=moved)
 absorb.constant("betaSplit", inflation, by=absorbed, symbol=r"1+\beta'")
 error = Derivation("The price of the head", assume=16 * k <= n)
 error.step("absorb rate", lesssim(1 / (1 - sqrt(k / n)) ** 2 - 1, sqrt(k / n)))
@@ -36,7 +37,8 @@ Sigma = define("Sigma", Sigma1 + Sigma2)
 L = define("L", sigma**2 + norm_in(Sigma, w - w_star) ** 2)
 head = (
     split.calc("head", inner(w - w_star, msqrt(Sigma1) @ H1))
-    .le(norm_in(Sigma1, w - w_star) * norm(H1))
+    .le(norm(msqrt(Sigma1) @ (w - w_star)) * norm(H1))
+    .eq(norm_in(Sigma1, w - w_star) * norm(H1))
     .le(sqrt(L) * norm(H1))
 )
 row = msqrt(Sigma1) @ H1 + msqrt(Sigma2) @ H
@@ -71,8 +73,9 @@ bound = split.step(
 lam = variables("lambda", "nonnegative sequence")
 i, j = symbols("i", integer=True), symbols("j", integer=True, positive=True)
 spike = Derivation("One spike hides a large effective rank", assume=[Eq(lam[0], j), ForAll(Eq(lam[i], 1), (i, 1, j))])
-trace = spike.calc("spike tail", Sum(lam[i], (i, 1, j)) / lam[1]).eq(j)
-spike.calc("spike whole", Sum(lam[i], (i, 0, j)) / Max(lam[0], lam[1]), by=trace).eq(2)
+tail_trace = spike.calc("spike trace", Sum(lam[i], (i, 1, j))).eq(j)
+spike.step("spike tail", Eq(Sum(lam[i], (i, 1, j)) / lam[1], j), by=tail_trace)
+spike.step("spike whole", And(lam[1] <= lam[0], Eq(Sum(lam[i], (i, 0, j)) / lam[0], 2)), by=tail_trace)
 
 dilation = Derivation("Dilating the set dilates its width")
 dilation.step(

@@ -13,13 +13,18 @@ from derive.derivation.loading import mentions
 from derive.derivation.notation import Definition
 from derive.derivation.steps import Premise, Step
 from derive.terms import Claim, InputError, Term, join, make, rebuild
-from derive.verdicts.limited import decide_here
 from derive.verdicts.verdict import Options, Verdict
 
 if TYPE_CHECKING:
     from derive.numeric.simulations import Outcome
 
 Decide = Callable[[Claim, Options], Verdict]
+
+
+def _decide_here(claim: Claim, options: Options) -> Verdict:
+    from derive.verdicts.limited import decide_here
+
+    return decide_here(claim, options)
 
 
 class Result(NamedTuple):
@@ -46,7 +51,7 @@ class Checker:
     def __init__(
         self,
         options: Options = Options(),  # noqa: B008
-        decide: Decide = decide_here,
+        decide: Decide = _decide_here,
         edits: Mapping[Any, Term] | None = None,
         trust: bool = False,
     ) -> None:
@@ -139,9 +144,9 @@ class Checker:
         known = dict.fromkeys(self._redefined(hypothesis, step) for hypothesis in step.hypotheses)
         uses = [(premise, [need for need in self._needs(premise) if need not in known]) for premise in step.premises]
         for premise, needs in sorted(uses, key=lambda use: bool(use[1])):
-            for need in needs:
-                claim = Claim(need, tuple(known))
-                if need not in known and (verdict := self._verdict(claim, self.options)).verdict != "proved":
+            for need in (need for need in needs if need not in known):
+                claim, verdict = self._follows(need, tuple(known))
+                if verdict.verdict != "proved":
                     if verdict.verdict in ("vacuous", "error"):
                         return Result(step, verdict.verdict, verdict, claim)
                     message = f"it uses {premise.step.name}, which needs {need}; that is {verdict.verdict} here"
@@ -151,6 +156,17 @@ class Checker:
             if (statement := self._statement(premise.step)) is not None:
                 known[premise.of(statement)] = None
         return tuple(known)
+
+    def _follows(self, need: Term, known: tuple[Term, ...]) -> tuple[Claim, Verdict]:
+        """Most needs are signs and ranges, so the hypotheses that have no other variables are tried alone first.
+        The cross-check is left to the step itself."""
+        options = self.options._replace(instances=0)
+        near = tuple(hypothesis for hypothesis in known if set(hypothesis.free) <= set(need.free))
+        if near != known:
+            verdict = self._verdict(Claim(need, near), options._replace(effort=0))
+            if verdict.verdict == "proved":
+                return Claim(need, near), verdict
+        return Claim(need, known), self._verdict(Claim(need, known), options)
 
     def _citation(self, step: Step) -> Result:
         if self._trust or not (step.evidence or step.rejects):
@@ -176,7 +192,7 @@ class Checker:
         result = self._judged(step, Claim(make("eq", printed, value), context))
         if not result.ok or value in parts:
             return result._replace(printed=printed)
-        quick = self.options._replace(effort=min(self.options.effort, 1))
+        quick = self.options._replace(effort=min(self.options.effort, 1), instances=0)
         for part in sorted(parts, key=lambda part: (len(set(part.free) ^ set(value.free)), -part.depth)):
             if self._verdict(Claim(make("eq", value, part), context), quick).verdict == "proved":
                 return result._replace(printed=printed)

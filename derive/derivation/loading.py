@@ -62,9 +62,9 @@ def mentions(step: Step, definition: Definition) -> bool:
     )
 
 
-def load(paths: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Proofs:
+def load(paths: str | PathLike[str] | Iterable[str | PathLike[str]], library: Library | None = None) -> Proofs:
     """Run the proof files among these files and folders. Nothing is decided."""
-    library = Library()
+    library = library or Library()
     files = []
     for path in map(Path, [paths] if isinstance(paths, str | PathLike) else paths):
         if not path.exists():
@@ -104,6 +104,8 @@ class Library:
 
     def __init__(self) -> None:
         self.files: dict[Path, ProofFile] = {}
+        self.imported: set[str] = set()
+        """The files of the other modules that they imported."""
         self._modules: dict[Path, ModuleType] = {}
         self._failures: dict[Path, BaseException] = {}
 
@@ -167,7 +169,9 @@ class Library:
                 return module if fromlist else top
         if level:
             raise ModuleNotFoundError(f"there is no file {shown(places[0])}.py")
-        return builtins.__import__(name, globals, locals, fromlist or (), level)
+        found = builtins.__import__(name, globals, locals, fromlist or (), level)
+        self.imported.update(filter(None, [getattr(sys.modules.get(name), "__file__", None)]))
+        return found
 
     def _module(self, place: Path, root: Path) -> ModuleType | None:
         path = place.parent / f"{place.name}.py"

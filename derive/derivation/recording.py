@@ -6,7 +6,7 @@ A formula that cannot be read is recorded as that step's error, so the other ste
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -39,16 +39,13 @@ class Derivation:
         self.path, self.line = Path(frame.f_code.co_filename), frame.f_lineno
         self.steps: list[Step] = []
         self.notation = Notation()
+        self.definitions: Collection[Definition] = self.notation.reader.definitions
         self.hypotheses: tuple[Term, ...] = ()
         self.error = ""
         try:
             self.hypotheses = self._assumed(assume)
         except InputError as error:
             self.error = f"line {self.line}: {error}"
-
-    @property
-    def definitions(self) -> list[Definition]:
-        return list(self.notation.reader.definitions)
 
     @property
     def variables(self) -> tuple[Term, ...]:

@@ -48,6 +48,7 @@ class Evidence:
 def weigh(evidence: Iterable[Evidence], rejects: Mapping[str, Evidence], seed: int) -> tuple[Outcome, ...]:
     """Run the tests of a fact and of its wrong variants."""
     import numpy as np
+    from threadpoolctl import threadpool_limits
 
     streams = np.random.default_rng(abs(seed))
 
@@ -60,7 +61,9 @@ def weigh(evidence: Iterable[Evidence], rejects: Mapping[str, Evidence], seed: i
 
     tests = [("the statement", test, True) for test in evidence] + [(*item, False) for item in rejects.items()]
     try:
-        return tuple(test.run(draw)._replace(name=name, expected=expected) for name, test, expected in tests)
+        # On matrices this small, BLAS threads only spin, and on a busy computer they cost a factor of 30.
+        with threadpool_limits(1):
+            return tuple(test.run(draw)._replace(name=name, expected=expected) for name, test, expected in tests)
     except InputError:
         raise
     except Exception as error:  # Samplers and laws are their author's code, and may raise anything.

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from derive.derivation import load
+from derive.derivation.remembered import load_remembered
 
 HEAD = 'from sympy import symbols\nfrom derive import Derivation\nx = symbols("x", real=True)\n'
 FILES = {
@@ -86,3 +87,15 @@ def test_loading_runs_each_file_once_and_keeps_what_came_before_an_error(project
     assert [error.split("broken.py")[1] for error in proofs.errors] == [
         ":6: NameError: name 'undefined_name' is not defined"
     ]
+
+
+def test_remembered_steps_follow_every_edit(tmp_path, capsys):
+    path = tmp_path / "one.py"
+    source = HEAD + 'print("RUNS")\nDerivation("One").step("step", x > 1)\n'
+    path.write_text(source)
+    seen = [str(load_remembered(tmp_path).steps[0].statement) for _ in range(2)]
+    assert (seen, capsys.readouterr().out.count("RUNS")) == (["x > 1", "x > 1"], 1)
+    path.write_text(source.replace("x > 1", "x > 2"))
+    assert str(load_remembered(tmp_path).steps[0].statement) == "x > 2"
+    (tmp_path / ".derive_cache" / "steps.pickle").write_bytes(b"cut sho")
+    assert str(load_remembered(tmp_path).steps[0].statement) == "x > 2"
