@@ -5,6 +5,7 @@ python benchmarks/ratios.py --diff OLD NEW    (also times `derive diff OLD NEW -
 """
 
 import argparse
+import compileall
 import json
 import os
 import statistics
@@ -19,6 +20,7 @@ ROOT = Path(__file__).parents[1]
 DERIVE = [sys.executable, "-m", "derive"]
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 IMPORT_SYMPY = [sys.executable, "-c", "import sympy"]
+FAILED: list[str] = []
 
 
 class Cost(NamedTuple):
@@ -33,7 +35,7 @@ def run(command: list, statuses: tuple[int, ...] = (0,)) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in statuses:
-        sys.exit(f"{' '.join(map(str, command))} exited with status {process.returncode}")
+        FAILED.append(f"{' '.join(map(str, command))} exited with status {process.returncode}")
     return Cost(time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
 
@@ -91,6 +93,8 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=9, metavar="N", help="runs of each quick command")
     parser.add_argument("--size", type=int, default=500, metavar="N", help="claims in the smaller file")
     args = parser.parse_args()
+    # An installed package, like SymPy here, has its bytecode. Give it to a checkout too.
+    compileall.compile_dir(ROOT / "derive", quiet=1)
     few = max(1, args.repeats // 3)
     print("| measure | figures | result | target | met |\n|---|---|---|---|---|")
     against_sympy("`derive --help`", [*DERIVE, "--help"], 0.5, args.repeats)
@@ -113,6 +117,8 @@ def main() -> None:
         two = run([*claims(Path(name), 10 * args.size), "--jobs", "2"])
         figures = f"{large.seconds:.2f} s, {two.seconds:.2f} s"
         row(f"one worker against two, on {10 * args.size} claims", figures, large.seconds / two.seconds, ">=", 1.7)
+    if FAILED:
+        sys.exit("\n".join(["These runs failed, so their rows are void:", *dict.fromkeys(FAILED)]))
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ def mathml(latex: str, display: bool = False) -> str | None:
 
 
 def _polish(row: Element) -> None:
-    """Follow TeX where MathML's defaults differ: in the room around arrows, slashes and `log`, and upright Greek capitals."""
+    """Follow TeX, not MathML, in the room around arrows, slashes and `log`, and in upright Greek capitals."""
     for element in row.iter():
         text = _text(element)
         room = _ROOM.get(text, "0.15em" if element.tag == "mi" and len(text) > 1 and text.isalpha() else None)

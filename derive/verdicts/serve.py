@@ -5,6 +5,7 @@ lock, so it also ends a computation that never returns to Python, and it still d
 """
 
 import faulthandler
+import gc
 import os
 import pickle
 import sys
@@ -16,6 +17,7 @@ def serve() -> None:
     # What a solver prints must reach neither the pipe nor the parent's standard output.
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
+    gc.set_threshold(100_000)  # a search makes many small objects, and the default spends a tenth of its time on them
     while True:
         try:
             sys.path[:], timeout, request = pickle.load(requests)

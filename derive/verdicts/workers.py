@@ -23,7 +23,7 @@ MEMORY = 500 * 2**20
 """The resident bytes past which a worker is killed."""
 _AHEAD = 4096
 """How many results may wait behind a slow task. It bounds the parent's memory."""
-_PATIENCE = 0.05
+_PATIENCE = 0.1
 """Seconds between looks at the memory of a slow task."""
 _START = "import sys; sys.path[:] = sys.argv[1:]; from derive.verdicts.serve import serve; serve()"
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")

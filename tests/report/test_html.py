@@ -33,10 +33,11 @@ HARNESS = """<iframe src="report.html" style="width: WIDTHpx; height: 800px; bor
 onload = () => {
   const page = frames[0].document, all = selector => [...page.querySelectorAll(selector)];
   const badges = () => all("article").filter(a => a.offsetHeight).map(a => a.querySelector(".badge").textContent);
+  const top = element => element.getBoundingClientRect().top;
   const seen = {
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     clipped: all(".formula").filter(formula => formula.scrollWidth > formula.clientWidth).length,
-    raised: all(".formula msup").map(p => p.lastChild.getBoundingClientRect().top - p.firstChild.getBoundingClientRect().top),
+    raised: all(".formula msup").map(power => top(power.lastChild) - top(power.firstChild)),
     plots: all("figure svg").map(plot => plot.getBoundingClientRect().width),
     requests: frames[0].performance.getEntriesByType("resource").length,
   };
