@@ -145,5 +145,14 @@ class Dominates:
     powers: Cone
 
 
+@dataclass(slots=True, eq=False)
+class Branches:
+    """A polynomial in an absolute value or an extreme, from a cone for it at each value that this atom can take."""
+
+    value: Value
+    atom: int
+    cones: tuple[Cone, ...]
+
+
 Proof = Evident | Combine | Refute | Both | Otherwise | Contradiction | Fix | Have | Cases | Apply | Trusted
-Cone = Lemma | Signed | Square | Sum | Product | Quotient | Denial | Dominates
+Cone = Lemma | Signed | Square | Sum | Product | Quotient | Denial | Dominates | Branches

@@ -1,8 +1,12 @@
 """Replays a certificate. It accepts only what follows from the hypotheses, whoever built the certificate."""
 
+from functools import reduce
+from operator import or_
+
 from derive.kernel.certificate import (
     Apply,
     Both,
+    Branches,
     Cases,
     Combine,
     Cone,
@@ -25,6 +29,7 @@ from derive.kernel.certificate import (
 )
 from derive.kernel.context import Context
 from derive.kernel.logic import SIGN_OF_GAP, conjuncts, instance, is_comparison, negate, range_of
+from derive.kernel.normal import branches
 from derive.kernel.rules import RULES
 from derive.kernel.rules.rule import NotApplicable
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, Sign, plus, raised, times, within
@@ -140,4 +145,8 @@ class _Checker:
                 y, _ = self.cone(context, Signed(smaller), denied)
                 if within(sign | gap_sign, NONNEGATIVE) and context.reduce(x**degree - y**degree - gap).is_zero:
                     return x - y, gap_sign | POSITIVE
+            case Branches(value, atom, cones) if cones:
+                found, wanted = [self.cone(context, part, denied) for part in cones], branches(context, value, atom)
+                if [context.reduce(part).key for part, _ in found] == [part.key for part in wanted]:
+                    return value, reduce(or_, [sign for _, sign in found])
         raise Rejected(f"a {type(cone).__name__} in the combination is not justified")

@@ -7,7 +7,6 @@ are read again. Everything here follows from the facts; forgetting any of it cou
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -81,16 +80,20 @@ class Doubt(NamedTuple):
 
 
 class Context:
-    def __init__(self, atoms: Table | None = None, letters: Table | None = None) -> None:
+    def __init__(
+        self, atoms: Table | None = None, letters: Table | None = None, grain: dict[Term, int] | None = None
+    ) -> None:
         self.atoms, self.letters = atoms or Table(), letters or Table()
         self.absurd = False
         self.facts: dict[Term, None] = {}
         self.variables: dict[Term, None] = {}
-        self.signs: dict[str, tuple[tuple[fmpq, Sign], ...]] = {}
-        """For a monic polynomial p with no constant term, signs of p + c."""
+        self.signs: dict[Monomial, tuple[tuple[str, fmpq, Sign], ...]] = {}
+        """By leading monomial: a monic polynomial p with no constant term, a number c, and the sign of p + c."""
         self.definitions: dict[Term, Term] = {}
         self.rewrites: dict[words.Word, words.Linear] = {}
-        self.grain: dict[Term, int] = {}
+        self.grain = {
+            x: degree for x, degree in (grain or {}).items() if x.op == "var" and x.kind.name in normal.KIND_SIGNS
+        }
         """Bases that are written as a power of one root of theirs, with its degree."""
         self.outer: tuple[Context, Term] | None = None
         """Under a binder: the context around it, and the bound variable."""
@@ -127,10 +130,9 @@ class Context:
         return self._children[key]
 
     def branch(self) -> Context:
-        child = copy.copy(self)
-        for name, field in vars(self).items():
-            if type(field) is dict:
-                setattr(child, name, {} if name in ("_children", "_signs", "interiors") else field.copy())
+        child = object.__new__(Context)
+        vars(child).update({name: f.copy() if type(f) is dict else f for name, f in vars(self).items()})
+        child._children, child._signs, child.interiors = {}, {}, {}
         return child
 
     def adopt(self, outer: Context) -> None:
@@ -224,11 +226,11 @@ class Context:
             low, high = zero.coefficients(atom, step)
             if low.degree(atom) or self.sign(high) & NULL or target in self.definitions:
                 continue
-            solution = -low / high
+            solution, is_subject = -low / high, self.value(fact.args[0]).key == Value.atom(atom).key
             if any(target in self.atoms[other].walk() for other in solution.atoms):
                 continue
             if solution.atoms and (
-                (target.op in ("sum", "product") and target is not fact.args[0])
+                (target.op in ("sum", "product") and not is_subject)
                 or target.op not in _SOLVABLE
                 or (looks_integer(target) and not self.is_integer(solution ** (degree // step)))
             ):
@@ -236,7 +238,7 @@ class Context:
             rank = _SOLVABLE.index(target.op) if target.op in _SOLVABLE else len(_SOLVABLE)
             cost = (
                 self.outer is not None and self.outer[1] not in target.free,
-                target.op not in ("sum", "product", "mean") or target is not fact.args[0],
+                target.op not in ("sum", "product", "mean") or not is_subject,
                 rank > 2,
                 target not in fact.args,
                 rank,
@@ -380,10 +382,12 @@ class Context:
         sign = self.termwise_sign(polynomial) if atom is None else normal.own_sign(self, atom)
         if sign in (NEGATIVE, NULL, POSITIVE):
             return sign
-        key, offset, scale = _place(polynomial) if self.signs else ("", fmpq(), ANY)
-        for known_offset, known in self.signs.get(key, ()):
-            sign &= times(scale, plus(known, sign_of(offset - known_offset)))
-        if sign & NULL and sign != NULL and not any(self.atoms[atom].free for atom in polynomial.atoms):
+        if (recorded := self.signs.get(polynomial.terms[0][0])) is not None:
+            key, offset, scale = _place(polynomial)
+            for known_key, known_offset, known in recorded:
+                sign &= times(scale, plus(known, sign_of(offset - known_offset))) if key == known_key else ANY
+        constant = sign & NULL and not any(self.atoms[atom].free for atom, _ in polynomial.terms[0][0])
+        if constant and not any(self.atoms[atom].free for atom in polynomial.atoms):
             sign &= constant_sign(self.term(polynomial))
         return sign
 
@@ -425,9 +429,9 @@ class Context:
 
     def _record(self, polynomial: Value, sign: Sign) -> None:
         key, offset, scale = _place(polynomial)
-        entry = (offset, sign if scale == POSITIVE else opposite(sign))
-        if entry not in self.signs.get(key, ()):
-            self.signs[key] = (*self.signs.get(key, ()), entry)
+        lead, entry = polynomial.terms[0][0], (key, offset, sign if scale == POSITIVE else opposite(sign))
+        if entry not in self.signs.get(lead, ()):
+            self.signs[lead] = (*self.signs.get(lead, ()), entry)
             self._signs = {}
             self.absurd |= not self.plain_sign(polynomial)
 

@@ -33,7 +33,10 @@ def is_comparison(formula: Term) -> bool:
 
 def _connect(op: str, parts: tuple[Term, ...]) -> Term:
     neutral, absorbing = (TRUE, FALSE) if op == "and" else (FALSE, TRUE)
-    flat = [piece for part in parts for piece in (part.args if part.op == op else (part,)) if piece is not neutral]
+    parts = tuple([part for part in parts if part is not neutral])
+    if len(parts) < 2:
+        return parts[0] if parts else neutral
+    flat = [piece for part in parts for piece in (part.args if part.op == op else (part,))]
     return absorbing if absorbing in flat else join(op, list(dict.fromkeys(flat)))
 
 

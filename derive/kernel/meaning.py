@@ -6,6 +6,8 @@ A random variable becomes a sequence indexed by outcomes, and a relation between
 An order becomes an inequality: with an arbitrary constant where it is assumed, and a proposed one where it is claimed.
 """
 
+from functools import cached_property, lru_cache
+
 from derive.kernel.logic import (
     RESERVED,
     SIGN_OF_GAP,
@@ -35,6 +37,7 @@ from derive.terms import (
     Claim,
     Kind,
     Term,
+    features,
     fresh,
     literal,
     make,
@@ -51,7 +54,14 @@ class Unsupported(Exception):
 
 INFINITIES = (OO, -OO)
 _STATEMENTS = ("and", "or", "not", "implies", "iff", "forall")
-_LOWERED = ("expect", "variance", "cov", "prob", "independent", "oo", "opaque")
+_RANDOM, _LIMITS = features(*RANDOM_KINDS), features("limit")
+_LOWERED = _RANDOM | features("expect", "variance", "cov", "prob", "independent", "oo", "opaque")
+_MAY_NOT_EXIST = features("limit", "mean", "indicator")
+_PARTIAL = features(
+    "div", "sqrt", "log", "tan", "pow", "factorial", "binomial", "index", "sum", "product", "inv", "msqrt",
+    "lambda_min", "lambda_max", "diff", "integral",
+)  # fmt: skip
+"""The operators that `own_conditions` speaks of."""
 
 
 def looks_integer(term: Term) -> bool:
@@ -86,11 +96,20 @@ def _whole(term: Term) -> Term:
     return TRUE if looks_integer(term) else integer(term)
 
 
+def _nonzero(term: Term) -> Term:
+    """Factor by factor, since the normal form of a product of roots need not show its factors."""
+    if term.op == "mul":
+        return both(*map(_nonzero, term.args))
+    if term.op == "pow" and literal(term.args[1]):
+        return _nonzero(term.args[0])
+    return TRUE if literal(term) else ne(term, 0)
+
+
 def own_conditions(term: Term) -> Term:
     """Exactly when the outermost operator is defined, given that its arguments are."""
     match term:
         case Term("div", (_, bottom)):
-            return TRUE if literal(bottom) else ne(bottom, 0)
+            return _nonzero(bottom)
         case Term("sqrt", (arg,)):
             return arg >= 0
         case Term("log", (arg,)):
@@ -100,7 +119,7 @@ def own_conditions(term: Term) -> Term:
         case Term("pow", (base, exponent)):
             power = literal(exponent)
             if power is not None and power.denominator == 1:
-                return TRUE if power >= 0 else ne(base, 0)
+                return TRUE if power >= 0 else _nonzero(base)
             if power is not None:
                 return base >= 0 if power > 0 else base > 0
             if looks_integer(exponent):
@@ -123,9 +142,10 @@ def own_conditions(term: Term) -> Term:
     return TRUE
 
 
+@lru_cache(maxsize=512)
 def conditions(term: Term) -> Term:
     """What holds wherever the term is defined, innermost first. But for `existence`, it is also enough."""
-    if not term.args or term.op in ("lambda", "opaque"):
+    if not term.features & _PARTIAL or term.op in ("lambda", "opaque"):
         return TRUE
     if term.op == "indicator":
         return TRUE if term.args[0].op in _STATEMENTS else conditions(term.args[0])
@@ -138,7 +158,7 @@ def conditions(term: Term) -> Term:
 
 def existence(term: Term) -> Term:
     """The rest of what makes a term defined: its limits are finite, and its means are of bounded variables."""
-    if not term.args or term.op in ("lambda", "opaque"):
+    if not term.features & _MAY_NOT_EXIST or term.op in ("lambda", "opaque"):
         return TRUE
     if term.op == "indicator":
         return defined(term.args[0])
@@ -200,8 +220,8 @@ def holds(formula: Term, value: bool) -> Term:
     if (infinite := _infinite_comparison(formula)) is not None:
         return implies(infinite[0], infinite[1] if value else negate(infinite[1]))
     # A limit may be defined and infinite. The kernel's number for it then says nothing.
-    finite = both(*(part for part in conjuncts(existence(formula)) if any(t.op == "limit" for t in part.walk())))
-    return both(conditions(formula), implies(finite, formula if value else negate(formula)))
+    infinite_parts = [negate(part) for part in conjuncts(existence(formula)) if part.features & _LIMITS]
+    return both(conditions(formula), either(*infinite_parts, formula if value else negate(formula)))
 
 
 def defined(formula: Term) -> Term:
@@ -277,14 +297,18 @@ class Meaning:
         """The constant of each assumed order, with the variables that it may depend on."""
         self.fixed: tuple[Term, ...] | None = None
         """What the constant of the claimed orders may depend on; None if no order is claimed."""
-        self._taken = [term for formula in claim.formulas for term in formula.walk() if term.op == "var"]
-        if len({term.name for term in self._taken if term.sort == "sequence" or term.kind.name in RANDOM_KINDS}) < len(
-            {term for term in self._taken if term.sort == "sequence" or term.kind.name in RANDOM_KINDS}
-        ):
+        indexed = (
+            {t for t in self._taken if t.sort == "sequence" or t.features & _RANDOM} if claim.features & _RANDOM else ()
+        )
+        if len({term.name for term in indexed}) < len(indexed):
             raise Unsupported("two sequences or random variables share a name")
         self._orders: dict[Term, Term] = {}
         self.hypotheses = tuple(holds(self._lower(formula, True, None), True) for formula in claim.hypotheses)
         self.defined = defined(self._lower(claim.statement, False, ONE))
+
+    @cached_property
+    def _taken(self) -> list[Term]:
+        return [term for formula in self.claim.formulas for term in formula.walk() if term.op == "var"]
 
     @property
     def usable_constants(self) -> tuple[Term, ...]:
@@ -320,7 +344,7 @@ class Meaning:
                 factor = self._constant(formula, assumed, constant, tuple(fixed))
                 bounds = [left <= factor * right, right <= factor * left][: 1 + (formula.op == "asymp")]
                 return self._lower(both(*bounds), None, None)
-        if not any(t.op in _LOWERED or (t.op == "var" and t.kind.name in RANDOM_KINDS) for t in formula.walk()):
+        if not formula.features & _LOWERED:
             return formula
         point = outcome(formula)
         lowered = _at_outcome(formula, point)

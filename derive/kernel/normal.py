@@ -8,6 +8,7 @@ and leaves an atom where the sign is not known. So the normal form equals the te
 from __future__ import annotations
 
 from fractions import Fraction
+from math import prod
 from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from derive.kernel.context import Context
 
 _CALCULUS = ("limit", "diff", "integral")
-_KIND_SIGNS = {"positive": POSITIVE, "dimension": POSITIVE, "nonnegative": NONNEGATIVE, "natural": NONNEGATIVE}
+KIND_SIGNS = {"positive": POSITIVE, "dimension": POSITIVE, "nonnegative": NONNEGATIVE, "natural": NONNEGATIVE}
 _OWN_SIGNS = {
     **dict.fromkeys(("pi", "exp", "factorial"), POSITIVE),
     **dict.fromkeys(("norm", "norm1", "norminf", "opnorm", "fronorm", "indicator"), NONNEGATIVE),
@@ -43,12 +44,9 @@ def normalise(context: Context, term: Term) -> Value:
         case "neg":
             return -value(term.args[0])
         case "mul":
-            result = UNIT
-            for factor in term.args:
-                result *= value(factor)
-            return context.reduce(result)
+            return context.reduce(prod(map(value, term.args), start=UNIT))
         case "div":
-            return context.reduce(value(term.args[0]) * reciprocal(context, value(term.args[1])))
+            return context.reduce(value(term.args[0]) * _reciprocal_of(context, term.args[1]))
         case "min" | "max":
             return _extreme(context, term.op, [value(arg) for arg in term.args])
         case "floor":
@@ -97,6 +95,14 @@ def reciprocal(context: Context, value: Value) -> Value:
     return result
 
 
+def _reciprocal_of(context: Context, term: Term) -> Value:
+    if term.op == "mul":
+        return prod((_reciprocal_of(context, factor) for factor in term.args), start=UNIT)
+    if term.op == "pow" and term.args[1].op == "num" and term.args[1].data[1] == 1 and term.args[1].data[0] > 0:
+        return _reciprocal_of(context, term.args[0]) ** int(term.args[1].value)
+    return reciprocal(context, context.value(term))
+
+
 def _extreme(context: Context, op: str, values: list[Value]) -> Value:
     beats = NONNEGATIVE if op == "max" else NONPOSITIVE
     kept: list[Value] = []
@@ -111,6 +117,16 @@ def _extreme(context: Context, op: str, values: list[Value]) -> Value:
         for other in kept[:place]:
             context.ask(context.reduce(other - value), NONNEGATIVE, NONPOSITIVE)
     return atom(context, make(op, *map(context.term, kept)))
+
+
+def branches(context: Context, polynomial: Value, index: int) -> list[Value]:
+    """The values of which a polynomial has one, where this atom is an absolute value or an extreme."""
+    term = context.atoms[index]
+    if polynomial.bottom is not None or term.op not in ("abs", "min", "max"):
+        return []
+    options = [context.value(arg) for arg in (*term.args, *[-term.args[0]] * (term.op == "abs"))]
+    parts = polynomial.coefficients(index)
+    return [context.reduce(total(part * option**k for k, part in enumerate(parts))) for option in options]
 
 
 def _floor(context: Context, value: Value) -> Value:
@@ -164,7 +180,7 @@ def own_sign(context: Context, index: int) -> Sign:
     if index in context.roots:
         return NONNEGATIVE if context.sign(context.roots[index][0]) & NULL else POSITIVE
     if term.op == "var":
-        return _KIND_SIGNS.get(term.kind.name, ANY)
+        return KIND_SIGNS.get(term.kind.name, ANY)
     if term.op in _OWN_SIGNS:
         return _OWN_SIGNS[term.op]
 

@@ -43,7 +43,7 @@ def _monomial(text: str) -> Monomial:
 class Value:
     """`top / bottom`, with `bottom` monic, or None in a polynomial. Whoever divides vouches that the divisor is not 0."""
 
-    __slots__ = ("_atoms", "_factors", "_key", "_terms", "bottom", "size", "top")
+    __slots__ = ("_atoms", "_coefficients", "_factors", "_key", "_terms", "bottom", "size", "top")
 
     def __init__(self, size: int, top: fmpq_mpoly, bottom: fmpq_mpoly | None = None) -> None:
         if bottom is not None:
@@ -51,6 +51,7 @@ class Value:
             top, bottom = top / common, bottom / common
         self.size, self.top, self.bottom = size, top, None if bottom is None or bottom.is_one() else bottom
         self._key: str | None = None
+        self._coefficients: dict[tuple[int, int], list[Value]] | None = None
         self._atoms: tuple[int, ...] | None = None
         self._terms: list[tuple[Monomial, fmpq]] | None = None
         self._factors: tuple[fmpq, list[tuple[Value, int]]] | None = None
@@ -93,6 +94,8 @@ class Value:
         return Value(self.size, -self.top, self.bottom)
 
     def __sub__(self, other: Value | fmpq | int) -> Value:
+        if isinstance(other, Value) and self.bottom is other.bottom and self.size == other.size:
+            return Value(self.size, self.top - other.top, self.bottom)
         return self + -other
 
     def __mul__(self, other: Value | fmpq | int) -> Value:
@@ -109,8 +112,8 @@ class Value:
     def __truediv__(self, other: Value | fmpq | int) -> Value:
         if not isinstance(other, Value):
             return Value(self.size, self.top / other, self.bottom)
-        if other.is_zero:
-            raise ZeroDivisionError
+        if (number := other.rational) is not None:
+            return self / number
         return self * Value(
             other.size, _ring(other.size).constant(1) if other.bottom is None else other.bottom, other.top
         )
@@ -188,7 +191,7 @@ class Value:
     @property
     def as_atom(self) -> int | None:
         """The atom that this value is, if it is one."""
-        return self.atoms[0] if len(self.atoms) == 1 and self.key == f"x{self.atoms[0]}" else None
+        return int(self.key[1:]) if self.key[0] == "x" and self.key[1:].isdigit() else None
 
     def degree(self, atom: int) -> int:
         return max(0, int(self.top.degrees()[atom])) if atom < self.size else 0
@@ -208,11 +211,14 @@ class Value:
         """The numerator as a polynomial in `atom**step`, the constant term first."""
         if atom >= self.size:
             return [self.numerator]
-        power, rest, found = _ring(self.size).gen(atom) ** step, self.top, []
-        while not (found and rest.is_zero()):
-            rest, low = divmod(rest, power)
-            found.append(Value(self.size, low))
-        return found
+        self._coefficients = self._coefficients or {}
+        if (atom, step) not in self._coefficients:
+            power, rest = _ring(self.size).gen(atom) ** step, self.top
+            found = self._coefficients[atom, step] = []
+            while not (found and rest.is_zero()):
+                rest, low = divmod(rest, power)
+                found.append(Value(self.size, low))
+        return self._coefficients[atom, step]
 
     def primitive(self) -> tuple[fmpq, Value]:
         """A number, and a value whose numerator has coprime integer coefficients, the first of them positive."""
@@ -226,17 +232,26 @@ class Value:
         """A number and primitive irreducible polynomials, those of the denominator with negative exponents."""
         if self._factors is None:
             if self.bottom is None:
-                self._factors = _factor(self)
+                self._factors = _factor_small(self.key, self.size) if len(self.top) <= 30 else _factor(self)
             else:
                 (a, above), (b, below) = self.numerator.factors, self.denominator.factors
                 self._factors = a / b, [*above, *[(factor, -count) for factor, count in below]]
         return self._factors
 
 
+@lru_cache(maxsize=1 << 11)
+def _factor_small(text: str, size: int) -> tuple[fmpq, list[tuple[Value, int]]]:
+    """A proof meets the same polynomials again and again."""
+    return _factor(Value(size, fmpq_mpoly(text, _ring(size))))
+
+
 def _factor(polynomial: Value) -> tuple[fmpq, list[tuple[Value, int]]]:
     if len(polynomial) <= 1:
         monomial, number = polynomial.terms[0] if len(polynomial) else ((), fmpq(0))
         return number, [(Value.atom(atom), exponent) for atom, exponent in monomial]
+    if polynomial.top.total_degree() == 1:
+        number, primitive = polynomial.primitive()
+        return number, [(primitive, 1)]
     common = polynomial.top.term_content()
     if not common.is_one():
         number, rest = _factor(Value(polynomial.size, polynomial.top / common))

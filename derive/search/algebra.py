@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import product
 
-from derive.kernel.certificate import Combine, Cone, Product, Proof, Refute, Signed, Sum
+from derive.kernel.certificate import Combine, Cone, Denial, Lemma, Product, Proof, Refute, Signed, Sum
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Sign, opposite, times, within
 from derive.kernel.value import UNIT, Value
 from derive.search import facts, gram, moves, screen
@@ -29,10 +29,13 @@ def _one_sided(sign: Sign) -> bool:
 
 
 class Algebra:
-    def __init__(self, goal: Goal, pool: Sequence[Fact], sampled: list[Fact] | None = None) -> None:
+    def __init__(
+        self, goal: Goal, pool: Sequence[Fact], sampled: list[Fact] | None = None, denying: bool = False
+    ) -> None:
         self.goal, self.context, self.search = goal, goal.context, goal.search
         worth = sampled is not None and goal.search.left >= screen.WORTH_SAMPLING / 2
         self.samples = screen.samples(goal, sampled) if worth else None
+        self._facts, self._may_deny = pool, not denying  # a `Denial` refers to the nearest `Refute`
         self._pool: dict[int, list[Fact]] = {}
         for fact in pool:
             for atom in fact.value.atoms:
@@ -89,7 +92,8 @@ class Algebra:
             lead = times(side, context.termwise_sign(parts[-1]))
             for direction in (POSITIVE, NEGATIVE) if _one_sided(lead) and self._free(atom) else ():
                 if within(lead if direction == POSITIVE or len(parts) % 2 else opposite(lead), NONPOSITIVE) and all(
-                    fact.sign != NULL and (slope if fact.value.degree(atom) % 2 == 0 else times(slope, direction)) == POSITIVE
+                    fact.sign != NULL
+                    and (slope if fact.value.degree(atom) % 2 == 0 else times(slope, direction)) == POSITIVE
                     for fact, slope in self.bounds(atom)
                 ):
                     return True
@@ -114,8 +118,12 @@ class Algebra:
             many = value.bottom is None and sum(len(factor) > 1 for factor, _ in factors) > 3
             cone = (self._by_moves(value, strict, 1) if many else None) or self._by_factors(value, strict, depth)
         # Strictly signed factors are better taken out, and `_by_factors` has tried that.
-        if cone is None and value.bottom is None and all(self.context.sign(f) not in (NEGATIVE, POSITIVE) for f, _ in factors):
-            cone = self._by_moves(value, strict, depth)
+        if (
+            cone is None
+            and value.bottom is None
+            and all(self.context.sign(f) not in (NEGATIVE, POSITIVE) for f, _ in factors)
+        ):
+            cone = self._by_moves(value, strict, depth) or self._by_denial(value, strict, depth)
         if cone is not None:
             self._found[key] = cone
         return cone
@@ -125,7 +133,8 @@ class Algebra:
         unsigned = [
             (factor, 2 - count % 2)
             for factor, count in factors
-            if (count % 2 and not _one_sided(context.sign(factor))) or (strict and count > 0 and context.sign(factor) & NULL)
+            if (count % 2 and not _one_sided(context.sign(factor)))
+            or (strict and count > 0 and context.sign(factor) & NULL)
         ]
         rest = reduce(Value.__mul__, [factor**count for factor, count in unsigned], UNIT)
         known = value / rest
@@ -165,11 +174,29 @@ class Algebra:
             cones: dict[int, Cone] = {}
             for place in sorted(range(len(move.needs)), key=lambda k: len(move.needs[k][0])):
                 if (cone := self._show(*move.needs[place], depth - cost)) is None:
-                    cost = min(cost + 2 * (self._failed.get((move.needs[place][0].key, move.needs[place][1])) != _NEVER), 5)
+                    cost = min(
+                        cost + 2 * (self._failed.get((move.needs[place][0].key, move.needs[place][1])) != _NEVER), 5
+                    )
                     break
                 cones[place] = cone
             else:
                 return move.build(*(cones[place] for place in range(len(cones))))
+        return None
+
+    def _by_denial(self, p: Value, strict: bool, depth: int) -> Cone | None:
+        """A bound on an atom may follow from a fact of higher degree in it: that fact would fail beyond the bound."""
+        linear = [atom for atom in p.atoms if p.degree(atom) == 1] if depth > 2 and self._may_deny else []
+        higher = {
+            id(f): f for atom in linear for f in self._pool.get(atom, ()) if f.value.degree(atom) > 1 and f.sign != NULL
+        }
+        for fact in list(higher.values())[:2]:
+            denial = Fact(-p, NONNEGATIVE if strict else POSITIVE, Product((_MINUS, Denial())))
+            inner = Algebra(self.goal, [denial, *(other for other in self._facts if other is not fact)], denying=True)
+            with self.search.allowing(0.5, 40):
+                cone = inner.contrary(-fact.value, fact.sign != POSITIVE)
+            term = self.context.term(p)
+            if cone is not None and self.context.value(term).key == p.key:
+                return Lemma(term > 0 if strict else term >= 0, Refute(Sum((fact.cone, cone))))
         return None
 
     def _likeliest(self, p: Value, strict: bool) -> list[Move]:
@@ -179,13 +206,19 @@ class Algebra:
             for move in self._moves(p, strict):
                 if not self.search.spend(0.7 + len(p) / 16):
                     return [move for *_, move in sorted(ranked)]
-                pending = [value for value, strictly in move.needs if not within(context.plain_sign(value), _wanted(strictly))]
+                pending = [
+                    value for value, strictly in move.needs if not within(context.plain_sign(value), _wanted(strictly))
+                ]
                 if not pending:
                     return [move]
                 if all(context.plain_sign(value) & POSITIVE for value in pending):
-                    wrong = sum(not within(context.term_sign(*term), NONNEGATIVE) for value in pending for term in value.terms)
+                    wrong = sum(
+                        not within(context.term_sign(*term), NONNEGATIVE) for value in pending for term in value.terms
+                    )
                     size = sum(len(value) + value.top.total_degree() for value in pending)
-                    ranked.append((8 * max(len(value.atoms) for value in pending) + 2 * wrong + size, len(ranked), move))
+                    ranked.append(
+                        (8 * max(len(value.atoms) for value in pending) + 2 * wrong + size, len(ranked), move)
+                    )
             self._ranked[p.key, strict] = [move for *_, move in sorted(ranked)]
         return self._ranked[p.key, strict]
 
@@ -222,9 +255,17 @@ class Algebra:
             elif len(parts) > 2:
                 yield from moves.completed_square(context, p, strict, atom)
             if len(parts) > 2 or lead == ANY:
-                simple = [(f, slope) for f, slope in bounds if f.sign != NULL and not any(map(len, f.value.coefficients(atom)[1:-1]))]
+                simple = [
+                    (f, slope)
+                    for f, slope in bounds
+                    if f.sign != NULL and not any(map(len, f.value.coefficients(atom)[1:-1]))
+                ]
                 for (above, up), (below, down) in product(simple, simple):
-                    yield from moves.between(context, p, strict, atom, above, below) if (up, down) == (POSITIVE, NEGATIVE) else ()
+                    yield from (
+                        moves.between(context, p, strict, atom, above, below)
+                        if (up, down) == (POSITIVE, NEGATIVE)
+                        else ()
+                    )
 
 
 def close(goal: Goal, pool: list[Fact]) -> Proof | None:
@@ -249,7 +290,8 @@ def _contradict(goal: Goal, pool: list[Fact], denial: list[Fact]) -> Proof | Non
         others = [*denial, *(other for other in pool if other is not fact)]
         for side in (1, -1) if fact.sign == NULL else (1,):
             with goal.search.allowing(min(1.0, 1.5 / (len(targets) - place))):
-                cone = Algebra(goal, others, others).contrary(fact.value * -side, fact.sign != POSITIVE)
+                algebra = Algebra(goal, others, others, denying=bool(denial))
+                cone = algebra.contrary(fact.value * -side, fact.sign != POSITIVE)
             if cone is not None:
                 return Refute(Sum((Product((Signed(UNIT * side), fact.cone)), cone)))
     return None

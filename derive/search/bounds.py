@@ -17,17 +17,6 @@ from derive.search.loop import EVIDENT
 from derive.terms import PI, Term, make, number, substitute
 
 
-def piecewise(goal: Goal) -> Iterator[Lemma]:
-    for term in goal.atom_terms("abs"):
-        yield from goal.instances(arithmetic.abs_bounds, term.args[0])
-    for term in goal.atom_terms("min", "max"):
-        yield from goal.instances(arithmetic.extreme_bounds, term)
-    for term in goal.atom_terms("floor"):
-        yield from goal.instances(arithmetic.floor_bounds, term.args[0])
-    for term in goal.atom_terms("indicator"):
-        yield from goal.instances(arithmetic.indicator_bound, term.args[0])
-
-
 def factorials(goal: Goal) -> Iterator[Lemma]:
     counts = [term.args[0] for term in goal.atom_terms("factorial")][:4]
     for n in counts:

@@ -14,7 +14,7 @@ from derive.search import facts
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.search.structure import relevant_doubts
-from derive.terms import Term, make, number
+from derive.terms import DIMENSION, Term, make, number
 
 _COMPARISON = {sign: op for op, sign in SIGN_OF_GAP.items()}
 
@@ -66,6 +66,14 @@ def doubted_signs(goal: Goal) -> Proof | None:
     return None
 
 
+def branches_of_equation(goal: Goal) -> Proof | None:
+    """An equation in absolute values or extremes is a few identities, one for each case."""
+    piecewise = goal.formula.op == "eq" and any(
+        goal.context.atoms[a].op in ("abs", "min", "max") for a in goal.gap.atoms
+    )
+    return doubted_signs(goal) if piecewise else None
+
+
 def _splits(goal: Goal) -> Iterator[Lemma | None]:
     context = goal.context
     for fact in goal.comparisons:
@@ -112,6 +120,7 @@ def integers(goal: Goal) -> Proof | None:
         return None
     terms = [context.term(context.roots[a][0]) if a in context.roots else context.atoms[a] for a in goal.atoms]
     wholes = [term for term in dict.fromkeys(terms) if looks_integer(term) and term.op in ("var", "floor")]
+    wholes = [term for term in wholes if term is not DIMENSION]
     floors = [context.value(term) for term in wholes if term.op == "floor"]
     # Rounding matters where a combination of integers is pinned between neighbouring values.
     candidates = [context.value(term) for term in wholes] + [a - b for a, b in combinations(floors, 2)]

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from derive.kernel.certificate import Cone, Lemma, Product, Signed, Sum
+from derive.kernel.certificate import Cone, Denial, Dominates, Lemma, Product, Signed, Sum
 from derive.kernel.context import Context
-from derive.kernel.logic import SIGN_OF_GAP, is_comparison
+from derive.kernel.logic import SIGN_OF_GAP, is_comparison, negate
+from derive.kernel.rules import arithmetic
 from derive.kernel.signs import (
     ANY,
     NEGATIVE,
@@ -18,16 +19,21 @@ from derive.kernel.signs import (
     POSITIVE,
     Sign,
     opposite,
-    plus,
-    raised,
     sign_of,
     times,
     within,
 )
-from derive.kernel.value import UNIT, Monomial, Value, total
+from derive.kernel.value import UNIT, Value, total
 from derive.search.goal import Goal, atoms_within
 
 _MOST_LEMMAS = 120
+_BOUNDED_BY = {
+    "abs": arithmetic.abs_bounds,
+    "min": arithmetic.extreme_bounds,
+    "max": arithmetic.extreme_bounds,
+    "floor": arithmetic.floor_bounds,
+    "indicator": arithmetic.indicator_bound,
+}
 
 
 class Fact(NamedTuple):
@@ -36,27 +42,12 @@ class Fact(NamedTuple):
     cone: Cone
 
 
-def monomial_sign(context: Context, monomial: Monomial) -> Sign:
-    sign = POSITIVE
-    for atom, exponent in monomial:
-        sign = times(sign, raised(context.sign(Value.atom(atom)), exponent))
-    return sign
-
-
-def termwise_sign(context: Context, polynomial: Value) -> Sign:
-    sign = NULL
-    for monomial, number in polynomial.terms:
-        if (sign := plus(sign, times(sign_of(number), monomial_sign(context, monomial)))) == ANY:
-            break
-    return sign
-
-
 def sides(context: Context, polynomial: Value) -> tuple[Value, Value]:
     """x and y with polynomial = x - y, where y collects the terms that are evidently at most 0."""
     losses = [
         Value.monomial(monomial) * -number
         for monomial, number in polynomial.terms
-        if within(times(sign_of(number), monomial_sign(context, monomial)), NONPOSITIVE)
+        if within(context.term_sign(monomial, number), NONPOSITIVE)
     ]
     return polynomial + total(losses), total(losses)
 
@@ -84,7 +75,7 @@ def cleared(context: Context, value: Value, sign: Sign, cone: Cone) -> Fact | No
 
 def _evident(context: Context, value: Value) -> Iterator[Fact]:
     sign = context.sign(value)
-    if len(value) > 1 and not within(termwise_sign(context, value), sign):
+    if len(value) > 1 and not within(context.termwise_sign(value), sign):
         if within(sign, NONNEGATIVE):
             yield Fact(value, sign, Signed(value))
         elif within(sign, NONPOSITIVE):
@@ -97,7 +88,7 @@ def of_value(context: Context, value: Value, sign: Sign, cone: Cone) -> Iterator
         for factor, _ in value.factors[1]:
             yield from _evident(context, factor)
     if (fact := cleared(context, value, sign, cone)) is not None and not within(
-        termwise_sign(context, fact.value), fact.sign
+        context.termwise_sign(fact.value), fact.sign
     ):
         yield fact
 
@@ -124,6 +115,34 @@ def _without_root(context: Context, fact: Fact) -> Iterator[Fact]:
             yield from of_value(context, value, fact.sign, cone)
 
 
+def _without_square(context: Context, fact: Fact) -> Iterator[Fact]:
+    """From x**2 >= y**2 with x >= 0, that x >= y. The factor x + y may vanish, so it cannot be divided out."""
+    factors = fact.value.factors[1] if fact.sign == NONNEGATIVE else []
+    if [count for _, count in factors] != [1, 1]:
+        return
+    for (plus, _), _ in (factors, factors[::-1]):
+        if len(plus) > 1 and within(context.termwise_sign(plus), NONNEGATIVE):
+            minus, sizes = fact.value / plus, dict(plus.terms)
+            scale = max((-number / sizes[m] for m, number in minus.terms if number < 0 and m in sizes), default=0)
+            x = (minus + plus * scale) / 2
+            if scale and within(context.sign(x), NONNEGATIVE):
+                powers = Product((Signed(UNIT * scale), fact.cone))
+                yield Fact(minus, NONNEGATIVE, Dominates(Signed(x), x - minus, 2, powers))
+
+
+def _with_consequences(context: Context, facts: list[Fact]) -> list[Fact]:
+    squared = [other for fact in facts for other in _without_root(context, fact)] if context.reductions else []
+    return [*facts, *squared, *(other for fact in facts for other in _without_square(context, fact))]
+
+
+def denied(goal: Goal) -> list[Fact]:
+    """The failure of the goal, as facts."""
+    if not goal.is_inequality:
+        return []
+    fact = cleared(goal.context, goal.context.gap(goal.formula), SIGN_OF_GAP[negate(goal.formula).op], Denial())
+    return [] if fact is None else _with_consequences(goal.context, [fact])
+
+
 def distinct(facts: Iterable[Fact]) -> list[Fact]:
     best: dict[str, Fact] = {}
     for fact in facts:
@@ -142,12 +161,9 @@ def known(goal: Goal) -> list[Fact]:
             gap = context.gap(comparison)
             if gap.rational is None:
                 facts += of_value(context, gap, context.sign(gap), Signed(gap))
-                for shifted in (
-                    (gap - 1, gap + 1) if comparison.op in ("lt", "gt", "ne") and context.is_integer(gap) else ()
-                ):
-                    facts += _evident(context, shifted) if not context.sign(gap) & NULL else ()
-        facts += [squared for fact in facts for squared in _without_root(context, fact)]
-        memory["known", context] = distinct(facts)
+                if context.sign(gap) in (NEGATIVE, POSITIVE) and context.is_integer(gap):
+                    facts += _evident(context, gap + (1 if context.sign(gap) == NEGATIVE else -1))
+        memory["known", context] = distinct(_with_consequences(context, facts))
     found: list[Fact] = memory["known", context]
     return found
 
@@ -158,7 +174,7 @@ def of_lemmas(context: Context, lemmas: Iterable[Lemma]) -> list[Fact]:
         if is_comparison(lemma.formula):
             gap = context.gap(lemma.formula)
             fact = cleared(context, gap, SIGN_OF_GAP[lemma.formula.op], lemma)
-            if fact is not None and not within(termwise_sign(context, fact.value), fact.sign):
+            if fact is not None and not within(context.termwise_sign(fact.value), fact.sign):
                 facts.append(fact)
     return facts
 
@@ -190,14 +206,26 @@ def connected(goal: Goal, facts: list[Fact]) -> list[Fact]:
     if not goal.gap.atoms:
         return facts
     reach, kept = set(goal.own_atoms), {}
-    while new := {
-        k: fact
-        for k, fact in enumerate(facts)
-        if k not in kept and (not fact.value.atoms or reach.intersection(atoms_within(goal.context, [fact.value])))
-    }:
-        kept |= new
-        reach.update(atoms_within(goal.context, [fact.value for fact in new.values()]))
+    atoms = [atoms_within(goal.context, [fact.value]) for fact in facts]
+    while new := [k for k, own in enumerate(atoms) if k not in kept and (not own or not reach.isdisjoint(own))]:
+        kept |= {k: facts[k] for k in new}
+        reach.update(atom for k in new for atom in atoms[k])
     return list(kept.values())
+
+
+def defining_bounds(goal: Goal) -> Iterator[Lemma]:
+    """What bounds an absolute value, an extreme, a floor or an indicator."""
+    for term in goal.atom_terms(*_BOUNDED_BY):
+        yield from goal.instances(_BOUNDED_BY[term.op], term if term.op in ("min", "max") else term.args[0])
+
+
+def with_bounds(goal: Goal) -> list[Fact]:
+    """The facts of the context that bear on the goal, and the bounds that define their atoms."""
+    if ("with_bounds", goal) not in goal.search.memory:
+        facts = known(goal) + of_lemmas(goal.context, defining_bounds(goal))
+        goal.search.memory["with_bounds", goal] = connected(goal, distinct(facts))
+    found: list[Fact] = goal.search.memory["with_bounds", goal]
+    return found
 
 
 def with_lemmas(goal: Goal) -> list[Fact]:

@@ -32,6 +32,12 @@ class Goal:
         self.is_numeric = self.is_inequality or formula is FALSE
         """An inequality, or FALSE, which is 0 > 0."""
 
+    @property
+    def is_statement(self) -> bool:
+        """Whether it is a part of what was claimed, perhaps with more facts, rather than a guess of a search."""
+        above = self.search.stack
+        return all(goal.formula is self.formula or goal.formula.op in ("and", "or", "forall") for goal in above)
+
     @cached_property
     def gap(self) -> Value:
         """The larger side of an inequality minus the smaller; for an equation, left minus right."""
@@ -61,7 +67,8 @@ class Goal:
     @cached_property
     def _written(self) -> dict[str, list[Term]]:
         formulas = [goal.formula for goal in reversed(self.search.stack) if goal.formula.op != "forall"]
-        stack = [*reversed([self.formula, *formulas, *self.context.facts, *self.atom_terms_all()])]
+        atoms = map(self.context.atoms.__getitem__, self.atoms)
+        stack = [*reversed([self.formula, *formulas, *self.context.facts, *atoms])]
         known = {*self.context.variables, *self.formula.free}
         seen: dict[Term, None] = {}
         while stack:
@@ -71,12 +78,9 @@ class Goal:
                 stack.extend(reversed(term.args))
         found: dict[str, list[Term]] = {}
         for term in seen:
-            if term.args and known.issuperset(term.free) or not term.args:
+            if not term.args or known.issuperset(term.free):
                 found.setdefault(term.op, []).append(term)
         return found
-
-    def atom_terms_all(self) -> list[Term]:
-        return [self.context.atoms[atom] for atom in self.atoms]
 
     def written(self, *ops: str) -> list[Term]:
         """Subterms with these operators, outside binders, as they stand in the goal, the goals above it, the facts and

@@ -79,18 +79,23 @@ def directions(goal: Goal, terms: list[Term]) -> list[Term]:
     return list(dict.fromkeys(words.as_term(context, p, t.dims) for p, t in zip(primitives, terms, strict=True) if p))
 
 
+def stated(goal: Goal, op: str) -> list[Term]:
+    """The terms with this operator that are written in the goal or in a comparison, and are not just atoms."""
+    inside = {term for formula in (goal.formula, *goal.comparisons) for term in formula.walk()}
+    return [term for term in goal.written(op) if term in inside]
+
+
 def lengths(goal: Goal, *ops: str) -> list[Term]:
     """The norms that occur, without those that only the expansion of another norm or of a tangent brings in."""
     context, present = goal.context, set(goal.atoms)
     found = [t for t in goal.written(*ops) + goal.atom_terms(*ops) if present.issuperset(context.value(t).atoms)]
-    if any(variable.sort == "function" for variable in context.variables):
-        expanded = present
-    else:
-        expanded = {a for atom in present if atom in context.reductions for a in context.reductions[atom][0].atoms}
-    if not found or not expanded:
+    if not found:
         return found
-    stated = {term for formula in (goal.formula, *goal.comparisons) for term in formula.walk()}
-    return [t for t in found if t.op != "norm" or t in stated or context.value(t).as_atom not in expanded]
+    shown = stated(goal, "norm")
+    squares = [context.value(t**2) for t in shown if len(context.linear(t.args[0])) > 1]
+    expanded = {atom for square in squares for atom in square.atoms}
+    expanded = present if any(variable.sort == "function" for variable in context.variables) else expanded
+    return [t for t in found if t.op != "norm" or t in shown or context.value(t).as_atom not in expanded]
 
 
 def is_unsquared(goal: Goal, norm: Term) -> bool:

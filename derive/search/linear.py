@@ -15,8 +15,7 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
-from derive.kernel.certificate import Cone, Denial, Product, Proof, Refute, Signed, Square, Sum
-from derive.kernel.logic import SIGN_OF_GAP, negate
+from derive.kernel.certificate import Cone, Product, Proof, Refute, Signed, Square, Sum
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Sign, opposite, sign_of, times, within
 from derive.kernel.value import UNIT, Monomial, Value
 from derive.search import facts, screen
@@ -62,7 +61,7 @@ class Columns:
         self._seen: set[tuple[int, Monomial, int]] = set()
         self._asked: dict[tuple[Monomial, bool], None] = {}
         self._needs: deque[tuple[Monomial, bool]] = deque()
-        denial = denied(goal)
+        denial = facts.denied(goal)[:1]
         self._denied = bool(denial)
         self.facts = [*denial, *pool]
         for place in range(len(denial) or len(pool)):
@@ -92,7 +91,7 @@ class Columns:
             undefined = any(
                 e < 0 and (a in context.reductions or context.sign(Value.atom(a)) & NULL) for a, e in monomial
             )
-            self._signs[monomial] = 0 if undefined else facts.monomial_sign(context, monomial)
+            self._signs[monomial] = 0 if undefined else context.term_sign(monomial, 1)
         return self._signs[monomial]
 
     def _add(self, place: int, multiplier: Monomial, side: int) -> None:
@@ -183,15 +182,6 @@ class Columns:
                 self.columns.append(
                     Column({monomial: fmpq(side)}, sign if side > 0 else opposite(sign), unit, monomial, side)
                 )
-
-
-def denied(goal: Goal) -> list[Fact]:
-    """The failure of the goal, as a fact."""
-    if not goal.is_inequality:
-        return []
-    gap, sign = goal.context.gap(goal.formula), SIGN_OF_GAP[negate(goal.formula).op]
-    fact = facts.cleared(goal.context, gap, sign, Denial())
-    return [] if fact is None else [fact]
 
 
 def solve(columns: list[Column]) -> list[tuple[Column, fmpq]] | None:

@@ -87,11 +87,9 @@ class Search:
             with self.allowing(most=allowed):
                 goal.proof = self._attempt(goal)
             before = allowed
-            if goal.proof is None and all(
-                above.formula.op in ("and", "or", "forall") or above.formula is formula for above in self.stack[:-1]
-            ):
-                if formula.op not in ("and", "or", "forall") and (self.stuck is None or allowed > self.stuck[0]):
-                    self.stuck = allowed, formula
+            whole = formula.op not in ("and", "or", "forall") and (self.stuck is None or allowed > self.stuck[0])
+            if goal.proof is None and whole and goal.is_statement:
+                self.stuck = allowed, formula
         finally:
             goal.tried = before
             self.stack.pop()

@@ -5,8 +5,8 @@ from derive.search import (
     algebra,
     bounds,
     cases,
-    focus,
     facts,
+    focus,
     gram,
     linear,
     logarithms,
@@ -24,8 +24,19 @@ from derive.search.functions import instances as unranged
 from derive.search.loop import Method
 from derive.search.matrices import forms, functional, inverses, roots, spectra
 from derive.search.norms import instances as norms
+from derive.search.norms import squaring
 from derive.search.orders.method import order
-from derive.search.sums import closed_forms, hoelder, induction, lifting, probability, ranges, signs, telescoping, termwise
+from derive.search.sums import (
+    closed_forms,
+    hoelder,
+    induction,
+    lifting,
+    probability,
+    ranges,
+    signs,
+    telescoping,
+    termwise,
+)
 
 METHODS = (
     Method(structure.connectives, 1),
@@ -54,11 +65,14 @@ METHODS = (
     Method(increasing.known_orders, 1),
     Method(probability.existence, 1),
     Method(probability.factorise, 0.9),
+    Method(functional.by_matrices, 0.5, least=30),
     Method(focus.on(unranged.gradient_steps, convexity.jensen_instances, slopes.slope_instances), 0.3, least=30),
     Method(focus.on(norms.norm_instances), 0.3, least=30),
+    Method(squaring.squared, 0.5, least=30),
     Method(focus.on(forms.equation_instances, forms.form_instances), 0.3, least=30),
     Method(abstraction.whole_norms, 0.5, least=60),
     Method(algebra.from_facts, 0.4),
+    Method(structure.settle_branches, 1),
     Method(cases.disjunctions, 0.7),
     Method(unranged.steepest_points, 0.5),
     Method(ranges.align, 1),
@@ -72,6 +86,7 @@ METHODS = (
     Method(universals.assume_instances, 0.7),
     Method(ranges.degenerate, 0.4, least=40),
     Method(abstraction.whole_arguments, 0.7, least=60),
+    Method(cases.branches_of_equation, 0.7),
     Method(structure.equation, 0.6),
     Method(structure.inequation, 0.7),
     Method(cases.vanishing_bases, 0.8, least=20),
@@ -79,9 +94,8 @@ METHODS = (
     Method(algebra.from_lemmas, 0.2, least=15),
     Method(monotone.by_boxes, 0.7, least=40),
     Method(spectra.extremes, 0.7, least=30),
-    Method(functional.by_matrices, 0.6, least=60),
     Method(substitution.rationalise, 0.4, least=30),
-    Method(cases.doubted_signs, 0.6, least=20),
+    Method(cases.doubted_signs, 0.8, least=20),
     Method(linear.multiples, 0.5, least=50),
     Method(increasing.either_order, 0.7, least=30),
     Method(convexity.coinciding_points, 0.6, least=60),
@@ -109,6 +123,7 @@ SOURCES = (
     lifting.lemmas,
     lifting.single_terms,
     closed_forms.bounds,
+    closed_forms.coefficients,
     unranged.measured_points,
     unranged.gradient_steps,
     convexity.jensen_instances,
@@ -117,6 +132,7 @@ SOURCES = (
     forms.equation_instances,
     forms.form_instances,
     norms.norm_instances,
+    norms.minkowski_instances,
     gram.cauchy_schwarz_instances,
     bounds.factorials,
     logarithms.of_facts,

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from fractions import Fraction
+from math import lcm
 from typing import NamedTuple
 
 from derive.kernel.certificate import Lemma, Proof
@@ -14,7 +16,9 @@ from derive.kernel.meaning import Meaning
 from derive.search import orders
 from derive.search.loop import OutOfTime, Search
 from derive.search.methods import METHODS, SOURCES
-from derive.terms import FALSE, ONE, Claim, Term
+from derive.terms import FALSE, ONE, Claim, Term, features, literal
+
+_ROOTS = features("sqrt", "pow")
 
 
 class Checked(NamedTuple):
@@ -26,13 +30,28 @@ class Checked(NamedTuple):
     rests_on: list[str]
 
 
+def _grain(claim: Claim) -> dict[Term, int]:
+    """The degrees of the roots taken of each variable. Knowing them from the start saves reading the facts twice."""
+    degrees: dict[Term, int] = {}
+    stack = [(formula, 1) for formula in claim.formulas]
+    while stack:
+        term, degree = stack.pop()
+        if term.op == "var" and 1 < degree <= 60:
+            degrees[term] = lcm(degrees.get(term, 1), degree)
+        elif term.op == "sqrt" or (term.op == "pow" and (power := literal(term.args[1])) is not None):
+            stack.append((term.args[0], (Fraction(1, 2 * degree) if term.op == "sqrt" else power / degree).denominator))
+        elif term.op in ("mul", "div") or (term.features & _ROOTS and term.op != "lambda"):
+            stack += [(arg, degree if term.op in ("mul", "div") else 1) for arg in term.args]
+    return degrees
+
+
 class Prover:
     """Each call may spend `work`, and takes up where the one before left off."""
 
     def __init__(self, claim: Claim) -> None:
         self.meaning = Meaning(claim)
         self.search = Search(METHODS, SOURCES)
-        self.context = Context().assume(*self.meaning.hypotheses, points=claim.variables)
+        self.context = Context(grain=_grain(claim)).assume(*self.meaning.hypotheses, points=claim.variables)
         self.statement = self.meaning.statement()
         self.constant = ONE
         """The constant of the claimed orders, once they are proved."""
@@ -96,7 +115,7 @@ class Prover:
             if time.monotonic() > deadline:
                 break
             fewer = [k for k in needed if k != place]
-            context = Context(root.atoms, root.letters).assume(
+            context = Context(root.atoms, root.letters, _grain(self.meaning.claim)).assume(
                 *(hypotheses[k] for k in fewer), points=self.meaning.claim.variables
             )
             try:

@@ -14,7 +14,7 @@ from derive.terms import TRUE
 if TYPE_CHECKING:
     from derive.search.samples import Samples
 
-WORTH_SAMPLING = 120
+WORTH_SAMPLING = 250
 _PLAIN = ("var", "norm", "index", "sum", "mean")
 
 
@@ -53,6 +53,7 @@ def is_false(goal: Goal) -> bool:
 
 
 def screen(goal: Goal) -> None:
-    if goal.search.left >= WORTH_SAMPLING or ("screened", goal.context) in goal.search.memory:
+    worth = goal.search.left >= WORTH_SAMPLING or ("screened", goal.context) in goal.search.memory
+    if worth and not goal.is_statement:
         goal.search.memory["screened", goal.context] = True
         goal.closed = is_false(goal)

@@ -42,15 +42,21 @@ def _conjunction(goal: Goal) -> Proof | None:
     for place, part in enumerate(parts):
         if (lemma := goal.lemma(part)) is None:
             return None
-        if lemma.proof is not EVIDENT and place + 1 < len(parts) and is_comparison(part) and part.op != "eq":
-            if any(
-                doubt
-                for later in parts[place + 1 :]
-                if not goal.context.evident(later)
-                for doubt in goal.context.doubts
-            ):
-                return goal.having(lemma)
+        informative = lemma.proof is not EVIDENT and is_comparison(part) and part.op != "eq"
+        if (
+            informative
+            and not all(map(goal.context.evident, parts[place + 1 :]))
+            and _needs_signs(goal, parts[place + 1 :])
+        ):
+            return goal.having(lemma)
     return Both(tuple(proof for part in parts if (proof := goal.prove(part)) is not None))
+
+
+def _needs_signs(goal: Goal, formulas: tuple[Term, ...]) -> bool:
+    partial = ("div", "log", "sqrt", "pow", "inv")
+    return bool(goal.context.doubts) and any(
+        term.op in partial and term.args[-1].free for f in formulas for term in f.walk()
+    )
 
 
 def arbitrary_point(goal: Goal) -> Proof | None:
@@ -63,6 +69,16 @@ def arbitrary_point(goal: Goal) -> Proof | None:
     return None if proof is None else Fix(point, proof)
 
 
+def _deciding(context: Context, atoms: list[Term]) -> set[str]:
+    """The keys of the values whose signs could make these atoms go away."""
+    values = []
+    for term in atoms:
+        parts = term.args[0].args if term.op == "indicator" else term.args
+        args = [context.value(arg) for arg in parts if arg.sort == "number"]
+        values += [*args, *(context.reduce(a - b) for a, b in combinations(args, 2))]
+    return {side.key for value in values for side in (value, -value)}
+
+
 def relevant_doubts(goal: Goal) -> list[Doubt]:
     """The doubts that left an atom in the goal or in the facts, innermost first. Others come from the searches."""
     context = goal.context
@@ -73,15 +89,17 @@ def relevant_doubts(goal: Goal) -> list[Doubt]:
     ]
     if not doubts or not (goal.is_numeric or is_comparison(goal.formula)):
         return doubts
-    asked = []
-    for term in goal.atom_terms("abs", "div", "log", "pow", "min", "max", "binomial", "indicator"):
-        args = [
-            context.value(arg)
-            for arg in (term.args[0].args if term.op == "indicator" else term.args)
-            if arg.sort == "number"
+    linked = set(goal.formula.free)
+    while more := [v for fact in context.facts if linked.intersection(fact.free) for v in fact.free if v not in linked]:
+        linked.update(more)
+    if linked and not context.letters.terms:
+        doubts = [
+            doubt
+            for doubt in doubts
+            if any(linked.intersection(context.atoms[a].free) for a in doubt.value.atoms)
+            or not context.term(doubt.value).free
         ]
-        asked += [*args, *(context.reduce(a - b) for a, b in combinations(args, 2))]
-    keys = {(value * side).key for value in asked for side in (1, -1)}
+    keys = _deciding(context, goal.atom_terms("abs", "div", "log", "pow", "min", "max", "binomial", "indicator"))
     free = {*context.variables, *goal.formula.free}
 
     def about_vectors(doubt: Doubt) -> bool:
@@ -115,29 +133,52 @@ def _signs_of_interest(goal: Goal) -> list[Doubt]:
     return [Doubt(v, (POSITIVE, NEGATIVE, *one_sided)) for v in values if context.sign(v) in (ANY, NONZERO)]
 
 
-def settle(goal: Goal) -> Proof | None:
-    """Refine the grain, and prove the signs that the normal form lacked, as far as they come cheaply."""
-    context, search = goal.context, goal.search
-    if goal.formula.op == "forall":
-        return None
-    lemmas = []
-    if context.too_coarse and is_comparison(goal.formula):
-        both_sides = goal.formula.args[0] - goal.formula.args[1]
-        lemmas.append(Lemma(eq(both_sides, both_sides), EVIDENT))
-    elif not search.memory.get("settling"):
-        doubts = (relevant_doubts(goal) if context.doubts else []) + _signs_of_interest(goal)
-        search.memory["settling"] = True
-        try:
-            for doubt in doubts[:12]:
-                most = 15 + 2 * search.left**0.5
-                found = (goal.lemma(f, 0.3, most) for f in answers(context, doubt) if f is not goal.formula)
-                if (lemma := next(filter(None, found), None)) is not None:
-                    lemmas.append(lemma)
-        finally:
-            search.memory["settling"] = False
-    lemmas = [lemma for lemma in lemmas if lemma.formula not in context.facts]
+def _outermost(goal: Goal) -> set[str]:
+    """The values whose signs decide an absolute value or an extreme that is inside no other atom."""
+    context, terms = goal.context, goal.atom_terms("abs", "min", "max")
+    others = [context.atoms[atom] for atom in goal.atoms if context.atoms[atom].op not in ("abs", "min", "max")]
+    nested = {part for other in others if other.args for part in other.walk()} if terms else set()
+    return _deciding(context, [term for term in terms if term not in nested])
+
+
+def _settled(goal: Goal, doubts: list[Doubt]) -> Proof | None:
+    """Go on with the signs that come cheaply."""
+    context, search, lemmas = goal.context, goal.search, []
+    search.memory["settling"] = True
+    try:
+        for doubt in doubts[:12]:
+            most = 15 + 2 * search.left**0.5
+            found = (goal.lemma(f, 0.3, most) for f in answers(context, doubt) if f is not goal.formula)
+            if (lemma := next(filter(None, found), None)) is not None and lemma.formula not in context.facts:
+                lemmas.append(lemma)
+    finally:
+        search.memory["settling"] = False
     goal.closed = bool(lemmas)
     return goal.having(*lemmas) if lemmas else None
+
+
+def settle(goal: Goal) -> Proof | None:
+    """Refine the grain, and prove the signs that the normal form lacked."""
+    context = goal.context
+    if context.too_coarse and is_comparison(goal.formula):
+        both_sides = goal.formula.args[0] - goal.formula.args[1]
+        if eq(both_sides, both_sides) not in context.facts:
+            goal.closed = True
+            return goal.having(Lemma(eq(both_sides, both_sides), EVIDENT))
+    if goal.formula.op == "forall" or goal.search.memory.get("settling"):
+        return None
+    doubts = relevant_doubts(goal) if context.doubts else []
+    later = _outermost(goal) if doubts and goal.is_numeric else set()
+    doubts = [doubt for doubt in doubts if doubt.value.key not in later] + _signs_of_interest(goal)
+    return _settled(goal, doubts) if doubts else None
+
+
+def settle_branches(goal: Goal) -> Proof | None:
+    """The same for the outermost absolute values and extremes, which the moves can often open by themselves."""
+    if not goal.is_numeric or not goal.context.doubts or goal.search.memory.get("settling"):
+        return None
+    outermost = _outermost(goal)
+    return _settled(goal, [doubt for doubt in relevant_doubts(goal) if doubt.value.key in outermost])
 
 
 def equation(goal: Goal) -> Proof | None:
@@ -181,7 +222,7 @@ def absurd_fact(goal: Goal) -> Proof | None:
     """Prove the opposite of a fact that the other methods make no use of."""
     if goal.formula is FALSE:
         for fact in goal.context.facts:
-            if fact.op == "not" or (fact.op == "ne" and not is_comparison(fact)):
-                if (proof := goal.having(goal.lemma(negate(fact), 0.6))) is not None:
-                    return proof
+            unused = fact.op == "not" or (fact.op == "ne" and not is_comparison(fact))
+            if unused and (proof := goal.having(goal.lemma(negate(fact), 0.6))) is not None:
+                return proof
     return None

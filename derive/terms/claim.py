@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from derive.terms import limits
 from derive.terms.binding import unfold
 from derive.terms.errors import InputError, LimitError, ShapeError
+from derive.terms.kinds import KINDS
 from derive.terms.operators import describe
-from derive.terms.tree import Term
+from derive.terms.tree import Term, features
+
+_CALLS, _NAMED = features("call", "grad"), features("named")
+_SHAPED = features("identity", "zero", "opaque", *(name for name, (_, sizes) in KINDS.items() if sizes))
 
 
 class Claim(NamedTuple):
@@ -22,8 +28,13 @@ class Claim(NamedTuple):
     @property
     def variables(self) -> tuple[Term, ...]:
         """The free variables, dimensions first, the rest in order of appearance."""
-        sizes = [size for formula in self.formulas for term in formula.walk() for size in term.dims if size.op == "var"]
+        shaped = [formula for formula in self.formulas if formula.features & _SHAPED]
+        sizes = [size for formula in shaped for term in formula.walk() for size in term.dims if size.op == "var"]
         return tuple(dict.fromkeys([*sizes, *(free for formula in self.formulas for free in formula.free)]))
+
+    @property
+    def features(self) -> int:
+        return reduce(or_, [formula.features for formula in self.formulas])
 
     def prepared(self) -> Claim:
         """The claim as the prover and the numeric side take it: unfolded, and checked for what no one term shows."""
@@ -33,9 +44,7 @@ class Claim(NamedTuple):
             if formula.depth > 2 * limits.NESTING:
                 raise LimitError(f"the formula is nested more than {limits.NESTING} deep")
         points: dict[Term, Term] = {}
-        folded = False
-        for term in (term for formula in self.formulas for term in formula.walk()):
-            folded |= term.op == "named"
+        for term in (term for formula in self.formulas if formula.features & _CALLS for term in formula.walk()):
             if term.op in ("call", "grad"):
                 function, point = term.args
                 first = points.setdefault(function, point)
@@ -43,4 +52,4 @@ class Claim(NamedTuple):
                     raise ShapeError(
                         f"{function} is applied to {first}, {describe(first)}, and to {point}, {describe(point)}"
                     )
-        return Claim(unfold(self.statement), tuple(map(unfold, self.hypotheses))) if folded else self
+        return Claim(unfold(self.statement), tuple(map(unfold, self.hypotheses))) if self.features & _NAMED else self

@@ -66,6 +66,12 @@ _SIGNATURES: dict[str, tuple[tuple[str, ...], str]] = {
     **dict.fromkeys(("prob", "indicator"), (("truth",), "number")),
     "outer": (("vector", "vector"), "matrix"),
 }
+# The commonest cases, which need no more checking than that all arguments are numbers.
+_OF_NUMBERS = {
+    **{(op, 1): "number" for op in ("neg", *FUNCTIONS)},
+    **{(op, 2): "number" for op in ("add", "mul", "div", "pow")},
+    **{(op, 2): "truth" for op in ("eq", "ne", "lt", "le", "gt", "ge")},
+}
 _SQUARE = frozenset(("trace", "lambda_min", "lambda_max", "inv", "msqrt", "loewner"))
 _VALUES = ("number", "vector", "matrix")
 _WORDS = {"truth": "statement", "lambda": "bound expression"}
@@ -98,8 +104,12 @@ def describe(term: Term) -> str:
 def make(op: str, *operands: Operand) -> Term:
     """Apply an operator, or raise ShapeError. Identity matrices and the literal 0 take their size from their place."""
     args = tuple([arg if type(arg) is Term else number(arg) for arg in operands])  # type: ignore[arg-type]
-    if op in ("add", "mul", "neg", "div") and all(arg.sort == "number" for arg in args):
-        return Term(op, args, None, "number", ())
+    if (plain := _OF_NUMBERS.get((op, len(args)))) is not None:
+        for arg in args:
+            if arg.sort != "number":
+                break
+        else:
+            return Term(op, args, None, plain, ())
     if op == "pow" and args and args[0].sort == "matrix":
         return _matrix_power(*args)
     if op in _SIGNATURES:
@@ -139,8 +149,8 @@ def _shape(op: str, args: tuple[Term, ...]) -> tuple[tuple[Term, ...], str, tupl
             if op == "inner" and args[0].sort == "number":
                 raise ShapeError(f"inner needs vectors, but {args[0]} is a number")
             return args, "number" if op == "inner" else "truth", ()
-        case "mul", _ if all(arg.sort in _VALUES for arg in args):
-            first, *others = [arg for arg in args if arg.sort != "number"]
+        case "mul", (_, _, *_) if all(arg.sort in _VALUES for arg in args):
+            first, *others = [arg for arg in args if arg.sort != "number"] or args[:1]
             if others:
                 raise ShapeError(
                     f"cannot multiply {first}, {describe(first)}, by {others[0]}, {describe(others[0])}, with *; "

@@ -9,10 +9,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import count
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_bits: dict[str, int] = {}
+_next_bit = count()
+
+
+def features(*names: str) -> int:
+    """The bits of these operators or kinds."""
+    return sum({_bits.get(name) or _bits.setdefault(name, 1 << next(_next_bit)) for name in names})
 
 
 class Kind(NamedTuple):
@@ -29,7 +37,7 @@ class Term:
     A size is `UNSIZED` in an identity matrix whose place has not sized it yet.
     """
 
-    __slots__ = ("__weakref__", "_free", "args", "data", "depth", "dims", "op", "sort")
+    __slots__ = ("__weakref__", "_free", "args", "data", "depth", "dims", "features", "op", "sort")
     __match_args__ = ("op", "args")
 
     op: str
@@ -38,6 +46,8 @@ class Term:
     sort: str
     dims: tuple[Term, ...]
     depth: int
+    features: int
+    """Which operators and kinds of variable occur in it, as bits to test against `features(...)`."""
     _free: tuple[Term, ...] | None
 
     def __new__(cls, op: str, args: tuple[Term, ...], data: Any, sort: str, dims: tuple[Term, ...]) -> Term:
@@ -46,7 +56,12 @@ class Term:
         if term is None:
             term = object.__new__(cls)
             term.op, term.args, term.data, term.sort, term.dims, term._free = op, args, data, sort, dims, None
-            term.depth = 1 + max([arg.depth for arg in args]) if args else 0
+            depth, found = -1, features(op, data[1].name) if op == "var" else _bits.get(op) or features(op)
+            for arg in args:
+                found |= arg.features
+                if arg.depth > depth:
+                    depth = arg.depth
+            term.depth, term.features = depth + 1, found
             term = _interned.setdefault(key, term)
         return term
 

@@ -86,11 +86,8 @@ class _Decision:
         return None
 
     def _lacking(self) -> tuple[Term, ...]:
-        """For a refuted claim, the conditions for it to be defined that fail somewhere."""
-        if not any(
-            term.op in ("div", "sqrt", "log", "pow", "inv") and term.args[-1].free
-            for term in self.claim.statement.walk()
-        ):
+        """For a refuted claim, the conditions for it to be defined that fail somewhere, if asked to explain."""
+        if not self.options.explain:
             return ()
         try:
             if self.prover.definedness(20, self.deadline) or not self.explorer.undefined_point(

@@ -12,7 +12,6 @@ from derive.kernel.context import Context
 from derive.kernel.logic import RESERVED, SIGN_OF_GAP, instance, is_comparison, negate
 from derive.kernel.signs import ANY, NONPOSITIVE, NULL, within
 from derive.kernel.value import UNIT, Value
-from derive.search.facts import termwise_sign
 from derive.search.prover import Checked, Prover
 from derive.terms import FALSE, ZERO, Term, join, make, opaque, rebuild, variable
 from derive.terms.kinds import OUTCOME
@@ -226,7 +225,7 @@ def _combination(context: Context, goal: Term, cone: c.Cone, refuting: bool, ind
     used = {
         factor.key: make(_COMPARISON[sign], context.term(factor), ZERO)
         for factor in signed
-        if (sign := context.sign(factor)) not in (0, ANY) and sign != termwise_sign(context, factor)
+        if (sign := context.sign(factor)) not in (0, ANY) and sign != context.termwise_sign(factor)
     }
     reasons = (", where ", *listed(used.values())) if used else ()
     if refuting:

@@ -1,0 +1,46 @@
+"""Changes of variable that make a problem simpler without changing it."""
+
+from derive.kernel.certificate import Proof
+from derive.kernel.logic import either, for_all, ne
+from derive.kernel.meaning import looks_integer
+from derive.kernel.rules.quantifiers import specialise
+from derive.kernel.signs import NULL, POSITIVE
+from derive.kernel.value import Value
+from derive.search.goal import Goal
+from derive.terms import Term, fresh
+
+
+def _solvable(goal: Goal, polynomial: Value) -> Term | None:
+    """A variable in which the polynomial is linear, so that the kernel will eliminate it."""
+    context, found = goal.context, []
+    for atom in polynomial.atoms:
+        base, degree = context.roots.get(atom, (Value.atom(atom), 1))
+        term, parts = context.term(base), polynomial.coefficients(atom, degree)
+        if term.op == "var" and not looks_integer(term) and len(parts) == 2 and atom not in context.reductions:
+            plain = atom not in (*parts[0].atoms, *parts[1].atoms) and not context.sign(parts[1]) & NULL
+            found += [(degree, len(parts[1].atoms), -atom, term)] if plain else []
+    return min(found)[-1] if found else None
+
+
+def _through(goal: Goal, name: str, value: Value, expression: Term, power: int) -> Proof | None:
+    """Prove the goal for every t >= 0 whose power is the expression; then take for t the value."""
+    context = goal.context
+    kind = "positive" if context.sign(value) == POSITIVE else "nonnegative"
+    t = fresh(name, kind, [*context.variables, *goal.formula.free])
+    general = for_all(t, either(ne(expression, t**power if power > 1 else t), goal.formula))
+    if goal.lemma(general) is None or (lemma := goal.apply(specialise, general, context.term(value))) is None:
+        return None
+    return goal.by_cases(lemma)
+
+
+def rationalise(goal: Goal) -> Proof | None:
+    """Take a root such as sqrt(1 + b) for a variable in place of b. Squares then factor as they were written."""
+    context = goal.context
+    if not (goal.is_numeric or goal.formula.op == "eq") or not context.reductions:
+        return None
+    roots = [atom for atom in goal.atoms if atom in context.roots and atom in context.reductions]
+    for atom in roots if len(roots) <= 3 else ():
+        base, degree = context.roots[atom]
+        if len(base) > 1 and (x := _solvable(goal, base)) is not None and x not in context.grain:
+            return _through(goal, "r", Value.atom(atom), context.term(base), degree)
+    return None
