@@ -15,7 +15,7 @@ from derive.kernel.context import Context
 from derive.kernel.derivative import derivative
 from derive.kernel.logic import ne
 from derive.kernel.rules.rule import NotApplicable
-from derive.kernel.rules.sums import binomial_theorem, integral_test, inverse_squares, telescope, total_of
+from derive.kernel.rules.sums import binomial_theorem, integral_test, inverse_squares, one_term, telescope, total_of
 from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.search.goal import Goal
 from derive.search.sums import totals
@@ -49,7 +49,7 @@ def _geometric(inner: Context, point: Term, summand: Value) -> tuple[Term, Value
         wanted = (UNIT if k == degree else NOUGHT) - ratio * total(c * comb(j, k) for j, c in p.items())
         p[k + plain] = wanted / (k + 1) if plain else wanted / (ratio - 1)
     scale = UNIT if plain else (ratio - 1) ** (degree + 1)
-    return inner.term(total(c * i**j for j, c in p.items()) * scale) * inner.term(rest), scale
+    return inner.term(total(c * i**j for j, c in p.items()) * scale * rest), scale
 
 
 def _simple_poles(inner: Context, point: Term, summand: Value) -> Term | None:
@@ -85,6 +85,10 @@ def _simple_poles(inner: Context, point: Term, summand: Value) -> Term | None:
     )
 
 
+def _times(inner: Context, scale: Value, term: Term) -> Term:
+    return term if scale.rational == 1 else inner.term(scale) * term
+
+
 def closed_form(goal: Goal, binder: Term) -> Lemma | None:
     """The lemma `binder == a term without it`. If a ratio may be 1, it is about a multiple of the sum instead."""
     if not _is_explicit(binder):
@@ -96,15 +100,15 @@ def closed_form(goal: Goal, binder: Term) -> Lemma | None:
     for outside, summand in sums.separate(inner, inner.value(body), point):
         goal.search.spend(6)
         if (poles := _simple_poles(inner, point, summand)) is not None:
-            parts.append((inner.term(outside) * poles, UNIT))
+            parts.append((_times(inner, outside, poles), UNIT))
         elif (found := _geometric(inner, point, summand)) is not None:
-            parts.append((inner.term(outside) * found[0], found[1]))
+            parts.append((_times(inner, outside, found[0]), found[1]))
         else:
             return None
     nonzero = [goal.lemma(ne(inner.term(factor), 0), 0.3, 200) for _, s in parts for factor, n in s.factors[1] if n > 0]
     with totals.opening(goal):
         if all(nonzero):
-            potential = join("add", [term / inner.term(scale) for term, scale in parts])
+            potential = join("add", [term if scale is UNIT else term / inner.term(scale) for term, scale in parts])
             return _under(goal, list(filter(None, nonzero)), binder, make("lambda", point, potential))
         if len(parts) == 1:
             multiple = total_of(point, inner.term(parts[0][1]) * body, *binder.args[1:])
@@ -160,9 +164,17 @@ def _primitives(inner: Context, point: Term, body: Term) -> Iterator[Term]:
             if inner.value(power).rational == -1:
                 yield inner.canonical(body * line / rate) * make("log", line)
             else:
-                yield body * line / (rate * (power + 1))
+                yield _times(inner, inner.value(1 / (rate * (power + 1))), inner.canonical(body * line))
         elif point not in rate.free and body is make("log", line):
             yield line * (body - 1) / rate
+
+
+def coefficients(goal: Goal) -> Iterator[Lemma]:
+    """A binomial coefficient is one term of the binomial theorem for (1 + 1)**n."""
+    for term in goal.written("binomial")[:2] if goal.atom_terms("exp") else ():
+        for theorem in goal.instances(binomial_theorem, ONE, ONE, term.args[0]):
+            yield theorem
+            yield from goal.instances(one_term, theorem.formula.args[0], term.args[1], most=100)
 
 
 def bounds(goal: Goal) -> Iterator[Lemma]:
@@ -181,5 +193,7 @@ def bounds(goal: Goal) -> Iterator[Lemma]:
             side = -1 if inner.evident(derivative(body, point) >= 0) else 1
             falling = binder if side == 1 else total_of(point, -body, *binder.args[1:])
             with totals.opening(goal):
-                found = goal.instances(integral_test, falling, make("lambda", point, side * primitive), most=400)
+                found = goal.instances(
+                    integral_test, falling, make("lambda", point, primitive if side == 1 else -primitive), most=400
+                )
             yield from found

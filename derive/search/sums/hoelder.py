@@ -126,7 +126,7 @@ def _triples(inside: Inside) -> Iterator[tuple[Term, Term, Term, Fraction]]:
             alike = (len(context.value(p)) > 1) == (len(context.value(q)) > 1)
             if has_event or (alike and context.canonical(r) not in forms and pieces <= inside.summands().keys()):
                 yield r, p, q, half
-        elif p is ONE and all(power % 2 == 0 for power in whole.values()) and len(context.value(q)) > 1:
+        elif p is ONE and len(context.value(q)) > 1:
             if _is_under_root(inside.goal, inside.total(q)):
                 yield _term(_mix(whole, half, {}, 0)), p, q, half
     # The third summand need not be in sight, where other facts may bound it.

@@ -25,7 +25,7 @@ from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.search.sums import telescoping, totals
 from derive.search.sums.totals import Inside
-from derive.terms import ZERO, Term, join, make, rebuild, substitute
+from derive.terms import ZERO, Term, at, join, make, rebuild, substitute
 
 _MOST_LIFTS = 18
 
@@ -83,7 +83,7 @@ def _evident(inside: Inside) -> Iterator[Lemma]:
 
 def _known(inside: Inside, shown: list[Term]) -> list[Fact]:
     goal, context = inside.goal, inside.context
-    probe = inside.probe(shown + (list(goal.formula.args) if is_comparison(goal.formula) else []))
+    probe = inside.probe([*(goal.formula.args if is_comparison(goal.formula) else ()), *reversed(shown)])
     offered = facts.of_lemmas(context, [*_tangents(inside, probe), *facts.lemmas(probe)])
     known = [fact for fact in facts.distinct(facts.known(probe) + offered) if inside.moves(fact.value)]
     # Two bounds on one quantity bound its square, and bounds on two their product.
@@ -109,11 +109,12 @@ def _is_projection(inside: Inside, part: Value) -> bool:
         return False
     outer = inside.goal.context
     found = [t for t in outer.canonical(inside.total(context.term(part))).walk() if t.op in totals.TOTALS and t.dims]
-    return bool(found) and set(totals.in_sight(inside.goal)).issuperset(found[:1])
+    return bool(found) and at(found[0].args[0], inside.point) in inside.bodies
 
 
 def _weighted(inside: Inside, fact: Fact, targets: list[Value], summands: dict[str, Value]) -> Iterator[Lift]:
     context, is_minor = inside.context, _is_minor(inside, fact)
+    is_instance = isinstance(fact.cone, Product) and isinstance(fact.cone.parts[0], Lemma)
     # Dividing by an absolute value or a root is multiplying by it, and dividing by its square.
     inverses = [part / context.reduce(part * part) for part in inside.parts(fact.value)]
     weights = [UNIT, *(context.reduce(target * inverse) for inverse in inverses for target in targets)]
@@ -132,7 +133,7 @@ def _weighted(inside: Inside, fact: Fact, targets: list[Value], summands: dict[s
                 for scale, part in parts
                 if part.key not in summands and not _is_projection(inside, part)
             }
-            if parts and not (is_minor and (new or not weight.atoms)):
+            if parts and not (is_minor and (new or not weight.atoms)) and not (is_instance and new and weight.atoms):
                 yield Lift(value, weight, fact, new)
 
 
@@ -158,7 +159,7 @@ def _is_usable(inside: Inside, lift: Lift, others: list[Lift], summands: dict[st
     for key, (part, sign) in lift.new.items():
         if within(times(sign, context.sign(part)), NONPOSITIVE) or part.atoms == context.value(inside.point).atoms:
             continue
-        cancelling = (other.new[key][1] for other in others if key in other.new and other.fact is not lift.fact)
+        cancelling = (other.new[key][1] for other in others if key in other.new and other is not lift)
         if any(opposite(other) & sign & NONZERO for other in cancelling):
             continue
         if not telescoping.recurs(inside, part, [*summands.values(), *(other for other, _ in lift.new.values())]):

@@ -74,6 +74,7 @@ def _reindexed(goal: Goal, binders: list[Term]) -> Iterator[Lemma]:
 
 def _split(goal: Goal, binders: list[Term]) -> Proof | None:
     context, lemmas, doubts = goal.context, [], []
+    spelling = {context.canonical(total): total for total in totals.written(goal) if total.op == "sum"}
     cuts = dict.fromkeys(context.canonical(end) for b in binders for end in (b.args[2], b.args[1] - 1))
     for binder in binders:
         low, high = binder.args[1:]
@@ -81,7 +82,7 @@ def _split(goal: Goal, binders: list[Term]) -> Proof | None:
             sides = [low - 1 <= cut, cut <= high]
             if any(context.gap(side).is_zero or context.evident(negate(side)) for side in sides):
                 continue
-            if found := goal.instances(split_range, binder, cut, most=25):
+            if found := goal.instances(split_range, spelling.get(binder, binder), cut, most=25):
                 lemmas += found
                 break
             if any(context.gap(side).rational is not None for side in sides):
@@ -120,7 +121,7 @@ def _rewritten(goal: Goal) -> set[Term]:
 
 
 def _rewriting(goal: Goal, method: str, lemmas: list[Lemma]) -> Proof | None:
-    new = {lemma.formula.args[0] for lemma in lemmas} - _rewritten(goal)
+    new = {goal.context.canonical(lemma.formula.args[0]) for lemma in lemmas} - _rewritten(goal)
     _rewritten(goal).update(new)
     # Once the last terms are peeled off, the step of an induction is about those alone, unless totals are nested.
     nested = any(t.op in totals.TOTALS for binder in totals.present(goal) for t in binder.args[0].walk())

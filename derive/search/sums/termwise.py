@@ -176,9 +176,11 @@ def compare(goal: Goal) -> Proof | None:
     goal.search.spend(6)
     found = (c for form in _forms(goal) for c in _candidates(goal, form))
     candidates = list(dict.fromkeys(map(tuple, found if is_comparison(goal.formula) else _of_vectors(goal))))
+    # Samples soon dismiss a false candidate, unless it has functions or matrices: then it spends all that it is given.
+    sampled = not any(variable.sort in ("function", "matrix") for variable in goal.context.variables)
     seen = set()
     for place, universals in enumerate(candidates):
-        with goal.search.allowing(min(1.0, 1.6 / (len(candidates) - place))):
+        with goal.search.allowing(0.8 if sampled else 0.5 / (len(candidates) - place)):
             with totals.opening(goal):
                 key = tuple(_essence(goal, universal) for universal in universals)
                 if key in seen:
