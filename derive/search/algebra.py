@@ -131,7 +131,7 @@ class Algebra:
     def _by_factors(self, value: Value, strict: bool, depth: int) -> Cone | None:
         context, (_, factors) = self.context, value.factors
         unsigned = [
-            (factor, 2 - count % 2)
+            (factor, count if strict and count > 0 else 2 - count % 2)
             for factor, count in factors
             if (count % 2 and not _one_sided(context.sign(factor)))
             or (strict and count > 0 and context.sign(factor) & NULL)
@@ -153,12 +153,12 @@ class Algebra:
 
     def _each_factor(self, factors: list[tuple[Value, int]], sign: Sign, strict: bool, depth: int) -> list[Cone] | None:
         cones: list[Cone] = []
-        for place, (factor, count) in enumerate(sorted(factors, key=lambda part: (part[1] == 1, len(part[0]))), 1):
-            last = place == len(factors) and count == 1
+        for place, (factor, count) in enumerate(sorted(factors, key=lambda part: (part[1] % 2, len(part[0]))), 1):
+            last = place == len(factors) and count % 2
             for side in ([1] if within(sign, NONNEGATIVE) else [-1]) if last else [1, -1]:
                 if (cone := self._show(factor * side, strict, depth)) is not None:
                     cones += [cone if side == 1 else Product((_MINUS, cone))] * count
-                    sign = opposite(sign) if side == -1 and count == 1 else sign
+                    sign = opposite(sign) if side == -1 and count % 2 else sign
                     break
             else:
                 return None

@@ -1,19 +1,36 @@
 """Try the instances of one theory by themselves, before those of all the others can get in the way."""
 
-from collections.abc import Callable, Iterable
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import combinations, islice
 
-from derive.kernel.certificate import Lemma, Proof
+from derive.kernel.certificate import Lemma, Product, Proof, Signed, Sum
+from derive.kernel.signs import NULL, plus
+from derive.kernel.value import UNIT
 from derive.search import algebra, facts, linear
+from derive.search.facts import Fact
 from derive.search.goal import Goal
 
 Source = Callable[[Goal], Iterable[Lemma]]
-_MOST_LEMMAS = 60
+_MOST_LEMMAS, _MOST_SUMS = 60, 6
+
+
+def _shortening_sums(goal: Goal, pool: list[Fact]) -> Iterator[Fact]:
+    """The sums of two facts in which terms that the goal lacks cancel, and that are shorter than both."""
+    own = set(goal.gap.atoms)
+    long = [(fact, dict(fact.value.terms)) for fact in pool if 3 < len(fact.value) < 30 and fact.sign != NULL]
+    for (a, first), (b, second) in combinations(long[:16], 2):
+        foreign = [m for m in first if m in second and first[m] * second[m] < 0 and any(x not in own for x, _ in m)]
+        if len(foreign) > 1:
+            ratio = -first[foreign[0]] / second[foreign[0]]
+            value, cone = a.value + b.value * ratio, Sum((a.cone, Product((Signed(UNIT * ratio), b.cone))))
+            if len(value) < min(len(first), len(second)):
+                yield from facts.of_value(goal.context, value, plus(a.sign, b.sign), cone)
 
 
 def from_only(goal: Goal, lemmas: list[Lemma]) -> Proof | None:
     """Combine the lemmas with the facts of the context, by exact moves or by a linear programme."""
     pool = facts.connected(goal, facts.distinct(facts.with_bounds(goal) + facts.of_lemmas(goal.context, lemmas)))
+    pool = facts.distinct(pool + list(islice(_shortening_sums(goal, pool), _MOST_SUMS)))
     goal.search.spend(len(lemmas))
     with goal.search.allowing(0.7):
         proof = algebra.close(goal, pool)

@@ -100,7 +100,7 @@ def lengths(goal: Goal, *ops: str) -> list[Term]:
 
 def is_unsquared(goal: Goal, norm: Term) -> bool:
     """Whether an odd power of the norm occurs, or the norm is the argument of a function."""
-    atoms = goal.context.value(norm).atoms
+    atoms = [a for a in goal.context.value(norm).atoms if goal.context.atoms[a].op in ("norm", "sqrt", "abs", "pow")]
     gaps = [goal.gap, *map(goal.context.gap, goal.comparisons)]
     gaps += [goal.context.value(arg) for t in goal.atom_terms(*_OUTER) for arg in t.args if arg.sort == "number"]
     terms = (monomial for gap in gaps for part in (gap, gap.denominator) for monomial, _ in part.terms)

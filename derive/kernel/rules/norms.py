@@ -27,6 +27,19 @@ def triangle(model: Term, *parts: Term) -> Theorem:
 
 
 @rule
+def minkowski(*rows: Term) -> Theorem:
+    """The triangle inequality, in coordinates.
+
+    Each row is a sum, which lists the coordinates of one point.
+    """
+    require(all(row.op == "add" and not row.dims for row in rows), "they are not lists of numbers")
+    require(len({len(row.args) for row in rows}) == 1, "they differ in length")
+    total = [join("add", column) for column in zip(*(row.args for row in rows), strict=True)]
+    whole, *parts = (make("sqrt", join("add", [x**2 for x in point])) for point in (total, *(r.args for r in rows)))
+    return given(whole <= join("add", parts))
+
+
+@rule
 def no_norm(norm: Term) -> Theorem:
     """Only 0 has the norm 0."""
     require(norm.op in NORMS, "it is no norm")

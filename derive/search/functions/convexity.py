@@ -5,12 +5,13 @@ numbers are dependent. Among more, some atoms are taken as directions and the re
 """
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from derive.kernel.certificate import Lemma, Proof
+from derive.kernel.rules.arithmetic import trichotomy
 from derive.kernel.rules.functions import jensen
 from derive.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, NULL, within
 from derive.kernel.value import NOUGHT, UNIT, Monomial, Value
-from derive.search.cases import whether
 from derive.search.dependencies import Dependency, dependencies
 from derive.search.functions.points import functions
 from derive.search.goal import Goal
@@ -74,9 +75,11 @@ def jensen_instances(goal: Goal) -> Iterator[Lemma]:
 
 
 def coinciding_points(goal: Goal) -> Proof | None:
-    """An instance says nothing where all its weights vanish, so set that case apart."""
-    for function in functions(goal) if goal.is_numeric else ():
-        for total, _, _ in _averages(goal, function.values) if function.reasons else ():
-            if goal.context.sign(total) & NULL:
-                return goal.by_cases(whether(goal.context.term(total) > 0))
+    """An instance says nothing where its points coincide, so set that case apart."""
+    context = goal.context
+    for f in [f for f in functions(goal) if f.reasons] if goal.is_numeric else ():
+        spans = [total for total, _, _ in _averages(goal, f.values)]
+        spans += [context.value(x - y) for x, y in combinations(f.slopes, 2) if not x.dims]
+        for span in [span for span in spans if context.sign(span) & NULL][:1]:
+            return goal.by_cases(goal.apply(trichotomy, context.term(span)))
     return None

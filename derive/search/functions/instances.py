@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derive.kernel import words
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.logic import instance, is_comparison
+from derive.kernel.logic import instance
 from derive.kernel.rules.functions import first_order
 from derive.kernel.rules.norms import DUAL, dual_of, dual_vector
 from derive.kernel.rules.quantifiers import specialise
@@ -21,7 +21,7 @@ def gradient_steps(goal: Goal) -> Iterator[Lemma]:
     for f in functions(goal):
         for universal in unranged(goal) if f.above is not None and f.above.op == "smooth" else ():
             bound, body = universal.args[0].args
-            if is_comparison(body) and make("call", f.name, bound) in body.walk() and f.above is not None:
+            if body.op != "or" and make("call", f.name, bound) in body.walk() and f.above is not None:
                 for x in f.slopes:
                     if (y := goal.context.canonical(x - make("grad", f.name, x) / f.above.args[1])) not in f.points:
                         yield from goal.instances(specialise, universal, y)
@@ -32,7 +32,7 @@ def measured_points(goal: Goal) -> Iterator[Lemma]:
     """A bound on all vectors, at the unit vectors that attain an extreme and at the vectors whose length occurs."""
     for universal in unranged(goal):
         bound, body = universal.args[0].args
-        if bound.dims and is_comparison(body) and not any(t.op in ("call", "grad") for t in body.walk()):
+        if bound.dims and body.op != "or" and not any(t.op in ("call", "grad") for t in body.walk()):
             points = [norm.args[0] for norm in goal.written(*DUAL) if norm.args[0].op != "var"]
             for point in [z for z in dict.fromkeys(points) if z.dims == bound.dims][:6]:
                 yield from goal.instances(specialise, universal, point)

@@ -5,15 +5,19 @@ bounded there by convexity or smoothness, and t tends to 0. That gives the first
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from derive.kernel.certificate import Apply, Fix, Have, Lemma, Otherwise, Proof
 from derive.kernel.checker import at_point, suppose_others
-from derive.kernel.logic import conjuncts, either, for_all, instance, is_comparison, negate
+from derive.kernel.context import Context
+from derive.kernel.logic import either, for_all, instance, is_comparison, negate
+from derive.kernel.rules.arithmetic import abs_triangle
 from derive.kernel.rules.functions import curvature, first_order, jensen, size, small_step, stationary
 from derive.kernel.rules.norms import NORMS, triangle
 from derive.kernel.rules.quantifiers import specialise
 from derive.kernel.rules.rule import Rule
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, within
+from derive.kernel.value import NOUGHT
 from derive.search import focus
 from derive.search.functions.points import describe
 from derive.search.goal import Goal
@@ -30,9 +34,14 @@ def unranged(goal: Goal) -> list[Term]:
     ]
 
 
+def _core(formula: Term) -> Term:
+    """What a formula says after its constraints and the conditions for it to be defined."""
+    return _core(formula.args[-1]) if formula.op in ("and", "or") else formula
+
+
 def excess(formula: Term) -> Term | None:
-    """What an inequality, or the last part of a disjunction, says is nonnegative."""
-    last = formula.args[-1] if formula.op == "or" else formula
+    """What the inequality in a formula says is nonnegative."""
+    last = _core(formula)
     if last.op not in ("le", "ge") or not is_comparison(last):
         return None
     return last.args[1] - last.args[0] if last.op == "le" else last.args[0] - last.args[1]
@@ -75,77 +84,102 @@ def _moving(term: Term, bound: Term) -> Iterator[Term]:
             yield from _moving(arg, bound)
 
 
-def _bound(goal: Goal, term: Term, upper: bool, t: Term, *points: Term) -> tuple[Term, Rule, tuple[Term, ...]] | None:
-    """A bound that is quadratic in t on a term along the way, with the rule that gives it."""
-    start, end, between = points
+class _Step(NamedTuple):
+    """The way from the minimiser to any point z, and the point at a fraction t of it."""
+
+    start: Term
+    z: Term
+    t: Term
+
+    @property
+    def between(self) -> Term:
+        return self.start + self.t * (self.z - self.start)
+
+
+_Instance = tuple[Rule, tuple[Term, ...]]
+
+
+def _along(goal: Goal, term: Term, upper: bool, step: _Step) -> tuple[Term, _Instance] | None:
+    """A bound that is quadratic in t on a term in z along the way, with the instance that gives it."""
+    t = step.t
+    start, end, between = (substitute(term.args[-1], {step.z: x}) for x in (step.start, step.z, step.between))
     if term.op != "call":
         chord = (1 - t) * make(term.op, start) + t * make(term.op, end)
-        return (chord, triangle, (term, (1 - t) * start, t * end)) if upper and term.op != "abs" else None
+        if term.op == "abs":
+            return (chord, (abs_triangle, ((1 - t) * start, t * end))) if upper else None
+        return (chord, (triangle, (term, (1 - t) * start, t * end))) if upper else None
     f = describe(goal, term.args[0])
     near, far = (f.above, f.below) if upper else (f.below, f.above)
     if near is not None:
         bounds = first_order(near, start, between).conclusion
-        side = bounds.args[upper] if bounds.op == "and" else bounds
-        return side.args[1], first_order, (near, start, between)
-    if far is None:
+        return (bounds.args[upper] if bounds.op == "and" else bounds).args[1], (first_order, (near, start, between))
+    if far is None or (bend := curvature(far).least if upper else curvature(far).most) is None:
         return None
-    bend = curvature(far).least if upper else curvature(far).most
-    assert bend is not None
     chord = (1 - t) * make("call", f.name, start) + t * make("call", f.name, end)
-    return chord - bend / 2 * t * (1 - t) * size(end - start) ** 2, jensen, (far, between, 1 - t, start, t, end)
+    return chord - bend / 2 * t * (1 - t) * size(end - start) ** 2, (jensen, (far, between, 1 - t, start, t, end))
+
+
+def _majorant(goal: Goal, value: Term, step: _Step) -> tuple[Term, list[_Instance]] | None:
+    """An upper bound along the way on an expression in z, from one on each of its terms."""
+    context = goal.context.assume(points=(step.z,))
+    bounds, instances = {step.z: step.between}, []
+    for term in dict.fromkeys(_moving(value, step.z)):
+        sign = context.sign(context.value(substitute(value, {term: term + 1}) - value))
+        upper = within(sign, NONNEGATIVE)
+        if not (upper or within(sign, NONPOSITIVE)) or (found := _along(goal, term, upper, step)) is None:
+            return None
+        bounds[term] = found[0]
+        instances.append(found[1])
+    return substitute(value, bounds), instances
+
+
+def _combined(goal: Goal, context: Context, formula: Term, instances: list[_Instance], *known: Lemma) -> Lemma | None:
+    lemmas = [lemma for rule, args in instances for lemma in goal.search.instances(context, rule, *args)]
+    proof = None
+    if formula.op in ("le", "lt", "ge", "gt"):
+        proof = focus.from_only(Goal(goal.search, context, formula), [*known, *lemmas])
+    return goal.search.lemma(context, formula, 0.5) if proof is None else Lemma(formula, proof)
+
+
+def _feasible(goal: Goal, context: Context, constraints: list[Term], step: _Step) -> list[Lemma | None]:
+    lemmas = []
+    for constraint in constraints:
+        gap = excess(constraint)
+        found = None if gap is None else _majorant(goal, -gap, step)
+        lemmas.append(
+            _combined(goal, context, substitute(constraint, {step.z: step.between}), found[1] if found else [])
+        )
+    return lemmas
 
 
 def _first_order(goal: Goal, universal: Term, point: Term) -> Lemma | None:
-    search, (bound, body) = goal.search, universal.args[0].args
-    z = fresh(bound.name, bound.kind, [*goal.context.variables, *universal.free])
-    t = fresh("t", "positive", [*goal.context.variables, *universal.free, z])
-    between, gap = point + t * (z - point), excess(body)
-    assert gap is not None
-    context = goal.context.assume(t < 1, points=(z, t))
-    bounds, steps = {bound: between}, []
-    for term in dict.fromkeys(_moving(gap, bound)):
-        weight = context.value(substitute(gap, {term: term + 1}) - gap)
-        places = [substitute(term.args[-1], {bound: place}) for place in (point, z, between)]
-        upper = within(context.sign(weight), NONNEGATIVE)
-        if not (upper or within(context.sign(weight), NONPOSITIVE)):
-            return None
-        if (found := _bound(goal, term, upper, t, *places)) is None:
-            return None
-        bounds[term] = found[0]
-        steps.append(found[1:])
-    value, step = context.value(substitute(gap, bounds)), context.value(t).atoms[0]
-    parts = [context.term(part / value.denominator) for part in [*value.coefficients(step), value * 0][:3]]
-    if value.degree(step) not in (1, 2) or any(t in part.free for part in parts):
+    bound, taken = universal.args[0].args[0], [*goal.context.variables, *universal.free]
+    z = fresh(bound.name, bound.kind, taken)
+    step, body = _Step(point, z, fresh("t", "positive", [*taken, z])), instance(universal, z)
+    if (gap := excess(body)) is None or (majorant := _majorant(goal, gap, step)) is None:
         return None
-    slope, rest = parts[1:]
-    constraints = instance(universal, z).args[:-1] if body.op == "or" else ()
-    claim = either(*constraints, slope >= 0)
-    conclusion = for_all(z, claim)
-    context = at_point(goal.context, conclusion, z)
-    context = suppose_others(context, claim, len(constraints)) if constraints else context
-    premise = small_step(slope, rest).premises[0]
-    small = instance(premise, t)
-    context = suppose_others(at_point(context, premise, t), small, 1)
-    there = instance(universal, between)
-    lemmas = [search.apply(context, specialise, universal, between)]
-    lemmas += [search.apply(context, rule, *args) for rule, args in steps]
-    lemmas += [search.lemma(context, negate(part), 0.5) for part in there.args[:-1] if constraints]
-    known = tuple(lemma for lemma in lemmas if lemma is not None)
-    if len(known) < len(lemmas):
+    context = goal.context.assume(step.t < 1, points=(z, step.t))
+    value, atom = context.value(majorant[0]), context.value(step.t).atoms[0]
+    parts = [context.term(part / value.denominator) for part in [*value.coefficients(atom), NOUGHT][1:3]]
+    if value.degree(atom) not in (1, 2) or any(step.t in part.free for part in parts):
         return None
-    if constraints:
-        inner = context.assume(*(lemma.formula for lemma in known))
-        last = search.prove(inner, there.args[-1], 0.5)
-        if last is None:
-            return None
-        usable = [Lemma(there.args[-1], last), *known[1 : len(steps) + 1]]
-    else:
-        inner, usable, known = context, list(known), ()
-    bounded = [Lemma(part, lemma.proof) for lemma in usable for part in conjuncts(lemma.formula)]
-    if (last := focus.from_only(Goal(search, inner, small.args[1]), bounded)) is None:
+    outside = body.args[:-1] if body.op == "or" else ()
+    claim, premise = either(*outside, parts[0] >= 0), small_step(*parts).premises[0]
+    context = at_point(goal.context, for_all(z, claim), z)
+    context = suppose_others(context, claim, len(outside)) if outside else context
+    context = suppose_others(at_point(context, premise, step.t), instance(premise, step.t), 1)
+    there = goal.search.apply(context, specialise, universal, step.between)
+    found = [there, *_feasible(goal, context, [negate(part) for part in outside], step)]
+    known = tuple(lemma for lemma in found if lemma is not None)
+    if len(known) < len(found):
         return None
-    proof: Proof = Apply(small_step, (slope, rest), (Fix(t, Otherwise(1, Have(known, last) if known else last)),))
-    return Lemma(conclusion, Fix(z, Otherwise(len(constraints), proof) if constraints else proof))
+    context = context.assume(*(lemma.formula for lemma in known))
+    hypothesis = goal.search.lemma(context, _core(known[0].formula), 0.5)
+    last = hypothesis and _combined(goal, context, instance(premise, step.t).args[1], majorant[1], hypothesis)
+    if last is None:
+        return None
+    proof: Proof = Apply(small_step, tuple(parts), (Fix(step.t, Otherwise(1, Have(known, last.proof))),))
+    return Lemma(for_all(z, claim), Fix(z, Otherwise(len(outside), proof) if outside else proof))
 
 
 def optimality(goal: Goal) -> Proof | None:

@@ -64,6 +64,12 @@ def _completed_squares(goal: Goal, order: Lemma, members: list[Term], rest: Valu
             yield lemma
 
 
+def _is_power(goal: Goal, atom: int, longest: int) -> bool:
+    """Whether the word is longer than those that occur, with no inverse that could shorten it again."""
+    word = word_of(goal, atom) or ()
+    return len(word) > max(longest, 3) and not any(goal.context.letters[letter >> 1].op == "inv" for letter in word)
+
+
 def without_roots(goal: Goal) -> Value:
     """The gap, or the difference of the squares of its sides if a length occurs unsquared."""
     if not any(
@@ -80,7 +86,7 @@ def form_instances(goal: Goal) -> Iterator[Lemma]:
     if not has_matrices(goal):
         return
     context, search = goal.context, goal.search
-    orders, members, present = known_orders(goal), places(goal), set(goal.atoms)
+    orders, members, present = known_orders(goal), places(goal, goal.atoms), set(goal.atoms)
     orders += [Lemma(psd(identity(size)), EVIDENT) for size in dict.fromkeys(z.dims[0] for z in members)]
     fitting = {order: [z for z in members if z.dims[0] is slack(order.formula).dims[0]] for order in orders}
 
@@ -92,20 +98,27 @@ def form_instances(goal: Goal) -> Iterator[Lemma]:
         if order.formula.args[0].op == "zero" and context.evident(invertible(slack(order.formula))):
             yield from goal.instances(rules.definite, slack(order.formula))[:1]
     brought: set[int] = set()
+    longest = max((len(word_of(goal, atom) or ()) for atom in present), default=0)
     for order in orders:
         matrix = slack(order.formula)
         for z in fitting[order]:
             new, value = strangers(form(matrix, z, z)), context.value(form(matrix, z, z))
             simple = len(context.linear(z)) == 1
             bounding = len(context.linear(matrix)) > 1 and len(new) < len(entries(goal, value))
+            if any(_is_power(goal, atom, longest) for atom in new):
+                continue
             if (simple or matrix.op != "identity") and len(new) <= (bounding or (len(value) > 1 and simple)):
                 brought |= new
                 yield from_orders(rules.quadratic_form, [order], z)
     present |= brought
+    members = places(goal, sorted(present)) if brought else members
+    polynomial = without_roots(goal)
     for order in orders:
         matrix = slack(order.formula)
-        yield from _completed_squares(goal, order, fitting[order], without_roots(goal))
-        if order.formula.args[0].op != "zero" and len(context.linear(matrix)) > 1 and order.proof is not EVIDENT:
+        fitting[order] = [z for z in members if z.dims[0] is matrix.dims[0]]
+        for lemma in _completed_squares(goal, order, fitting[order], polynomial):
+            yield from [lemma] if len(strangers(lemma.formula.args[0])) < 2 else []
+        if order.formula.args[0].op != "zero" and len(context.linear(matrix)) > 1:
             continue
         usable = [z for z in fitting[order] if not strangers(form(matrix, z, z))]
         for u, v in [(u, v) for u, v in combinations(usable[:9], 2) if u.dims == v.dims and search.left > 0]:
@@ -146,7 +159,7 @@ def equation_instances(goal: Goal) -> Iterator[Lemma]:
     context = goal.context
     for fact in list(context.facts) if context.letters.terms else ():
         if fact.op == "eq" and not is_comparison(fact) and context.linear(fact.args[0] - fact.args[1]):
-            for z in [z for z in places(goal) if z.dims == fact.args[0].dims][:6]:
+            for z in [z for z in places(goal, goal.atoms) if z.dims == fact.args[0].dims][:6]:
                 yield from goal.instances(rules.pair_with, fact, z)
     for lead in list(context.rewrites) if goal.atom_terms("trace") else ():
         if all(context.letters[letter >> 1].sort == "matrix" for letter in lead):

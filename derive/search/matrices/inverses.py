@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derive.kernel import words
 from derive.kernel.certificate import Have, Proof
-from derive.kernel.logic import eq, invertible, is_reserved, ne, psd
+from derive.kernel.logic import eq, invertible, is_reserved, ne, psd, symmetric
 from derive.kernel.rules import matrices as rules
 from derive.kernel.rules.matrices import transposed, unit
 from derive.kernel.signs import NULL
@@ -59,6 +59,8 @@ def _has_inverse(goal: Goal, matrix: Term) -> Proof | None:
 def _floors(goal: Goal, matrix: Term) -> Iterator[Term]:
     """What may be a positive definite matrix below this one."""
     context = goal.context
+    if not context.evident(symmetric(matrix)):
+        return
     for word, scale in context.linear(matrix).items():
         part = words.as_term(context, {word: scale}, matrix.dims)
         if len(word) < 2 and context.evident(psd(part)):

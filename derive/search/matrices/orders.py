@@ -68,21 +68,20 @@ def _ends(goal: Goal, atom: int) -> Iterator[Term]:
                 yield from (identity(part.dims[0]), part)
 
 
-def places(goal: Goal) -> list[Term]:
+def places(goal: Goal, atoms: list[int]) -> list[Term]:
     """The ends of the words that occur, the vectors that are written, and their images under one more matrix."""
     context = goal.context
-    found = [end for atom in goal.atoms for end in _ends(goal, atom)]
+    found = [end for atom in atoms for end in _ends(goal, atom)]
     found += [arg for term in goal.written("inner", "norm") for arg in term.args]
     found += [term.args[1] for term in goal.written("matmul") if term.sort == "vector"]
     found += [identity(term.args[0].dims[0]) for term in goal.written("trace")]
     found = sorted(gram.directions(goal, list(dict.fromkeys(found))), key=lambda term: term.depth)[:_MOST_PLACES]
     letters = [t for t in goal.written("var", "index", "inv", "msqrt") if t.sort == "matrix"]
-    atoms = set(goal.atoms)
     for z in found[:] if len(letters) < 6 else ():
         for letter in (*letters, *map(rules.transposed, letters)):
             if letter.dims[1] is z.dims[0] and len(found) < _MOST_PLACES + 6 and goal.search.spend(0.5):
                 image = letter @ z
                 partner = z if letter.op == "inv" else image
-                if atoms.issuperset(context.value(make("inner", partner, image)).atoms):
+                if set(atoms).issuperset(context.value(make("inner", partner, image)).atoms):
                     found += [new for new in gram.directions(goal, [image]) if new not in found]
     return found

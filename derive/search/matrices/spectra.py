@@ -6,16 +6,18 @@ both, and rewriting turns every function of the simpler matrix into the same fun
 """
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from derive.kernel import words
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.logic import eq, invertible, psd, symmetric
+from derive.kernel.logic import eq, invertible, is_comparison, is_reserved, psd, symmetric
 from derive.kernel.rules import matrices as rules
 from derive.kernel.rules.matrices import EXTREMES, slack, transposed, unit
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, within
 from derive.kernel.value import Value, total
-from derive.search import facts
+from derive.search import facts, focus
 from derive.search.goal import Goal, atoms_within
+from derive.search.loop import EVIDENT
 from derive.search.matrices.forms import from_orders
 from derive.search.matrices.orders import has_matrices, known_orders
 from derive.terms import Term
@@ -50,12 +52,16 @@ def companions(goal: Goal, matrix: Term) -> list[Term]:
 def _needs_witness(goal: Goal, atom: int, polynomial: Value) -> bool:
     """Whether the polynomial may grow as the atom moves to the side that a single vector bounds it from."""
     context = goal.context
-    if atom not in polynomial.atoms:
-        return atom in atoms_within(context, [polynomial])
-    x = Value.atom(atom)
-    slope = total(part * x ** (k - 1) * k for k, part in enumerate(polynomial.coefficients(atom)) if k)
     side = NONPOSITIVE if context.atoms[atom].op == "lambda_min" else NONNEGATIVE
-    return not within(context.sign(slope * polynomial.denominator), side)
+    stands = [a for a in polynomial.atoms if a == atom or (a in context.roots and context.roots[a][0].as_atom == atom)]
+    if atom in atoms_within(context, [Value.atom(a) for a in polynomial.atoms if a not in stands]):
+        return True
+    top, bottom = polynomial.numerator, polynomial.denominator
+    return not all(within(context.sign(_slope(top, a) * bottom - top * _slope(bottom, a)), side) for a in stands)
+
+
+def _slope(polynomial: Value, atom: int) -> Value:
+    return total(part * Value.atom(atom) ** (k - 1) * k for k, part in enumerate(polynomial.coefficients(atom)) if k)
 
 
 def _at_extreme(goal: Goal, extreme: Term, companion: Term) -> Proof | None:
@@ -76,11 +82,15 @@ def _is_affine(goal: Goal, matrix: Term, other: Term) -> bool:
     return goal.context.linear(matrix).keys() <= {(), *goal.context.linear(other)}
 
 
+def extremal_vectors(goal: Goal) -> list[Term]:
+    return [term for term in goal.written("opaque") if any(is_reserved(term, f"{op}_vector") for op in EXTREMES)]
+
+
 def extremes(goal: Goal) -> Proof | None:
     context = goal.context
     if not goal.is_numeric or not (atoms := [atom for atom in goal.atoms if context.atoms[atom].op in EXTREMES]):
         return None
-    if sum(term.name.endswith("_vector") for term in goal.written("opaque")) >= _MOST_NESTED:
+    if len(extremal_vectors(goal)) >= _MOST_NESTED:
         return None
     known = [fact.value * side for fact in facts.known(goal) for side in ((1, -1) if fact.sign == NULL else (-1,))]
     own = [atom for atom in atoms if _needs_witness(goal, atom, goal.gap)]
@@ -113,24 +123,37 @@ def eigenvalue_instances(goal: Goal) -> Iterator[Lemma]:
                 ][:1]
 
 
+def _positive(goal: Goal, term: Term) -> Iterator[Lemma]:
+    context, matrix = goal.context, term.args[0]
+    if (
+        matrix.dims[0] is matrix.dims[1]
+        and context.sign(context.value(term)) != POSITIVE
+        and context.evident(psd(matrix))
+    ):
+        strict = context.evident(invertible(matrix.args[0] if matrix.op == "inv" else matrix))
+        lemmas = goal.instances(rules.definite if strict else rules.semidefinite, matrix)
+        yield from (lemma for lemma in lemmas if lemma.formula.args[0] is term)
+
+
+def _widths(goal: Goal) -> Iterator[Lemma]:
+    """From a Id <= M <= b Id, that a <= b."""
+    context = goal.context
+    orders = [Lemma(fact, EVIDENT) for fact in context.facts if fact.op == "loewner"]
+    for pair in combinations(orders, 2):
+        a, b = (slack(order.formula) for order in pair)
+        if a.dims == b.dims and (linear := context.linear(a + b)).keys() == {()}:
+            width = context.term(linear[()]) >= 0
+            if not context.evident(width):
+                traces = [from_orders(rules.quadratic_form, [order], unit(a)) for order in pair]
+                proof = focus.from_only(Goal(goal.search, context, width), traces)
+                yield from [] if proof is None else [Lemma(width, proof)]
+
+
 def signs(goal: Goal) -> Proof | None:
-    """The extremes and the traces of a positive definite matrix are positive, and those of a psd one nonnegative."""
-    if not has_matrices(goal):
+    """Make facts of the signs that the Loewner order gives to numbers."""
+    if not goal.is_numeric and not is_comparison(goal.formula) or not has_matrices(goal):
         return None
-    context, lemmas = goal.context, []
-    for term in goal.written(*EXTREMES, "trace"):
-        matrix = term.args[0]
-        if context.sign(context.value(term)) != POSITIVE and matrix.dims[0] is matrix.dims[1]:
-            if context.evident(psd(matrix)):
-                strict = context.evident(invertible(matrix)) or (
-                    matrix.op == "inv" and context.evident(invertible(matrix.args[0]))
-                )
-                if strict or term.op != "trace":
-                    lemmas += goal.instances(rules.definite if strict else rules.semidefinite, matrix)
-    lemmas = [
-        lemma
-        for lemma in lemmas
-        if not context.evident(lemma.formula) and any(t in lemma.formula.args for t in goal.written(*EXTREMES, "trace"))
-    ]
+    found = [lemma for term in goal.written(*EXTREMES, "trace") for lemma in _positive(goal, term)]
+    lemmas = [lemma for lemma in (*found, *_widths(goal)) if not goal.context.evident(lemma.formula)]
     goal.closed = bool(lemmas)
     return goal.having(*lemmas)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.logic import psd
+from derive.kernel.logic import is_reserved, psd
 from derive.kernel.rules import norms as rules
 from derive.kernel.rules.matrices import null_form, unit
 from derive.kernel.rules.vectors import cauchy_schwarz, length
@@ -12,8 +12,9 @@ from derive.search import gram
 from derive.search.dependencies import dependencies
 from derive.search.functions import slopes
 from derive.search.goal import Goal
+from derive.search.matrices.spectra import extremal_vectors
 from derive.search.norms.products import products
-from derive.terms import DIMENSION, Term, make
+from derive.terms import DIMENSION, Term, literal, make
 
 _MOST_MEASURED = 16
 
@@ -47,10 +48,32 @@ def _seminorms(goal: Goal) -> Iterator[Lemma]:
         yield from _triangles(goal, matrix, gram.directions(goal, vectors))
 
 
+def _coordinates(root: Term) -> list[Term]:
+    """The numbers whose squares add up under a root, or none if no square is written there."""
+    parts = root.args[0].args if root.args[0].op == "add" else ()
+    squares = [part.op == "pow" and literal(part.args[1]) == 2 for part in parts]
+    roots = [part.args[0] if square else make("sqrt", part) for part, square in zip(parts, squares, strict=True)]
+    return roots if any(squares) and not any(part.op == "neg" for part in parts) else []
+
+
+def minkowski_instances(goal: Goal) -> Iterator[Lemma]:
+    """The triangle inequality for the roots of sums of squares of numbers."""
+    context = goal.context
+    rows = [row for root in present(goal, "sqrt") if (row := _coordinates(root))] if context.reductions else []
+    if len(rows) < 3 or len({len(row) for row in rows}) > 1:
+        return
+    values = [{k: context.value(x) for k, x in enumerate(row) if not context.value(x).is_zero} for row in rows]
+    for dependency in dependencies(goal, values):
+        if all(len(weight) < 3 and weight.top.total_degree() < 2 for weight in dependency.values()):
+            parts = [make("add", *(context.term(w) * x for x in rows[place])) for place, w in dependency.items()]
+            for place in range(len(parts)):
+                yield from goal.instances(rules.minkowski, *parts[:place], *parts[place + 1 :])
+
+
 def _pairings(goal: Goal) -> list[tuple[Term, Term]]:
     """The inner products of vectors that occur, with a matrix between them on either side."""
     pairs = []
-    for term in present(goal, "inner"):
+    for term in gram.stated(goal, "inner") + (present(goal, "inner") if len(goal.atom_terms("inner")) < 3 else []):
         for u, v in (term.args, term.args[::-1]) if len(term.args[0].dims) == 1 else ():
             pairs.append((u, v))
             while v.op == "matmul":
@@ -69,11 +92,13 @@ def _dual_pairs(goal: Goal, measured: dict[str, list[Term]]) -> Iterator[Lemma]:
     pairs += [(u, u) for u in measured["norm"] if u in ones and u in maxima]
     for u, v in dict.fromkeys(pairs):
         yield from goal.instances(rules.hoelder, u, v)
-    mixed = bool(measured["norm"] or (ones and maxima and not pairs))
+    unpaired = bool(ones and maxima and not pairs)
     used = [op for op in rules.DUAL if measured[op]]
     for u, v in pairs:
         ones += [u] * (u not in ones)
         maxima += [v] * (v not in maxima)
+    euclidean = {word for u in measured["norm"] for word in goal.context.linear(u)}
+    mixed = unpaired or any(euclidean.intersection(goal.context.linear(u)) for u in ones + maxima)
     for u in dict.fromkeys([*ones, *maxima] if mixed else [u for u in ones if u in maxima]):
         bounds = goal.instances(rules.vector_norms, u)
         yield from bounds[:2] if u.dims[0] is DIMENSION else bounds
@@ -81,10 +106,18 @@ def _dual_pairs(goal: Goal, measured: dict[str, list[Term]]) -> Iterator[Lemma]:
             measured[op] += [u] * (u not in measured[op])
 
 
+def _is_attained(goal: Goal, norm: Term) -> bool:
+    if norm.op != "opnorm":
+        return False
+    attained = [make("opnorm", v.args[0]) for v in extremal_vectors(goal) if is_reserved(v, "opnorm_vector")]
+    return any(goal.context.value(norm - other).is_zero for other in attained)
+
+
 def norm_instances(goal: Goal) -> Iterator[Lemma]:
     if not goal.context.letters.terms:
         return
-    norms = gram.lengths(goal, *rules.NORMS)
+    # Once a vector attains an operator norm, the bounds on its matrix that matter are those at that vector.
+    norms = [norm for norm in gram.lengths(goal, *rules.NORMS) if not _is_attained(goal, norm)]
     measured = {op: gram.directions(goal, [norm.args[0] for norm in norms if norm.op == op]) for op in rules.NORMS}
     unsquared = any(gram.is_unsquared(goal, norm) for norm in norms if norm.op == "norm")
     if unsquared:
@@ -93,6 +126,7 @@ def norm_instances(goal: Goal) -> Iterator[Lemma]:
         if measured["opnorm"] or measured["fronorm"]:
             measured["norm"] = list(dict.fromkeys(measured["norm"] + measured["norm1"] + measured["norminf"]))
         yield from _dual_pairs(goal, measured)
+        yield from (gram.square_of(norm.args[0]) for norm in gram.stated(goal, "norm"))
     yield from _seminorms(goal)
     if measured["opnorm"] or measured["fronorm"]:
         pairs = _pairings(goal)
@@ -100,6 +134,8 @@ def norm_instances(goal: Goal) -> Iterator[Lemma]:
         for u, v in dict.fromkeys(tuple(sorted(pair, key=str)) for pair in pairs):
             if u in measured["norm"] and v in measured["norm"]:
                 yield from goal.instances(cauchy_schwarz, u, v)
+    shifted = [a for a in measured["opnorm"] if () in goal.context.linear(a)]
+    measured["opnorm"] += dict.fromkeys(unit(a) for a in shifted if unit(a) not in shifted)
     for op, members in measured.items():
         if members and (unsquared or op != "norm"):
             yield from _triangles(goal, make(op, members[0]), members)
