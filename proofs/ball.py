@@ -11,10 +11,13 @@ B, W1, rad1 = symbols("B W_1 rad_1", positive=True)
 signal = inner(msqrt(Sigma2) @ w_star, H)
 
 interp = Derivation("The noise cancels")
+constraint = [n * (sigma**2 + phi) <= (1 + beta) * (fit - signal) ** 2, Abs(fit) <= S]
+triangle = interp.step("phi triangle", (fit - signal) ** 2 <= (S + Abs(signal)) ** 2, assume=Abs(fit) <= S)
 value = interp.step(
     "phi",
     phi <= (1 + beta) / n * (S + Abs(signal)) ** 2 - sigma**2,
-    assume=(constraint := [n * (sigma**2 + phi) <= (1 + beta) * (fit - signal) ** 2, Abs(fit) <= S]),
+    assume=constraint,
+    by=triangle,
     note="S is the supremum over K of the tail term y.",
 )
 interp.step("cancel", sigma**2 + phi <= (1 + beta) / n * (S + Abs(signal)) ** 2, assume=constraint, by=value)

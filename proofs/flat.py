@@ -21,11 +21,10 @@ convex = flat.step("convex", F(w_a) <= (1 - a) * F(w_star) + a * F(w0))
 
 b = define("b", w, sqrt(Lhat(w)) + F(w) / sqrt(n))
 chord = flat.step("bound", b(w_a) <= (1 - a) * b(w_star) + a * b(w0), by=[train, convex])
-flat.step(
-    "bound ends",
-    b(w_a) <= (1 + eps) * sigma,
-    assume=[b(w_star) <= (1 + eps) * sigma, b(w0) <= (1 + eps) * sigma],
-    by=chord,
+(
+    flat.calc("bound ends", b(w_a), assume=[b(w_star) <= (1 + eps) * sigma, b(w0) <= (1 + eps) * sigma])
+    .le((1 - a) * b(w_star) + a * b(w0), by=chord)
+    .le((1 + eps) * sigma)
 )
 
 affine = define("F", w, c0 + c1 * norm(w))
@@ -54,6 +53,7 @@ b = define("b", w, sqrt(Lhat(w)) + affine(w) / sqrt(n))
 ends = [b(w_star) <= (1 + eps) * sigma, b(w0) <= (1 + eps) * sigma]
 small = (
     erm.calc("erm", b(w_hat), assume=ends)
+    .le(sqrt(Lhat(w_a)) + affine(w_hat) / sqrt(n))
     .le(sqrt(Lhat(w_a)) + (c0 + c1 * B) / sqrt(n))
     .eq((1 - a) * b(w_star) + a * b(w0), by=[feasible, train, level])
     .le((1 + eps) * sigma, by=feasible)

@@ -105,6 +105,12 @@ isometry = kzss.cite(
     note="Here z is Z_1 w_1. The singular values of an n by k Gaussian matrix are within sqrt(k) + t of sqrt(n).",
     **evidence.near_isometry,
 )
+shrunk = (1 - alpha) ** 2 * n
+lengths = kzss.step(
+    "lengths",
+    And(norm(xi) ** 2 >= shrunk * sigma**2, norm(z) ** 2 >= shrunk * norm(w1) ** 2, norm(G) ** 2 >= shrunk),
+    by=[events, isometry],
+)
 (
     kzss.calc("projection", inner(w2, H) ** 2, assume=[*apart[1:], norm(xi - z - norm(w2) * G) <= inner(w2, H)])
     .ge(norm(xi - z - norm(w2) * G) ** 2)
@@ -112,5 +118,5 @@ isometry = kzss.cite(
         (1 - 2 * rho) * (norm(xi) ** 2 + norm(z) ** 2 + norm(w2) ** 2 * norm(G) ** 2),
         by=[events, three.at({t: norm(w2)})],
     )
-    .ge((1 - 2 * rho) * (1 - alpha) ** 2 * n * (sigma**2 + norm(w1) ** 2 + norm(w2) ** 2), by=[events, isometry])
+    .ge((1 - 2 * rho) * shrunk * (sigma**2 + norm(w1) ** 2 + norm(w2) ** 2), by=lengths)
 )

@@ -30,7 +30,9 @@ local.calc(
 ).eq((1 - a) * inner(u - w_star, x) + a * inner(w - w_star, x))
 
 psi = define("psi", r, sqrt(sigma**2 + r**2) - W(r) / sqrt(n))
-root = local.step("psi root", sqrt(sigma**2 + mean**2) <= (1 - a) * sqrt(sigma**2 + s**2) + a * sqrt(sigma**2 + t**2))
+plane = local.step("psi root product", sigma**2 + s * t <= sqrt(sigma**2 + s**2) * sqrt(sigma**2 + t**2))
+chord = (1 - a) * sqrt(sigma**2 + s**2) + a * sqrt(sigma**2 + t**2)
+root = local.step("psi root", sqrt(sigma**2 + mean**2) <= chord, by=plane)
 local.step("psi", psi(mean) <= (1 - a) * psi(s) + a * psi(t), by=root)
 local.step("trap train", sqrt(Lhat(mix)) <= (1 - a) * sqrt(Lhat(u)) + a * sqrt(Lhat(w)))
 local.step("trap", f(w) > f(mix), assume=[a < 1, f(mix) > f(u)])

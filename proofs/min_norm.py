@@ -94,11 +94,10 @@ enough = (
     .ge((1 + eps) * sigma**2 * ((1 - eta) ** 2 / omega - (1 + eps1) ** 2 * n / R), by=relative)
     .ge(sigma**2)
 )
-feasible = scaling.step(
-    "feasible",
-    norm(xi - size * V * G) <= size * D,
-    assume=[*errors, *typical],
-    by=[enough, constraint.at({t: size * V})],
+feasible = (
+    scaling.calc("feasible", norm(xi - size * V * G), assume=[*errors, *typical])
+    .le(sqrt(omega * n * (sigma**2 + size**2 * V**2)), by=constraint.at({t: size * V}))
+    .le(size * D, by=enough)
 )
 
 lemma = Derivation("The norm bound", assume=[*spans, norm(v_star) <= 1, *errors])

@@ -75,7 +75,11 @@ i, j = symbols("i", integer=True), symbols("j", integer=True, positive=True)
 spike = Derivation("One spike hides a large effective rank", assume=[Eq(lam[0], j), ForAll(Eq(lam[i], 1), (i, 1, j))])
 tail_trace = spike.calc("spike trace", Sum(lam[i], (i, 1, j))).eq(j)
 spike.step("spike tail", Eq(Sum(lam[i], (i, 1, j)) / lam[1], j), by=tail_trace)
-spike.step("spike whole", And(lam[1] <= lam[0], Eq(Sum(lam[i], (i, 0, j)) / lam[0], 2)), by=tail_trace)
+spike.step("spike top", lam[1] <= lam[0])
+whole = (
+    spike.calc("spike whole trace", Sum(lam[i], (i, 0, j))).eq(lam[0] + Sum(lam[i], (i, 1, j))).eq(2 * j, by=tail_trace)
+)
+spike.step("spike whole", Eq(Sum(lam[i], (i, 0, j)) / lam[0], 2), by=whole)
 
 dilation = Derivation("Dilating the set dilates its width")
 dilation.step(
