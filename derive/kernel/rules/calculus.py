@@ -10,7 +10,7 @@ from derive.kernel.derivative import derivative, regular
 from derive.kernel.logic import both, conjuncts, diverges, either, eq, exists, for_all, implies, is_comparison, negate
 from derive.kernel.meaning import INFINITIES, conditions, existence
 from derive.kernel.rules.rule import Theorem, given, new_variable, require, rule
-from derive.terms import OO, PI, TRUE, ZERO, Term, at, join, make
+from derive.terms import FALSE, OO, PI, TRUE, ZERO, Term, at, join, make
 
 
 def is_defined(term: Term) -> Term:
@@ -167,24 +167,25 @@ def split_integral(integral: Term, middle: Term, first: Term, second: Term) -> T
     return given(*map(has_value, parts, (first, second)), has_value(integral, first + second))
 
 
-def _combination(parts: tuple[Term, ...], *others: Term) -> tuple[Term, Term, list[Term], Term, Term]:
-    """For triples of a weight, an integral and its value: a variable, that it is in their one range, that they have
-    these values, and the weighted sums of the integrands and of the values."""
+def _combination(parts: tuple[Term, ...], *others: Term) -> tuple[Term, list[Term], Term, Term]:
+    """For triples of a weight, an integral and its value: a variable, that they have these values, and the
+    weighted sums of the integrands and of the values."""
     weights, integrals, values = parts[::3], parts[1::3], parts[2::3]
     require(len(weights) == len(values) > 0 and not {*values} & {*INFINITIES}, "each integral needs a finite value")
     t, _, low, high = _integrand(integrals[0], *parts, *others)
     require(all(part.op == "integral" and part.args[1:] == (low, high) for part in integrals), "the ranges differ")
     integrand = join("add", [weight * at(part.args[0], t) for weight, part in zip(weights, integrals, strict=True)])
     total = join("add", [weight * value for weight, value in zip(weights, values, strict=True)])
-    return t, between(low, t, high), [_ordered(low, "le", high), *map(has_value, integrals, values)], integrand, total
+    return t, list(map(has_value, integrals, values)), integrand, total
 
 
 @rule
 def linear_integral(integral: Term, *parts: Term) -> Theorem:
     """Integration is linear."""
-    t, inside, known, integrand, total = _combination(parts, integral)
+    t, known, integrand, total = _combination(parts, integral)
     require(integral.op == "integral" and integral.args[1:] == parts[1].args[1:], "the ranges differ")
-    body = at(integral.args[0], t)
+    body, (_, low, high) = at(integral.args[0], t), integral.args
+    inside = either(between(low, t, high), FALSE if low is -OO or high is OO else between(high, t, low))
     return given(
         *known, for_all(t, implies(inside, both(is_defined(body), eq(body, integrand)))), has_value(integral, total)
     )
@@ -193,8 +194,10 @@ def linear_integral(integral: Term, *parts: Term) -> Theorem:
 @rule
 def monotone_integral(*parts: Term) -> Theorem:
     """Integrate an inequality that holds at each point."""
-    t, inside, known, integrand, total = _combination(parts)
-    return given(*known, for_all(t, implies(inside, integrand >= 0)), total >= 0)
+    t, known, integrand, total = _combination(parts)
+    _, low, high = parts[1].args
+    pointwise = for_all(t, implies(between(low, t, high), integrand >= 0))
+    return given(_ordered(low, "le", high), *known, pointwise, total >= 0)
 
 
 @rule

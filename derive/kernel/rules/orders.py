@@ -3,13 +3,19 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
+from math import factorial
 
-from flint import fmpq
+from flint import arb, fmpq
 
-from derive.kernel.rules.rule import Theorem, given, require, rule
-from derive.terms import ONE, Term, join, literal, make, number
+from derive.kernel.derivative import derivative, regular
+from derive.kernel.enclosure import enclose
+from derive.kernel.logic import both, eq, for_all, implies
+from derive.kernel.rules.rule import Theorem, given, new_variable, require, rule
+from derive.terms import ONE, Term, at, join, literal, make, number, substitute
 
 Exponents = dict[Term, fmpq]
+_PIECES = 12
 
 
 def weighted_sum(*parts: tuple[Exponents, fmpq | int]) -> Exponents:
@@ -85,6 +91,47 @@ def log_below_power(u: Term, q: Term, n: Term) -> Theorem:
     """A logarithm is below a multiple of any root."""
     require(n.op == "num" and n.value > 0, "the degree is no positive literal")
     return given(q > 0, u <= make("log", q), u <= n * q ** number(1 / n.value))
+
+
+@rule
+def square_outgrows(u: Term, q: Term, v: Term, r: Term, constant: Term, n: Term) -> Theorem:
+    """An exponent whose square is of the order of another is below any fraction of it, up to a constant."""
+    require(n.op == "num" and n.value > 0, "the degree is no positive literal")
+    bound = q <= make("exp", n * constant / 4) * r ** number(1 / n.value)
+    return given(constant > 0, u**2 <= constant * v, q <= make("exp", u), make("exp", v) <= r, bound)
+
+
+@rule
+def raise_bound(bound: Term, power: Term) -> Theorem:
+    """A positive power keeps a bound, and a sum is at most its largest term times their number."""
+    require(bound.op == "le", "it is no bound")
+    small, large = bound.args
+    parts = large.args if large.op == "add" else (large,)
+    raised = join("add", [number(len(parts)) ** power * part**power for part in parts])
+    return given(bound, power > 0, small >= 0, *(part >= 0 for part in parts), small**power <= raised)
+
+
+@rule
+def taylor_remainder(function: Term, point: Term, centre: Term, order: Term, low: Term, high: Term) -> Theorem:
+    """Taylor's theorem, with ball arithmetic to bound the first derivative that does not vanish at the centre."""
+    require(function.op == "lambda" and not function.free, "it is no function of one variable")
+    require(all(term.op == "num" for term in (centre, order, low, high)), "the range is not literal")
+    require(low.value <= centre.value <= high.value and order.value in range(1, 7), "the centre is outside")
+    t, count = new_variable("t", "real", point), int(order.value)
+    slopes = [at(function, t)]
+    for _ in range(count):
+        slopes.append(derivative(slopes[-1], t))
+    ends = [arb(fmpq(*low.data) + (fmpq(*high.data) - fmpq(*low.data)) * k / _PIECES) for k in range(_PIECES + 1)]
+    balls = [enclose(slopes[-1] / factorial(count), {t: a.union(b)}) for a, b in pairwise(ends)]
+    require(all(ball.is_finite() and abs(ball) < 10**9 for ball in balls), "the derivative is not bounded")
+    size, power = make("abs", at(function, point)), make("abs", point - centre) ** order
+    bounds = [size <= (max(int(float(ball.abs_upper())) for ball in balls) + 2) * power]
+    # The pieces overlap, so a derivative that is 0 on none of them keeps its sign.
+    if all(ball.abs_lower() > 1e-9 for ball in balls):
+        bounds.append(power <= (max(int(1 / float(ball.abs_lower())) for ball in balls) + 2) * size)
+    smooth = for_all(t, implies(both(low <= t, t <= high), regular(slopes[0], t, True)))
+    flat = [eq(substitute(slope, {t: centre}), 0) for slope in slopes[:-1]]
+    return given(low <= point, point <= high, *flat, smooth, both(*bounds))
 
 
 @rule

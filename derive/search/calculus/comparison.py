@@ -5,15 +5,18 @@ derivative in one of its ends.
 """
 
 from collections.abc import Iterator
+from itertools import permutations
 
-from derive.kernel.certificate import Proof
+from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.derivative import derivative
 from derive.kernel.meaning import INFINITIES
-from derive.kernel.rules.calculus import monotone_integral
+from derive.kernel.rules.calculus import has_value, linear_integral, monotone_integral, split_integral
 from derive.kernel.rules.rule import NotApplicable
 from derive.kernel.sums import linear_parts
 from derive.search.calculus.evaluation import mentioned
+from derive.search.calculus.steps import conclude, value_in
 from derive.search.goal import Goal
+from derive.search.loop import EVIDENT
 from derive.terms import ONE, ZERO, Term, fresh, join, make, substitute
 
 
@@ -29,18 +32,45 @@ def _spreads(rest: Term, t: Term, low: Term, high: Term) -> Iterator[Term]:
         yield rest / (high - low)
 
 
+def _splittings(goal: Goal, integrals: list[Term]) -> Iterator[Lemma]:
+    """Integrals of one function over ranges that meet add up to that over the whole."""
+    known = {integral: has_value(integral, integral) for integral in integrals}
+    joined = {integral: Lemma(fact, EVIDENT) for integral, fact in known.items() if goal.context.evident(fact)}
+    for _ in range(len(joined) - 1):
+        for first, second in permutations(list(joined), 2):
+            whole = make("integral", *first.args[:2], second.args[2])
+            if (
+                first.args[0] is second.args[0]
+                and first.args[2] is second.args[1]
+                and whole.args[1] is not whole.args[2]
+            ):
+                parts = [joined[first], joined[second]]
+                if goal.search.spend(2) and (whole not in joined or value_in(joined[whole]) is whole):
+                    if lemma := conclude(
+                        goal, split_integral, whole, first.args[2], *map(value_in, parts), known=parts
+                    ):
+                        joined[whole] = lemma
+                        yield lemma
+
+
 def pointwise(goal: Goal) -> Proof | None:
-    if not goal.is_inequality or not mentioned(goal) or goal.is_repeat("pointwise"):
+    if not (goal.is_inequality or goal.formula.op == "eq") or not mentioned(goal) or goal.is_repeat("pointwise"):
         return None
     integrals = [term for term in mentioned(goal) if term.op == "integral"]
     if not any(term.op == "integral" for atom in goal.own_atoms for term in goal.context.atoms[atom].walk()):
         return None
+    if (proof := goal.rewriting("pointwise", _splittings(goal, integrals), 0.5)) is not None:
+        return proof
     small, large = goal.formula.args[:: 1 if goal.formula.op in ("le", "lt") else -1]
     pieces = linear_parts(large - small, lambda term: any(part in integrals for part in term.walk()))
     parts = [term for scale, piece in pieces if piece in integrals for term in (scale, piece, piece)]
     rest = join("add", [scale * piece for scale, piece in pieces if piece not in integrals])
     if not parts:
         return None
+    if goal.formula.op == "eq":
+        scale, first, _, *others = parts
+        others[::3] = [-weight / scale for weight in others[::3]]
+        return goal.rewriting("pointwise", [goal.apply(linear_integral, first, *others)], 0.5) if others else None
     t, (_, low, high) = fresh("t", "real", goal.formula.free), parts[1].args
     for spread in _spreads(rest, t, low, high):
         extra = make("integral", make("lambda", t, spread), low, high)

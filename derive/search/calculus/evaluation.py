@@ -76,15 +76,20 @@ def _pending(goal: Goal) -> Iterator[Term]:
             yield term
 
 
+def _is_open(lemma: Lemma) -> bool:
+    """Whether only existence is known. More work may find the value."""
+    return any(term.op == "integral" for term in value_in(lemma).walk())
+
+
 def _evaluate(goal: Goal, term: Term) -> Lemma | None:
     memory, key, work = goal.search.memory, ("calculus", goal.context, term), goal.search.left
     lemma: Lemma | None
     lemma, tried = memory.get(key, (None, 0))
-    if lemma is None and work > 2 * tried:
+    if (lemma is None or (term.op == "integral" and _is_open(lemma))) and work > 2 * tried:
         busy = memory.get("calculus busy", ())
         memory["calculus busy"] = (*busy, term)
         try:
-            lemma = _EVALUATORS[term.op](goal, term)
+            lemma = _EVALUATORS[term.op](goal, term) or lemma
         finally:
             memory["calculus busy"] = busy
         memory[key] = lemma, work

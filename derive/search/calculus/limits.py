@@ -8,7 +8,7 @@ from derive.kernel.rules.rule import NotApplicable
 from derive.kernel.series import Undecided
 from derive.search.calculus.steps import Split, conclude
 from derive.search.goal import Goal
-from derive.terms import Term
+from derive.terms import Term, make
 
 _MOST_SIGNS = 12
 
@@ -29,7 +29,15 @@ def expand(goal: Goal, limit: Term) -> Lemma | None:
 
 def _sign(goal: Goal, doubt: Undecided) -> Term:
     constant = doubt.constant
-    answers = [constant > 0, constant < 0, eq(constant, 0), *([ne(constant, 0)] if doubt.enough else [])]
+    # An equation between logarithms is of use only as one between their arguments.
+    is_log = {goal.context.atoms[atom].op for atom in goal.context.value(constant).atoms} == {"log"}
+    zero = eq(make("exp", constant), 1) if is_log else eq(constant, 0)
+    answers = [
+        constant > 0,
+        constant < 0,
+        zero,
+        *([ne(constant, 0)] if doubt.enough else []),
+    ]
     for answer in answers:
         if goal.context.evident(answer):
             return answer

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from derive.kernel.certificate import Proof
+from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.context import Context
 from derive.kernel.enclosure import enclose
 from derive.kernel.rules.orders import Exponents, monomial
@@ -42,8 +42,8 @@ class Bound:
     proof: Proof
 
     @property
-    def formula(self) -> Term:
-        return self.small <= as_term(self.constant) * self.large
+    def lemma(self) -> Lemma:
+        return Lemma(self.small <= as_term(self.constant) * self.large, self.proof)
 
 
 def as_term(constant: Constant) -> Term:
@@ -58,9 +58,23 @@ def largest(constants: Iterable[Constant]) -> Constant:
     return result or {ONE: 1}
 
 
+def surplus(larger: Constant, smaller: Constant, side: int = 1) -> Cone:
+    """`side` times the difference, part by part. Over a common denominator its sign would not show."""
+    extra = {part: k - smaller.get(part, 0) for part, k in larger.items()}
+    return Sum(tuple(Product((Signed(UNIT * side * k), Lemma(part > 0, EVIDENT))) for part, k in extra.items() if k))
+
+
+def _is_moderate(base: Term) -> bool:
+    return not base.free and (base.op == "num" or bool(1e-30 < enclose(base, {}) < 1e30))
+
+
 def rounded_up(powers: Exponents) -> Constant:
     """A monomial in constants, with its numbers multiplied out."""
-    closed = {base: e for base, e in powers.items() if not base.free and enclose(base, {}).is_finite()}
+    closed = {
+        base: e
+        for base, e in powers.items()
+        if not base.free and (base.op == "num" or 1e-30 < enclose(base, {}) < 1e30)
+    }
     others = sorted((item for item in powers.items() if item[0] not in closed), key=lambda item: repr(item[0]))
     if all(base.op == "num" and e.q == 1 for base, e in closed.items()):
         size = fmpq(1)

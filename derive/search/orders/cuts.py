@@ -13,39 +13,52 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import permutations
+from itertools import combinations, permutations
 
 from derive.kernel.certificate import Lemma
 from derive.kernel.rules.elementary import exponentiate, log_below_tangent, take_logs
-from derive.kernel.rules.orders import alternatives, log_below_power
+from derive.kernel.rules.orders import (
+    alternatives,
+    exponents,
+    log_below_power,
+    monomial,
+    raise_bound,
+    square_outgrows,
+    weighted_sum,
+)
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, within
 from derive.search import facts
 from derive.search.calculus.steps import conclude
-from derive.search.goal import Goal, atoms_within
+from derive.search.goal import Goal
+from derive.search.orders import remainders
 from derive.search.orders.constants import Bound, as_term
 from derive.search.orders.guesses import multiples
 from derive.search.orders.monomials import Monomials, Ray
+from derive.search.orders.termwise import termwise_bound
+from derive.search.sums import totals
 from derive.terms import ONE, Term, at, join, literal, make, number
 
 _DEGREES = (1, 2, 10, 100, 1000, 10**5)
-_CURVED = ("exp", "log", "sin", "cos", "atan")
+_MOST_RAISED = 12
 
 
 class Cuts:
-    def __init__(self, known: Monomials, plain: Goal) -> None:
-        """`plain` is the order as an inequality with no constant."""
+    def __init__(self, known: Monomials, plain: Goal, sides: tuple[Term, Term]) -> None:
+        """`plain` is the order as an inequality with no constant, and `sides` are its sides as monomials."""
+        self.sides = sides
         self.known, self.plain, self.goal, self.context = known, plain, known.goal, known.context
         self.tried: set[object] = set()
         self.nested = False
-        self.unsigned: list[Term] = []
-        """Logarithms and exponents whose sign would help."""
+        self.wanted: list[Term] = []
+        """Comparisons that would help, whether they hold or fail."""
 
-    def bound(self, small: Term, large: Term) -> Bound | None:
-        return self.known.bound(small, large, self._cut)
+    def bound(self) -> Bound | None:
+        return self.known.bound(*self.sides, self._cut)
 
     def _cut(self, ray: Ray) -> bool:
         known = self.known
-        for cut in (self._growth, self._conjugates, self._tangents, self._instances, self._transfer, self._guesses):
+        cuts = self._growth, self._conjugates, self._tangents, self._powers, self._remainders, self._totals
+        for cut in (*cuts, self._instances, self._transfer, self._squares, self._guesses):
             before = len(known.bounds) + len(known.splits)
             for _ in cut(ray):
                 if len(known.bounds) + len(known.splits) > before:
@@ -66,6 +79,8 @@ class Cuts:
         bases = [base for base, constant in self.known.bases.items() if not constant]
         powers = [t for t in self.plain.written("exp", "pow") if t.op == "exp" or literal(t.args[1]) is None]
         candidates = [make("log", t) for t in (*powers, *bases) if t in powers or t.op == "exp"]
+        exponentials = [make("log", base) for base in bases if base.op == "exp"][:3]
+        candidates += [a - b for a, b in combinations(exponentials, 2) if set(a.free) == set(b.free)]
         for term in (*bases, *self.plain.written("log")):
             value = context.value(term.args[0] if term.op == "abs" else term)
             if value.bottom is None and value.top.total_degree() == 1:
@@ -78,7 +93,7 @@ class Cuts:
                 u = u if within(sign, NONNEGATIVE) else -u
                 found[size(u)] = size(context.value(make("exp", context.term(u))))
             else:
-                self.unsigned.append(term)
+                self.wanted.append(term >= 0)
         return list(found.items())[:8]
 
     def _growth(self, ray: Ray) -> Iterator[None]:
@@ -135,7 +150,7 @@ class Cuts:
         self.nested = True
         try:
             with self.goal.search.allowing(0.3):
-                return self.bound(small, large)
+                return self.known.bound(small, large, self._cut)
         finally:
             self.nested = False
 
@@ -144,7 +159,7 @@ class Cuts:
         for u, q in pairs:
             if ray.slope(u) <= 0 < ray.slope(q) and self._is_new("bounded", u):
                 if (found := self._inner_bound(u, ONE)) is not None:
-                    lemma = conclude(goal, exponentiate, found.formula, known=[Lemma(found.formula, found.proof)])
+                    lemma = conclude(goal, exponentiate, found.lemma.formula, known=[found.lemma])
                     known.add(q, make("exp", as_term(found.constant)), reason=lemma)
                     yield
         for u, q in pairs:
@@ -152,7 +167,7 @@ class Cuts:
             for power in (1, 6) if slower and self._is_new("logarithms", u, *slower) else ():
                 if (found := self._inner_bound(q, join("mul", [r for _, r in slower]) ** power)) is not None:
                     constant = as_term(found.constant)
-                    logs = conclude(goal, take_logs, found.formula, known=[Lemma(found.formula, found.proof)])
+                    logs = conclude(goal, take_logs, found.lemma.formula, known=[found.lemma])
                     terms = [1 * constant, *(power * v for v, _ in slower)]
                     formula = u <= join("add", terms)
                     if proof := known.follows(formula, logs, goal.apply(log_below_tangent, constant)):
@@ -160,8 +175,61 @@ class Cuts:
                         yield
                     break
 
+    def _squares(self, ray: Ray) -> Iterator[None]:
+        for (u, q), (v, r) in permutations([] if self.nested else self._logarithms, 2):
+            if ray.slope(r) > 0 and ray.slope(q) > 0 and not ray.breaks(u**2, v):
+                n = next((n for n in _DEGREES if ray.slope(q) * n > ray.slope(r)), 0)
+                if n and self._is_new("squares", u, v, n) and (found := self._inner_bound(u**2, v)) is not None:
+                    args = u, q, v, r, as_term(found.constant), number(n)
+                    if lemma := conclude(self.goal, square_outgrows, *args, known=[found.lemma]):
+                        self.known.add(*lemma.formula.args, reason=lemma)
+                        yield
+
+    def _powers(self, ray: Ray) -> Iterator[None]:
+        """Raise the bounds on a base to the exponent that it has, where the constant may depend on that."""
+        goal, known, value = self.goal, self.known, self.context.value
+        for term in self.plain.written("pow"):
+            base, power = term.args
+            if literal(power) is None and known.allowed.covers(power) and self._is_new("powers", term):
+                power = -power if self.context.evident(power < 0) else power
+                known.meet(size := known.size(value(base)))
+                inside = {part for part in exponents(size) if not known.bases[part]}
+                for bound, reason in [*known.bounds.items(), *known.splits.items()][:_MOST_RAISED]:
+                    if any(not inside.isdisjoint(exponents(side)) for side in bound.args) and bound.args[0].op != "min":
+                        proof = known.follows(bound, reason)
+                        lemma = proof and conclude(goal, raise_bound, bound, power, known=[Lemma(bound, proof)])
+                        if lemma is not None:
+                            small, large = lemma.formula.args
+                            parts = large.args if large.op == "add" else (large,)
+                            known.add(*(known.size(value(side)) for side in (small, *parts)), reason=lemma)
+        yield
+
+    def _remainders(self, ray: Ray) -> Iterator[None]:
+        for term in self.plain.written("add", "log", "sin", "atan", "tan", "tanh", "sinh"):
+            if self._is_new("remainder", term) and (zero := remainders.zero_of(self.context, term)) is not None:
+                lemmas = remainders.bounds(self.goal, zero, self.wanted)
+                for lemma in lemmas:
+                    small, large = (self.known.size(self.context.value(side)) for side in lemma.formula.args)
+                    self.known.add(small, large, reason=lemma)
+                yield
+
+    def _totals(self, ray: Ray) -> Iterator[None]:
+        """A sum or a mean against what the goal needs of it, term by term."""
+        context, known, (small, large) = self.context, self.known, self.sides
+        for total in [] if self.nested else totals.written(self.plain):
+            if total.dims or context.value(total).is_zero or not self._is_new("total", total):
+                continue
+            size, power = known.size(context.value(total)), exponents(small).get(context.canonical(total), 0)
+            needed = weighted_sum((exponents(large), 1), (exponents(small), -1))
+            targets = [size * monomial(weighted_sum((needed, 1 / power)))] if power > 0 else [large]
+            targets += [other for other in totals.written(self.plain) if other is not total and not other.dims]
+            for target in (context.value(target) for target in targets):
+                if not target.is_zero and (found := termwise_bound(self.goal, total, context.term(target))) is not None:
+                    known.add(size, found[0] * known.size(target), reason=found[1])
+                    yield
+
     def _candidates(self) -> Iterator[tuple[Term, Term]]:
-        context, known = self.context, self.known
+        known = self.known
         bases = [base for base, constant in known.bases.items() if not constant]
         for base in bases:
             yield from permutations((base, ONE))
@@ -170,11 +238,6 @@ class Cuts:
             if large.op == "add" and len(alternatives(split)) <= 4:
                 yield from ((small, part) for part in large.args)
         for base in bases:
-            atoms = [context.atoms[atom] for atom in atoms_within(context, [context.value(base)])]
-            for atom in (atom for atom in atoms if atom.op in _CURVED and atom.free and base.op != "exp"):
-                small = context.value(atom.args[0]) - int(atom.op == "log")
-                for power in range(1, 5):
-                    yield from permutations((base, known.size(small) ** power))
             if base.op == "sum":
                 yield from self._sums(base)
 

@@ -6,7 +6,7 @@ from typing import cast
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import negate
 from derive.kernel.rules.arithmetic import abs_bounds
-from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE, within
+from derive.kernel.signs import NONNEGATIVE, NONZERO, POSITIVE, within
 from derive.search import cases, universals
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
@@ -48,20 +48,19 @@ def _by_monomials(goal: Goal, wanted: list[Term]) -> Bound | Proof | None:
     small, large = context.value(left), context.value(right)
     if not within(context.sign(large), NONNEGATIVE):
         return goal.having(goal.lemma(right > 0, 0.2) or goal.lemma(right >= 0, 0.4))
-    if not within(context.sign(small), NONNEGATIVE) and not within(context.sign(small), NONPOSITIVE):
-        if (left > 0) not in context.facts:
-            return goal.by_cases(cases.whether(left > 0))
+    if within(NONZERO, context.sign(small)) and (left > 0) not in context.facts:
+        return goal.by_cases(cases.whether(left > 0))
     if small.is_zero or large.is_zero or not context.sign(small) & POSITIVE:
         return None
     known = Monomials(goal, goal.search.memory["orders"])
     sizes = known.size(small), known.size(large)
     known.meet(*sizes)
     known.assume(Lemma(fact, EVIDENT) for fact in goal.comparisons)
-    cuts = Cuts(known, Goal(goal.search, context, left <= right))
-    if (found := cuts.bound(*sizes)) is None:
-        wanted += [term >= 0 for term in cuts.unsigned]
+    cuts = Cuts(known, Goal(goal.search, context, left <= right), sizes)
+    if (found := cuts.bound()) is None:
+        wanted += cuts.wanted
         return None
-    reasons = [Lemma(found.formula, found.proof)]
+    reasons = [found.lemma]
     reasons += [] if context.evident(left <= sizes[0]) else goal.instances(abs_bounds, left)[:1]
     formula = left <= as_term(found.constant) * right
     proof = known.follows(formula, *reasons)

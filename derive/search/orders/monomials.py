@@ -23,7 +23,7 @@ from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.search.orders import simplex
 from derive.search.orders.constants import Allowed, Bound, as_term, largest, rounded_up
-from derive.terms import Term, join, make, number, opaque
+from derive.terms import ONE, Term, join, make, number, opaque
 
 _LONGEST_SUM = 24
 
@@ -100,7 +100,8 @@ class Monomials:
     def _take_apart(self, base: Term) -> None:
         context, inner = self.context, base.args[0] if base.op in ("abs", "neg") else base
         if self.allowed.covers(base):
-            self.add(base, base + 1)
+            if self.allowed.is_constant(above := make("max", base, ONE)):
+                self.add(base, above)
         elif base.op in ("min", "max"):
             values = [value for value in map(context.value, base.args) if not value.is_zero]
             kept = [value for value in values if context.sign(value) & POSITIVE]
