@@ -41,7 +41,10 @@ def big(reader: Symbols, operator: Node, body: Node) -> Value:
     variables = {key(name): reader.new_variable(name, counted_kind) for name in values.variables}
     bound = list(variables.values())
     with reader.binding(variables):
-        parts = [reader.term(part) for part in (below, body)]
+        # `w : P(w)` says no more than `P(w)`.
+        tree = below.args[0]
+        named_first = tree.kind == "list" and tree.text in (":", r"\mid", r"\suchthat") and is_plain(tree.args[0])
+        parts = [reader.term(part) for part in (tree.args[1] if named_first else below, body)]
         parts += [reader.term(above)] if above.text else []
     template = operator.text + ("_{#1}^{#3} #2" if above.text else "_{#1} #2")
     like = bound[0] if "argm" in operator.text else parts[1]

@@ -174,7 +174,11 @@ class Parser:
                 break
             separators.append(r"\|" if doubled else {"|": r"\mid", r"\quad": ","}.get(sign, sign))
             # All that follows the colon of a set, or the bar of a conditional, is one condition.
-            parts.append(self.logic() if self.open and sign in (":", "|", r"\mid", r"\suchthat") else self.chain())
+            parts.append(
+                self.logic()
+                if (self.open or self.depth) and sign in (":", "|", r"\mid", r"\suchthat")
+                else self.chain()
+            )
         return parts[0] if len(parts) == 1 else over("list", parts, " ".join(separators))
 
     def divides(self) -> bool:

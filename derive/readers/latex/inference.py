@@ -6,7 +6,8 @@ a function. Plain evidence is taken first and habits of notation last. These are
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.phrasing import Chooser, Phraser
@@ -35,30 +36,34 @@ _SCALAR_LETTERS = re.compile(r"\\(eta|alpha|gamma|lambda|rho|tau|kappa|sigma)|[C
 _SHAPES, _NUMBERS, _PRODUCTS, _HABITS = range(4)
 
 
-def infer(nodes: list[Node], scope: Scope) -> None:
-    """Fill in the scope's guesses."""
+def infer(layers: list[list[Node]], scope: Scope) -> None:
+    """Fill in the scope's guesses. The first layer is what will be read, and the others only lend it evidence."""
     guesses = scope.guesses
     assert guesses is not None
-    for node in nodes:
-        _survey(node, guesses)
-    trees = []
-    for node in nodes:
-        try:
-            trees.append(Phraser(scope, Chooser()).phrase(node))
-        except (InputError, RecursionError):
-            continue
+    for depth, nodes in enumerate(layers):
+        seen = guesses if not depth else Guesses()
+        for node in nodes:
+            _survey(node, seen)
+        settled = guesses.called | guesses.bare
+        guesses.called |= seen.called - settled
+        guesses.bare |= seen.bare - settled
     sorts = _Sorts(scope, guesses)
-    for sorts.stage in (_SHAPES, _NUMBERS, _PRODUCTS, _HABITS):
-        known_before = -1
-        while known_before < len(guesses.sorts):
-            known_before = len(guesses.sorts)
-            for tree in trees:
-                sorts.visit(tree, None)
-        if sorts.stage == _NUMBERS and not sorts.shaped:
-            break
-    for tree in trees:
+    phrased = [list(_phrased(nodes, scope)) for nodes in layers]
+    trees: list[Node] = []
+    for layer in phrased:
+        trees += layer
+        sorts.spread(trees, (_SHAPES, _NUMBERS))
+    if sorts.shaped:
+        sorts.spread(trees, (_PRODUCTS, _HABITS))
+    for tree in phrased[0]:
         _count(tree, scope, guesses)
-    _find_random(trees, scope, guesses)
+    _find_random(phrased[0], scope, guesses)
+
+
+def _phrased(nodes: list[Node], scope: Scope) -> Iterator[Node]:
+    for node in nodes:
+        with suppress(InputError):
+            yield Phraser(scope, Chooser()).phrase(node)
 
 
 def _counts(node: Node) -> bool:
@@ -154,6 +159,13 @@ class _Sorts:
         self.guesses = guesses
         self.stage = _SHAPES
         self.shaped = False
+
+    def spread(self, trees: list[Node], stages: Sequence[int]) -> None:
+        for stage in stages:
+            self.stage, known_before = stage, -1
+            while known_before < len(self.guesses.sorts):
+                known_before = len(self.guesses.sorts)
+                self.all(trees, None)
 
     def settle(self, name: str, want: str | None) -> str | None:
         if want in ("vector", "matrix") or (want == "number" and self.stage >= _NUMBERS):

@@ -214,7 +214,7 @@ class Reader(Symbols):
             if opening == "(" and all(term.sort == "truth" for term in terms):
                 return make("and", *terms)
             builder = opening == r"\{" and items(inside) != inside.args
-            return opaque(f"{opening} {_slots(inside)} {closing}", closed(terms) if builder else terms)
+            return opaque(f"{opening} {_slots(inside, builder)} {closing}", closed(terms) if builder else terms)
         value = self.value(inside)
         if opening in ("(", "[", "{") or (
             opening == r"\{" and inside.kind in ("sum", "minus", "product", "frac", "big")
@@ -259,7 +259,7 @@ class Reader(Symbols):
         result = self.known_operator(name, terms, below) if plain and (not above.text or above.text.isdigit()) else None
         if result is not None:
             return self.raised(result, above)
-        slots = _slots(inside) if inside.kind == "list" else "#1"
+        slots = _slots(inside, name in known.EXTREMA) if inside.kind == "list" else "#1"
         fence = r"\{{{}\}}" if name in known.EXTREMA else "[{}]" if name == known.EXPECTATION else "({})"
         term = self.labelled(name, closed(terms) if name in known.EXTREMA else terms, below, above, fence.format(slots))
         like = terms[0] if name == known.EXPECTATION and terms[0].sort in ("vector", "matrix") else None
@@ -307,6 +307,7 @@ def _is_ellipsis(term: Node) -> bool:
     return is_dots(term.args[0] if term.kind == "minus" else term)
 
 
-def _slots(listing: Node) -> str:
-    separators = [sign if sign in ",;" else " " + sign.replace(r"\suchthat", ":") for sign in listing.text.split()]
+def _slots(listing: Node, of_a_set: bool = False) -> str:
+    signs = listing.text.replace(r"\suchthat", ":").replace(r"\mid", ":" if of_a_set else r"\mid").split()
+    separators = [sign if sign in ",;" else " " + sign for sign in signs]
     return "#1" + "".join(f"{sign} #{count}" for count, sign in enumerate(separators, 2))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -103,12 +104,17 @@ class Scope:
             spelled[usual if latex_name(typed).startswith(r"\text{") or _needs(typed, macros) else typed] = kind
         return self._copy(Scope(declare(spelled)).names, self.guesses)
 
-    def infer(self, nodes: Iterable[Node]) -> Scope:
-        """A lenient scope, in which an undeclared name has the kind that its use in these trees suggests."""
+    def infer(self, nodes: Iterable[Node], *surroundings: Iterable[Node]) -> Scope:
+        """A lenient scope, in which an undeclared name has the kind that its use in these trees suggests.
+
+        Each of the `surroundings` is asked in turn about what the nearer trees leave open.
+        """
         from derive.readers.latex.inference import infer
 
         scope = self._copy({}, Guesses())
-        infer(list(nodes), scope)
+        # A tree that is too deep to look into will be refused when it is read.
+        with suppress(RecursionError):
+            infer([list(layer) for layer in (nodes, *surroundings)], scope)
         return scope
 
     def term(self, name: str) -> Term | None:

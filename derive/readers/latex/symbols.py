@@ -199,6 +199,8 @@ class Symbols(ABC):
             return definition(*arguments)
         if function is not None and function.sort == "function" and len(arguments) == 1:
             return make("call", function, *arguments)
+        if function is not None and spelling in self.bound:
+            return opaque(f"#{len(arguments) + 1}{slots}", [*arguments, function])
         if (
             function is None
             and (primitive := self.scope.term(spelling.removesuffix("'")))

@@ -159,7 +159,11 @@ def read_range(tree: Node) -> Range:
         parts = tree.args[:1] if tree.text.startswith((":", r"\mid", r"\suchthat")) else tree.args
         found = {key(name): name for part in parts for name in read_range(part).variables}
         return Range(tuple(found.values()), condition=tree)
-    # In a constraint such as Xw = Y, the unknown is the first small letter.
+    return _constrained(tree)
+
+
+def _constrained(tree: Node) -> Range:
+    """In a constraint such as Xw = Y, the unknown is the first small letter."""
     plain = [part for part in tree.walk() if part.kind == "name"]
     small = [part for part in plain if re.sub(r"\\\w+\{|[\\}]", "", part.text).islower()]
     return Range(tuple(name.having(2, NOTHING) for name in (small or plain)[:1]), condition=tree)
@@ -181,6 +185,9 @@ def bound_by(operator: Node) -> Range:
     if operator.kind != "operator" or operator.text not in known.BIG_OPERATORS or not operator.args[0].args:
         return Range()
     tree = operator.args[0].args[0]
+    counted = operator.args[1].text or (tree.kind == "relation" and span(tree.args[1]))
+    if operator.text in known.EXTREMA and (tree.kind, tree.text) == ("relation", "=") and not counted:
+        return _constrained(tree)
     juxtaposed = indices(operator.args[0])
     return Range(juxtaposed) if juxtaposed and all(map(is_plain, juxtaposed)) else read_range(tree)
 
