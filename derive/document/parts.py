@@ -1,6 +1,9 @@
 """What a document is made of, once its mathematics has been found."""
 
+import re
 from typing import NamedTuple
+
+from derive.terms import InputError, read_kind
 
 FORMULA_MARK = "\ufffc"
 """Stands for a formula in the text of a passage."""
@@ -24,6 +27,18 @@ class Comment(NamedTuple):
     text: str
     file: str
     line: int
+
+
+def read_let(text: str) -> dict[str, str]:
+    """The kind of each name in a `let` comment, such as `x, y : real; A : psd`."""
+    kinds = {}
+    for part in filter(str.strip, re.split(r"(?<!\\);", text.replace("$", ""))):
+        names, colon, kind = map(str.strip, part.rpartition(":"))
+        if not (names and colon and kind):
+            raise InputError("write names, a colon and a kind, as in `let x, y : real`")
+        read_kind(kind := kind.rstrip("."))
+        kinds |= dict.fromkeys(filter(None, map(str.strip, re.split(r"(?<!\\),(?![^{]*\})", names))), kind)
+    return kinds
 
 
 class Scope(NamedTuple):

@@ -1,4 +1,7 @@
-"""Tries to prove one reading of a step: whole, with definitions written out, and with what both sides share cancelled."""
+"""Tries to prove a step: whole, with definitions written out, and with what both sides share cancelled.
+
+The prover is called only for what looks true on numbers, and with as few hypotheses as keep it looking so.
+"""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -6,20 +9,27 @@ from typing import NamedTuple
 
 from derive.document.checking.cancel import cancelled, peelings
 from derive.document.checking.facts import Fact
-from derive.document.checking.premises import for_every_index, is_range, written_out
-from derive.document.checking.trials import Trial, Trials, has_opaque, is_opaque
+from derive.document.checking.functionals import as_finite_sums
+from derive.document.checking.premises import at_bound_points, for_every_index, is_range, select, symbols, written_out
+from derive.document.checking.trials import Trial, Trials, has_opaque
 from derive.terms import Claim, Term
 from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options, Verdict
-
-_DROPS = 3
 
 
 class Proof(NamedTuple):
     result: Verdict
     """Proved or conditional."""
     used: list[Fact]
-    peeled: bool = False
+
+
+class Goal(NamedTuple):
+    statement: Term
+    facts: list[Fact]
+    unfolded: list[Fact]
+    """The definitions that were written into the statement."""
+    modelled: bool = False
+    """Whether finite sums stand for its opaque sums and integrals."""
 
 
 class Attempts:
@@ -29,6 +39,7 @@ class Attempts:
         self.options = options
         self.deadline = time.monotonic() + options.timeout
         self.trials = Trials(options.seed)
+        self._decided: dict[tuple[Claim, int], Verdict] = {}
         self.last = Verdict("unknown")
         """What the prover said of the last whole step that it did not prove."""
 
@@ -39,76 +50,102 @@ class Attempts:
     def decide(self, statement: Term, hypotheses: Sequence[Term], effort: int = 0, thorough: bool = False) -> Verdict:
         """`thorough` adds the cross-check, and finds which hypotheses were needed."""
         options = self.options._replace(
-            timeout=max(0.0, self.deadline - time.monotonic()) / 2,
+            timeout=max(0.0, self.deadline - time.monotonic()) * 0.7,
             effort=effort,
             instances=self.options.instances * thorough,
             explain=thorough and bool(hypotheses),
         )
         claim = Claim(statement, tuple(hypotheses))
-        result = decide(claim, options)._replace(claim=claim, explanation=())
+        if (claim, effort) not in self._decided:
+            self._decided[claim, effort] = decide(claim, options)._replace(claim=claim, explanation=())
+        result = self._decided[claim, effort]
         if result.verdict == "unknown" and result.conditions:
             return result._replace(verdict="conditional", message="")  # No point can be named in an opaque term.
         return result
 
-    def trial(self, statement: Term, facts: Sequence[Fact], points: int = 8) -> Trial:
-        return self.trials.one([fact.term for fact in facts], statement, points)
+    def trial(self, statement: Term, facts: Sequence[Fact], points: int = 8, ranges: tuple[Term, ...] = ()) -> Trial:
+        return self.trials.one([*(fact.term for fact in facts), *ranges], statement, points)
 
     def consistent(self, statement: Term, facts: Sequence[Fact]) -> list[Fact]:
-        """The facts, without those that no point was found to satisfy along with the comments and the nearer ones."""
+        """The facts, without those that no point was found to satisfy along with the comments and the nearer ones.
+
+        The text may be in another case by now, or be arguing by contradiction.
+        """
         if sum(self.trial(statement, facts, 2)):
             return list(facts)
         kept = [fact for fact in facts if fact.origin == "assume"]
         for fact in facts:
-            if fact not in kept and sum(self.trial(fact.term, [*kept, fact], 2)):
+            if fact not in kept and (fact.term.op == "forall" or sum(self.trial(fact.term, [*kept, fact], 1))):
                 kept.append(fact)
         return kept
 
-    def prove(self, statement: Term, facts: Sequence[Fact], effort: int) -> Proof | None:
-        for goal, unfolded, hypotheses in self._ways(statement, facts):
-            if self.expired:
-                break
-            if proof := self._whole(goal, hypotheses, effort) or self._peeled(goal, hypotheses, effort):
-                return proof._replace(used=[*unfolded, *proof.used])
-        return None
-
-    def _ways(self, statement: Term, facts: Sequence[Fact]) -> Iterator[tuple[Term, list[Fact], list[Fact]]]:
-        """The fewest hypotheses first: each way is a goal, the definitions written into it, and its hypotheses."""
-        plain = [fact for fact in facts if fact.origin == "assume" or is_range(fact.term)]
-        yield statement, [], [for_every_index(statement, fact) for fact in plain]
-        goal, unfolded = written_out(statement, facts)
+    def goals(self, statement: Term, facts: Sequence[Fact]) -> Iterator[Goal]:
+        """Ways to put the step, those with the fewest hypotheses first."""
+        ranges = select(statement, [fact for fact in facts if is_range(fact.term)])
+        yield self._goal(statement, ranges, [])
+        comments = select(statement, [fact for fact in facts if fact.origin == "assume" or is_range(fact.term)])
+        if len(comments) > len(ranges):
+            yield self._goal(statement, comments, [])
+        if (summed := as_finite_sums(statement)) is not statement:
+            yield self._goal(summed, ranges, [])._replace(modelled=True)
+        longer, unfolded = written_out(statement, facts)
         if unfolded:
-            yield goal, unfolded, [for_every_index(goal, fact) for fact in facts if fact not in unfolded]
-        if len(plain) < len(facts):
-            yield statement, [], [for_every_index(statement, fact) for fact in facts]
+            yield self._goal(longer, select(longer, [fact for fact in facts if fact not in unfolded]), unfolded)
+        if len(chosen := select(statement, facts)) > len(comments):
+            yield self._goal(statement, chosen, [])
 
-    def _whole(self, goal: Term, facts: list[Fact], effort: int, ranges: tuple[Term, ...] = ()) -> Proof | None:
-        for _ in range(_DROPS):
-            hypotheses = [*(fact.term for fact in facts), *ranges]
-            trial = self.trials.one(hypotheses, goal, 6)
-            if trial.failed and (effort or not _may_merge(goal)):
-                return None
-            shown = cancelled(goal) if has_opaque(goal) else goal
-            result = self.decide(shown, hypotheses, effort, thorough=True)
-            if result.verdict in ("proved", "conditional"):
-                return Proof(result, [fact for fact in facts if fact.term in result.used])
-            self.last = self.last if ranges else result
-            # The text may be in another case by now, or be arguing by contradiction: its farthest word goes.
-            conflict = [fact for fact in facts if fact.term in result.used and fact.origin != "assume"]
-            if result.verdict != "vacuous" or not conflict:
-                break
-            facts = [fact for fact in facts if fact is not conflict[-1]]
+    def _goal(self, statement: Term, facts: list[Fact], unfolded: list[Fact]) -> Goal:
+        return Goal(
+            statement, self.consistent(statement, [for_every_index(statement, fact) for fact in facts]), unfolded
+        )
+
+    def prove(self, goal: Goal, effort: int) -> Proof | None:
+        if self.expired:
+            return None
+        proof = self._whole(goal.statement, goal.facts, effort) or (None if effort else self._peeled(goal))
+        return proof and proof._replace(used=[*goal.unfolded, *proof.used])
+
+    def _whole(self, statement: Term, facts: list[Fact], effort: int, ranges: tuple[Term, ...] = ()) -> Proof | None:
+        # Floats integrate too roughly to judge an equation between integrals.
+        rough = not effort and statement.op == "eq" and all(_integrates(side) for side in statement.args)
+        if self.trial(statement, facts, 8, ranges).failed and not (rough and all(is_range(f.term) for f in facts)):
+            return None
+        commented = any(fact.origin == "assume" for fact in facts)
+        if not (effort and commented):
+            facts = self._needed(statement, facts, ranges)
+        shown = cancelled(statement) if has_opaque(statement) else statement
+        result = self.decide(shown, [*(fact.term for fact in facts), *ranges], effort, thorough=True)
+        if result.verdict in ("proved", "conditional"):
+            return Proof(result, [fact for fact in facts if fact.term in result.used])
+        self.last = self.last if ranges else result
         return None
 
-    def _peeled(self, goal: Term, facts: list[Fact], effort: int) -> Proof | None:
-        if effort or not any(is_opaque(part) or part.op in ("sum", "integral", "product") for part in goal.walk()):
+    def _needed(self, statement: Term, facts: list[Fact], ranges: tuple[Term, ...]) -> list[Fact]:
+        """Signs are kept, since a step may need them only to be defined."""
+        for fact in reversed(facts):
+            if not is_range(fact.term):
+                fewer = [other for other in facts if other is not fact]
+                facts = fewer if self.trial(statement, fewer, 12, ranges).looks_true else facts
+        known = symbols(statement).union(
+            statement.free, *(symbols(fact.term) for fact in facts if not is_range(fact.term))
+        )
+        return [
+            fact for fact in facts if not is_range(fact.term) or symbols(fact.term) <= known or not symbols(fact.term)
+        ]
+
+    def _peeled(self, goal: Goal) -> Proof | None:
+        if not any(part.op in ("opaque", "sum", "integral", "product") for part in goal.statement.walk()):
             return None
-        taken = Claim(goal, tuple(fact.term for fact in facts)).variables
+        taken = Claim(goal.statement, tuple(fact.term for fact in goal.facts)).variables
         known: dict[Claim, Proof | None] = {}
-        for claims in peelings(goal, taken):
+        for claims in peelings(goal.statement, taken):
+            given = {claim: [at_bound_points(fact, claim, taken) for fact in goal.facts] for claim in claims}
+            if any(self.trial(claim.statement, given[claim], 8, claim.hypotheses).failed for claim in claims):
+                continue
             proofs = []
             for claim in claims:
                 if claim not in known and not self.expired:
-                    known[claim] = self._whole(claim.statement, facts, 0, claim.hypotheses)
+                    known[claim] = self._whole(claim.statement, given[claim], 0, claim.hypotheses)
                 if not (proof := known.get(claim)):
                     break
                 proofs.append(proof)
@@ -117,10 +154,8 @@ class Attempts:
         return None
 
 
-def _may_merge(goal: Term) -> bool:
-    """Whether two opaque terms, which the trials took to be unrelated, might be one."""
-    heads = [(part.op, part.data) for part in cancelled(goal).walk() if is_opaque(part) and part.args]
-    return len(set(heads)) < len(heads)
+def _integrates(term: Term) -> bool:
+    return any(part.op == "integral" for part in term.walk())
 
 
 def _joined(proofs: list[Proof]) -> Proof:
@@ -133,4 +168,4 @@ def _joined(proofs: list[Proof]) -> Proof:
         instances=min((result.instances for result in results), default=0),
         conditions=conditions,
     )
-    return Proof(result, list(dict.fromkeys(fact for proof in proofs for fact in proof.used)), peeled=True)
+    return Proof(result, list(dict.fromkeys(fact for proof in proofs for fact in proof.used)))

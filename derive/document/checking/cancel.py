@@ -86,6 +86,12 @@ def _parts(op: str, left: Term, right: Term, taken: tuple[Term, ...]) -> list[Cl
         if shared and (ours or theirs):
             signs = [Claim(join("mul", shared) >= 0)] if op == "le" else []
             return [Claim(make(op, join("mul", ours), join("mul", theirs))), *signs]
+    if op == "le" and left.op in ("abs", "norm") and left.args[0].op == right.op in ("sum", "integral", "expect"):
+        function, *ends = left.args[0].args
+        size = make(left.op, function.args[1] if ends else function)
+        return [Claim(make(right.op, make("lambda", function.args[0], size) if ends else size, *ends) <= right)] + (
+            [Claim(ends[0] <= ends[1])] if right.op == "integral" else []
+        )
     if (left.op, left.data, len(left.args)) != (right.op, right.data, len(right.args)) or not left.args:
         return None
     pairs = list(zip(left.args, right.args, strict=True))

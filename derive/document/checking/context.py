@@ -14,6 +14,8 @@ from derive.document.parts import Document, Formula
 
 REACH = 60
 """How many formulas back a display looks, in its own block and again in the running text."""
+_CASE, _TOPIC = 3, 10
+"""For how many sentences an `if` holds in a proof, and a remark in running text."""
 
 _STATEMENTS = re.compile(r"theo|thm|lem|prop|cor|claim|fact|conj|observ|restat", re.IGNORECASE)
 _PROOFS = re.compile(r"proof|pf|solution", re.IGNORECASE)
@@ -107,7 +109,9 @@ def _sources(
         if block.sort == "statement":
             yield source(other, "statement", _is_hypothesis(other, block))
         else:
-            lasting = not other.passing or other.sentence >= mention.sentence - (3 if block.sort == "proof" else 0)
+            distance = mention.sentence - other.sentence
+            lasting = distance <= (_CASE if block.sort == "proof" else 0) if other.passing else distance <= _TOPIC
+            lasting |= not other.passing and (block.sort == "proof" or other.role == "defined")
             yield source(other, "nearby", lasting or (other.formula.display and age == 0))
     if block.statement:
         yield from (

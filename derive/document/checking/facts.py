@@ -9,13 +9,15 @@ from typing import NamedTuple
 from derive.document.checking.context import Source
 from derive.document.checking.steps import Display
 from derive.document.macros import macros_of
+from derive.document.parts import read_let
 from derive.readers.latex import Link, Node, Scope, canonical, parse, readings, split
 from derive.readers.latex.syntax import bracket_in, family, is_plain, items, key
-from derive.terms import KINDS, InputError, Term, make, read_kind
+from derive.terms import KINDS, InputError, Term, make
 
 OWN = -1
-"""In place of a source, for a side condition of the display itself."""
-_NODES = 30
+"""In place of a source, for what the display itself says."""
+_NODES = 20
+_COUNTS = ("n", "N")
 _CONSTANTS = ("smooth", "strongly_convex", "lipschitz")
 _SIGNS = {"positive": "gt", "nonnegative": "ge"}
 _SPACES = (r"\mathbb{R}", r"\mathbb{N}", r"\mathbb{Z}", r"\mathbb{Q}")
@@ -49,6 +51,8 @@ class Context(NamedTuple):
     worded: dict[str, str]
     """The kinds that were taken from the prose."""
     facts: list[Fact]
+    own: list[tuple[Link, Fact]]
+    """What each link of the display gives to those after it."""
     unread: list[Unread]
     earlier: frozenset[str]
     """The names that the context has already used."""
@@ -132,7 +136,7 @@ def read_context(display: Display) -> Context:
     chosen = _related(own, parsed, display.sources)
     worded = _worded_kinds(chosen, display.sources, declared)
     nodes = [node for each in chosen.values() for node in (*each.statements[:3], *each.others[:3])]
-    scope = declared.declare(worded).infer([*own, *nodes])
+    scope = _inferred(declared.declare(worded), own, nodes)
 
     facts: list[Fact] = []
     unread: list[Unread] = []
@@ -151,7 +155,22 @@ def read_context(display: Display) -> Context:
                 unread.append(Unread(each.names, place, True))
                 warnings.append((place, f"this comment is not used: {cause}"))
     earlier = frozenset[str]().union(*(each.names for each in parsed.values()))
-    return Context(links, scope, declared, worded, facts, unread, earlier, tuple(warnings))
+    given = Source("", "nearby")
+    said = [(link, fact) for link in links if link.node for fact in _read(link.node, OWN, given, scope, [])]
+    said = [(link, fact) for link, fact in said if link.intro not in (*_CONDITIONS, "or")]
+    return Context(links, scope, declared, worded, facts, said, unread, earlier, tuple(warnings))
+
+
+def _inferred(declared: Scope, own: list[Node], context: list[Node]) -> Scope:
+    scope = declared.infer(own, context)
+    assert scope.guesses
+    for letter in _COUNTS:
+        scope.guesses.kinds.setdefault(letter, "natural")
+    # The display's own expectations are those that have a theory, whatever others the text speaks of.
+    if any(part.text == r"\mathbb{E}" and part.args[0].text for node in own for part in node.walk() if part.args):
+        alone = declared.infer(own).guesses
+        scope.guesses.expectation = alone.expectation if alone else ""
+    return scope
 
 
 def _why_unread(parsed: _Parsed, scope: Scope) -> str:
@@ -173,7 +192,7 @@ def _declarations(display: Display) -> tuple[Scope, dict[int, set[str]], list[tu
             stale[place] = set()
         elif source.origin == "let":
             try:
-                wider = scope.declare(_let(source.latex), macros)
+                wider = scope.declare(read_let(source.latex), macros)
             except InputError as error:
                 warnings.append((place, f"this comment is not used: {error.cause}"))
                 continue
@@ -185,17 +204,6 @@ def _declarations(display: Display) -> tuple[Scope, dict[int, set[str]], list[tu
 
 def _sort(scope: Scope, name: str) -> str:
     return term.sort if (term := scope.term(name)) else ""
-
-
-def _let(text: str) -> dict[str, str]:
-    kinds = {}
-    for part in filter(str.strip, re.split(r"(?<!\\);", text.replace("$", ""))):
-        names, colon, kind = map(str.strip, part.rpartition(":"))
-        if not (names and colon and kind):
-            raise InputError("write names, a colon and a kind, as in `let x, y : real`")
-        read_kind(kind := kind.rstrip("."))
-        kinds |= dict.fromkeys(filter(None, map(str.strip, re.split(r"(?<!\\),(?![^{]*\})", names))), kind)
-    return kinds
 
 
 def _related(own: list[Node], parsed: dict[int, _Parsed], sources: tuple[Source, ...]) -> dict[int, _Parsed]:
@@ -273,6 +281,8 @@ def _worded_facts(
                 subject = readings(head, scope)[0].term
                 if word in _SIGNS:
                     yield Fact(make(_SIGNS[word], subject, 0), place, source.origin, True)
+                elif word == "mean":
+                    yield from _mean(head, place, source, scope, display)
                 elif word in _CONSTANTS:
                     size = readings(parse(constant, macros_of(display.definitions)), scope)[0].term
                     yield Fact(make(word, subject, size), place, source.origin, True)
@@ -282,6 +292,17 @@ def _worded_facts(
                         raise InputError("the kind was not taken")
             except InputError:
                 unread.append(Unread(subjects(head), place, _is_binding(source)))
+
+
+def _mean(head: Node, place: int, source: Source, scope: Scope, display: Display) -> Iterator[Fact]:
+    """A barred letter that is called a mean is that of the letter's sequence, over the range of the display's sums."""
+    letter = re.fullmatch(r"\\bar\{(.*)\}", key(head))
+    limits = set(re.findall(r"\\sum_\{(\w) ?= ?1\}\^\{?(\w)\b", display.latex))
+    if not letter or len(limits) != 1:
+        raise InputError("the mean is of nothing that is known")
+    [(index, count)] = limits
+    latex = rf"{letter[0]} = \frac{{1}}{{{count}}} \sum_{{{index}=1}}^{{{count}}} {letter[1]}_{index}"
+    yield from _read(parse(latex), place, source._replace(assumed=True), scope, [])
 
 
 _GENERIC = ("real", "function", "matrix")

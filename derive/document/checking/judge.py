@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from derive.document.checking import slips
-from derive.document.checking.attempt import Attempts, Proof
+from derive.document.checking.attempt import Attempts, Goal, Proof
 from derive.document.checking.cancel import cancelled
 from derive.document.checking.facts import OWN, Context, Fact, defined_name, read_context, subjects
-from derive.document.checking.premises import connected, current, for_every_index, is_range, select, written_out
+from derive.document.checking.premises import connected, current, for_every_index, is_range
 from derive.document.checking.steps import Outcome, Task
 from derive.document.checking.trials import has_opaque
 from derive.readers.latex import Reading, readings
@@ -26,7 +26,7 @@ def judge(task: Task, options: Options) -> Outcome:
     context = read_context(task.display)
     step = _Step(task, context, options)
     outcome = step.outcome()
-    consulted = frozenset(fact.source for fact in step.consulted) - {OWN}
+    consulted = frozenset(fact.source for fact in step.consulted)
     return outcome._replace(consulted=consulted, warnings=context.warnings)
 
 
@@ -46,7 +46,10 @@ class _Step:
         self.node = self.link.node
         self.chain = [link for link in context.links if link.chain == self.link.chain]
         self.attempts = Attempts(options)
-        self.facts = current(context.facts)
+        above = [] if task.alone else [fact for link, fact in context.own if link.offset < self.link.offset]
+        self.facts = current(
+            [*(fact for fact in context.facts if fact.origin == "assume"), *above[::-1], *context.facts]
+        )
         self.consulted: list[Fact] = []
 
     def outcome(self) -> Outcome:
@@ -65,19 +68,22 @@ class _Step:
             return self.reported("vacuous", found, 0, used)._replace(result=conflict._replace(used=()))
         if found[0].term.op not in (*RELATIONS, "and"):
             return self.unproved(found, f"there is no theory of {self.link.sign}")
-        chosen = [select(reading.term, self.facts) for reading in found]
-        self.consulted = [fact for facts in chosen for fact in facts]
-        for effort in range(2) if not self.is_given() else range(1):
-            for place, (reading, facts) in enumerate(zip(found, chosen, strict=True)):
-                if (
-                    proof := self.attempts.prove(reading.term, facts, effort)
-                    if self.is_worth(reading, facts, effort)
-                    else None
-                ):
+        goals: list[list[Goal]] = [[] for _ in found]
+        facts = comments if self.is_given() else self.facts
+        for place, reading in enumerate(found):
+            for goal in self.attempts.goals(reading.term, facts):
+                goals[place].append(goal)
+                self.consulted += [*goal.facts, *goal.unfolded]
+                if proof := self.attempts.prove(goal, 0):
                     return self.proved(found, place, proof)
         if self.is_given():
             return self.unproved(found)
-        return self.diagnosed(found, chosen)
+        if self.is_asserted() and (outcome := self.refuted(found)):
+            return outcome
+        for place, ways in enumerate(goals):
+            if outcome := self.harder(found, place, ways):
+                return outcome
+        return self.diagnosed(found, [[way for way in ways if not way.modelled][-1] for ways in goals])
 
     def readings(self) -> list[Reading]:
         """Where the context suggests kinds that do not fit the step, the step's own use of its symbols decides."""
@@ -88,11 +94,18 @@ class _Step:
             self.context = self.context._replace(worded={})
             return readings(self.node, self.context.declared.infer([self.node]))[:_READINGS]
 
-    def is_worth(self, reading: Reading, facts: list[Fact], effort: int) -> bool:
-        return (
-            not effort
-            or self.attempts.trial(reading.term, [for_every_index(reading.term, fact) for fact in facts], 16).looks_true
-        )
+    def harder(self, found: list[Reading], place: int, ways: list[Goal]) -> Outcome | None:
+        """Spend more on a step that looks true. One that its author has annotated gets all that there is."""
+        effort = 2 if not found[place].inferred else 1
+        for goal in ways:
+            trial = self.attempts.trial(goal.statement, goal.facts, 24)
+            if trial.failed or (not trial.held and has_opaque(goal.statement)):
+                continue
+            if proof := self.attempts.prove(goal, effort):
+                return self.proved(found, place, proof)
+            if self.attempts.last.verdict != "refuted":
+                return self.reported("unknown", found, place)._replace(message=self.attempts.last.message)
+        return None
 
     def is_given(self) -> bool:
         """Whether the author sets this relation down, and does not derive it."""
@@ -101,7 +114,7 @@ class _Step:
             return first or len(self.chain) == 2 and self.link.sign != "="
         head = defined_name(self.node.args[0]) if first and self.link.sign in ("=", r"\equiv") else None
         if head is None or self.link.intro in ("implies", "iff"):
-            return first and self.display.role == "defined" and len(self.chain) == 1
+            return self.display.role == "defined" and len(self.chain) == 1 and self.link.sign != "="
         new = key(head) not in self.context.earlier and not self.display.in_statement
         return self.display.role == "defined" or self.display.named or new
 
@@ -127,8 +140,6 @@ class _Step:
         )
 
     def proved(self, found: list[Reading], place: int, proof: Proof) -> Outcome:
-        if self.is_given() and proof.used:
-            return self.unproved(found)
         return self.reported(proof.result.verdict, found, place, proof.used)._replace(result=proof.result)
 
     def unproved(self, found: list[Reading], message: str = "") -> Outcome:
@@ -136,29 +147,13 @@ class _Step:
             return Outcome("definition", "assumed by the text" * (self.display.role == "assumed"), found[0].term)
         return self.reported("open", found, 0)._replace(message=message, advice=("cite (where it comes from)",))
 
-    def diagnosed(self, found: list[Reading], chosen: list[list[Fact]]) -> Outcome:
-        """The verdict of a step that was not proved."""
-        cases = []
-        for reading, facts in zip(found, chosen, strict=True):
-            facts = self.attempts.consistent(reading.term, [for_every_index(reading.term, fact) for fact in facts])
-            goal, unfolded = written_out(reading.term, select(reading.term, self.facts))
-            trial = self.attempts.trial(reading.term, facts, 16)
-            if trial.failed and unfolded:
-                trial = self.attempts.trial(goal, [fact for fact in facts if fact not in unfolded], 16)
-            cases.append((reading.term, facts, trial))
-        if self.is_asserted() and (outcome := self.refuted(found)):
-            return outcome
-        for place, (statement, _, trial) in enumerate(cases):
-            if trial.looks_true or (not trial.failed and not has_opaque(statement)):
-                last = self.attempts.last
-                if last.verdict != "refuted":
-                    return self.reported("unknown", found, place)._replace(message=last.message)
-        if self.is_asserted() and all(trial.failed for *_, trial in cases):
-            for place, (statement, facts, _) in enumerate(cases):
-                if outcome := self.suspected(found, place, statement, facts, [case[0] for case in cases]):
+    def diagnosed(self, found: list[Reading], goals: list[Goal]) -> Outcome:
+        """The verdict of a step that is false as it stands, in every reading."""
+        if self.is_asserted() and not self.unread_conditions(True):
+            for place in range(len(goals)):
+                if outcome := self.suspected(found, place, goals):
                     return outcome
-        statement, facts, _ = cases[0]
-        return self.reported("open", found, 0)._replace(advice=self.advice(statement, facts))
+        return self.reported("open", found, 0)._replace(advice=self.advice(goals[0]))
 
     def unread_conditions(self, binding_only: bool) -> bool:
         """Whether something is said of the step's symbols that is not among its hypotheses."""
@@ -205,21 +200,18 @@ class _Step:
                     return None
             outcome = self.reported("refuted", found, place, facts)._replace(result=result)
         assert outcome and outcome.statement is not None
-        repair = slips.find_repair(self.attempts, outcome.statement, select(outcome.statement, self.facts), True)
+        repair = slips.find_repair(self.attempts, outcome.statement, self.facts, True)
         return outcome._replace(repair=repair and (repair[0].old, repair[0].new))
 
-    def suspected(
-        self, found: list[Reading], place: int, statement: Term, facts: list[Fact], every: list[Term]
-    ) -> Outcome | None:
-        if self.unread_conditions(True):
-            return None
-        if all(map(slips.escaped_index, every)) and not self.link.conditions:
+    def suspected(self, found: list[Reading], place: int, goals: list[Goal]) -> Outcome | None:
+        statement = found[place].term
+        if all(slips.escaped_index(reading.term) for reading in found) and not self.link.conditions:
             index = slips.escaped_index(statement)
             if not any(free.name == index for fact in self.facts for free in fact.term.free):
                 message = f"it is malformed: the index {index} is bound by a sum on the left, and free on the right"
                 return self.reported("suspect", found, place)._replace(message=message)
-        repaired = slips.find_repair(self.attempts, statement, facts, len(self.chain) > 1)
-        if not repaired or any(slips.is_explained(self.attempts, reading, facts) for reading in every):
+        repaired = slips.find_repair(self.attempts, statement, self.facts, len(self.chain) > 1)
+        if not repaired or any(slips.is_explained(self.attempts, goal.statement, goal.facts) for goal in goals):
             return None
         repair, proof = repaired
         self.consulted += proof.used
@@ -228,17 +220,20 @@ class _Step:
             repair=(repair.old, repair.new), result=result if result.verdict == "refuted" else None
         )
 
-    def advice(self, statement: Term, facts: list[Fact]) -> tuple[str, ...]:
+    def advice(self, goal: Goal) -> tuple[str, ...]:
         """The comments that close the step: signs if they are enough, and otherwise what is left after cancelling."""
-        given = [fact.term for fact in facts]
+        statement, given = goal.statement, [fact.term for fact in goal.facts]
         numbers = [symbol for symbol in slips.scalars(statement) if symbol.sort == "number"]
-        for bounds in (slips.NONNEGATIVE, slips.UNIT) if numbers else ():
+        for bounds in (slips.NONNEGATIVE, slips.UNIT) if numbers and not slips.has_loner(statement, goal.facts) else ():
             ranges = [bound for symbol in numbers for bound in slips.within(symbol, bounds)]
             if not self.attempts.trials.one([*given, *ranges], statement, 5).looks_true:
                 continue
-            result = self.attempts.decide(statement, [*given, *ranges], thorough=True)
-            needed = [bound for bound in ranges if bound in result.used]
-            if result.verdict in ("proved", "conditional") and needed:
-                return tuple(f"assume {to_latex(bound)}" for bound in needed)
+            for bound in list(ranges):
+                fewer = [other for other in ranges if other is not bound]
+                ranges = fewer if self.attempts.trials.one([*given, *fewer], statement, 12).looks_true else ranges
+            added = [Fact(bound, OWN, "assume", True) for bound in ranges]
+            if added and self.attempts.prove(goal._replace(facts=[*goal.facts, *added]), 0):
+                return tuple(f"assume {to_latex(bound)}" for bound in ranges)
+            break
         rest = cancelled(statement)
         return (f"assume {to_latex(rest)}",) if rest is not statement else ("cite (where it comes from)",)

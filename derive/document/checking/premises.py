@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from derive.document.checking.facts import Fact
-from derive.terms import INTEGER_KINDS, RELATIONS, InputError, Term, literal, make, rebuild, substitute
+from derive.terms import INTEGER_KINDS, RELATIONS, Claim, InputError, Term, at, literal, make, rebuild, substitute
 
-PREMISES = 10
+PREMISES = 7
 """How many facts a step takes from the text, besides signs and ranges."""
 _OPERATORS = ("\\", "#", "|", "(", "[")
 
@@ -78,16 +78,33 @@ def select(statement: Term, facts: Sequence[Fact]) -> list[Fact]:
 
 
 def for_every_index(statement: Term, fact: Fact) -> Fact:
-    """A fact about x_i, stated for the range of a sum over i in the step."""
-    if fact.origin == "assume":
+    """A fact about x_i, stated for the range of a sum over i in the step; or a sign of f(t), for an integral over t."""
+    for total in statement.walk() if fact.origin != "assume" else ():
+        if total.op not in ("sum", "product", "integral"):
+            continue
+        bound, ends = total.args[0].args[0], total.args[1:]
+        index = next((free for free in fact.term.free if free.name == bound.name), None)
+        if not index or index in statement.free or not set(ends[0].free + ends[1].free) <= set(statement.free):
+            continue
+        if not any(part.op in ("index", "call", "opaque") and index in part.args for part in fact.term.walk()):
+            continue
+        function = make("lambda", bound, substitute(fact.term, {index: bound}))
+        if total.op != "integral" and not any(part.op == "oo" for end in ends for part in end.walk()):
+            return fact._replace(term=make("forall", function, *ends))
+        if fact.general or (is_range(fact.term) and not fact.assumed):
+            return fact._replace(term=make("forall", function))
+    return fact
+
+
+def at_bound_points(fact: Fact, claim: Claim, taken: Sequence[Term]) -> Fact:
+    """A fact for all t, at the t that cancelling a sum or an integral has set free."""
+    if fact.term.op != "forall":
         return fact
-    for total in statement.walk():
-        if total.op in ("sum", "product") and set(total.args[1].free + total.args[2].free) <= set(statement.free):
-            bound = total.args[0].args[0]
-            index = next((free for free in fact.term.free if free.name == bound.name), None)
-            if index and index not in statement.free and not any(part.op == "oo" for part in total.args[2].walk()):
-                body = substitute(fact.term, {index: bound})
-                return fact._replace(term=make("forall", make("lambda", bound, body), *total.args[1:]))
+    function, *ends = fact.term.args
+    for point in claim.statement.free:
+        if point not in taken and point.kind == function.args[0].kind:
+            if not ends or all(limit in claim.hypotheses for limit in (ends[0] <= point, point <= ends[1])):
+                return fact._replace(term=at(function, point))
     return fact
 
 

@@ -48,7 +48,8 @@ _PROPERTIES = {
     "strongly_convex": rf"{FORMULA_MARK}\W*strongly[ -]convex",
     "smooth": rf"{FORMULA_MARK}\W*smooth",
     "lipschitz": rf"{FORMULA_MARK}\W*lipschitz(?: continuous)?(?! gradient)",
-    "psd": r"positive semi-?definite|psd",
+    "mean": r"(?:sample |arithmetic |empirical )?(?:means?|averages?)",
+    "psd": r"positive semi-?definite|psd|covariance matri(?:x|ces)",
     "pd": r"positive[ -]definite",
     "symmetric": r"symmetric(?= matri|\W*$| and)",
     "orthogonal": r"orthogonal(?= matri)",
@@ -66,7 +67,7 @@ _PROPERTIES = {
 _PROPERTY = re.compile("|".join(rf"(?<!\w)({pattern})\b" for pattern in _PROPERTIES.values()), re.IGNORECASE)
 _PLAIN = _words(
     "a an the and any some two three arbitrary given fixed real reals valued numbers? constants? scalars? points? "
-    "functions? sequences? parameters? differentiable continuous continuously twice of in also"
+    "functions? sequences? across all parameters? differentiable continuous continuously twice of in also"
 )
 _PREDICATE = re.compile(
     rf" ?(?:(?:,|and|, and) {FORMULA_MARK} ?)*(?:be|is|are) ((?:{FORMULA_MARK}(?= ?-)|[^{FORMULA_MARK},.;:])*)"
@@ -182,7 +183,8 @@ def _mention(members: list[Formula], place: int, texts: list[str], serial: int) 
 
 
 def _has_moved_on(clause: str) -> bool:
-    """`For all $n$, [display]` assumes the inline formula, and asserts the display."""
-    return bool(re.search(r",\W*$|,.*\bwe\b", clause)) or (
-        bool(re.match("(?:for|with|when|given|write|if)", clause, re.IGNORECASE)) and len(clause.split()) > 2
+    """`For all $n$, [display]` and `Take expectations: [display]` assert their displays."""
+    lasting = re.match(
+        r"suppos|assum|defin|denot|such|where.*\b(?:by|as|is|are)\W*$|let\b.*\b(?:be|by|as)\W*$", clause, re.IGNORECASE
     )
+    return bool(re.search(r",\W*$|,.*\bwe\b", clause)) or (not lasting and len(clause.split()) > 3)

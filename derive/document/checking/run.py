@@ -85,8 +85,9 @@ class Checker:
                 self.known[task] = next(outcomes)
                 new.add(task)
             # A step is started before those above it have verdicts. If it leant on a flagged one, it is run again.
-            while flagged and any(step.origins[place][1] in flagged for place in self.known[task].consulted):
+            if flagged and any(step.origin(place)[1] in flagged for place in self.known[task].consulted):
                 task = _without(task, [formula in flagged for _, formula in step.origins])
+                task = task._replace(alone=step.formula in flagged)
                 if task not in self.known:
                     [self.known[task]] = self._outcomes([task])
                     new.add(task)

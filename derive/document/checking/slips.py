@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from derive.document.checking.attempt import Attempts, Proof
+from derive.document.checking.attempt import Attempts, Goal, Proof
 from derive.document.checking.cancel import cancelled, summands
 from derive.document.checking.facts import Fact
-from derive.document.checking.premises import is_range, symbols
+from derive.document.checking.premises import for_every_index, is_range, select, symbols
 from derive.document.checking.repairs import Repair, repairs, says_nothing
 from derive.document.checking.trials import is_opaque
 from derive.terms import INTEGER_KINDS, Term, fresh, literal, make, number
@@ -86,11 +86,14 @@ def find_repair(
     """`chained` says that the step is a link in a longer chain, and so a calculation and not a new statement."""
     if statement.op not in ("eq", "le", "lt", "ge", "gt") or sum(1 for _ in statement.walk()) > _SIZE:
         return None
-    facts = [fact for fact in facts if _may_support(fact, statement, chained)]
+    if any(free.name == "i" and free.kind.name == "real" for free in statement.free):
+        return None  # It may be the imaginary unit.
+    facts = select(statement, [fact for fact in facts if _may_support(fact, statement, chained)])
+    facts = [for_every_index(statement, fact) for fact in facts]
     hypotheses = [fact.term for fact in facts]
     candidates = repairs(statement)
-    if _has_loner(statement, facts):
-        if statement.op == "eq":
+    if has_loner(statement, facts):
+        if statement.op == "eq" or not chained:
             return None
         candidates = iter([next(candidates)])
     found = list(candidates)
@@ -101,7 +104,8 @@ def find_repair(
         return None
     found = [repair for repair in found if _is_telling(attempts, repair, statement, hypotheses, chained)]
     for repair in sorted(found, key=lambda repair: repair.change in ("factor", "symbol"))[:_PROOFS]:
-        proof = attempts.prove(repair.statement, facts, 0) or attempts.prove(repair.statement, facts, 1)
+        goal = Goal(repair.statement, facts, [])
+        proof = attempts.prove(goal, 0) or attempts.prove(goal, 1)
         if proof and not any(_restates(repair.statement, fact) for fact in proof.used):
             return repair, proof
     return None
@@ -114,7 +118,7 @@ def _may_support(fact: Fact, statement: Term, chained: bool) -> bool:
     return chained and fact.term.op == "eq" and fact.term.args[0].op in ("var", "index", "call", "opaque")
 
 
-def _has_loner(statement: Term, facts: Sequence[Fact]) -> bool:
+def has_loner(statement: Term, facts: Sequence[Fact]) -> bool:
     """Whether a symbol occurs once and nothing is known of it, so that no change elsewhere can account for it."""
     counts: Counter[object] = Counter()
     stack = [statement]

@@ -25,6 +25,8 @@ class Display(NamedTuple):
 class Task(NamedTuple):
     display: Display
     link: int
+    alone: bool = False
+    """Whether the earlier steps of its display are left out, since one of them is flagged."""
 
 
 class Outcome(NamedTuple):

@@ -1,12 +1,12 @@
-"""Quick trials on numbers, with a generic value standing in for each opaque term. They filter, and decide nothing."""
+"""Quick trials on numbers, with a generic function standing in for each opaque operator. They only filter."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.numeric import screen
-from derive.terms import OO, RANDOM_KINDS, InputError, Kind, Term, join, make, rebuild, substitute, variable
+from derive.terms import OO, RANDOM_KINDS, InputError, Kind, Term, at, join, make, rebuild, substitute, variable
 
-_STRIDE = 1009
+_FAR = variable("(far)", "natural") + 3
 
 
 class Trial(NamedTuple):
@@ -19,10 +19,10 @@ class Trial(NamedTuple):
 
 
 def is_opaque(term: Term) -> bool:
-    """Whether the numeric side has no quick value for this operator."""
-    return term.op in ("opaque", "limit") or (
-        term.op in ("sum", "product", "integral") and any(OO in end.walk() for end in term.args[1:])
-    )
+    """Whether the numeric side has no value for this operator, as for an endless sum of an unknown sequence."""
+    if term.op in ("sum", "product", "integral") and any(OO in end.walk() for end in term.args[1:]):
+        return any(part.op in ("index", "call", "opaque") for part in term.walk())
+    return term.op == "opaque"
 
 
 def has_opaque(term: Term) -> bool:
@@ -32,51 +32,83 @@ def has_opaque(term: Term) -> bool:
 class Trials:
     def __init__(self, seed: int) -> None:
         self.seed = seed
-        self.stand_ins: dict[Term, Term] = {}
-        """The variable for each opaque term that holds no bound variable."""
-        self._done: dict[tuple[Term, tuple[Term, ...]], Term] = {}
-        self._serials: dict[Term, int] = {}
+        self._done: dict[tuple[Term, bool], Term] = {}
+        self._names: dict[object, str] = {}
+        self._results: dict[tuple[tuple[Term, ...], Term, int], Trial] = {}
 
     def run(self, hypotheses: Sequence[Term], statements: Sequence[Term], points: int = 8) -> list[Trial]:
         try:
-            given = [self.abstract(hypothesis) for hypothesis in hypotheses]
-            tried = [self.abstract(statement) for statement in statements]
+            given = [self._abstract(hypothesis) for hypothesis in hypotheses]
+            tried = [self._abstract(statement) for statement in statements]
         except InputError:
             return [Trial(0, 0)] * len(statements)
         return [Trial(*counts) for counts in screen(given, tried, self.seed, points)] if tried else []
 
     def one(self, hypotheses: Sequence[Term], statement: Term, points: int = 8) -> Trial:
-        return self.run(hypotheses, [statement], points)[0]
+        """A statement that fails at the first points is tried on no more."""
+        key = (tuple(hypotheses), statement, points)
+        if key not in self._results:
+            first = self.one(hypotheses, statement, 2) if points > 2 else None
+            self._results[key] = first if first and first.failed else self.run(hypotheses, [statement], points)[0]
+        return self._results[key]
 
-    def abstract(self, term: Term, bound: tuple[Term, ...] = ()) -> Term:
+    def _abstract(self, term: Term, bound: bool = False) -> Term:
         if not term.args and term.op != "opaque":
             return term
         if (term, bound) not in self._done:
-            if is_opaque(term):
-                new = self._stand_in(term, [each for each in bound if each in term.free])
+            if term.op == "opaque":
+                new = self._stand_in(term, bound)
             else:
-                inside = (*bound, term.args[0]) if term.op == "lambda" else bound
-                new = rebuild(term, [self.abstract(arg, inside) for arg in term.args])
+                args = [self._abstract(arg, bound or term.op == "lambda") for arg in term.args]
+                new = rebuild(
+                    term, [args[0], *(substitute(end, {OO: _FAR}) for end in args[1:])] if is_opaque(term) else args
+                )
             self._done[term, bound] = new
         return self._done[term, bound]
 
-    def _stand_in(self, term: Term, bound: list[Term]) -> Term:
-        """Terms that differ only in an index or a bound variable are values of one generic function."""
+    def _name(self, owner: object) -> str:
+        return self._names.setdefault(owner, f"(generic {len(self._names)})")
+
+    def _stand_in(self, term: Term, bound: bool) -> Term:
+        """Equal arguments give equal values. Where they are bare symbols a variable will do, and is easier to solve for."""
         random = any(free.kind.name in RANDOM_KINDS for free in term.free)
-        places = [arg for arg in term.args if arg.op == "var" and arg.kind.name in ("integer", "natural")]
-        points = [each for each in dict.fromkeys([*bound, *places]) if each.sort == "number"]
-        general = substitute(term, {point: variable(f"({count})", "integer") for count, point in enumerate(points)})
-        name = f"(opaque {self._serials.setdefault(general, len(self._serials))})"
+        kind = {"vector": "random vector" if random else "vector", "matrix": "matrix"}.get(
+            term.sort, "random" if random else "real"
+        )
+        bare = all(
+            not arg.args and arg.sort != "number" or arg.op == "var" and arg.kind.name == "real" and not bound
+            for arg in term.args
+        )
+        name = self._name(term if bare else (term.name, len(term.args)))
+        first, second = (variable(name + mark, Kind(kind, term.dims)) for mark in ("", "'"))
+        if bare or not term.args:
+            return first > 0 if term.sort == "truth" else first
+        parts = [
+            self._number(arg, 0, bound)
+            for arg in term.args
+            if arg.op != "var" or arg.kind.name != "random" or "(" not in arg.name
+        ]
+        place = join("add", [part * (count + 1) / (1 + count % 2 * 6) for count, part in enumerate(parts)])
+        one, other = (make("sin", place * variable(name + mark) + variable(name + mark * 2)) * 3 for mark in "fg")
         if term.sort == "truth":
-            return variable(name) > 0
-        kind = {"number": "random" if random else "real", "vector": "random vector" if random else "vector"}
-        first, second = (variable(name + mark, Kind(kind.get(term.sort, "matrix"), term.dims)) for mark in ("", "'"))
-        if not points:
-            self.stand_ins[term] = first
-            return first
-        place = join("add", [point * _STRIDE**count if count else point for count, point in enumerate(points)])
-        if all(point.kind.name in ("integer", "natural") for point in points):
-            weights = [make("index", variable(f"{name}{mark}", "sequence"), place) for mark in "ab"]
-        else:
-            weights = [make("call", variable(f"{name}{mark}", "function"), place) for mark in "fg"]
-        return weights[0] if first.kind.name == "real" else weights[0] * first + weights[1] * second
+            return one > 0
+        return one + first if kind == "real" else one * first + other * second
+
+    def _number(self, term: Term, depth: int, bound: bool) -> Term:
+        """A number that changes whenever the term does."""
+        if term.sort == "lambda":
+            kind = term.args[0].kind
+            point = variable(f"(point {depth})", {"real": "positive", "integer": "natural"}.get(kind.name, kind))
+            try:
+                return self._number(at(term, point), depth + 1, bound)
+            except InputError:
+                return variable(self._name(term))
+        if term.sort in ("function", "sequence"):
+            return variable(self._name(term))
+        if term.sort == "truth" and term.op != "opaque":
+            parts = [self._number(arg, depth, bound) * (-1) ** count for count, arg in enumerate(term.args)]
+            return join("add", [variable(self._name(term.op)), *parts])
+        if term.sort == "truth":
+            return self._abstract(term, True).args[0]
+        value = self._abstract(term, bound)
+        return make("inner", value, variable("(probe)", Kind(term.sort, term.dims))) if term.dims else value
