@@ -82,7 +82,7 @@ scaling.constant("noiseScale", least, by=scale, symbol="s^2")
 scaling.finding("F7 no room", least >= 0, assume=D**2 / n < V**2, note="The scale exists only if D**2 exceeds n V**2.")
 R = define("R", (W / U) ** 2)
 by_rank = scaling.calc("scale by rank", least.subs({D: W, V: U}), assume=R > n).eq(sigma**2 * n / W**2 / (1 - n / R))
-scaling.constant("noiseScaleByRank", least.subs({D: W, V: U}), by=by_rank, symbol="s^2")
+scaling.constant("noiseScaleByRank", least.subs({D: W, V: W / sqrt(R)}), by=by_rank, symbol="s^2")
 relative = scaling.step("relative", n * V**2 / W**2 <= (1 + eps1) ** 2 * n / R, assume=V <= (1 + eps1) * U)
 
 errors = [eta < 1, (1 + eps) * ((1 - eta) ** 2 / omega - (1 + eps1) ** 2 * n / R) >= 1]

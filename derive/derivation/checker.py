@@ -97,6 +97,10 @@ class Checker:
         assert statement is not None
         if step.role == "constant":
             return self._constant(step, statement, context)
+        borrowed = [term for premise in step.premises for term in (premise.statement, *self._needs(premise))]
+        if smooth := _differentiable(borrowed) - _differentiable((*step.hypotheses, statement)):
+            name = min(function.name for function in smooth)
+            raise InputError(f"a premise takes {name} to be differentiable; assume something that has grad({name}, x)")
         return self._judged(step, Claim(statement, context))
 
     def _judged(self, step: Step, claim: Claim) -> Result:
@@ -197,6 +201,12 @@ class Checker:
             if self._verdict(Claim(make("eq", value, part), context), quick).verdict == "proved":
                 return result._replace(printed=printed)
         raise InputError(f"{value} does not occur in {source.step.name}, and is not shown to equal anything there")
+
+
+def _differentiable(formulas: Iterable[Term | None]) -> set[Term]:
+    """To mention a gradient is to assume that it exists, and a step may not inherit that unseen."""
+    parts = (part for formula in formulas if formula is not None for part in formula.walk())
+    return {part.args[0] for part in parts if part.op in ("grad", "smooth")}
 
 
 def _occurrences(statement: Term, value: Term) -> Iterator[Term]:

@@ -205,6 +205,8 @@ class Reader:
     def _bind(self, symbol: Any, kind: str, body: Term) -> Term:
         if not symbol.is_Symbol:
             raise InputError(f"{symbol} cannot be bound, since it is not a symbol")
+        if any(size.op == "var" and size.name == symbol.name for part in body.walk() for size in part.dims):
+            raise InputError(f"{symbol} cannot be bound, since it is the dimension of something in {body}")
         bound = variable(symbol.name, kind)
         return make("lambda", bound, substitute(body, {self._term(symbol): bound}))
 

@@ -3,7 +3,7 @@
 import pytest
 import sympy as sp
 
-from derive import Derivation, Loewner, define, inner, norm, variables
+from derive import Derivation, Loewner, define, grad, inner, norm, variables
 from derive.derivation import Checker
 from derive.derivation.wording import located
 from derive.readers.sympy import Reader
@@ -69,6 +69,13 @@ def test_a_psd_variable_takes_only_a_psd_value():
     S, T = variables("S T", "psd", n)
     lemma = Derivation("").step("lemma", Loewner(sp.ZeroMatrix(n, n), S))
     assert not check(Derivation("").step("use", inner(u, -T @ u) >= 0, by=lemma.at({S: -T}))).ok
+
+
+def test_differentiability_is_not_inherited_unseen():
+    f = variables("f", "convex")
+    tangent = Derivation("").step("tangent", f(y) >= f(x) + grad(f, x) * (y - x))
+    assert check(Derivation("").step("use", f(y) >= f(x), assume=sp.Eq(grad(f, x), 0), by=tangent)).ok
+    assert "differentiable" in check(Derivation("").step("use", f(x) + f(-x) >= 2 * f(0), by=tangent)).message
 
 
 def test_an_instance_may_change_the_dimension():

@@ -84,6 +84,7 @@ def test_it_reads_as_the_text_does(expression, text):
         (x + sp.Symbol("x", positive=True), "two different symbols"),
         (sp.Limit(1 / x, x, 0, "-"), "from the right"),
         (sp.Integral(x, x), "limit"),
+        (sp.Limit(derive.norm(Y) / n, n, sp.oo), "dimension of something"),
         (u.T, "row"),
         (derive.inner(u, Y), r"vector\[n\]"),
         (sp.MatrixSymbol("B", n + 1, d), "dimension"),
