@@ -240,7 +240,7 @@ class Context:
                 self.outer is not None and self.outer[1] not in target.free,
                 target.op not in ("sum", "product", "mean") or not is_subject,
                 rank > 2,
-                target not in fact.args,
+                not is_subject and target not in fact.args,
                 rank,
                 step != degree,
                 len(high.atoms),

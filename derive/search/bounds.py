@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations, combinations_with_replacement, permutations
 
 import flint
 
@@ -61,29 +61,22 @@ def is_exponential(goal: Goal, atom: int) -> bool:
 
 
 def tangents(goal: Goal) -> Iterator[Lemma]:
-    """exp(u) >= 1 + u at differences of exponents, and log(u) <= u - 1 at quotients of arguments. They give
-    monotonicity too."""
+    """exp(u) >= 1 + u at differences of exponents, and log(u) <= u - 1 at quotients of arguments."""
     context, present = goal.context, set(goal.atoms)
-    if goal.atom_terms("exp"):
-        powers = exponents(goal)[:5]
-        for u in [*powers, *(a - b for a, b in combinations(powers, 2))]:
-            rule = (
-                elementary.exp_strictly_above_tangent
-                if goal.strict and context.evident(ne(u, 0))
-                else elementary.exp_above_tangent
-            )
-            yield from (*goal.instances(rule, u), *goal.instances(rule, -u))
-    if goal.atom_terms("log"):
-        logs = [t for t in goal.written("log") + goal.atom_terms("log") if present.issuperset(context.value(t).atoms)]
-        arguments = list(dict.fromkeys(context.canonical(term.args[0]) for term in logs))[:5]
-        for u in [*arguments, *(a / b for a, b in combinations(arguments, 2))]:
-            if u.free:
-                rule = (
-                    elementary.log_strictly_below_tangent
-                    if goal.strict and context.evident(ne(u, 1))
-                    else elementary.log_below_tangent
-                )
-                yield from (*goal.instances(rule, u), *goal.instances(rule, 1 / u))
+    powers = exponents(goal)[:5] if goal.atom_terms("exp") else []
+    for u in [*powers, *(a - b for a, b in combinations(powers, 2))]:
+        strictly = goal.strict and context.evident(ne(u, 0))
+        rule = elementary.exp_strictly_above_tangent if strictly else elementary.exp_above_tangent
+        yield from (*goal.instances(rule, u), *goal.instances(rule, -u))
+    logs = [*goal.written("log"), *goal.atom_terms("log")] if goal.atom_terms("log") else []
+    inside = (context.canonical(term.args[0]) for term in logs if present.issuperset(context.value(term).atoms))
+    arguments = list(dict.fromkeys(inside))[:5]
+    quotients = [a / b for a, b in combinations(arguments, 2)]
+    halved = [u * k for u in quotients[:3] for k in (2, Fraction(1, 2))] if goal.search.left > 300 else []
+    for u in (u for u in (*arguments, *quotients, *halved) if u.free):
+        strictly = goal.strict and context.evident(ne(u, 1))
+        rule = elementary.log_strictly_below_tangent if strictly else elementary.log_below_tangent
+        yield from (*goal.instances(rule, u), *goal.instances(rule, 1 / u))
 
 
 def circular(goal: Goal) -> Iterator[Lemma]:
@@ -97,20 +90,24 @@ def circular(goal: Goal) -> Iterator[Lemma]:
             yield from goal.instances(elementary.sine_positive, turned) or goal.instances(
                 elementary.sine_nonnegative, turned
             )
-    for term in goal.atom_terms("atan"):
-        yield from goal.instances(elementary.atan_bounds, term.args[0])
+    slopes = [term.args[0] for term in goal.atom_terms("atan")][:4]
+    for x in slopes:
+        yield from goal.instances(elementary.atan_bounds, x)
+    for x, y in combinations_with_replacement(slopes, 2) if len(slopes) > 1 else ():
+        yield from (*goal.instances(elementary.atan_addition, x, y), *goal.instances(elementary.atan_addition, x, -y))
 
 
 def monotonicity(goal: Goal) -> Iterator[Lemma]:
-    """exp, log and atan at the ends of their argument's range, and two arctangents against each other."""
+    """exp, log and atan at the ends of their argument's range, and two values of one of them against each other."""
     curved = [term for term in goal.atom_terms("exp", "log", "atan") if term.free][:6]
+    if not curved:
+        return
     for term in curved:
-        argument = term.args[0]
-        for x in argument.free[: len(argument.free) == 1 and argument.free[0].sort == "number"]:
-            for end in filter(None, ranges.constant_range(goal, x)):
-                there = make(term.op, substitute(argument, {x: end}))
-                yield from goal.instances(elementary.increasing_function, there, term) or goal.instances(
-                    elementary.increasing_function, term, there
-                )
-    for a, b in permutations([term for term in curved if term.op == "atan"], 2):
-        yield from goal.instances(elementary.increasing_function, a, b)
+        x, *others = term.free
+        for end in filter(None, ranges.constant_range(goal, x)) if not others and x.sort == "number" else ():
+            there, rule = substitute(term, {x: end}), elementary.increasing_function
+            yield from goal.instances(rule, there, term) or goal.instances(rule, term, there)
+    present = set(goal.atoms)
+    written = [t for t in goal.written("exp", "atan") if t.free and present.issuperset(goal.context.value(t).atoms)][:3]
+    for a, b in permutations(written, 2):
+        yield from goal.instances(elementary.increasing_function, a, b, most=25)

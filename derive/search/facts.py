@@ -73,6 +73,12 @@ def cleared(context: Context, value: Value, sign: Sign, cone: Cone) -> Fact | No
     return Fact(context.reduce(rest), sign, Product((cone, Signed(UNIT / divisor))))
 
 
+def core(goal: Goal) -> Value:
+    """The gap of an inequality without its strictly signed factors."""
+    fact = cleared(goal.context, goal.gap, NONNEGATIVE, Signed(UNIT))
+    return goal.gap.numerator if fact is None else fact.value
+
+
 def _evident(context: Context, value: Value) -> Iterator[Fact]:
     sign = context.sign(value)
     if len(value) > 1 and not within(context.termwise_sign(value), sign):

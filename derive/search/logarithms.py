@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from derive.kernel.certificate import Lemma, Proof, Signed
 from derive.kernel.rules.elementary import exponentiate, take_logs
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
-from derive.kernel.value import UNIT, Value, total
+from derive.kernel.value import Value, total
 from derive.search import facts
 from derive.search.bounds import is_exponential
 from derive.search.cases import whether
@@ -47,16 +47,10 @@ def _only_logs(goal: Goal, p: Value) -> Term | None:
     return context.term(p / abs(scale)) if known else None
 
 
-def core(goal: Goal) -> Value:
-    """The gap without its strictly signed factors."""
-    fact = facts.cleared(goal.context, goal.gap, POSITIVE | NULL, Signed(UNIT))
-    return goal.gap.numerator if fact is None else fact.value
-
-
 def of_goal(goal: Goal) -> Proof | None:
     if not goal.is_inequality or not any(goal.context.atoms[a].op in ("exp", "log") for a in goal.own_atoms):
         return None
-    op, p = "gt" if goal.strict else "ge", core(goal)
+    op, p = "gt" if goal.strict else "ge", facts.core(goal)
     if (logs := _only_logs(goal, p)) is not None:
         return goal.by_rule(take_logs, make(op, make("exp", logs), 1))
     if any(above.formula.args[1:] == (ONE,) and above.formula.args[0].op == "exp" for above in goal.search.stack[-2:]):

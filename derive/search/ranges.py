@@ -7,7 +7,7 @@ from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, wi
 from derive.kernel.value import NOUGHT, Value
 from derive.search import facts
 from derive.search.goal import Goal
-from derive.terms import Term
+from derive.terms import Term, make
 
 
 class Range(NamedTuple):
@@ -75,7 +75,8 @@ def constant_range(goal: Goal, x: Term, depth: int = 4) -> Range:
 
 
 def _through_size(goal: Goal, x: Term) -> Term | None:
-    for term in goal.atom_terms("abs"):
-        if term.args[0] is x:
-            return next((high for high in bounds(goal, term)[1] if not high.free), None)
-    return None
+    """A number that bounds |x|, from the facts as they were stated: |x| itself is gone once the sign of x is known."""
+    size = make("abs", x)
+    bounded = (fact.args[1] for fact in goal.comparisons if fact.op in ("le", "lt") and fact.args[0] is size)
+    highs = bounds(goal, size)[1] if size in goal.atom_terms("abs") else []
+    return next((high for high in (*bounded, *highs) if not high.free), None)

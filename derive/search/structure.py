@@ -181,6 +181,20 @@ def settle_branches(goal: Goal) -> Proof | None:
     return _settled(goal, [doubt for doubt in relevant_doubts(goal) if doubt.value.key in outermost])
 
 
+def unsigned_factor(goal: Goal) -> Proof | None:
+    """Of a product, only the factor whose sign is not evident needs an argument."""
+    context = goal.context
+    factors = goal.gap.factors[1] if goal.is_inequality and not goal.strict else []
+    unsigned = [factor for factor, count in factors if count % 2 and context.sign(factor) in (ANY, NONZERO)]
+    if len(unsigned) != 1 or all(context.atoms[atom].op in ("var", "inner", "norm") for atom in unsigned[0].atoms):
+        return None
+    sign = context.sign(goal.gap / unsigned[0])
+    if not sign & NULL or sign == ANY:  # the other methods divide out strictly signed factors themselves
+        return None
+    term = context.term(unsigned[0])
+    return goal.having(goal.lemma(term >= 0 if within(sign, NONNEGATIVE) else term <= 0, 0.95))
+
+
 def equation(goal: Goal) -> Proof | None:
     """Two inequalities; for vectors and matrices, a distance of 0."""
     if goal.formula.op != "eq":

@@ -1,13 +1,16 @@
 """Changes of variable that make a problem simpler without changing it."""
 
+from math import lcm
+
 from derive.kernel.certificate import Proof
-from derive.kernel.logic import either, for_all, ne
+from derive.kernel.logic import both, either, for_all, is_comparison, ne
 from derive.kernel.meaning import looks_integer
+from derive.kernel.rules.arithmetic import remainders
 from derive.kernel.rules.quantifiers import specialise
 from derive.kernel.signs import NULL, POSITIVE
 from derive.kernel.value import Value
 from derive.search.goal import Goal
-from derive.terms import Term, fresh
+from derive.terms import Term, fresh, make, number
 
 
 def _solvable(goal: Goal, polynomial: Value) -> Term | None:
@@ -43,4 +46,23 @@ def rationalise(goal: Goal) -> Proof | None:
         base, degree = context.roots[atom]
         if len(base) > 1 and (x := _solvable(goal, base)) is not None and x not in context.grain:
             return _through(goal, "r", Value.atom(atom), context.term(base), degree)
+    return None
+
+
+def residues(goal: Goal) -> Proof | None:
+    """Write an integer under a floor as q*k + r, for each r, where q is the denominator there."""
+    context = goal.context
+    if not (goal.is_numeric or is_comparison(goal.formula)) or goal.is_repeat("residues"):
+        return None
+    for floor in goal.atom_terms("floor"):
+        inside = context.value(floor.args[0])
+        q = lcm(*[int(scale.q) for _, scale in inside.terms])
+        n = next((free for free in floor.free if looks_integer(free) and context.value(free).as_atom is not None), None)
+        if n is None or inside.bottom is not None or not 1 < q <= 6 or not context.is_integer(inside * q):
+            continue
+        k = fresh("k", "integer", [*context.variables, *goal.formula.free])
+        general = for_all(k, either(both(*(ne(n, q * k + r) for r in range(q))), goal.formula))
+        goal.search.memory["residues", goal] = True
+        if goal.lemma(general, 0.7) is not None and (lemma := goal.apply(specialise, general, make("floor", n / q))):
+            return goal.having(lemma, goal.apply(remainders, n, number(q)))
     return None

@@ -39,6 +39,23 @@ def strictly_rising(function: Term, low: Term, high: Term) -> Theorem:
 
 
 @rule
+def above_chord(function: Term, low: Term, x: Term, high: Term) -> Theorem:
+    """A function whose second derivative is at most 0 lies above its chords."""
+    require(function.op == "lambda", "it is no function")
+    t = new_variable("t", "real", function, low, x, high)
+    body, slope = at(function, t), derivative(at(function, t), t)
+    bent = both(regular(body, t, smooth=True), regular(slope, t, smooth=True), derivative(slope, t) <= 0)
+    return given(
+        low <= x,
+        x <= high,
+        low < high,
+        for_all(t, implies(both(low <= t, t <= high), regular(body, t, smooth=False))),
+        for_all(t, implies(both(low < t, t < high), bent)),
+        at(function, x) >= ((high - x) * at(function, low) + (x - low) * at(function, high)) / (high - low),
+    )
+
+
+@rule
 def positive_on_box(term: Term, *sides: Term) -> Theorem:
     """Ball arithmetic bounds it away from 0 on each piece of the range.
 

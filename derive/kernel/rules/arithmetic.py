@@ -61,6 +61,13 @@ def no_integer_between(n: Term, k: Term) -> Theorem:
 
 
 @rule
+def remainders(n: Term, q: Term) -> Theorem:
+    """Division with remainder."""
+    require(q.op == "num" and q.value.denominator == 1 and q.value > 0, "the divisor is no positive integer")
+    return given(integer(n), either(*(eq(n, q * make("floor", n / q) + r) for r in range(q.value.numerator))))
+
+
+@rule
 def factorial_step(n: Term) -> Theorem:
     """The recursion of the factorial."""
     return given(integer(n), n >= 1, eq(make("factorial", n), n * make("factorial", n - 1)))

@@ -80,9 +80,9 @@ def atan_bounds(x: Term) -> Theorem:
 
 
 @rule
-def sine_vanishes_once(x: Term) -> Theorem:
-    """Strictly between -pi and pi, the sine vanishes only at 0."""
-    return given(eq(make("sin", x), 0), x > -PI, x < PI, eq(x, 0))
+def atan_addition(x: Term, y: Term) -> Theorem:
+    """The addition formula of the arctangent."""
+    return given(x * y < 1, eq(make("atan", x) + make("atan", y), make("atan", (x + y) / (1 - x * y))))
 
 
 @rule
