@@ -11,10 +11,14 @@ from derive.document.checking.cancel import cancelled, peelings
 from derive.document.checking.facts import Fact
 from derive.document.checking.functionals import as_finite_sums
 from derive.document.checking.premises import at_bound_points, for_every_index, is_range, select, symbols, written_out
-from derive.document.checking.trials import Trial, Trials, has_opaque
-from derive.terms import Claim, Term
+from derive.document.checking.trials import Trial, Trials
+from derive.terms import TRUE, Claim, Term, join, literal, make
 from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options, Verdict
+
+_PATIENCE = 3
+"""A proof takes milliseconds and a failed search a hundred, so a step with no comments is given up after this many."""
+_PARTIAL = ("div", "sqrt", "log", "pow", "inv", "msqrt", "tan", "factorial")
 
 
 class Proof(NamedTuple):
@@ -40,6 +44,7 @@ class Attempts:
         self.deadline = time.monotonic() + options.timeout
         self.trials = Trials(options.seed)
         self._decided: dict[tuple[Claim, int], Verdict] = {}
+        self.failures = 0
         self.last = Verdict("unknown")
         """What the prover said of the last whole step that it did not prove."""
 
@@ -57,37 +62,41 @@ class Attempts:
         )
         claim = Claim(statement, tuple(hypotheses))
         if (claim, effort) not in self._decided:
-            self._decided[claim, effort] = decide(claim, options)._replace(claim=claim, explanation=())
+            self._decided[claim, effort] = result = decide(claim, options)._replace(claim=claim, explanation=())
+            self.failures += result.verdict == "unknown" and not result.conditions
         result = self._decided[claim, effort]
         if result.verdict == "unknown" and result.conditions:
             return result._replace(verdict="conditional", message="")  # No point can be named in an opaque term.
         return result
 
     def trial(self, statement: Term, facts: Sequence[Fact], points: int = 8, ranges: tuple[Term, ...] = ()) -> Trial:
-        return self.trials.one([*(fact.term for fact in facts), *ranges], statement, points)
+        given = [fact.term for fact in facts if fact.origin == "assume" or not _is_endless(fact.term)]
+        return self.trials.one([*given, *ranges], statement, points)
 
     def consistent(self, statement: Term, facts: Sequence[Fact]) -> list[Fact]:
         """The facts, without those that no point was found to satisfy along with the comments and the nearer ones.
 
         The text may be in another case by now, or be arguing by contradiction.
         """
-        if sum(self.trial(statement, facts, 2)):
-            return list(facts)
         kept = [fact for fact in facts if fact.origin == "assume"]
+        if len(kept) == len(facts) or sum(self.trial(statement, facts, 2)) or sum(self.trial(TRUE, facts, 2)):
+            return list(facts)
         for fact in facts:
-            if fact not in kept and (fact.term.op == "forall" or sum(self.trial(fact.term, [*kept, fact], 1))):
+            if fact not in kept and sum(self.trial(TRUE, [*kept, fact], 1)):
                 kept.append(fact)
         return kept
 
     def goals(self, statement: Term, facts: Sequence[Fact]) -> Iterator[Goal]:
         """Ways to put the step, those with the fewest hypotheses first."""
         ranges = select(statement, [fact for fact in facts if is_range(fact.term)])
-        yield self._goal(statement, ranges, [])
+        yield (plain := self._goal(statement, ranges, []))
         comments = select(statement, [fact for fact in facts if fact.origin == "assume" or is_range(fact.term)])
         if len(comments) > len(ranges):
             yield self._goal(statement, comments, [])
         if (summed := as_finite_sums(statement)) is not statement:
             yield self._goal(summed, ranges, [])._replace(modelled=True)
+        if self.trial(statement, plain.facts, 24).looks_true:
+            return
         longer, unfolded = written_out(statement, facts)
         if unfolded:
             yield self._goal(longer, select(longer, [fact for fact in facts if fact not in unfolded]), unfolded)
@@ -102,19 +111,42 @@ class Attempts:
     def prove(self, goal: Goal, effort: int) -> Proof | None:
         if self.expired:
             return None
-        proof = self._whole(goal.statement, goal.facts, effort) or (None if effort else self._peeled(goal))
+        rest = cancelled(goal.statement)
+        proof = None if effort else self._peeled(goal)
+        partial = proof is not None or rest is not goal.statement
+        proof = proof or self._whole(rest, goal.facts, effort)
+        if proof is None and partial and effort == 2:
+            proof, partial = self._whole(goal.statement, goal.facts, effort), False
+        if proof and partial:
+            proof = self._defined(goal, proof)
         return proof and proof._replace(used=[*goal.unfolded, *proof.used])
 
+    def _defined(self, goal: Goal, proof: Proof) -> Proof:
+        """Add the conditions for what was cancelled to be defined."""
+        if not any(part.op in _PARTIAL and literal(part.args[-1]) is None for part in goal.statement.walk()):
+            return proof
+        facts = [fact for fact in goal.facts if is_range(fact.term) or fact in proof.used or fact.origin == "assume"]
+        sides = join("and", [make("eq", side, side) for side in goal.statement.args[:2]])
+        result = self.decide(sides, [fact.term for fact in facts], thorough=True)
+        conditions = tuple(dict.fromkeys((*proof.result.conditions, *result.conditions)))
+        used = [fact for fact in goal.facts if fact in proof.used or fact.term in result.used]
+        return Proof(
+            proof.result._replace(verdict="conditional" if conditions else "proved", conditions=conditions), used
+        )
+
     def _whole(self, statement: Term, facts: list[Fact], effort: int, ranges: tuple[Term, ...] = ()) -> Proof | None:
-        # Floats integrate too roughly to judge an equation between integrals.
-        rough = not effort and statement.op == "eq" and all(_integrates(side) for side in statement.args)
-        if self.trial(statement, facts, 8, ranges).failed and not (rough and all(is_range(f.term) for f in facts)):
-            return None
+        trial = self.trial(statement, facts, 8, ranges)
         commented = any(fact.origin == "assume" for fact in facts)
-        if not (effort and commented):
+        plain = all(is_range(fact.term) for fact in facts)
+        # Floats integrate too roughly to judge an equation between integrals.
+        rough = not effort and plain and statement.op == "eq" and all(map(_integrates, statement.args))
+        if not (trial.looks_true or rough or (not trial.failed and (commented or plain))):
+            return None
+        if self.failures >= _PATIENCE and not (commented or effort == 2):
+            return None
+        if effort < 2:
             facts = self._needed(statement, facts, ranges)
-        shown = cancelled(statement) if has_opaque(statement) else statement
-        result = self.decide(shown, [*(fact.term for fact in facts), *ranges], effort, thorough=True)
+        result = self.decide(statement, [*(fact.term for fact in facts), *ranges], effort, thorough=True)
         if result.verdict in ("proved", "conditional"):
             return Proof(result, [fact for fact in facts if fact.term in result.used])
         self.last = self.last if ranges else result
@@ -138,10 +170,13 @@ class Attempts:
             return None
         taken = Claim(goal.statement, tuple(fact.term for fact in goal.facts)).variables
         known: dict[Claim, Proof | None] = {}
-        for claims in peelings(goal.statement, taken):
+        tried = 0
+        for claims in reversed(list(peelings(goal.statement, taken))):
             given = {claim: [at_bound_points(fact, claim, taken) for fact in goal.facts] for claim in claims}
             if any(self.trial(claim.statement, given[claim], 8, claim.hypotheses).failed for claim in claims):
                 continue
+            if (tried := tried + 1) > 2:
+                break
             proofs = []
             for claim in claims:
                 if claim not in known and not self.expired:
@@ -152,6 +187,10 @@ class Attempts:
             else:
                 return _joined(proofs)
         return None
+
+
+def _is_endless(fact: Term) -> bool:
+    return fact.op == "forall" and len(fact.args) == 1 and fact.args[0].args[0].kind.name == "real"
 
 
 def _integrates(term: Term) -> bool:

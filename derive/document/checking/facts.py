@@ -136,6 +136,9 @@ def read_context(display: Display) -> Context:
     chosen = _related(own, parsed, display.sources)
     worded = _worded_kinds(chosen, display.sources, declared)
     nodes = [node for each in chosen.values() for node in (*each.statements[:3], *each.others[:3])]
+    own += [
+        node for place, each in chosen.items() if display.sources[place].origin == "assume" for node in each.statements
+    ]
     scope = _inferred(declared.declare(worded), own, nodes)
 
     facts: list[Fact] = []
@@ -166,10 +169,6 @@ def _inferred(declared: Scope, own: list[Node], context: list[Node]) -> Scope:
     assert scope.guesses
     for letter in _COUNTS:
         scope.guesses.kinds.setdefault(letter, "natural")
-    # The display's own expectations are those that have a theory, whatever others the text speaks of.
-    if any(part.text == r"\mathbb{E}" and part.args[0].text for node in own for part in node.walk() if part.args):
-        alone = declared.infer(own).guesses
-        scope.guesses.expectation = alone.expectation if alone else ""
     return scope
 
 

@@ -46,7 +46,12 @@ class _Step:
         self.node = self.link.node
         self.chain = [link for link in context.links if link.chain == self.link.chain]
         self.attempts = Attempts(options)
-        above = [] if task.alone else [fact for link, fact in context.own if link.offset < self.link.offset]
+        above = [
+            fact if link.chain != self.link.chain else fact._replace(term=cancelled(fact.term))
+            for link, fact in context.own
+            if link.offset < self.link.offset and not task.alone
+            if link.chain != self.link.chain or fact.term.args[0].depth < 2 or cancelled(fact.term) is not fact.term
+        ]
         self.facts = current(
             [*(fact for fact in context.facts if fact.origin == "assume"), *above[::-1], *context.facts]
         )
@@ -96,12 +101,13 @@ class _Step:
 
     def harder(self, found: list[Reading], place: int, ways: list[Goal]) -> Outcome | None:
         """Spend more on a step that looks true. One that its author has annotated gets all that there is."""
-        effort = 2 if not found[place].inferred else 1
+        annotated = not found[place].inferred
         for goal in ways:
             trial = self.attempts.trial(goal.statement, goal.facts, 24)
-            if trial.failed or (not trial.held and has_opaque(goal.statement)):
+            if trial.failed or (has_opaque(goal.statement) and slips.has_loner(goal.statement, goal.facts)):
                 continue
-            if proof := self.attempts.prove(goal, effort):
+            slow = any(part.op in ("sum", "integral", "product", "opaque") for part in goal.statement.walk())
+            if (annotated or not slow) and (proof := self.attempts.prove(goal, 2 if annotated else 1)):
                 return self.proved(found, place, proof)
             if self.attempts.last.verdict != "refuted":
                 return self.reported("unknown", found, place)._replace(message=self.attempts.last.message)
