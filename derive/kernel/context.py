@@ -235,6 +235,8 @@ class Context:
                 or (looks_integer(target) and not self.is_integer(solution ** (degree // step)))
             ):
                 continue
+            if not solution.atoms and looks_integer(target) and not self.is_integer(solution ** (degree // step)):
+                self.absurd = True
             rank = _SOLVABLE.index(target.op) if target.op in _SOLVABLE else len(_SOLVABLE)
             cost = (
                 self.outer is not None and self.outer[1] not in target.free,

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from derive.kernel.context import Context
 
 OPERATORS = ("pow", "sqrt", "abs", "e", "exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan")
-_FINEST_ROOT = 600
+_FINEST_ROOT, FINEST_GRAIN = 600, 30
 _LARGEST_ANGLE_MULTIPLE = 16
 _MINUS_ONE = -ONE
 
@@ -126,7 +126,7 @@ def _root(context: Context, base: Value, exponent: fmpq) -> Value:
         origin, depth, degree = term, 1, lcm(degree, context.grain.get(term, 1))
     before = context.degrees.get(origin)
     wanted = lcm(before or 1, depth * degree, context.grain.get(origin, 1))
-    if wanted <= _FINEST_ROOT and origin.op != "abs":
+    if wanted <= FINEST_GRAIN and origin.op != "abs":
         context.degrees[origin] = wanted
         context.too_coarse |= wanted != context.grain.get(origin, 1) and (
             index is not None or before not in (None, wanted)
@@ -155,9 +155,9 @@ def _general_power(context: Context, base: Value, exponent: Value, whole: bool) 
         return NOUGHT
     if sign == NEGATIVE and whole:
         return _parity(context, exponent) * _general_power(context, -base, exponent, whole)
-    if (whole or within(sign, NONNEGATIVE)) and exponent.bottom is None and -1 <= exponent.offset <= 20:
-        if within(context.sign(exponent - 1), NONNEGATIVE):
-            return base * _general_power(context, base, exponent - 1, whole)
+    splits = (whole or within(sign, NONNEGATIVE)) and exponent.bottom is None and 1 <= exponent.offset <= 20
+    if splits and within(context.sign(exponent - 1), NONNEGATIVE):
+        return base * _general_power(context, base, exponent - 1, whole)
     return normal.atom(context, context.term(base) ** context.term(exponent))
 
 

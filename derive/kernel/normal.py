@@ -140,9 +140,9 @@ def _floor(context: Context, value: Value) -> Value:
     if rest.rational is not None:
         return whole
     term = context.term(rest)
-    if not term.free and (guess := elementary.rounded_down(term)) is not None:
-        if constant_sign(term - guess) == POSITIVE and constant_sign(term - (guess + 1)) == NEGATIVE:
-            return whole + guess
+    guess = None if term.free else elementary.rounded_down(term)
+    if guess is not None and (constant_sign(term - guess), constant_sign(term - guess - 1)) == (POSITIVE, NEGATIVE):
+        return whole + guess
     return whole + atom(context, make("floor", term))
 
 

@@ -41,7 +41,7 @@ def _monomial(text: str) -> Monomial:
 
 
 class Value:
-    """`top / bottom`, with `bottom` monic, or None in a polynomial. Whoever divides vouches that the divisor is not 0."""
+    """`top / bottom`, with `bottom` monic, or None in a polynomial. Whoever divides must know the divisor is not 0."""
 
     __slots__ = ("_atoms", "_coefficients", "_factors", "_key", "_terms", "bottom", "size", "top")
 

@@ -204,9 +204,8 @@ class Algebra:
         if (p.key, strict) not in self._ranked:
             context, ranked = self.context, []
             for move in self._moves(p, strict):
-                if not self.search.spend(
-                    0.7 + (size := sum(len(value) for value, _ in move.needs)) / 12 + size**2 / 2000
-                ):
+                size = sum(len(value) for value, _ in move.needs)
+                if not self.search.spend(0.7 + size / 12 + size**2 / 2000):
                     return [move for *_, move in sorted(ranked)]
                 pending = [
                     value for value, strictly in move.needs if not within(context.plain_sign(value), _wanted(strictly))

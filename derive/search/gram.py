@@ -33,7 +33,7 @@ def square_of(vector: Term) -> Lemma:
 
 
 def completed_squares(goal: Goal, p: Value) -> Iterator[tuple[int, Value, Cone, Value]]:
-    """For each atom |v| in which p is quadratic: it, c, and the square |v + w|^2 such that p - c|v + w|^2 is free of v."""
+    """For each atom |v| in which p is quadratic: it, c, and the square |v + w|^2 that leaves p free of v."""
     context = goal.context
     entries = {atom: word for atom in p.atoms if (word := entry(context, atom)) is not None}
     for atom, word in entries.items():

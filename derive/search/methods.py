@@ -19,7 +19,7 @@ from derive.search import (
     substitution,
     universals,
 )
-from derive.search.calculus import comparison, evaluation
+from derive.search.calculus import comparison, evaluation, integrals
 from derive.search.functions import convexity, increasing, minimisers, slopes
 from derive.search.functions import instances as unranged
 from derive.search.loop import Method
@@ -146,6 +146,7 @@ SOURCES = (
     bounds.monotonicity,
     bounds.tangents,
     bounds.circular,
+    integrals.half_turns,
     facts.defining_bounds,
     bounds.constants,
 )

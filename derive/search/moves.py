@@ -142,7 +142,7 @@ def completed_square(context: Context, p: Value, strict: bool, atom: int) -> Ite
 def squarings(context: Context, p: Value, strict: bool, atom: int) -> Iterator[Move]:
     degree, free = context.reductions[atom][1], p.coefficients(atom)[0]
     roots = [other for other in p.atoms if other in context.reductions]
-    if degree > 6 or len(p) > 60:
+    if (degree > 6 and len(p) > 2) or len(p) > 60:
         return
     options = [(free, free - p), (p - free, -free), *([facts.sides(context, p)] if atom == roots[-1] else [])]
     for x, y in {x.key: (x, y) for x, y in options if not y.is_zero and context.termwise_sign(x) & POSITIVE}.values():

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.checker import Rejected, check
 from derive.kernel.context import Context
+from derive.kernel.elementary import FINEST_GRAIN
 from derive.kernel.logic import conjuncts
 from derive.kernel.meaning import Meaning
 from derive.search import orders
@@ -36,13 +37,13 @@ def _grain(claim: Claim) -> dict[Term, int]:
     stack = [(formula, 1) for formula in claim.formulas]
     while stack:
         term, degree = stack.pop()
-        if term.op == "var" and 1 < degree <= 60:
+        if term.op == "var" and degree > 1:
             degrees[term] = lcm(degrees.get(term, 1), degree)
         elif term.op == "sqrt" or (term.op == "pow" and (power := literal(term.args[1])) is not None):
             stack.append((term.args[0], (Fraction(1, 2 * degree) if term.op == "sqrt" else power / degree).denominator))
         elif term.op in ("mul", "div") or (term.features & _ROOTS and term.op != "lambda"):
             stack += [(arg, degree if term.op in ("mul", "div") else 1) for arg in term.args]
-    return degrees
+    return {x: degree for x, degree in degrees.items() if degree <= FINEST_GRAIN}
 
 
 class Prover:

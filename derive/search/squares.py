@@ -55,12 +55,14 @@ def _hull(support: list[Monomial]) -> list[Monomial]:
     if not support or prod(map(len, spans)) > 6000:
         return support
     pairs = [(a, b, s) for a in range(len(atoms)) for b in range(a) for s in (1, -1)]
-    limits = [(min(v), max(v)) for v in ([row[a] + s * row[b] for row in table] for a, b, s in pairs)]
+    mixed = {(a, b, s): [row[a] + s * row[b] for row in table] for a, b, s in pairs}
+    bands = {pair: range(min(values), max(values) + 1) for pair, values in mixed.items()}
     degrees = range(min(map(sum, table)), max(map(sum, table)) + 1)
     inside = (
-        point for point in grid(*spans)
-        if sum(point) in degrees and all(low <= point[a] + s * point[b] <= high for (a, b, s), (low, high) in zip(pairs, limits, strict=True))
-    )  # fmt: skip
+        point
+        for point in grid(*spans)
+        if sum(point) in degrees and all(point[a] + s * point[b] in band for (a, b, s), band in bands.items())
+    )
     return [tuple([pair for pair in zip(atoms, point, strict=True) if pair[1]]) for point in inside]
 
 

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
-from itertools import islice, product
+from itertools import islice
 
 from derive.kernel import certificate as c
 from derive.kernel.checker import at_point, suppose_others
 from derive.kernel.context import Context
-from derive.kernel.logic import RESERVED, SIGN_OF_GAP, instance, is_comparison, negate
-from derive.kernel.signs import ANY, NONPOSITIVE, NULL, within
-from derive.kernel.value import UNIT, Value
+from derive.kernel.logic import RESERVED, instance, is_comparison, negate
 from derive.search.prover import Checked, Prover
-from derive.terms import FALSE, ZERO, Term, join, make, opaque, rebuild, variable
+from derive.terms import FALSE, Term, make, opaque, rebuild, variable
 from derive.terms.kinds import OUTCOME
+from derive.verdicts.combinations import MOST_TERMS, Combination, factored, is_square, nodes
 from derive.verdicts.wording import Line, listed
 
 _MOST_LINES = 200
-_MOST_TERMS = 24
-_COMPARISON = {sign: op for op, sign in SIGN_OF_GAP.items()}
 _ROUTINE = ("antisymmetry", "trichotomy", "squared_length")
 
 
@@ -98,13 +95,16 @@ def _argue(context: Context, goal: Term, proof: c.Proof, indent: str) -> Iterato
         case c.Evident():
             yield indent, *_evident(context, goal)
         case c.Combine(cone) | c.Refute(cone):
-            yield from _combination(context, goal, cone, isinstance(proof, c.Refute), indent)
+            for lemma in {node.formula: node for node in nodes(cone) if isinstance(node, c.Lemma)}.values():
+                yield from () if is_square(lemma) else _lemma(context, lemma, indent)
+            yield from ((indent, *line) for line in Combination(context, goal).lines(cone, isinstance(proof, c.Refute)))
         case c.Both(proofs):
             for part, part_proof in zip(goal.args, proofs, strict=True):
                 yield from _lemma(context, c.Lemma(part, part_proof), indent)
         case c.Otherwise(place, rest):
             others = [negate(part) for k, part in enumerate(goal.args) if k != place]
-            yield f"{indent}We may suppose ", *listed(others), "."
+            if others := [other for other in others if not context.evident(other)]:
+                yield f"{indent}We may suppose ", *listed(others), "."
             yield from _argue(suppose_others(context, goal, place), goal.args[place], rest, indent)
         case c.Contradiction(rest):
             yield f"{indent}Suppose instead that ", negate(goal), "."
@@ -141,7 +141,9 @@ def _argue(context: Context, goal: Term, proof: c.Proof, indent: str) -> Iterato
 def _lemma(context: Context, lemma: c.Lemma, indent: str) -> Iterator[Line]:
     argument = _argue(context, lemma.formula, lemma.proof, indent + "  ")
     first = list(islice(argument, 2))
-    if len(first) == 1:
+    if not first:
+        yield indent, lemma.formula, "."
+    elif len(first) == 1:
         yield indent, lemma.formula, ". " + str(first[0][0]).lstrip(), *first[0][1:]
     else:
         yield indent, lemma.formula, ":"
@@ -151,129 +153,11 @@ def _lemma(context: Context, lemma: c.Lemma, indent: str) -> Iterator[Line]:
 def _evident(context: Context, goal: Term) -> Line:
     if goal in context.facts:
         return ("This is given.",)
+    if goal.op == "or" and (part := next(filter(context.evident, goal.args), None)) is not None:
+        return _evident(context, part)
     if goal.op == "eq" or (is_comparison(goal) and context.gap(goal).is_zero):
-        return (
-            "Both sides expand to the same expression"
-            + ", given the equations" * bool(context.definitions or context.rewrites)
-            + ".",
-        )
-    if not is_comparison(goal) or len(gap := context.gap(goal)) > _MOST_TERMS:
+        given = ", given the equations" * bool(context.definitions or context.rewrites)
+        return (f"Both sides expand to the same expression{given}.",)
+    if not is_comparison(goal) or len(gap := context.gap(goal)) > MOST_TERMS:
         return ("This follows from the signs that are known.",)
-    return "The difference is ", _factored(context, -gap if goal.op in ("le", "lt") else gap), ", whose sign is plain."
-
-
-def _factored(context: Context, value: Value) -> Term:
-    number, factors = value.factors
-    turned = [(-f, count) if within(context.sign(f), NONPOSITIVE) else (f, count) for f, count in factors]
-    scale = value
-    for factor, count in turned:
-        scale = scale / factor**count
-    plain = [(f, count) for f, count in turned if len(f) == 1]
-    lead = scale
-    for factor, count in plain:
-        lead = lead * factor**count
-    top, bottom = (
-        [
-            context.term(f) if abs(count) == 1 else context.term(f) ** abs(count)
-            for f, count in turned
-            if len(f) > 1 and count * side > 0
-        ]
-        for side in (1, -1)
-    )
-    top = top if lead.numerator.rational == 1 and top else [context.term(lead.numerator), *top]
-    bottom = bottom if lead.bottom is None else [context.term(lead.denominator), *bottom]
-    return join("mul", top) / join("mul", bottom) if bottom and number else join("mul", top)
-
-
-# A term of a combination: a multiplier of plain sign, and the leaves whose sign needs a word.
-_Product = tuple[Value, tuple[c.Cone, ...]]
-
-
-def _expand(context: Context, cone: c.Cone) -> list[_Product]:
-    match cone:
-        case c.Signed(value):
-            return [] if value.is_zero else [(value, ())]
-        case c.Sum(parts):
-            return [term for part in parts for term in _expand(context, part)]
-        case c.Product(parts):
-            terms: list[_Product] = [(UNIT, ())]
-            for part in parts:
-                pairs = islice(product(terms, _expand(context, part)), _MOST_TERMS + 1)
-                terms = [(a * b, these + those) for (a, these), (b, those) in pairs]
-            return terms
-        case c.Quotient(top, c.Signed(value)):
-            return [(scale / value, leaves) for scale, leaves in _expand(context, top)]
-    return [(UNIT, (cone,))]
-
-
-def _combination(context: Context, goal: Term, cone: c.Cone, refuting: bool, indent: str) -> Iterator[Line]:
-    lemmas = {node.formula: node for node in _cone_nodes(cone) if isinstance(node, c.Lemma)}
-    for lemma in lemmas.values():
-        if not (isinstance(lemma.proof, c.Apply) and lemma.proof.rule.name == "squared_length"):
-            yield from _lemma(context, lemma, indent)
-    for node in _cone_nodes(cone):
-        if isinstance(node, c.Dominates):
-            power = _expression(context, goal, node.powers)
-            larger, smaller = _expression(context, goal, node.larger), _factored(context, node.smaller)
-            yield indent, larger >= smaller, ", since ", larger**node.degree - smaller**node.degree, " is ", power, "."
-    signed = [
-        factor
-        for node in _cone_nodes(cone)
-        if isinstance(node, c.Signed) and node.value.atoms
-        for factor, _ in node.value.factors[1]
-    ]
-    used = {
-        factor.key: make(_COMPARISON[sign], context.term(factor), ZERO)
-        for factor in signed
-        if (sign := context.sign(factor)) not in (0, ANY) and sign != context.termwise_sign(factor)
-    }
-    reasons = (", where ", *listed(used.values())) if used else ()
-    if refuting:
-        supposed = () if goal is FALSE else ("If instead ", negate(goal), ", then ")
-        yield indent, *supposed, _expression(context, goal, cone), " cancels, although it is positive", *reasons, "."
-    else:
-        side = -UNIT if goal.op in ("le", "lt") else UNIT
-        total = _expression(context, goal, c.Product((c.Signed(side), cone)))
-        difference = goal.args[1] - goal.args[0] if goal.op in ("le", "lt") else goal.args[0] - goal.args[1]
-        yield indent, make("eq", difference, total), *reasons, "."
-
-
-def _cone_nodes(cone: c.Cone) -> Iterator[c.Cone]:
-    yield cone
-    match cone:
-        case c.Sum(parts) | c.Product(parts):
-            for part in dict.fromkeys(parts):
-                yield from _cone_nodes(part)
-        case c.Quotient(first, second) | c.Dominates(first, _, _, second):
-            yield from (*_cone_nodes(first), *_cone_nodes(second))
-
-
-def _expression(context: Context, goal: Term, cone: c.Cone) -> Term:
-    terms = _expand(context, cone)
-    if len(terms) > _MOST_TERMS:
-        return opaque("(a long sum of such products)", [])
-    shown = []
-    for scale, leaves in terms:
-        factors = []
-        for leaf in leaves:
-            term, flipped = _leaf(context, goal, leaf)
-            scale, factors = -scale if flipped else scale, [*factors, term]
-        shown.append(join("mul", factors if scale.rational == 1 and factors else [_factored(context, scale), *factors]))
-    return join("add", shown)
-
-
-def _leaf(context: Context, goal: Term, leaf: c.Cone) -> tuple[Term, bool]:
-    """A leaf as something nonnegative, and whether that is its negative."""
-    match leaf:
-        case c.Square(value):
-            return context.term(value) ** 2, False
-        case c.Quotient(top, bottom):
-            return _expression(context, goal, top) / _expression(context, goal, bottom), False
-        case c.Dominates(larger, smaller):
-            return _expression(context, goal, larger) - _factored(context, smaller), False
-        case c.Lemma(_, c.Apply(rule, (vector,))) if rule.name == "squared_length":
-            return make("norm" if vector.sort == "vector" else "fronorm", vector) ** 2, False
-    formula = leaf.formula if isinstance(leaf, c.Lemma) else negate(goal)
-    flipped = within(SIGN_OF_GAP[formula.op], NONPOSITIVE) and SIGN_OF_GAP[formula.op] != NULL
-    larger, smaller = formula.args[::-1] if flipped else formula.args
-    return larger if smaller is ZERO else larger - smaller, flipped
+    return "The difference is ", factored(context, -gap if goal.op in ("le", "lt") else gap), ", whose sign is plain."
