@@ -332,7 +332,13 @@ def _overlaps(context: Context, first: Word, second: Word) -> Iterator[tuple[Wor
 def _solve(context: Context, linear: Linear, equation: Term, dims: tuple[Term, ...]) -> bool:
     alone = [(context.letters[word[0] >> 1], word) for word in linear if len(word) == 1 and not word[0] & 1]
     for target, word in sorted(
-        alone, key=lambda pair: (pair[0].op != "mean", pair[0] not in equation.args, pair[0].op != "var", -pair[1][0])
+        alone,
+        key=lambda pair: (
+            pair[0].op != "mean",
+            pair[0] is not context.canonical(equation.args[0]) and pair[0] not in equation.args,
+            pair[0].op != "var",
+            -pair[1][0],
+        ),
     ):
         kind = target.kind.name if target.op == "var" else target.op
         if kind in ("projection", "orthogonal", "msqrt") or context.sign(linear[word]) & ~NONZERO:

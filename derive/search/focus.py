@@ -1,6 +1,6 @@
 """Try the instances of one theory by themselves, before those of all the others can get in the way."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import combinations, islice
 
 from derive.kernel.certificate import Lemma, Product, Proof, Signed, Sum
@@ -12,6 +12,8 @@ from derive.search.goal import Goal
 
 Source = Callable[[Goal], Iterable[Lemma]]
 _MOST_LEMMAS, _MOST_SUMS = 60, 6
+_QUICK = 50
+"""The work that the moves get before the linear programme is tried."""
 
 
 def _shortening_sums(goal: Goal, pool: list[Fact]) -> Iterator[Fact]:
@@ -27,15 +29,18 @@ def _shortening_sums(goal: Goal, pool: list[Fact]) -> Iterator[Fact]:
                 yield from facts.of_value(goal.context, value, plus(a.sign, b.sign), cone)
 
 
-def from_only(goal: Goal, lemmas: list[Lemma]) -> Proof | None:
-    """Combine the lemmas with the facts of the context, by exact moves or by a linear programme."""
-    pool = facts.connected(goal, facts.distinct(facts.with_bounds(goal) + facts.of_lemmas(goal.context, lemmas)))
+def from_only(goal: Goal, lemmas: list[Lemma], avoided: Collection[int] = ()) -> Proof | None:
+    """Combine the lemmas with the facts, but for those with an avoided atom, by exact moves or a linear programme."""
+    pool = facts.distinct(facts.with_bounds(goal) + facts.of_lemmas(goal.context, lemmas))
+    pool = facts.connected(goal, [fact for fact in pool if not any(atom in avoided for atom in fact.value.atoms)])
     pool = facts.distinct(pool + list(islice(_shortening_sums(goal, pool), _MOST_SUMS)))
     goal.search.spend(len(lemmas))
-    with goal.search.allowing(0.7):
+    with goal.search.allowing(0.7, most=_QUICK):
         proof = algebra.close(goal, pool)
-    if proof is None and goal.search.left > 40:
-        return linear.refute(goal, pool, 40 + 2 * len(pool), with_products=False)
+    if proof is None and goal.search.left > _QUICK:
+        with goal.search.allowing(0.5):
+            proof = linear.refute(goal, pool, 40 + 2 * len(pool), with_products=False)
+        return proof or algebra.close(goal, pool)
     return proof
 
 

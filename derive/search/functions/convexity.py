@@ -75,11 +75,12 @@ def jensen_instances(goal: Goal) -> Iterator[Lemma]:
 
 
 def coinciding_points(goal: Goal) -> Proof | None:
-    """An instance says nothing where its points coincide, so set that case apart."""
+    """An instance says nothing where points coincide or weights vanish, so set that case apart."""
     context = goal.context
     for f in [f for f in functions(goal) if f.reasons] if goal.is_numeric else ():
         spans = [total for total, _, _ in _averages(goal, f.values)]
+        spans += [context.value(w) for _, _, weighted in _averages(goal, f.values) for w in weighted[::2]]
         spans += [context.value(x - y) for x, y in combinations(f.slopes, 2) if not x.dims]
-        for span in [span for span in spans if context.sign(span) & NULL][:1]:
+        for span in [span for span in spans if context.sign(span) & NULL and not span.is_zero][:1]:
             return goal.by_cases(goal.apply(trichotomy, context.term(span)))
     return None

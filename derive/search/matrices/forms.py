@@ -22,6 +22,7 @@ from derive.search.loop import EVIDENT
 from derive.search.matrices.orders import has_matrices, known_orders, places, word_of
 from derive.terms import Term, identity, make
 
+_MOST_PAIRED = 9
 _ENTRIES = ("inner", "norm", "trace")
 
 
@@ -82,76 +83,85 @@ def without_roots(goal: Goal) -> Value:
     return goal.context.reduce(larger**2 - smaller**2)
 
 
+class _Forms:
+    """The orders, the places, and the Gram entries and traces that occur or that an instance has brought in."""
+
+    def __init__(self, goal: Goal) -> None:
+        self.goal, self.context = goal, goal.context
+        self.present, self.brought = set(goal.atoms), set[int]()
+        self.places = places(goal, goal.atoms)
+        sizes = dict.fromkeys(z.dims[0] for z in self.places)
+        self.orders = known_orders(goal) + [Lemma(psd(identity(size)), EVIDENT) for size in sizes]
+
+    def fitting(self, order: Lemma) -> list[Term]:
+        return [z for z in self.places if z.dims[0] is slack(order.formula).dims[0]]
+
+    def strangers(self, term: Term) -> set[int]:
+        self.goal.search.spend(0.4)
+        return entries(self.goal, self.context.value(term)) - self.present
+
+    def is_word(self, term: Term) -> bool:
+        return len(self.context.linear(term)) == 1
+
+    def single(self) -> Iterator[Lemma]:
+        longest = max((len(word_of(self.goal, atom) or ()) for atom in self.present), default=0)
+        for order in self.orders:
+            matrix = slack(order.formula)
+            for z in [z for z in self.fitting(order) if self.is_word(z) or matrix.op != "identity"]:
+                new, value = self.strangers(form(matrix, z, z)), self.context.value(form(matrix, z, z))
+                bounding = not self.is_word(matrix) and len(new) < len(entries(self.goal, value))
+                allowed = bounding or (len(value) > 1 and self.is_word(z))
+                if len(new) <= allowed and not any(_is_power(self.goal, atom, longest) for atom in new):
+                    self.brought |= new
+                    yield from_orders(rules.quadratic_form, [order], z)
+        if self.brought:
+            self.present |= self.brought
+            self.places = places(self.goal, sorted(self.present))
+
+    def pairs(self, order: Lemma) -> Iterator[Lemma]:
+        context, matrix = self.context, slack(order.formula)
+        usable = [z for z in self.fitting(order) if not self.strangers(form(matrix, z, z))]
+        for u, v in combinations(usable[:_MOST_PAIRED], 2):
+            if u.dims != v.dims or self.goal.search.left <= 0 or (cross := context.value(form(matrix, u, v))).is_zero:
+                continue
+            squares = [context.value(form(matrix, z, z)) for z in (u, v)]
+            new, simple = self.strangers(form(matrix, u, v)), self.is_word(u) and self.is_word(v)
+            projecting, euclidean = cross.key in (square.key for square in squares), matrix.op == "identity"
+            # Where an equation has rewritten the cross term, the square of the difference carries that equation.
+            if simple and len(new) <= (len(cross) > 1):
+                fresh = not euclidean and self.brought & entries(self.goal, squares[0] + squares[1])
+                if projecting or len(cross) > 1 or fresh:
+                    yield from_orders(rules.quadratic_form, [order], u - v)
+                for product in [context.atoms[atom] for atom in new if context.atoms[atom].op == "inner"]:
+                    yield gram.square_of(product.args[0] - product.args[1])
+            lengths = all(context.atoms[atom].op == "norm" for square in squares for atom in square.atoms)
+            if new or projecting or (euclidean and u.sort == "vector" and (lengths or not simple)):
+                continue
+            if euclidean and u.sort == "matrix" and self.goal.written("fronorm"):
+                yield from self.goal.instances(cauchy_schwarz, u, v)
+            else:
+                yield from_orders(rules.weighted_cauchy_schwarz, [order], u, v)
+
+    def products(self) -> Iterator[Lemma]:
+        for pair in combinations_with_replacement(self.orders, 2):
+            a, b = (slack(order.formula) for order in pair)
+            if a.dims == b.dims and self.goal.search.left > 0 and not self.strangers(make("trace", a @ b)):
+                yield from_orders(rules.trace_of_product, list(pair))
+
+
 def form_instances(goal: Goal) -> Iterator[Lemma]:
     if not has_matrices(goal):
         return
-    context, search = goal.context, goal.search
-    orders, members, present = known_orders(goal), places(goal, goal.atoms), set(goal.atoms)
-    orders += [Lemma(psd(identity(size)), EVIDENT) for size in dict.fromkeys(z.dims[0] for z in members)]
-    fitting = {order: [z for z in members if z.dims[0] is slack(order.formula).dims[0]] for order in orders}
-
-    def strangers(term: Term) -> set[int]:
-        search.spend(0.4)
-        return entries(goal, context.value(term)) - present
-
-    for order in orders if goal.strict else ():
-        if order.formula.args[0].op == "zero" and context.evident(invertible(slack(order.formula))):
-            yield from goal.instances(rules.definite, slack(order.formula))[:1]
-    brought: set[int] = set()
-    longest = max((len(word_of(goal, atom) or ()) for atom in present), default=0)
-    for order in orders:
-        matrix = slack(order.formula)
-        for z in fitting[order]:
-            new, value = strangers(form(matrix, z, z)), context.value(form(matrix, z, z))
-            simple = len(context.linear(z)) == 1
-            bounding = len(context.linear(matrix)) > 1 and len(new) < len(entries(goal, value))
-            if any(_is_power(goal, atom, longest) for atom in new):
-                continue
-            if (simple or matrix.op != "identity") and len(new) <= (bounding or (len(value) > 1 and simple)):
-                brought |= new
-                yield from_orders(rules.quadratic_form, [order], z)
-    present |= brought
-    members = places(goal, sorted(present)) if brought else members
-    polynomial = without_roots(goal)
-    for order in orders:
-        matrix = slack(order.formula)
-        fitting[order] = [z for z in members if z.dims[0] is matrix.dims[0]]
-        for lemma in _completed_squares(goal, order, fitting[order], polynomial):
-            yield from [lemma] if len(strangers(lemma.formula.args[0])) < 2 else []
-        if order.formula.args[0].op != "zero" and len(context.linear(matrix)) > 1:
-            continue
-        usable = [z for z in fitting[order] if not strangers(form(matrix, z, z))]
-        for u, v in [(u, v) for u, v in combinations(usable[:9], 2) if u.dims == v.dims and search.left > 0]:
-            first, cross, second = (context.value(form(matrix, *pair)) for pair in ((u, u), (u, v), (v, v)))
-            simple, new = len(context.linear(u)) == len(context.linear(v)) == 1, strangers(form(matrix, u, v))
-            if cross.is_zero:
-                continue
-            # Where an equation has rewritten the cross term, the square of the difference carries that equation.
-            projecting = cross.key in (first.key, second.key)
-            if simple and len(new) <= (len(cross) > 1):
-                if (
-                    projecting
-                    or len(cross) > 1
-                    or (matrix.op != "identity" and brought & entries(goal, first + second))
-                ):
-                    yield from_orders(rules.quadratic_form, [order], u - v)
-            plain = (
-                matrix.op == "identity"
-                and u.sort == "vector"
-                and (
-                    not simple
-                    or len(first) == len(second) == 1
-                    and all(context.atoms[a].op == "norm" for a in (first * second).atoms)
-                )
-            )
-            if matrix.op == "identity" and u.sort == "matrix" and not new and goal.written("fronorm"):
-                yield from goal.instances(cauchy_schwarz, u, v)
-            elif not (new or projecting or plain):
-                yield from_orders(rules.weighted_cauchy_schwarz, [order], u, v)
-    for pair in combinations_with_replacement(orders, 2) if goal.atom_terms("trace") else ():
-        a, b = (slack(order.formula) for order in pair)
-        if a.dims == b.dims and search.left > 0 and not strangers(make("trace", a @ b)):
-            yield from_orders(rules.trace_of_product, list(pair))
+    forms, polynomial = _Forms(goal), without_roots(goal)
+    yield from forms.single()
+    for order in forms.orders:
+        matrix, plain = slack(order.formula), order.formula.args[0].op == "zero"
+        if goal.strict and plain and matrix.op != "identity" and goal.context.evident(invertible(matrix)):
+            yield from goal.instances(rules.definite, matrix)[:1]
+        for lemma in _completed_squares(goal, order, forms.fitting(order), polynomial):
+            yield from [lemma] if len(forms.strangers(lemma.formula.args[0])) < 2 else []
+        yield from forms.pairs(order) if plain or forms.is_word(matrix) else ()
+    yield from forms.products() if goal.atom_terms("trace") else ()
 
 
 def equation_instances(goal: Goal) -> Iterator[Lemma]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derive.kernel import words
 from derive.kernel.certificate import Lemma
-from derive.kernel.logic import invertible, psd
+from derive.kernel.logic import invertible, psd, symmetric
 from derive.kernel.rules import matrices as rules
 from derive.kernel.words import Word
 from derive.search import gram
@@ -28,7 +28,8 @@ def known_orders(goal: Goal) -> list[Lemma]:
     for term in goal.written("inv", "msqrt"):
         found += [Lemma(psd(t), EVIDENT) for t in (term, term.args[0]) if context.evident(psd(t))]
     for term in goal.written("lambda_min", "lambda_max"):
-        found += goal.instances(rules.rayleigh, term.args[0])[term.op == "lambda_max" :][:1]
+        if context.evident(symmetric(term.args[0])):
+            found.append(goal.instances(rules.rayleigh, term.args[0])[term.op == "lambda_max"])
     for fact in context.facts if goal.strict else ():
         if fact.op == "loewner" and context.evident(invertible(matrix := rules.slack(fact))):
             found += goal.instances(rules.rayleigh, matrix)[:1]

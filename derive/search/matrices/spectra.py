@@ -90,6 +90,13 @@ def extremes(goal: Goal) -> Proof | None:
     context = goal.context
     if not goal.is_numeric or not (atoms := [atom for atom in goal.atoms if context.atoms[atom].op in EXTREMES]):
         return None
+    if any(
+        t.op in EXTREMES
+        for outer in goal.atom_terms("abs", "min", "max")
+        if context.atoms.number(outer) in goal.gap.atoms
+        for t in outer.walk()
+    ):
+        return None  # each case needs its own vector
     if len(extremal_vectors(goal)) >= _MOST_NESTED:
         return None
     known = [fact.value * side for fact in facts.known(goal) for side in ((1, -1) if fact.sign == NULL else (-1,))]

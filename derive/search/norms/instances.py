@@ -8,7 +8,7 @@ from derive.kernel.rules import norms as rules
 from derive.kernel.rules.matrices import null_form, unit
 from derive.kernel.rules.vectors import cauchy_schwarz, length
 from derive.kernel.signs import NULL
-from derive.search import gram
+from derive.search import focus, gram
 from derive.search.dependencies import dependencies
 from derive.search.functions import slopes
 from derive.search.goal import Goal
@@ -139,6 +139,18 @@ def norm_instances(goal: Goal) -> Iterator[Lemma]:
     for op, members in measured.items():
         if members and (unsquared or op != "norm"):
             yield from _triangles(goal, make(op, members[0]), members)
+
+
+def whole_lengths(goal: Goal) -> Proof | None:
+    """Where the goal has no inner product, leave out the facts that have taken a length apart into them."""
+    context = goal.context
+    if not goal.is_inequality or not context.reductions or not (products := goal.atom_terms("inner")):
+        return None
+    under = {a for root in goal.atoms if root in context.reductions for a in context.reductions[root][0].atoms}
+    avoided = under.intersection(map(context.atoms.number, products))
+    if not avoided or avoided.intersection(goal.gap.atoms):
+        return None
+    return focus.from_only(goal, [*slopes.slope_instances(goal), *norm_instances(goal)], avoided)
 
 
 def vanishing(goal: Goal) -> Proof | None:
