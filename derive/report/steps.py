@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from derive.document.checking.steps import FLAGS, Place, Step
+from derive.document.checking.steps import CUSTOM, FLAGS, Place, Step
 from derive.report.entries import Entry, Section
 from derive.report.latex import to_latex
 from derive.report.terminal import paint
@@ -19,7 +19,9 @@ def notes(step: Step, verdicts: dict[Place, str]) -> Iterator[Line]:
     outcome = step.outcome
     if outcome.message:
         yield (outcome.message,)
-    if outcome.repair:
+    if outcome.repair and outcome.repair[0].sort == "truth":
+        yield ("it is proved with the inequality reversed",)
+    elif outcome.repair:
         yield ("it is proved with ", outcome.repair[1], " in place of ", outcome.repair[0])
     yield from ((f"to close it, add: {_as_comment(step, advice)}",) for advice in outcome.advice)
     if outcome.reading:
@@ -29,7 +31,12 @@ def notes(step: Step, verdicts: dict[Place, str]) -> Iterator[Line]:
         origin = "assumed at" if formula is None else "from the display at" if formula.display else "from the text at"
         state = verdicts.get(place, "") if formula and formula.display else ""
         where = f"line {place.line}" if place.file == step.place.file else str(place)
-        yield ("using ", premise, f" ({origin} {where}{f', itself {state}' if state else ''})")
+        origin = (
+            "the usual meaning of the bar"
+            if source == CUSTOM
+            else f"{origin} {where}" + f", itself {state}" * bool(state)
+        )
+        yield ("using ", premise, f" ({origin})")
     if outcome.inferred:
         kinds = dict.fromkeys(kind for _, kind in outcome.inferred)
         groups = [f"{', '.join(name for name, its in outcome.inferred if its == kind)} : {kind}" for kind in kinds]

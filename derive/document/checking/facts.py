@@ -7,15 +7,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.document.checking.context import Source
-from derive.document.checking.steps import Display
+from derive.document.checking.steps import CUSTOM, OWN, Display
 from derive.document.macros import macros_of
 from derive.document.parts import read_let
 from derive.readers.latex import Link, Node, Scope, canonical, parse, readings, split
 from derive.readers.latex.syntax import bracket_in, family, is_plain, items, key
 from derive.terms import KINDS, InputError, Term, make
 
-OWN = -1
-"""In place of a source, for what the display itself says."""
 _NODES = 20
 _COUNTS = ("n", "N")
 _CONSTANTS = ("smooth", "strongly_convex", "lipschitz")
@@ -151,8 +149,10 @@ def read_context(display: Display) -> Context:
         if source.asserted:
             facts += [fact for node in each.statements for fact in _read(node, place, source, scope, unread)]
             facts += _worded_facts(each, place, source, scope, display, unread)
-            if each.failure or source.restricted:
-                unread.append(Unread(each.names, place, _is_binding(source) or not each.failure))
+            if each.failure:
+                unread.append(Unread(each.names, place, _is_binding(source)))
+            if source.restricted and not source.display:
+                unread.append(Unread(frozenset[str]().union(*map(subjects, _heads(each))) or each.names, place, True))
         if source.origin == "assume" and (len(unread) > count or not each.statements):
             if cause := each.failure or _why_unread(each, scope):
                 unread.append(Unread(each.names, place, True))
@@ -280,8 +280,6 @@ def _worded_facts(
                 subject = readings(head, scope)[0].term
                 if word in _SIGNS:
                     yield Fact(make(_SIGNS[word], subject, 0), place, source.origin, True)
-                elif word == "mean":
-                    yield from _mean(head, place, source, scope, display)
                 elif word in _CONSTANTS:
                     size = readings(parse(constant, macros_of(display.definitions)), scope)[0].term
                     yield Fact(make(word, subject, size), place, source.origin, True)
@@ -293,15 +291,22 @@ def _worded_facts(
                 unread.append(Unread(subjects(head), place, _is_binding(source)))
 
 
-def _mean(head: Node, place: int, source: Source, scope: Scope, display: Display) -> Iterator[Fact]:
-    """A barred letter that is called a mean is that of the letter's sequence, over the range of the display's sums."""
-    letter = re.fullmatch(r"\\bar\{(.*)\}", key(head))
+def usual_means(node: Node, facts: list[Fact], scope: Scope, display: Display) -> list[Fact]:
+    """A barred letter that nothing defines is the mean of that letter's sequence, over the range of the sums."""
     limits = set(re.findall(r"\\sum_\{(\w) ?= ?1\}\^\{?(\w)\b", display.latex))
-    if not letter or len(limits) != 1:
-        raise InputError("the mean is of nothing that is known")
-    [(index, count)] = limits
-    latex = rf"{letter[0]} = \frac{{1}}{{{count}}} \sum_{{{index}=1}}^{{{count}}} {letter[1]}_{index}"
-    yield from _read(parse(latex), place, source._replace(assumed=True), scope, [])
+    defined = {fact.term.args[0].name for fact in facts if fact.term.op == "eq" and fact.term.args[0].op == "var"}
+    found: list[Fact] = []
+    for name in sorted(subjects(node) - defined) if len(limits) == 1 else ():
+        [(index, count)] = limits
+        letter = re.fullmatch(r"\\bar\{(.*)\}", name)
+        if (
+            letter
+            and not scope.declares(name)
+            and re.search(rf"(?<!\\hat\{{){re.escape(letter[1])}\}}?_\{{?{index}", display.latex)
+        ):
+            latex = rf"{name} = \frac{{1}}{{{count}}} \sum_{{{index}=1}}^{{{count}}} {letter[1]}_{index}"
+            found += _read(parse(latex), CUSTOM, Source("", "nearby"), scope, [])
+    return found
 
 
 _GENERIC = ("real", "function", "matrix")

@@ -7,9 +7,9 @@ from functools import lru_cache
 from derive.document.checking import slips
 from derive.document.checking.attempt import Attempts, Goal, Proof
 from derive.document.checking.cancel import cancelled
-from derive.document.checking.facts import OWN, Context, Fact, defined_name, read_context, subjects
-from derive.document.checking.premises import connected, current, for_every_index, is_range
-from derive.document.checking.steps import Outcome, Task
+from derive.document.checking.facts import Context, Fact, defined_name, read_context, subjects, usual_means
+from derive.document.checking.premises import connected, current, for_every_index, is_range, only_defines
+from derive.document.checking.steps import OWN, Outcome, Task
 from derive.document.checking.trials import has_opaque
 from derive.readers.latex import Reading, readings
 from derive.readers.latex.syntax import key
@@ -55,6 +55,7 @@ class _Step:
         self.facts = current(
             [*(fact for fact in context.facts if fact.origin == "assume"), *above[::-1], *context.facts]
         )
+        self.facts += usual_means(self.node, self.facts, context.scope, self.display)
         self.consulted: list[Fact] = []
 
     def outcome(self) -> Outcome:
@@ -129,7 +130,7 @@ class _Step:
         logical = any(link.intro in ("implies", "iff", "or") for link in self.context.links)
         worded = any(re.search(r"\b(if|for|when|where|on|unless|otherwise)\b", remark) for remark in self.link.remarks)
         calculated = self.link is not self.chain[0] and self.display.role != "doubted"
-        return (self.display.role == "asserted" or calculated) and not logical and not worded
+        return (self.display.role in ("asserted", "announced") or calculated) and not logical and not worded
 
     def reported(self, verdict: str, found: list[Reading], place: int, used: Sequence[Fact] = ()) -> Outcome:
         reading = found[place]
@@ -182,32 +183,33 @@ class _Step:
         return False
 
     def refuted(self, found: list[Reading]) -> Outcome | None:
-        """Every reading is false at a point where all that is known of its symbols holds."""
+        """Every reading is false at a point where the comments and the enclosing statement hold."""
         if self.context.worded or any(reading.inferred for reading in found) or self.unread_conditions(False):
             return None
-        outcome = None
-        for place, reading in reversed(list(enumerate(found))):
-            facts = [for_every_index(reading.term, fact) for fact in connected(reading.term, self.facts)]
-            self.consulted += facts
-            left = reading.term.args[0]
-            if reading.term.op == "eq" and left.op == "var" and self.link is self.chain[0]:
-                if left not in reading.term.args[1].free and all(
-                    is_range(f.term) or left not in f.term.free for f in facts
-                ):
-                    return Outcome("definition", statement=reading.term)
-            result = self.attempts.decide(reading.term, [fact.term for fact in facts], 1)
+        outcomes = []
+        for place, statement in enumerate(reading.term for reading in found):
+            known = [for_every_index(statement, fact) for fact in connected(statement, self.facts)]
+            self.consulted += known
+            if self.link is self.chain[0] and only_defines(statement, known):
+                return Outcome("definition", statement=statement)
+            known = self.attempts.consistent(statement, known)
+            # The rest of the text is only tried on numbers. Unless the step fails there too, it all goes in.
+            doubtful = not self.attempts.trial(statement, known, 24).failed
+            binding = [
+                fact
+                for fact in self.facts
+                if fact.origin in ("assume", "statement") or fact.source == OWN and fact.assumed
+            ]
+            facts = connected(
+                statement,
+                [*binding, *(fact for fact in known if fact not in binding and (doubtful or is_range(fact.term)))],
+            )
+            result = self.attempts.decide(statement, [fact.term for fact in facts], 1)
             if result.verdict != "refuted":
-                kept = self.attempts.consistent(reading.term, facts)
-                lost = [fact for fact in facts if fact not in kept]
-                if not lost or self.attempts.decide(FALSE, [fact.term for fact in facts]).verdict != "vacuous":
-                    return None
-                facts, result = kept, self.attempts.decide(reading.term, [fact.term for fact in kept], 1)
-                if result.verdict != "refuted":
-                    return None
-            outcome = self.reported("refuted", found, place, facts)._replace(result=result)
-        assert outcome and outcome.statement is not None
-        repair = slips.find_repair(self.attempts, outcome.statement, self.facts, True)
-        return outcome._replace(repair=repair and (repair[0].old, repair[0].new))
+                return None
+            outcomes.append(self.reported("refuted", found, place, facts)._replace(result=result))
+        repair = slips.find_repair(self.attempts, found[0].term, self.facts, True)
+        return outcomes[0]._replace(repair=repair and (repair[0].old, repair[0].new))
 
     def suspected(self, found: list[Reading], place: int, goals: list[Goal]) -> Outcome | None:
         statement = found[place].term
@@ -221,7 +223,8 @@ class _Step:
             return None
         repair, proof = repaired
         self.consulted += proof.used
-        result = self.attempts.decide(statement, [fact.term for fact in proof.used])
+        signs = [fact for fact in goals[place].facts if is_range(fact.term) and fact not in proof.used]
+        result = self.attempts.decide(statement, [fact.term for fact in (*proof.used, *signs)])
         return self.reported("suspect", found, place, proof.used)._replace(
             repair=(repair.old, repair.new), result=result if result.verdict == "refuted" else None
         )

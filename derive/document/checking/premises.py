@@ -1,5 +1,6 @@
 """Which facts a step is given as hypotheses. A prover does better with a few that fit than with a page of them."""
 
+import re
 from collections.abc import Sequence
 
 from derive.document.checking.facts import Fact
@@ -7,6 +8,7 @@ from derive.terms import INTEGER_KINDS, RELATIONS, Claim, InputError, Term, at, 
 
 PREMISES = 7
 """How many facts a step takes from the text, besides signs and ranges."""
+_UNRESTRICTED = ("real", "vector", "sequence", "vector sequence")
 _OPERATORS = ("\\", "#", "|", "(", "[")
 
 
@@ -36,12 +38,40 @@ def is_range(term: Term) -> bool:
 
 
 def connected(statement: Term, facts: Sequence[Fact]) -> list[Fact]:
-    """All the facts that are linked to the statement by shared symbols, however far."""
+    """All the facts that are linked to the statement by shared symbols, however far, and can restrict it."""
+    facts = list(facts)
+    for fact in (*facts, *facts):
+        others = set(statement.free).union(*(other.term.free for other in facts if other is not fact))
+        if fact in facts and _is_free_to_hold(fact.term, others):
+            facts.remove(fact)
     known, count = everything(statement), -1
     while count < len(known):
         count = len(known)
         known = known.union(*(everything(fact.term) for fact in facts if symbols(fact.term) & known))
     return [fact for fact in facts if symbols(fact.term) & known]
+
+
+def _is_free_to_hold(term: Term, others: set[Term]) -> bool:
+    """Whether one side is an unrestricted symbol that occurs nowhere else, so that it can be chosen to fit."""
+    while term.op == "forall":
+        term = term.args[0].args[1]
+    for side, other in (term.args, term.args[::-1]) if term.op in ("eq", "le", "lt", "ge", "gt") else ():
+        symbol = side.args[0] if side.op == "index" else side
+        if symbol.op == "var" and symbol.kind.name in _UNRESTRICTED and symbol not in (*others, *other.free):
+            return True
+    return False
+
+
+def only_defines(statement: Term, facts: Sequence[Fact]) -> bool:
+    """Whether an equation gives a value to a symbol of which no more than a sign was known."""
+    left, right = statement.args[:2]
+    if statement.op != "eq" or left.op not in ("var", "index", "call"):
+        return False
+    symbol = left.args[0] if left.args else left
+    recursive = left.op == "index" and left not in right.walk()
+    return (recursive or symbol not in right.free) and all(
+        is_range(fact.term) or symbol not in fact.term.free for fact in facts
+    )
 
 
 def current(facts: Sequence[Fact]) -> list[Fact]:
@@ -88,12 +118,20 @@ def for_every_index(statement: Term, fact: Fact) -> Fact:
             continue
         if not any(part.op in ("index", "call", "opaque") and index in part.args for part in fact.term.walk()):
             continue
+        if _hides(fact.term, index):
+            continue
         function = make("lambda", bound, substitute(fact.term, {index: bound}))
         if total.op != "integral" and not any(part.op == "oo" for end in ends for part in end.walk()):
             return fact._replace(term=make("forall", function, *ends))
         if fact.general or (is_range(fact.term) and not fact.assumed):
             return fact._replace(term=make("forall", function))
     return fact
+
+
+def _hides(term: Term, index: Term) -> bool:
+    """Whether the index is also part of a plain name, as in w_t, which would not vary with it."""
+    script = re.compile(rf"[_^].*(?<![a-zA-Z\\]){re.escape(index.name)}(?![a-zA-Z])")
+    return any(script.search(part.name) for part in term.walk() if part.op in ("var", "opaque"))
 
 
 def at_bound_points(fact: Fact, claim: Claim, taken: Sequence[Term]) -> Fact:
@@ -119,7 +157,7 @@ def _pattern(fact: Fact) -> tuple[Term, ...] | None:
     parameters = tuple(arg for arg in head.args[head.op != "opaque" :] if arg.op != "var" or "(" not in arg.name)
     if not parameters or any(arg.op != "var" for arg in parameters) or len(set(parameters)) < len(parameters):
         return None
-    if any(_is_instance(part, head) for part in body.walk()):
+    if any(_is_instance(part, head) for part in body.walk()) or any(_hides(body, each) for each in parameters):
         return None
     return parameters if fact.general or all(parameter in body.free for parameter in parameters) else None
 

@@ -27,14 +27,13 @@ _CONCLUDING = (
 )
 _CUES = _words(f"(?P<defined>{'|'.join(_DEFINING.split())}) (?P<assumed>{'|'.join(_ASSUMING.split())}) {_CONCLUDING}")
 _NAMING = _words(r"defined defines? denotes? definition called say update\w* iterat\w+ recursion recurrence")
-_ANNOUNCING = _words(
-    r"show prove verify check establish wants? wish claims? goal suffices enough needs? would whether iff only_if "
-    r"equivalent\w* solv\w+ hope"
-)
+_ANNOUNCING = _words(r"show prove verify check establish claims? goal")
 _DOUBTING = _words(
-    r"not never cannot no false fails? wrong\w* incorrect\w* mistake\w* tempt\w+ absurd impossible contradict\w+ "
-    r"either unless otherwise instead"
+    r"false fails? wrong\w* incorrect\w* mistake\w* tempt\w+ absurd impossible contradict\w+ either unless would "
+    r"whether iff only_if equivalent\w* solv\w+ hope wants? wish suffices enough needs? equality_holds "
+    r"(?:not|never|cannot|no)_(?:\w+_){0,3}(?:true|hold|have|case|conclude|follow|imply|expect|mean|such|necessarily)"
 )
+_NEGATING = _words(r"not never cannot no otherwise instead")
 _EXEMPLIFYING = _words(r"for_example for_instance e\.g such_as")
 _UNIVERSAL = _words(r"all every any each arbitrary")
 _RESTRICTING = _words(
@@ -48,7 +47,6 @@ _PROPERTIES = {
     "strongly_convex": rf"{FORMULA_MARK}\W*strongly[ -]convex",
     "smooth": rf"{FORMULA_MARK}\W*smooth",
     "lipschitz": rf"{FORMULA_MARK}\W*lipschitz(?: continuous)?(?! gradient)",
-    "mean": r"(?:sample |arithmetic |empirical )?(?:means?|averages?)",
     "psd": r"positive semi-?definite|psd|covariance matri(?:x|ces)",
     "pd": r"positive[ -]definite",
     "symmetric": r"symmetric(?= matri|\W*$| and)",
@@ -146,7 +144,7 @@ def _mention(members: list[Formula], place: int, texts: list[str], serial: int) 
     role = (cues[-1].lastgroup or "asserted") if cues else "asserted"
     if formula.display and role != "asserted" and _has_moved_on(lead[cues[-1].start() :]):
         role = "asserted"
-    if _DOUBTING.search(lead) or (formula.display and _DOUBTING.search(tail[:60])) or re.search(r"\bor $", lead):
+    if _DOUBTING.search(lead[-160:]) or (formula.display and _DOUBTING.search(tail[:60])) or re.search(r"\bor $", lead) or not formula.display and _NEGATING.search(lead):
         role = "doubted"
     elif _ANNOUNCING.search(lead) or re.match(r",? (?:or|iff|if and only if)\b", tail):
         role = "announced"

@@ -39,6 +39,8 @@ def repairs(relation: Term) -> Iterator[Repair]:
 
 def _changed(term: Term, site: str, symbols: list[Term]) -> Iterator[tuple[Term, Term, Term, str]]:
     """The changed term, the part that was changed, what it became, and the sort of change."""
+    if term.sort == "truth":
+        return
     if term.op == "lambda":
         for body, old, new, change in _changed(term.args[1], "add", symbols):
             yield make("lambda", term.args[0], body), old, new, change
@@ -46,13 +48,12 @@ def _changed(term: Term, site: str, symbols: list[Term]) -> Iterator[tuple[Term,
     for place, arg in enumerate(term.args):
         inner = _site(term, place, site)
         for changed, old, new, change in _changed(arg, inner, symbols):
-            if old is arg and arg.op == "num":
-                old, new = term, None  # A bare number would not show where the change is.
             try:
                 whole = rebuild(term, (*term.args[:place], changed, *term.args[place + 1 :]))
             except InputError:
                 continue
-            yield whole, old, new or whole, change
+            # A bare number would not show where the change is.
+            yield (whole, term, whole, change) if old is arg and arg.op == "num" else (whole, old, new, change)
     if term.sort in ("number", "vector", "matrix"):
         yield from ((new, term, new, change) for new, change in _variants(term, site, symbols))
 
@@ -93,9 +94,9 @@ def _variants(term: Term, site: str, symbols: list[Term]) -> Iterator[tuple[Term
         yield from ((symbol if term is ONE else symbol * term, "symbol") for symbol in symbols)
     if term.op == "mul":
         for place, factor in enumerate(term.args):
-            if factor.op == "num" or factor in symbols:
+            if literal(factor) is not None or factor in symbols:
                 rest = join("mul", term.args[:place] + term.args[place + 1 :])
-                yield rest, "coefficient" if factor.op == "num" else "symbol"
+                yield rest, "symbol" if factor in symbols else "coefficient"
     if term.op == "div" and (term.args[1].op == "num" or term.args[1] in symbols):
         yield term.args[0], "coefficient" if term.args[1].op == "num" else "symbol"
 

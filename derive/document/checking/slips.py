@@ -61,10 +61,12 @@ def is_explained(attempts: Attempts, statement: Term, facts: Sequence[Fact]) -> 
     given = [fact.term for fact in facts]
 
     def boxes() -> Iterator[dict[Term, Range]]:
-        for uniform in _UNIFORM:
+        # An equation that holds on a small range holds on a larger one, and floats would only blur it.
+        count = 3 if statement.op == "eq" else len(_UNIFORM)
+        for uniform in _UNIFORM[:count]:
             yield dict.fromkeys(numbers, uniform)
         for symbol in numbers:
-            for single in (*_SINGLE, *_UNIFORM[:3]):
+            for single in (*_SINGLE[: count - 2], *_UNIFORM[:3]):
                 yield {symbol: single}
                 yield dict.fromkeys(numbers, NONNEGATIVE) | {symbol: single}
                 yield dict.fromkeys(numbers, UNIT) | {symbol: single}
@@ -103,12 +105,16 @@ def find_repair(
     if any(says_nothing(repair.statement) for repair in found):
         return None
     found = [repair for repair in found if _is_telling(attempts, repair, statement, hypotheses, chained)]
-    for repair in sorted(found, key=lambda repair: repair.change in ("factor", "symbol"))[:_PROOFS]:
+    for repair in sorted(found, key=lambda repair: _size(repair.new) - _size(repair.old))[:_PROOFS]:
         goal = Goal(repair.statement, facts, [])
         proof = attempts.prove(goal, 0) or attempts.prove(goal, 1)
         if proof and not any(_restates(repair.statement, fact) for fact in proof.used):
             return repair, proof
     return None
+
+
+def _size(term: Term) -> int:
+    return 1 + sum(map(_size, term.args))
 
 
 def _may_support(fact: Fact, statement: Term, chained: bool) -> bool:

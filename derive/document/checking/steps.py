@@ -8,6 +8,8 @@ from derive.terms import Term
 from derive.verdicts.verdict import Verdict
 
 FLAGS = ("refuted", "vacuous", "suspect")
+OWN, CUSTOM = -1, -2
+"""In place of a source: what the display itself says, and what its notation usually means."""
 DOUBTS = ("conditional", "unknown", "open", "unread")
 
 
@@ -69,5 +71,4 @@ class Step(NamedTuple):
     """False if the outcome is one that was remembered from an earlier run."""
 
     def origin(self, source: int) -> tuple[Place, Formula | None]:
-        """The side conditions of a display have a negative source, and stand in the display itself."""
         return self.origins[source] if source >= 0 else (self.place, self.formula)
