@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 from functools import lru_cache
 from html import escape
 from importlib.resources import files
@@ -99,10 +100,10 @@ class _Page:
 
     def body(self, entry: Entry) -> Iterator[str]:
         if entry.before is not None:
-            yield _row("Was", _display(entry.before))
+            yield _row("Was", _display(entry.before, entry.statement))
         if entry.statement is not None or entry.source:
             shown = entry.source if entry.statement is None else entry.statement
-            yield _display(shown) if entry.before is None else _row("Now", _display(shown))
+            yield _display(shown) if entry.before is None else _row("Now", _display(shown, entry.before))
         if entry.statement is not None and (kinds := _kinds(Claim(entry.statement, entry.hypotheses))):
             yield _row("For", _line(kinds))
         if entry.hypotheses:
@@ -151,19 +152,27 @@ def _row(label: str, content: str) -> str:
 
 
 def _line(line: Line) -> str:
-    return "".join(escape(part) if isinstance(part, str) else _formula(part) for part in line)
+    return "".join(escape(part) if isinstance(part, str) else "".join(_typeset(part)) for part in line)
 
 
 @lru_cache(maxsize=4096)
-def _formula(term: Term, display: bool = False) -> str:
-    return mathml(to_latex(term), display) or f"<code>{escape(str(term))}</code>"
+def _typeset(term: Term, display: bool = False) -> list[str]:
+    return mathml(to_latex(term), display) or [f"<code>{escape(str(term))}</code>"]
 
 
-def _display(formula: Term | str) -> str:
-    """What was not read is shown as typed: typesetting it would suggest that it was understood."""
+def _display(formula: Term | str, other: Term | str | None = None) -> str:
+    """The formula, with what differs from `other` marked.
+
+    What was not read is shown as typed: typesetting it would suggest that it was understood.
+    """
     if isinstance(formula, str):
         return f"<pre>{escape(formula.strip())}</pre>"
-    return f'<div class="formula">{_formula(formula, display=True)}</div>'
+    pieces = _typeset(formula, True)
+    if isinstance(other, Term):
+        blocks = SequenceMatcher(None, pieces, _typeset(other, True), autojunk=False).get_matching_blocks()
+        kept = {place for start, _, size in blocks for place in range(start, start + size)}
+        pieces = [piece if place in kept else f"<mark>{piece}</mark>" for place, piece in enumerate(pieces)]
+    return f'<div class="formula">{"".join(pieces)}</div>'
 
 
 def _sides_figure(verdict: Verdict) -> str:

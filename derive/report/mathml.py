@@ -4,6 +4,7 @@ latex2mathml does the typesetting, but copies `\\text{<script>}` and `\\href` th
 with known elements and attributes only, and all text escaped.
 """
 
+from collections.abc import Iterator
 from html import escape, unescape
 from xml.etree.ElementTree import Element
 
@@ -19,34 +20,50 @@ _ATTRIBUTES = frozenset((
     "movablelimits", "rspace", "scriptlevel", "stretchy", "width",
 ))  # fmt: skip
 _BREAKS = frozenset("=<>≤≥≠≲≍⪯⟹⟺+−")
+_BRACKETS = dict(zip("([⟨‖|", ")]⟩‖|", strict=True))
+_LONG_PIECE = 12
 _ROOM = {"⟹": "0.6em", "⟺": "0.6em", "/": "0"}
-_FAULTS = (
+_FAULTS: tuple[type[Exception], ...] = (
     *(fault for fault in vars(exceptions).values() if isinstance(fault, type) and issubclass(fault, Exception)),
     *(LookupError, RecursionError, StopIteration, ValueError),
 )
 
 
-def mathml(latex: str, display: bool = False) -> str | None:
+def mathml(latex: str, display: bool = False) -> list[str] | None:
     """The formula typeset, or None if the library does not know all of it.
 
     Browsers break no line inside a `math` element, so there is one for each summand.
     """
+    style = ' displaystyle="true"' * display
     try:
         [row] = convert_to_element(latex, display="block" if display else "inline")
         _polish(row)
-        pieces = [""]
-        for before, child in zip([None, *row], row, strict=False):
-            unary = before is None or (before.tag == "mo" and _text(before) not in ")]|‖!")
-            if child.tag == "mo" and _text(child) in _BREAKS and not unary:
-                child.set("form", "infix")
-                pieces.append("")
-            elif child.tag == "mo" and _text(child) == "−":
-                child.set("form", "prefix")
-            pieces[-1] += _write(child)
+        return [f"<math{style}><mrow>{''.join(map(_write, piece))}</mrow></math>" for piece in _pieces(row)]
     except _FAULTS:
         return None
-    style = ' displaystyle="true"' * display
-    return "".join(f"<math{style}><mrow>{piece}</mrow></math>" for piece in pieces)
+
+
+def _pieces(row: Element) -> Iterator[list[Element]]:
+    """Cut before each sign, but not inside brackets unless they hold much."""
+    piece: list[Element] = []
+    closers: list[str] = []
+    unary = True
+    for child in row:
+        # A closing bracket may carry a power or an index.
+        mark = _text(child[0] if child.tag in ("msup", "msub", "msubsup") else child)
+        if child.tag == "mo" and mark in _BREAKS:
+            child.set("form", "prefix" if unary else "infix")
+            if not unary and (not closers or len(piece) > _LONG_PIECE):
+                yield piece
+                piece = []
+        piece.append(child)
+        unary = mark in _BREAKS or mark == ","
+        if closers and mark == closers[-1]:
+            closers.pop()
+        elif mark in _BRACKETS:
+            closers.append(_BRACKETS[mark])
+            unary = True
+    yield piece
 
 
 def _polish(row: Element) -> None:

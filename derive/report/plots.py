@@ -1,6 +1,7 @@
 """Plots as inline SVG. This is the only module that imports matplotlib, and only a report with a plot imports it."""
 
 import io
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -10,7 +11,7 @@ from derive.numeric.slices import Slice
 from derive.report.entries import Samples
 
 _INK, _BLUE, _ORANGE, _RED = "#010101", "#2f7ed8", "#e08a1e", "#d9363e"
-_STYLE = {
+_STYLE: Any = {
     "svg.fonttype": "none", "svg.hashsalt": "derive", "text.parse_math": False, "text.usetex": False, "font.size": 9,
     "axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False,
     **dict.fromkeys(("text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"), _INK),
@@ -26,7 +27,7 @@ def sides_plot(line: Slice) -> str:
     axes.axvline(line.at, color=_RED, linewidth=1, label="counterexample")
     if not all(line.allowed):
         outside = [not holds for holds in line.allowed]
-        shade = {"color": "grey", "alpha": 0.18, "linewidth": 0, "transform": axes.get_xaxis_transform()}
+        shade: Any = {"color": "grey", "alpha": 0.18, "linewidth": 0, "transform": axes.get_xaxis_transform()}
         axes.fill_between(line.xs, 0, 1, where=outside, label="hypotheses fail", **shade)
     return _svg(axes)
 

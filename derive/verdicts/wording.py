@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 Line = tuple[str | Term, ...]
 """Words and formulas, to be set one after another. The words carry their own spaces."""
+_COMPOUND = ("and", "or", "implies", "iff", "forall")
 
 
 def plain(line: Line) -> str:
@@ -40,8 +41,10 @@ def grounds(verdict: Verdict) -> Iterator[Line]:
         yield ("no point satisfies the hypotheses", *((": ", *listed(verdict.used)) if verdict.used else ()))
     elif verdict.verdict == "conditional":
         yield ("true wherever it is defined; add the hypothesis ", *listed(verdict.conditions))
-    if verdict.counterexample:
-        yield from point(verdict.counterexample, "false" if verdict.verdict == "refuted" else "undefined")
+    if found := verdict.counterexample:
+        if found.relation is not None and verdict.claim and verdict.claim.statement.op in _COMPOUND:
+            yield ("the part that fails is ", found.relation)
+        yield from point(found, "false" if verdict.verdict == "refuted" else "undefined")
     if verdict.conditions and verdict.verdict != "conditional":
         yield ("to be defined it also needs ", *listed(verdict.conditions))
     yield from ((line,) for line in verdict.message.splitlines())

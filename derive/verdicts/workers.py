@@ -58,7 +58,7 @@ def run_tasks(
 class _Worker:
     def __init__(self) -> None:
         self.used = self.overgrown = False
-        self.lifeline = os.pipe() if sys.platform == "linux" else ()
+        self.lifeline = list(os.pipe()) if sys.platform == "linux" else []
         self.process = subprocess.Popen(
             [sys.executable, "-c", _START, *map(str, sys.path)],
             stdin=subprocess.PIPE,

@@ -101,6 +101,14 @@ def test_a_documents_text_stays_text(tmp_path):
     assert html.escape(text) in page
 
 
+def test_a_diff_marks_the_summand_that_changed(tmp_path):
+    x, y, z = map(variable, "xyz")
+    entry = Entry("edit", "changed", statement=x + y <= z, before=x - y <= z)
+    write_report(tmp_path / "page.html", "Edits", [Section("paper.tex", (entry,))])
+    marked = re.findall("<mark>(.*?)</mark>", (tmp_path / "page.html").read_text("utf-8"))
+    assert [re.sub("<.*?>", "", piece) for piece in marked] == ["−y", "+y"]
+
+
 @pytest.mark.parametrize("latex", [r"\unknown{x}", r"\frac{1}{", r"\left( x", "x^1^2", "{" * 5000])
 def test_what_cannot_be_typeset_is_not(latex):
     assert mathml(latex) is None

@@ -19,6 +19,10 @@ def test_only_a_proof_is_true():
     assert not any([prove("2 < 1"), prove("x/x == 1", x="real"), prove("x > 0")])
 
 
+def test_the_failing_part_of_a_chain_is_named():
+    assert "the part that fails is x**2 <= x\n" in repr(prove("0 <= x**2 <= x", x="real"))
+
+
 def test_latex():
     assert prove(r"\hat L \le \hat L + \eta", {r"\hat L": "real", r"\eta": "positive"})
     assert prove(r"\sq{x} \ge 0", x="real", preamble=r"\newcommand{\sq}[1]{#1^2}")
