@@ -1,4 +1,4 @@
-"""Simulations and exact checks of the cited facts, at sigma = 1, each with a wrong variant that it must reject."""
+"""Simulations and exact checks of the cited facts, each with a wrong variant that it must reject."""
 
 from math import erfc, exp, lgamma, log, sqrt
 
@@ -15,6 +15,7 @@ from derive.numeric.simulations import (
     lower_tail_within,
     normal_cdf,
     rarely_exceeds,
+    usually,
 )
 
 
@@ -82,7 +83,19 @@ def gaussian_tail(t):
     return exp(-(t**2) / 2)
 
 
+def two_vectors(rng, n=100):
+    errors = {"rho": 0.3, "alpha": 0.3}
+    return {"G": rng.standard_normal(n), "xi": 2 * rng.standard_normal(n), "sigma": 2, **errors}
+
+
+def dual_pair(rng, d=20):
+    """In the Euclidean norm with an identity tail."""
+    H = rng.standard_normal(d)
+    return {"H": H, "v_star": H / np.linalg.norm(H), "Sigma_2": np.eye(d), "W": sqrt(d - 1 / 2), "eta": 3 / sqrt(d)}
+
+
 norms_and_angle = tests(
+    usually(two_vectors),
     *(at_most(tail, gaussian_tail, LEVELS) for tail in (too_long, too_short, too_aligned)),
     rejects={
         "exp(-2 t**2) for the norm": at_most(too_long, lambda t: exp(-2 * t**2), LEVELS),
@@ -90,6 +103,7 @@ norms_and_angle = tests(
     },
 )
 dual_norm = tests(
+    usually(dual_pair, draws=8),
     at_most(too_short, gaussian_tail, LEVELS),
     rejects={"exp(-2 t**2)": at_most(too_short, lambda t: exp(-2 * t**2), LEVELS)},
 )
@@ -128,7 +142,13 @@ def distortion(rng, draws):
     return abs(singular_values(rng, draws, 400, 40) / sqrt(400) - 1).max(1)
 
 
+def head_block(rng, n=100, k=4):
+    w = 3 * rng.standard_normal(k)
+    return {"w_1": w, "z": rng.standard_normal((n, k)) @ w, "alpha": (sqrt(k) + 3) / sqrt(n)}
+
+
 near_isometry = tests(
+    usually(head_block),
     rarely_exceeds(distortion, (sqrt(40) + 3) / sqrt(400), 2 * gaussian_tail(3), draws=40),
     rejects={"k/n for sqrt(k/n)": rarely_exceeds(distortion, 40 / 400 + 3 / sqrt(400), 2 * gaussian_tail(3), draws=40)},
 )
@@ -237,7 +257,12 @@ def excess_risk(rng, draws):
     return least_squares_fit(rng, draws, 30, 10)[1]
 
 
+def training_error(rng):
+    return {"Lhat": 2**2 * least_squares_fit(rng, 1, 100, 50)[0][0], "sigma": 2, "gamma": 1 / 2, "epsilon": 0.6}
+
+
 least_squares = tests(
+    usually(training_error, draws=10),
     follows(residual_squares, chi_squared_cdf(30 - 10), 1000),
     has_mean(excess_risk, 10 / (30 - 10 - 1), 1000),
     rejects={
@@ -267,7 +292,14 @@ def fitted_noise(rng, draws, n=200, d=100):
     return ((X @ np.linalg.solve(X.mT @ X, X.mT @ xi)) ** 2).sum((1, 2)) / n
 
 
+def fit(rng, n=120, d=60):
+    X, w_star = rng.standard_normal((n, d)), rng.standard_normal(d)
+    w = w_star + np.linalg.solve(X.T @ X, X.T @ (4 * rng.standard_normal(n)))
+    return {"X": X, "Sigma": np.eye(d), "w_star": w_star, "w_hat_OLS": w, "sigma": 4, "gamma": d / n}
+
+
 least_squares_limits = tests(
+    usually(fit, draws=8),
     is_near(fitted_noise, 1 / 2, within=0.05),
     is_near(radius, 1, within=0.05),
     rejects={"the population limit for the empirical one": is_near(fitted_noise, 1 / 2 / (1 - 1 / 2), within=0.05)},

@@ -13,14 +13,19 @@ along = define("p", inner(w, w_star) / norm(w_star))
 across = w - along * w_star / norm(w_star)
 parts = Derivation("Along the signal and across it", assume=norm(w_star) > 0)
 rest = parts.calc("pyth across", norm(across) ** 2).eq(norm(w) ** 2 - along**2)
-parts.calc("pyth", norm(w - w_star) ** 2, by=rest).eq((along - norm(w_star)) ** 2 + norm(across) ** 2).eq(
-    (along - norm(w_star)) ** 2 + norm(w) ** 2 - along**2
+pyth = (
+    parts.calc("pyth", norm(w - w_star) ** 2, by=rest)
+    .eq((along - norm(w_star)) ** 2 + norm(across) ** 2)
+    .eq((along - norm(w_star)) ** 2 + norm(w) ** 2 - along**2)
 )
+risk, fit = sigma**2 + (p - m) ** 2 + N**2 - p**2, gamma * (N**2 - p**2)
+vectors = {p: along, m: norm(w_star), N: norm(w)}
+parts.calc("pyth risk", sigma**2 + norm(w - w_star) ** 2).eq(risk.xreplace(vectors), by=pyth)
+parts.calc("pyth fit", gamma * norm(across) ** 2).eq(fit.xreplace(vectors), by=rest)
 
 iso = Derivation("Isotropic interpolation", assume=gamma > 1)
-risk = sigma**2 + (p - m) ** 2 + N**2 - p**2
 L = define("L", risk)
-quadratic = L <= gamma * (N**2 - p**2)
+quadratic = L <= fit
 rate = iso.cite("Theorem 1 at zero training error", quadratic, note="Only the part across the signal sees all of x.")
 centre, slack = complete_square(rate, p)
 Delta = define("Delta", slack)

@@ -28,11 +28,12 @@ risk = line.calc("risk", L(w_a) - sigma**2).eq(a**2 * (L(w_ols) - sigma**2))
 shift = line.calc("risk gap", L(w_a) - L(w_ols), by=risk).eq((a**2 - 1) * (L(w_ols) - sigma**2))
 
 order = Derivation("The slack of a quarter power", assume=[gamma > 0, gamma < 1, sigma > 0])
-empirical, excess, fixed = norm_in(Sigma_hat, u) ** 2, L(w_ols) - sigma**2, [gamma, sigma]
+empirical, excess, fixed = norm(X @ u) ** 2 / n, L(w_ols) - sigma**2, [gamma, sigma]
+ratios = [empirical / (gamma * sigma**2), excess / (sigma**2 * gamma / (1 - gamma))]
 limits = order.cite(
     "limits",
-    And(asymp(empirical, gamma * sigma**2), asymp(excess, sigma**2 * gamma / (1 - gamma))),
-    note="By the chi-squared laws, each left side tends in probability to its right side.",
+    And(*[ratio >= Rational(1, 2) for ratio in ratios], *[ratio <= 2 for ratio in ratios]),
+    note="By the chi-squared laws, both ratios tend to 1 in probability.",
     **evidence.least_squares_limits,
 )
 quarter, c, size = Rational(1, 4), symbols("c", positive=True), symbols("n", positive=True)

@@ -177,7 +177,8 @@ class Checker:
             return Result(step, "cited")
         from derive.numeric.simulations import weigh
 
-        outcomes = weigh(step.evidence, step.rejects, self.options.seed)
+        claim = None if step.statement is None else Claim(step.statement, step.hypotheses)
+        outcomes = weigh(step.evidence, step.rejects, self.options.seed, claim)
         for outcome in outcomes:
             if outcome.accepted != outcome.expected:
                 fault = "its evidence rejects it" if outcome.expected else f"its evidence accepts {outcome.name}"

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from derive.terms import InputError
+from derive.terms import Claim, InputError, describe
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     Sample = NDArray[Any]
 
 Sampler = Callable[[Any, int], Any]
-Draw = Callable[[Sampler, int], "Sample"]
 FALSE_ALARM = 1e-4
 _KNOTS = 60
 
@@ -40,12 +39,21 @@ class Outcome(NamedTuple):
     expected: bool = True
 
 
+class Trial(NamedTuple):
+    draw: Callable[[Sampler, int], Sample]
+    """Sorted draws."""
+    claim: Claim | None
+    """The citation, if it is a formula."""
+
+
 @dataclass(frozen=True)
 class Evidence:
-    run: Callable[[Draw], Outcome]
+    run: Callable[[Trial], Outcome]
 
 
-def weigh(evidence: Iterable[Evidence], rejects: Mapping[str, Evidence], seed: int) -> tuple[Outcome, ...]:
+def weigh(
+    evidence: Iterable[Evidence], rejects: Mapping[str, Evidence], seed: int, claim: Claim | None = None
+) -> tuple[Outcome, ...]:
     """Run the tests of a fact and of its wrong variants."""
     import numpy as np
     from threadpoolctl import threadpool_limits
@@ -63,7 +71,9 @@ def weigh(evidence: Iterable[Evidence], rejects: Mapping[str, Evidence], seed: i
     try:
         # On matrices this small, BLAS threads only spin, and on a busy computer they cost a factor of 30.
         with threadpool_limits(1):
-            return tuple(test.run(draw)._replace(name=name, expected=expected) for name, test, expected in tests)
+            return tuple(
+                test.run(Trial(draw, claim))._replace(name=name, expected=expected) for name, test, expected in tests
+            )
     except InputError:
         raise
     except Exception as error:  # Samplers and laws are their author's code, and may raise anything.
@@ -88,8 +98,8 @@ def follows(
 ) -> Evidence:
     """The draws have the distribution function `cdf`: a Kolmogorov-Smirnov test."""
 
-    def run(draw: Draw) -> Outcome:
-        sample = draw(sampler, draws)
+    def run(trial: Trial) -> Outcome:
+        sample = trial.draw(sampler, draws)
         points, seen = _knots(sample)
         law = [_finite(cdf(float(point))) for point in points]
         distance, margin = float(abs(seen - law).max()), _margin(draws, false_alarm)
@@ -104,8 +114,8 @@ def lower_tail_within(
 ) -> Evidence:
     """Pr(A <= c) <= factor * Pr(B <= c) for every c, where `sampler` draws A and `other` draws B."""
 
-    def run(draw: Draw) -> Outcome:
-        sample, reference = draw(sampler, draws), draw(other, draws)
+    def run(trial: Trial) -> Outcome:
+        sample, reference = trial.draw(sampler, draws), trial.draw(other, draws)
         points, seen = _knots(sample)
         law = factor * reference.searchsorted(points, "right") / draws
         excess, margin = float((seen - law).max()), (1 + factor) * _margin(draws, false_alarm / 2)
@@ -132,8 +142,8 @@ def rarely_exceeds(
 ) -> Evidence:
     """A draw is over `level` with at most this probability."""
 
-    def run(draw: Draw) -> Outcome:
-        sample, bound, due = draw(sampler, draws), _finite(level), _finite(probability)
+    def run(trial: Trial) -> Outcome:
+        sample, bound, due = trial.draw(sampler, draws), _finite(level), _finite(probability)
         count = int((sample > bound).sum())
         summary = f"{count} of {draws} draws exceed {bound:.4g}, against a probability of at most {due:.3g}"
         return Outcome(_surprise(count, draws, due) >= false_alarm, summary, false_alarm, sample.tolist(), bound=bound)
@@ -141,13 +151,61 @@ def rarely_exceeds(
     return Evidence(run)
 
 
+def usually(
+    world: Callable[[Any], Mapping[str, Any]], fails: float = 0.05, draws: int = 40, false_alarm: float = FALSE_ALARM
+) -> Evidence:
+    """The cited formula itself is false with at most this probability. `world(rng)` draws its variables, by name."""
+
+    def run(trial: Trial) -> Outcome:
+        if (claim := trial.claim) is None:
+            raise InputError("usually(...) tests a formula, and this citation has none")
+        prepared = claim.prepared()
+
+        def shortfalls(rng: Any, count: int) -> list[float]:
+            return [-_margin_at(prepared, world(rng)) for _ in range(count)]
+
+        found = rarely_exceeds(shortfalls, 0, fails, draws, false_alarm).run(trial)
+        count = sum(shortfall > 0 for shortfall in found.samples)
+        return found._replace(summary=f"the formula fails in {count} of {draws} draws, against a rate of {fails:g}")
+
+    return Evidence(run)
+
+
+def _margin_at(claim: Claim, values: Mapping[str, Any]) -> float:
+    """Negative where the statement fails or is undefined. Each hypothesis whose variables were drawn must hold."""
+    import numpy as np
+
+    from derive.numeric.arithmetic import Meter, Undefined
+    from derive.numeric.evaluate import margin_of
+    from derive.numeric.floats import Floats
+    from derive.numeric.scope import Scope
+
+    scope, floats = Scope(), Floats(Meter())
+    for variable in (variable for variable in claim.variables if variable.name in values):
+        value = np.asarray(values[variable.name], dtype=float)
+        if value.ndim != len(variable.dims) or variable.sort in ("function", "sequence"):
+            raise InputError(f"{variable} is {describe(variable)}, but was drawn with the shape {value.shape}")
+        for name, size in ((variable, value.tolist()), *zip(variable.dims, map(float, value.shape), strict=True)):
+            if scope.setdefault(name, size) != size:
+                raise InputError(f"the draws disagree about the dimension {name}")
+    if missing := [variable.name for variable in claim.statement.free if variable not in scope]:
+        raise InputError(f"usually(...) needs a value for {', '.join(missing)}")
+    for hypothesis in claim.hypotheses:
+        if all(variable in scope for variable in hypothesis.free) and margin_of(floats, hypothesis, True)(scope) < 0:
+            raise InputError(f"a draw does not satisfy the hypothesis {hypothesis}")
+    try:
+        return margin_of(floats, claim.statement)(scope)
+    except Undefined:
+        return -1.0
+
+
 def is_near(sampler: Sampler, value: Any, within: float, draws: int = 16, false_alarm: float = FALSE_ALARM) -> Evidence:
     """The median is within a relative tolerance of `value`: a sign test, which few draws can serve."""
     if 2 * 0.5**draws >= false_alarm:
         raise InputError(f"{draws} draws can reject nothing at a false-alarm rate of {false_alarm:g}")
 
-    def run(draw: Draw) -> Outcome:
-        sample, target = draw(sampler, draws), _finite(value)
+    def run(trial: Trial) -> Outcome:
+        sample, target = trial.draw(sampler, draws), _finite(value)
         outside = max(int((sign * (sample - target) > within * abs(target)).sum()) for sign in (1, -1))
         summary = f"the median of {draws} draws is {sample[draws // 2]:.4g}, against {target:.4g} to {within:.0%}"
         accepted = 2 * _surprise(outside, draws, 0.5) >= false_alarm
@@ -159,10 +217,10 @@ def is_near(sampler: Sampler, value: Any, within: float, draws: int = 16, false_
 def has_mean(sampler: Sampler, value: Any, draws: int = 4000, false_alarm: float = FALSE_ALARM) -> Evidence:
     """The mean is `value`. The false-alarm rate is that of the normal approximation."""
 
-    def run(draw: Draw) -> Outcome:
+    def run(trial: Trial) -> Outcome:
         from statistics import NormalDist
 
-        sample, target = draw(sampler, draws), _finite(value)
+        sample, target = trial.draw(sampler, draws), _finite(value)
         margin = NormalDist().inv_cdf(1 - false_alarm / 2) * sample.std(ddof=1) / math.sqrt(draws)
         summary = f"the mean of {draws} draws is {sample.mean():.4g} to within {margin:.2g}, against {target:.4g}"
         return Outcome(bool(abs(sample.mean() - target) <= margin), summary, false_alarm, sample.tolist(), bound=target)
@@ -176,7 +234,7 @@ def at_most(left: Callable[[Any], Any], right: Callable[[Any], Any], over: Itera
     if not points:
         raise InputError("over= lists no point")
 
-    def run(draw: Draw) -> Outcome:
+    def run(trial: Trial) -> Outcome:
         values = [(point, _finite(left(point)), _finite(right(point))) for point in points]
         point, low, high = max(values, key=lambda v: (v[1] - v[2]) / (abs(v[1]) + abs(v[2]) or 1))
         summary = f"of {len(points)} points the worst is {point}, with {low:.4g} against at most {high:.4g}"

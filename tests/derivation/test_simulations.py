@@ -1,8 +1,9 @@
 """Each kind of evidence accepts a true fact at its stated rate, and rejects a false one."""
 
 import pytest
+import sympy as sp
 
-from derive import Derivation
+from derive import Derivation, norm, variables
 from derive.derivation import Checker
 from derive.numeric import simulations as sim
 
@@ -66,3 +67,23 @@ RIGHT, WRONG = sim.has_mean(normal, 0), sim.has_mean(normal, 1)
 def test_a_citation_is_never_more_than_cited(evidence, variant, status):
     citation = Derivation("").cite("a law", evidence=evidence, rejects={"a variant": variant})
     assert Checker().check(citation).status == status
+
+
+n, t = sp.Symbol("n", integer=True, positive=True), sp.Symbol("t", positive=True)
+G = variables("G", "vector", n)
+
+
+@pytest.mark.parametrize(
+    ("statement", "hypotheses", "status"),
+    [
+        (norm(G) >= sp.sqrt(n) - t, [], "cited"),
+        (norm(G) >= sp.sqrt(n) + t, [], "contradicted"),
+        (sp.log(t - n) <= norm(G), [], "contradicted"),
+        (norm(G) >= sp.sqrt(n) - t, [t < 1], "error"),
+        (norm(G) >= sp.Symbol("undrawn"), [], "error"),
+        (None, [], "error"),
+    ],
+)
+def test_the_cited_formula_itself_is_simulated(statement, hypotheses, status):
+    evidence = sim.usually(lambda rng: {"G": rng.standard_normal(30), "t": 3})
+    assert Checker().check(Derivation("").cite("a norm", statement, hypotheses, evidence=evidence)).status == status
