@@ -18,10 +18,11 @@ _CASE, _TOPIC = 3, 10
 """For how many sentences an `if` holds in a proof, and a remark in running text."""
 
 _STATEMENTS = re.compile(r"theo|thm|lem|prop|cor|claim|fact|conj|observ|restat", re.IGNORECASE)
+_ASSUMPTIONS = re.compile(r"ass|asm|cond|hyp", re.IGNORECASE)
 _PROOFS = re.compile(r"proof|pf|solution", re.IGNORECASE)
 _TRANSPARENT = re.compile(
     r"section|document|appendi|item|enum|descr|list|center|sub|frame|quot|minipage|small|footnotesize|wide|col|"
-    r"def|assum|algo|cond|setting|notation",
+    r"def|ass(?!ert)|asm|hyp|algo|cond|setting|notation",
     re.IGNORECASE,
 )
 _TITLE = re.compile(
@@ -66,14 +67,14 @@ class Setting(NamedTuple):
 def settings(document: Document) -> Iterator[Setting]:
     """The context of each display."""
     found = mentions(document.formulas)
-    blocks = _blocks(found)
+    blocks, homes = _blocks(found)
     labelled: dict[str, tuple[Mention, _Block]] = {}
     seen: dict[_Block | None, list[Mention]] = {}
     for place, (mention, block) in enumerate(zip(found, blocks, strict=True)):
         if mention.formula.display:
             following = [each for each in found[place + 1 : place + 12] if each.sentence == mention.sentence]
             cited = [labelled.get(label) for label in (*references(mention.formula.latex), *mention.references)]
-            sources = _sources(mention, block, following, [each for each in cited if each], seen)
+            sources = _sources(mention, block, following, [each for each in cited if each], seen, homes)
             yield Setting(mention, block.sort == "statement", tuple(sources))
         seen.setdefault(block, []).append(mention)
         labelled |= dict.fromkeys(mention.formula.labels, (mention, block))
@@ -85,6 +86,7 @@ def _sources(
     following: list[Mention],
     cited: list[tuple[Mention, _Block]],
     seen: dict[_Block | None, list[Mention]],
+    homes: dict[str, _Block],
 ) -> Iterator[tuple[Source, Formula]]:
     def source(other: Mention, origin: str, asserted: bool) -> tuple[Source, Formula]:
         formula = other.formula
@@ -117,13 +119,18 @@ def _sources(
         yield from (
             source(other, "statement", _is_hypothesis(other, block.statement)) for other in block.statement.members
         )
+    # "Under Assumption 2", "in the setting of Theorem 1".
+    own = block if block.sort == "statement" else block.statement
+    for label in dict.fromkeys(label for other in (own.members if own else ()) for label in other.references):
+        if (home := homes.get(label)) and home is not own:
+            yield from (source(other, "statement", _is_hypothesis(other, home)) for other in home.members)
     for other in reversed(seen.get(block.section, [])[-REACH:]):
         yield source(other, "section", not other.passing)
 
 
 def _is_hypothesis(mention: Mention, statement: _Block) -> bool:
     """In `the step size $a$ gives $b$`, nothing marks the hypothesis but a later conclusion."""
-    if mention.role != "asserted":
+    if mention.role != "asserted" or statement.sort == "assumption" or (mention.named and not mention.formula.display):
         return True
     sentence = [other for other in statement.members if other.sentence == mention.sentence]
     later = sentence[sentence.index(mention) + 1 :]
@@ -132,7 +139,8 @@ def _is_hypothesis(mention: Mention, statement: _Block) -> bool:
     return not said and any(concludes.search(other.formula.before) for other in later)
 
 
-def _blocks(found: list[Mention]) -> list[_Block]:
+def _blocks(found: list[Mention]) -> tuple[list[_Block], dict[str, _Block]]:
+    """The block of each formula, and the statement or the assumption that each label names."""
     blocks: list[_Block] = []
     by_scope: dict[object, _Block] = {}
     by_label: dict[str, _Block] = {}
@@ -164,6 +172,10 @@ def _blocks(found: list[Mention]) -> list[_Block]:
             block = titled if titled and titled.section is section else section
         if block.sort == "statement":
             by_label |= dict.fromkeys(_LABEL.findall(formula.before + formula.after), block)
+        elif setup := next((each for each in formula.scopes if _ASSUMPTIONS.match(each.name)), None):
+            assumption = by_scope.setdefault(setup, _Block("assumption"))
+            assumption.members.append(mention)
+            by_label |= dict.fromkeys(_LABEL.findall(formula.before + formula.after), assumption)
         block.members.append(mention)
         blocks.append(block)
-    return blocks
+    return blocks, by_label

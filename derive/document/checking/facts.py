@@ -11,7 +11,7 @@ from derive.document.checking.steps import CUSTOM, OWN, Display
 from derive.document.macros import macros_of
 from derive.document.parts import read_let
 from derive.readers.latex import Link, Node, Scope, canonical, parse, readings, split
-from derive.readers.latex.syntax import bracket_in, family, is_plain, items, key
+from derive.readers.latex.syntax import NOTHING, bracket_in, family, is_plain, items, key
 from derive.terms import KINDS, InputError, Term, make
 
 _NODES = 20
@@ -66,13 +66,13 @@ class _Parsed(NamedTuple):
 
 
 def subjects(node: Node) -> frozenset[str]:
-    """The names that a tree is about: those in it but not in an index, with their stems."""
+    """The names that a tree is about: those in it but not in an index, with and without their subscripts."""
     found: set[str] = set()
     stack = [node]
     while stack:
         node = stack.pop()
         if node.kind == "name" and node.text not in _SPACES:
-            found |= {key(node), node.text}
+            found |= {key(node), key(node.having(0, NOTHING))}
         stack += node.args[2:] if node.kind == "name" else node.args
     return frozenset(found)
 
@@ -91,15 +91,15 @@ def _parsed(latex: str, display: bool, definitions: "_Definitions") -> _Parsed:
         failure = next((link.error.cause for link in links if link.error), "")
         logical = any(link.intro in ("or", "iff", "implies", "if") for link in links)
         others = [link.node for link in links if link.node and logical]
-        nodes = [] if logical else [*_ends(links), *(link.node for link in links if link.node)]
+        nodes = [] if logical else list(_conclusions(links))
     names = frozenset[str]().union(*map(subjects, (*nodes, *others)))
     asserts = ("relation", "and", "or", "not", "implies", "iff", "forall")
     others += [node for node in nodes if node.kind not in asserts]
     return _Parsed(tuple(node for node in nodes if node.kind in asserts), tuple(others), names, failure)
 
 
-def _ends(links: list[Link]) -> Iterator[Node]:
-    """What each chain shows of its first side and its last."""
+def _conclusions(links: list[Link]) -> Iterator[Node]:
+    """What each chain shows of its first side and its last, and those of its links that stand for themselves."""
     for chain in dict.fromkeys(link.chain for link in links):
         members = [link for link in links if link.chain == chain]
         signs = {link.sign for link in members} - {"=", ":="}
@@ -107,6 +107,8 @@ def _ends(links: list[Link]) -> Iterator[Node]:
         if len(members) > 1 and first and last and (signs <= {r"\le", "<"} or signs <= {r"\ge", ">"}):
             sign = next((sign for sign in ("<", ">", r"\le", r"\ge") if sign in signs), "=")
             yield Node("relation", sign, (first.args[0], last.args[1]), first.start, last.end)
+            members = members if len(members) == 2 else members[:1] * bool(defined_name(first.args[0]))
+        yield from (link.node for link in members if link.node)
 
 
 class _Definitions:

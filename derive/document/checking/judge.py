@@ -1,13 +1,13 @@
 """The verdict of one step. A flag needs evidence, and what is merely not understood is `open`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from derive.document.checking import slips
 from derive.document.checking.attempt import Attempts, Goal, Proof
 from derive.document.checking.cancel import cancelled
-from derive.document.checking.facts import Context, Fact, defined_name, read_context, subjects, usual_means
+from derive.document.checking.facts import Context, Fact, defined_name, read_context, usual_means
 from derive.document.checking.premises import connected, current, for_every_index, is_range, only_defines
 from derive.document.checking.steps import OWN, Outcome, Task
 from derive.document.checking.trials import has_opaque
@@ -28,6 +28,15 @@ def judge(task: Task, options: Options) -> Outcome:
     outcome = step.outcome()
     consulted = frozenset(fact.source for fact in step.consulted)
     return outcome._replace(consulted=consulted, warnings=context.warnings)
+
+
+def letter(name: str) -> str:
+    """A name without its indices and arguments: a condition on x_i is on x_j too, and is not on x^*."""
+    return re.sub(r"_(\{([^{}]|\{[^{}]*\})*\}|\\?\w+)|(?<!\^\{)\(.*|[{} ]", "", name)
+
+
+def letters(terms: Iterable[Term]) -> set[str]:
+    return {letter(part.name) for term in terms for part in term.walk() if part.op in ("var", "opaque")}
 
 
 @lru_cache(maxsize=32)
@@ -156,35 +165,32 @@ class _Step:
 
     def diagnosed(self, found: list[Reading], goals: list[Goal]) -> Outcome:
         """The verdict of a step that is false as it stands, in every reading."""
-        if self.is_asserted() and not self.unread_conditions(True):
+        if self.is_asserted():
             for place in range(len(goals)):
                 if outcome := self.suspected(found, place, goals):
                     return outcome
         return self.reported("open", found, 0)._replace(advice=self.advice(goals[0]))
 
-    def unread_conditions(self, binding_only: bool) -> bool:
-        """Whether something is said of the step's symbols that is not among its hypotheses."""
-        names = subjects(self.node)
-        sources = self.display.sources
-        restated = {
-            name
-            for fact in self.facts
-            if fact.origin == "assume" and not is_range(fact.term)
-            for free in fact.term.free
-            for name in (free.name, re.split(r"[_^]", free.name)[0])
-        }
+    def has_unread_condition(self, about: Iterable[Term], binding_only: bool) -> bool:
+        """Whether something is said of the symbols of these terms that is not among the hypotheses."""
+        restated = letters(fact.term for fact in self.facts if fact.origin == "assume" and not is_range(fact.term))
+        mentioned = letters(about)
         for unread in self.context.unread:
-            on = unread.names & names
-            if unread.source != OWN and sources[unread.source].origin != "assume":
-                if sources[unread.source].restricted or not unread.binding:
-                    on = frozenset(name for name in on if re.split(r"[_^]", name)[0] not in restated)
+            on = {letter(name) for name in unread.names} & mentioned
+            source = self.display.sources[unread.source] if unread.source >= 0 else None
+            if source and source.origin != "assume" and (source.restricted or not unread.binding):
+                on -= restated
             if on and (unread.binding or not binding_only):
                 return True
         return False
 
     def refuted(self, found: list[Reading]) -> Outcome | None:
         """Every reading is false at a point where the comments and the enclosing statement hold."""
-        if self.context.worded or any(reading.inferred for reading in found) or self.unread_conditions(False):
+        if (
+            self.context.worded
+            or any(reading.inferred for reading in found)
+            or self.has_unread_condition([cancelled(found[0].term)], False)
+        ):
             return None
         outcomes = []
         for place, statement in enumerate(reading.term for reading in found):
@@ -215,13 +221,18 @@ class _Step:
         statement = found[place].term
         if all(slips.escaped_index(reading.term) for reading in found) and not self.link.conditions:
             index = slips.escaped_index(statement)
-            if not any(free.name == index for fact in self.facts for free in fact.term.free):
+            known = any(free.name == index for fact in self.facts for free in fact.term.free)
+            if not known and not self.has_unread_condition([statement], True):
                 message = f"it is malformed: the index {index} is bound by a sum on the left, and free on the right"
                 return self.reported("suspect", found, place)._replace(message=message)
         repaired = slips.find_repair(self.attempts, statement, self.facts, len(self.chain) > 1)
-        if not repaired or any(slips.is_explained(self.attempts, goal.statement, goal.facts) for goal in goals):
+        if not repaired:
             return None
         repair, proof = repaired
+        if self.has_unread_condition(slips.discrepancy(statement, repair.statement), True):
+            return None
+        if any(slips.is_explained(self.attempts, goal.statement, goal.facts) for goal in goals):
+            return None
         self.consulted += proof.used
         signs = [fact for fact in goals[place].facts if is_range(fact.term) and fact not in proof.used]
         result = self.attempts.decide(statement, [fact.term for fact in (*proof.used, *signs)])

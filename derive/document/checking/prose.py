@@ -67,6 +67,13 @@ _PLAIN = _words(
     "a an the and any some two three arbitrary given fixed real reals valued numbers? constants? scalars? points? "
     "functions? sequences? across all parameters? differentiable continuous continuously twice of in also"
 )
+_HARMLESS = _words(
+    r"iterat\w+ updat\w+ output\w* generated produced step_?sizes? learning_rates? number denot\w+ defined"
+)
+_LINKING = _words(r"by of in to on at from with is are be and that than as")
+_CLAUSE = re.compile(
+    rf" ?(?:that |which )?(?:with|has|have|having|lies?|sums?|solves?|commutes?|m(?:in|ax)imi[sz]es) [^{FORMULA_MARK},.;:]*"
+)
 _PREDICATE = re.compile(
     rf" ?(?:(?:,|and|, and) {FORMULA_MARK} ?)*(?:be|is|are) ((?:{FORMULA_MARK}(?= ?-)|[^{FORMULA_MARK},.;:])*)"
 )
@@ -100,7 +107,7 @@ class Mention(NamedTuple):
     restricted: bool
     """Whether words that were not understood put a condition on it, such as `a unit vector`."""
     described: bool
-    """Whether it is said to be anything at all that was not understood."""
+    """Whether it is said to be something that was not understood, and is more than an iterate or a step size."""
     references: tuple[str, ...]
     """The labels that its sentence cites."""
 
@@ -144,7 +151,13 @@ def _mention(members: list[Formula], place: int, texts: list[str], serial: int) 
     role = (cues[-1].lastgroup or "asserted") if cues else "asserted"
     if formula.display and role != "asserted" and _has_moved_on(lead[cues[-1].start() :]):
         role = "asserted"
-    if _DOUBTING.search(lead[-160:]) or (formula.display and _DOUBTING.search(tail[:60])) or re.search(r"\bor $", lead) or not formula.display and _NEGATING.search(lead):
+    if (
+        _DOUBTING.search(lead[-160:])
+        or (formula.display and _DOUBTING.search(tail[:60]))
+        or re.search(r"\bor $", lead)
+        or not formula.display
+        and _NEGATING.search(lead)
+    ):
         role = "doubted"
     elif _ANNOUNCING.search(lead) or re.match(r",? (?:or|iff|if and only if)\b", tail):
         role = "announced"
@@ -153,7 +166,7 @@ def _mention(members: list[Formula], place: int, texts: list[str], serial: int) 
     phrases = []
     if predicate := _PREDICATE.match(tail):
         phrases.append((predicate[1], place + 1 + tail.count(FORMULA_MARK, 0, predicate.start(1))))
-    if attribute := _ATTRIBUTE.search(lead[-80:]):
+    if (attribute := _ATTRIBUTE.search(lead[-80:])) and not _LINKING.search(attribute[1]):
         phrases.append((attribute[1], place - attribute[1].count(FORMULA_MARK)))
     for phrase, first in phrases if not tail.lstrip().startswith("-") else ():
         phrase = re.split(r"\b(?:such|with|that|then|on|for|where|if|not|or)\b", phrase)[0]
@@ -165,17 +178,19 @@ def _mention(members: list[Formula], place: int, texts: list[str], serial: int) 
                 Property(list(_PROPERTIES)[(found.lastindex or 1) - 1], constant.latex if constant else "")
             )
         rest += _PLAIN.sub("", _PROPERTY.sub("", phrase))
-    nearby = _PROPERTY.sub("", f"{lead.rpartition(FORMULA_MARK)[2][-30:]} {tail.partition(FORMULA_MARK)[0][:60]}")
+    if clause := _CLAUSE.match(tail):
+        rest += " " + _PROPERTY.sub("", clause[0])
+    named = bool(_NAMING.search(lead))
     return Mention(
         formula,
         serial,
         role,
-        named=bool(_NAMING.search(lead)),
+        named=named,
         passing=bool(_EXEMPLIFYING.search(lead) or re.search(r"\b(?:if|when|whenever)\b", lead, re.IGNORECASE)),
         universal=bool(_UNIVERSAL.search(f"{lead} {tail}")),
         properties=tuple(properties),
-        restricted=bool(_RESTRICTING.search(f"{rest} {nearby}")),
-        described=bool(predicate and re.search(r"\w", rest)),
+        restricted=bool(_RESTRICTING.search(rest)),
+        described=bool((predicate or clause) and re.search(r"\w", rest) and not _HARMLESS.search(rest)),
         references=references(" ".join(texts[near.start : near.stop])),
     )
 

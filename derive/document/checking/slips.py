@@ -18,6 +18,7 @@ from derive.terms import INTEGER_KINDS, Term, fresh, literal, make, number
 
 _SIZE = 400
 _PROOFS = 4
+_LINEAR = ("eq", "add", "neg", "mul", "div", "inner", "matmul", "expect", "trace", "sum", "lambda")
 Range = tuple[Fraction | None, Fraction | None]
 NONNEGATIVE: Range = (Fraction(0), None)
 UNIT: Range = (Fraction(0), Fraction(1))
@@ -47,7 +48,7 @@ def within(symbol: Term, bounds: Range) -> list[Term]:
     if symbol.sort == "sequence":
         index = fresh("i", "integer", ())
         return [make("forall", make("lambda", index, part)) for part in within(make("index", symbol, index), bounds)]
-    if symbol.op == "var" and symbol.kind.name in INTEGER_KINDS and high is not None and low is not None:
+    if symbol.op == "var" and symbol.kind.name in INTEGER_KINDS and high is not None:
         return [symbol >= 1]
     return [
         *([symbol > number(low)] if low is not None else []),
@@ -164,6 +165,18 @@ def _restates(repaired: Term, fact: Fact) -> bool:
             for sides in (fact.term.args, fact.term.args[::-1])
         )
     )
+
+
+def discrepancy(old: Term, new: Term) -> list[Term]:
+    """What the effect of a repair depends on: the part that differs, and whatever multiplies it."""
+    differing = [(a, b) for a, b in zip(old.args, new.args, strict=False) if a is not b]
+    if old.op != new.op or len(old.args) != len(new.args) or len(differing) != 1 or old.op not in _LINEAR:
+        return [cancelled(old) if old.sort == "truth" else old]
+    [(before, after)] = differing
+    if old.op == "div" and before is old.args[1]:
+        return [old]
+    beside = [arg for arg in old.args if arg is not before] if old.op not in ("eq", "add") else []
+    return [*beside, *discrepancy(before, after)]
 
 
 def escaped_index(statement: Term) -> str:
