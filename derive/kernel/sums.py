@@ -196,17 +196,45 @@ def _atom(context: Context, inner: Context, binder: Term, point: Term, weight: V
     # Σ w<x_i, Au> is <Σ w x_i, Au>, so that the sum is one more vector.
     products = [atom for atom in weight.atoms if context.atoms[atom].op == "inner"]
     if len(products) == 1 and products[0] not in (others := weight / Value.atom(products[0])).atoms:
-        left, right = context.atoms[products[0]].args
-        while point not in left.free and right.op == "matmul" and point not in right.args[0].free:
-            left, right = make("transpose", right.args[0]) @ left, right.args[1]
-        still, vector = (left, right) if point in right.free else (right, left)
+        still, vector = _sides(context.atoms[products[0]], point)
         if point not in still.free:
-            return words.combine(
-                context, [(context.value(make("inner", still, summed(weighted(others, vector)))), rest)]
-            )
+            paired = make("inner", still, summed(weighted(others, vector)))
+            return words.combine(context, [(context.value(paired), rest)])
+    # A quadratic form is read off the total of the outer products, if a fact gives that.
+    if any(term.op == binder.op and term.sort == "matrix" for term in context.definitions):
+        if (form := _quadratic(context, weight, point, summed)) is not None:
+            return words.combine(context, [(context.value(form), rest)])
     value = normal.atom(context, summed(inner.term(weight)))
     _learn_sign(context, binder, value, inner.sign(weight))
     return words.combine(context, [(value, rest)])
+
+
+def _sides(product: Term, point: Term) -> tuple[Term, Term]:
+    """Two vectors with this inner product. If only one of them moves, it is the second."""
+    left, right = product.args[0], product.args[-1]
+    while point not in left.free and right.op == "matmul" and point not in right.args[0].free:
+        left, right = make("transpose", right.args[0]) @ left, right.args[1]
+    return (left, right) if point in right.free else (right, left)
+
+
+def _quadratic(context: Context, weight: Value, point: Term, summed: Callable[[Term], Term]) -> Term | None:
+    """The total of <x, y> or of <u, x><v, y> in terms of that of outer(x, y), where the facts leave no total in that."""
+    factors = [context.atoms[atom] for atom, exponent in weight.terms[0][0] for _ in range(exponent)]
+    ops = [factor.op for factor in factors]
+    if weight.bottom is not None or weight.leading != 1:
+        return None
+    if ops == ["inner"] or (ops == ["norm", "norm"] and factors[0] is factors[1]):
+        matrix = summed(make("outer", factors[0].args[0], factors[0].args[-1]))
+        form = make("trace", matrix)
+    elif ops == ["inner", "inner"]:
+        (u, x), (v, y) = (_sides(factor, point) for factor in factors)
+        if point in (*u.free, *v.free):
+            return None
+        matrix = summed(make("outer", x, y))
+        form = make("inner", u, matrix @ v)
+    else:
+        return None
+    return None if any(term.op == matrix.op for term in context.canonical(matrix).walk()) else form
 
 
 def multiply_up(context: Context, binder: Term) -> Value:

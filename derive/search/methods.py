@@ -42,6 +42,7 @@ from derive.search.sums import (
 METHODS = (
     Method(structure.connectives, 1),
     Method(evaluation.evaluate, 1),
+    Method(integrals.quarter_turns, 1),
     Method(signs.of_terms, 1),
     Method(signs.of_entries, 1),
     Method(probability.either_way, 1),
@@ -68,9 +69,9 @@ METHODS = (
     Method(probability.factorise, 0.9),
     Method(norms.whole_lengths, 0.25, least=30),
     Method(functional.by_matrices, 0.5, least=30),
+    Method(squaring.squared, 0.45, least=30),
     Method(focus.on(unranged.gradient_steps, convexity.jensen_instances, slopes.slope_instances), 0.3, least=30),
     Method(focus.on(norms.norm_instances), 0.3, least=30),
-    Method(squaring.squared, 0.5, least=30),
     Method(focus.on(forms.equation_instances, forms.form_instances), 0.3, least=30),
     Method(abstraction.whole_norms, 0.5, least=60),
     Method(algebra.from_facts, 0.4),
@@ -146,7 +147,7 @@ SOURCES = (
     bounds.monotonicity,
     bounds.tangents,
     bounds.circular,
-    integrals.half_turns,
+    
     facts.defining_bounds,
     bounds.constants,
 )

@@ -1,6 +1,6 @@
 """Instances of the facts that hold for all values, at the points that occur."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import instance, is_comparison, is_reserved
@@ -10,9 +10,10 @@ from derive.terms import INTEGER_KINDS, Term, zero
 from derive.terms.kinds import OUTCOME
 
 _MOST_POINTS = 8
+_APPLIED = ("index", "call", "grad")
 
 
-def points(goal: Goal, universal: Term) -> list[Term]:
+def points(goal: Goal, universal: Term, extra: Sequence[Term] = ()) -> list[Term]:
     """Where the body would speak of an entry or a function value that occurs; failing that, the variables in sight."""
     context = goal.context
     bound, body = universal.args[0].args
@@ -21,13 +22,9 @@ def points(goal: Goal, universal: Term) -> list[Term]:
         return [variable for variable in variables if variable.kind == OUTCOME]
     found, is_indexed = [], False
     for pattern in body.walk():
-        if (
-            pattern.op in ("index", "call", "grad")
-            and bound in pattern.args[1].free
-            and pattern.args[1].dims == bound.dims
-        ):
+        if pattern.op in _APPLIED and bound in pattern.args[1].free and pattern.args[1].dims == bound.dims:
             is_indexed |= pattern.op == "index"
-            for term in _occurring(goal, pattern.args[0]):
+            for term in _occurring(goal, pattern.args[0], extra):
                 point = context.canonical(term.args[1] - pattern.args[1] + bound)
                 found += [point] if bound not in point.free or pattern.args[1] is bound else []
     if not is_indexed and (not found or bound.kind.name != "integer"):
@@ -36,8 +33,9 @@ def points(goal: Goal, universal: Term) -> list[Term]:
     return [point for point in dict.fromkeys(found) if not _just_outside(goal, universal, point)][:_MOST_POINTS]
 
 
-def _occurring(goal: Goal, head: Term) -> list[Term]:
-    return [term for term in goal.written("index", "call", "grad") if term.args[0] is head]
+def _occurring(goal: Goal, head: Term, extra: Sequence[Term]) -> list[Term]:
+    terms = [*goal.written(*_APPLIED), *goal.atom_terms(*_APPLIED), *extra]
+    return [term for term in dict.fromkeys(terms) if term.op in _APPLIED and term.args[0] is head]
 
 
 def _just_outside(goal: Goal, universal: Term, point: Term) -> bool:
@@ -51,17 +49,22 @@ def _just_outside(goal: Goal, universal: Term, point: Term) -> bool:
 def instances(goal: Goal, start: Term | None = None) -> Iterator[Lemma]:
     """With `start`, an equation is taken there alone, as the normal form does at a point of a sum."""
     memory = goal.search.memory
-    for fact in goal.context.facts:
-        if fact.op == "forall" and not memory.get("placing a point"):
-            is_equation = start is not None and fact.args[0].args[1].op == "eq"
-            for point in points(goal, fact):
-                if not is_equation or point is start:
-                    memory["placing a point"] = True  # that it is in the range needs no further instance
-                    try:
-                        found = goal.instances(specialise, fact, point)
-                    finally:
-                        memory["placing a point"] = False
-                    yield from found
+    universals = [fact for fact in goal.context.facts if fact.op == "forall" and not memory.get("placing a point")]
+    extra: list[Term] = []
+    # Recursions go first, since the other facts are also wanted at the entries that they bring in.
+    for fact in sorted(universals, key=lambda fact: not stepping(fact)):
+        is_equation = start is not None and fact.args[0].args[1].op == "eq"
+        wanted = points(goal, fact, () if stepping(fact) else extra)
+        is_covered = start is not None and stepping(fact) and fact.args[0].args[0].kind == start.kind
+        for point in dict.fromkeys([*wanted, start] if start is not None and is_covered else wanted):
+            if not is_equation or point is start:
+                memory["placing a point"] = True  # that it is in the range needs no further instance
+                try:
+                    found = goal.instances(specialise, fact, point)
+                finally:
+                    memory["placing a point"] = False
+                extra += [t for lemma in found for t in lemma.formula.walk() if set(t.free) <= set(lemma.formula.free)]
+                yield from found
 
 
 def stepping(universal: Term) -> list[Term]:
@@ -75,7 +78,7 @@ def is_pointwise(goal: Goal, universal: Term) -> bool:
     memory, kind = goal.search.memory, universal.args[0].args[0].kind
     if kind != OUTCOME and kind.name not in INTEGER_KINDS:
         return False
-    return bool(memory.get("totals around") or memory.get("in an induction") or not stepping(universal))
+    return bool(memory.get("at one term") or memory.get("in an induction") or not stepping(universal))
 
 
 def is_spent(goal: Goal, fact: Term) -> bool:

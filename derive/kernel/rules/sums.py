@@ -177,3 +177,21 @@ def binomial_theorem(x: Term, y: Term, n: Term) -> Theorem:
     i = new_variable("i", "integer", x, y, n)
     expansion = total_of(i, make("binomial", n, i) * x**i * y ** (n - i), number(0), n)
     return given(integer(n), n >= 0, eq(expansion, (x + y) ** n))
+
+
+@rule
+def exchange_in_triangle(total: Term, lag: Term) -> Theorem:
+    """A double sum over a triangle may be taken in either order."""
+    _, _, (low, high) = terms_of(total, ops=("sum",))
+    i = new_variable("i", "integer", total, lag)
+    _, _, (start, end) = terms_of(within := at(total.args[0], i), ops=("sum",))
+    require(i not in start.free, "the inner range starts at a moving point")
+    j = new_variable("j", "integer", total, lag, i)
+    rows = total_of(i, at(within.args[0], j), make("max", low, j + lag), high)
+    return given(for_all(i, eq(end, i - lag), low, high), eq(total, total_of(j, rows, start, high - lag)))
+
+
+@rule
+def factorial_above_power(n: Term) -> Theorem:
+    """n**n/n! is one term of the series of exp(n)."""
+    return given(integer(n), n >= 0, n**n <= make("factorial", n) * make("exp", n))

@@ -15,7 +15,15 @@ from derive.kernel.context import Context
 from derive.kernel.derivative import derivative
 from derive.kernel.logic import ne
 from derive.kernel.rules.rule import NotApplicable
-from derive.kernel.rules.sums import binomial_theorem, integral_test, inverse_squares, one_term, telescope, total_of
+from derive.kernel.rules.sums import (
+    binomial_theorem,
+    factorial_above_power,
+    integral_test,
+    inverse_squares,
+    one_term,
+    telescope,
+    total_of,
+)
 from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.search.goal import Goal
 from derive.search.sums import totals
@@ -177,13 +185,18 @@ def coefficients(goal: Goal) -> Iterator[Lemma]:
             yield from goal.instances(one_term, theorem.formula.args[0], term.args[1], most=100)
 
 
+def factorials(goal: Goal) -> Iterator[Lemma]:
+    for term in goal.atom_terms("factorial")[:3] if goal.atom_terms("exp") else ():
+        yield from goal.instances(factorial_above_power, term.args[0])
+
+
 def bounds(goal: Goal) -> Iterator[Lemma]:
     for binder in filter(_is_explicit, _binders(goal)):
         if (equation := closed_form(goal, binder)) is not None:
             yield equation
             continue
         inner, point, body = sums.enter(goal.context, binder)
-        if goal.atom_terms("pi") and inner.value(body * point**2).rational == 1 and binder.args[1] is ONE:
+        if inner.value(body * point**2).rational == 1 and binder.args[1] is ONE:
             yield from goal.instances(inverse_squares, binder.args[2])
         try:
             primitive = None if inner.value(body).is_zero else next(_primitives(inner, point, body), None)

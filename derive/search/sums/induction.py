@@ -27,7 +27,7 @@ def _counters(goal: Goal) -> list[Term]:
     wholes = [v for v in formula.free if v.kind.name in INTEGER_KINDS and v not in context.definitions]
     if not wholes:
         return []
-    universals = [] if goal.search.memory.get("totals around") else [f for f in context.facts if f.op == "forall"]
+    universals = [] if goal.search.memory.get("at one term") else [f for f in context.facts if f.op == "forall"]
     recursive = [sequence for fact in universals for sequence in stepping(fact)]
     terms = [t for t in formula.walk() if t.op in _COUNTERS and (t.op != "index" or t.args[0] in recursive)]
     terms.sort(key=lambda term: term.op not in ("sum", "product", "index"))
@@ -78,9 +78,11 @@ def _ahead(body: Term, bound: Term) -> list[Term]:
 
 
 def _first_terms(goal: Goal, n: Term) -> Iterator[Term]:
-    """The terms of the goal about the start of a sum, moved to its end."""
+    """The terms of the goal about the start of a sum or a recursion, moved to its end."""
     context = goal.context
-    for binder in [b for _, b in as_written(goal, goal.formula).parts if b.op == "sum" and n in b.args[2].free][:1]:
+    sums = [binder for _, binder in as_written(goal, goal.formula).parts if binder.op == "sum"]
+    recursions = [fact for fact in context.facts if fact.op == "forall" and stepping(fact)]
+    for binder in [b for b in sums + recursions if len(b.args) == 3 and n in b.args[2].free][:1]:
         low, high = binder.args[1:]
         entries = [t for t in goal.written("index") if context.value(t.args[1] - low).is_zero]
         moved = {entry: make("index", entry.args[0], high + 1) for entry in entries}
@@ -91,13 +93,17 @@ def _first_terms(goal: Goal, n: Term) -> Iterator[Term]:
 
 
 def _statements(goal: Goal, n: Term) -> Iterator[Term]:
-    if goal.is_inequality and totals.present(goal):
+    has_sums = bool(totals.present(goal))
+    if not has_sums:
+        yield goal.formula
+    if goal.is_inequality:
         gap, context = excess(goal.formula), goal.context
         for last in dict.fromkeys([*_last_terms(goal), *_first_terms(goal, n)]):
             sign = context.sign(context.value(last))
             if sign != NULL and not set(goal.gap.atoms).issuperset(context.value(last).atoms):
                 yield (gap - last if sign & POSITIVE else gap + last) >= ZERO
-    yield goal.formula
+    if has_sums:
+        yield goal.formula
     above = [other.formula for other in goal.search.stack[:-1] if other.formula is not goal.formula][-1:]
     yield from (formula for formula in above if formula.op == "and" and goal.formula in formula.args)
 

@@ -157,7 +157,9 @@ def _is_usable(inside: Inside, lift: Lift, others: list[Lift], summands: dict[st
     """Whether each new summand can be dropped, summed, telescoped, or cancelled by another fact."""
     context = inside.context
     for key, (part, sign) in lift.new.items():
-        if within(times(sign, context.sign(part)), NONPOSITIVE) or part.atoms == context.value(inside.point).atoms:
+        if within(times(sign, context.sign(part)), NONPOSITIVE) or not any(
+            t.op == "index" for t in context.term(part).walk()
+        ):
             continue
         cancelling = (other.new[key][1] for other in others if key in other.new and other is not lift)
         if any(opposite(other) & sign & NONZERO for other in cancelling):

@@ -10,6 +10,7 @@ from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import both, for_all, is_comparison, is_reserved, negate
 from derive.kernel.meaning import poles
 from derive.kernel.rules.probability import bounded_mean, hoeffding, independence
+from derive.kernel.rules.quantifiers import specialise
 from derive.kernel.rules.sums import termwise, total_of
 from derive.kernel.signs import NEGATIVE, POSITIVE
 from derive.kernel.value import NOUGHT, Value, total
@@ -135,6 +136,26 @@ def tails(goal: Goal) -> Iterator[Lemma]:
                     with totals.opening(goal):
                         found = goal.instances(hoeffding, inside.total(x), rate, low, high, most=150)
                     yield from found
+
+
+def chernoff(goal: Goal) -> Iterator[Lemma]:
+    """Where a fact bounds the mean of exp(rate*x) by a Gaussian's for all rates, take the best rate for each tail."""
+    bounds = [fact for fact in goal.context.facts if fact.op == "forall" and fact.args[0].args[1].op in ("le", "ge")]
+    for fact in [fact for fact in bounds if fact.args[0].args[0].kind.name in ("real", "positive", "nonnegative")]:
+        for inside in _inside(goal):
+            context = inside.context
+            limit = min(at(fact.args[0], ONE).args, key=lambda side: any(t.op == "mean" for t in side.walk()))
+            spread = context.value(2 * make("log", limit))
+            for event in _events(inside)[:2] if context.sign(spread) == POSITIVE else ():
+                moving, rest = _split(inside, context.value(event.args[0]))
+                for tail, side in ((event, 1), (negate(event), -1)):
+                    x, level = context.term(moving * side), context.term(-rest * side)
+                    is_centred = sum(term.op == "mean" for term in fact.walk()) > 1
+                    distance = level - inside.total(x) if is_centred else level
+                    rate = goal.context.canonical(distance / context.term(spread))
+                    if goal.prove(rate >= 0, most=20):
+                        yield from _added_up(inside, make("indicator", tail) <= make("exp", rate * (x - level)))
+                        yield from (*goal.instances(specialise, fact, rate), *goal.instances(specialise, fact, -rate))
 
 
 def clauses(goal: Goal) -> Iterator[Lemma]:

@@ -9,7 +9,7 @@ from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.context import Context
 from derive.kernel.logic import is_comparison, negate
 from derive.kernel.rules.rule import Rule
-from derive.kernel.rules.sums import exchange, reverse_index, shift_index, split_range, total_of
+from derive.kernel.rules.sums import exchange, exchange_in_triangle, reverse_index, shift_index, split_range, total_of
 from derive.kernel.signs import NONNEGATIVE
 from derive.search.cases import whether
 from derive.search.goal import Goal
@@ -75,10 +75,10 @@ def _reindexed(goal: Goal, binders: list[Term]) -> Iterator[Lemma]:
 def _split(goal: Goal, binders: list[Term]) -> Proof | None:
     context, lemmas, doubts = goal.context, [], []
     spelling = {context.canonical(total): total for total in totals.written(goal) if total.op == "sum"}
-    cuts = dict.fromkeys(context.canonical(end) for b in binders for end in (b.args[2], b.args[1] - 1))
     for binder in binders:
         low, high = binder.args[1:]
-        for cut in cuts:
+        others = sorted(binders, key=lambda other: other.args[0] is not binder.args[0])
+        for cut in dict.fromkeys(context.canonical(end) for b in others for end in (b.args[2], b.args[1] - 1)):
             sides = [low - 1 <= cut, cut <= high]
             if any(context.gap(side).is_zero or context.evident(negate(side)) for side in sides):
                 continue
@@ -145,7 +145,7 @@ def degenerate(goal: Goal) -> Proof | None:
 
 
 def exchanges(goal: Goal) -> Proof | None:
-    """Put nested totals in the other order, where that brings them to the range of another total."""
+    """Put nested totals in the other order, over a triangle, or to reach the range of another total."""
     found = [total for total in totals.present(goal) if total.op in totals.TOTALS]
     if goal.formula.op == "forall" or not found or goal.is_repeat("exchange"):
         return None
@@ -153,10 +153,16 @@ def exchanges(goal: Goal) -> Proof | None:
         bound, body = total.args[0].args
         factors = list(body.args) if body.op == "mul" else [body]
         for inner in [factor for factor in factors if factor.op in totals.TOTALS][:1]:
-            if any(other is not total and other.args[1:] == inner.args[1:] for other in found):
-                point = fresh(inner.args[0].args[0].name, inner.args[0].args[0].kind, [bound, *body.free])
-                product = join("mul", [at(f.args[0], point) if f is inner else f for f in factors])
-                nested = total_of(bound, total_of(point, product, *inner.args[1:]), *total.args[1:])
-                if (proof := goal.rewriting("exchange", [goal.apply(exchange, nested)], 0.6)) is not None:
-                    return proof
+            point = fresh(inner.args[0].args[0].name, inner.args[0].args[0].kind, [bound, *body.free])
+            product = join("mul", [at(f.args[0], point) if f is inner else f for f in factors])
+            nested = total_of(bound, total_of(point, product, *inner.args[1:]), *total.args[1:])
+            if total.op == inner.op == "sum" and bound in inner.args[2].free:
+                lag = goal.context.canonical(-substitute(inner.args[2], {bound: ZERO}))
+                lemma = goal.apply(exchange_in_triangle, nested, lag, most=50)
+            elif any(other is not total and other.args[1:] == inner.args[1:] for other in found):
+                lemma = goal.apply(exchange, nested)
+            else:
+                continue
+            if (proof := goal.rewriting("exchange", [lemma], 0.7)) is not None:
+                return proof
     return None

@@ -85,6 +85,8 @@ def _forms(goal: Goal) -> Iterator[Form]:
         for side, (form, _) in zip(sides, known, strict=False):
             combined = combined.minus(side, form)
         yield combined
+    if len(known) == 2 and known[0][1] == known[1][1] == "eq":
+        yield from (own.minus(UNIT / k, known[0][0]).minus(UNIT / k, known[1][0]) for k in (2, -2))
     yield as_normalised(goal, goal.gap)
     yield from _tangents(goal, own)
     if any(term.op in totals.TOTALS and term.dims for term in context.term(own.rest).walk()):
@@ -201,7 +203,7 @@ def under_logarithm(goal: Goal) -> Proof | None:
     for atom in goal.gap.atoms:
         if (term := context.atoms[atom]).op == "log" and not present.isdisjoint(term.walk()):
             rest, *slopes = goal.gap.coefficients(atom)
-            if len(slopes) == 1 and present.isdisjoint(context.term(rest).walk()):
+            if len(slopes) == 1:
                 sign = context.sign(slopes[0] / goal.gap.denominator)
                 limit = make("exp", context.term(-rest / slopes[0]))
                 if sign in (NEGATIVE, POSITIVE):

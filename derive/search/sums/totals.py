@@ -78,17 +78,17 @@ def _unopened(goal: Goal, terms: Iterable[Term]) -> list[Term]:
 def opening(goal: Goal) -> Iterator[None]:
     """While a subgoal about one term is being proved."""
     memory = goal.search.memory
-    around = memory.get("totals around", ())
+    around, was_open = memory.get("totals around", ()), memory.get("at one term")
     key = ("constants", goal, len(goal.atoms), len(around))
     if key not in memory:
         inner = nested(goal)
         forms = _binders(map(goal.context.canonical, inner))
         memory[key] = {*around, *present(goal), *with_values(goal), *written(goal), *inner, *forms}
-    memory["totals around"] = memory[key]
+    memory["totals around"], memory["at one term"] = memory[key], True
     try:
         yield
     finally:
-        memory["totals around"] = around
+        memory["totals around"], memory["at one term"] = around, was_open
 
 
 def ends_of(context: Context, binder: Term) -> Ends:
@@ -164,18 +164,26 @@ class Inside:
         return Lemma(termwise(universal).conclusion, Apply(termwise, (universal,), (whole,)))
 
 
+def _ranges(goal: Goal, totals: list[Term]) -> dict[Ends, list[Term]]:
+    context = goal.context
+    if not totals:  # a recursion may still be added up
+        facts = [fact for fact in context.facts if fact.op == "forall" and len(fact.args) == 3]
+        recursions = [fact for fact in facts if not universals.is_pointwise(goal, fact) and goal.atom_terms("index")]
+        return {ends_of(context, fact): [] for fact in recursions[:1]}
+    ranges: dict[Ends, list[Term]] = {ends_of(context, total): [] for total in totals}
+    for total in [*totals, *written(goal), *filter(None, map(as_total, goal.atom_terms("inner")))]:
+        ranges.get(ends_of(context, total), []).append(total)
+    return ranges
+
+
 def insides(goal: Goal) -> list[Inside]:
     """One for each range in sight, with the bodies of the totals over it."""
-    if not (totals := in_sight(goal)):
-        return []
-    context, memory = goal.context, goal.search.memory
+    totals, memory = in_sight(goal), goal.search.memory
     key = ("insides", goal, *totals)
     if key not in memory:
-        ranges: dict[Ends, list[Term]] = {total.args[1:]: [] for total in totals}
-        paired = filter(None, map(as_total, goal.atom_terms("inner")))
-        for total in [*totals, *written(goal), *paired]:
-            ranges.get(ends_of(context, total), []).append(total)
+        if not (ranges := list(_ranges(goal, totals).items())):
+            return []
         with opening(goal):
-            memory[key] = [Inside(goal, ends, found) for ends, found in list(ranges.items())[:4] if found]
+            memory[key] = [Inside(goal, ends, found) for ends, found in ranges[:4]]
     found: list[Inside] = memory[key]
     return found
