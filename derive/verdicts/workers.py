@@ -23,6 +23,8 @@ MEMORY = 500 * 2**20
 """The resident bytes past which a worker is killed."""
 _AHEAD = 4096
 """How many results may wait behind a slow task. It bounds the parent's memory."""
+_CAREER = 1500
+"""How many tasks a worker serves. Native libraries leak: python-flint does each time it prints a polynomial."""
 _PATIENCE = 0.1
 """Seconds between looks at the memory of a slow task."""
 _START = "import sys; sys.path[:] = sys.argv[1:]; from derive.verdicts.serve import serve; serve()"
@@ -57,7 +59,7 @@ def run_tasks(
 
 class _Worker:
     def __init__(self) -> None:
-        self.used = self.overgrown = False
+        self.served, self.overgrown = 0, False
         self.lifeline = list(os.pipe()) if sys.platform == "linux" else []
         self.process = subprocess.Popen(
             [sys.executable, "-c", _START, *map(str, sys.path)],
@@ -207,11 +209,12 @@ class _Run(Generic[Task]):
             self.busy.remove(worker)
         cause = result.cause if type(result) is Lost else "done"
         if cause in ("done", "crash") and not (self.stopped or worker.overgrown):
-            worker.used = True
-            _idle.append(worker)
-            return result
+            worker.served += 1
+            if worker.served < _CAREER:
+                _idle.append(worker)
+                return result
         worker.close()
-        if worker.used and cause in ("memory", "died"):
+        if worker.served and cause in ("memory", "died"):
             # Earlier tasks may have filled it, or it died while idle: that must not cost this task.
             return self.attempt(request, fresh=True)
         match cause:

@@ -50,6 +50,14 @@ def test_an_idle_worker_is_used_again():
     assert run(["pid"]) == run(["pid"]) != [os.getpid()]
 
 
+def test_a_worker_retires_before_leaks_add_up(monkeypatch):
+    monkeypatch.setattr(workers, "_idle", [])
+    monkeypatch.setattr(workers, "_CAREER", 2)
+    a, b, c, d = run(["pid"] * 4)
+    assert a == b != c == d
+    assert ended(a) and ended(c)
+
+
 @pytest.mark.parametrize(
     ("task", "limits", "cause", "words"),
     [
