@@ -3,7 +3,7 @@
 from derive.kernel.logic import both, either, exists, for_all, integer, ne
 from derive.kernel.meaning import conditions
 from derive.kernel.rules.rule import NotApplicable
-from derive.terms import ONE, TRUE, Term, at, join, literal, make, number, zero
+from derive.terms import ONE, TRUE, ZERO, Term, at, join, literal, make, number, zero
 
 _SLOPES = {
     "exp": lambda x: make("exp", x),
@@ -63,6 +63,8 @@ def derivative(term: Term, x: Term) -> Term:
         case "div":
             first = derivative(args[0], x) / args[1]
             return first - args[0] * derivative(args[1], x) / args[1] ** 2 if x in args[1].free else first
+        case "pow" if literal(args[1]) == 0:
+            return ZERO
         case "pow" if x not in args[1].free:
             power = literal(args[1])
             return args[1] * args[0] ** (args[1] - 1 if power is None else number(power - 1)) * derivative(args[0], x)

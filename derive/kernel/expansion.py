@@ -4,7 +4,6 @@ The variable is X, -X or point + 1/X. Each operator checks that its arguments en
 has a series is defined for all large X, provided that its constants are. An oscillation is kept only as an error.
 """
 
-from collections.abc import Iterator
 from functools import reduce
 from math import factorial
 
@@ -21,15 +20,6 @@ from derive.terms import OO, PI, Term, at, make, substitute
 _ORDERS = (1, 2, 3, 5, 8)
 _X = Scale([(0, UNIT)])
 _BOUNDED = Series((), [FLAT])
-
-
-def constants(term: Term, x: Term) -> Iterator[Term]:
-    """The largest subterms that are free of x."""
-    if x not in term.free:
-        yield term
-    else:
-        for arg in term.args:
-            yield from constants(arg, x)
 
 
 def evaluate(context: Context, limit: Term) -> Term:

@@ -37,6 +37,7 @@ from derive.terms import (
     Claim,
     Kind,
     Term,
+    at,
     features,
     fresh,
     literal,
@@ -153,7 +154,18 @@ def conditions(term: Term) -> Term:
     if term.op in ("sum", "product", "mean"):
         bound, body = term.args[0].args
         parts.append(for_all(bound, conditions(body), *term.args[1:]))
+    elif term.op in ("diff", "limit"):
+        inside = [at(*term.args)] if term.op == "diff" else constants(*term.args[0].args)
+        parts[-1:-1] = map(conditions, inside)
     return both(*parts)
+
+
+def constants(x: Term, term: Term) -> list[Term]:
+    """The largest subterms that are free of x, outside binders and connectives."""
+    if x not in term.free:
+        return [term]
+    args = () if term.op in ("lambda", "opaque", "indicator") else term.args
+    return [constant for arg in args for constant in constants(x, arg)]
 
 
 def existence(term: Term) -> Term:

@@ -147,7 +147,6 @@ SOURCES = (
     bounds.monotonicity,
     bounds.tangents,
     bounds.circular,
-    
     facts.defining_bounds,
     bounds.constants,
 )

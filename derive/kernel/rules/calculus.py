@@ -8,7 +8,7 @@ from derive.kernel import expansion
 from derive.kernel.context import Context
 from derive.kernel.derivative import derivative, regular
 from derive.kernel.logic import both, conjuncts, diverges, either, eq, exists, for_all, implies, is_comparison, negate
-from derive.kernel.meaning import INFINITIES, conditions, existence
+from derive.kernel.meaning import INFINITIES, conditions, constants, existence, looks_integer
 from derive.kernel.rules.rule import Theorem, given, new_variable, require, rule
 from derive.terms import FALSE, OO, PI, TRUE, ZERO, Term, at, join, make
 
@@ -41,7 +41,7 @@ def asymptotic_expansion(limit: Term, *signs: Term) -> Theorem:
     It raises `Undecided` if `signs` say too little about the constants.
     """
     x, body = _opened(limit, "limit")
-    needed = conjuncts(both(*map(is_defined, expansion.constants(body, x)), *signs))
+    needed = conjuncts(both(*map(is_defined, constants(x, body)), *signs))
     context = Context().assume(*filter(is_comparison, needed))
     require(not context.absurd, "the signs conflict")
     return given(*needed, has_value(limit, expansion.evaluate(context, limit)))
@@ -61,6 +61,19 @@ def squeeze(limit: Term, lower: Term, upper: Term, edge: Term, value: Term) -> T
     inside = eq(body, at(lower, x)) if lower is upper else both(at(lower, x) <= body, body <= at(upper, x))
     near = for_all(x, implies(between(low, x, high), both(is_defined(body), inside)))
     return given(TRUE if point in INFINITIES else low < high, both(*ends), near, has_value(limit, value))
+
+
+@rule
+def bounded_series(limit: Term, bound: Term) -> Theorem:
+    """A series of nonnegative terms converges if its partial sums are bounded."""
+    x, body = _opened(limit, "limit", bound)
+    require(body.op == "sum" and body.args[2] is make("floor", x) and limit.args[1] is OO, "it is no series")
+    function, low, _ = body.args
+    require(x not in (*function.free, *low.free) and looks_integer(low), "its terms move")
+    n = new_variable("n", "integer", limit, bound)
+    term, partial = at(function, n), make("sum", function, low, n)
+    each = for_all(n, implies(n >= low, both(is_defined(term), term >= 0, partial <= bound)))
+    return given(is_defined(low), each, both(exists(limit), limit >= 0, limit <= bound))
 
 
 @rule
@@ -90,9 +103,8 @@ def derivative_as_limit(diff: Term, slope: Term) -> Theorem:
 
 @rule
 def differentiable(diff: Term) -> Theorem:
-    """Where a derivative exists the function is defined, and the difference quotients tend to it."""
-    quotients = [has_value(limit, diff) for limit in difference_quotients(diff)]
-    return given(exists(diff), both(conditions(at(*diff.args)), *quotients))
+    """Where a derivative exists, the difference quotients tend to it."""
+    return given(exists(diff), both(*(has_value(limit, diff) for limit in difference_quotients(diff))))
 
 
 def _integrand(integral: Term, *others: Term) -> tuple[Term, Term, Term, Term]:
@@ -136,9 +148,9 @@ def end_limits(integral: Term, primitive: Term) -> list[Term]:
 def improper_integral(integral: Term, primitive: Term, first: Term, last: Term) -> Theorem:
     """The integral of a derivative is the difference of the limits of the function at the ends."""
     inside = _is_primitive(integral, primitive)
-    require(first not in INFINITIES and last not in INFINITIES, "the integral diverges")
+    value = negate(exists(integral)) if {first, last} & {*INFINITIES} else has_value(integral, last - first)
     ends = map(has_value, end_limits(integral, primitive), (first, last))
-    return given(_ordered(integral.args[1], "lt", integral.args[2]), *ends, inside, has_value(integral, last - first))
+    return given(_ordered(integral.args[1], "lt", integral.args[2]), *ends, inside, value)
 
 
 @rule

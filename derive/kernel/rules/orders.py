@@ -10,7 +10,7 @@ from flint import arb, fmpq
 
 from derive.kernel.derivative import derivative, regular
 from derive.kernel.enclosure import enclose
-from derive.kernel.logic import both, eq, for_all, implies
+from derive.kernel.logic import both, eq, for_all, implies, integer
 from derive.kernel.rules.rule import Theorem, given, new_variable, require, rule
 from derive.terms import ONE, Term, at, join, literal, make, number, substitute
 
@@ -99,6 +99,12 @@ def square_outgrows(u: Term, q: Term, v: Term, r: Term, constant: Term, n: Term)
     require(n.op == "num" and n.value > 0, "the degree is no positive literal")
     bound = q <= make("exp", n * constant / 4) * r ** number(1 / n.value)
     return given(constant > 0, u**2 <= constant * v, q <= make("exp", u), make("exp", v) <= r, bound)
+
+
+@rule
+def power_below_factorial(x: Term, n: Term) -> Theorem:
+    """x**n/n! is one term of the series for exp(x)."""
+    return given(x > 0, integer(n), n >= 0, x**n <= make("exp", x) * make("factorial", n))
 
 
 @rule

@@ -12,38 +12,40 @@ from derive.search.sums.closed_forms import closed_form
 from derive.terms import ONE, OO, Term, at, make, substitute
 
 
-def _limit(goal: Goal, limit: Term) -> Lemma | None:
-    """Sums, derivatives and integrals in the body are evaluated near the point first."""
-    function, point = limit.args
-    if not any(term.op in (*_EVALUATORS, "sum") and function.args[0] in term.free for term in function.walk()):
-        return limits.expand(goal, limit)
-    starts = [
-        term.args[1] for term in function.walk() if term.op == "sum" and function.args[0] not in term.args[1].free
-    ]
-    edge = -ONE if point is -OO else point + 1 if point is not OO else starts[0] + 1 if starts else ONE
-    inside, x = within_range(goal, limit, *((edge, OO) if point is OO else (point, edge)))
+def _written_out(goal: Goal, inside: Goal, x: Term, body: Term) -> Term:
+    """The body of a limit or an integral, with values for the sums, limits, derivatives and integrals that move."""
     values = {}
-    for term in (body := at(function, x)).walk():
+    for term in body.walk():
         if term.op in (*_EVALUATORS, "sum") and x in term.free and set(inside.context.variables).issuperset(term.free):
             try:
                 lemma = closed_form(inside, term) if term.op == "sum" else _EVALUATORS[term.op](inside, term)
             except Split as split:
                 if split.disjunction is None or x in split.disjunction.formula.free:
-                    return None
+                    continue
                 raise Split(goal.lemma(split.disjunction.formula)) from None
-            if lemma is None or conjuncts(lemma.formula)[-1].args[0] is not term:
-                return None
-            values[term] = conjuncts(lemma.formula)[-1].args[1]
-    plain = make("lambda", x, substitute(body, values))
+            if lemma is not None and (last := conjuncts(lemma.formula)[-1]).op == "eq" and last.args[0] is term:
+                values[term] = last.args[1]
+    return substitute(body, values)
+
+
+def _limit(goal: Goal, limit: Term) -> Lemma | None:
+    function, point = limit.args
+    moving = [term for term in function.walk() if term.op in (*_EVALUATORS, "sum") and function.args[0] in term.free]
+    if not moving:
+        return limits.expand(goal, limit)
+    starts = [term.args[1] for term in moving if term.op == "sum" and function.args[0] not in term.args[1].free]
+    edge = -ONE if point is -OO else point + 1 if point is not OO else starts[0] + 1 if starts else ONE
+    inside, x = within_range(goal, limit, *((edge, OO) if point is OO else (point, edge)))
+    plain = make("lambda", x, _written_out(goal, inside, x, at(function, x)))
     if (found := limits.expand(goal, make("limit", plain, point))) is None:
-        return None
+        return limits.series_bound(goal, limit)
     return conclude(goal, squeeze, limit, plain, plain, edge, value_in(found), known=[found])
 
 
 _EVALUATORS: dict[str, Callable[[Goal, Term], Lemma | None]] = {
     "limit": _limit,
     "diff": derivatives.evaluate,
-    "integral": integrals.evaluate,
+    "integral": lambda goal, integral: integrals.evaluate(goal, integral, _written_out),
 }
 
 
@@ -77,15 +79,16 @@ def _pending(goal: Goal) -> Iterator[Term]:
 
 
 def _is_open(lemma: Lemma) -> bool:
-    """Whether only existence is known. More work may find the value."""
-    return any(term.op == "integral" for term in value_in(lemma).walk())
+    """Whether it leaves the value unknown, which more work may find."""
+    last = conjuncts(lemma.formula)[-1]
+    return last.op == "eq" and any(term.op in ("integral", "diff") for term in last.args[1].walk())
 
 
 def _evaluate(goal: Goal, term: Term) -> Lemma | None:
     memory, key, work = goal.search.memory, ("calculus", goal.context, term), goal.search.left
     lemma: Lemma | None
     lemma, tried = memory.get(key, (None, 0))
-    if (lemma is None or (term.op == "integral" and _is_open(lemma))) and work > 2 * tried:
+    if (lemma is None or _is_open(lemma)) and work > 2 * tried:
         busy = memory.get("calculus busy", ())
         memory["calculus busy"] = (*busy, term)
         try:

@@ -1,16 +1,18 @@
 """An integral by an antiderivative, piece by piece between its kinks; failing that, the fact that it exists."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
 from math import ceil, floor
 
-from derive.kernel.certificate import Both, Lemma
+from derive.kernel.certificate import Both, Lemma, Proof
 from derive.kernel.derivative import derivative
 from derive.kernel.enclosure import enclose
-from derive.kernel.logic import eq, negate
+from derive.kernel.logic import eq, is_comparison, negate
 from derive.kernel.meaning import INFINITIES
 from derive.kernel.rules import calculus
+from derive.kernel.rules.elementary import sine_positive
 from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.value import Value
 from derive.search.calculus import limits
 from derive.search.calculus.primitives import primitives, reduce_exponential
 from derive.search.calculus.steps import Split, conclude, value_in, within_range
@@ -22,25 +24,29 @@ from derive.terms import ONE, OO, PI, ZERO, Term, at, make, substitute
 _MOST_TURNS = 24
 
 
-def evaluate(goal: Goal, integral: Term) -> Lemma | None:
+WriteOut = Callable[[Goal, Goal, Term, Term], Term]
+"""From the goal, that inside the range, its point and the integrand: an equal one, in closed form as far as may be."""
+
+
+def evaluate(goal: Goal, integral: Term, write_out: WriteOut) -> Lemma | None:
     function, low, high = integral.args
     if low is high and low in INFINITIES:
         return None
     if low is OO or high is -OO or (low is not -OO and high is not OO and not _decide(goal, low <= high)):
-        found = evaluate(goal, make("integral", function, high, low))
+        found = evaluate(goal, make("integral", function, high, low), write_out)
         return found and conclude(goal, calculus.reverse_integral, integral, value_in(found), known=[found])
     inside, t = within_range(goal, integral, low, high)
     if inside.context.absurd:
         return goal.apply(calculus.fundamental_theorem, integral, make("lambda", t, ZERO))
     for kink in _kinks(inside, t, integral):
         if not (low is not -OO and _decide(goal, kink <= low)) and not (high is not OO and _decide(goal, kink >= high)):
-            return _in_two(goal, integral, kink)
-    body = _smoothed(inside, t, at(function, t))
+            return _in_two(goal, integral, kink, write_out)
+    body = _smoothed(inside, t, write_out(goal, inside, t, at(function, t)))
     for curve in primitives(inside, t, body):
         if (found := _by_primitive(goal, integral, make("lambda", t, curve))) is not None:
             return found
     if low is -OO or high is OO:
-        return _gaussian(goal, inside, t, integral) or _gamma(goal, inside, t, integral)
+        return _gaussian(goal, inside, t, integral, write_out) or _gamma(goal, inside, t, integral)
     known = goal.apply(calculus.continuous_integrand, integral)
     return known and Lemma(calculus.has_value(integral, integral), Both((known.proof, EVIDENT)))
 
@@ -93,11 +99,11 @@ def _smoothed(inside: Goal, t: Term, body: Term) -> Term:
     return inside.context.assume(*signs).canonical(body) if signs else body
 
 
-def _in_two(goal: Goal, integral: Term, middle: Term) -> Lemma | None:
+def _in_two(goal: Goal, integral: Term, middle: Term, write_out: WriteOut) -> Lemma | None:
     function, low, high = integral.args
     parts = []
     for ends in ((low, middle), (middle, high)):
-        if not goal.search.spend(5) or (part := evaluate(goal, make("integral", function, *ends))) is None:
+        if not goal.search.spend(5) or (part := evaluate(goal, make("integral", function, *ends), write_out)) is None:
             return None
         parts.append(part)
     return conclude(goal, calculus.split_integral, integral, middle, *map(value_in, parts), known=parts)
@@ -118,7 +124,7 @@ def _by_primitive(goal: Goal, integral: Term, primitive: Term) -> Lemma | None:
 def _combined(goal: Goal, integral: Term, *parts: tuple[Term, Lemma | None]) -> Lemma | None:
     """By linearity, from weights and the values of other integrals."""
     lemmas = [lemma for _, lemma in parts if lemma is not None]
-    if len(lemmas) < len(parts):
+    if len(lemmas) < len(parts) or any(value_in(lemma) in INFINITIES for lemma in lemmas):
         return None
     args = [
         (weight, lemma.formula.args[1].args[0], value_in(lemma))
@@ -129,7 +135,7 @@ def _combined(goal: Goal, integral: Term, *parts: tuple[Term, Lemma | None]) -> 
     )
 
 
-def _gaussian(goal: Goal, inside: Goal, t: Term, integral: Term) -> Lemma | None:
+def _gaussian(goal: Goal, inside: Goal, t: Term, integral: Term, write_out: WriteOut) -> Lemma | None:
     """A polynomial times a Gaussian: a derivative, plus a multiple of the Gaussian."""
     context, (function, low, high) = inside.context, integral.args
     reduced = reduce_exponential(context, t, context.value(at(function, t)))
@@ -139,7 +145,7 @@ def _gaussian(goal: Goal, inside: Goal, t: Term, integral: Term) -> Lemma | None
     centre = context.canonical(t + context.term(reduced.slope) / (2 * rate))
     finite = [end for end in (low, high) if end not in INFINITIES]
     if finite and not goal.context.evident(eq(finite[0], centre)):
-        return _in_two(goal, integral, centre)
+        return _in_two(goal, integral, centre, write_out)
     centre = finite[0] if finite else centre
     weight = context.canonical(context.term(reduced.rest * reduced.exponential) * make("exp", rate * (t - centre) ** 2))
     exact = make("integral", make("lambda", t, derivative(reduced.primitive, t)), low, high)
@@ -164,3 +170,22 @@ def _gamma(goal: Goal, inside: Goal, t: Term, integral: Term) -> Lemma | None:
     if any(t in term.free for term in (rate, power, weight)):
         return None
     return _combined(goal, integral, (weight, goal.apply(calculus.gamma_integral, rate, power)))
+
+
+def _sines(goal: Goal) -> Iterator[Lemma]:
+    context, angles = goal.context, [term.args[0] for term in goal.atom_terms("sin", "cos")]
+    for fact in goal.comparisons if angles else ():
+        gap = context.gap(fact) * (-1 if fact.op in ("lt", "le") else 1)
+        others = [(powers, scale) for powers, scale in gap.terms if context.term(Value.monomial(powers)) is not PI]
+        for angle in dict.fromkeys(angles) if len(others) == 1 else ():
+            if (rate := (context.value(angle) / Value.monomial(others[0][0])).rational) is not None:
+                yield from goal.instances(sine_positive, context.term(gap * abs(rate / others[0][1])), most=120)
+
+
+def quarter_turns(goal: Goal) -> Proof | None:
+    """Inside the range of an integral, the signs of sin and cos between the multiples of pi/2 at its ends."""
+    if not goal.search.memory.get("calculus busy") or not is_comparison(goal.formula) or goal.is_repeat("turns"):
+        return None
+    if not any(goal.context.atoms[atom].op in ("sin", "cos") for atom in goal.own_atoms) or not goal.atom_terms("pi"):
+        return None
+    return goal.rewriting("turns", _sines(goal))

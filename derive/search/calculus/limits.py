@@ -1,9 +1,9 @@
 """A limit by its expansion, which is given the sign of each constant that it asks for."""
 
 from derive.kernel.certificate import Lemma
-from derive.kernel.logic import eq, ne
+from derive.kernel.logic import conjuncts, eq, ne
 from derive.kernel.rules.arithmetic import trichotomy
-from derive.kernel.rules.calculus import asymptotic_expansion
+from derive.kernel.rules.calculus import asymptotic_expansion, bounded_series
 from derive.kernel.rules.rule import NotApplicable
 from derive.kernel.series import Undecided
 from derive.search.calculus.steps import Split, conclude
@@ -45,3 +45,11 @@ def _sign(goal: Goal, doubt: Undecided) -> Term:
         if goal.prove(answer, 0.15) is not None:
             return answer
     raise Split(goal.apply(trichotomy, constant))
+
+
+def series_bound(goal: Goal, limit: Term) -> Lemma | None:
+    """A series with no closed form, by the bound that a goal above this one wants for it."""
+    for formula in (part for above in goal.search.stack for part in conjuncts(above.formula)):
+        if formula.op in ("le", "ge") and formula.args[formula.op == "ge"] is limit:
+            return goal.apply(bounded_series, limit, formula.args[formula.op == "le"])
+    return None

@@ -7,7 +7,7 @@ from derive.kernel.logic import is_reserved
 from derive.kernel.rules.calculus import between
 from derive.kernel.rules.rule import NotApplicable, Rule
 from derive.search.goal import Goal
-from derive.terms import TRUE, Term, fresh
+from derive.terms import OO, TRUE, Term, fresh
 
 
 class Split(Exception):
@@ -18,7 +18,9 @@ class Split(Exception):
 
 
 def value_in(lemma: Lemma) -> Term:
-    """The value that a lemma of the form `has_value` gives."""
+    """The value that a lemma of the form `has_value` gives; for an integral that diverges, OO."""
+    if lemma.formula.op == "not":
+        return OO
     first, second = lemma.formula.args
     return first.args[1] if is_reserved(first, "diverges") else second.args[1]
 

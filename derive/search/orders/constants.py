@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from derive.kernel.certificate import Lemma, Proof
+from derive.kernel.certificate import Cone, Lemma, Product, Proof, Signed, Sum
 from derive.kernel.context import Context
 from derive.kernel.enclosure import enclose
 from derive.kernel.rules.orders import Exponents, monomial
+from derive.kernel.value import UNIT
+from derive.search.loop import EVIDENT
 from derive.terms import ONE, Term, join, number
 
 Constant = dict[Term, int]
@@ -70,11 +72,7 @@ def _is_moderate(base: Term) -> bool:
 
 def rounded_up(powers: Exponents) -> Constant:
     """A monomial in constants, with its numbers multiplied out."""
-    closed = {
-        base: e
-        for base, e in powers.items()
-        if not base.free and (base.op == "num" or 1e-30 < enclose(base, {}) < 1e30)
-    }
+    closed = {base: e for base, e in powers.items() if _is_moderate(base)}
     others = sorted((item for item in powers.items() if item[0] not in closed), key=lambda item: repr(item[0]))
     if all(base.op == "num" and e.q == 1 for base, e in closed.items()):
         size = fmpq(1)

@@ -16,12 +16,14 @@ from functools import cached_property
 from itertools import combinations, permutations
 
 from derive.kernel.certificate import Lemma
+from derive.kernel.rules.arithmetic import falling_factorial
 from derive.kernel.rules.elementary import exponentiate, log_below_tangent, take_logs
 from derive.kernel.rules.orders import (
     alternatives,
     exponents,
     log_below_power,
     monomial,
+    power_below_factorial,
     raise_bound,
     square_outgrows,
     weighted_sum,
@@ -57,8 +59,9 @@ class Cuts:
 
     def _cut(self, ray: Ray) -> bool:
         known = self.known
-        cuts = self._growth, self._conjugates, self._tangents, self._powers, self._remainders, self._totals
-        for cut in (*cuts, self._instances, self._transfer, self._squares, self._guesses):
+        cheap = self._factorials, self._growth, self._conjugates, self._tangents, self._powers
+        dear = self._totals, self._remainders, self._transfer, self._squares, self._instances, self._guesses
+        for cut in cheap if self.nested else (*cheap, *dear):
             before = len(known.bounds) + len(known.splits)
             for _ in cut(ray):
                 if len(known.bounds) + len(known.splits) > before:
@@ -96,8 +99,20 @@ class Cuts:
                 self.wanted.append(term >= 0)
         return list(found.items())[:8]
 
+    def _factorials(self, ray: Ray) -> Iterator[None]:
+        """n! lies above every exponential and (n/e)**n, and below n**n."""
+        goal = self.goal
+        for n in (term.args[0] for term in self.plain.written("factorial") if self._is_new("factorial", term)):
+            rates = [term.args[0] for term in self.plain.written("pow") if term.args[1] is n and not term.args[0].free]
+            lemmas = [*goal.instances(falling_factorial, n, n)[:1], *goal.instances(power_below_factorial, n, n)]
+            lemmas += goal.instances(power_below_factorial, 3 * join("mul", rates), n)
+            self.known.assume(lemmas)
+            if self.plain.written("log"):
+                self.known.assume(filter(None, (conclude(goal, take_logs, x.formula, known=[x]) for x in lemmas)))
+        yield
+
     def _growth(self, ray: Ray) -> Iterator[None]:
-        for u, q in self._logarithms:
+        for _, q in self._logarithms:
             self.known.add(ONE, q)
         yield
         for n in _DEGREES:
@@ -110,7 +125,7 @@ class Cuts:
     def _tangents(self, ray: Ray) -> Iterator[None]:
         for u, q in self._logarithms:
             if self._is_new("tangents", u):
-                excess = self.known.size(self.context.value(q - 1))
+                excess = self.known.size(self.context.value(q - 1), nonnegative=True)
                 self.known.add(u, excess, reason=self.goal.apply(log_below_tangent, q, share=0.2))
                 self.known.add(excess / q, u, reason=self.goal.apply(log_below_tangent, 1 / q, share=0.2))
         yield
@@ -134,11 +149,6 @@ class Cuts:
 
     def _instances(self, ray: Ray) -> Iterator[None]:
         if self._is_new("instances"):
-            size, value = self.known.size, self.context.value
-            for base in list(self.known.bases):
-                inner = base.args[0] if base.op in ("abs", "neg") else base
-                if inner.op == "inner" and inner.args[0].sort == "vector":
-                    self.known.add(base, size(value(make("norm", inner.args[0]) * make("norm", inner.args[1]))))
             with self.goal.search.allowing(0.3):
                 lemmas = facts.lemmas(self.plain)
             self.known.assume(
@@ -155,7 +165,7 @@ class Cuts:
             self.nested = False
 
     def _transfer(self, ray: Ray) -> Iterator[None]:
-        goal, known, pairs = self.goal, self.known, [] if self.nested else self._logarithms
+        goal, known, pairs = self.goal, self.known, self._logarithms
         for u, q in pairs:
             if ray.slope(u) <= 0 < ray.slope(q) and self._is_new("bounded", u):
                 if (found := self._inner_bound(u, ONE)) is not None:
@@ -176,8 +186,8 @@ class Cuts:
                     break
 
     def _squares(self, ray: Ray) -> Iterator[None]:
-        for (u, q), (v, r) in permutations([] if self.nested else self._logarithms, 2):
-            if ray.slope(r) > 0 and ray.slope(q) > 0 and not ray.breaks(u**2, v):
+        for (u, q), (v, r) in permutations(self._logarithms, 2):
+            if ray.slope(q) > 0 and not ray.breaks(u**2, v):
                 n = next((n for n in _DEGREES if ray.slope(q) * n > ray.slope(r)), 0)
                 if n and self._is_new("squares", u, v, n) and (found := self._inner_bound(u**2, v)) is not None:
                     args = u, q, v, r, as_term(found.constant), number(n)
@@ -216,12 +226,15 @@ class Cuts:
     def _totals(self, ray: Ray) -> Iterator[None]:
         """A sum or a mean against what the goal needs of it, term by term."""
         context, known, (small, large) = self.context, self.known, self.sides
-        for total in [] if self.nested else totals.written(self.plain):
+        for total in totals.written(self.plain):
             if total.dims or context.value(total).is_zero or not self._is_new("total", total):
                 continue
-            size, power = known.size(context.value(total)), exponents(small).get(context.canonical(total), 0)
-            needed = weighted_sum((exponents(large), 1), (exponents(small), -1))
-            targets = [size * monomial(weighted_sum((needed, 1 / power)))] if power > 0 else [large]
+            known.meet(size := known.size(context.value(total)))
+            own, targets = exponents(size), [large]
+            for base in [base for base in own if not known.bases[base] and own[base] > 0][-1:]:
+                if (power := exponents(small).get(base, 0) / own[base]) > 0:
+                    needed = weighted_sum((own, 1), (exponents(large), 1 / power), (exponents(small), -1 / power))
+                    targets = [monomial(needed)]
             targets += [other for other in totals.written(self.plain) if other is not total and not other.dims]
             for target in (context.value(target) for target in targets):
                 if not target.is_zero and (found := termwise_bound(self.goal, total, context.term(target))) is not None:

@@ -9,23 +9,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import NamedTuple
 
 from flint import fmpq
 
 from derive.kernel.certificate import Apply, Combine, Lemma, Product, Proof, Signed, Sum
 from derive.kernel.logic import is_comparison
+from derive.kernel.rules.arithmetic import floor_bounds
 from derive.kernel.rules.orders import Exponents, alternatives, dominant_terms, exponents, monomial, weighted_sum
-from derive.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, POSITIVE, Sign, sign_of, times, within
+from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Sign, sign_of, times, within
 from derive.kernel.value import Value
 from derive.search import facts
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.search.orders import simplex
-from derive.search.orders.constants import Allowed, Bound, as_term, largest, rounded_up
+from derive.search.orders.constants import Allowed, Bound, as_term, largest, rounded_up, surplus
 from derive.terms import ONE, Term, join, make, number, opaque
 
 _LONGEST_SUM = 24
+_FACTORS = (1, 16)
 
 
 class Ray(NamedTuple):
@@ -67,15 +70,31 @@ class Monomials:
         self._columns: dict[Term, Exponents] = {}
         self._positive: dict[Term, bool] = {}
 
-    def size(self, value: Value) -> Term:
-        """The absolute value, which is not 0, as a monomial."""
-        scale, factors = value.factors
-        parts = {} if abs(scale) == 1 else {self.context.term(Value.constant(abs(scale))): fmpq(1)}
+    def size(self, value: Value, nonnegative: bool = False) -> Term:
+        """The absolute value, which is not 0, as a monomial. A caller may know more of its sign than is evident."""
+        context, scale, factors = self.context, value.factors[0], self._factors(value)
+        parts: Exponents = {} if abs(scale) == 1 else {context.term(Value.constant(abs(scale))): fmpq(1)}
+        unsigned = [(f, count) for f, count in factors if within(NONZERO, context.sign(f))]
         for factor, count in factors:
-            sign = self.context.sign(factor)
-            term = self.context.term(-factor if within(sign, NONPOSITIVE) else factor)
-            parts[term if within(sign, NONNEGATIVE) or within(sign, NONPOSITIVE) else make("abs", term)] = fmpq(count)
+            sign = context.sign(factor)
+            if nonnegative and unsigned == [(factor, 1)] and context.sign(value / factor) in (NEGATIVE, POSITIVE):
+                sign = context.sign(value / factor)
+            term = context.term(-factor if within(sign, NONPOSITIVE) else factor)
+            term = make("abs", term) if within(NONZERO, sign) else term
+            parts[term] = parts.get(term, 0) + fmpq(count)
         return monomial(parts)
+
+    def _factors(self, value: Value) -> list[tuple[Value, int]]:
+        """Those of 1 + x**3 stay together, since apart they hide that all its terms have one sign."""
+        groups: dict[tuple[tuple[int, ...], int, bool], list[Value]] = {}
+        for factor, count in value.factors[1]:
+            groups.setdefault((factor.atoms, count, len(factor) > 1), []).append(factor)
+        found = []
+        for (_, count, _), group in groups.items():
+            whole = reduce(Value.__mul__, group)
+            is_plain = len(group) > 1 and self.context.termwise_sign(whole) != ANY
+            found += [(factor, count) for factor in ([whole] if is_plain else group)]
+        return found
 
     def is_positive(self, base: Term) -> bool:
         if base not in self._positive:
@@ -96,6 +115,8 @@ class Monomials:
                 self.bases[base] = base.op == "num" or self.allowed.is_constant(base)
                 if not self.bases[base] and self.goal.search.spend(1):
                     self._take_apart(base)
+                    if base.op != "var":
+                        self._constant_bounds(base)
 
     def _take_apart(self, base: Term) -> None:
         context, inner = self.context, base.args[0] if base.op in ("abs", "neg") else base
@@ -112,9 +133,26 @@ class Monomials:
                 self.add(base, *map(self.size, kept))
             elif len(values) == len(base.args):
                 self.splits[make("min", *map(self.size, values)) <= base] = None
+        elif inner.op == "floor":
+            self.assume(self.goal.instances(floor_bounds, inner.args[0]))
+        elif inner.op in ("sin", "cos", "atan"):
+            self.add(base, number(2))
+            self.add(base, *[self.size(context.value(inner.args[0]))] * (inner.op != "cos"))
+        elif inner.op == "inner" and inner.args[0].sort == "vector":
+            self.add(base, self.size(context.value(make("norm", inner.args[0]) * make("norm", inner.args[1]))))
         elif inner.op == "add":
             own = ANY if base.op == "abs" else NONPOSITIVE
             self._balance([*self._terms(context.value(inner if base.op == "abs" else base)), (base, own)], True)
+
+    def _constant_bounds(self, base: Term) -> None:
+        """Those that the context shows at once."""
+        value = self.context.value(base)
+        for k in (k for k in _FACTORS if within(self.context.sign(value * k - 1), NONNEGATIVE)):
+            self.add(ONE, k * base)
+            break
+        for k in (k for k in _FACTORS if within(self.context.sign(value - k), NONPOSITIVE)):
+            self.add(base, number(k))
+            break
 
     def _terms(self, polynomial: Value) -> list[tuple[Term, Sign]]:
         return [
@@ -166,7 +204,7 @@ class Monomials:
             usable, waiting = usable + ready, [bound for bound in waiting if bound not in ready]
             for bound in ready:
                 ray.alive.update({base: bound for base in exponents(bound.args[1]) if base not in ray.alive})
-        if not self.goal.search.spend(3 + len(usable) / 2):
+        if not self.goal.search.spend(2 + len(usable) / 4):
             return None
         weights, slopes = simplex.solve([self._column(bound) for bound in usable], self._column(goal))
         if weights is not None:
@@ -228,10 +266,15 @@ class Monomials:
         constant = largest(own.values())
         args, proofs = (small, as_term(constant), large, argument.term), []
         for premise in dominant_terms(*args).premises:
-            reason = self.bounds.get(premise) or self.splits.get(premise)
-            if reason is None and premise.args[1] is args[1] and premise.args[0] in own:
-                reason = self.goal.lemma(premise.args[0] <= as_term(own[premise.args[0]]))
-            if (proof := self.follows(premise, reason)) is None:
+            proof: Proof | None
+            if premise.op == "le" and premise.args[1] is args[1] and premise.args[0] in own:
+                rounded = self.goal.lemma(premise.args[0] <= as_term(own[premise.args[0]]))
+                proof = rounded and Combine(Sum((rounded, surplus(constant, own[premise.args[0]], -1))))
+            elif premise is (args[1] >= 0) and len(constant) > 1:
+                proof = Combine(surplus(constant, {}))
+            else:
+                proof = self.follows(premise, self.bounds.get(premise) or self.splits.get(premise))
+            if proof is None:
                 return premise
             proofs.append(proof)
         return Bound(small, constant, large, Apply(dominant_terms, args, tuple(proofs)))

@@ -4,13 +4,13 @@ constant of its own. One that is at least all of these is put in afterwards."""
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derive.kernel.certificate import Apply, Both, Cases, Fix, Have, Otherwise, Proof
+from derive.kernel.certificate import Apply, Both, Cases, Combine, Evident, Fix, Have, Otherwise, Proof
 from derive.kernel.checker import at_point, suppose_others
 from derive.kernel.context import Context
 from derive.kernel.logic import instance
 from derive.kernel.rules.orders import larger_constant
 from derive.search.loop import Search
-from derive.search.orders.constants import Bound, Constant, as_term, largest
+from derive.search.orders.constants import Bound, Constant, as_term, largest, surplus
 from derive.terms import Term, make, opaque, rebuild
 
 OPEN = make("exp", opaque("C", []))
@@ -24,7 +24,7 @@ def with_constant(search: Search, context: Context, template: Term) -> tuple[Con
         return None
     constant = largest(bound.constant for bound in _bounds(proof))
     try:
-        return constant, _filled(search, context, goal, proof, as_term(constant))
+        return constant, _filled(search, context, goal, proof, constant)
     except _Lacking:
         return None
 
@@ -53,19 +53,21 @@ def _bounds(proof: Proof | Bound) -> Iterator[Bound]:
             yield from _bounds(proof.proof)
 
 
-def _filled(search: Search, context: Context, goal: Term, proof: Proof | Bound, constant: Term) -> Proof:
+def _filled(search: Search, context: Context, goal: Term, proof: Proof | Bound, constant: Constant) -> Proof:
     def filled(context: Context, goal: Term, proof: Proof) -> Proof:
         return _filled(search, context, goal, proof, constant)
 
     match proof:
-        case Bound() if as_term(proof.constant) is constant:
+        case Evident() if goal is (OPEN > 0) and len(constant) > 1:
+            return Combine(surplus(constant, {}))
+        case Bound() if as_term(proof.constant) is as_term(constant):
             return proof.proof
         case Bound():
-            args = proof.small, as_term(proof.constant), proof.large, constant
-            others = [search.prove(context, premise) for premise in larger_constant(*args).premises[1:]]
-            if None in others:
+            if (nonnegative := search.prove(context, proof.large >= 0)) is None:
                 raise _Lacking
-            return Apply(larger_constant, args, (proof.proof, *filter(None, others)))
+            args = proof.small, as_term(proof.constant), proof.large, as_term(constant)
+            larger = Combine(surplus(constant, proof.constant, -1))
+            return Apply(larger_constant, args, (proof.proof, nonnegative, larger))
         case Both(proofs):
             return Both(tuple(filled(context, *pair) for pair in zip(goal.args, proofs, strict=True)))
         case Cases(disjunction, proofs):
