@@ -112,12 +112,12 @@ class Judge:
             except InputError as error:
                 failure = failure or (scope, error)
         assert failure is not None
-        scope, error = failure
+        scope, fault = failure
         try:
             readings(trees[0], scope)
         except InputError:
-            return Edit("unread", old, new, ((f"the old formula is not read: {error.cause}",),))
-        return Edit("changed", old, new, ((f"the new formula does not fit the kinds of the old: {error.cause}",),))
+            return Edit("unread", old, new, ((f"the old formula is not read: {fault.cause}",),))
+        return Edit("changed", old, new, ((f"the new formula does not fit the kinds of the old: {fault.cause}",),))
 
     def scopes(self, old: Written, trees: tuple[Node, Node]) -> Iterator[Scope]:
         """Kinds come from comments, then from the formula, its paragraph, and the nearest formulas with its symbols."""
@@ -231,18 +231,13 @@ def _trees(old: Written, new: Written) -> tuple[Node, Node] | Edit:
 
 
 def _marks(old: Written, new: Written) -> tuple[Spans, Spans]:
+    def span(one: Written, first: int, last: int) -> tuple[int, int]:
+        tokens, edge = one.tokens[first:last], one.tokens[first - 1].end if first else 0
+        return min((token.start for token in tokens), default=edge), max((token.end for token in tokens), default=edge)
+
     blocks = SequenceMatcher(None, old.shown[: len(old.tokens)], new.shown[: len(new.tokens)]).get_opcodes()
-    before, after = (
-        tuple(
-            (min(t.start for t in tokens), max(t.end for t in tokens))
-            if (tokens := one.tokens[block[at] : block[at + 1]])
-            else (edge := one.tokens[block[at] - 1].end if block[at] else 0, edge)
-            for block in blocks
-            if block[0] != "equal"
-        )
-        for one, at in ((old, 1), (new, 3))
-    )
-    return before, after
+    differing = [block[1:] for block in blocks if block[0] != "equal"]
+    return tuple(span(old, *ends[:2]) for ends in differing), tuple(span(new, *ends[2:]) for ends in differing)
 
 
 def _regrouped(pairs: Sequence[Pair]) -> set[Written | None]:

@@ -9,18 +9,19 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
+from typing import Any
 
 from derive.readers.latex import canonical
 from derive.terms import InputError, Term, literal, make
 
-_ARITHMETIC: dict[str, Callable[..., complex]] = {
-    "add": lambda *terms: sum(terms),
-    "mul": lambda *factors: math.prod(factors),
-    "matmul": lambda left, right: left * right,
-    "neg": lambda value: -value,
-    "div": lambda top, bottom: top / bottom,
-    "pow": lambda base, exponent: complex(base) ** exponent,
-    "sqrt": lambda value: complex(value) ** 0.5,
+_ARITHMETIC: dict[str, Callable[[list[Any]], complex]] = {
+    "add": sum,
+    "mul": math.prod,
+    "matmul": math.prod,
+    "neg": lambda args: -args[0],
+    "div": lambda args: args[0] / args[1],
+    "pow": lambda args: complex(args[0]) ** args[1],
+    "sqrt": lambda args: complex(args[0]) ** 0.5,
 }
 
 
@@ -84,7 +85,7 @@ def value(term: Term, renamed: Mapping[str, str] | None = None) -> complex:
         return 0.1 + 0.8 * int.from_bytes(blake2b(name.encode(errors="replace"), digest_size=4).digest()) / 2**32
     else:
         with suppress(ArithmeticError):
-            return _ARITHMETIC[term.op](*(value(arg, renamed) for arg in term.args))
+            return _ARITHMETIC[term.op]([value(arg, renamed) for arg in term.args])
     return math.nan
 
 

@@ -1,6 +1,6 @@
 r"""LaTeX as authors type it. Every token is used, or the formula is refused with the place and the cause.
 
-Tokens are expanded (`macros`) and reduced to what the page shows (`typesetting`). `displays` and `grammar` give a syntax
+Tokens are expanded (`macros`) and reduced to what the page shows (`typesetting`). `displays` and `grammar` give a
 tree, which needs no kinds. Under a `Scope`, `phrasing` settles what governs what, and `meaning` gives a term. Where
 usual readings differ, all of them are returned.
 

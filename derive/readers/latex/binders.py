@@ -7,7 +7,7 @@ no more is assumed. A sum with no limits runs from 1 to an unknown count, which 
 from collections.abc import Sequence
 
 from derive.readers.latex.products import Row, Value, as_term, columns
-from derive.readers.latex.symbols import Symbols, abstracted, closed
+from derive.readers.latex.symbols import Symbols, abstracted, closed, shaped_like
 from derive.readers.latex.syntax import NOTHING, Node, Range, bound_by, is_dots, is_plain, key, shape
 from derive.terms import (
     ONE,
@@ -36,7 +36,7 @@ def big(reader: Symbols, operator: Node, body: Node) -> Value:
         return limit
     if not values.variables:
         term = reader.term(body)
-        return _like(term, reader.labelled(operator.text, closed([term]), below, above, " #1"))
+        return shaped_like(term, reader.labelled(operator.text, closed([term]), below, above, " #1"))
     counted_kind = "integer" if values.low and (values.high or above.text) else ""
     variables = {key(name): reader.new_variable(name, counted_kind) for name in values.variables}
     bound = list(variables.values())
@@ -48,11 +48,7 @@ def big(reader: Symbols, operator: Node, body: Node) -> Value:
         parts += [reader.term(above)] if above.text else []
     template = operator.text + ("_{#1}^{#3} #2" if above.text else "_{#1} #2")
     like = bound[0] if "argm" in operator.text else parts[1]
-    return _like(like, opaque(template, [abstracted(bound, part) for part in parts]))
-
-
-def _like(model: Term, term: Term) -> Term:
-    return opaque(term.name, term.args, model.sort, model.dims) if model.sort in ("vector", "matrix") else term
+    return shaped_like(like, opaque(template, [abstracted(bound, part) for part in parts]))
 
 
 def _summed(reader: Symbols, op: str, values: Range, above: Node, body: Node) -> Value:
@@ -63,7 +59,7 @@ def _summed(reader: Symbols, op: str, values: Range, above: Node, body: Node) ->
     else:
         members = reader.term(values.condition.args[1]) if values.condition else None
         if members is not None:
-            meaning = _like(reader.new_variable(name), opaque("#1_{(#2)}", [members, counter]))
+            meaning = shaped_like(reader.new_variable(name), opaque("#1_{(#2)}", [members, counter]))
         if members is None or (members.op == "var" and members not in reader.bound.values()):
             low, high = ONE, variable(f"N_{{{key(name)}}}" if members is None else f"|{members.name}|", "natural")
             reader.inferred[high.name] = "natural"
@@ -76,7 +72,7 @@ def _summed(reader: Symbols, op: str, values: Range, above: Node, body: Node) ->
     (term,) = columns([value])
     function = make("lambda", counter, term)
     if op == "product" and term.sort != "number":
-        return _like(term, opaque(r"\prod_{#2}^{#3} #1", [function, low, high]))
+        return shaped_like(term, opaque(r"\prod_{#2}^{#3} #1", [function, low, high]))
     total = make(op, function, low, high)
     return Row(total) if isinstance(value, Row) else total
 
@@ -120,7 +116,7 @@ def integral(reader: Symbols, node: Node) -> Term:
         return make("integral", function, reader.term(below), reader.term(above))
     # With no limits it may be an antiderivative, which still depends on the variable.
     parts = [function, make("lambda", bound, bound), *[reader.term(measure)] * (not below.text)]
-    return _like(term, reader.labelled(node.text, parts, below, above, r" #1 \,\mathrm{d}#2"))
+    return shaped_like(term, reader.labelled(node.text, parts, below, above, r" #1 \,\mathrm{d}#2"))
 
 
 def derivative(reader: Symbols, body: Node, name: Node) -> Term:
@@ -134,14 +130,15 @@ def derivative(reader: Symbols, body: Node, name: Node) -> Term:
     ):
         return make("diff", make("lambda", point, term), point)
     derived = opaque(r"\frac{\partial}{\partial #2}(#1)", closed([term, point]))
-    return _like(term if point.sort == "number" else point, derived)
+    return shaped_like(term if point.sort == "number" else point, derived)
 
 
 def gradient(reader: Symbols, operator: Node, argument: Node) -> Term:
     (below, above), term = operator.args, reader.term(argument)
-    if operator.text == r"\nabla" and term.op == "call" and not above.text:
-        if not below.text or (below.args and shape(below.args[0]) == shape(argument.args[1].args[0])):
-            return make("grad", *term.args)
+    called = term.op == "call" and argument.kind == "call"
+    whole = called and (not below.text or (below.args and shape(below.args[0]) == shape(argument.args[1].args[0])))
+    if operator.text == r"\nabla" and whole and not above.text:
+        return make("grad", *term.args)
     if term.op == "opaque" and argument.kind == "call" and not below.text:
         derived = opaque(f"{operator.text}{f'^{{{above.text}}}' * bool(above.text)} {term.name}", term.args)
     else:
@@ -162,7 +159,7 @@ def evaluated(reader: Symbols, bar: Node, body: Node) -> Term:
         if term.op == "diff":
             return at(make("lambda", bound, term), reader.term(point.args[1]))
     term = reader.term(body)
-    return _like(term, reader.labelled(r"\left.(#1)\right|", closed([term]), below, above))
+    return shaped_like(term, reader.labelled(r"\left.(#1)\right|", closed([term]), below, above))
 
 
 def series(reader: Symbols, nodes: Sequence[Node]) -> Value:
@@ -172,10 +169,11 @@ def series(reader: Symbols, nodes: Sequence[Node]) -> Value:
     for gap in reversed(gaps):
         before = [term for place, term in enumerate(terms[:gap]) if place not in gaps][-2:]
         after = terms[gap + 1 : gap + 2]
-        if len(gaps) == 1 and before and after and (found := _pattern(before, after[0])):
+        one_sign = len({node.kind == "minus" for node in nodes[gap - 1 : gap + 2]}) == 1
+        if len(gaps) == 1 and before and after and one_sign and (found := _pattern(before, after[0])):
             terms[gap - found[0] : gap + 2] = [found[1]]
         else:
-            rest = _like([*before, *after, ONE][0], opaque(r"\cdots", [*before, *after]))
+            rest = shaped_like([*before, *after, ONE][0], opaque(r"\cdots", [*before, *after]))
             terms[gap] = -rest if nodes[gap].kind == "minus" else rest
     return join("add", terms)
 

@@ -63,7 +63,7 @@ def whole(tokens: list[Token]) -> Node:
     body, conditions, remarks = _lay_out(tokens)
     for remark in remarks:
         said = " ".join(words(token) or token.text for token in remark)
-        if not re.match(r"[(\[]|(by|since|because|using|from)\b", said, re.IGNORECASE) or re.match(
+        if not re.match(r"[(\[]|(by|since|because|using|from|a\.s|almost surely)\b", said, re.IGNORECASE) or re.match(
             r"\W*(if|for)\b", said
         ):
             raise InputError(f'the words "{said}" are not read; put a remark in parentheses', remark[0].start)
@@ -221,9 +221,8 @@ def _without_gaps(row: list[Token], depth: int) -> list[Token]:
         before = kept[-1].text if kept else "+"
         divides = token.text == r"\quad" or _related(kept)
         beside = {before, following}
-        if place in outer and divides and not beside & (_JOINING | LOGIC) and before != r"\quad":
-            kept.append(token._replace(text=r"\quad"))
-        elif place in outer and before == "," and following == "-":
+        between = divides and not beside & (_JOINING | LOGIC) and before != r"\quad"
+        if place in outer and (between or (before, following) == (",", "-")):
             kept.append(token._replace(text=r"\quad"))
     return kept
 

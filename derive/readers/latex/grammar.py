@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.macros import Fault
-from derive.readers.latex.syntax import NOTHING, Node, bound_by, is_plain, items, key, occurs, over
+from derive.readers.latex.syntax import NOTHING, Node, bound_by, is_plain, items, key, occurs, over, span
 from derive.readers.latex.tokens import Token, spell
 from derive.readers.latex.typesetting import words
 from derive.terms import InputError, LimitError, limits
@@ -22,6 +22,7 @@ LOGIC = frozenset((*known.PHRASES.values(), *known.CONNECTIVES))
 BINARY = frozenset(("+", "-", "/", *known.TIMES, *known.LOOSE_OPERATORS, *known.TIGHT_OPERATORS))
 PROPERTIES = {"-Lipschitz": "lipschitz", "-smooth": "smooth", "-strongly convex": "strongly_convex"}
 _ENDS_A_RUN = CLOSERS | SEPARATORS | LOGIC | known.RELATIONS | known.LOOSE_OPERATORS | {"+", "-", "", "&", "\\\\"}
+_NESTED_CHAINS = 10
 _INDEX = re.compile(r"\((?:[a-zA-Z]|\\[a-z]+|\d+)(?:_\{\w+\})?(?:[-+]\d+|,\w+)*\)")
 _WORD = re.compile(r"\\(?:mathrm|mathsf|mathtt|text|operatorname)\{(.*)\}")
 
@@ -179,6 +180,8 @@ class Parser:
                 if (self.open or self.depth) and sign in (":", "|", r"\mid", r"\suchthat")
                 else self.chain()
             )
+        if len(parts) > 1 and set(separators) == {","} and _is_range_of(parts[-1], parts[-2]):
+            return over("forall", [parts[-1], parts[0] if len(parts) == 2 else over("and", parts[:-1])])
         return parts[0] if len(parts) == 1 else over("list", parts, " ".join(separators))
 
     def divides(self) -> bool:
@@ -210,6 +213,9 @@ class Parser:
             links.append(over("relation", [left, right, *fixed], sign))
             left = right
         for before, _ in pairwise(links):
+            # Two links share their middle, so chains inside chains would double in size at each level.
+            if self.depth > _NESTED_CHAINS:
+                raise LimitError("a chain of relations is nested too deeply", before.start)
             refuse_unclear_middle(before.args[1])
         return left if not links else links[0] if len(links) == 1 else over("and", links)
 
@@ -259,9 +265,8 @@ class Parser:
                 if self.take("-"):
                     parts.append(self.since(token, "minus", "", self.item()))
                     continue
-            elif token.text in known.BARS and self.peek(1) in ("+", "-") and len(parts) > 1:
-                if any(part.text == f"{token.text} {token.text}" for part in parts[:-1]):
-                    raise InputError(r"it is unclear which bars pair up; write \left and \right", token.start)
+            elif self.peek(1) in ("+", "-") and any(part.text == f"{token.text} {token.text}" for part in parts[:-1]):
+                raise InputError(r"it is unclear which bars pair up; write \left and \right", token.start)
             parts.append(self.item())
         return over("run", parts) if len(parts) > 1 or parts[0].kind == "operator" else parts[0]
 
@@ -398,6 +403,10 @@ class Parser:
             text += self.pop().text
         if re.match(r"0\d\d$", text):
             raise InputError(r"a comma in a number is read as a list; write 1{,}000 or 1000", first.start)
+        following = self.tokens[self.place - 1 : self.place + 3]
+        glued = all(before.end == after.start for before, after in pairwise(following[:3]))
+        if glued and re.match(r"e-?[0-9]", "".join(token.text for token in following[1:])):
+            raise InputError(r"this may be a power of ten; write \cdot 10^{...}, or a space before the e", first.start)
         if text in ("0", "1") and self.peek() == "_":
             return self.since(first, "name", rf"\mathbf{{{text}}}", NOTHING, NOTHING, NOTHING)
         return self.since(first, "number", text)
@@ -477,6 +486,14 @@ def refuse_unclear_middle(side: Node) -> None:
     r"""In `x > 0 \wedge y > 0` the middle of the chain is no minimum."""
     if side.kind == "opaque" and re.search(r"\\wedge|\\vee", side.text):
         raise InputError(r"\wedge and \vee may join numbers or statements; write \min, \max, \land or \lor", side.start)
+
+
+def _is_range_of(last: Node, statement: Node) -> bool:
+    r"""Whether a statement ends as in `a_i > 0, i = 1, \dots, n`, which speaks of every i."""
+    if last.kind != "relation" or statement.kind not in ("relation", "and") or not is_plain(last.args[0]):
+        return False
+    counted = last.text in ("=", r"\in") and span(last.args[1]) is not None
+    return counted and occurs(key(last.args[0]), statement)
 
 
 def _is_digit(text: str) -> bool:

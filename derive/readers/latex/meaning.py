@@ -3,17 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from derive.readers.latex import binders, statements
+from derive.readers.latex import binders, operators, statements
 from derive.readers.latex import vocabulary as known
-from derive.readers.latex.inference import is_shapeless
+from derive.readers.latex.guesses import is_shapeless
 from derive.readers.latex.products import Row, Value, as_term, columns, linear, multiply, transposed
-from derive.readers.latex.scope import EIGENVALUES, ORDERS_OF_GROWTH
-from derive.readers.latex.symbols import Symbols, closed
-from derive.readers.latex.syntax import NOTHING, TRANSPOSES, Node, is_dots, items, key, shape
+from derive.readers.latex.symbols import Symbols, closed, shaped_like
+from derive.readers.latex.syntax import NOTHING, TRANSPOSES, Node, is_dots, items, key, shape, slots
 from derive.readers.text import read_literal
-from derive.terms import ONE, OO, RANDOM_KINDS, E, InputError, Term, make, number, opaque
+from derive.terms import ONE, OO, E, InputError, Term, make, opaque
 
 _STATEMENTS = ("relation", "and", "or", "not", "implies", "iff", "forall", "exists")
+_SIGN_KEEPING = ("num", "add", "mul", "div", "pow", "sqrt")
 _NORMS = {
     "vector": {"": "norm", "2": "norm", "1": "norm1", r"\infty": "norminf"},
     "matrix": {"": "opnorm", "2": "opnorm", "op": "opnorm", "F": "fronorm", "Fro": "fronorm", "Frob": "fronorm"},
@@ -23,6 +23,7 @@ _NORMS = {
 
 class Reader(Symbols):
     def value(self, node: Node) -> Value:
+        self.spend()
         try:
             value = self.meaning(node)
         except InputError as error:
@@ -74,14 +75,14 @@ class Reader(Symbols):
             case "bracket", _:
                 return self.bracket(node)
             case "list", parts:
-                terms = [self.term(part) for part in parts]
-                if items(node) == parts and all(term.sort == "truth" for term in terms):
-                    return make("and", *terms)
-                return opaque(_slots(node), terms)
+                listed = [self.term(part) for part in parts]
+                if set(node.text.split()) <= {",", ";"} and all(term.sort == "truth" for term in listed):
+                    return statements.together(self, listed)
+                return opaque(slots(node), listed)
             case "call", (name, bracket):
                 return self.call(name, bracket)
             case "apply", (operator, argument):
-                return self.applied(operator, argument)
+                return operators.applied(self, operator, argument)
             case "big", (operator, body):
                 return binders.big(self, operator, body)
             case "integral", _:
@@ -104,22 +105,15 @@ class Reader(Symbols):
         if template.startswith(tuple(known.ACCENTS)):
             terms = closed(terms)
         like = next((term for term in terms if term.sort in ("vector", "matrix") and "cases" not in template), ONE)
-        return opaque(template, terms, like.sort, like.dims)
+        return shaped_like(like, opaque(template, terms))
 
     def root(self, inside: Term, degree: Term) -> Term:
-        """An odd root is defined for negative numbers too."""
-        if (
-            degree.op == "num"
-            and degree.value % 2 == 1
-            and not (inside.op == "var" and inside.kind.name in ("positive", "nonnegative"))
-        ):
-            options = [
-                "an odd root is of a number that is not negative",
-                "an odd root of a negative number is negative",
-            ]
-            if self.choose("odd root", options):
-                size = make("abs", inside)
-                return ((size + inside) / 2) ** (1 / degree) - ((size - inside) / 2) ** (1 / degree)
+        """An odd root is defined for negative numbers too. Where signs are only guessed, that is left aside."""
+        odd = degree.op == "num" and degree.value % 2 == 1
+        signed = any(part.op not in _SIGN_KEEPING and not _is_unsigned(part) for part in inside.walk())
+        if odd and signed and not self.guesses:
+            size = make("abs", inside)
+            return ((size + inside) / 2) ** (1 / degree) - ((size - inside) / 2) ** (1 / degree)
         return inside ** (1 / degree)
 
     def product(self, parts: Sequence[Node]) -> Value:
@@ -153,9 +147,7 @@ class Reader(Symbols):
                 raise InputError(f"the superscript {power.text} is not read", power.start)
             return opaque(f"#1^{{{power.text}}}", closed([base]) if "'" in power.text else [base], base.sort, base.dims)
         exponent = self.term(power)
-        if base.sort == "matrix" and exponent.free:
-            return opaque("#1^{#2}", [base, exponent], base.sort, base.dims)
-        if base.sort == "vector" and self.guesses:
+        if (base.sort == "matrix" and exponent.free) or (base.sort == "vector" and self.guesses):
             return opaque("#1^{#2}", [base, exponent], base.sort, base.dims)
         return make("exp", exponent) if base is E else make("pow", base, exponent)
 
@@ -214,7 +206,7 @@ class Reader(Symbols):
             if opening == "(" and all(term.sort == "truth" for term in terms):
                 return make("and", *terms)
             builder = opening == r"\{" and items(inside) != inside.args
-            return opaque(f"{opening} {_slots(inside, builder)} {closing}", closed(terms) if builder else terms)
+            return opaque(f"{opening} {slots(inside, builder)} {closing}", closed(terms) if builder else terms)
         value = self.value(inside)
         if opening in ("(", "[", "{") or (
             opening == r"\{" and inside.kind in ("sum", "minus", "product", "frac", "big")
@@ -226,88 +218,27 @@ class Reader(Symbols):
             return make("norm", term)
         if op and term.sort == "number":
             return make(op, term)
-        return opaque(f"{opening} #1 {closing.replace(chr(92) + 'right.', '')}", [term])
+        return opaque(f"{opening} #1 " + closing.replace(r"\right.", ""), [term])
 
     def call(self, name: Node, bracket: Node) -> Value:
         inside, spelling = bracket.args[0], key(name)
         arguments = [self.term(part) for part in (inside.args if inside.kind == "list" else (inside,))]
         power = name.args[2]
         if not self.scope.declares(spelling):
-            if spelling in EIGENVALUES and len(arguments) == 1:
-                return self.raised(make(EIGENVALUES[spelling], *arguments), power)
-            if ORDERS_OF_GROWTH.fullmatch(spelling) and len(arguments) == 1 and not self.depends(name):
+            if spelling in known.EIGENVALUES and len(arguments) == 1:
+                return self.raised(make(known.EIGENVALUES[spelling], *arguments), power)
+            if known.ORDERS_OF_GROWTH.fullmatch(spelling) and len(arguments) == 1 and not self.depends(name):
                 return self.raised(opaque(f"{spelling}(#1)", arguments), power)
         opening, closing = bracket.text.split()
-        template = f"{opening}{_slots(inside) if inside.kind == 'list' else '#1'}{closing}"
+        template = f"{opening}{slots(inside) if inside.kind == 'list' else '#1'}{closing}"
         if power.text and not power.text.isdigit():
             return self.called(name, template, arguments, whole=True)
         return self.raised(self.called(name, template, arguments), power)
 
-    def applied(self, operator: Node, argument: Node) -> Value:
-        name, (below, above) = operator.text, operator.args
-        bracketed = argument.kind == "bracket" and argument.text in ("( )", "[ ]", r"\{ \}")
-        inside = argument.args[0] if bracketed else argument
-        if name in (r"\nabla", r"\partial"):
-            return binders.gradient(self, operator, argument)
-        if name == r"\rvert":
-            return binders.evaluated(self, operator, argument)
-        if name == known.EXPECTATION and inside.kind != "list" and not above.text:
-            if below.text == (self.guesses.expectation if self.guesses else ""):
-                return linear("expect", [self.value(inside)])
-        terms = [self.term(part) for part in (inside.args if inside.kind == "list" else (inside,))]
-        plain = inside.kind != "list" or items(inside) == inside.args
-        result = self.known_operator(name, terms, below) if plain and (not above.text or above.text.isdigit()) else None
-        if result is not None:
-            return self.raised(result, above)
-        slots = _slots(inside, name in known.EXTREMA) if inside.kind == "list" else "#1"
-        fence = r"\{{{}\}}" if name in known.EXTREMA else "[{}]" if name == known.EXPECTATION else "({})"
-        term = self.labelled(name, closed(terms) if name in known.EXTREMA else terms, below, above, fence.format(slots))
-        like = terms[0] if name == known.EXPECTATION and terms[0].sort in ("vector", "matrix") else None
-        if like:
-            return opaque(term.name, term.args, like.sort, like.dims)
-        return term
 
-    def known_operator(self, name: str, terms: list[Term], below: Node) -> Term | None:
-        sorts = {term.sort for term in terms}
-        if name == r"\log" and below.text and sorts == {"number"} and len(terms) == 1:
-            return make("log", *terms) / make("log", self.term(below))
-        if below.text and below.text != (self.guesses.expectation if self.guesses and "operatorname" in name else ""):
-            return None
-        if name in known.EXTREMA:
-            listed = (
-                len(terms) > 1
-                and sorts == {"number"}
-                and "arg" not in name
-                and not any(t.name == r"\dots" for t in terms if t.op == "opaque")
-            )
-            return make("min" if name in (r"\min", r"\inf") else "max", *terms) if listed else None
-        if name in known.FUNCTIONS:
-            if self.guesses and sorts != {"number"}:
-                return None
-            reciprocal = {r"\sec": "cos", r"\csc": "sin"}.get(name)
-            op = reciprocal or known.FUNCTIONS[name]
-            return None if not op else number(1) / make(op, *terms) if reciprocal else make(op, *terms)
-        if name == r"\operatorname{Tr}":
-            return make("trace", *terms) if sorts == {"matrix"} else None
-        if name == r"\Pr":
-            random = any(
-                free.kind.name in RANDOM_KINDS and free.name not in self.inferred for t in terms for free in t.free
-            )
-            declared = not self.guesses or all(free.name not in self.inferred for term in terms for free in term.free)
-            return (
-                make("prob", terms[0] if len(terms) == 1 else make("and", *terms))
-                if random and declared and sorts == {"truth"}
-                else None
-            )
-        op = {(r"\operatorname{Var}", 1): "variance", (r"\operatorname{Cov}", 2): "cov"}.get((name, len(terms)))
-        return make(op, *terms) if op and sorts == {"number"} else None
+def _is_unsigned(term: Term) -> bool:
+    return term.op == "var" and term.kind.name in ("positive", "nonnegative", "natural", "dimension")
 
 
 def _is_ellipsis(term: Node) -> bool:
     return is_dots(term.args[0] if term.kind == "minus" else term)
-
-
-def _slots(listing: Node, of_a_set: bool = False) -> str:
-    signs = listing.text.replace(r"\suchthat", ":").replace(r"\mid", ":" if of_a_set else r"\mid").split()
-    separators = [sign if sign in ",;" else " " + sign for sign in signs]
-    return "#1" + "".join(f"{sign} #{count}" for count, sign in enumerate(separators, 2))

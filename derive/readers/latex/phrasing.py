@@ -1,7 +1,7 @@
 r"""What governs what in a run of factors: calls, slashes, the arguments of operators, and the reach of a sum.
 
-Where usual readings differ, as in `1/2n`, `\log d/n` or `\sum_k a_k + c`, a `Chooser` picks one, and `each_reading` goes
-through all its picks. Pieces that are typed alike are read alike.
+Where usual readings differ, as in `1/2n`, `\log d/n` or `\sum_k a_k + c`, a `Chooser` picks one, and `each_reading`
+goes through all its picks. Pieces that are typed alike are read alike.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -25,13 +25,20 @@ from derive.readers.latex.syntax import (
 from derive.terms import InputError, LimitError
 
 READINGS = 64
+_WORK = 300_000
 Result = TypeVar("Result")
 
 
 class Chooser:
-    def __init__(self, picks: Sequence[int] = ()) -> None:
+    def __init__(self, picks: Sequence[int] = (), work: int = _WORK) -> None:
         self.picks = picks
+        self.work = work
         self.asked: dict[str, tuple[int, Sequence[str]]] = {}
+
+    def spend(self) -> None:
+        self.work -= 1
+        if self.work < 0:
+            raise LimitError("the formula and its readings are too large", 0)
 
     def choose(self, question: str, options: Sequence[str]) -> int:
         if len(options) == 1:
@@ -47,8 +54,9 @@ class Chooser:
 def each_reading(read: Callable[[Chooser], Result]) -> Iterator[tuple[Result | InputError, tuple[str, ...]]]:
     """What `read` gives or raises under each set of picks, the fewest departures from the first options first."""
     waiting: list[list[int]] = [[]]
+    chooser = Chooser()
     for picks in waiting:
-        chooser = Chooser(picks)
+        chooser = Chooser(picks, chooser.work)
         try:
             yield read(chooser), chooser.choices
         except LimitError:
@@ -209,9 +217,9 @@ class Phraser:
             return derivative
         if item.kind == "number" and parts and parts[0].kind == "frac" and item.text.isdigit():
             top, bottom = parts[0].args
-            if top.kind == bottom.kind == "number" and float(top.text) < float(bottom.text):
-                if self.choose("mixed", ["a number multiplies the fraction after it", "it is a mixed number"]):
-                    return over("sum", [item, parts.pop(0)])
+            proper = top.kind == bottom.kind == "number" and float(top.text) < float(bottom.text)
+            if proper and self.choose("mixed", ["a number multiplies the fraction after it", "it is a mixed number"]):
+                return over("sum", [item, parts.pop(0)])
         return self.phrase(item)
 
     def as_operator(self, name: Node, bracket: Node | None) -> str:
@@ -303,10 +311,10 @@ class Phraser:
                 return _product(factors)
             while more():
                 factors.append(self.factor(parts))
-        if name in known.FUNCTIONS and parts[1:] and parts[0].text == "/" and parts[1].kind != "operator":
-            if self.choose("slash " + question, [f"{name} ends at the slash", f"{name} applies to the quotient"]):
-                parts.pop(0)
-                return over("frac", [_product(factors), self.factor(parts)])
+        slash = name in known.FUNCTIONS and parts[1:] and parts[0].text == "/" and parts[1].kind != "operator"
+        if slash and self.choose("slash " + question, [f"{name} ends at the slash", f"{name} applies to the quotient"]):
+            parts.pop(0)
+            return over("frac", [_product(factors), self.factor(parts)])
         return _product(factors)
 
     def derivative(self, fraction: Node, parts: list[Node] | None) -> Node | None:
@@ -322,9 +330,8 @@ class Phraser:
             return None
         order = top[0].args[-1].text
         variables = [self.phrase(part) for part in bottom if not _is_d(part)]
-        if len(variables) == 1 and order in ("2", "3", "4") and variables[0].kind == "name":
-            if variables[0].args[2].text == order:
-                variables, order = [variables[0].having(2, NOTHING)] * int(order), ""
+        if order in ("2", "3", "4") and [name.args[2].text for name in variables if name.kind == "name"] == [order]:
+            variables, order = [variables[0].having(2, NOTHING)] * int(order), ""
         if not variables or not all(map(is_plain, variables)) or order not in ("", str(len(variables))):
             raise InputError("this derivative is not read", fraction.start)
         for variable in reversed(variables):

@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.grammar import formula
+from derive.readers.latex.guesses import Guesses
 from derive.readers.latex.macros import Macros
 from derive.readers.latex.syntax import TRANSPOSES, Node, as_increment, bracket_in, is_plain, key
 from derive.readers.latex.typesetting import typeset
 from derive.terms import InputError, Term, declare, named, substitute
 from derive.terms.spelling import latex_name
 
-ORDERS_OF_GROWTH = re.compile(r"(\\tilde\{)?(O|o|\\mathcal\{O\}|\\Omega|\\omega|\\Theta)\}?(_\{.*\})?")
-EIGENVALUES = {r"\lambda_{min}": "lambda_min", r"\lambda_{max}": "lambda_max"}
 Meaning = Term | Callable[..., Term]
 
 
@@ -32,23 +31,6 @@ class Abbreviation(NamedTuple):
         if [(arg.sort, arg.dims) for arg in arguments] != [(arg.sort, arg.dims) for arg in self.parameters]:
             raise InputError(f"{self.name} is defined for other arguments")
         return named(self.name, substitute(self.body, dict(zip(self.parameters, arguments, strict=True))), arguments)
-
-
-class Guesses:
-    """What use shows of undeclared names. A function's key ends in (), and a family's has slots for its indices."""
-
-    def __init__(self) -> None:
-        self.sorts: dict[str, str] = {}
-        self.kinds: dict[str, str] = {}
-        """integer, natural or psd, where the sort does not say enough."""
-        self.random: set[str] = set()
-        self.families: set[str] = set()
-        self.counters: set[str] = set()
-        self.called: set[str] = set()
-        self.bare: set[str] = set()
-        self.expectation = ""
-        """The subscript of the expectation, if all have the same one and so it tells nothing."""
-        self.euler = False
 
 
 def canonical(name: str, macros: Macros | None = None) -> str:
@@ -138,10 +120,10 @@ class Scope:
             return (True,)
         if self.is_function(spelling) or (value is None and self.is_function(spelling.rstrip("'"))):
             return (True,) if not has_value or is_plain(inside) else (True, False)
-        if value is None and (spelling in EIGENVALUES or name.text.startswith(r"\operatorname")):
+        if value is None and (spelling in known.EIGENVALUES or name.text.startswith(r"\operatorname")):
             return (True,)
         guesses = self.guesses
-        if value is None and ORDERS_OF_GROWTH.fullmatch(spelling) and not (guesses and spelling in guesses.bare):
+        if value is None and known.ORDERS_OF_GROWTH.fullmatch(spelling) and not (guesses and spelling in guesses.bare):
             return (True,)
         if guesses is None or name.args[2].text in TRANSPOSES or spelling in guesses.counters:
             return (False,)

@@ -24,6 +24,17 @@ def statement(reader: Symbols, node: Node) -> Term:
     return join("and", [_relation(reader, sign, one, other, below) for one in lefts for other in rights])
 
 
+def together(reader: Symbols, listed: list[Term]) -> Term:
+    """Statements with commas between them. `0 < a, b < 1` may put both letters between the bounds."""
+    first, second = listed[0], listed[-1]
+    if len(listed) == 2 and ({first.op, second.op} <= {"lt", "le"} or {first.op, second.op} <= {"gt", "ge"}):
+        (low, one), (other, high) = first.args, second.args
+        letters = one.op == other.op == "var" and one is not other and not low.op == high.op == "var"
+        if letters and reader.choose("bounds", ["a comma divides two statements", "both letters have both bounds"]):
+            return make("and", first, make(first.op, low, other), make(second.op, one, high), second)
+    return make("and", *listed)
+
+
 def _relation(reader: Symbols, sign: str, left: Node, right: Node, below: Node) -> Term:
     if sign in known.CONVERSES:
         sign, left, right = known.CONVERSES[sign], right, left

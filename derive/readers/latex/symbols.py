@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from derive.readers.latex.inference import guess_key, is_iteration, is_member
+from derive.readers.latex.guesses import guess_key, is_iteration, is_member
 from derive.readers.latex.phrasing import Chooser
 from derive.readers.latex.products import Value, as_term, transposed
 from derive.readers.latex.scope import Scope
@@ -17,6 +17,7 @@ from derive.terms import (
     E,
     InputError,
     Term,
+    describe,
     identity,
     make,
     number,
@@ -46,16 +47,25 @@ def abstracted(variables: Sequence[Term], body: Term) -> Term:
     return body
 
 
+def shaped_like(model: Term, term: Term) -> Term:
+    """An opaque term, with the shape of the model if that is a vector or a matrix."""
+    return opaque(term.name, term.args, model.sort, model.dims) if model.sort in ("vector", "matrix") else term
+
+
 class Symbols(ABC):
     def __init__(self, scope: Scope, chooser: Chooser) -> None:
         self.scope = scope
         self.guesses = scope.guesses
         self.choose = chooser.choose
+        self.spend = chooser.spend
         self.bound: dict[str, Term] = {}
         self.inferred: dict[str, str] = {}
 
     @abstractmethod
     def value(self, node: Node) -> Value: ...
+
+    @abstractmethod
+    def raised(self, base: Value, power: Node) -> Value: ...
 
     def term(self, node: Node) -> Term:
         return as_term(self.value(node))
@@ -161,10 +171,8 @@ class Symbols(ABC):
             return PI
         if name.text == r"\mathbf{0}":
             return number(0)
-        if _IDENTITY.fullmatch(spelling) and not self.depends(name):
-            if not self.guesses or self.guesses.sorts.get(guess_key(name, self.guesses)) == "matrix":
-                return identity()
-        return None
+        matrix = not self.guesses or self.guesses.sorts.get(guess_key(name, self.guesses)) == "matrix"
+        return identity() if matrix and _IDENTITY.fullmatch(spelling) and not self.depends(name) else None
 
     def guessed(self, name: Node, whole: bool) -> Term:
         assert self.guesses is not None
@@ -211,7 +219,7 @@ class Symbols(ABC):
             raise self.undeclared(name)
         if not self.guesses and function is not None:
             raise InputError(
-                f"{spelling} is declared {function.kind.name if function.op == 'var' else 'otherwise'}, so it takes no such arguments",
+                f"{spelling} is {describe(function)}, so it takes no such arguments",
                 name.start,
             )
         guess = guess_key(name, self.guesses) + "()" if self.guesses else ""

@@ -150,10 +150,11 @@ def read_range(tree: Node) -> Range:
     if tree.kind == "relation" and all(is_plain(item) for item in items(tree.args[0])):
         variables, values = items(tree.args[0]), tree.args[1]
         ends = span(values) if tree.text in ("=", r"\in") else None
-        return Range(variables, *(ends or (values if tree.text == "=" else None, None)), tree)
+        low, high = ends or (values if tree.text == "=" else None, None)
+        return Range(variables, low, high, tree)
     if tree.kind == "and" and [part.text for part in tree.args] == [r"\le", r"\le"]:
         (low, middle), (again, high) = tree.args[0].args[:2], tree.args[1].args[:2]
-        if middle is again and all(is_plain(item) for item in items(middle)):
+        if middle == again and all(is_plain(item) for item in items(middle)):
             return Range(items(middle), low, high, tree)
     if tree.kind in ("list", "and") and all(read_range(part).variables for part in tree.args):
         parts = tree.args[:1] if tree.text.startswith((":", r"\mid", r"\suchthat")) else tree.args
@@ -209,3 +210,10 @@ def occurs(name: str, node: Node) -> bool:
         if occurs(name, part):
             return True
     return False
+
+
+def slots(listing: Node, of_a_set: bool = False) -> str:
+    """A list as a template. In a set, a bar and a colon mean the same."""
+    signs = listing.text.replace(r"\suchthat", ":").replace(r"\mid", ":" if of_a_set else r"\mid").split()
+    separators = [sign if sign in ",;" else " " + sign for sign in signs]
+    return "#1" + "".join(f"{sign} #{count}" for count, sign in enumerate(separators, 2))

@@ -1,8 +1,8 @@
 r"""From what was typed to what is seen on the page: one spelling for each symbol, and no trace of the layout.
 
 After this pass braces enclose arguments only, and every argument has them. A letter in a font, an upright word and a
-stretch of text are one token each (`\mathbf{x}`, `\mathrm{gap}`, `\text{for all}`), a sized bar says whether it opens or
-closes, and `&`, `\\` and `\quad` are left for the splitting of displays.
+stretch of text are one token each (`\mathbf{x}`, `\mathrm{gap}`, `\text{by Jensen}`), a sized bar says whether it opens
+or closes, and `&`, `\\` and `\quad` are left for the splitting of displays.
 """
 
 import re
@@ -146,15 +146,8 @@ class _Page:
         inside = self.inner(self.stream.until("}", brace), brace)
         if [token.text for token in inside] == [","] and self.in_a_numeral():
             return []
-        if self.stream.peek() not in ("^", "_") or len(inside) < 2:
-            return inside
-        depth = 0
-        for token in inside:
-            depth += (token.text in (*known.PAIRS, "{")) - (token.text in (*known.PAIRS.values(), "}"))
-            if token.text in ("+", "-") and not depth and inside[0].text not in known.BARS:
-                raise InputError(
-                    "braces are not printed, so this script seems to be on the last term alone", brace.start
-                )
+        if self.stream.peek() in ("^", "_") and _is_a_sum(inside):
+            raise InputError("braces are not printed, so this script seems to be on the last term alone", brace.start)
         return inside
 
     def in_a_numeral(self) -> bool:
@@ -265,6 +258,10 @@ class _Page:
             self.stream.argument(self.stream.rest.pop())
         if not inside or inside[0].text in ("+", "-") or any(token.text in known.RELATIONS for token in inside):
             return inside
+        before, after = self.seen[-1].text if self.seen else "+", self.stream.peek()
+        factor = before == "-" or before.isalnum() or before == ")" or after.isalnum() or after in ("(", "^")
+        if factor and _is_a_sum(inside):
+            raise InputError("a brace is no bracket, so it is unclear whether it groups; add brackets", brace.start)
         return [brace._replace(text=r"\underbrace"), *_braced(inside, brace)]
 
     def stacked(self, command: Token, label: list[Token], base: list[Token]) -> list[Token]:
@@ -356,7 +353,17 @@ class _Page:
         return [command._replace(text=rf"\begin{{{name}}}" if command.text == r"\begin" else r"\end")]
 
 
-_PROSE = frozenset("since because by as otherwise else is to in on of given all some any every each true false".split())
+_PROSE = known.listed("since because by as otherwise else is to in on of given all some any every each true false")
+
+
+def _is_a_sum(tokens: list[Token]) -> bool:
+    depth, in_bars = 0, False
+    for token in tokens:
+        depth += (token.text in (*known.PAIRS, "{")) - (token.text in (*known.PAIRS.values(), "}"))
+        in_bars ^= token.text in known.BARS
+        if token.text in ("+", "-") and not depth and not in_bars and len(tokens) > 1:
+            return True
+    return False
 
 
 def _word(font: str, word: str, place: Token) -> Token:

@@ -1,10 +1,16 @@
 """The commands that the reader knows, by what they do. A command that is in none of these tables is refused."""
 
+import re
+
 from derive.terms import spelling
 
 
+def listed(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def _commands(words: str) -> frozenset[str]:
-    return frozenset("\\" + word for word in words.split())
+    return frozenset("\\" + word for word in listed(words))
 
 
 LETTERS = _commands(" ".join(spelling.LETTERS))
@@ -22,15 +28,17 @@ SYNONYMS = {
         r"\implies": "Rightarrow Longrightarrow therefore", r"\iff": "Leftrightarrow Longleftrightarrow",
         r"\impliedby": "Leftarrow Longleftarrow", r"\lnot": "neg",
         r"\dots": "ldots cdots dotsc dotsb dotsm dotsi dotso hdots", r"\setminus": "backslash smallsetminus",
-        r"\emptyset": "varnothing", r"\top": "intercal", r"\perp": "bot", r"\dagger": "dag", r"\cdot": "cdotp centerdot",
+        r"\emptyset": "varnothing", r"\top": "intercal", r"\perp": "bot", r"\dagger": "dag",
+        r"\cdot": "cdotp centerdot",
         "*": "ast star", "'": "prime", "/": "div slash", "|": "vert", r"\|": "Vert", r"\{": "lbrace", r"\}": "rbrace",
         "[": "lbrack", "]": "rbrack", "(": "lparen", ")": "rparen", "^": "sp", "_": "sb", "\\\\": "cr newline",
         r"\frac": "dfrac tfrac cfrac nicefrac sfrac", r"\binom": "dbinom tbinom", r"\log": "ln",
         r"\hat": "widehat", r"\tilde": "widetilde", r"\bar": "overline widebar", r"\check": "widecheck",
-        r"\vec": "overrightarrow", r"\mathbf": "boldsymbol bm pmb bold mathbold symbf", r"\mathbb": "mathds mathbbm Bbb",
+        r"\vec": "overrightarrow", r"\mathbf": "boldsymbol bm pmb bold mathbold symbf",
+        r"\mathbb": "mathds mathbbm Bbb",
         r"\mathrm": "mathup", r"\quad": "qquad hfill", r"\bmod": "mod", r"\operatorname": "operatornamewithlimits",
         r"\text": "textrm textnormal textup textit textbf textsf texttt textsc emph mbox hbox",
-        **{rf"\{letter}": f"var{letter}" for letter in "Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega".split()},
+        **{rf"\{letter}": f"var{letter}" for letter in spelling.LETTERS if letter.istitle()},
     }.items()
     for word in words.split()
 }  # fmt: skip
@@ -54,11 +62,11 @@ WRAPPERS = _commands(
 )
 """Each shows its argument as it is."""
 SIZES = _commands(" ".join(size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")))
-LAYOUTS = frozenset(
+LAYOUTS = listed(
     "aligned align split gathered gather multline multlined equation alignedat alignat eqnarray flalign subarray "
-    "displaymath".split()
+    "displaymath"
 )
-MATRICES = frozenset("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array cases dcases rcases".split())
+MATRICES = listed("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array cases dcases rcases")
 
 PAIRS = {
     "(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil",
@@ -106,22 +114,25 @@ EXTREMA = _commands("min max sup inf") | {r"\operatorname{argmin}", r"\operatorn
 BIG_OPERATORS = EXTREMA | _commands("sum prod lim limsup liminf bigcup bigcap bigoplus bigotimes")
 INTEGRALS = _commands("int iint iiint oint")
 WORDS = _commands("det dim ker deg gcd arg Re Im angle") | {
-    rf"\operatorname{{{word}}}" for word in "Tr Var Cov rank span diag sign sgn vec supp conv KL Corr".split()
+    rf"\operatorname{{{word}}}" for word in listed("Tr Var Cov rank span diag sign sgn vec supp conv KL Corr")
 }
 """Operators that take one argument, or a bracketed list."""
 EXPECTATION = r"\mathbb{E}"
 OPERATORS = frozenset((*FUNCTIONS, *BIG_OPERATORS, *WORDS, EXPECTATION, r"\Pr", r"\nabla", r"\partial"))
+_SYMBOLS = _commands("sum prod nabla partial") | {EXPECTATION}
 SPELLED_OUT = {
-    **{name.removeprefix(r"\operatorname").strip("\\{}"): name for name in OPERATORS if name != EXPECTATION},
+    **{name.removeprefix(r"\operatorname").strip("\\{}"): name for name in OPERATORS - _SYMBOLS},
     "ln": r"\log", "E": EXPECTATION, "P": r"\Pr", "Prob": r"\Pr", "var": r"\operatorname{Var}",
     "cov": r"\operatorname{Cov}", **dict.fromkeys(("tr", "trace", "Trace"), r"\operatorname{Tr}"),
 }  # fmt: skip
 """The operator that an upright word means."""
-for _word in ("sum", "prod", "nabla", "partial"):
-    del SPELLED_OUT[_word]
 
 CONSTANTS = _commands("infty dots vdots ddots emptyset")
 KNOWN = frozenset().union(
     LETTERS, ACCENTS, FONTS, MARKS, PAIRS, PAIRS.values(), BARS, RELATIONS, CONNECTIVES, LOOSE_OPERATORS,
     TIGHT_OPERATORS, TIMES, OPERATORS, INTEGRALS, CONSTANTS, _commands("mid forall exists lnot land lor quad \\ % #"),
 )  # fmt: skip
+ORDERS_OF_GROWTH = re.compile(r"(\\tilde\{)?(O|o|\\mathcal\{O\}|\\Omega|\\omega|\\Theta)\}?(_\{.*\})?")
+EIGENVALUES = {r"\lambda_{min}": "lambda_min", r"\lambda_{max}": "lambda_max"}
+AVERAGES = (EXPECTATION, r"\operatorname{Var}", r"\operatorname{Cov}")
+OF_MATRICES = (r"\operatorname{Tr}", r"\det", r"\operatorname{rank}")
