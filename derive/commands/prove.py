@@ -86,8 +86,9 @@ def _kinds(declarations: list[str]) -> dict[str, str]:
             raise InputError(f"--let takes names, a colon and a kind, as in --let 'x, y: real', not {declaration!r}")
         if ":" in names:
             raise InputError(f"give each kind its own --let, not {declaration!r}")
-        # A comma inside braces is part of a name, as in a_{i,j}.
-        for name in filter(None, map(str.strip, re.split(r",(?![^{]*\})", names))):
+        # In LaTeX a name may hold a space or a comma, as in \hat a_{i,j}.
+        between = r",(?![^{]*\})" if looks_like_latex(names) else r"[,\s]"
+        for name in filter(None, map(str.strip, re.split(between, names))):
             if kinds.setdefault(name, kind) != kind:
                 raise InputError(f"{name} is declared as both {kinds[name]} and {kind}")
     return kinds
