@@ -99,7 +99,7 @@ def _advice(verdict: Verdict, args: argparse.Namespace) -> str:
     lines = []
     if place := re.match(r"(?:hypothesis (\d+), )?column (\d+)", verdict.message):
         text = args.assume[int(place[1]) - 1] if place[1] else args.claim
-        if len(text) < 200 and text.isprintable():
+        if 0 < len(text) < 200 and text.isprintable():
             lines += [f"  {text}", f"  {'^':>{place[2]}}"]
     if undeclared := re.search(r"(\S+) is not declared; give it a kind", verdict.message):
         lines.append(f"for example, add --let '{undeclared[1]}: real'")

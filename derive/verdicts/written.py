@@ -44,10 +44,21 @@ def _readings(written: Written) -> list[Claim]:
     if written.latex:
         from derive.readers.latex import read_claims
 
-        return list(read_claims(written.statement, written.kinds, written.hypotheses, written.preamble))
+        statement, *hypotheses = map(_undelimited, (written.statement, *written.hypotheses))
+        return read_claims(statement, written.kinds, hypotheses, written.preamble)
     from derive.readers.text import read_claim
 
     return [read_claim(written.statement, written.kinds, written.hypotheses)]
+
+
+def _undelimited(latex: str) -> str:
+    """A formula may be pasted with its delimiters. They become spaces, so that columns stay right."""
+    for opening, closing in (("$$", "$$"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)")):
+        before, opened, rest = latex.partition(opening)
+        body, closed, after = rest.partition(closing)
+        if closed and not (before + after).strip():
+            return " " * len(before + opened) + body
+    return latex
 
 
 def _agreed(verdicts: list[Verdict], claims: list[Claim]) -> Verdict:

@@ -41,6 +41,8 @@ def prove_lines(prove, tmp_path):
         (["norm(A @ u) >= 0", "--let", "A: matrix[n,d]", "--let", "u: vector[d]"], "proved"),
         ([r"\frac{\eta}{2} < \eta", "--let", r"\eta: positive"], "proved"),
         ([r"\hat a_{i,j} + b > 0", "--let", r"\hat a_{i,j}, b: positive"], "proved"),
+        (["$x^2 > 1$", "--let", "x: real", "--assume", r"\[ x > 1 \]"], "proved"),
+        (["$1 < 2$, $2 < 1$"], "error"),
         (["2xy <= x^2 + y^2", "--latex", "--let", "x, y: real"], "proved"),
         (["x**2 >= y", "--let", "x: real"], "error"),
     ],
