@@ -40,7 +40,7 @@ class Exhausted(Exception):
     """The work allowed for a search is spent."""
 
 
-UNSURE = (Undecided, OverflowError, RecursionError)
+UNSURE = (Undecided, OverflowError, ZeroDivisionError, RecursionError)
 NO_VALUE = (Undefined, *UNSURE)
 
 
@@ -96,7 +96,7 @@ class Arithmetic:
 
         `lenient` also takes for rounding error what is tiny beside 1, for sides that have cancelled to nothing.
         """
-        return self.sign(right - left)
+        return 0 if left is right else self.sign(right - left)
 
     def weight(self, x: Number) -> float:
         """How good a pivot x makes: 0 if it is zero."""

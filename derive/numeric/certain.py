@@ -54,7 +54,7 @@ class Certain(Arithmetic):
         super().__init__(meter)
 
     def active(self) -> AbstractContextManager[Any]:
-        return ctx.workprec(self.bits)  # type: ignore[no-any-return]
+        return ctx.workprec(self.bits)
 
     def lift(self, value: Any) -> Number:
         if type(value) is int:
@@ -87,6 +87,18 @@ class Certain(Arithmetic):
             raise Imprecise
         nearest = fmpq((x.ball.mid().fmpq() + fmpq(1, 2)).floor())
         return nearest if self.sign(x - nearest) >= 0 else nearest - 1
+
+    def abs(self, x: Number) -> Number:
+        try:
+            return super().abs(x)
+        except Imprecise:
+            return atom(abs(x.ball), make("abs", term_of(x)), x.height)
+
+    def max(self, x: Number, y: Number) -> Number:
+        return (x + y + self.abs(x - y)) * fmpq(1, 2)
+
+    def min(self, x: Number, y: Number) -> Number:
+        return (x + y - self.abs(x - y)) * fmpq(1, 2)
 
     def tame(self, x: Number) -> Number:
         if type(x) is Real:

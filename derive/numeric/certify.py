@@ -63,7 +63,7 @@ class Certifier:
         return None, None
 
     def is_inside(self, point: Point) -> bool:
-        """Whether the hypotheses hold at an exact point. Sides that are certain to share 100 decimals count as equal."""
+        """Whether the hypotheses hold at an exact point. Sides that surely share 100 decimals count as equal."""
         for ar in (self._arithmetic(_BITS[0]), self._nearly):
             with ar.active():
                 try:

@@ -223,7 +223,7 @@ class Expansions(Arithmetic):
         if not self.base.sign(p):
             return self.one  # type: ignore[no-any-return]
         n = self.base.integer(p) if x.whole else None
-        return self.whole_power(x, n) if n is not None and n < 64 else self.raised(x, p)  # type: ignore[no-any-return]
+        return self.whole_power(x, n) if n is not None and n < 64 else self.raised(x, p)
 
     def factorial(self, x: Expansion) -> Expansion:
         if not x.whole or self.bounded(x) or self.sign(x) < 0:

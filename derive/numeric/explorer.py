@@ -59,6 +59,7 @@ class Explorer:
                 deadline,
                 lambda: diverging(self.plan, self.meter, self.search.rng),
             )
+        self.inside |= found is not None
         return found
 
     def undefined_point(

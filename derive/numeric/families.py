@@ -73,7 +73,7 @@ class Families:
             return rng.choice(self.whole) if domain == "natural" or rng.random() < 0.7 else -self.t
         if domain not in CONTINUOUS:
             return LEAST.get(domain, 0) + rng.randrange(2 if domain == "bit" else 4 if key[1].op == "var" else 3)
-        mark = rng.choice([1, 1, 1, 2, Fraction(1, 2), 0, *map(abs, self.marks)])
+        mark: Coordinate = rng.choice([1, 1, 1, 2, Fraction(1, 2), 0, *map(abs, self.marks)])
         value: Coordinate = mark or int(domain == "positive")
         if not constant:
             large, way = rng.choice(self.large), rng.random()

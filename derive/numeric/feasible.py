@@ -73,6 +73,7 @@ def varied(search: Search, patience: float = inf, reuse: bool = True) -> Iterato
     for attempt in count():
         meter.spend(20)
         before = meter.work
+        instance: Instance | None
         if not plan.claim.variables:
             instance = Instance(search.floats, plan, Point(draws.simplest))
         elif found and credit < 0:

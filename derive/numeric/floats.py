@@ -75,10 +75,12 @@ class Floats(Approximate):
             share, width = stretch / (1 + stretch), math.pi * math.cosh(step / 8) / 8
             if low is not None and high is not None:
                 x, width = low + (high - low) * share, width * (high - low) * share / (1 + stretch)
-            elif low is None and high is None:
-                x, width = math.log(stretch), width
+            elif low is not None:
+                x, width = low + stretch, width * stretch
+            elif high is not None:
+                x, width = high - stretch, width * stretch
             else:
-                x, width = high - stretch if low is None else low + stretch, width * stretch
+                x = math.log(stretch)
             if x != low and x != high:
                 total += f(x) * width
         return total
@@ -86,7 +88,11 @@ class Floats(Approximate):
     def series(self, function: Term, scope: Scope, first: int) -> Number:
         """Partial sums, with the tail of a power law extrapolated by Aitken's rule."""
         f = as_function(self, function, scope)
-        terms = [f(float(first + i)) for i in range(256)]
+        terms: list[float] = []
+        while len(terms) < 256:
+            terms += [f(float(first + len(terms) + i)) for i in range(8)]
+            if sum(map(abs, terms[-8:])) < self.epsilon * abs(sum(terms)):
+                return sum(terms)
         early, middle, late = sum(terms[:64]), sum(terms[:128]), sum(terms)
         if abs(late - middle) <= self.epsilon * abs(late):
             return late

@@ -12,7 +12,7 @@ from derive.numeric.reals import ball_of, fraction_of, real_roots
 from derive.terms import PI, make, number
 
 
-def identify(x: float | Rational, bits: int, meter: Meter) -> Coordinate | None:
+def identify(x: Coordinate, bits: int, meter: Meter) -> Coordinate | None:
     """A rational, a simple transcendental or an algebraic number that is much shorter than the `bits` it matches."""
     if abs(x) < Fraction(1, 2**bits):
         return 0
@@ -23,7 +23,7 @@ def identify(x: float | Rational, bits: int, meter: Meter) -> Coordinate | None:
             return value
         for power in (2, 3, 4, 6):
             if (value := _rational(ball**power, bits)) is not None:
-                size = number(abs(value)) ** Fraction(1, power)
+                size = number(value if value > 0 else -value) ** Fraction(1, power)
                 return size if x > 0 else -size
         if (value := _rational(ball / arb.pi(), bits)) is not None:
             return number(value) * PI

@@ -60,6 +60,8 @@ class Atom(NamedTuple):
 
     def within(self, ar: Arithmetic, scope: Scope) -> Scope:
         for variable, value in self.bindings:
+            if variable is OUTCOME and value >= len(scope[WEIGHTS]):
+                raise Undecided
             scope = scope.bind(variable, value if variable is OUTCOME else ar.lift(value))
         return scope
 
@@ -166,6 +168,8 @@ class Instance(Scope):
         plan = self.plan
         if variable in plan.inputs and variable not in plan.recursions:
             value = self._guarded(variable, lambda: self._derived(variable))
+        elif variable is OUTCOME:
+            raise Undecided  # Something random where the language gives it no meaning, such as the end of a range.
         elif variable is WEIGHTS:
             value = self._weights()
         else:
@@ -255,7 +259,7 @@ class Instance(Scope):
         scope: Scope = self
         if rule.bound is not None:
             step = index - ar.count(place(self.bind(rule.bound, ar.zero)))
-            if step not in span(ar, *rule.ends, self) if rule.ends else step < 0:  # type: ignore[call-arg]
+            if step not in span(ar, rule.ends[0], rule.ends[1], self) if rule.ends else step < 0:
                 return None
             scope = self.bind(rule.bound, ar.lift(step))
         ar.meter.spend(3 * cost_of(ar, rule.value))

@@ -33,7 +33,9 @@ def integer_points(search: Search, effort: int) -> Iterator[Point]:
         for ratio in _ratios(search, keys):
             yield drawn(ratio)
     grid = _grid(keys)
-    for attempt in count() if keys else ():
+    while not keys:
+        yield drawn({})
+    for attempt in count():
         # Lengths cost work, so they grow by a factor each time; other integers are free to be huge.
         if not looping:
             sizes = [int(10 ** (rng.choice((2, 3, 6, 40)) * rng.random())) for _ in keys]

@@ -1,4 +1,4 @@
-"""Rigorous integrals, by Arb's adaptive Gauss-Legendre rule.
+"""Rigorous sums and integrals, the latter by Arb's adaptive Gauss-Legendre rule.
 
 Arb bounds the error by evaluating the integrand on complex boxes, where it has to be analytic. A sign is that of the
 real part, and is known only if it is the same on the whole box, so each formula that is used there is the continuation
@@ -11,14 +11,16 @@ from typing import Any
 
 from flint import acb, arb, fmpq
 
-from derive.numeric.arithmetic import NO_VALUE, Arithmetic, Exhausted, Number, Undecided
+from derive.numeric.arithmetic import LONGEST_LOOP, NO_VALUE, Arithmetic, Exhausted, Number, Undecided
 from derive.numeric.evaluate import as_function
 from derive.numeric.reals import ball_of
 from derive.numeric.scope import Scope
+from derive.numeric.tails import Envelope, Tails
 from derive.terms import Term
 
 _GOAL_BITS = 48
-_MOST_EVALUATIONS = 6_000
+_FAR = 2**40
+_MOST_EVALUATIONS = 12_000
 
 
 class Boxes(Arithmetic):
@@ -83,8 +85,7 @@ def enclose_sum(ar: Arithmetic, function: Term, scope: Scope, places: range) -> 
 
 
 def enclose_integral(ar: Arithmetic, function: Term, scope: Scope, low: arb | None, high: arb | None) -> arb:
-    if low is None or high is None:
-        raise Undecided
+    """An infinite end, or a singular one at 0, is cut off, and what lies beyond it bounded as a tail."""
     boxes, f = _on_boxes(ar, function, scope)
     stopped: list[Exhausted] = []
 
@@ -98,14 +99,42 @@ def enclose_integral(ar: Arithmetic, function: Term, scope: Scope, low: arb | No
             stopped.append(error)
             return acb(0)
 
+    if any(end is not None and not (end.is_zero() or 1 / _FAR < abs(end) < _FAR) for end in (low, high)):
+        raise Undecided
+    total, ends = arb(0), []
+    for end, other, outwards in ((low, high, -1), (high, low, 1)):
+        if end is None:
+            end = arb(outwards * _FAR)
+            total += _tail(ar, function, scope, _FAR, lambda tails, t, f, sign=outwards: f(tails.lift(sign) * t))
+        elif end.is_zero() and not integrand(acb(arb(0, 1 / _FAR)), False).is_finite():
+            sign = -outwards if other is None else boxes.sign(acb(other))
+            end = arb(sign) / _FAR
+            sliver = _tail(ar, function, scope, _FAR, lambda tails, t, f, sign=sign: f(tails.lift(sign) / t) / (t * t))
+            total -= sliver * sign * outwards
+        ends.append(end)
     goal = arb(2) ** -_GOAL_BITS
-    value = acb.integral(integrand, low, high, rel_tol=goal, abs_tol=goal, eval_limit=_MOST_EVALUATIONS)
+    value = acb.integral(integrand, *ends, rel_tol=goal, abs_tol=goal, eval_limit=_MOST_EVALUATIONS)
     if stopped:
         raise stopped[0]
-    if not value.is_finite():
-        raise Undecided
-    return value.real
+    return total + boxes.finite(value).real  # type: ignore[no-any-return]
 
 
 def enclose_series(ar: Arithmetic, function: Term, scope: Scope, first: int) -> arb:
-    raise Undecided
+    for length in (40, 400, 4_000):
+        last = max(first, 0) + length
+        try:
+            tail = _tail(ar, function, scope, last, lambda tails, t, f: f(t.marked(True)))
+        except Undecided:
+            tail = arb.nan()
+        if tail.rad() < 1e-12:
+            break
+    if not tail.is_finite() or last - first > LONGEST_LOOP:
+        raise Undecided
+    return enclose_sum(ar, function, scope, range(first, last + 1)) + tail
+
+
+def _tail(ar: Arithmetic, function: Term, scope: Scope, start: int, term: Callable[..., Envelope]) -> arb:
+    """`term` is given the arithmetic, T and the lambda as a function."""
+    tails = Tails(ar.meter, start)
+    f = as_function(tails, function, scope.converted(tails.constant))
+    return tails.integral_of(term(tails, tails.parameter(False), f))

@@ -140,9 +140,10 @@ def polish(
     ar: Approximate, plan: Plan, point: Point, equations: Sequence[Atom], keys: Sequence[Key], rounds: int
 ) -> dict[Key, Number] | None:
     """Values for as few of the first keys as it takes to solve nearly solved equations to the last digits."""
+    solvable = [atom for atom in equations if atom.has_gaps()]
 
     def measure(values: dict[Key, Number]) -> list[Number]:
-        return [x for group in gaps(Instance(ar, plan, point.moved(values)), equations) for x in group]
+        return [x for group in gaps(Instance(ar, plan, point.moved(values)), solvable) for x in group]
 
     # Equations that depend on each other only seem independent by the error of the point, so the first round is strict.
     nudge, values = ar.elementary("sqrt", ar.epsilon), {key: ar.lift(point[key]) for key in keys}

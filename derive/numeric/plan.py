@@ -1,9 +1,9 @@
 """How to build points of a claim: which of its equations gives which variable.
 
 Random points never satisfy an equation. So a variable that stands alone on one side is computed from the other; one in
-which its equations are affine is solved for; so is one in which an equation is quadratic; a vector whose norm is given is rescaled; and a recursion is run. The
-equations that remain are `loose`, and are left to Newton's method. Only the first way is trusted: the others propose
-values, and their equations stay among the conditions that are checked.
+which its equations are affine or quadratic is solved for; a vector whose norm is given is rescaled; and a recursion is
+run. The equations that remain are `loose`, and are left to Newton's method. Only the first way is trusted: the others
+propose values, and their equations stay among the conditions that are checked.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -61,8 +61,8 @@ class Plan:
             self._assign(tight)
 
     def _assign(self, tight: Sequence[Term]) -> None:
-        stated = [part for part in self.hypotheses if _is_equation(part) and part not in self.implied]
-        sources = {part: part for part in stated if not self._recur(part) and not self._confine(part)}
+        stated = [part for part in self.hypotheses if part not in self.implied and not self._recur(part)]
+        sources = {part: part for part in stated if _is_equation(part) and not self._confine(part)}
         sources |= {make("eq", *part.args[:2]): part for part in tight}
         proposals = [equation for part in self.hypotheses for equation in _stationary(part)]
         self.has_proposals = bool(proposals)
@@ -135,7 +135,7 @@ class Plan:
         bound, ends = None, equation.args[1:]
         if equation.op == "forall":
             bound, equation = equation.args[0].args
-        if equation.op != "eq" or is_random(equation):
+        if equation.op != "eq" or is_random(equation) or (bound and not ends and bound.kind.name != "natural"):
             return False
         for target, value in (equation.args, equation.args[::-1]):
             if target.op == "index" and target not in value.walk() and (not bound or bound in target.free):
@@ -234,7 +234,7 @@ def conjuncts(term: Term) -> Iterator[Term]:
 
 
 def _is_equation(term: Term) -> bool:
-    if term.op == "forall" and (len(term.args) == 3 or term.args[0].args[0].kind.name == "natural"):
+    if term.op == "forall" and len(term.args) == 3:
         return _is_equation(term.args[0].args[1])
     return term.op == "eq"
 

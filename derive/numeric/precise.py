@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from mpmath import MPContext, libmp  # type: ignore[import-untyped]
+from mpmath import MPContext, libmp
 
 from derive.numeric.arithmetic import Approximate, Meter, Number, Undecided, Undefined
 from derive.numeric.evaluate import as_function

@@ -203,7 +203,8 @@ def real_roots(polynomial: fmpz_poly) -> list[Exact]:
         degree, power = len(coefficients) - 1, fmpq(-coefficients[0], coefficients[-1])
         size = root(abs(power), degree)
         return [size if power > 0 else -size] if degree % 2 else [-size, size] if power > 0 else []
-    balls = [z.real for z, _ in polynomial.complex_roots() if z.imag.is_zero()]
+    found: list[Any] = polynomial.complex_roots()
+    balls = [z.real for z, _ in found if z.imag.is_zero()]
     balls.sort(key=lambda ball: ball.mid())
     top, bottom = (2 * max(map(abs, coefficients))).bit_length(), coefficients[-1].bit_length()
     written = re.sub(r"\+ \(-(\d+)\)", r"- \1", str(polynomial)).replace("^", "**") if top < 2_000 else None

@@ -16,7 +16,7 @@ from derive.numeric.evaluate import TIE, cost_of, margin_of, value_of
 from derive.numeric.floats import Floats
 from derive.numeric.goals import Way, ways, weakened
 from derive.numeric.instances import Instance, Point, Status, status_at
-from derive.numeric.kinds import CONTINUOUS
+from derive.numeric.kinds import CONTINUOUS, LEAST
 from derive.numeric.minimise import descend
 from derive.numeric.newton import project
 from derive.numeric.plan import Plan
@@ -106,10 +106,8 @@ class Search:
         while True:
             turn, before = spent.index(min(spent)), self.meter.work
             self.meter.spend(20)
-            found = next(methods[turn], False)
-            if found:
-                yield found
-            spent[turn] += self.meter.work - before if found is not False else 10**18
+            yield from filter(None, [next(methods[turn])])
+            spent[turn] += self.meter.work - before
 
     def draw(self, mild: bool = False) -> Point:
         rng, styles = self.rng, self.styles
@@ -273,20 +271,27 @@ class Search:
                 instance = project(self.floats, self.plan, point, way, 25)
             if instance is not None:
                 status = self._judge(instance)[0]
-                if status is Status.UNDEFINED or way or not self.plan.claim.variables:
+                if status in (Status.UNDEFINED, None) or way or not self.plan.claim.variables:
                     yield Candidate(self.floats, point, way, status is Status.UNDEFINED)
 
     def around(self, values: Mapping[Term, Fraction]) -> Iterator[Candidate]:
         given = {
-            (kind, variable): value if kind in CONTINUOUS else round(value)
+            (kind, variable): _nearest(kind, value)
             for variable, value in values.items()
             if variable.op == "var" and (kind := variable.kind.name) in (*CONTINUOUS, *INTEGER_KINDS)
         }
         for way in self.failures[:4]:
             yield Candidate(self.floats, Point(draws.simplest, given), way, True)
-        near = {key: x if key[0] not in CONTINUOUS else float(x) for key, x in given.items() if abs(x) < 10**300}
+        near = {key: x if key[0] not in CONTINUOUS else float(x) for key, x in given.items() if -1e300 < x < 1e300}
         for way in self.failures * 4:
             point = self.draw(mild=True).moved(near)
             instance = project(self.floats, self.plan, point.moved({}), way, 25) or self.settle(point, way)
             if instance is not None:
                 yield from self._candidates(instance, way, 1)
+
+
+def _nearest(kind: str, value: Fraction) -> Fraction | int:
+    """A value of the kind, near one that may not be."""
+    if kind not in CONTINUOUS:
+        return max(round(value), LEAST.get(kind, round(value)))
+    return value if value > 0 or kind == "real" else Fraction(kind == "positive", 1000)

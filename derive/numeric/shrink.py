@@ -30,7 +30,7 @@ def shrink(certifier: Certifier, instance: Instance, status: Status) -> Instance
                     if found is status and smaller is not None:
                         instance = smaller
                         break
-            if instance is before or bulk(instance)[1] < 0.4:
+            if instance is before or (bulk(instance)[0] < 3 and bulk(instance)[1] < 0.4):
                 break
     except Exhausted:
         pass

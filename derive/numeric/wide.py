@@ -27,7 +27,7 @@ class Wide(Approximate):
         super().__init__(meter)
 
     def active(self) -> AbstractContextManager[Any]:
-        return ctx.workprec(self.bits)  # type: ignore[no-any-return]
+        return ctx.workprec(self.bits)
 
     def lift(self, value: Any) -> Number:
         return arb(fmpq(value.numerator, value.denominator) if type(value) is Fraction else value)
