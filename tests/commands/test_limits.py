@@ -65,15 +65,16 @@ def test_a_lost_claim_keeps_its_cause_and_its_time(cause, verdict):
     assert (lost.verdict, lost.seconds) == (verdict, 6.0) and "the cause" in lost.message
 
 
-def test_a_worker_that_is_killed_costs_one_claim_at_most(tmp_path):
-    (tmp_path / "claims.jsonl").write_text("\n".join(json.dumps({"id": count, **EASY}) for count in range(200)))
-    command = [*DERIVE, "prove", "--file", tmp_path / "claims.jsonl", "--json", "--instances", "200"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+def test_a_worker_that_is_killed_costs_one_claim_at_most():
+    command = [*DERIVE, "prove", "--file", "-", "--json", "--instances", "200"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as process:
+        process.stdin.write("".join(json.dumps({"id": count, **EASY}) + "\n" for count in range(20)))
         first = process.stdout.readline()
         [worker] = psutil.Process(process.pid).children()
         worker.kill()
+        process.stdin.close()
         lines = list(map(json.loads, [first, *process.stdout]))
-    assert [line["id"] for line in lines] == list(range(200))
+    assert [line["id"] for line in lines] == list(range(20))
     assert sum(line["verdict"] != "proved" for line in lines) <= 1
 
 

@@ -1,8 +1,11 @@
 """Each layer imports only those before it, and nothing heavy is imported before it is needed."""
 
 import ast
+import re
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -10,6 +13,7 @@ import pytest
 import derive
 
 PACKAGE = Path(derive.__file__).parent
+MODULES = {".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
 LAYERS = [
     "terms", "proof_files", "kernel", "readers", "numeric", "search", "verdicts", "derivation", "document",
     "report", "commands", "cli", "pytest_plugin", "__main__", "__init__",
@@ -45,8 +49,7 @@ def allowed(module, target):
 
 
 def test_no_layer_imports_a_later_one():
-    modules = {".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
-    pairs = [(module, target) for module, path in modules.items() for target in imports(path, module)]
+    pairs = [(module, target) for module, path in MODULES.items() for target in imports(path, module)]
     assert [pair for pair in pairs if not allowed(*pair)] == []
 
 
@@ -78,6 +81,15 @@ def test_the_rule_refuses(module, target):
 def test_heavy_libraries_are_imported_late(code, needed):
     loaded = subprocess.check_output([sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True)
     assert HEAVY & set(loaded.split()) <= needed
+
+
+def test_every_library_that_is_imported_is_a_dependency():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
+    declared = {re.split("[<>=]", line)[0] for line in project["dependencies"]}
+    used = {target.split(".")[0] for module, path in MODULES.items() for target in imports(path, module)}
+    providers = packages_distributions()
+    libraries = sorted(used - {"derive", *sys.stdlib_module_names})
+    assert [name for name in libraries if not declared & {p.replace("_", "-") for p in providers[name]}] == []
 
 
 def test_every_export_exists():
