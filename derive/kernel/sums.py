@@ -272,6 +272,11 @@ def indicator(context: Context, event: Term) -> Value:
         case Term("eq" | "ne", (left, right)) if is_comparison(event):
             equal = indicator(context, left >= right) - indicator(context, left > right)
             return equal if event.op == "eq" else -equal + 1
+        case Term("le" | "lt" | "ge" | "gt", sides) if any(side.op in ("min", "max") for side in sides):
+            place = int(sides[0].op not in ("min", "max"))
+            parts = [make(event.op, *((arg, sides[1]), (sides[0], arg))[place]) for arg in sides[place].args]
+            is_larger = (event.op in ("ge", "gt")) == (place == 0)
+            return indicator(context, join("and" if is_larger == (sides[place].op == "min") else "or", parts))
     if not is_comparison(event):
         term = make("indicator", context.canonical(event))
     else:

@@ -87,6 +87,7 @@ METHODS = (
     Method(lifting.by_lemmas, 0.35, least=30),
     Method(induction.attempt, 0.5, least=40),
     Method(universals.assume_instances, 0.7),
+    Method(probability.condition, 0.7, least=100),
     Method(ranges.degenerate, 0.4, least=40),
     Method(abstraction.whole_arguments, 0.7, least=60),
     Method(cases.branches_of_equation, 0.7),

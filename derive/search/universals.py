@@ -29,7 +29,9 @@ def points(goal: Goal, universal: Term, extra: Sequence[Term] = ()) -> list[Term
                 found += [point] if bound not in point.free or pattern.args[1] is bound else []
     if not is_indexed and (not found or bound.kind.name != "integer"):
         found += [v for v in variables if (v.sort, v.dims) == (bound.sort, bound.dims) and (not found or v.dims)]
-        found += [*universal.args[1:]] or ([zero(bound.dims)] if bound.sort in ("number", "vector") else [])
+        found += [*universal.args[1:]] or (
+            [zero(bound.dims)] if bound.sort in ("number", "vector") and len(found) < 2 else []
+        )
     return [point for point in dict.fromkeys(found) if not _just_outside(goal, universal, point)][:_MOST_POINTS]
 
 

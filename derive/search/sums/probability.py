@@ -20,25 +20,41 @@ from derive.search.goal import Goal
 from derive.search.sums import totals
 from derive.search.sums.totals import Inside
 from derive.terms import ONE, Term, at, join, make, substitute
+from derive.terms.kinds import OUTCOME
+
+
+def _independent_means(goal: Goal) -> Iterator[tuple[Lemma, bool]]:
+    """The means of functions of two independent variables as double means, and whether those fall into factors."""
+    facts = [fact for fact in goal.context.facts if is_reserved(fact, "independent")]
+    means = [total for total in totals.present(goal) if total.op == "mean"] if facts else []
+    for fact in facts if means and goal.formula.op != "forall" else ():
+        point = totals.new_point(goal, ())
+        x, y = (at(side, point) for side in fact.args)
+        # The normal form takes a compound variable apart, so its moments are offered whole.
+        compound = not (x.dims or y.dims) and (x.op, y.op) != ("index", "index")
+        whole = [total_of(point, x**a * y**b) for a in (1, 2) for b in (1, 2)] if compound else []
+        for mean in means + whole:
+            for lemma in (
+                goal.instances(independence, fact, mean) if {x, y} <= set(at(mean.args[0], point).walk()) else ()
+            ):
+                double = goal.context.canonical(lemma.formula.args[1])
+                yield (
+                    lemma,
+                    not any(term.op == "mean" and any(v.kind == OUTCOME for v in term.free) for term in double.walk()),
+                )
 
 
 def factorise(goal: Goal) -> Proof | None:
-    """Rewrite the means of functions of two independent variables."""
-    means = [total for total in totals.present(goal) if total.op == "mean"]
-    if goal.formula.op == "forall" or not means or goal.is_repeat("independence"):
+    if goal.is_repeat("factors"):
         return None
-    lemmas = []
-    for fact in goal.context.facts:
-        if is_reserved(fact, "independent"):
-            point = totals.new_point(goal, ())
-            x, y = (at(side, point) for side in fact.args)
-            # The normal form takes a compound variable apart, so its moments are offered whole.
-            compound = not (x.dims or y.dims) and (x.op, y.op) != ("index", "index")
-            whole = [total_of(point, x**a * y**b) for a in (1, 2) for b in (1, 2)] if compound else []
-            for mean in means + whole:
-                parts = set(at(mean.args[0], point).walk())
-                lemmas += goal.instances(independence, fact, mean) if x in parts and y in parts else []
-    return goal.rewriting("independence", lemmas)
+    return goal.rewriting("factors", [lemma for lemma, factors in _independent_means(goal) if factors])
+
+
+def condition(goal: Goal) -> Proof | None:
+    """Average over one variable with the other held fixed."""
+    if goal.is_repeat("conditioning"):
+        return None
+    return goal.rewriting("conditioning", [lemma for lemma, factors in _independent_means(goal) if not factors])
 
 
 def either_way(goal: Goal) -> Proof | None:

@@ -124,8 +124,9 @@ def _rewriting(goal: Goal, method: str, lemmas: list[Lemma]) -> Proof | None:
     new = {goal.context.canonical(lemma.formula.args[0]) for lemma in lemmas} - _rewritten(goal)
     _rewritten(goal).update(new)
     # Once the last terms are peeled off, the step of an induction is about those alone, unless totals are nested.
-    nested = any(t.op in totals.TOTALS for binder in totals.present(goal) for t in binder.args[0].walk())
-    goal.closed = is_step = method == "split" and bool(goal.search.memory.get("in an induction")) and not nested
+    goal.closed = is_step = (
+        method == "split" and bool(goal.search.memory.get("in an induction")) and not totals.are_nested(goal)
+    )
     try:
         with totals.opening(goal) if is_step else goal.search.allowing(0.6):
             return goal.rewriting(method, lemmas)

@@ -69,6 +69,12 @@ def nested(goal: Goal) -> list[Term]:
     return _unopened(goal, [term for term in inside if term.op in TOTALS and known.issuperset(term.free)])
 
 
+def are_nested(goal: Goal) -> bool:
+    """Whether a total has inside it another that moves with its point."""
+    bodies = [binder.args[0].args for binder in present(goal)]
+    return any(term.op in _BINDERS and bound in term.free for bound, body in bodies for term in body.walk())
+
+
 def _unopened(goal: Goal, terms: Iterable[Term]) -> list[Term]:
     around = goal.search.memory.get("totals around", ())
     return [term for term in dict.fromkeys(_binders(terms)) if term not in around]
