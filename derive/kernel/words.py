@@ -144,6 +144,8 @@ def _gram(context: Context, word: Word) -> Value:
         for step in _rewritings(context, spelling):
             if all(order(spellings(other)[0]) < order(least) for other in step):
                 return total(value * _reduced(context, other).get((), NOUGHT) for other, value in step.items())
+            if [(spellings(other)[0], value.rational) for other, value in step.items()] == [(least, -1)]:
+                return NOUGHT  # it is its own negative, as the form of a skew matrix is
     half = len(least) // 2
     if len(least) % 2 == 0 and flipped(context, least[:half]) == least[half:]:
         return normal.atom(context, make("norm", word_term(context, least[half:]))) ** 2

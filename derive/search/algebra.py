@@ -304,6 +304,7 @@ def unbounded(goal: Goal) -> None:
     if goal.is_inequality and not goal.is_statement and all(context.atoms[a].op == "var" for a in goal.gap.atoms):
         pool = facts.connected(goal, facts.known(goal))
         plain = all(context.atoms[atom].op == "var" for fact in pool for atom in fact.value.atoms)
+        plain = plain and not any(variable.sort == "function" for variable in context.variables)
         if plain and len(goal.comparisons) == len(context.facts):
             goal.closed = Algebra(goal, pool).hopeless(goal.gap)
 

@@ -3,6 +3,8 @@
 A function need not be differentiable, so `grad(f, x)` is read as the shortest Fréchet subgradient of f at x; where
 there is none, as the shortest supergradient; failing that, as 0. That is the gradient wherever there is one, a
 subgradient of a convex function, a supergradient of a concave one, and 0 at every minimiser and maximiser.
+A claim takes a function in one space only. It extends to every other space with the same bounds on its curvature and
+its slope, so the rules need not check which space that is.
 
 A *reason* bounds the curvature of a function: it is the function itself if its kind is convex or concave, or a
 statement `Smooth(f, L)` or `StronglyConvex(f, mu)`. Curvature at least m means that f - m/2 |x|^2 is convex.

@@ -16,6 +16,10 @@ def unit(matrix: Term) -> Term:
     return identity(matrix.dims[1])
 
 
+def _require_square(matrix: Term) -> None:
+    require(matrix.sort == "matrix" and matrix.dims[0] is matrix.dims[1], "it is not square")
+
+
 def transposed(matrix: Term) -> Term:
     return make("transpose", matrix)
 
@@ -51,6 +55,7 @@ def cyclic_trace(a: Term, b: Term) -> Theorem:
 @rule
 def has_inverse(matrix: Term, inverse: Term) -> Theorem:
     """A square matrix with an inverse on one side is invertible."""
+    _require_square(matrix)
     return given(either(eq(inverse @ matrix, unit(matrix)), eq(matrix @ inverse, unit(matrix))), invertible(matrix))
 
 
@@ -63,7 +68,7 @@ def above_definite(low: Term, matrix: Term) -> Theorem:
 @rule
 def injective(matrix: Term, partner: Term) -> Theorem:
     """A square matrix that sends no unit vector to 0 is invertible."""
-    require(matrix.sort == "matrix" and matrix.dims[0] is matrix.dims[1], "it is not square")
+    _require_square(matrix)
     return given(make("lambda_min", matrix if partner.op == "identity" else partner @ matrix) > 0, invertible(matrix))
 
 
@@ -150,6 +155,27 @@ def stretch(matrix: Term) -> Theorem:
         part = (matrix + transposed(matrix)) / 2
         orders += [loewner(part, bound * unit(matrix)), loewner(-bound * unit(matrix), part)]
     return given(both(*orders))
+
+
+@rule
+def largest_size(matrix: Term) -> Theorem:
+    """The operator norm of a symmetric matrix is the largest size of an eigenvalue."""
+    low, high, norm = (make(op, matrix) for op in EXTREMES)
+    return given(symmetric(matrix), either(eq(norm, high), eq(norm, -low)))
+
+
+@rule
+def projection_bound(matrix: Term) -> Theorem:
+    """An orthogonal projection is at most the identity."""
+    return given(symmetric(matrix), eq(matrix @ matrix, matrix), loewner(matrix, unit(matrix)))
+
+
+@rule
+def inverse_order(order: Term) -> Theorem:
+    """Inversion reverses the order of positive definite matrices."""
+    require(order.op == "loewner", "it is no statement of the Loewner order")
+    low, high = order.args
+    return given(order, psd(low), invertible(low), loewner(make("inv", high), make("inv", low)))
 
 
 @rule

@@ -4,21 +4,23 @@ from collections.abc import Iterator
 
 from derive.kernel import words
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.logic import instance
+from derive.kernel.logic import eq, instance
 from derive.kernel.rules.functions import first_order
 from derive.kernel.rules.norms import DUAL, dual_of, dual_vector
 from derive.kernel.rules.quantifiers import specialise
-from derive.kernel.value import NOUGHT, UNIT, Value
+from derive.kernel.value import NOUGHT, Value
 from derive.search import gram
 from derive.search.functions.minimisers import excess, tight_point, unranged
 from derive.search.functions.points import functions
 from derive.search.goal import Goal
-from derive.terms import Term, fresh, make, zero
+from derive.terms import ONE, Term, fresh, make, zero
 
 
 def gradient_steps(goal: Goal) -> Iterator[Lemma]:
     """A bound on all values of a smooth function, after the best step from each point."""
     for f in functions(goal):
+        if f.below is not f.above and any(goal.context.evident(eq(make("grad", f.name, x), 0)) for x in f.slopes):
+            continue  # the interpolation inequality at the minimiser says as much
         for universal in unranged(goal) if f.above is not None and f.above.op == "smooth" else ():
             bound, body = universal.args[0].args
             if body.op != "or" and make("call", f.name, bound) in body.walk() and f.above is not None:
@@ -64,7 +66,7 @@ def steepest_points(goal: Goal) -> Proof | None:
     """The vertex of a quadratic bound; for a linear one, the directions in which it falls fastest in each norm."""
     lemmas: list[Lemma] = []
     for universal in unranged(goal):
-        if ("steepest", universal) in goal.search.memory or (found := _quadratic(goal, universal)) is None:
+        if (found := _quadratic(goal, universal)) is None:
             continue
         (square, slope), body = found, universal.args[0].args[1]
         if not square.is_zero:
@@ -76,12 +78,6 @@ def steepest_points(goal: Goal) -> Proof | None:
                 dual = make(DUAL[norm.op], slope)
                 radii = [part.args[part.op == "gt"] for part in body.args[:-1] if part.op in ("gt", "lt")]
                 lemmas += goal.instances(dual_vector, dual)
-                points = [start - (radii[0] if radii else goal.context.term(UNIT)) * dual_of(dual)]
+                points = [start - (radii[0] if radii else ONE) * dual_of(dual)]
         lemmas += [lemma for point in points for lemma in goal.instances(specialise, universal, point)]
-    keys = [("steepest", fact) for fact in unranged(goal) if lemmas and ("steepest", fact) not in goal.search.memory]
-    try:
-        goal.search.memory.update(dict.fromkeys(keys))
-        return goal.having(*lemmas)
-    finally:
-        for key in keys:
-            del goal.search.memory[key]
+    return goal.having(*lemmas) if lemmas else None

@@ -35,7 +35,9 @@ def unranged(goal: Goal) -> list[Term]:
 
 
 def _core(formula: Term) -> Term:
-    """What a formula says after its constraints and the conditions for it to be defined."""
+    """What a formula says after its constraints and the conditions for it to be defined. Lengths are squared."""
+    if formula.op in ("le", "ge") and all(side.op == "norm" for side in formula.args):
+        return make(formula.op, *(side**2 for side in formula.args))
     return _core(formula.args[-1]) if formula.op in ("and", "or") else formula
 
 

@@ -31,7 +31,8 @@ def _curvature(goal: Goal, f: Function) -> Iterator[Lemma]:
     below, above = f.below, f.above
     for reason in f.reasons:
         for x, y in product(f.slopes, f.values):
-            yield from goal.instances(rules.first_order, reason, x, y) if x is not y else ()
+            bounds = goal.instances(rules.first_order, reason, x, y) if x is not y else []
+            yield from bounds[-1:] if reason is not below else bounds[:1] if reason is not above else bounds
         for x, y in combinations(f.slopes, 2) if reason.op != "smooth" or len(f.reasons) == 1 else ():
             if x not in f.values or y not in f.values:
                 yield from goal.instances(rules.monotone_gradient, reason, x, y)
@@ -46,12 +47,13 @@ def _curvature(goal: Goal, f: Function) -> Iterator[Lemma]:
 def _lipschitz(goal: Goal, f: Function, statement: Term) -> Iterator[Lemma]:
     """Between gradients, the bounds on the lengths only serve where a length occurs unsquared."""
     unsquared = any(gram.is_unsquared(goal, norm) for norm in goal.written("norm", "abs"))
+    squares = not f.values or f.name.kind.name == "convex"
     for x, y in combinations(f.values if statement.op == "lipschitz" else f.slopes, 2):
         if statement.op == "strongly_convex":
             yield from goal.instances(rules.expanding_gradient, statement, x, y) if unsquared else ()
         elif bounds := goal.instances(rules.lipschitz_bound, statement, x, y):
             if statement.op == "smooth":
-                yield from bounds if unsquared or not x.dims else bounds[-1:]
+                yield from bounds if unsquared or not x.dims else bounds[-1:] * (f.below is f.above or squares)
             else:
                 squared = any(goal.gap.degree(atom) > 1 for atom in goal.context.value(make("call", f.name, x)).atoms)
                 yield from bounds[:2] + bounds[-1:] * squared

@@ -81,8 +81,10 @@ def invertibility(goal: Goal) -> Proof | None:
             return proof
     scale, rest = words.primitive(context, context.linear(matrix))
     bare = words.as_term(context, rest, matrix.dims)
-    for shape, factor in dict.fromkeys([(matrix, ONE), (bare, context.term(scale))]):
-        if (found := _by_parts(shape)) is not None:
+    update = _update(goal, matrix)
+    guesses = [(_by_parts(shape), factor) for shape, factor in {bare: context.term(scale), matrix: ONE}.items()]
+    for found, factor in [*guesses, (update and (update[1], [invertible(update[0])]), ONE)]:
+        if found is not None:
             lemmas = tuple(lemma for need in found[1] if (lemma := goal.lemma(need, 0.4)) is not None)
             known = context.assume(*(lemma.formula for lemma in lemmas))
             if lemma := goal.search.apply(known, rules.has_inverse, matrix, found[0] / factor, most=30):
@@ -100,6 +102,11 @@ def cancellation(goal: Goal) -> Proof | None:
     context, (a, b) = goal.context, goal.formula.args
     if sum(above.formula.op == "eq" and bool(above.formula.args[0].dims) for above in goal.search.stack) > 3:
         return None
+    for lead, rule_side in context.rewrites.items():
+        first = words.word_term(context, lead[:1]) if len(lead) == 2 and rule_side.keys() == {()} else None
+        if first is not None and first.op == "var" and first.dims == a.dims[:1] * 2:
+            if not context.evident(invertible(first)):
+                return goal.having(goal.lemma(invertible(first), 0.2))
     linear = context.linear(a - b)
     ends = [(rules.cancel_left, word[0]) for word in linear if word]
     ends += [(rules.cancel_right, word[-1]) for word in linear if word and a.sort == "matrix"]
@@ -114,19 +121,29 @@ def cancellation(goal: Goal) -> Proof | None:
     return None
 
 
+def _update(goal: Goal, matrix: Term) -> tuple[Term, Term] | None:
+    """For N + u v': N, and the inverse by the formula of Sherman and Morrison."""
+    context = goal.context
+    linear, written = context.linear(matrix), [*matrix.walk(), *context.canonical(matrix).walk()]
+    for outer in [term for term in written if term.op == "outer" and term.dims == matrix.dims]:
+        word, scale = next(iter(context.linear(outer).items()), ((), UNIT))
+        if word and word in linear and scale.rational is not None:
+            u, v = context.term(linear[word] / scale) * outer.args[0], outer.args[1]
+            rest = context.canonical(matrix - make("outer", u, v))
+            old = make("inv", rest)
+            return rest, old - make("outer", old @ u, transposed(old) @ v) / (1 + make("inner", v, old @ u))
+    return None
+
+
 def rank_one_updates(goal: Goal) -> Proof | None:
-    """Write the inverse of N + u v' by that of N: the formula of Sherman and Morrison."""
     context = goal.context
     for matrix in known_invertible(goal) if goal.formula.op != "opaque" and context.rewrites else ():
-        inverse, linear = context.canonical(make("inv", matrix)), context.linear(matrix)
-        for outer in [t for t in matrix.walk() if t.op == "outer" and t.dims == matrix.dims and inverse.op == "inv"]:
-            word, scale = next(iter(context.linear(outer).items()), ((), UNIT))
-            if word and word in linear and scale.rational is not None:
-                u, v = context.term(linear[word] / scale) * outer.args[0], outer.args[1]
-                rest = context.canonical(matrix - make("outer", u, v))
-                if not context.evident(invertible(rest)):
-                    return goal.having(goal.lemma(invertible(rest), 0.2))
-                old = make("inv", rest)
-                formula = old - make("outer", old @ u, transposed(old) @ v) / (1 + make("inner", v, old @ u))
-                return goal.having(goal.apply(rules.cancel_left, matrix, inverse, formula, share=0.3))
+        scale, rest = words.primitive(context, context.linear(make("inv", matrix)))
+        inverse = words.as_term(context, rest, matrix.dims)
+        if inverse.op == "inv" and (found := _update(goal, matrix)) is not None:
+            if not context.evident(invertible(found[0])):
+                return goal.having(goal.lemma(invertible(found[0]), 0.2))
+            return goal.having(
+                goal.apply(rules.cancel_left, matrix, inverse, found[1] / context.term(scale), share=0.3)
+            )
     return None

@@ -1,11 +1,13 @@
 """The matrices that are known to be psd, and the vectors and matrices at which to take their forms."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
 from derive.kernel import words
-from derive.kernel.certificate import Lemma
-from derive.kernel.logic import invertible, psd, symmetric
+from derive.kernel.certificate import Apply, Lemma
+from derive.kernel.logic import eq, invertible, psd, symmetric
 from derive.kernel.rules import matrices as rules
+from derive.kernel.signs import POSITIVE
 from derive.kernel.words import Word
 from derive.search import gram
 from derive.search.goal import Goal
@@ -21,25 +23,55 @@ def has_matrices(goal: Goal) -> bool:
     )
 
 
+def floor_of(goal: Goal, matrix: Term) -> Term | None:
+    """A positive c with c Id <= matrix, that shows in the form of the matrix or in a fact."""
+    context, unit = goal.context, rules.unit(matrix)
+    lows = [fact.args[0] for fact in context.facts if fact.op == "loewner" and fact.args[0].dims == matrix.dims]
+    for scale in [context.linear(term).get(()) for term in (matrix, *lows)]:
+        if scale is not None and context.sign(scale) == POSITIVE:
+            if context.evident(rules.loewner(context.term(scale) * unit, matrix)):
+                return context.term(scale)
+    return None
+
+
+def _inverted(goal: Goal, orders: list[Lemma]) -> Iterator[Lemma]:
+    """The orders between the inverses that occur, and between one of them and a multiple of the identity."""
+    context = goal.context
+    inverted = list(dict.fromkeys(context.canonical(term.args[0]) for term in goal.written("inv")))
+    stated = [rules.loewner(a, b) for a, b in permutations(inverted[:4], 2) if a.dims == b.dims]
+    known = [Lemma(order, EVIDENT) for order in stated if context.evident(order)]
+    for order in orders if inverted else ():
+        sides = [context.canonical(side) for side in order.formula.args]
+        if any(side in inverted for side in sides) and any(context.linear(side).keys() == {()} for side in sides):
+            known.append(order)
+    for order in known:
+        premises, conclusion = rules.inverse_order(order.formula)
+        proofs = [order.proof, *(goal.prove(premise, most=20) for premise in premises[1:])]
+        if len(found := tuple(proof for proof in proofs if proof is not None)) == len(proofs):
+            yield Lemma(conclusion, Apply(rules.inverse_order, (order.formula,), found))
+
+
 def known_orders(goal: Goal) -> list[Lemma]:
     """Statements of the Loewner order: the facts, and the bounds that eigenvalues, norms and traces give."""
     context = goal.context
     found = [Lemma(fact, EVIDENT) for fact in context.facts if fact.op == "loewner"]
+    for matrix in [rules.slack(order.formula) for order in found]:
+        if matrix.op == "var" and context.evident(eq(matrix @ matrix, matrix)):
+            found += goal.instances(rules.projection_bound, matrix)
+        if goal.strict and context.evident(invertible(matrix)):
+            found += goal.instances(rules.rayleigh, matrix)[:1]
     for term in goal.written("inv", "msqrt"):
         found += [Lemma(psd(t), EVIDENT) for t in (term, term.args[0]) if context.evident(psd(t))]
     for term in goal.written("lambda_min", "lambda_max"):
         if context.evident(symmetric(term.args[0])):
             found.append(goal.instances(rules.rayleigh, term.args[0])[term.op == "lambda_max"])
-    for fact in context.facts if goal.strict else ():
-        if fact.op == "loewner" and context.evident(invertible(matrix := rules.slack(fact))):
-            found += goal.instances(rules.rayleigh, matrix)[:1]
     for term in goal.written("opnorm"):
         found += goal.instances(rules.stretch, term.args[0])
     for term in goal.written("trace"):
         if context.evident(psd(term.args[0])):
             found += goal.instances(rules.below_trace, term.args[0])
-    distinct = {}
-    for lemma in found:
+    distinct: dict[tuple[Term, int], Lemma] = {}
+    for lemma in [*found, *_inverted(goal, found)]:
         scale, linear = words.primitive(context, context.linear(slack := rules.slack(lemma.formula)))
         if linear:
             distinct.setdefault((words.as_term(context, linear, slack.dims), context.sign(scale)), lemma)

@@ -15,7 +15,7 @@ from derive.kernel.rules import matrices as rules
 from derive.kernel.rules.matrices import EXTREMES, slack, transposed, unit
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, within
 from derive.kernel.value import Value, total
-from derive.search import facts, focus
+from derive.search import facts, focus, gram
 from derive.search.goal import Goal, atoms_within
 from derive.search.loop import EVIDENT
 from derive.search.matrices.forms import from_orders
@@ -32,7 +32,7 @@ def loewner(goal: Goal) -> Proof | None:
 def companions(goal: Goal, matrix: Term) -> list[Term]:
     """The symmetric matrices that commute with a symmetric one and that it may be a function of, simplest first."""
     context = goal.context
-    if not context.evident(symmetric(matrix)):
+    if matrix.dims[0] is not matrix.dims[1] or not context.evident(symmetric(matrix)):
         return []
     inside = [t for t in context.canonical(matrix).walk() if t.sort == "matrix"]
     letters = [t for t in inside if t.op in ("var", "index", "sum", "mean")]
@@ -40,7 +40,7 @@ def companions(goal: Goal, matrix: Term) -> list[Term]:
     arguments = [t.args[0] for t in [*inside, *goal.written(*EXTREMES)] if t.op in ("inv", "msqrt", *EXTREMES)]
     return [
         other
-        for other in dict.fromkeys([*letters, *grams, *arguments, matrix])
+        for other in gram.directions(goal, [*letters, *grams, *arguments, matrix])
         if other.dims == matrix.dims
         and context.linear(other).keys() - {()}
         and goal.search.spend(1)
@@ -108,6 +108,10 @@ def extremes(goal: Goal) -> Proof | None:
         matrix = extreme.args[0]
         square = transposed(matrix) @ matrix if extreme.op == "opnorm" else matrix
         commuting = companions(goal, square)
+        if extreme.op == "opnorm" and len(companions(goal, matrix)) == 1 and len(context.linear(matrix)) > 1:
+            with goal.search.allowing(0.6):
+                if (proof := goal.by_cases(goal.apply(rules.largest_size, matrix))) is not None:
+                    return proof
         choices = [commuting[0], unit(matrix)] if commuting else [unit(matrix)]
         if commuting and _is_affine(goal, matrix, commuting[0]) and extreme.op != "opnorm":
             choices.reverse()

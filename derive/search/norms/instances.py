@@ -13,7 +13,7 @@ from derive.search.dependencies import dependencies
 from derive.search.functions import slopes
 from derive.search.goal import Goal
 from derive.search.matrices.spectra import extremal_vectors
-from derive.search.norms.products import products
+from derive.search.norms.products import known_sizes, products
 from derive.terms import DIMENSION, Term, literal, make
 
 _MOST_MEASURED = 16
@@ -129,7 +129,11 @@ def norm_instances(goal: Goal) -> Iterator[Lemma]:
         yield from (gram.square_of(norm.args[0]) for norm in gram.stated(goal, "norm"))
     yield from _seminorms(goal)
     if measured["opnorm"] or measured["fronorm"]:
-        pairs = _pairings(goal)
+        pairs, sizes = _pairings(goal), [] if extremal_vectors(goal) else known_sizes(goal)
+        yield from sizes
+        measured["opnorm"] = gram.directions(
+            goal, measured["opnorm"] + [size.formula.args[0].args[0] for size in sizes]
+        )
         yield from products(goal, measured, [u for u, _ in pairs])
         for u, v in dict.fromkeys(tuple(sorted(pair, key=str)) for pair in pairs):
             if u in measured["norm"] and v in measured["norm"]:

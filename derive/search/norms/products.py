@@ -10,9 +10,10 @@ from derive.kernel.certificate import Lemma
 from derive.kernel.rules.norms import matrix_norms, operator_bound
 from derive.search import gram
 from derive.search.goal import Goal
-from derive.terms import Term, make
+from derive.search.matrices.orders import floor_of
+from derive.terms import ONE, Term, make
 
-_MOST_CHAINS = 24
+_MOST_CHAINS, _MOST_FOR_SIZE = 24, 150
 
 
 def _with_transposes(goal: Goal, terms: list[Term]) -> list[Term]:
@@ -48,6 +49,21 @@ def _chains(
 
 def _inverts(term: Term) -> bool:
     return any(part.op == "inv" for part in term.walk())
+
+
+def known_sizes(goal: Goal) -> list[Lemma]:
+    """Bounds on the operator norms of the projections, and of the inverses of what lies above a multiple of Id."""
+    memory = goal.search.memory
+    if memory.get("sizing"):
+        return []
+    bounds = [(t, ONE) for t in goal.written("var") if t.kind.name in ("projection", "orthogonal")]
+    bounds += [(t, 1 / floor) for t in goal.written("inv") if (floor := floor_of(goal, t.args[0])) is not None]
+    memory["sizing"] = True
+    try:
+        found = [goal.lemma(make("opnorm", matrix) <= bound, 0.3, _MOST_FOR_SIZE) for matrix, bound in bounds]
+    finally:
+        memory["sizing"] = False
+    return [lemma for lemma in found if lemma is not None]
 
 
 def products(goal: Goal, measured: dict[str, list[Term]], paired: list[Term]) -> Iterator[Lemma]:

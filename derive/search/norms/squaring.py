@@ -27,6 +27,8 @@ def squared(goal: Goal) -> Proof | None:
     below, above = _lengths(smaller), _lengths(larger)
     if below is None or above is None or not any(gram.is_unsquared(goal, length) for length in below + above):
         return None
+    if any(part.op in ("opnorm", "fronorm") for part in larger.walk()):
+        return None  # the bounds on products are for the lengths themselves
     if (sign := goal.lemma(larger >= 0, 0.2)) is None:
         return None
     if (squares := goal.lemma(make("gt" if goal.strict else "ge", larger**2, smaller**2))) is None:
