@@ -11,7 +11,7 @@ from derive.kernel.checker import at_point, suppose_others
 from derive.kernel.context import Context
 from derive.kernel.logic import RESERVED, instance, is_comparison, negate
 from derive.search.prover import Checked, Prover
-from derive.terms import FALSE, Term, make, opaque, rebuild, variable
+from derive.terms import FALSE, ONE, Term, join, literal, make, opaque, rebuild, variable
 from derive.terms.kinds import OUTCOME
 from derive.verdicts.combinations import MOST_TERMS, Combination, factored, is_square, nodes
 from derive.verdicts.wording import Line, listed
@@ -35,6 +35,26 @@ def readable(term: Term) -> Term:
             shown = [arg.args[1] if arg.op == "lambda" and arg.args[0].kind == OUTCOME else arg for arg in args]
             return opaque(term.name.removeprefix(RESERVED), [readable(arg) for arg in shown], term.sort, term.dims)
     return rebuild(term, [readable(arg) for arg in term.args])
+
+
+def _tidied(term: Term) -> Term:
+    """Without the factors 1 and the double negatives that instances of rules are full of."""
+    term = rebuild(term, [_tidied(arg) for arg in term.args])
+    match term:
+        case Term("mul", factors) if any(literal(factor) in (1, -1) for factor in factors):
+            rest = join("mul", [factor for factor in factors if literal(factor) not in (1, -1)])
+            return -rest if sum(literal(factor) == -1 for factor in factors) % 2 else rest
+        case Term("pow", (base, exponent)) if exponent is ONE:
+            return base
+        case Term("neg", (Term("neg", (arg,)),)):
+            return arg
+        case Term("add", parts):
+            flat = (piece for part in parts for piece in (part.args if part.op == "add" else (part,)))
+            return join("add", [piece for piece in flat if literal(piece) != 0]) if not term.dims else term
+        case Term("forall", (Term("lambda", (bound, Term("or", (*guards, last)))), *ends)):
+            body = make("implies", join("and", [negate(guard) for guard in guards]), last)
+            return make("forall", make("lambda", bound, body), *ends)
+    return term
 
 
 def order_constant(prover: Prover) -> str:
@@ -84,7 +104,7 @@ def lines(proofs: list[Checked]) -> tuple[Line, ...]:
         found += [("It is defined, since ", checked.goal, ":")] if place else []
         found += islice(_argue(checked.context, checked.goal, checked.proof, "  " * bool(place)), _MOST_LINES + 1)
     found[_MOST_LINES:] = [("(the rest of the proof is left out)",)] if len(found) > _MOST_LINES else []
-    return tuple(tuple(part if isinstance(part, str) else readable(part) for part in line) for line in found)
+    return tuple(tuple(part if isinstance(part, str) else _tidied(readable(part)) for part in line) for line in found)
 
 
 def _argue(context: Context, goal: Term, proof: c.Proof, indent: str) -> Iterator[Line]:
