@@ -1,11 +1,13 @@
 """Derivatives of elementary terms, and where they are continuous or smooth."""
 
+from collections.abc import Callable
+
 from derive.kernel.logic import both, either, exists, for_all, integer, ne
 from derive.kernel.meaning import conditions
 from derive.kernel.rules.rule import NotApplicable
 from derive.terms import ONE, TRUE, ZERO, Term, at, join, literal, make, number, zero
 
-_SLOPES = {
+_SLOPES: dict[str, Callable[[Term], Term]] = {
     "exp": lambda x: make("exp", x),
     "log": lambda x: 1 / x,
     "sin": lambda x: make("cos", x),
@@ -73,8 +75,7 @@ def derivative(term: Term, x: Term) -> Term:
         case "min" | "max" | "diff":
             return derivative(_written_out(term), x)
         case op if op in _SLOPES:
-            slope: Term = _SLOPES[op](args[0])
-            return slope * derivative(args[0], x)
+            return _SLOPES[op](args[0]) * derivative(args[0], x)
     raise NotApplicable(f"{term} has no known derivative in {x}")
 
 

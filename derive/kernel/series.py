@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from derive.kernel.context import Context
-from derive.kernel.rules.rule import require
+from derive.kernel.rules.rule import NotApplicable, require
 from derive.kernel.signs import NEGATIVE, NONZERO, NULL, POSITIVE, Sign
 from derive.kernel.value import NOUGHT, UNIT, Value
 from derive.terms import Term
@@ -19,10 +19,11 @@ from derive.terms import Term
 _LARGEST = 3000
 
 
-class Undecided(Exception):
+class Undecided(NotApplicable):
     """The answer depends on the sign of this constant."""
 
     def __init__(self, constant: Term, enough: Sign | None = None) -> None:
+        super().__init__(f"the sign of {constant} is not known")
         self.constant, self.enough = constant, enough
 
 

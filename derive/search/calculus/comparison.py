@@ -38,19 +38,14 @@ def _splittings(goal: Goal, integrals: list[Term]) -> Iterator[Lemma]:
     joined = {integral: Lemma(fact, EVIDENT) for integral, fact in known.items() if goal.context.evident(fact)}
     for _ in range(len(joined) - 1):
         for first, second in permutations(list(joined), 2):
-            whole = make("integral", *first.args[:2], second.args[2])
-            if (
-                first.args[0] is second.args[0]
-                and first.args[2] is second.args[1]
-                and whole.args[1] is not whole.args[2]
-            ):
-                parts = [joined[first], joined[second]]
-                if goal.search.spend(2) and (whole not in joined or value_in(joined[whole]) is whole):
-                    if lemma := conclude(
-                        goal, split_integral, whole, first.args[2], *map(value_in, parts), known=parts
-                    ):
-                        joined[whole] = lemma
-                        yield lemma
+            (function, low, middle), high = first.args, second.args[2]
+            whole, parts = make("integral", function, low, high), [joined[first], joined[second]]
+            if second.args[:2] != (function, middle) or low is high or not goal.search.spend(2):
+                continue
+            is_new = whole not in joined or value_in(joined[whole]) is whole
+            if is_new and (lemma := conclude(goal, split_integral, whole, middle, *map(value_in, parts), known=parts)):
+                joined[whole] = lemma
+                yield lemma
 
 
 def pointwise(goal: Goal) -> Proof | None:

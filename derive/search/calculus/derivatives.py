@@ -20,8 +20,7 @@ def evaluate(goal: Goal, diff: Term) -> Lemma | None:
     if lacking is None:
         return goal.apply(differentiate, diff)
     if (is_comparison(lacking) or lacking.op == "or") and not goal.context.evident(negate(lacking)):
-        if negate(lacking) not in goal.context.facts:
-            raise Split(whether(lacking))
+        raise Split(whether(lacking))
     if exists(diff) in goal.context.facts:
         return goal.apply(differentiable, diff)
     sides = [side for limit in difference_quotients(diff) if (side := limits.expand(goal, limit)) is not None]

@@ -12,7 +12,7 @@ from derive.search.goal import Goal
 from derive.terms import InputError, Term, join, make, substitute, variable
 
 _SYMPY_WORK = 400
-_LARGEST_FOR_SYMPY = 60
+_LARGEST_FOR_SYMPY = 24
 
 
 class Reduced(NamedTuple):
@@ -25,7 +25,11 @@ class Reduced(NamedTuple):
 
 
 def _slope(context: Context, term: Term, t: Term) -> Value:
-    return context.value(derivative(term, t))
+    """The derivative, or 0 where none is known."""
+    try:
+        return context.value(derivative(term, t))
+    except NotApplicable:
+        return NOUGHT
 
 
 def reduce_exponential(context: Context, t: Term, value: Value) -> Reduced | None:
@@ -37,6 +41,8 @@ def reduce_exponential(context: Context, t: Term, value: Value) -> Reduced | Non
     if index is None or not exponential.atoms:
         return None
     slope, rest, found = _slope(context, context.term(exponential), t) / exponential, value / exponential, NOUGHT
+    if slope.is_zero:
+        return None
     for part in (slope, rest):
         if index in part.denominator.atoms or any(a != index and t in context.atoms[a].free for a in part.atoms):
             return None
@@ -68,10 +74,17 @@ def _by_guess(goal: Goal, t: Term, body: Term) -> Term | None:
         return reduced.primitive
     for guess in _guesses(context, t, body):
         goal.search.spend(2)
-        if not (slope := _slope(context, guess, t)).is_zero:
-            if t not in (ratio := context.term(context.reduce(value / slope))).free:
-                return ratio * guess
+        slope = _slope(context, guess, t)
+        if not slope.is_zero and t not in (ratio := context.term(context.reduce(value / slope))).free:
+            return ratio * guess
     return None
+
+
+def _suits_sympy(context: Context, t: Term, body: Term) -> bool:
+    """Its work cannot be counted, so it gets only small elementary integrands, and no Gaussians."""
+    parts = list(body.walk())
+    is_small = len(parts) <= _LARGEST_FOR_SYMPY and not any(part.op in ("lambda", "opaque", "call") for part in parts)
+    return is_small and reduce_exponential(context, t, context.value(body)) is None
 
 
 def _by_sympy(goal: Goal, t: Term, body: Term) -> Term | None:
@@ -81,7 +94,8 @@ def _by_sympy(goal: Goal, t: Term, body: Term) -> Term | None:
     from derive.readers.sympy_writer import write
 
     # Each constant goes in as a plain symbol, with the sign that it is known to have.
-    context, names = goal.context, {}
+    context = goal.context
+    names: dict[Term, Term] = {}
     for term in body.walk():
         if term.op == "var" and term.sort == "number" or (term.op in ("index", "norm", "inner") and t not in term.free):
             names[term] = variable(f"c{len(names)}", "positive" if context.evident(term > 0) else "real")
@@ -106,10 +120,9 @@ def primitives(goal: Goal, t: Term, body: Term) -> Iterator[Term]:
     parts = [(context.term(scale), _by_guess(goal, t, context.term(piece))) for scale, piece in pieces]
     if all(part is not None for _, part in parts):
         yield join("add", [scale * part for scale, part in parts if part is not None])
-    elif reduce_exponential(context, t, context.value(body)) is None:
-        if goal.search.left > _SYMPY_WORK and sum(1 for _ in body.walk()) <= _LARGEST_FOR_SYMPY:
-            key = ("sympy primitive", body, t)
-            if key not in goal.search.memory:
-                goal.search.spend(_SYMPY_WORK / 4)
-                goal.search.memory[key] = _by_sympy(goal, t, body)
-            yield from filter(None, [goal.search.memory[key]])
+    elif goal.search.left > _SYMPY_WORK and _suits_sympy(context, t, body):
+        key = ("sympy primitive", body, t)
+        if key not in goal.search.memory:
+            goal.search.spend(_SYMPY_WORK / 4)
+            goal.search.memory[key] = _by_sympy(goal, t, body)
+        yield from filter(None, [goal.search.memory[key]])

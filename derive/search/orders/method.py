@@ -11,9 +11,10 @@ from derive.search import cases, universals
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.search.orders.constants import Allowed, Bound, Constant, as_term
-from derive.search.orders.cuts import Cuts
+from derive.search.orders.cuts import CHEAP, DEAR
 from derive.search.orders.guesses import multiples
 from derive.search.orders.monomials import Monomials
+from derive.search.orders.order import Order
 from derive.terms import ONE, Term, join
 
 
@@ -56,9 +57,9 @@ def _by_monomials(goal: Goal, wanted: list[Term]) -> Bound | Proof | None:
     sizes = known.size(small), known.size(large)
     known.meet(*sizes)
     known.assume(Lemma(fact, EVIDENT) for fact in goal.comparisons)
-    cuts = Cuts(known, Goal(goal.search, context, left <= right), sizes)
-    if (found := cuts.bound()) is None:
-        wanted += cuts.wanted
+    problem = Order(known, Goal(goal.search, context, left <= right), sizes, CHEAP)
+    if (found := problem.bound(DEAR)) is None:
+        wanted += problem.wanted
         return None
     reasons = [found.lemma]
     reasons += [] if context.evident(left <= sizes[0]) else goal.instances(abs_bounds, left)[:1]

@@ -25,7 +25,7 @@ from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.search.orders import simplex
 from derive.search.orders.constants import Allowed, Bound, as_term, largest, rounded_up, surplus
-from derive.terms import ONE, Term, join, make, number, opaque
+from derive.terms import ONE, ZERO, Term, join, make, number, opaque
 
 _LONGEST_SUM = 24
 _FACTORS = (1, 16)
@@ -103,9 +103,10 @@ class Monomials:
 
     def add(self, small: Term, *terms: Term, reason: Lemma | None = None) -> None:
         """Note that a monomial is at most a sum of monomials."""
+        terms = tuple(term for term in terms if ZERO not in exponents(term))
         bound = small <= join("add", terms)
         known = self.bounds if len(terms) == 1 else self.splits
-        if terms and bound not in known and bound not in self._dropped:
+        if terms and ZERO not in exponents(small) and bound not in known and bound not in self._dropped:
             known[bound] = reason
             self.meet(small, *terms)
 
@@ -269,7 +270,8 @@ class Monomials:
             proof: Proof | None
             if premise.op == "le" and premise.args[1] is args[1] and premise.args[0] in own:
                 rounded = self.goal.lemma(premise.args[0] <= as_term(own[premise.args[0]]))
-                proof = rounded and Combine(Sum((rounded, surplus(constant, own[premise.args[0]], -1))))
+                spare = surplus(constant, own[premise.args[0]], -1)
+                proof = None if rounded is None else Combine(Sum((rounded, spare)))
             elif premise is (args[1] >= 0) and len(constant) > 1:
                 proof = Combine(surplus(constant, {}))
             else:

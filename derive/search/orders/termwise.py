@@ -32,4 +32,4 @@ def termwise_bound(goal: Goal, total: Term, target: Term) -> tuple[Term, Lemma] 
     constant = as_term(found[0])
     universal = Lemma(substitute(template, {OPEN: constant}), found[1])
     lemma = conclude(goal, termwise, universal.formula, known=[universal])
-    return lemma and (constant, lemma)
+    return None if lemma is None else (constant, lemma)

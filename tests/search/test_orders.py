@@ -1,0 +1,82 @@
+import pytest
+
+from derive.kernel.meaning import Meaning, Unsupported
+from derive.readers.text import read_claim, read_text
+from derive.search.prover import Prover
+from derive.terms import declare
+
+KINDS = {
+    **dict.fromkeys(("a", "b", "c"), "nonnegative"),
+    **dict.fromkeys(("d", "h", "p", "T"), "positive"),
+    **dict.fromkeys(("x", "y"), "real"),
+    **dict.fromkeys(("u", "v"), "vector"),
+    "n": "natural",
+    "g": "vector sequence",
+}
+
+# Hypotheses, a true order, and a false one beside it.
+TWINS = [
+    ([], "asymp(a + b, Max(a, b))", "asymp(a + b, Min(a, b))"),
+    ([], "lesssim(a*b*c, a**3 + b**3 + c**3)", "lesssim(a*b*c, a**2 + b**2 + c**2)"),
+    (["asymp(h, T**(-1/5))"], "asymp(h**4 + 1/(T*h), T**(-4/5))", "lesssim(h**4 + 1/(T*h), 1/T)"),
+    (["lesssim(a**2, b*a + c)"], "lesssim(a, b + sqrt(c))", "lesssim(a, b + c)"),
+    (["lesssim(a*c, b*c)"], "lesssim(a*c**2, b*c**2)", "lesssim(a, b)"),
+    (["d <= T/4"], "lesssim(1/(1 - sqrt(d/T)), 1)", "lesssim(1/(1 - 2*sqrt(d/T)), 1)"),
+    ([], "asymp(d*h/(d + h), Min(d, h))", "asymp(d*h/(d + h), sqrt(d*h))"),
+    ([], "lesssim(x*y, x**2 + y**2)", "lesssim(x*y, x**2)"),
+    (["x >= 1"], "lesssim(log(x)**3, x**(1/7))", "lesssim(x**(1/7), 1 + log(x)**3)"),
+    ([], "lesssim(n**2*2**n, 3**n)", "lesssim(n*3**n, 3**n)"),
+    (["x >= 1"], "lesssim(x**4, x**log(x))", "lesssim(exp(x), x**log(x))"),
+    (["x >= 2"], "asymp(log(x**2 + 1), log(x))", "asymp(log(x**2 + 1), log(x - 1))"),
+    (["lesssim(d, T)"], "lesssim(exp(d/T), 1)", "lesssim(exp(d), exp(T))"),
+    (["x >= 1"], "asymp(sqrt(x + 1) - sqrt(x), 1/sqrt(x))", "asymp(sqrt(x + 1) - sqrt(x), 1/x)"),
+    (["Abs(x) <= 1"], "asymp(1 - cos(x), x**2)", "lesssim(1 - cos(x), Abs(x)**3)"),
+    (["x >= 1"], "asymp(floor(x), x)", "asymp(floor(x - 1), x)"),
+    ([], "lesssim(10**n, factorial(n))", "lesssim(n**n, factorial(n))"),
+    ([], "lesssim((d + h)**p, d**p + h**p, fixed=[p])", "lesssim((d + h)**p, d**p + h**p)"),
+    (["p < 1"], "lesssim(d/(1 - p) + p*d, d, fixed=[p])", "lesssim(d/(1 - p), d)"),
+    (["lesssim(d, h, fixed=[p])"], "lesssim(d**2, h**2, fixed=[p])", "lesssim(d**2, h**2)"),
+    (["lesssim(norm(u), a)"], "lesssim(inner(u, v), a*norm(v))", "lesssim(inner(u, v), a)"),
+    (
+        ["ForAll(lesssim(norm(g[i]), p), (i, 1, n))"],
+        "lesssim(Sum(sqrt(norm(g[i])), (i, 1, n)), n*sqrt(p))",
+        "lesssim(Sum(sqrt(norm(g[i])), (i, 1, n)), sqrt(n*p))",
+    ),
+    (["lesssim(x, y)", "lesssim(y, d)"], "lesssim(x, d)", "lesssim(y, x)"),
+    (["x < 0"], "lesssim(2*x, x)", "lesssim(-x, x)"),
+]
+
+
+def prover(claim, hypotheses=()):
+    return Prover(read_claim(claim, KINDS, hypotheses).prepared())
+
+
+@pytest.mark.parametrize(("hypotheses", "true", "false"), TWINS)
+def test_the_true_order_is_proved_and_its_twin_is_not(hypotheses, true, false):
+    found = prover(true, hypotheses)
+    assert any(found.truth(work, float("inf")) for work in (700, 3000, 12000))
+    assert prover(false, hypotheses).truth(700, float("inf")) is None
+
+
+def test_the_constant_is_explicit():
+    found = prover("lesssim(d**2, h**2)", ["lesssim(d, 3*h)"])
+    assert found.truth(700, float("inf"))
+    assert str(found.constant) == "9*C1**2"
+
+
+def test_a_constant_may_not_depend_on_a_variable_that_is_not_fixed():
+    meaning = Meaning(read_claim("lesssim(d*h, h)", KINDS, []))
+    with pytest.raises(Unsupported):
+        meaning.statement(read_text("d", declare(KINDS)))
+
+
+def test_an_undefined_constant_excuses_nothing():
+    found = prover("lesssim(d, 1)")
+    goal = found.meaning.statement(read_text("sqrt(-1)", {}))
+    found.search.limit = 700
+    assert found.search.prove(found.context, goal) is None
+
+
+def test_a_constant_cannot_depend_on_a_bound_variable():
+    with pytest.raises(Unsupported):
+        prover("lesssim(h, 1)", ["ForAll(lesssim(d, 1, fixed=[d]), d)"])
