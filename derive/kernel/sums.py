@@ -189,7 +189,7 @@ def _atom(context: Context, inner: Context, binder: Term, point: Term, weight: V
         else:
             letters[start:end] = [(summed(weighted(weight, words.spell(letters[start:end]))), False)]
         return words.letter(context, letters[0][0]) if len(letters) == 1 else context.linear(words.spell(letters))
-    rest = context.linear(words.spell(letters)) if word else {(): UNIT}
+    rest: words.Linear = context.linear(words.spell(letters)) if word else {(): UNIT}
     if not weight.atoms and (binder.op == "mean" or _whole_ends(context, binder)):
         count = UNIT if binder.op == "mean" else context.value(make("max", ends[1] - ends[0] + 1, ZERO))
         return words.combine(context, [(count * weight, rest)])
@@ -201,9 +201,9 @@ def _atom(context: Context, inner: Context, binder: Term, point: Term, weight: V
             paired = make("inner", still, summed(weighted(others, vector)))
             return words.combine(context, [(context.value(paired), rest)])
     # A quadratic form is read off the total of the outer products, if a fact gives that.
-    if any(term.op == binder.op and term.sort == "matrix" for term in context.definitions):
-        if (form := _quadratic(context, weight, point, summed)) is not None:
-            return words.combine(context, [(context.value(form), rest)])
+    has_moments = any(term.op == binder.op and term.sort == "matrix" for term in context.definitions)
+    if has_moments and (form := _quadratic(context, weight, point, summed)) is not None:
+        return words.combine(context, [(context.value(form), rest)])
     value = normal.atom(context, summed(inner.term(weight)))
     _learn_sign(context, binder, value, inner.sign(weight))
     return words.combine(context, [(value, rest)])
@@ -218,7 +218,7 @@ def _sides(product: Term, point: Term) -> tuple[Term, Term]:
 
 
 def _quadratic(context: Context, weight: Value, point: Term, summed: Callable[[Term], Term]) -> Term | None:
-    """The total of <x, y> or of <u, x><v, y> in terms of that of outer(x, y), where the facts leave no total in that."""
+    """The total of <x, y> or of <u, x><v, y> in terms of that of outer(x, y), if the facts give that a value."""
     factors = [context.atoms[atom] for atom, exponent in weight.terms[0][0] for _ in range(exponent)]
     ops = [factor.op for factor in factors]
     if weight.bottom is not None or weight.leading != 1:
@@ -274,9 +274,9 @@ def indicator(context: Context, event: Term) -> Value:
             return equal if event.op == "eq" else -equal + 1
         case Term("le" | "lt" | "ge" | "gt", sides) if any(side.op in ("min", "max") for side in sides):
             place = int(sides[0].op not in ("min", "max"))
-            parts = [make(event.op, *((arg, sides[1]), (sides[0], arg))[place]) for arg in sides[place].args]
+            each = [make(event.op, *((arg, sides[1]), (sides[0], arg))[place]) for arg in sides[place].args]
             is_larger = (event.op in ("ge", "gt")) == (place == 0)
-            return indicator(context, join("and" if is_larger == (sides[place].op == "min") else "or", parts))
+            return indicator(context, join("and" if is_larger == (sides[place].op == "min") else "or", each))
     if not is_comparison(event):
         term = make("indicator", context.canonical(event))
     else:

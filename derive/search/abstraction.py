@@ -87,11 +87,10 @@ def whole_arguments(goal: Goal) -> Proof | None:
     sums = [factor for factor, count in goal.gap.factors[1] if count > 0 and len(factor) > 1]
     for factor in [part / below for part in sums for below in (goal.gap.denominator, UNIT)]:
         general = substitute(context.term(factor), names)
-        if general.free == (z,):
-            if context.value(substitute(general, {z: context.term(product)})).key == factor.key:
-                side = "le" if within(context.sign(goal.gap / factor), NONPOSITIVE) else "ge"
-                bounds = _bounds(goal, product)
-                premises = [make(bound.formula.op, z, bound.formula.args[1]) for bound in bounds]
-                statement = implies(both(*premises), make(side, general, 0))
-                return goal.having(*bounds, _instance(goal, statement, {z: context.term(product)}))
+        if general.free == (z,) and context.value(substitute(general, {z: context.term(product)})).key == factor.key:
+            side = "le" if within(context.sign(goal.gap / factor), NONPOSITIVE) else "ge"
+            bounds = _bounds(goal, product)
+            premises = [make(bound.formula.op, z, bound.formula.args[1]) for bound in bounds]
+            statement = implies(both(*premises), make(side, general, 0))
+            return goal.having(*bounds, _instance(goal, statement, {z: context.term(product)}))
     return None

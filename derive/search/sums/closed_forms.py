@@ -39,7 +39,7 @@ def _is_explicit(binder: Term) -> bool:
 
 
 def _geometric(inner: Context, point: Term, summand: Value) -> tuple[Term, Value] | None:
-    """For i**d * r**i: G and r, where G(i + 1) - G(i) is the summand if r is 1, else the summand times (r - 1)**(d + 1)."""
+    """For i**d * r**i: G and c such that G(i + 1) - G(i) is c times the summand. c is 1 or (r - 1)**(d + 1)."""
     i = inner.value(point)
     for degree in range(_HIGHEST_DEGREE + 1):
         rest = summand / i**degree

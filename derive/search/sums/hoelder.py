@@ -21,6 +21,10 @@ from derive.search.sums.totals import Inside
 from derive.terms import ONE, Term, at, join, make, number
 
 Powers = dict[Term, Fraction]
+Triple = tuple[Term, Term, Term, Fraction]
+"""r, p, q and a share s, such that the size of r is at most p**s * q**(1 - s)."""
+
+_HALF = Fraction(1, 2)
 _MOST_INSTANCES = 8
 
 
@@ -102,40 +106,50 @@ def _is_event(inside: Inside, base: Term) -> bool:
     return inside.context.reduce(value * value).key in (value.key, (-value).key)
 
 
-def _triples(inside: Inside) -> Iterator[tuple[Term, Term, Term, Fraction]]:
-    context, summands = inside.context, _summands(inside)
+def _between(summands: dict[Term, Powers], p: Term, q: Term) -> Iterator[Triple]:
+    span = _mix(summands[p], 1, summands[q], -1)
+    for r, powers in summands.items() if span else ():
+        way, base = _mix(powers, 1, summands[q], -1), next(iter(span))
+        share = way.get(base, Fraction()) / span[base]
+        if 0 < share < 1 and share.denominator <= 8 and way == _mix(span, share, {}, 0):
+            yield r, p, q, share
+
+
+def _geometric_mean(inside: Inside, summands: dict[Term, Powers], p: Term, q: Term) -> Iterator[Triple]:
+    """It may be in sight only in pieces, as a covariance is, or matter because of a root or an event."""
+    context, both = inside.context, _mix(summands[p], 1, summands[q], 1)
+    events = {base: Fraction(2) for base in both if _is_event(inside, base)}
+    if p is ONE:
+        if len(context.value(q)) > 1 and _is_under_root(inside.goal, inside.total(q)):
+            yield _term(_mix(both, _HALF, {}, 0)), p, q, _HALF
+    elif all(power % 2 == 0 for power in (both | events).values()):
+        r = join("mul", [base ** number(power // 2) for base, power in (both | events).items()])
+        alike = (len(context.value(p)) > 1) == (len(context.value(q)) > 1)
+        is_new = context.canonical(r) not in map(context.canonical, summands)
+        if events or (alike and is_new and inside.summands([r]).keys() <= inside.summands().keys()):
+            yield r, p, q, _HALF
+
+
+def _completed(inside: Inside, summands: dict[Term, Powers], r: Term, p: Term) -> Iterator[Triple]:
+    """The third summand need not be in sight, where other facts may bound it."""
+    context, rest = inside.context, _mix(summands[r], 2, summands[p], -1)
+    is_defined = all(power > 0 or not context.sign(context.value(base)) & NULL for base, power in rest.items())
+    is_related = summands[r].keys() >= summands[p].keys() or any(term.op == "sum" for term in context.definitions)
+    if (summands[p] or r.dims) and summands[r] != summands[p] and is_defined and is_related:
+        yield r, p, _term(rest), _HALF
+
+
+def _triples(inside: Inside) -> Iterator[Triple]:
+    context, summands, used = inside.context, _summands(inside), set()
     signed = [body for body in summands if not body.dims and (body.op == "indicator" or context.evident(body >= 0))]
-    half, used, forms = Fraction(1, 2), set(), set(map(context.canonical, summands))
     for p, q in combinations(signed, 2):
-        span = _mix(summands[p], 1, summands[q], -1)
-        for r, powers in summands.items() if span else ():
-            way, base = _mix(powers, 1, summands[q], -1), next(iter(span))
-            share = way.get(base, 0) / span[base]
-            if 0 < share < 1 and share.denominator <= 8 and way == _mix(span, share, {}, 0):
-                used |= {(r, p), (r, q)}
-                yield r, p, q, share
-        # Their geometric mean may be in sight only in pieces, as a covariance is.
-        whole = {
-            base: 2 if _is_event(inside, base) else power
-            for base, power in _mix(summands[p], 1, summands[q], 1).items()
-        }
-        if summands[p] and summands[q] and all(power % 2 == 0 for power in whole.values()):
-            r = join("mul", [base ** number(power // 2) for base, power in whole.items()])
-            pieces = {part.key for part in inside.parts(context.value(r))}
-            has_event = any(_is_event(inside, base) for base in whole)
-            alike = (len(context.value(p)) > 1) == (len(context.value(q)) > 1)
-            if has_event or (alike and context.canonical(r) not in forms and pieces <= inside.summands().keys()):
-                yield r, p, q, half
-        elif p is ONE and len(context.value(q)) > 1:
-            if _is_under_root(inside.goal, inside.total(q)):
-                yield _term(_mix(whole, half, {}, 0)), p, q, half
-    # The third summand need not be in sight, where other facts may bound it.
+        for triple in _between(summands, p, q):
+            used |= {(triple[0], p), (triple[0], q)}
+            yield triple
+        yield from _geometric_mean(inside, summands, p, q)
     for r, p in permutations(summands, 2):
-        rest = _mix(summands[r], 2, summands[p], -1)
-        if p in signed and (r, p) not in used and (summands[p] or r.dims) and summands[r] != summands[p]:
-            if all(power > 0 or not context.sign(context.value(base)) & NULL for base, power in rest.items()):
-                if summands[r].keys() >= summands[p].keys() or any(t.op == "sum" for t in context.definitions):
-                    yield r, p, _term(rest), half
+        if p in signed and (r, p) not in used:
+            yield from _completed(inside, summands, r, p)
 
 
 def instances(goal: Goal) -> Iterator[Lemma]:
@@ -144,7 +158,7 @@ def instances(goal: Goal) -> Iterator[Lemma]:
         for _, (*bodies, share) in zip(range(_MOST_INSTANCES), _triples(inside), strict=False):
             three = list(map(inside.total, bodies))
             with totals.opening(goal):
-                if share == Fraction(1, 2):
+                if share == _HALF:
                     found = goal.instances(cauchy_schwarz_for_totals, *three, most=150)
                 else:
                     found = goal.instances(hoelder_for_totals, *three, number(share), most=150)

@@ -7,6 +7,7 @@ in the two routine ways: by the last term of a telescoping sum, which the claim 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from derive.kernel.certificate import Proof
 from derive.kernel.logic import is_comparison
@@ -49,7 +50,7 @@ def _starts(goal: Goal, n: Term) -> list[Term]:
 
 
 def _last_terms(goal: Goal) -> Iterator[Term]:
-    """What a telescoping sum leaves at its upper end: the part of the summand, or of a bound on it, that looks ahead."""
+    """What a telescoping sum leaves at its upper end: the part of the summand, or of its bound, that looks ahead."""
     for scale, binder in as_written(goal, goal.formula).parts:
         if binder.op == "sum":
             bound, body = binder.args[0].args
@@ -77,6 +78,10 @@ def _ahead(body: Term, bound: Term) -> list[Term]:
     return [] if both_ends else [scale * piece for scale, piece in parts]
 
 
+def _mentions(entries: list[Term], term: Term) -> bool:
+    return any(part in entries for part in term.walk())
+
+
 def _first_terms(goal: Goal, n: Term) -> Iterator[Term]:
     """The terms of the goal about the start of a sum or a recursion, moved to its end."""
     context = goal.context
@@ -86,7 +91,7 @@ def _first_terms(goal: Goal, n: Term) -> Iterator[Term]:
         low, high = binder.args[1:]
         entries = [t for t in goal.written("index") if context.value(t.args[1] - low).is_zero]
         moved = {entry: make("index", entry.args[0], high + 1) for entry in entries}
-        parts = linear_parts(excess(goal.formula), lambda term: not moved.keys().isdisjoint(term.walk()))
+        parts = linear_parts(excess(goal.formula), partial(_mentions, entries))
         first = [scale * substitute(piece, moved) for scale, piece in parts if piece is not substitute(piece, moved)]
         if first:
             yield join("add", first)

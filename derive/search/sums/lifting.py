@@ -58,10 +58,11 @@ def _at_the_mean(inside: Inside) -> list[Term]:
     context, found = inside.context, []
     summands = inside.summands()
     for atom in dict.fromkeys(atom for summand in summands.values() for atom in summand.atoms):
-        if (term := context.atoms[atom]).op in ("call", "log") and not term.args[-1].dims:
-            if summands.keys() >= inside.summands([term.args[-1]]).keys():
-                mean = inside.total(term.args[-1]) / totals.count(inside.ends)
-                found.append(rebuild(term, [*term.args[:-1], mean]))
+        term = context.atoms[atom]
+        is_function = term.op in ("call", "log") and not term.args[-1].dims
+        if is_function and summands.keys() >= inside.summands([term.args[-1]]).keys():
+            mean = inside.total(term.args[-1]) / totals.count(inside.ends)
+            found.append(rebuild(term, [*term.args[:-1], mean]))
     return found[:2]
 
 

@@ -24,10 +24,10 @@ def _doubts(goal: Goal) -> Iterator[Doubt]:
     # A total that is divided by, or stands under a logarithm, gets its sign from its terms.
     asked = {doubt.value.key for doubt in context.doubts.values() if not doubt.binders}
     for total in totals.present(goal) if asked else ():
-        if total.op in totals.TOTALS and not total.dims and (value := context.value(total)).key in asked:
-            if context.sign(value) & NULL:
-                inner, point, body = enter(context, total)
-                yield Doubt(inner.value(body), (POSITIVE, NONNEGATIVE), ((total, inner, point),))
+        is_number = total.op in totals.TOTALS and not total.dims
+        if is_number and (value := context.value(total)).key in asked and context.sign(value) & NULL:
+            inner, point, body = enter(context, total)
+            yield Doubt(inner.value(body), (POSITIVE, NONNEGATIVE), ((total, inner, point),))
 
 
 def of_terms(goal: Goal) -> Proof | None:

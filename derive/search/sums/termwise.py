@@ -178,7 +178,7 @@ def compare(goal: Goal) -> Proof | None:
     goal.search.spend(6)
     found = (c for form in _forms(goal) for c in _candidates(goal, form))
     candidates = list(dict.fromkeys(map(tuple, found if is_comparison(goal.formula) else _of_vectors(goal))))
-    # Samples soon dismiss a false candidate, unless it has functions, matrices or totals: then it spends all that it is given.
+    # Samples soon dismiss a false candidate, unless it has functions, matrices or totals. Then it spends all it has.
     sampled = not any(variable.sort in ("function", "matrix") for variable in goal.context.variables)
     sampled &= not totals.are_nested(goal)
     seen = set()
