@@ -45,6 +45,8 @@ class Source(NamedTuple):
     universal: bool = False
     properties: tuple[Property, ...] = ()
     restricted: bool = False
+    recent: bool = False
+    """Whether it is in the display's own sentence or the two before."""
 
 
 @dataclass(eq=False)
@@ -91,11 +93,12 @@ def _sources(
     def source(other: Mention, origin: str, asserted: bool) -> tuple[Source, Formula]:
         formula = other.formula
         skipped = any(comment.verb == "skip" for comment in formula.comments)
-        asserted = asserted and other.role not in ("announced", "doubted") and not (formula.fault or skipped)
+        asserted = asserted and other.role not in ("announced", "posed", "doubted") and not (formula.fault or skipped)
         restricted = other.restricted or (other.described and origin == "statement")
         assumed = other.role in ("defined", "assumed")
         said = (other.universal, other.properties, restricted) if asserted else ()
-        return Source(formula.latex, origin, formula.display, asserted, assumed, *said), formula
+        recent = mention.sentence - other.sentence <= 2
+        return Source(formula.latex, origin, formula.display, asserted, assumed, *said)._replace(recent=recent), formula
 
     for other in following:
         if other.role in ("defined", "assumed") or not other.formula.display:

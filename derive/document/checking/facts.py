@@ -12,8 +12,9 @@ from derive.document.macros import macros_of
 from derive.document.parts import read_let
 from derive.readers.latex import Link, Node, Scope, canonical, parse, readings, split
 from derive.readers.latex.syntax import NOTHING, bracket_in, family, is_plain, items, key
-from derive.terms import KINDS, InputError, Term, make
+from derive.terms import KINDS, RANDOM_KINDS, InputError, Term, make
 
+AVERAGES = ("expect", "variance", "cov", "prob")
 _NODES = 20
 _COUNTS = ("n", "N")
 _CONSTANTS = ("smooth", "strongly_convex", "lipschitz")
@@ -38,7 +39,9 @@ class Unread(NamedTuple):
     names: frozenset[str]
     source: int
     binding: bool
-    """Whether the enclosing statement or a comment makes it, or the text assumes it."""
+    """Whether the enclosing statement or a comment makes it, or the text has just assumed it."""
+    distribution: bool = False
+    """Whether it only says how something is distributed."""
 
 
 class Context(NamedTuple):
@@ -154,13 +157,17 @@ def read_context(display: Display) -> Context:
             if each.failure:
                 unread.append(Unread(each.names, place, _is_binding(source)))
             if source.restricted and not source.display:
-                unread.append(Unread(frozenset[str]().union(*map(subjects, _heads(each))) or each.names, place, True))
+                unread.append(
+                    Unread(
+                        frozenset[str]().union(*map(subjects, _heads(each))) or each.names, place, _is_binding(source)
+                    )
+                )
         if source.origin == "assume" and (len(unread) > count or not each.statements):
             if cause := each.failure or _why_unread(each, scope):
                 unread.append(Unread(each.names, place, True))
                 warnings.append((place, f"this comment is not used: {cause}"))
     earlier = frozenset[str]().union(*(each.names for each in parsed.values()))
-    given = Source("", "nearby")
+    given = Source("", "nearby", recent=True)
     said = [(link, fact) for link in links if link.node for fact in _read(link.node, OWN, given, scope, [])]
     said = [(link, fact) for link, fact in said if link.intro not in (*_CONDITIONS, "or")]
     return Context(links, scope, declared, worded, facts, said, unread, earlier, tuple(warnings))
@@ -244,7 +251,7 @@ def _carries_over(parsed: _Parsed, source: Source) -> bool:
 
 
 def _is_binding(source: Source) -> bool:
-    return source.origin in ("assume", "statement") or (source.assumed and source.origin == "nearby")
+    return source.origin in ("assume", "statement") or (source.recent and (source.assumed or source.restricted))
 
 
 def _heads(parsed: _Parsed) -> list[Node]:
@@ -314,6 +321,17 @@ def usual_means(node: Node, facts: list[Fact], scope: Scope, display: Display) -
 _GENERIC = ("real", "function", "matrix")
 
 
+def _averages_a_constant(term: Term) -> bool:
+    """Then the kinds were guessed wrongly for this formula, and Var(x) = s would say that s is 0."""
+    return any(
+        part.op in AVERAGES and not any(free.kind.name in RANDOM_KINDS for free in part.free) for part in term.walk()
+    )
+
+
+def _pins(term: Term) -> bool:
+    return term.op == "eq" and term.args[0].op == "var" and not term.args[1].free
+
+
 def _read(node: Node, place: int, source: Source, scope: Scope, unread: list[Unread]) -> Iterator[Fact]:
     if node.kind == "and":
         yield from (fact for part in node.args for fact in _read(part, place, source, scope, unread))
@@ -332,6 +350,10 @@ def _read(node: Node, place: int, source: Source, scope: Scope, unread: list[Unr
         if term.op == "opaque" or term.sort != "truth":
             about = node.args[0] if node.kind == "relation" else node
             if node.text != r"\to":
-                unread.append(Unread(subjects(about), place, _is_binding(source)))
+                unread.append(Unread(subjects(about), place, _is_binding(source), r"\sim" in node.text))
+        elif source.origin != "assume" and _averages_a_constant(term):
+            unread.append(Unread(subjects(node), place, _is_binding(source), True))
+        elif _pins(term) and source.origin in ("nearby", "section") and not source.recent:
+            unread.append(Unread(subjects(node), place, source.origin == "nearby"))  # It may be a case that is over.
         else:
             yield Fact(term, place, source.origin, source.assumed, general, tuple(reading.inferred.items()))

@@ -7,7 +7,7 @@ from functools import lru_cache
 from derive.document.checking import slips
 from derive.document.checking.attempt import Attempts, Goal, Proof
 from derive.document.checking.cancel import cancelled
-from derive.document.checking.facts import Context, Fact, defined_name, read_context, usual_means
+from derive.document.checking.facts import AVERAGES, Context, Fact, defined_name, read_context, usual_means
 from derive.document.checking.premises import connected, current, for_every_index, is_range, only_defines
 from derive.document.checking.steps import OWN, Outcome, Task
 from derive.document.checking.trials import has_opaque
@@ -139,7 +139,7 @@ class _Step:
         logical = any(link.intro in ("implies", "iff", "or") for link in self.context.links)
         worded = any(re.search(r"\b(if|for|when|where|on|unless|otherwise)\b", remark) for remark in self.link.remarks)
         calculated = self.link is not self.chain[0] and self.display.role != "doubted"
-        return (self.display.role in ("asserted", "announced") or calculated) and not logical and not worded
+        return (calculated or (self.display.role in ("asserted", "announced") and not logical)) and not worded
 
     def reported(self, verdict: str, found: list[Reading], place: int, used: Sequence[Fact] = ()) -> Outcome:
         reading = found[place]
@@ -171,16 +171,20 @@ class _Step:
                     return outcome
         return self.reported("open", found, 0)._replace(advice=self.advice(goals[0]))
 
-    def has_unread_condition(self, about: Iterable[Term], binding_only: bool) -> bool:
+    def has_unread_condition(self, about: Sequence[Term], binding_only: bool) -> bool:
         """Whether something is said of the symbols of these terms that is not among the hypotheses."""
         restated = letters(fact.term for fact in self.facts if fact.origin == "assume" and not is_range(fact.term))
+        restated |= letters(
+            fact.term.args[0] for fact in self.facts if fact.term.op == "eq" and fact.term.args[0].op == "var"
+        )
         mentioned = letters(about)
+        averaged = any(part.op in AVERAGES or part.op == "opaque" for term in about for part in term.walk())
         for unread in self.context.unread:
             on = {letter(name) for name in unread.names} & mentioned
             source = self.display.sources[unread.source] if unread.source >= 0 else None
             if source and source.origin != "assume" and (source.restricted or not unread.binding):
                 on -= restated
-            if on and (unread.binding or not binding_only):
+            if on and (not binding_only or (unread.binding and (averaged or not unread.distribution))):
                 return True
         return False
 

@@ -28,9 +28,11 @@ _CONCLUDING = (
 _CUES = _words(f"(?P<defined>{'|'.join(_DEFINING.split())}) (?P<assumed>{'|'.join(_ASSUMING.split())}) {_CONCLUDING}")
 _NAMING = _words(r"defined defines? denotes? definition called say update\w* iterat\w+ recursion recurrence")
 _ANNOUNCING = _words(r"show prove verify check establish claims? goal")
+_POSING = _words(
+    r"either unless would whether iff only_if equivalent\w* solv\w+ hope wants? wish suffices enough needs?"
+)
 _DOUBTING = _words(
-    r"false fails? wrong\w* incorrect\w* mistake\w* tempt\w+ absurd impossible contradict\w+ either unless would "
-    r"whether iff only_if equivalent\w* solv\w+ hope wants? wish suffices enough needs? equality_holds "
+    r"false fails? wrong\w* incorrect\w* mistake\w* tempt\w+ absurd impossible contradict\w+ equality_holds "
     r"(?:not|never|cannot|no)_(?:\w+_){0,3}(?:true|hold|have|case|conclude|follow|imply|expect|mean|such|necessarily)"
 )
 _NEGATING = _words(r"not never cannot no otherwise instead")
@@ -97,7 +99,7 @@ class Mention(NamedTuple):
     formula: Formula
     sentence: int
     role: str
-    """defined, assumed, asserted, announced (it is yet to be shown) or doubted (it may be meant to be false)."""
+    """defined, assumed, asserted, announced (yet to be shown), posed (as a question) or doubted (perhaps false)."""
     named: bool
     """Whether the sentence speaks of a definition or an update rule."""
     passing: bool
@@ -151,15 +153,11 @@ def _mention(members: list[Formula], place: int, texts: list[str], serial: int) 
     role = (cues[-1].lastgroup or "asserted") if cues else "asserted"
     if formula.display and role != "asserted" and _has_moved_on(lead[cues[-1].start() :]):
         role = "asserted"
-    if (
-        _DOUBTING.search(lead[-160:])
-        or (formula.display and _DOUBTING.search(tail[:60]))
-        or re.search(r"\bor $", lead)
-        or not formula.display
-        and _NEGATING.search(lead)
-    ):
+    if _DOUBTING.search(lead[-160:]) or _DOUBTING.search(tail[:60] if formula.display else ""):
         role = "doubted"
-    elif _ANNOUNCING.search(lead) or re.match(r",? (?:or|iff|if and only if)\b", tail):
+    elif _POSING.search(lead[-160:]) or re.search(r"\bor $", lead) or re.match(r",? (?:or|iff|if and only if)\b", tail) or not formula.display and _NEGATING.search(lead):
+        role = "posed"
+    elif _ANNOUNCING.search(lead):
         role = "announced"
 
     properties, rest = [], ""

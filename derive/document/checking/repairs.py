@@ -120,11 +120,14 @@ def _outline(term: Term) -> object:
         inside = [_outline(arg) for arg in term.args]
         return term.op, term.data, frozenset(inside) if term.op in ("inner", "min", "max") else tuple(inside)
     products: dict[frozenset[tuple[object, int]], Fraction] = {}
-    for part in summands(term):
+    parts = summands(term)
+    for part in parts:
         powers: dict[object, int] = {}
         coefficient = _collect(part, 1, powers)
         key = frozenset(powers.items())
         products[key] = products.get(key, Fraction(0)) + coefficient
+    if len(parts) > len(products) + 1 or not all(products.values()):
+        return len(parts), frozenset(products.items())  # Adding and taking away a term is a step.
     if len(products) == 1:
         [(key, coefficient)] = products.items()
         if coefficient == 1 and len(key) == 1 and (only := next(iter(key)))[1] == 1:

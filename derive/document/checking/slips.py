@@ -14,10 +14,10 @@ from derive.document.checking.facts import Fact
 from derive.document.checking.premises import for_every_index, is_range, select, symbols
 from derive.document.checking.repairs import Repair, repairs, says_nothing
 from derive.document.checking.trials import is_opaque
-from derive.terms import INTEGER_KINDS, Term, fresh, literal, make, number
+from derive.terms import INTEGER_KINDS, Term, fresh, join, literal, make, number
 
 _SIZE = 400
-_PROOFS = 4
+_PROOFS = 2
 _LINEAR = ("eq", "add", "neg", "mul", "div", "inner", "matmul", "expect", "trace", "sum", "lambda")
 Range = tuple[Fraction | None, Fraction | None]
 NONNEGATIVE: Range = (Fraction(0), None)
@@ -59,6 +59,8 @@ def within(symbol: Term, bounds: Range) -> list[Term]:
 def is_explained(attempts: Attempts, statement: Term, facts: Sequence[Fact]) -> bool:
     """Whether the step seems to hold once its symbols are kept to some range."""
     numbers = scalars(statement)
+    if statement.op != "eq":
+        numbers += [part for part in statement.walk() if part.op in ("norm", "inner") and part.depth < 2]
     given = [fact.term for fact in facts]
 
     def boxes() -> Iterator[dict[Term, Range]]:
@@ -91,26 +93,30 @@ def find_repair(
         return None
     if any(free.name == "i" and free.kind.name == "real" for free in statement.free):
         return None  # It may be the imaginary unit.
-    facts = select(statement, [fact for fact in facts if _may_support(fact, statement, chained)])
-    facts = [for_every_index(statement, fact) for fact in facts]
-    hypotheses = [fact.term for fact in facts]
-    candidates = repairs(statement)
-    if has_loner(statement, facts):
-        if statement.op == "eq" or not chained:
+    facts = [fact for fact in facts if _may_support(fact, statement, chained)]
+    ranges = select(statement, [fact for fact in facts if is_range(fact.term)])
+    chosen = select(statement, facts)
+    changes: list[Repair] = []
+    for given in (ranges, chosen) if len(chosen) > len(ranges) else (ranges,):
+        lonely = has_loner(statement, given)
+        if lonely and (statement.op == "eq" or not chained):
+            continue
+        changes = changes or list(repairs(statement))
+        given = attempts.consistent(statement, [for_every_index(statement, fact) for fact in given])
+        hypotheses = [fact.term for fact in given]
+        found = changes[:1] if lonely else changes
+        for points in (2, 16):
+            trials = attempts.trials.run(hypotheses, [repair.statement for repair in found], points)
+            found = [repair for repair, trial in zip(found, trials, strict=True) if trial.looks_true]
+        if any(says_nothing(repair.statement) for repair in found):
             return None
-        candidates = iter([next(candidates)])
-    found = list(candidates)
-    for points in (2, 16):
-        trials = attempts.trials.run(hypotheses, [repair.statement for repair in found], points)
-        found = [repair for repair, trial in zip(found, trials, strict=True) if trial.looks_true]
-    if any(says_nothing(repair.statement) for repair in found):
-        return None
-    found = [repair for repair in found if _is_telling(attempts, repair, statement, hypotheses, chained)]
-    for repair in sorted(found, key=lambda repair: _size(repair.new) - _size(repair.old))[:_PROOFS]:
-        goal = Goal(repair.statement, facts, [])
-        proof = attempts.prove(goal, 0) or attempts.prove(goal, 1)
-        if proof and not any(_restates(repair.statement, fact) for fact in proof.used):
-            return repair, proof
+        found = [repair for repair in found if _is_telling(attempts, repair, statement, hypotheses, chained)]
+        for repair in sorted(found, key=lambda repair: _size(repair.new) - _size(repair.old))[:_PROOFS]:
+            goal = Goal(repair.statement, given, [])
+            attempts.failures = 0
+            proof = attempts.prove(goal, 0) or attempts.prove(goal, 1)
+            if proof and not any(_restates(repair.statement, fact) for fact in proof.used):
+                return repair, proof
     return None
 
 
@@ -148,7 +154,20 @@ def _is_telling(attempts: Attempts, repair: Repair, statement: Term, hypotheses:
         return bool(rest.free)
     if repair.change == "direction":
         return True
-    return attempts.trials.one(hypotheses, make("eq", *repair.statement.args)).looks_true
+    if attempts.trials.one(hypotheses, make("eq", *repair.statement.args)).looks_true:
+        return True
+    return chained and repair.change in ("sign", "exponent") and _is_tight(attempts, repair, statement, hypotheses)
+
+
+def _is_tight(attempts: Attempts, repair: Repair, statement: Term, hypotheses: list[Term]) -> bool:
+    """Whether the repaired inequality needs the changed summand at about its present size."""
+    old = {part for side in statement.args for part in summands(side)}
+    sides = [summands(side) for side in repair.statement.args]
+    scaled = [
+        make(statement.op, *(join("add", [part if part in old else part * scale for part in side]) for side in sides))
+        for scale in (Fraction(2, 3), Fraction(3, 2))
+    ]
+    return any(trial.failed for trial in attempts.trials.run(hypotheses, scaled, 24))
 
 
 def _restates(repaired: Term, fact: Fact) -> bool:
