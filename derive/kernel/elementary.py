@@ -8,7 +8,7 @@ degree is the base's grain. Until the context has refined it, a new root is an a
 from __future__ import annotations
 
 from fractions import Fraction
-from math import lcm
+from math import floor, lcm
 from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
@@ -60,7 +60,7 @@ def normalise(context: Context, term: Term) -> Value:
 def rounded_down(term: Term) -> int | None:
     """A guess at the floor of a constant."""
     ball = enclose(term, {})
-    return int(ball.mid().floor().unique_fmpz()) if abs(ball) < 10**15 else None
+    return floor(float(ball)) if abs(ball) < 10**15 else None
 
 
 def _rational(value: fmpq) -> Term:

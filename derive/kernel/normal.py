@@ -134,7 +134,9 @@ def _floor(context: Context, value: Value) -> Value:
     if value.bottom is None:
         parts = [(Value.monomial(monomial), scale) for monomial, scale in value.terms]
         whole = total(
-            part * scale.floor() for part, scale in parts if context.is_integer(part) and (scale.q == 1 or part is UNIT)
+            part * int(scale.floor())
+            for part, scale in parts
+            if context.is_integer(part) and (scale.q == 1 or part is UNIT)
         )
     rest = value - whole
     if rest.rational is not None:
@@ -150,7 +152,7 @@ def _factorial(context: Context, value: Value) -> Value:
     if (count := value.rational) is not None and count.q == 1 and count >= 0:
         if count > 100_000:
             raise LimitError("a factorial is limited to 100000!")
-        return Value.constant(fmpq(fmpz.fac_ui(int(count.p))))
+        return Value.constant(fmpq(fmpz.fac_ui(count.p)))
     if context.is_integer(value) and 0 < value.offset <= 20 and within(context.sign(value - 1), NONNEGATIVE):
         return value * _factorial(context, value - 1)
     return atom(context, make("factorial", context.term(value)))

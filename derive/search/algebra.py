@@ -202,7 +202,8 @@ class Algebra:
     def _likeliest(self, p: Value, strict: bool) -> list[Move]:
         """The moves, by how few terms of the wrong sign they leave."""
         if (p.key, strict) not in self._ranked:
-            context, ranked = self.context, []
+            context = self.context
+            ranked: list[tuple[int, int, Move]] = []
             for move in self._moves(p, strict):
                 size = sum(len(value) for value, _ in move.needs)
                 if not self.search.spend(0.7 + size / 12 + size**2 / 2000):

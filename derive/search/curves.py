@@ -22,7 +22,8 @@ def curved(goal: Goal) -> list[Term]:
 
 def arguments(terms: list[Term]) -> list[Term]:
     """The variables, and the atoms of other theories, that elementary terms are functions of."""
-    found, stack = {}, terms[::-1]
+    found: dict[Term, None] = {}
+    stack = terms[::-1]
     while stack:
         term = stack.pop()
         if term.op in _ELEMENTARY:

@@ -162,7 +162,7 @@ def known(goal: Goal) -> list[Fact]:
     """The facts of the context."""
     context, memory = goal.context, goal.search.memory
     if ("known", context) not in memory:
-        facts = []
+        facts: list[Fact] = []
         for comparison in goal.comparisons:
             gap = context.gap(comparison)
             if gap.rational is None:
@@ -211,7 +211,8 @@ def connected(goal: Goal, facts: list[Fact]) -> list[Fact]:
     """The facts that share an atom with the goal, or with such a fact."""
     if not goal.gap.atoms:
         return facts
-    reach, kept = set(goal.own_atoms), {}
+    reach = set(goal.own_atoms)
+    kept: dict[int, Fact] = {}
     atoms = [atoms_within(goal.context, [fact.value]) for fact in facts]
     while new := [k for k, own in enumerate(atoms) if k not in kept and (not own or not reach.isdisjoint(own))]:
         kept |= {k: facts[k] for k in new}

@@ -210,7 +210,7 @@ def solve(columns: list[Column]) -> list[tuple[Column, fmpq]] | None:
     programme.col_upper_ = [highspy.kHighsInf] * len(columns)
     programme.row_lower_ = programme.row_upper_ = [1.0] + [0.0] * (len(rows) - 1)
     programme.a_matrix_.start_, programme.a_matrix_.index_, programme.a_matrix_.value_ = starts, places, numbers
-    solver = highspy.Highs()
+    solver = highspy.Highs()  # type: ignore[no-untyped-call]
     for option, setting in (
         ("output_flag", False),
         ("threads", 1),

@@ -70,8 +70,8 @@ def of_goal(goal: Goal) -> Proof | None:
 def of_facts(goal: Goal) -> Iterator[Lemma]:
     if not goal.atom_terms("exp", "log"):
         return
-    logs = [goal.context.value(term) * side for term in goal.atom_terms("log") for side in (1, -1)]
-    signed = [Fact(log, sign, Signed(log)) for log in logs if within(sign := goal.context.sign(log), NONNEGATIVE)]
+    sides = [goal.context.value(term) * side for term in goal.atom_terms("log") for side in (1, -1)]
+    signed = [Fact(log, sign, Signed(log)) for log in sides if within(sign := goal.context.sign(log), NONNEGATIVE)]
     for fact in facts.known(goal) + signed:
         op = "eq" if fact.sign == NULL else "gt" if fact.sign == POSITIVE else "ge"
         if (logs := _only_logs(goal, fact.value)) is not None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from fractions import Fraction
 from math import lcm
 from typing import NamedTuple
 
@@ -39,8 +38,10 @@ def _grain(claim: Claim) -> dict[Term, int]:
         term, degree = stack.pop()
         if term.op == "var" and degree > 1:
             degrees[term] = lcm(degrees.get(term, 1), degree)
-        elif term.op == "sqrt" or (term.op == "pow" and (power := literal(term.args[1])) is not None):
-            stack.append((term.args[0], (Fraction(1, 2 * degree) if term.op == "sqrt" else power / degree).denominator))
+        elif term.op == "sqrt":
+            stack.append((term.args[0], 2 * degree))
+        elif term.op == "pow" and (power := literal(term.args[1])) is not None:
+            stack.append((term.args[0], (power / degree).denominator))
         elif term.op in ("mul", "div") or (term.features & _ROOTS and term.op != "lambda"):
             stack += [(arg, degree if term.op in ("mul", "div") else 1) for arg in term.args]
     return {x: degree for x, degree in degrees.items() if degree <= FINEST_GRAIN}
@@ -94,7 +95,8 @@ class Prover:
 
     def definedness(self, work: float, deadline: float) -> bool:
         """Prove each condition from the hypotheses and the conditions before it. Returns whether none is missing."""
-        context, pending = self.context, []
+        context = self.context
+        pending: list[Term] = []
         for condition in conjuncts(self.meaning.defined):
             if condition in self.missing:
                 if self.context.evident(condition):

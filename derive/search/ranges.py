@@ -47,7 +47,9 @@ def solved(goal: Goal, zero: Value, x: Term) -> tuple[Term, Value] | None:
 
 def bounds(goal: Goal, x: Term) -> tuple[list[Term], list[Term]]:
     """The lower and the upper bounds that single facts give."""
-    context, lows, highs = goal.context, [], []
+    context = goal.context
+    lows: list[Term] = []
+    highs: list[Term] = []
     for fact in facts.known(goal):
         if (found := solved(goal, fact.value, x)) is not None and context.sign(found[1]) in (POSITIVE, NEGATIVE):
             (lows if context.sign(found[1]) == POSITIVE else highs).append(found[0])

@@ -11,7 +11,7 @@ import numpy as np
 from derive.kernel.context import Context
 from derive.kernel.logic import is_comparison
 from derive.kernel.meaning import looks_integer
-from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
+from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
 from derive.kernel.value import Monomial, Value
 from derive.search.facts import Fact
 from derive.search.goal import atoms_within
@@ -21,7 +21,7 @@ Array = Any
 Measured = Any
 """Values, and the sizes against which their rounding is to be judged."""
 _COUNT = 192
-_FUNCTIONS = {
+_FUNCTIONS: dict[str, Callable[..., Array]] = {
     "exp": np.exp, "log": lambda x: np.log(np.abs(x)), "sin": np.sin, "cos": np.cos, "atan": np.arctan, "abs": np.abs,
     "floor": np.floor, "max": lambda *xs: reduce(np.maximum, xs), "min": lambda *xs: reduce(np.minimum, xs),
     "pow": np.power, "div": np.divide, "pi": lambda: np.pi,
@@ -68,7 +68,7 @@ class Samples:
         for atom in fact.value.atoms:
             parts = fact.value.coefficients(atom)
             if atom in self._free and atom not in inside and all(part.is_zero for part in parts[1:-1]):
-                choices.append((self.context.sign(Value.atom(atom)) != 7, len(parts[-1].atoms), -atom, parts))
+                choices.append((self.context.sign(Value.atom(atom)) != ANY, len(parts[-1].atoms), -atom, parts))
         if choices:
             *_, atom, parts = sorted(choices, key=lambda choice: choice[:3])[(attempt // 2) % len(choices)]
             low, high = self._polynomial(parts[0])[0], self._polynomial(parts[-1])[0]
@@ -79,7 +79,9 @@ class Samples:
             moved = power if len(parts) == 2 else np.where(power >= 0, np.abs(power) ** (1 / (len(parts) - 1)), np.nan)
             moved = self._of_kind(-atom, moved)
             sign = self.context.sign(Value.atom(-atom))
-            allowed = np.isfinite(moved) & (np.where(moved > 0, 4, np.where(moved < 0, 1, 2)) & sign > 0)
+            allowed = np.isfinite(moved) & (
+                np.where(moved > 0, POSITIVE, np.where(moved < 0, NEGATIVE, NULL)) & sign > 0
+            )
             self._free[-atom] = np.where(broken & allowed, moved, self._free[-atom])
             self._cache = {}
         return False

@@ -1,17 +1,11 @@
-"""Sums of squares: the linear programme of `linear`, with blocks of squares of numbers and of vectors added.
-
-Clarabel finds a solution of the largest rank. A tight inequality has none in the interior, so the directions that the
-solution does not use are recognised as rational and removed, and it is solved again. An interior solution survives
-rounding: the error is then removed exactly, and each block is split into squares in rationals.
-"""
+"""Sums of squares: the linear programme of `linear`, with blocks of squares of numbers and of vectors added."""
 
 from __future__ import annotations
 
-from fractions import Fraction
 from itertools import combinations
 from itertools import product as grid
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import fmpq, fmpq_mat
 
@@ -21,21 +15,11 @@ from derive.kernel.value import UNIT, Monomial, Value, total
 from derive.search import facts, gram, screen
 from derive.search.facts import Fact
 from derive.search.goal import Goal
-from derive.search.linear import Column, Columns, Row, product
+from derive.search.linear import Columns, Row, product
+from derive.search.semidefinite import Block, Element, Programme, exact
 from derive.terms import Term, join, make
 
 _LARGEST_BLOCK, _MOST_ENTRIES = 40, 2500
-Element = tuple[Monomial, Term | None]
-"""A monomial, or a monomial times a vector."""
-
-
-class Block(NamedTuple):
-    """`weight` times `fact` times a sum of squares of combinations of the elements."""
-
-    fact: Fact
-    weight: Monomial
-    elements: list[Element]
-    entries: dict[tuple[int, int], Row]
 
 
 def _halve(columns: Columns, monomial: Monomial) -> tuple[Monomial, Monomial] | None:
@@ -138,130 +122,10 @@ def _entry(goal: Goal, fact: Fact, weight: Monomial, a: Element, b: Element) -> 
     )
 
 
-class _Programme:
-    """The unknowns are the weights of the columns and, for each block, a matrix on the span of the rows of its face."""
-
-    def __init__(self, columns: list[Column], blocks: list[Block]) -> None:
-        self.columns, self.blocks = columns, blocks
-        self.faces = [[[fmpq(i == j) for j in range(len(b.elements))] for i in range(len(b.elements))] for b in blocks]
-
-    def rows(self) -> list[dict[Any, fmpq]]:
-        """What each unknown contributes to each monomial; None stands for the weight of the positive columns."""
-        rows: list[dict[Any, fmpq]] = [
-            {**c.row, **({None: fmpq(1)} if c.sign == POSITIVE else {})} for c in self.columns
-        ]
-        for block, face in zip(self.blocks, self.faces, strict=True):
-            sparse = [[(k, x) for k, x in enumerate(vector) if x] for vector in face]
-            for j, right in enumerate(sparse):
-                for i, left in enumerate(sparse[: j + 1]):
-                    row: dict[Any, fmpq] = {}
-                    for (a, x), (b, y) in grid(left, right):
-                        for monomial, number in block.entries[min(a, b), max(a, b)].items():
-                            row[monomial] = row.get(monomial, 0) + number * x * y * (1 if i == j else 2)
-                    rows.append(row)
-        return rows
-
-    def solve(self, rows: list[dict[Any, fmpq]]) -> Any:
-        import clarabel
-        import numpy as np
-        from scipy import sparse
-
-        places: dict[Any, int] = {None: 0}
-        cells = [(places.setdefault(m, len(places)), k, float(x)) for k, row in enumerate(rows) for m, x in row.items()]
-        signed = [k for k, column in enumerate(self.columns) if column.sign != NULL]
-        scales = [1.0 if i == j else 2**0.5 for face in self.faces for j in range(len(face)) for i in range(j + 1)]
-        bounded = [*((k, 1.0) for k in signed), *enumerate(scales, len(self.columns))]
-        cells += [(len(places) + place, k, -scale) for place, (k, scale) in enumerate(bounded)]
-        down, across, numbers = zip(*cells, strict=True)
-        shape = (len(places) + len(bounded), len(rows))
-        cones = [clarabel.ZeroConeT(len(places)), clarabel.NonnegativeConeT(len(signed))]
-        cones += [clarabel.PSDTriangleConeT(len(face)) for face in self.faces if face]
-        settings = clarabel.DefaultSettings()
-        settings.verbose, settings.max_iter, settings.max_threads = False, 50, 1
-        settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-10
-        matrix = sparse.csc_matrix((numbers, (down, across)), shape=shape)
-        none = sparse.csc_matrix((len(rows), len(rows)))
-        solution = clarabel.DefaultSolver(
-            none, np.zeros(len(rows)), matrix, np.eye(1, shape[0])[0], cones, settings
-        ).solve()
-        found = np.array(solution.x)
-        usable = "Infeasible" not in str(solution.status) and np.isfinite(found).all()
-        return (
-            found
-            if usable and np.abs((matrix @ found)[: len(places)] - np.eye(1, len(places))[0]).max() < 1e-5
-            else None
-        )
-
-    def matrices(self, unknowns: Any) -> list[list[list[Any]]]:
-        found, place = [], len(self.columns)
-        for face in self.faces:
-            size = len(face)
-            found.append(
-                [
-                    [unknowns[place + max(i, j) * (max(i, j) + 1) // 2 + min(i, j)] for j in range(size)]
-                    for i in range(size)
-                ]
-            )
-            place += size * (size + 1) // 2
-        return found
-
-    def shrink(self, unknowns: Any, tolerance: float) -> bool:
-        """Drop what the solution does not use. Returns whether there was any."""
-        import numpy as np
-
-        floor, shrunk = tolerance * max(1.0, float(np.abs(unknowns).max())), False
-        for place, matrix in enumerate(self.matrices(unknowns)):
-            sizes, directions = np.linalg.eigh(np.array(matrix)) if matrix else (np.ones(0), None)
-            if (sizes < floor).any():
-                span = _rational_span(directions[:, sizes >= floor].T)
-                self.faces[place], shrunk = (
-                    (fmpq_mat(span) * fmpq_mat(self.faces[place])).tolist() if span else [],
-                    True,
-                )
-        kept = [c for c, weight in zip(self.columns, unknowns, strict=False) if c.sign == NULL or weight >= floor]
-        shrunk, self.columns = shrunk or len(kept) < len(self.columns), kept
-        return shrunk
-
-
-def _rational_span(vectors: Any) -> list[list[fmpq]]:
-    """The echelon form, with each entry taken for the simplest fraction near it."""
-    import numpy as np
-
-    vectors = vectors.copy()
-    for row in range(len(vectors)):
-        below, pivot = np.unravel_index(np.abs(vectors[row:]).argmax(), vectors[row:].shape)
-        vectors[[row, row + below]] = vectors[[row + below, row]]
-        vectors[row] /= vectors[row, pivot]
-        vectors -= np.outer(vectors[:, pivot] * (np.arange(len(vectors)) != row), vectors[row])
-
-    for bound, tolerance in ((30, 1e-6), (1000, 1e-7), (100, 2e-5), (20, 1e-3), (6, 1e-2), (1000, 1.0)):
-        near = [[Fraction(float(x)).limit_denominator(bound) for x in vector] for vector in vectors]
-        if not len(vectors) or np.abs(np.array(near, dtype=float) - vectors).max() < tolerance:
-            break
-    return [[fmpq(x.numerator, x.denominator) for x in vector] for vector in near]
-
-
-def _exact(rows: list[dict[Any, fmpq]], unknowns: Any, bits: int) -> list[fmpq] | None:
-    """Round, then solve for enough of the unknowns to make the equations hold exactly."""
-    rounded = [fmpq(round(float(x) * 2**bits), 2**bits) for x in unknowns]
-    order = sorted(range(len(rows)), key=lambda k: (len(rows[k]), -abs(unknowns[k])))
-    monomials = list(dict.fromkeys([None, *(m for row in rows for m in row)]))
-    errors: dict[Any, fmpq] = {None: fmpq(1)}
-    for row, x in zip(rows, rounded, strict=True):
-        for monomial, number in row.items():
-            errors[monomial] = errors.get(monomial, 0) - number * x
-    reduced, rank = fmpq_mat([[*(rows[k].get(m, 0) for k in order), errors[m]] for m in monomials]).rref()
-    for line in reduced.tolist()[:rank]:
-        pivot = next(place for place, number in enumerate(line) if number != 0)
-        if pivot == len(order):
-            return None
-        rounded[order[pivot]] += line[-1]
-    return rounded
-
-
 def _split(goal: Goal, block: Block, face: list[list[fmpq]], matrix: list[list[fmpq]]) -> list[Cone] | None:
     """The block as squares, by completing one at a time; None if the matrix is not psd."""
-    context, cones = goal.context, []
+    context = goal.context
+    cones: list[Cone] = []
     for k in range(len(matrix)):
         pivot, line = matrix[k][k], matrix[k]
         if pivot <= 0:
@@ -280,7 +144,7 @@ def _split(goal: Goal, block: Block, face: list[list[fmpq]], matrix: list[list[f
     return cones
 
 
-def _certificate(goal: Goal, programme: _Programme, unknowns: list[fmpq]) -> Proof | None:
+def _certificate(goal: Goal, programme: Programme, unknowns: list[fmpq]) -> Proof | None:
     weighted = list(zip(programme.columns, unknowns, strict=False))
     if any(weight < 0 and column.sign != NULL for column, weight in weighted):
         return None
@@ -303,7 +167,7 @@ def _refute(goal: Goal, columns: Columns, blocks: list[Block]) -> Proof | None:
     columns.add_slack()
     if any(number.height_bits() > 200 for column in columns.columns for number in column.row.values()):
         return None
-    programme = _Programme(columns.columns, blocks)
+    programme = Programme(columns.columns, blocks)
     for _ in range(5):
         rows = programme.rows()
         goal.search.spend(50 + len(rows) + sum(len(face) ** 3 for face in programme.faces) / 15)
@@ -311,8 +175,8 @@ def _refute(goal: Goal, columns: Columns, blocks: list[Block]) -> Proof | None:
             return None
         if not programme.shrink(unknowns, 1e-6):
             for bits in (2, 5, 10, 20, 34):
-                if (exact := _exact(rows, unknowns, bits)) is not None and (
-                    proof := _certificate(goal, programme, exact)
+                if (weights := exact(rows, unknowns, bits)) is not None and (
+                    proof := _certificate(goal, programme, weights)
                 ):
                     return proof
             if not programme.shrink(unknowns, 1e-4):

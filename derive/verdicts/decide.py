@@ -8,6 +8,7 @@ from functools import cached_property
 from derive.kernel.checker import Rejected
 from derive.kernel.meaning import Unsupported
 from derive.numeric import Explorer
+from derive.numeric.crosscheck import CrossCheck
 from derive.search.prover import Checked, Prover
 from derive.terms import Claim, InputError, Term
 from derive.verdicts import explanation
@@ -69,21 +70,29 @@ class _Decision:
         while prover.search.proposals:
             if found := explorer.try_point(prover.search.proposals.pop()):
                 return Verdict("refuted", counterexample=found, conditions=self._lacking())
-        possible = not prover.context.absurd and (
-            not self.claim.hypotheses or explorer.satisfiable(effort, self._share(0.2))
-        )
-        if not possible and (conflict := prover.conflict(work / 2, self._share(0.5))):
+        possible = not prover.context.absurd and self._possible(effort)
+        if not possible and (conflict := prover.conflict(work / 3, self._share(0.5))):
             return self._from_proof("vacuous", [conflict])
         if self.truth is None:
             return None
         if prover.definedness(work, deadline):
-            return self._proved() if possible or effort == 2 else None
+            return self._proved() if possible or effort == 2 or self.agreement.count else None
         if found := explorer.undefined_point(effort, self._share(0.4), prover.missing):
             verdict = self._from_proof("conditional", [self.truth])
             return verdict._replace(
                 counterexample=found, conditions=readable_conditions(prover.context, prover.missing)
             )
         return None
+
+    def _possible(self, effort: int) -> bool:
+        """Whether the hypotheses are known to be satisfiable."""
+        return not self.claim.hypotheses or self.explorer.satisfiable(effort, self._share(0.2))
+
+    @cached_property
+    def agreement(self) -> CrossCheck:
+        if not self.options.instances:
+            return CrossCheck()
+        return self.explorer.cross_check(self.options.instances, self.options.digits, self._share(0.9))
 
     def _lacking(self) -> tuple[Term, ...]:
         """For a refuted claim, the conditions for it to be defined that fail somewhere, if asked to explain."""
@@ -117,23 +126,20 @@ class _Decision:
     def _proved(self) -> Verdict:
         assert self.truth is not None
         verdict = self._from_proof("proved", [self.truth, *self.prover.conditions])
-        if not self.options.instances:
-            return verdict
-        agreement = self.explorer.cross_check(self.options.instances, self.options.digits, self._share(0.9))
+        agreement = self.agreement
         if agreement.counterexample or agreement.disagreements:
             where = map(plain, point(agreement.counterexample)) if agreement.counterexample else ()
             return Verdict("error", "\n".join(["internal error: the claim has a proof, and fails numerically", *where]))
         return verdict._replace(instances=agreement.count)
 
     def _unknown(self) -> Verdict:
-        lines, conditions = [self.explorer.evidence()], ()
-        if self.unsupported:
-            lines.append(self.unsupported)
-        elif self.truth is not None:
-            lines.append("it is true wherever it is defined, but was not shown to be defined")
-            return Verdict(
-                "unknown", "\n".join(lines), conditions=readable_conditions(self.prover.context, self.prover.missing)
-            )
-        elif "prover" in vars(self) and (stuck := self.prover.search.stuck) is not None:
-            lines.append(f"the proof stuck at {explanation.readable(stuck[1])}")
-        return Verdict("unknown", "\n".join(lines), conditions=conditions)
+        evidence = self.explorer.evidence()
+        if self.unsupported or "prover" not in vars(self):
+            return Verdict("unknown", f"{evidence}\n{self.unsupported}".strip())
+        if self.truth is not None:
+            message = f"{evidence}\nit is true wherever it is defined, but was not shown to be defined"
+            return Verdict("unknown", message, conditions=readable_conditions(self.prover.context, self.prover.missing))
+        stuck = self.prover.search.stuck
+        return Verdict(
+            "unknown", evidence + (f"\nthe proof stuck at {explanation.readable(stuck[1])}" if stuck else "")
+        )

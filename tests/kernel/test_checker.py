@@ -35,17 +35,42 @@ TWINS = {
     "evident": ([], "x**2 >= 0", EVIDENT, "x**2 > 0"),
     "square": ([], "x**2 + y**2 >= 2*x*y", c.Combine(c.Square(X - Y)), "x**2 + y**2 >= 2.000001*x*y"),
     "strictness": (["x >= y"], "x + p >= y", c.Combine(c.Sum((c.Signed(X - Y), c.Signed(P)))), "x + p > y"),
-    "product": (["x >= 1", "y >= 1"], "x*y + 1 >= x + y", c.Combine(c.Product((lemma("x >= 1"), lemma("y >= 1")))), "x*y >= x + y"),
-    "refute": (["x >= y"], "x + p >= y", c.Refute(c.Sum((c.Signed(X - Y), c.Signed(P), c.Product((c.Signed(-UNIT), c.Denial()))))), "x + p > y"),
-    "dominates": (["p**2 >= x**2"], "p >= x", c.Combine(c.Dominates(c.Signed(P), X, 2, lemma("p**2 >= x**2"))), "p > x"),
-    "branches": (["y >= x", "y >= -x"], "y >= Abs(x)", c.Combine(c.Branches(Y - SIZE, SIZE.as_atom, (c.Signed(Y - X), c.Signed(Y + X)))), "y > Abs(x)"),
+    "product": (
+        ["x >= 1", "y >= 1"],
+        "x*y + 1 >= x + y",
+        c.Combine(c.Product((lemma("x >= 1"), lemma("y >= 1")))),
+        "x*y >= x + y",
+    ),
+    "refute": (
+        ["x >= y"],
+        "x + p >= y",
+        c.Refute(c.Sum((c.Signed(X - Y), c.Signed(P), c.Product((c.Signed(-UNIT), c.Denial()))))),
+        "x + p > y",
+    ),
+    "dominates": (
+        ["p**2 >= x**2"],
+        "p >= x",
+        c.Combine(c.Dominates(c.Signed(P), X, 2, lemma("p**2 >= x**2"))),
+        "p > x",
+    ),
+    "branches": (
+        ["y >= x", "y >= -x"],
+        "y >= Abs(x)",
+        c.Combine(c.Branches(Y - SIZE, SIZE.as_atom, (c.Signed(Y - X), c.Signed(Y + X)))),
+        "y > Abs(x)",
+    ),
     "both": ([], "And(p >= 0, x**2 >= 0)", c.Both((EVIDENT, EVIDENT)), "And(p >= 0, x >= 0)"),
     "otherwise": ([], "Or(x <= 0, Abs(x) == x)", c.Otherwise(1, EVIDENT), "Or(x <= -1, Abs(x) == x)"),
     "contradiction": (["x*y == 1"], "x != 0", c.Contradiction(EVIDENT), "x != 1"),
-    "fix": ([], "ForAll(i**2 >= 1, (i, 1, n))", c.Fix(variable("i", "integer"), EVIDENT), "ForAll(i**2 >= 1, (i, 0, n))"),
+    "fix": (
+        [],
+        "ForAll(i**2 >= 1, (i, 1, n))",
+        c.Fix(variable("i", "integer"), EVIDENT),
+        "ForAll(i**2 >= 1, (i, 0, n))",
+    ),
     "cases": ([], "Abs(x) >= x", c.Cases(lemma("Or(x >= 0, x < 0)"), (EVIDENT, EVIDENT)), "Abs(x) <= x"),
     "apply": ([], "exp(x) >= 1 + x", c.Apply(elementary.exp_above_tangent, (term("x"),), ()), "exp(x) > 1 + x"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("hypotheses", "goal", "proof", "twin"), TWINS.values(), ids=TWINS)

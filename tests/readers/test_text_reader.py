@@ -75,8 +75,8 @@ def test_substitution_does_not_capture():
     assert total.free == (scope["a"], scope["i"])
 
 
-TOKENS = """x u X f a i n lambda 0 1 .5 ( ) ( ) [ ] , , + - * / ** @ .T == <= < = Id oo Sum ForAll limit diff norm inner inv Max
-    And Not lesssim fixed Expect Prob Loewner grad trace outer Integral Independent"""
+TOKENS = """x u X f a i n lambda 0 1 .5 ( ) ( ) [ ] , , + - * / ** @ .T == <= < = Id oo Sum ForAll limit diff
+    norm inner inv Max And Not lesssim fixed Expect Prob Loewner grad trace outer Integral Independent"""
 
 
 @settings(max_examples=500)

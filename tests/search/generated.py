@@ -74,7 +74,8 @@ def random_claim(rng):
 
 
 SWAPS = {
-    "le": "lt ge eq", "ge": "gt le eq", "lt": "le gt", "gt": "ge lt", "eq": "le ge", "ne": "gt", "add": "mul", "min": "max",
+    "le": "lt ge eq", "ge": "gt le eq", "lt": "le gt", "gt": "ge lt", "eq": "le ge", "ne": "gt",
+    "add": "mul", "min": "max",
     "max": "min", "sin": "cos", "floor": "ceiling", "norm": "norm1 norminf", "norm1": "norm", "norminf": "norm norm1",
     "opnorm": "fronorm trace lambda_max", "fronorm": "opnorm", "lambda_min": "lambda_max", "lambda_max": "lambda_min",
     "lesssim": "asymp le", "mul": "add div", "div": "mul", "and": "or", "or": "and", "sum": "product", "sqrt": "abs",
