@@ -31,6 +31,6 @@ from derive.terms.show import show
 __all__ = [
     "DIMENSION", "E", "FALSE", "FUNCTIONS", "INTEGER_KINDS", "KINDS", "ONE", "OO", "PI", "RANDOM_KINDS", "RELATIONS",
     "TRUE", "ZERO", "Claim", "InputError", "Kind", "LimitError", "Operand", "ShapeError", "Term", "at", "declare",
-    "describe", "features", "fresh", "identity", "join", "literal", "make", "named", "number", "opaque", "read_kind", "rebuild",
-    "show", "substitute", "suggest", "unfold", "variable", "zero",
+    "describe", "features", "fresh", "identity", "join", "literal", "make", "named", "number", "opaque", "read_kind",
+    "rebuild", "show", "substitute", "suggest", "unfold", "variable", "zero",
 ]  # fmt: skip
