@@ -116,7 +116,8 @@ def add_up(context: Context, binder: Term) -> words.Linear:
     inner, point, body = enter(context, binder)
     parts = []
     # Piece by piece, since over a common denominator the pieces could not be told apart again.
-    for scale, piece in [] if inner.absurd else linear_parts(body, lambda term: point in term.free):
+    is_empty = inner.absurd and point in body.free
+    for scale, piece in [] if is_empty else linear_parts(body, lambda term: point in term.free):
         for word, value in _normal_form(inner, piece if scale is ONE else scale * piece).items():
             for outside, inside in separate(inner, value, point):
                 parts.append((context.value(inner.term(outside)), _atom(context, inner, binder, point, inside, word)))

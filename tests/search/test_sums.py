@@ -209,7 +209,6 @@ PROBABILITY = [
         "Abs(X) <= B; Expect(X) == 0; Expect(exp(lam*X)) <= exp(lam**2*B**2/2)",
         "Abs(X) <= B; Expect(X) == 0; Expect(exp(lam*X)) <= exp(lam**2*B**2/3)",
     ),
-    ("Var(X) == 0; X == Expect(X)", "Var(X) == 0; X == 0"),
     (
         "Expect(outer(U, U)) == Id; Expect(inner(u, U)**2) == norm(u)**2",
         "Expect(outer(U, U)) == 2*Id; Expect(inner(u, U)**2) == norm(u)**2",
@@ -250,3 +249,14 @@ def test_a_reciprocal_has_a_mean_only_away_from_zero(bound, is_defined):
 
 def test_a_fact_about_a_mean_may_hold_at_every_outcome():
     assert verdict("X <= Expect(X) + c; Expect(X - c) <= Expect(X)").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "hypotheses", ["X >= 1; Expect(X) == 0", "X > 1; X < 0", "Var(X) < 0", "Sum(w[i], (i, 1, n)) == -1"]
+)
+def test_facts_may_conflict_on_average(hypotheses):
+    assert verdict(f"{hypotheses}; c == 7").verdict == "vacuous"
+
+
+def test_a_variable_without_variance_is_constant():
+    assert Prover(claim("Var(X) == 0; X == Expect(X)")).truth(400, math.inf) is not None

@@ -25,7 +25,7 @@ from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.search.sums import telescoping, totals
 from derive.search.sums.totals import Inside
-from derive.terms import ZERO, Term, at, join, make, rebuild, substitute
+from derive.terms import ONE, ZERO, Term, at, join, make, rebuild, substitute
 
 _MOST_LIFTS = 18
 
@@ -76,7 +76,9 @@ def _tangents(inside: Inside, probe: Goal) -> Iterator[Lemma]:
 
 
 def _evident(inside: Inside) -> Iterator[Lemma]:
-    """The totals of squares and the like, which the normal form has expanded."""
+    """The totals of squares and the like, which the normal form has expanded. If no term can exist, that none does."""
+    if inside.context.absurd:
+        yield inside.add_up(ONE <= 0, EVIDENT)
     for body in inside.bodies:
         if not body.dims and len(inside.context.value(body)) > 1 and inside.context.evident(body >= 0):
             yield inside.add_up(body >= 0, EVIDENT)

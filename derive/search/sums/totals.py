@@ -15,7 +15,7 @@ from derive.kernel.sums import separate
 from derive.kernel.value import Value
 from derive.search import universals
 from derive.search.goal import Goal
-from derive.terms import ONE, ZERO, Term, at, fresh, join, make, rebuild, substitute
+from derive.terms import FALSE, ONE, ZERO, Term, at, fresh, join, make, rebuild, substitute
 from derive.terms.kinds import OUTCOME
 
 Ends = tuple[Term, ...]
@@ -172,6 +172,12 @@ class Inside:
 
 def _ranges(goal: Goal, totals: list[Term]) -> dict[Ends, list[Term]]:
     context = goal.context
+    if not totals and (goal.is_statement or goal.formula is FALSE) and not goal.search.memory.get("at one term"):
+        # The facts may conflict on average, or bound a constant.
+        totals = [term for term in with_values(goal) if term.op in TOTALS]
+        for fact in context.facts:
+            if fact.op == "forall" and (bound := fact.args[0].args[0]).kind == OUTCOME:
+                totals += [total_of(bound, t) for t in fact.walk() if t.op == "index" and t.args[1] is bound]
     if not totals:  # a recursion may still be added up
         facts = [fact for fact in context.facts if fact.op == "forall" and len(fact.args) == 3]
         recursions = [fact for fact in facts if not universals.is_pointwise(goal, fact) and goal.atom_terms("index")]
