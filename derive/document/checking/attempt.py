@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derive.document.checking.cancel import cancelled, peelings
 from derive.document.checking.facts import Fact
-from derive.document.checking.functionals import as_finite_sums
+from derive.document.checking.functionals import as_finite_sums, with_constants_outside
 from derive.document.checking.premises import at_bound_points, for_every_index, is_range, select, symbols, written_out
 from derive.document.checking.trials import Trial, Trials
 from derive.terms import TRUE, Claim, Term, join, literal, make
@@ -33,7 +33,7 @@ class Goal(NamedTuple):
     unfolded: list[Fact]
     """The definitions that were written into the statement."""
     modelled: bool = False
-    """Whether finite sums stand for its opaque sums and integrals."""
+    """Whether its opaque operators were rewritten, which serves to prove it and for nothing else."""
 
 
 class Attempts:
@@ -93,7 +93,7 @@ class Attempts:
         comments = select(statement, [fact for fact in facts if fact.origin == "assume" or is_range(fact.term)])
         if len(comments) > len(ranges):
             yield self._goal(statement, comments, [])
-        if (summed := as_finite_sums(statement)) is not statement:
+        if (summed := as_finite_sums(with_constants_outside(statement))) is not statement:
             yield self._goal(summed, ranges, [])._replace(modelled=True)
         if self.trial(statement, plain.facts, 24).looks_true:
             return

@@ -343,7 +343,8 @@ def _read(node: Node, place: int, source: Source, scope: Scope, unread: list[Unr
     try:
         reading = readings(node, scope)[0]
     except InputError:
-        unread.append(Unread(subjects(node), place, _is_binding(source)))
+        head = defined_name(node.args[0]) if node.text in ("=", ":=") else None
+        unread.append(Unread(subjects(head or node), place, _is_binding(source)))
         return
     general = source.universal or node.text == ":="
     for term in reading.term.args if reading.term.op == "and" else (reading.term,):

@@ -14,7 +14,7 @@ from derive.document.checking.trials import has_opaque
 from derive.readers.latex import Reading, readings
 from derive.readers.latex.syntax import key
 from derive.report.latex import to_latex
-from derive.terms import FALSE, RELATIONS, Claim, InputError, ShapeError, Term
+from derive.terms import FALSE, INTEGER_KINDS, RELATIONS, Claim, InputError, ShapeError, Term
 from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options, Verdict
 
@@ -171,20 +171,35 @@ class _Step:
                     return outcome
         return self.reported("open", found, 0)._replace(advice=self.advice(goals[0]))
 
-    def has_unread_condition(self, about: Sequence[Term], binding_only: bool) -> bool:
-        """Whether something is said of the symbols of these terms that is not among the hypotheses."""
+    def conditioned(self, about: Term, binding_only: bool) -> set[str]:
+        """The letters of a term of which something is said that is not among the hypotheses."""
         restated = letters(fact.term for fact in self.facts if fact.origin == "assume" and not is_range(fact.term))
         restated |= letters(
             fact.term.args[0] for fact in self.facts if fact.term.op == "eq" and fact.term.args[0].op == "var"
         )
-        mentioned = letters(about)
-        averaged = any(part.op in AVERAGES or part.op == "opaque" for term in about for part in term.walk())
+        averaged = any(part.op in AVERAGES or part.op == "opaque" for part in about.walk())
+        found: set[str] = set()
         for unread in self.context.unread:
-            on = {letter(name) for name in unread.names} & mentioned
+            on = {letter(name) for name in unread.names}
             source = self.display.sources[unread.source] if unread.source >= 0 else None
             if source and source.origin != "assume" and (source.restricted or not unread.binding):
                 on -= restated
-            if on and (not binding_only or (unread.binding and (averaged or not unread.distribution))):
+            if not binding_only or (unread.binding and (averaged or not unread.distribution)):
+                found |= on
+        return found & letters([about])
+
+    def may_be_excused(self, statement: Term, repaired: Term) -> bool:
+        """Whether an unread condition could make a step right without its repair.
+
+        In an equation it would have to make a factor of the difference vanish. A condition on x^* alone cannot do so
+        to x_t - x^*, though it can to f'(x^*).
+        """
+        conditioned = self.conditioned(cancelled(statement), True) | self.conditioned(cancelled(repaired), True)
+        if statement.op != "eq":
+            return bool(conditioned)
+        for factor in slips.discrepancy(statement, repaired):
+            values = [free for free in factor.free if free.sort != "function" and free.kind.name not in INTEGER_KINDS]
+            if letters([factor]) & conditioned and (factor.op != "add" or letters(values) <= conditioned):
                 return True
         return False
 
@@ -193,7 +208,7 @@ class _Step:
         if (
             self.context.worded
             or any(reading.inferred for reading in found)
-            or self.has_unread_condition([cancelled(found[0].term)], False)
+            or self.conditioned(cancelled(found[0].term), False)
         ):
             return None
         outcomes = []
@@ -226,14 +241,14 @@ class _Step:
         if all(slips.escaped_index(reading.term) for reading in found) and not self.link.conditions:
             index = slips.escaped_index(statement)
             known = any(free.name == index for fact in self.facts for free in fact.term.free)
-            if not known and not self.has_unread_condition([statement], True):
+            if not known and not self.conditioned(statement, True):
                 message = f"it is malformed: the index {index} is bound by a sum on the left, and free on the right"
                 return self.reported("suspect", found, place)._replace(message=message)
         repaired = slips.find_repair(self.attempts, statement, self.facts, len(self.chain) > 1)
         if not repaired:
             return None
         repair, proof = repaired
-        if self.has_unread_condition(slips.discrepancy(statement, repair.statement), True):
+        if self.may_be_excused(statement, repair.statement):
             return None
         if any(slips.is_explained(self.attempts, goal.statement, goal.facts) for goal in goals):
             return None

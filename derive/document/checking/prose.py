@@ -77,7 +77,7 @@ _CLAUSE = re.compile(
     rf" ?(?:that |which )?(?:with|has|have|having|lies?|sums?|solves?|commutes?|m(?:in|ax)imi[sz]es) [^{FORMULA_MARK},.;:]*"
 )
 _PREDICATE = re.compile(
-    rf" ?(?:(?:,|and|, and) {FORMULA_MARK} ?)*(?:be|is|are) ((?:{FORMULA_MARK}(?= ?-)|[^{FORMULA_MARK},.;:])*)"
+    rf" ?(?:is|(?:(?:,|and|, and) {FORMULA_MARK} ?)*(?:be|are)) ((?:{FORMULA_MARK}(?= ?-)|[^{FORMULA_MARK},.;:])*)"
 )
 _ATTRIBUTE = re.compile(rf"\b(?:an?|any|the|every|each|all|some|two|for) ((?:(?:{FORMULA_MARK}-)?[\w-]+ ){{1,4}})$")
 _MARKUP = re.compile(r"\\(?:\w*(?:label|ref|cite\w?)|index|footnote)\*?\{[^{}]*\}|\]\([^()]*\)|\\[a-zA-Z]+|[{}*_\[\]]")
@@ -115,11 +115,18 @@ class Mention(NamedTuple):
 
 
 def mentions(formulas: Sequence[Formula]) -> list[Mention]:
-    return [
-        _mention(members, place, texts, serial)
-        for serial, (members, texts) in enumerate(_sentences(formulas))
-        for place in range(len(members))
-    ]
+    found: list[Mention] = []
+    for serial, (members, texts) in enumerate(_sentences(formulas)):
+        for place in range(len(members)):
+            mention = _mention(members, place, texts, serial)
+            # In "v is orthogonal to u", the condition is on u as well.
+            if place and not re.search(r"[,;:]|\b(?:and|then)\b", texts[place]):
+                last = found[-1]
+                mention = mention._replace(
+                    restricted=mention.restricted or last.restricted, described=mention.described or last.described
+                )
+            found.append(mention)
+    return found
 
 
 def references(text: str) -> tuple[str, ...]:
@@ -155,7 +162,13 @@ def _mention(members: list[Formula], place: int, texts: list[str], serial: int) 
         role = "asserted"
     if _DOUBTING.search(lead[-160:]) or _DOUBTING.search(tail[:60] if formula.display else ""):
         role = "doubted"
-    elif _POSING.search(lead[-160:]) or re.search(r"\bor $", lead) or re.match(r",? (?:or|iff|if and only if)\b", tail) or not formula.display and _NEGATING.search(lead):
+    elif (
+        _POSING.search(lead[-160:])
+        or re.search(r"\bor $", lead)
+        or re.match(r",? (?:or|iff|if and only if)\b", tail)
+        or not formula.display
+        and _NEGATING.search(lead)
+    ):
         role = "posed"
     elif _ANNOUNCING.search(lead):
         role = "announced"

@@ -187,15 +187,21 @@ def _restates(repaired: Term, fact: Fact) -> bool:
 
 
 def discrepancy(old: Term, new: Term) -> list[Term]:
-    """What the effect of a repair depends on: the part that differs, and whatever multiplies it."""
+    """The factors of what a repair changes: the part that differs, and whatever multiplies it."""
     differing = [(a, b) for a, b in zip(old.args, new.args, strict=False) if a is not b]
     if old.op != new.op or len(old.args) != len(new.args) or len(differing) != 1 or old.op not in _LINEAR:
-        return [cancelled(old) if old.sort == "truth" else old]
+        return _factors(old)
     [(before, after)] = differing
     if old.op == "div" and before is old.args[1]:
-        return [old]
-    beside = [arg for arg in old.args if arg is not before] if old.op not in ("eq", "add") else []
-    return [*beside, *discrepancy(before, after)]
+        return _factors(old)
+    beside = [arg for arg in old.args if arg is not before] if old.op not in ("eq", "add", "lambda") else []
+    return [*(factor for arg in beside for factor in _factors(arg)), *discrepancy(before, after)]
+
+
+def _factors(term: Term) -> list[Term]:
+    if term.op in ("mul", "div", "neg", "inner", "matmul", "outer", "pow", "norm", "transpose", "abs", "sqrt", "trace"):
+        return [factor for arg in term.args for factor in _factors(arg)]
+    return _factors(term.args[0].args[1]) if term.op == "sum" else [term]
 
 
 def escaped_index(statement: Term) -> str:
