@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
     folder = None if args.no_proofs else args.proofs or ("proofs" if os.path.isdir("proofs") else None)
     edits = []
     for edit in Judge(
-        old, new, Options(timeout=args.timeout, seed=args.seed), partial(_load, folder) if folder else None
+        old, new, Options(timeout=args.timeout, seed=args.seed), partial(load_proofs, folder) if folder else None
     ).edits():
         edits.append(edit)
         emit(json.dumps(wording.as_json(edit)) if args.json else wording.as_text(edit))
@@ -86,7 +86,7 @@ def run(args: argparse.Namespace) -> int:
     return int(bool(counts.keys() - {"same"}))
 
 
-def _load(folder: str) -> Proofs:
+def load_proofs(folder: str) -> Proofs:
     from derive.derivation.remembered import load_remembered
 
     proofs = load_remembered(folder)

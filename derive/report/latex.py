@@ -1,7 +1,7 @@
 """Terms as LaTeX, the way an author would type them. The tree is printed as it is, with definitions folded.
 
 Whatever is written here has one reading, and that reading is the same term up to the association of sums, products
-and conjunctions, the place of signs and scalar factors in a product, and the spelling of fractions and of `exp`.
+and conjunctions, the place of signs and of scalar factors in a product, and the spelling of fractions and of `exp`.
 So a sum that something follows is bracketed, and so is a squared expectation. It needs amsmath and amssymb.
 """
 
@@ -139,7 +139,11 @@ class _Writer:
         negative = factors[0].op == "neg" or (factors[0].op == "num" and factors[0].value < 0)
         latex, text = "", _Text("", _FACTOR)
         for place, factor in enumerate(factors):
-            alone = factor.op == "outer" and sum(other.sort != "number" for other in factors) > 1
+            alone = (
+                factor.op in ("outer", "neg")
+                and factor.sort == "matrix"
+                and sum(other.sort != "number" for other in factors) > 1
+            )
             level = _BASE if alone else _SUM if negative and not place else _PRODUCT
             text = self.within(factor, level, closed=place < len(factors) - 1)
             if place:

@@ -51,7 +51,7 @@ def latex_name(name: str) -> str:
     depths = [name.count("{", 0, end) - name.count("}", 0, end) for end in range(len(name) + 1)]
     balanced = min(depths) == 0 == depths[-1]
     commands = set(re.findall(r"\\([A-Za-z]+)", name))
-    if name and balanced and commands <= _HARMLESS and not re.search(r"[#$%&]|\^\^|\\\\|\\$|^[_^]|[_^]$", name):
+    if name and balanced and commands <= _HARMLESS and not re.search(r"[#$%&]|\^\^|\\\\|\\$|(^|[_^])[_^]|[_^]$", name):
         return name
     return rf"\text{{{escape(name)}}}"
 

@@ -1,9 +1,10 @@
 """How two formulas differ: in which part, at which point, and which of two statements says more."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from derive.document.diff.sameness import Comparer, opened, oriented, summands
+from derive.document.diff.sameness import Comparer, conjuncts, opened, oriented, summands
 from derive.terms import Term, make
 from derive.verdicts.verdict import Verdict
 from derive.verdicts.wording import Line, point
@@ -16,7 +17,7 @@ class Contrast(NamedTuple):
     evidence: Verdict | None = None
     strength: str = ""
     broken: bool = False
-    """The old statement is true with no premise, and the new one is false."""
+    """The old statement is true on its own or by the `assume` comments, and the new one is false."""
 
 
 def parting(old: Term, new: Term, comparer: Comparer) -> list[tuple[Term, Term]]:
@@ -50,12 +51,20 @@ def parting(old: Term, new: Term, comparer: Comparer) -> list[tuple[Term, Term]]
         path.append(pairs[0])
 
 
-def contrast(path: Sequence[tuple[Term, Term]], comparer: Comparer) -> Contrast:
+def contrast(path: Sequence[tuple[Term, Term]], comparer: Comparer, assumed: Sequence[Term]) -> Contrast:
+    """`assumed` may make a statement true. It plays no part in telling two apart."""
+    old, new = path[-1]
+    if old.op == new.op == "and":
+        # An edit to one side of a chain changes the two links beside it.
+        links = zip(*comparer.unmatched(conjuncts(old), conjuncts(new)), strict=False)
+        each = [contrast([*path, *parting(*link, comparer)], comparer, assumed) for link in islice(links, 4)]
+        if each:
+            return max(each, key=lambda one: (one.broken, one.evidence is not None))._replace(strength="")
     inner = max((place + 1 for place, (old, _) in enumerate(path[:-1]) if old.op in ("opaque", "and")), default=0)
     old, new = path[inner]
     if old.sort == new.sort == "truth":
         asserted = all(part.op == "and" for part, _ in path[:inner])
-        if found := _of_statements(old, new, asserted, comparer):
+        if found := _of_statements(old, new, asserted, comparer, assumed):
             return found
     values = [
         (a, b)
@@ -75,9 +84,15 @@ def _is_clear(*terms: Term) -> bool:
     return not any(part.op == "opaque" for term in terms for part in term.walk())
 
 
-def _of_statements(old: Term, new: Term, asserted: bool, comparer: Comparer) -> Contrast | None:
-    if asserted and _is_clear(old, new) and comparer.verdict(old, effort=0).verdict in _TRUE:
-        verdict = comparer.verdict(new)
+def _of_statements(
+    old: Term, new: Term, asserted: bool, comparer: Comparer, assumed: Sequence[Term]
+) -> Contrast | None:
+    if (
+        asserted
+        and _is_clear(old, new, *assumed)
+        and comparer.verdict(old, *assumed, effort=int(bool(assumed))).verdict in _TRUE
+    ):
+        verdict = comparer.verdict(new, *assumed)
         if verdict.verdict == "refuted":
             return Contrast((("the old statement is true, and the new one is not",),), verdict, broken=True)
     forwards, backwards = comparer.verdict(new, old, effort=0), comparer.verdict(old, new, effort=0)

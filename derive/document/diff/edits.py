@@ -13,8 +13,8 @@ from derive.document.diff.alignment import Pair, Written, align, written
 from derive.document.diff.contrast import contrast, parting
 from derive.document.diff.sameness import Comparer, tidy
 from derive.document.macros import macros_of
-from derive.document.parts import Document
-from derive.readers.latex import Node, Reading, Scope, joint_readings, names, readings
+from derive.document.parts import Document, read_let
+from derive.readers.latex import Node, Reading, Scope, joint_readings, names, parse, readings
 from derive.readers.latex.syntax import over, shape
 from derive.terms import Claim, InputError, Term
 from derive.verdicts.limited import decide_here, judge_all
@@ -108,7 +108,7 @@ class Judge:
         failure = None
         for scope in self.scopes(old, trees):
             try:
-                return self.compared(old, new, joint_readings(trees, scope)[:_READINGS])
+                return self.compared(old, new, joint_readings(trees, scope)[:_READINGS], scope)
             except InputError as error:
                 failure = failure or (scope, error)
         assert failure is not None
@@ -124,7 +124,7 @@ class Judge:
         declared = Scope()
         for comment in (comment for comment in old.formula.comments if comment.verb == "let"):
             try:
-                declared = declared.declare(let_kinds(comment.text), macros_of(old.formula.definitions))
+                declared = declared.declare(read_let(comment.text), macros_of(old.formula.definitions))
             except InputError:
                 continue
         symbols, here = names(trees[0]) | names(trees[1]), self.olds.index(old)
@@ -138,7 +138,7 @@ class Judge:
         yield declared.infer(trees, paragraph, rest)
         yield declared.infer(trees)
 
-    def compared(self, old: Written, new: Written, options: Sequence[tuple[Reading, ...]]) -> Edit:
+    def compared(self, old: Written, new: Written, options: Sequence[tuple[Reading, ...]], scope: Scope) -> Edit:
         pairs = [(tidy(before.term), tidy(after.term)) for before, after in options]
 
         def same(comparer: Comparer, because: Line = ()) -> Edit | None:
@@ -173,7 +173,7 @@ class Judge:
                 )
             notes = [(f"it matches {match.target.step.id}, and no step there is refuted",) for match in tried[:1]]
             edit = edit._replace(notes=tuple(notes))
-        found = contrast(path, comparer)
+        found = contrast(path, comparer, _assumed(new, scope))
         return edit._replace(
             verdict="broken" if found.broken else "changed",
             notes=(*_parts(path), *edit.notes, *found.lines),
@@ -191,9 +191,17 @@ def _decide_if_false(claim: Claim, options: Options) -> Verdict:
     return decide_here(claim, options) if false else Verdict("unknown")
 
 
-def let_kinds(text: str) -> dict[str, str]:
-    listed, _, kind = text.rpartition(":")
-    return dict.fromkeys((name.strip() for name in listed.split(",")), kind.strip())
+def _assumed(one: Written, scope: Scope) -> list[Term]:
+    """The hypotheses of the `assume` comments in force, or none if one of them has no single reading."""
+    texts, macros = (
+        [comment.text for comment in one.formula.comments if comment.verb == "assume"],
+        macros_of(one.formula.definitions),
+    )
+    try:
+        found = [readings(parse(text, macros), scope) for text in texts]
+    except InputError:
+        return []
+    return [options[0].term for options in found] if all(len(options) == 1 for options in found) else []
 
 
 def _guessed(kinds: dict[str, str]) -> Line:
@@ -233,6 +241,7 @@ def _trees(old: Written, new: Written) -> tuple[Node, Node] | Edit:
 def _marks(old: Written, new: Written) -> tuple[Spans, Spans]:
     def span(one: Written, first: int, last: int) -> tuple[int, int]:
         tokens, edge = one.tokens[first:last], one.tokens[first - 1].end if first else 0
+        tokens = [token for token in tokens if token.text not in ("{", "}")]
         return min((token.start for token in tokens), default=edge), max((token.end for token in tokens), default=edge)
 
     blocks = SequenceMatcher(None, old.shown[: len(old.tokens)], new.shown[: len(new.tokens)]).get_opcodes()

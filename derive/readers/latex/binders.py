@@ -84,7 +84,7 @@ def _limit(reader: Symbols, values: Range, body: Node) -> Term | None:
         return None
     target, sides = approach.args[1], "+" if approach.text != r"\to" else "+-"
     if target.kind == "script" and target.args[2].text in ("+", "-"):
-        target, sides = target.args[0], target.args[2].text
+        target, sides = target.having(2, NOTHING), target.args[2].text
     elif target.kind == "name" and target.args[1].text in ("+", "-"):
         target, sides = target.having(1, NOTHING), target.args[1].text
     bound, point = reader.new_variable(values.variables[0], "real"), reader.term(target)

@@ -159,7 +159,11 @@ def _trimmed(row: list[Token], also: tuple[str, ...] = _PUNCTUATION) -> list[Tok
 def _set_apart(row: list[Token], depth: int, layout: _Layout) -> tuple[list[Token], bool]:
     """The row without the remark or side condition that ends it, which goes into the layout."""
     for place in _outer(row, depth):
-        text, before = row[place].text, _trimmed(row[:place], ())
+        text = row[place].text
+        gap = text in ("(", "[") and row[place - 1].text in _GAPS
+        if not (gap or text in _CONDITIONS or text.startswith(r"\text{")):
+            continue
+        before = _trimmed(row[:place], ())
         if text in _CONDITIONS and (before or layout.body):
             if not before or before[-1].text not in LOGIC:
                 layout.conditions.append(_without_gaps(_trimmed(row[place:]), 0))
@@ -172,7 +176,7 @@ def _set_apart(row: list[Token], depth: int, layout: _Layout) -> tuple[list[Toke
                 return _set_apart(row[:place] + row[place + 1 :], depth, layout)
             layout.remarks.append(_trimmed(row[place:]))
             return row[:place], True
-        elif text in ("(", "[") and before and row[place - 1].text in _GAPS and before[-1].text not in _JOINING:
+        elif gap and before and before[-1].text not in _JOINING:
             rest = _trimmed(row[place:])
             worded = any(token.text.startswith((r"\text", r"\mathrm")) for token in rest)
             if _outer(rest) == [0] and (worded or len(rest) < 6 or _related(rest[1:-1])):
@@ -193,7 +197,7 @@ def _joint(above: list[Token], row: list[Token], bare: list[Token], below: list[
         return []
     if first.text in BINARY:
         own_left_side = row[0].text != "&" and "&" in [token.text for token in row]
-        if first.text != "-" or not _related(bare) or not _related(above):
+        if first.text != "-" or not _related(bare) or not _related(above[-2000:]):
             return []
         if own_left_side or ended:
             return apart
@@ -217,9 +221,9 @@ def _without_gaps(row: list[Token], depth: int) -> list[Token]:
         if token.text not in _GAPS or tables > 0:
             kept.append(token)
             continue
-        following = next((later.text for later in row[place + 1 :] if later.text not in _GAPS), "")
+        following = next((later.text for later in row[place + 1 : place + 20] if later.text not in _GAPS), "")
         before = kept[-1].text if kept else "+"
-        divides = token.text == r"\quad" or _related(kept)
+        divides = token.text == r"\quad" or _related(kept[-2000:])
         beside = {before, following}
         between = divides and not beside & (_JOINING | LOGIC) and before != r"\quad"
         if place in outer and (between or (before, following) == (",", "-")):

@@ -78,6 +78,7 @@ class Parser:
         self.depth = depth
         self.open: list[str] = []
         self.dividing = dividing_commas(tokens)
+        self.differential = r"\mathrm{d}" if any(token.text == r"\mathrm{d}" for token in tokens) else "d"
 
     def peek(self, ahead: int = 0) -> str:
         return self.tokens[self.place + ahead].text
@@ -265,7 +266,7 @@ class Parser:
                 if self.take("-"):
                     parts.append(self.since(token, "minus", "", self.item()))
                     continue
-            elif self.peek(1) in ("+", "-") and any(part.text == f"{token.text} {token.text}" for part in parts[:-1]):
+            elif self.peek(1) in ("+", "-") and _has_bars(parts[-9:-1], token.text):
                 raise InputError(r"it is unclear which bars pair up; write \left and \right", token.start)
             parts.append(self.item())
         return over("run", parts) if len(parts) > 1 or parts[0].kind == "operator" else parts[0]
@@ -280,7 +281,7 @@ class Parser:
             return True
         if self.open[-1:] == [r"\int"] and self.at_differential():
             return True
-        if text == r"\rvert" and self.peek(1) == "_" and r"\lvert" not in self.open:
+        if text == r"\rvert" and self.peek(1) == "_" and self.open[-1:] != [r"\lvert"]:
             return False
         if text.startswith(r"\text{"):
             return not self.takes_words()
@@ -292,7 +293,7 @@ class Parser:
         return inside and bool(re.fullmatch(r"\\text\{(?!is\}|-).*", self.peek()))
 
     def at_differential(self) -> bool:
-        return self.peek() in ("d", r"\mathrm{d}") and (is_name(self.peek(1)) or self.peek(1) in known.ACCENTS)
+        return self.peek() == self.differential and (is_name(self.peek(1)) or self.peek(1) in known.ACCENTS)
 
     def item(self) -> Node:
         self.depth += 1
@@ -448,7 +449,7 @@ class Parser:
         if self.at_differential():
             self.pop()
             measure = self.item()
-            if self.peek() == "(":
+            if self.peek() == "(" and is_name(self.peek(1)) and re.search(r"mu|nu|pi|rho|[A-Z]", measure.text):
                 measure = over("run", [measure, self.item()])
             if body is one and not self.run_ends([measure]):
                 raise InputError("the differential stands before the integrand; put it last", measure.start)
@@ -494,6 +495,10 @@ def _is_range_of(last: Node, statement: Node) -> bool:
         return False
     counted = last.text in ("=", r"\in") and span(last.args[1]) is not None
     return counted and occurs(key(last.args[0]), statement)
+
+
+def _has_bars(parts: list[Node], bar: str) -> bool:
+    return any(part.text == f"{bar} {bar}" for part in parts)
 
 
 def _is_digit(text: str) -> bool:

@@ -92,6 +92,12 @@ def _parts(term: Node) -> tuple[Node, ...]:
     return term.args if term.kind == "run" else (term,)
 
 
+def _is_average(base: Node, below: Node, above: Node) -> bool:
+    """Angle brackets round one term, with a density below them."""
+    angled = base.text == r"\langle \rangle" and base.args[0].kind != "list"
+    return angled and not above.text and below.text[:2] in ("p", "q", "p(", "q(")
+
+
 def _is_d(node: Node) -> bool:
     return (
         node.text in ("d", r"\mathrm{d}", r"\partial") and node.kind in ("name", "operator") and not node.args[0].text
@@ -112,6 +118,10 @@ class Phraser:
             return self.sum(list(node.args))
         if node.kind == "frac" and (derivative := self.derivative(node, None)):
             return derivative
+        if node.kind == "script" and _is_average(*node.args):
+            base, below, _ = node.args
+            operator = over("operator", [below, NOTHING], known.EXPECTATION)
+            return self.phrase(over("run", [operator, base._replace(text="[ ]")]))
         if node.kind == "operator":
             return node._replace(args=tuple(map(self.label, node.args)))
         if node.kind == "name":

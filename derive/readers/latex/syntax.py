@@ -158,6 +158,11 @@ def read_range(tree: Node) -> Range:
             return Range(items(middle), low, high, tree)
     if tree.kind in ("list", "and") and all(read_range(part).variables for part in tree.args):
         parts = tree.args[:1] if tree.text.startswith((":", r"\mid", r"\suchthat")) else tree.args
+        # A further condition, such as f(i) > 0, binds nothing.
+        parts = (
+            parts[0],
+            *(part for part in parts[1:] if all(map(is_plain, items((part.args or (part,))[0]))) or is_plain(part)),
+        )
         found = {key(name): name for part in parts for name in read_range(part).variables}
         return Range(tuple(found.values()), condition=tree)
     return _constrained(tree)
