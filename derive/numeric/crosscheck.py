@@ -55,7 +55,7 @@ def cross_check(
                 count, rejected = (count + 1, 0) if status is Status.HOLDS else (count, rejected + 1)
                 if count >= instances:
                     return CrossCheck(count, None, disagreements)
-                if rejected >= _MOST_REJECTED_IN_A_ROW:
+                if rejected >= _MOST_REJECTED_IN_A_ROW // (1 if count else 3):
                     break
     return CrossCheck(count, None, disagreements)
 

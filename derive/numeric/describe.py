@@ -135,6 +135,8 @@ def _text(instance: Instance, variable: Term, write: Write) -> str:
         for index in WINDOW if value.settled else ():
             value.at(index)
         listed = [f"{index}: {_array_text(entry, write)}" for index, entry in sorted(value.known.items())]
+        if (rule := instance.plan.endless.get(variable)) is not None:
+            listed.append(f"{rule.place}: {rule.value}")
         return "{" + ", ".join([*listed, "else the nearest of these" if value.settled else "else 0"]) + "}"
     if isinstance(value, Function):
         return _function_text(instance.ar, value, bool(instance.plan.argument_of(variable)), write)

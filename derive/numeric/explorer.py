@@ -15,10 +15,10 @@ from derive.numeric.arithmetic import Exhausted, Meter
 from derive.numeric.certify import Certifier
 from derive.numeric.crosscheck import CrossCheck, cross_check
 from derive.numeric.describe import describe
+from derive.numeric.equations import with_tight_recursions
 from derive.numeric.feasible import planned, supplies
 from derive.numeric.goals import Way
 from derive.numeric.instances import Instance, Point, Status
-from derive.numeric.plan import with_tight_recursions
 from derive.numeric.search import Candidate, Search
 from derive.numeric.shrink import approximately, bulk, shrink
 from derive.terms import Claim, Term

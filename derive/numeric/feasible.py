@@ -60,14 +60,16 @@ def supplies(search: Search) -> Iterator[Iterator[Instance]]:
         yield varied(search, 40)
         # The hypotheses may pin a variable down without an equation. A statement that is true then says where.
         yield varied(Search(Plan(plan.claim, [plan.claim.statement], plan.implied), search.meter, 0), 40)
-    for attempt in range(8):
-        yield varied(search, reuse=attempt == 0)
+    yield varied(search)
+    # Points that only seemed right in floats lead to more such. Simple numbers are exact.
+    for style in (draws.small, draws.signs, draws.zeros, draws.generic) * 2:
+        yield varied(search, 60, style)
 
 
-def varied(search: Search, patience: float = inf, reuse: bool = True) -> Iterator[Instance]:
+def varied(search: Search, patience: float = inf, only: draws.Style | None = None) -> Iterator[Instance]:
     """Mostly generic points, in several sizes, some on edges. Where those are costly, most are near earlier ones."""
     plan, rng, meter = search.plan, search.rng, search.meter
-    found = [search.inside] if search.inside is not None and reuse else []
+    found = [search.inside] if search.inside is not None and only is None else []
     # The work that may still go into fresh draws, and how far a step from an earlier point goes.
     credit, width = 4_000, 0.3
     for attempt in count():
@@ -76,7 +78,7 @@ def varied(search: Search, patience: float = inf, reuse: bool = True) -> Iterato
         instance: Instance | None
         if not plan.claim.variables:
             instance = Instance(search.floats, plan, Point(draws.simplest))
-        elif found and credit < 0:
+        elif found and credit < 0 and only in (None, draws.generic):
             instance = search.repair.settle(_beside(search, rng.choice(found), width), (), 1 + 2 * len(plan.loose), 0.0)
             width = min(0.6, width * 1.5) if instance is not None else max(1e-3, width / 2)
             credit += 100 + (meter.work - before) // 3
@@ -84,7 +86,7 @@ def varied(search: Search, patience: float = inf, reuse: bool = True) -> Iterato
             style = draws.small if attempt % 8 == 7 else draws.positive if attempt % 8 == 2 else draws.generic
             shape = draws.diagonal if plan.loose and attempt % 3 != 2 else None
             size = _SIZES[attempt % len(_SIZES)] if found else (2, 1, 3)[attempt % 3]
-            point = draw_point(rng, style, size, 2 + size, shape) if found or attempt % 4 < 3 else search.draw()
+            point = draw_point(rng, only or style, size, 2 + size, shape) if found or attempt % 4 < 3 else search.draw()
             instance = search.settle(
                 point, (), int(attempt % 3 == 2 or not found if plan.loose else not found and attempt > 5), 0.1
             )

@@ -211,7 +211,10 @@ class Instance(Scope):
             self[plan.roots[variable]] = matrix
             return linear.matmul(ar, matrix, matrix)
         if variable.sort == "sequence":
-            endless = any(term.op == "forall" and len(term.args) == 1 for term in plan.terms)
+            endless = any(
+                term.op == "forall" and len(term.args) == 1 and term.args[0].args[0].kind.name in INTEGER_KINDS
+                for term in plan.terms
+            )
             settled = endless and variable not in plan.recursions
             return kinds.Sequence(lambda index: self._entry(variable, index, read, shape), settled)
         factor = self._factors().get(variable)
@@ -281,9 +284,11 @@ class Instance(Scope):
                 if not plan.has_proposals:
                     raise
         built = self._built(variable, lambda key: changes[key] if key in changes else self.read(key))
-        if variable not in plan.lengths:
+        if variable not in plan.sizes:
             return built
-        return linear.scale(ar.div(value_of(ar, plan.lengths[variable])(self), linear.norm(ar, built)), built)
+        measure, wanted, degree = plan.sizes[variable]
+        ratio = ar.div(value_of(ar, wanted)(self), value_of(ar, measure)(self.bind(variable, built)))
+        return linear.scale(ratio if degree == 1 else ar.sqrt(ratio), built)
 
     def _nearest_root(self, variable: Term) -> dict[Key, Number]:
         """A new value for the first coordinate of a variable in which its equation is at most quadratic."""

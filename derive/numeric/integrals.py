@@ -113,7 +113,7 @@ def enclose_integral(ar: Arithmetic, function: Term, scope: Scope, low: arb | No
             total -= sliver * sign * outwards
         ends.append(end)
     goal = arb(2) ** -_GOAL_BITS
-    value = acb.integral(integrand, *ends, rel_tol=goal, abs_tol=goal, eval_limit=_MOST_EVALUATIONS)
+    value = acb.integral(integrand, ends[0], ends[1], rel_tol=goal, abs_tol=goal, eval_limit=_MOST_EVALUATIONS)
     if stopped:
         raise stopped[0]
     return total + boxes.finite(value).real  # type: ignore[no-any-return]

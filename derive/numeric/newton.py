@@ -80,7 +80,10 @@ def project(
                 return None
             point.update(changes)
             values = trial
-            if max(map(abs, errors)) < 1e-9 and first_broken(instance := Instance(ar, plan, point), goals) is None:
+            if (
+                max(map(abs, errors), default=0) < 1e-9
+                and first_broken(instance := Instance(ar, plan, point), goals) is None
+            ):
                 return instance
     except NO_VALUE:
         pass
@@ -165,6 +168,10 @@ def polish(
             values = solved
             if all(abs(step) <= nudge * (abs(old[i][1]) + nudge) for i, step in steps.items()):
                 break
+        # An equation may also be solved by taking a positive coordinate, such as a probability, to zero or beyond.
+        for key, x in solved.items():
+            if key[0] != "real" and ar.sign(x - ar.lift(point[key]) * ar.lift(0.5 * (key[0] == "positive"))) < 0:
+                return None
     except NO_VALUE:
         return None
     return solved

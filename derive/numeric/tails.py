@@ -153,8 +153,8 @@ class Tails(Arithmetic):
         if name == "exp":
             low, high = x.within((0, 1))
             if x.scale >= (0, 1) and (high < 0 or low > 0):
-                ends = (1, 1) if low == high else (0, 1) if high < 0 else (1, inf)
-                return Envelope(self, *ends, (high if high < 0 else low, 0))
+                least, most = (1, 1) if low == high else (0, 1) if high < 0 else (1, inf)
+                return Envelope(self, least, most, (high if high < 0 else low, 0))
             return Envelope(self, *_image(arb.exp, *x.within((0, 0)), 0))
         if name in ("sinh", "cosh"):
             up, down = self.elementary("exp", x), self.elementary("exp", -x)

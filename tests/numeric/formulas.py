@@ -28,9 +28,9 @@ KINDS = (
     "f:convex g:function h:increasing a:sequence w:vector_sequence X,Y:random V:random_vector"
 )
 PLAIN = {
-    "N": "x|y|p|q|n|k|0|1|2|(1/2)|pi|(N + N)|(N - N)|(N*N)|(N/N)|(N)**2|(N)**N|sqrt(N)|Abs(N)|exp(N)|log(N)|sin(N)|cos(N)"
-    "|tan(N)|atan(N)|tanh(N)|sinh(N)|floor(N)|ceiling(N)|Max(N, N)|Min(N, N)|inner(U, U)|norm(U)|norm(U, 1)|norm(U, oo)"
-    "|trace(M)|opnorm(M)|fronorm(M)|lambda_min(S)|lambda_max(S + P)",
+    "N": "x|y|p|q|n|k|0|1|2|(1/2)|pi|(N + N)|(N - N)|(N*N)|(N/N)|(N)**2|(N)**N|sqrt(N)|Abs(N)|exp(N)|log(N)"
+    "|sin(N)|cos(N)|tan(N)|atan(N)|tanh(N)|sinh(N)|floor(N)|ceiling(N)|Max(N, N)|Min(N, N)|inner(U, U)|norm(U)"
+    "|norm(U, 1)|norm(U, oo)|trace(M)|opnorm(M)|fronorm(M)|lambda_min(S)|lambda_max(S + P)",
     "U": "u|v|(U + U)|(U - U)|(N*U)|(M @ U)",
     "M": "A|S|P|Q|(M + M)|(M @ M)|(N*M)|(M).T|inv(M)|msqrt(S)|msqrt(S + P)|outer(U, U)",
     "R": "N <= N|N < N|N >= N|N == N|N != N",

@@ -24,6 +24,7 @@ FALSE = {
     "a long sum": "n:natural | | Sum(1/k, (k, 1, n)) <= 8",
     "a long recursion": "h:sequence T:natural | T >= 1; ForAll(h[t + 1] <= (1 - 2/(t + 2))*h[t] + 2/(t + 2)**2, "
     "(t, 0, T - 1)) | h[T] <= 1.7/(T + 2)",
+    "an endless recursion": "a:sequence t,n:natural | a[0] == 1; ForAll(a[t + 1] == 2*a[t], t) | a[n] <= 100",
     "high dimension": "u:vector | | norm(u, 1) <= 10*norm(u)",
     "a large projection": "P:projection | | trace(P) <= 6",
     "the Loewner order": "A,B:psd | Loewner(A, B) | Loewner(A @ A, B @ B)",
@@ -71,6 +72,9 @@ NOT_FALSE = [
     "f:convex x:vector G:positive | Lipschitz(f, G) | norm(grad(f, x)) <= G",
     "f:function x,y:vector L:positive | Smooth(f, L) | norm(grad(f, x) - grad(f, y)) <= L*norm(x - y)",
     "X:random | Or(X >= 0, X <= 0) | Expect(Abs(X)) == Abs(Expect(X))",
+    "a:sequence t:natural | ForAll(a[t] == a[t + 1]**2 + 1, t) | t < 0",
+    "a:sequence t:natural | a[0] == 9; ForAll(a[t + 1] == sqrt(a[t]) - 1/2, t) | a[0] < 0",
+    "a,b:sequence t:natural | ForAll(a[t + 1] == b[t + 1] + 1, t); ForAll(b[t + 1] == a[t + 1], t) | a[0] < 0",
     "g,n:positive | g < 1 | lesssim(1/(n*(1 - g)), 1/n, fixed=[g])",
     "n:positive | n >= 1 | lesssim(log(n), n**(1/100))",
     "x:positive | | Not(lesssim(x, x**2))",

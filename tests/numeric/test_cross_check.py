@@ -12,7 +12,7 @@ TRUE = {
     "orthonormal vectors": "x,u,v:vector | norm(u) == 1; norm(v) == 1; inner(u, v) == 0 "
     "| inner(x, u)**2 + inner(x, v)**2 <= norm(x)**2",
     "a transcendental equation": "x,y:real | exp(x) + x == y*sin(y) | exp(x) - y*sin(y) == -x",
-    "an equation that follows from another": "u,v,w:vector | u + v == 2*w; norm(u + v) == 2*norm(w) | inner(u + v, w) >= 0",
+    "an implied equation": "u,v,w:vector | u + v == 2*w; norm(u + v) == 2*norm(w) | inner(u + v, w) >= 0",
     "a point pinned by an inequality": "g,m,s,N:positive p:real | g > 1; N**2 == m**2/g + s**2/(g - 1); "
     "(p - m/g)**2 <= ((g - 1)*(g*N**2 - m**2) - g*s**2)/g**2 | p == m/g",
     "complementary supports": "P:projection A,B:psd | B @ P == B; A @ P == 0 | msqrt(A + B) @ P == msqrt(B)",
@@ -22,6 +22,8 @@ TRUE = {
     "a recursion": "x,g:vector_sequence K:natural | ForAll(x[k + 1] == x[k] - g[k], (k, 0, K - 1)) "
     "| x[K] == x[0] - Sum(g[k], (k, 0, K - 1))",
     "independence": "X,Y:random_vector | Independent(X, Y); Expect(Y) == 0 | Expect(inner(X, Y)) == 0",
+    "no variance": "X:random | Var(X) == 0 | X == Expect(X)",
+    "unit variance": "X,Y:random | Independent(X, Y); Expect(X) == 0; Var(X) == 1 | Expect(X**2*Y) == Expect(Y)",
     "a limit": "y:real | | limit((1 + y/x)**x, x, oo) == exp(y)",
     "a second derivative": "r:real | | diff(diff(sqrt(1 + r**2), r), r) == (1 + r**2)**(-3/2)",
     "an integral": "x:positive | | Integral(1/t, (t, 1, x)) == log(x)",

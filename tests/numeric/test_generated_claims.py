@@ -17,7 +17,7 @@ def msqrt(matrix):
     return vectors @ np.diag(np.sqrt(np.maximum(eigenvalues, 0))) @ vectors.T
 
 
-NUMPY = {name: getattr(np, name) for name in ["sqrt", "exp", "log", "sin", "cos", "tan", "tanh", "sinh", "floor", "inner", "outer", "trace", "pi"]} | {
+NUMPY = vars(np) | {
     "Abs": abs, "Max": max, "Min": min, "atan": np.arctan, "ceiling": np.ceil, "oo": np.inf, "E": np.e,
     "norm": np.linalg.norm, "fronorm": np.linalg.norm, "opnorm": lambda a: np.linalg.norm(a, 2), "inv": np.linalg.inv,
     "lambda_min": lambda a: np.linalg.eigvalsh(a)[0], "lambda_max": lambda a: np.linalg.eigvalsh(a)[-1], "msqrt": msqrt,
