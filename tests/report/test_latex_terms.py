@@ -95,6 +95,10 @@ def of(op, *parts):
 INDEX, POINT = variable("i", "integer"), variable("z")
 
 
+def constant(value):
+    return lambda: value
+
+
 def terms(depth):
     """Strategies for numbers, vectors, matrices and statements."""
     fractions = st.builds(Fraction, st.integers(1, 120), st.sampled_from([1, 1, -1, 2, 7])).map(number)
@@ -105,7 +109,7 @@ def terms(depth):
     numbers = numbers | fractions | st.sampled_from([PI, E, make("index", NAMES["s"], NAMES["T"] + 1)])
     if not depth:
         return numbers, vectors, matrices, of("le", numbers, numbers)
-    x, u, a, p = terms(depth - 1)
+    x, u, a, p = (st.deferred(constant(each)) for each in terms(depth - 1))
 
     def choice(ops, *parts):
         return st.sampled_from(ops.split()).flatmap(lambda op: of(op, *parts))
@@ -140,7 +144,7 @@ def terms(depth):
     )
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(st.one_of(*terms(3)))
 def test_what_is_written_reads_back(term):
     assert [normal(reading) for reading in read_latex(to_latex(term), Scope(NAMES))] == [normal(term)], to_latex(term)

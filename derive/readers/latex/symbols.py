@@ -124,6 +124,8 @@ class Symbols(ABC):
             return member, power
         if mark.text == "'" and (base := self.scope.term(key(name.having(1, NOTHING)))) and base.sort == "matrix":
             return transposed(base), power
+        if mark.kind == "word" and not power.text and self.scope.declares(rf"\mathrm{{{mark.text}}}"):
+            return self.named(name.having(1, NOTHING))[0], mark
         if _SETS.fullmatch(name.text):
             return self.labelled(name.text, [], below, power if power.text else mark), NOTHING
         if constant := self.constant(name):
