@@ -19,8 +19,8 @@ from derive.terms import OO, ZERO, at, make, variable
 X = variable("x")
 OPERATORS = {
     "add": lambda *xs: sum(xs), "mul": lambda *xs: mpmath.fprod(xs), "neg": lambda x: -x, "div": lambda x, y: x / y,
-    "pow": mpmath.power, "abs": abs, "min": min, "max": max, "pi": lambda: +mpmath.pi, "e": lambda: +mpmath.e,
-    "oo": lambda: mpmath.inf,
+    "pow": mpmath.power, "abs": abs, "min": lambda *xs: min(xs), "max": lambda *xs: max(xs),
+    "pi": lambda: +mpmath.pi, "e": lambda: +mpmath.e, "oo": lambda: mpmath.inf,
 }  # fmt: skip
 EDGES = st.sampled_from(["0", "1", "-1", "1/2", "2", "-3/2"])
 
@@ -160,6 +160,14 @@ def test_integrals_combine(low, middle, high):
     assert (conclusion(calculus.monotone_integral, "1", square, square) is not None) == (
         value(argument(f"{high} - ({low})", {})) >= 0
     )
+
+
+@settings(max_examples=20, deadline=None)
+@given(EDGES, EDGES)
+def test_a_divergent_part_lies_in_the_range(start, end):
+    ends = [argument(text, {}) for text in (start, end)]
+    *inside, _ = calculus.divergent_part(argument("Integral(1/t, (t, 0, 1))", {}), *ends).premises
+    assert all(map(Context().evident, inside)) == (0 <= value(ends[0]) <= value(ends[1]) <= 1)
 
 
 def test_ranges_must_agree():

@@ -34,6 +34,8 @@ TWINS = [
     ("Integral(Abs(t), (t, -1, 2)) == 5/2", "Integral(Abs(t), (t, -1, 2)) == 3/2"),
     ("Integral(t**2*exp(-t**2/2), (t, -oo, oo)) == sqrt(2*pi)", "Integral(exp(-t**2), (t, 0, oo)) == sqrt(pi)"),
     ("Integral(t**n*exp(-t), (t, 0, oo)) == factorial(n)", "Integral(t**a*exp(-t), (t, 0, oo)) > 0"),
+    ("Integral(Min(1, 2*exp(-t)), (t, 0, oo)) == 1 + log(2)", "Integral(Min(1, 2*exp(-t)), (t, 0, oo)) == 2"),
+    ("limit(exp(t)*(exp(1/t - exp(-t)) - exp(1/t)), t, oo) == -1", "limit(t/(t - t), t, oo) == 0"),
     ("Integral(t*sin(t), (t, 0, pi)) == pi", "Integral(sin(t), (t, 0, oo)) <= 2"),
     ("Integral(exp(-t**2), (t, 0, b)) <= b", "Integral(exp(-t**2), (t, 0, a)) <= a"),
     ("Integral(sqrt(t), (t, 0, b)) >= 0", "Integral(f(t)**2, (t, 0, 1)) >= 0"),
@@ -59,6 +61,7 @@ def test_the_claim_is_proved_and_its_twin_is_not(true, twin):
     "claim",
     [
         "diff(Abs(x), x)**2 == 1",
+        "Integral(1/t**2, (t, -1, 1)) == -2",
         "Integral(exp(-a*t), (t, 0, oo)) == 1/a",
         "Integral(f(t), (t, 0, 2)) == Integral(f(t), (t, 0, 1)) + Integral(f(t), (t, 1, 2))",
         "Integral(2*f(t), (t, a, x)) == 2*Integral(f(r), (r, a, x))",

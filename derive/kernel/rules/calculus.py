@@ -179,6 +179,15 @@ def split_integral(integral: Term, middle: Term, first: Term, second: Term) -> T
     return given(*map(has_value, parts, (first, second)), has_value(integral, first + second))
 
 
+@rule
+def divergent_part(integral: Term, start: Term, end: Term) -> Theorem:
+    """An integral does not exist if that over a part of its range does not."""
+    _, _, low, high = _integrand(integral)
+    require(start is not OO and end is not -OO, "the range is reversed")
+    inside = [_ordered(a, "le", b) for a, b in ((low, start), (start, end), (end, high)) if a is not b]
+    return given(*inside, negate(exists(make("integral", integral.args[0], start, end))), negate(exists(integral)))
+
+
 def _combination(parts: tuple[Term, ...], *others: Term) -> tuple[Term, list[Term], Term, Term]:
     """For triples of a weight, an integral and its value: a variable, that they have these values, and the
     weighted sums of the integrands and of the values."""

@@ -14,22 +14,26 @@ from derive.kernel.rules.calculus import has_value, linear_integral, monotone_in
 from derive.kernel.rules.rule import NotApplicable
 from derive.kernel.sums import linear_parts
 from derive.search.calculus.evaluation import mentioned
-from derive.search.calculus.steps import conclude, value_in
+from derive.search.calculus.integrals import by_primitive
+from derive.search.calculus.steps import Split, conclude, value_in
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
-from derive.terms import ONE, ZERO, Term, fresh, join, make, substitute
+from derive.terms import ONE, Term, fresh, join, make, substitute
 
 
-def _spreads(rest: Term, t: Term, low: Term, high: Term) -> Iterator[Term]:
-    yield ZERO
-    for side, end in ((1, high), (-1, low)):
-        if end.op == "var" and end in rest.free:
-            try:
-                yield side * substitute(derivative(rest, end), {end: t})
-            except NotApplicable:
-                continue
-    if low not in INFINITIES and high not in INFINITIES:
-        yield rest / (high - low)
+def _spreads(goal: Goal, rest: Term, low: Term, high: Term) -> Iterator[list[Lemma]]:
+    """Nothing, and then the values of integrals over the range that may be the rest."""
+    t = fresh("t", "real", goal.formula.free)
+    curves = [side * substitute(rest, {end: t}) for side, end in ((1, high), (-1, low)) if end in rest.free]
+    curves += [rest * t / (high - low)] if low not in INFINITIES and high not in INFINITIES else []
+    yield []
+    for curve in curves:
+        try:
+            integral = make("integral", make("lambda", t, derivative(curve, t)), low, high)
+            lemma = by_primitive(goal, integral, make("lambda", t, curve))
+        except (NotApplicable, Split):
+            continue
+        yield from [[lemma]] if lemma is not None and value_in(lemma) not in INFINITIES else []
 
 
 def _splittings(goal: Goal, integrals: list[Term]) -> Iterator[Lemma]:
@@ -66,10 +70,10 @@ def pointwise(goal: Goal) -> Proof | None:
         scale, first, _, *others = parts
         others[::3] = [-weight / scale for weight in others[::3]]
         return goal.rewriting("pointwise", [goal.apply(linear_integral, first, *others)], 0.5) if others else None
-    t, (_, low, high) = fresh("t", "real", goal.formula.free), parts[1].args
-    for spread in _spreads(rest, t, low, high):
-        extra = make("integral", make("lambda", t, spread), low, high)
-        lemma = goal.apply(monotone_integral, *parts, *(() if spread is ZERO else (ONE, extra, extra)), share=0.4)
+    for known in _spreads(goal, rest, *parts[1].args[1:]):
+        extra = [term for lemma in known for term in (ONE, *lemma.formula.args[1].args)]
+        with goal.search.allowing(0.4):
+            lemma = conclude(goal, monotone_integral, *parts, *extra, known=known)
         if (proof := goal.rewriting("pointwise", [lemma], 0.5)) is not None:
             return proof
     return None

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from derive.kernel.certificate import Apply, Lemma, Proof
 from derive.kernel.logic import conjuncts
 from derive.kernel.rules.calculus import squeeze
+from derive.kernel.value import Value
 from derive.search.calculus import derivatives, integrals, limits
 from derive.search.calculus.steps import Split, conclude, value_in, within_range
 from derive.search.goal import Goal
 from derive.search.sums.closed_forms import closed_form
-from derive.terms import ONE, OO, Term, at, make, substitute
+from derive.terms import ONE, OO, Term, at, join, make, substitute
 
 
 def _written_out(goal: Goal, inside: Goal, x: Term, body: Term) -> Term:
@@ -28,15 +29,23 @@ def _written_out(goal: Goal, inside: Goal, x: Term, body: Term) -> Term:
     return substitute(body, values)
 
 
+def _factored(goal: Goal, term: Term) -> Term:
+    """A common factor, once taken out, no longer hides a much smaller difference behind its own error."""
+    scale, factors = goal.context.value(term).factors
+    parts = [(Value.constant(scale), 1), *factors]
+    return join("mul", [goal.context.term(factor) ** count for factor, count in parts])
+
+
 def _limit(goal: Goal, limit: Term) -> Lemma | None:
     function, point = limit.args
     moving = [term for term in function.walk() if term.op in (*_EVALUATORS, "sum") and function.args[0] in term.free]
-    if not moving:
-        return limits.expand(goal, limit)
+    if not moving and (found := limits.expand(goal, limit)) is not None:
+        return found
     starts = [term.args[1] for term in moving if term.op == "sum" and function.args[0] not in term.args[1].free]
     edge = -ONE if point is -OO else point + 1 if point is not OO else starts[0] + 1 if starts else ONE
     inside, x = within_range(goal, limit, *((edge, OO) if point is OO else (point, edge)))
-    plain = make("lambda", x, _written_out(goal, inside, x, at(function, x)))
+    body = _written_out(goal, inside, x, at(function, x)) if moving else _factored(inside, at(function, x))
+    plain = make("lambda", x, body)
     if (found := limits.expand(goal, make("limit", plain, point))) is None:
         return limits.series_bound(goal, limit)
     return conclude(goal, squeeze, limit, plain, plain, edge, value_in(found), known=[found])

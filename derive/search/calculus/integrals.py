@@ -5,6 +5,7 @@ from itertools import combinations
 from math import ceil, floor
 
 from derive.kernel.certificate import Both, Lemma, Proof
+from derive.kernel.context import Context
 from derive.kernel.derivative import derivative
 from derive.kernel.enclosure import enclose
 from derive.kernel.logic import eq, is_comparison, negate
@@ -17,6 +18,7 @@ from derive.search.calculus import limits
 from derive.search.calculus.primitives import primitives, reduce_exponential
 from derive.search.calculus.steps import Split, conclude, value_in, within_range
 from derive.search.cases import whether
+from derive.search.facts import sides
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.terms import ONE, OO, PI, ZERO, Term, at, make, substitute
@@ -43,7 +45,7 @@ def evaluate(goal: Goal, integral: Term, write_out: WriteOut) -> Lemma | None:
             return _in_two(goal, integral, kink, write_out)
     body = _smoothed(inside, t, write_out(goal, inside, t, at(function, t)))
     for curve in primitives(inside, t, body):
-        if (found := _by_primitive(goal, integral, make("lambda", t, curve))) is not None:
+        if (found := by_primitive(goal, integral, make("lambda", t, curve))) is not None:
             return found
     if low is -OO or high is OO:
         return _gaussian(goal, inside, t, integral, write_out) or _gamma(goal, inside, t, integral)
@@ -67,13 +69,23 @@ def _switches(t: Term, body: Term) -> Iterator[tuple[Term, Term]]:
             yield from ((term, a - b) for a, b in combinations(term.args, 2))
 
 
+def _vanishing_with(context: Context, factor: Term) -> Term:
+    """What may be linear in the variable, and locates the zeros of the factor."""
+    if factor.op in ("sin", "cos", "log"):
+        return factor.args[0] - 1 if factor.op == "log" else factor.args[0]
+    if factor.op == "add" and any(term.op == "exp" for term in factor.walk()):
+        gains, losses = map(context.term, sides(context, context.value(factor)))
+        return context.canonical(make("log", gains) - make("log", losses))
+    return factor
+
+
 def _kinks(inside: Goal, t: Term, integral: Term) -> Iterator[Term]:
+    """Where the integrand may have a corner or a pole."""
     context, (function, *ends) = inside.context, integral.args
-    for _, switch in _switches(t, at(function, t)):
+    divisors = [term.args[1] for term in at(function, t).walk() if term.op == "div" and t in term.args[1].free]
+    for switch in (*(switch for _, switch in _switches(t, at(function, t))), *divisors):
         for factor in (context.term(factor) for factor, _ in context.value(switch).factors[1]):
-            line = (
-                factor.args[0] if factor.op in ("sin", "cos") else factor.args[0] - 1 if factor.op == "log" else factor
-            )
+            line = _vanishing_with(context, factor)
             try:
                 rate = context.canonical(derivative(line, t))
             except NotApplicable:
@@ -105,11 +117,13 @@ def _in_two(goal: Goal, integral: Term, middle: Term, write_out: WriteOut) -> Le
     for ends in ((low, middle), (middle, high)):
         if not goal.search.spend(5) or (part := evaluate(goal, make("integral", function, *ends), write_out)) is None:
             return None
+        if value_in(part) is OO:
+            return conclude(goal, calculus.divergent_part, integral, *ends, known=[part])
         parts.append(part)
     return conclude(goal, calculus.split_integral, integral, middle, *map(value_in, parts), known=parts)
 
 
-def _by_primitive(goal: Goal, integral: Term, primitive: Term) -> Lemma | None:
+def by_primitive(goal: Goal, integral: Term, primitive: Term) -> Lemma | None:
     if (found := goal.apply(calculus.fundamental_theorem, integral, primitive, share=0.6)) is not None:
         return found
     _, low, high = integral.args
@@ -153,7 +167,7 @@ def _gaussian(goal: Goal, inside: Goal, t: Term, integral: Term, write_out: Writ
         goal,
         integral,
         (weight, goal.apply(calculus.gaussian_integral, rate, centre, low, high)),
-        (ONE, _by_primitive(goal, exact, make("lambda", t, reduced.primitive))),
+        (ONE, by_primitive(goal, exact, make("lambda", t, reduced.primitive))),
     )
 
 

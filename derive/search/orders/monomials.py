@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from derive.kernel.certificate import Apply, Combine, Lemma, Product, Proof, Signed, Sum
+from derive.kernel.certificate import Apply, Combine, Have, Lemma, Product, Proof, Signed, Sum
 from derive.kernel.logic import is_comparison
 from derive.kernel.rules.arithmetic import floor_bounds
 from derive.kernel.rules.orders import Exponents, alternatives, dominant_terms, exponents, monomial, weighted_sum
@@ -82,7 +82,7 @@ class Monomials:
             term = context.term(-factor if within(sign, NONPOSITIVE) else factor)
             term = make("abs", term) if within(NONZERO, sign) else term
             parts[term] = parts.get(term, 0) + fmpq(count)
-        return monomial(parts)
+        return monomial(exponents(monomial(parts)))
 
     def _factors(self, value: Value) -> list[tuple[Value, int]]:
         """Those of 1 + x**3 stay together, since apart they hide that all its terms have one sign."""
@@ -268,14 +268,16 @@ class Monomials:
         args, proofs = (small, as_term(constant), large, argument.term), []
         for premise in dominant_terms(*args).premises:
             proof: Proof | None
-            if premise.op == "le" and premise.args[1] is args[1] and premise.args[0] in own:
-                rounded = self.goal.lemma(premise.args[0] <= as_term(own[premise.args[0]]))
-                spare = surplus(constant, own[premise.args[0]], -1)
-                proof = None if rounded is None else Combine(Sum((rounded, spare)))
+            rest = own.get(premise.args[0]) if premise.op == "le" and premise.args[1] is args[1] else None
+            if rest is not None and rest != constant:
+                rounded = self.goal.lemma(premise.args[0] <= as_term(rest))
+                proof = None if rounded is None else Combine(Sum((rounded, surplus(constant, rest, -1))))
             elif premise is (args[1] >= 0) and len(constant) > 1:
                 proof = Combine(surplus(constant, {}))
             else:
                 proof = self.follows(premise, self.bounds.get(premise) or self.splits.get(premise))
+            if proof is EVIDENT and (premise in self.bounds or premise in self.splits):
+                proof = Have((), proof)  # an explanation leaves out evident premises, and these are the argument
             if proof is None:
                 return premise
             proofs.append(proof)
