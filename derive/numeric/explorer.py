@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice
@@ -13,24 +12,21 @@ from typing import TypeVar
 from derive.numeric import goals
 from derive.numeric.arithmetic import Exhausted, Meter
 from derive.numeric.certify import Certifier
+from derive.numeric.confirm import CERTIFYING, Confirmer
 from derive.numeric.crosscheck import CrossCheck, cross_check
-from derive.numeric.describe import describe
-from derive.numeric.equations import with_tight_recursions
+from derive.numeric.equations import orders_are_readable, with_tight_recursions
 from derive.numeric.feasible import planned, supplies
-from derive.numeric.goals import Way
 from derive.numeric.instances import Instance, Point, Status
 from derive.numeric.search import Candidate, Search
-from derive.numeric.shrink import approximately, bulk, shrink
 from derive.terms import Claim, Term
 from derive.terms.counterexample import Counterexample
 
 Result = TypeVar("Result")
 
-_WORK = (1_500, 150_000, 6_000_000)
+_WORK = (1_000, 150_000, 6_000_000)
 """For each effort. A million is about a fifth of a second."""
-_WORK_FOR_A_HYPOTHESIS = 700
-_CERTIFYING = (30_000, 100_000, 2_000_000)
-_SHRINKING = 60_000
+_SECOND_LOOK = 8_000
+_WORK_FOR_A_HYPOTHESIS = 500
 _WORK_FOR_AN_INSTANCE = 50_000
 
 
@@ -40,12 +36,14 @@ class Explorer:
     def __init__(self, claim: Claim, seed: int = 0) -> None:
         self.plan, self.meter = planned(claim), Meter()
         self.search = Search(self.plan, self.meter, seed)
-        self.certifier = Certifier(self.plan, self.meter)
-        self.inside = not claim.hypotheses
-        self.readable = _orders_are_readable(claim) if self.plan.operators & {"lesssim", "asymp"} else True
+        self.confirmer = Confirmer(self.search)
+        self.readable = orders_are_readable(claim) if self.plan.operators & {"lesssim", "asymp"} else True
 
     def counterexample(self, effort: int, deadline: float = inf) -> Counterexample | None:
-        """A certified and shrunk point that satisfies the hypotheses, where the statement is defined and false."""
+        """A certified and shrunk point that satisfies the hypotheses, where the statement is defined and false.
+
+        Effort 0 is a glance, and takes a few milliseconds if it is asked for again; 1 takes tens, and 2 about a second.
+        """
         if not self.readable:
             return None
         found = self._first(self.search.failing(effort), Status.FAILS, effort, deadline)
@@ -59,7 +57,7 @@ class Explorer:
                 deadline,
                 lambda: diverging(self.plan, self.meter, self.search.rng),
             )
-        self.inside |= found is not None
+        self.confirmer.inside |= found is not None
         return found
 
     def undefined_point(
@@ -82,18 +80,18 @@ class Explorer:
             search = self.search
             known = [] if search.inside is None else [Instance(search.floats, self.plan, search.inside)]
             for found in chain(known, chain.from_iterable(islice(supply, 6) for supply in supplies(search))):
-                certifier = self.certifier if found.plan is self.plan else Certifier(found.plan, self.meter)
-                self.meter.limit += _CERTIFYING[0] * (self.meter.work < _CERTIFYING[0])
+                certifier = self.confirmer.certifier if found.plan is self.plan else Certifier(found.plan, self.meter)
+                self.meter.limit += CERTIFYING[0] * (self.meter.work < CERTIFYING[0])
                 if any(map(certifier.is_inside, certifier.proposals(search.floats, found.point, (), effort > 0))):
                     return True
             return False
 
-        if not self.inside and self.readable:
+        if not self.confirmer.inside and self.readable:
             work = (_WORK[0], 2 * _WORK[1], _WORK[2] // 3)[effort] + _WORK_FOR_A_HYPOTHESIS * len(
                 self.plan.hypotheses
             ) ** 2
-            self.inside = bool(self._within(work, deadline, find))
-        return self.inside
+            self.confirmer.inside = bool(self._within(work, deadline, find))
+        return self.confirmer.inside
 
     def try_point(self, values: Mapping[Term, Fraction], deadline: float = inf) -> Counterexample | None:
         """Certify, repair if need be, and shrink values proposed for some of the variables that are numbers."""
@@ -104,7 +102,7 @@ class Explorer:
             return CrossCheck()
 
         def certify(point: Point, status: Status) -> Counterexample | None:
-            return self._certified(Candidate(self.search.floats, point, (), True), status, 1)
+            return self.confirmer.confirm(Candidate(self.search.floats, point, (), True), status, 1)
 
         self.meter.allow(_WORK_FOR_AN_INSTANCE * max(instances, 20) * max(1, digits // 50), deadline)
         return cross_check(supplies(self.search), self.meter, instances, digits, certify)
@@ -114,7 +112,7 @@ class Explorer:
         held, margin = self.search.held, self.search.least_margin
         if "opaque" in self.plan.operators and not held:
             return "it could not be tried on numbers, since it has an operator with no known meaning"
-        if self.search.unconfirmed:
+        if self.confirmer.unconfirmed:
             return f"it seemed to fail at some random points, but none could be certified; it held at {held}"
         if not held:
             return "no point was found at which the hypotheses hold and the statement has a value"
@@ -142,76 +140,13 @@ class Explorer:
         self, candidates: Iterator[Candidate], status: Status, effort: int, deadline: float
     ) -> Counterexample | None:
         def find() -> Counterexample | None:
-            return next(filter(None, (self._certified(candidate, status, effort) for candidate in candidates)), None)
+            return next(
+                filter(None, (self.confirmer.confirm(candidate, status, effort) for candidate in candidates)), None
+            )
 
-        hard = effort and not self._about_orders and "opaque" not in self.plan.operators
-        work = (
-            _WORK[effort] // (2 if "forall" in self.plan.operators and effort else 1)
-            if hard
-            else min(_WORK[effort], _WORK[1] // 3)
-        )
+        work = _WORK[effort] if effort or not self.search.glanced else _SECOND_LOOK
+        if self._about_orders or "opaque" in self.plan.operators:
+            work = min(work, _WORK[1] // 3)
+        elif effort and self._extremal is not None:
+            work //= 2
         return self._within(work + _WORK_FOR_A_HYPOTHESIS * len(self.plan.hypotheses), deadline, find)
-
-    def _certified(self, candidate: Candidate, wanted: Status, effort: int) -> Counterexample | None:
-        """A point that looks right has work of its own to be certified with, which is then charged to the search."""
-        meter, limit = self.meter, self.meter.limit
-        meter.allow(_CERTIFYING[effort if candidate.likely else 0], meter.deadline)
-        try:
-            instance = self._exact(candidate, wanted, effort)
-            if instance is None:
-                return None
-            self.inside = True
-            instance = self._small(instance, candidate.way, wanted, effort)
-            meter.allow(inf, inf)
-            return describe(instance, wanted is Status.FAILS)
-        except Exhausted:
-            return None
-        finally:
-            meter.limit, meter.next_look = limit, meter.work
-
-    def _small(self, instance: Instance, way: Way, wanted: Status, effort: int) -> Instance:
-        """Shrink; and if that leaves it large, look near it for a smaller one that shrinking alone cannot reach."""
-        work, deadline = _SHRINKING * (1 + 4 * effort), self.meter.deadline
-        self.meter.allow(work, deadline)
-        best = shrink(self.certifier, instance, wanted)
-        for method, place, enough in ((self.search.smaller, 0, 2), (self.search.plainer, 1, 1.2)):
-            if way and bulk(best)[place] > enough and (start := approximately(best)) is not None:
-                self.meter.allow(work // (1 if effort else 8), deadline)
-                with suppress(Exhausted):
-                    others = (self._exact(other, wanted, 0) for other in method(start, way))
-                    if (other := next((other for other in others if other is not None), None)) is not None:
-                        self.meter.allow(work, deadline)
-                        best = min(best, shrink(self.certifier, other, wanted), key=bulk)
-        return best
-
-    def _exact(self, candidate: Candidate, wanted: Status, effort: int) -> Instance | None:
-        ar, point, way, likely = candidate
-        patience = self.certifier.refusals + 2
-        refused, bits = False, (512, 2048, 16384)[0 if wanted is Status.UNDEFINED else effort if likely else effort > 0]
-        for exact in self.certifier.proposals(ar, point, way, effort > 0):
-            status, instance = self.certifier.status(exact, bits)
-            if status is wanted:
-                return instance
-            self.inside |= status in (Status.HOLDS, Status.FAILS, Status.UNDEFINED)
-            refused |= status is not None
-            if self.certifier.refusals >= patience:
-                break
-        self.search.unconfirmed += likely and not refused and wanted is Status.FAILS
-        return None
-
-
-def _orders_are_readable(claim: Claim) -> bool:
-    """An order speaks of all points at once. Judging it along one family is right only where it is asserted."""
-
-    def asserted(term: Term, assumed: bool) -> bool:
-        if term.op == "implies" and not assumed:
-            return asserted(term.args[0], True) and asserted(term.args[1], False)
-        plain = term.op in ("and", "or", "forall", "lambda")
-        if term.op == "implies":
-            return orderless(term.args[0]) and asserted(term.args[1], True)
-        return all(asserted(arg, assumed) if plain else orderless(arg) for arg in term.args)
-
-    def orderless(term: Term) -> bool:
-        return not any(part.op in ("lesssim", "asymp") for part in term.walk())
-
-    return asserted(claim.statement, False) and all(asserted(part, True) for part in claim.hypotheses)

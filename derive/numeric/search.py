@@ -25,11 +25,10 @@ from derive.numeric.scope import Scope
 from derive.numeric.wide import Wide
 from derive.terms import INTEGER_KINDS, Term, make
 
-# The style and the size of the first points, and whether to steer each towards a failure.
-_FIRST_LOOKS: tuple[tuple[Style, int, bool], ...] = (
-    (draws.generic, 1, False), (draws.ones, 1, False), (draws.generic, 2, False), (draws.zeros, 1, False),
-    (draws.small, 1, True), (draws.spread, 1, False), (draws.generic, 2, True), (draws.signs, 1, False),
-    (draws.small, 2, False), (draws.generic, 3, False), (draws.alike, 1, True), (draws.extreme, 1, False),
+# The style and the size of the first points.
+_GLANCES: tuple[tuple[Style, int], ...] = (
+    (draws.ones, 1), (draws.generic, 1), (draws.zeros, 1), (draws.generic, 2), (draws.small, 1), (draws.spread, 1),
+    (draws.small, 2), (draws.generic, 3),
 )  # fmt: skip
 _BEYOND_WIDE = frozenset(("integral", "limit"))
 _PIECEWISE = frozenset(("abs", "min", "max", "floor", "ceiling", "sqrt", "atan", "matmul", "sum"))
@@ -48,8 +47,8 @@ class Search:
     def __init__(self, plan: Plan, meter: Meter, seed: int) -> None:
         self.plan, self.meter, self.rng, self.floats = plan, meter, Random(seed), Floats(meter)
         self.repair = Repair(self.floats, plan, self.rng)
-        self.held = self.unconfirmed = 0
-        self.least_margin = 1.0
+        self.held = 0
+        self.least_margin, self.glanced = 1.0, False
         self.inside: Point | None = None
         """A point that seemed to satisfy the hypotheses."""
 
@@ -81,13 +80,17 @@ class Search:
             self.held = int(status is Status.HOLDS)
             if status is not Status.OUTSIDE or effort:
                 yield Candidate(self.floats, point, (), status is Status.FAILS)
-        elif effort == 0:
+        elif effort == 0 and not self.glanced:
+            self.glanced = True
             identity = self.plan.claim.statement.op == "eq" and not self.plan.operators & _PIECEWISE
-            for style, size, steered in _FIRST_LOOKS:
-                way = self.rng.choice(self.failures) if steered and not identity else ()
-                yield from self._sample(draw_point(self.rng, style, size, 2 + size), 0, way)
+            for style, size in _GLANCES:
+                yield from self._sample(draw_point(self.rng, style, size, 2 + size), 0)
                 if identity and self.held >= 4:
                     return
+        elif effort == 0:
+            for attempt in count():
+                yield from self._sample(self.draw(), 0, self.rng.choice(self.failures) if attempt % 3 == 0 else ())
+                self.meter.spend(20)
         else:
             yield from self._thoroughly(effort)
 
@@ -111,7 +114,7 @@ class Search:
 
     def draw(self, mild: bool = False) -> Point:
         rng, styles = self.rng, self.styles
-        size = rng.choice((1, 1, 1, 2, 2, 2, 3, 3, 4, 5))
+        size = rng.choice((1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 4, 5))
         style, reach = rng.choice(styles[:7] if mild else styles), rng.choice((2, 3, 3, 4, 6, 12))
         return draw_point(rng, style, size, reach, draws.diagonal if rng.random() < 0.2 else None)
 

@@ -1,39 +1,36 @@
-"""Making a certified point small: the lowest dimensions first, then the simplest numbers. Each step is certified."""
+"""Making a rational point small: the lowest dimensions first, then the simplest numbers."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from math import gcd, lcm
 
 from derive.numeric.arithmetic import NO_VALUE, Exhausted
-from derive.numeric.certain import Between, Certain
-from derive.numeric.certify import Certifier
+from derive.numeric.certain import Between
 from derive.numeric.draws import simplest
-from derive.numeric.instances import Coordinate, Instance, Point, Status
+from derive.numeric.instances import Coordinate, Instance, Point
 from derive.numeric.kinds import CONTINUOUS, LEAST, Key
 from derive.numeric.rationals import Rational, complexity, magnitude, rounded
 from derive.numeric.reals import ball_of
 
-_SIMPLE = (0, 1, -1, 2, -2, Fraction(1, 2), 3, -3)
+_POSITIVE: list[Rational] = [1, 2, Fraction(1, 2), 3]
+_SIMPLE = {"positive": _POSITIVE, "nonnegative": [0, *_POSITIVE], "real": [0, 1, -1, 2, -2, Fraction(1, 2), 3, -3]}
 
 
-def shrink(certifier: Certifier, instance: Instance, status: Status) -> Instance:
-    """Stops early, with what it has, when the work allowed is spent."""
-    assert isinstance(instance.ar, Certain)
-    bits = instance.ar.bits
+def shrink(instance: Instance, test: Callable[[Point], Instance | None]) -> Instance:
+    """`test` gives the instance of a point that will do. Stops early, with what it has, when the work is spent."""
     instance.point.draw = simplest
-    try:
+    with suppress(Exhausted):
         for _ in range(5):
             before = instance
             for moves in _moves(lambda: instance):  # noqa: B023
                 for move in moves:
-                    found, smaller = certifier.status(instance.point.moved(move), bits)
-                    if found is status and smaller is not None:
+                    if (smaller := test(instance.point.moved(move))) is not None:
                         instance = smaller
                         break
-            if instance is before or (bulk(instance)[0] < 3 and bulk(instance)[1] < 0.4):
+            size, digits = bulk(instance)
+            if instance is before or (size < 3 and digits < 0.4):
                 break
-    except Exhausted:
-        pass
     return instance
 
 
@@ -88,7 +85,8 @@ def bulk(instance: Instance) -> tuple[int, float]:
     """Its largest dimension or length, and about the number of digits in its worst coordinate."""
     values = [(key[0], instance.point[key]) for key in instance.seen]
     sizes = [x for domain, x in values if domain in ("dimension", "natural", "outcomes")]
-    digits = [complexity(x)[0] if type(x) in (int, Fraction) else 5 for domain, x in values if domain in CONTINUOUS]
+    numbers = [x for domain, x in values if domain in CONTINUOUS and x not in (0, 1, -1, 2)]
+    digits = [complexity(x)[0] if type(x) in (int, Fraction) else 5 for x in numbers]
     return max(sizes, default=0), max(digits, default=0) - 0.5
 
 
@@ -115,7 +113,7 @@ def _simpler(key: Key, value: Coordinate) -> Iterator[Rational]:
             if least <= x < size
         )
         return
-    options: list[Rational] = [x for x in _SIMPLE if domain == "real" or x > 0 or (x == 0 and domain != "positive")]
+    options = _SIMPLE[domain]
     if type(value) is Between:
         return
     if type(value) not in (int, Fraction):
@@ -123,6 +121,7 @@ def _simpler(key: Key, value: Coordinate) -> Iterator[Rational]:
     elif value in options:
         yield from options[: options.index(value)]
     else:
+        yield from options
         power, sign, now = magnitude(value), 1 if value > 0 else -1, complexity(value)
         near = [round(value) or sign, *(rounded(value, digits) for digits in (0, 1, 2, 3, 4, 6, 9))]
         if (offset := value - round(value)) and round(value):
@@ -133,4 +132,4 @@ def _simpler(key: Key, value: Coordinate) -> Iterator[Rational]:
             step = 1 if power > 0 else -1
             near += [sign * Fraction(10) ** k for k in (step, power // 2, power * 3 // 4, power - step, power)]
         near = sorted({x for x in near if x * sign > 0 and x not in options}, key=complexity)
-        yield from (x for x in options + near if complexity(x) < now)
+        yield from (x for x in near if complexity(x) < now)

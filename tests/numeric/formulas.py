@@ -16,7 +16,7 @@ def claim(line):
 
 def refute(line, effort=2):
     explorer = Explorer(claim(line))
-    return next(filter(None, map(explorer.counterexample, range(effort + 1))), None)
+    return next(filter(None, map(explorer.counterexample, [0, *range(effort + 1)])), None)
 
 
 def values(found):
