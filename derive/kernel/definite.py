@@ -1,7 +1,7 @@
 """Matrices that are symmetric, or psd, by their form.
 
-A word W' M W is psd if M is, or is absent, and so is a nonnegative combination of such words. The inverse of a psd matrix
-is psd even where it is read as 0. The same reading serves for the root of a matrix that is not psd.
+A word W' M W is psd if M is, or is absent, and so is a nonnegative combination of such words. The inverse of a psd
+matrix is psd even where it is read as 0. The root of a matrix that is not psd is read as 0 too.
 """
 
 from __future__ import annotations

@@ -144,7 +144,7 @@ def _gram(context: Context, word: Word) -> Value:
         for step in _rewritings(context, spelling):
             if all(order(spellings(other)[0]) < order(least) for other in step):
                 return total(value * _reduced(context, other).get((), NOUGHT) for other, value in step.items())
-            if [(spellings(other)[0], value.rational) for other, value in step.items()] == [(least, -1)]:
+            if [(spellings(other)[0], value.key) for other, value in step.items()] == [(least, "-1")]:
                 return NOUGHT  # it is its own negative, as the form of a skew matrix is
     half = len(least) // 2
     if len(least) % 2 == 0 and flipped(context, least[:half]) == least[half:]:
@@ -295,11 +295,10 @@ def assume_equal(context: Context, equation: Term) -> bool:
 def _keep(context: Context, unused: list[Linear], numbers: list[Value]) -> None:
     """Record as facts the equations between vectors that gave no rule, and those between Gram entries."""
     for linear in unused:
-        places = [_vectors(context, word) for word in linear]
-        if len(context.facts) < _MOST_FACTS and all(len(place) == 1 for place in places):
-            if not any(word[-1] & 1 or place != [len(word) - 1] for word, place in zip(linear, places, strict=True)):
-                dims = word_term(context, next(iter(linear))).dims
-                context.facts[eq(as_term(context, linear, dims), zero(dims))] = None
+        is_column = all(_vectors(context, word) == [len(word) - 1] and not word[-1] & 1 for word in linear)
+        if is_column and len(context.facts) < _MOST_FACTS:
+            dims = word_term(context, next(iter(linear))).dims
+            context.facts[eq(as_term(context, linear, dims), zero(dims))] = None
     for value in map(context.reduce, numbers):
         if len(context.facts) < _MOST_FACTS and not value.is_zero:
             context.add(eq(context.term(value.primitive()[1]), 0))

@@ -7,7 +7,7 @@ bounded there by convexity or smoothness, and t tends to 0. That gives the first
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from derive.kernel.certificate import Apply, Fix, Have, Lemma, Otherwise, Proof
+from derive.kernel.certificate import Apply, Cases, Fix, Have, Lemma, Otherwise, Proof
 from derive.kernel.checker import at_point, suppose_others
 from derive.kernel.context import Context
 from derive.kernel.logic import either, for_all, instance, is_comparison, negate
@@ -18,7 +18,7 @@ from derive.kernel.rules.quantifiers import specialise
 from derive.kernel.rules.rule import Rule
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, within
 from derive.kernel.value import NOUGHT
-from derive.search import focus
+from derive.search import focus, universals
 from derive.search.functions.points import describe
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
@@ -154,6 +154,15 @@ def _feasible(goal: Goal, context: Context, constraints: list[Term], step: _Step
     return lemmas
 
 
+def _from_disjunction(goal: Goal, context: Context, known: Lemma) -> Lemma | None:
+    """The inequality in a fact whose constraints are facts too."""
+    core = _core(known.formula)
+    if known.formula.op != "or":
+        return goal.search.lemma(context, core, 0.5)
+    proof = Goal(goal.search, context, core).by_cases(Lemma(known.formula, EVIDENT))
+    return None if proof is None else Lemma(core, proof)
+
+
 def _first_order(goal: Goal, universal: Term, point: Term) -> Lemma | None:
     bound, taken = universal.args[0].args[0], [*goal.context.variables, *universal.free]
     z = fresh(bound.name, bound.kind, taken)
@@ -176,7 +185,7 @@ def _first_order(goal: Goal, universal: Term, point: Term) -> Lemma | None:
     if len(known) < len(found):
         return None
     context = context.assume(*(lemma.formula for lemma in known))
-    hypothesis = goal.search.lemma(context, _core(known[0].formula), 0.5)
+    hypothesis = _from_disjunction(goal, context, known[0])
     last = hypothesis and _combined(goal, context, instance(premise, step.t).args[1], majorant[1], hypothesis)
     if last is None:
         return None
@@ -184,23 +193,38 @@ def _first_order(goal: Goal, universal: Term, point: Term) -> Lemma | None:
     return Lemma(for_all(z, claim), Fix(z, Otherwise(len(outside), proof) if outside else proof))
 
 
+def _at_points(goal: Goal, condition: Lemma) -> Iterator[Lemma]:
+    """The first-order condition at the points that occur and that evidently satisfy its constraints."""
+    for point in universals.points(goal, condition.formula):
+        args = (condition.formula, point)
+        general = Lemma(specialise(*args).conclusion, Apply(specialise, args, (condition.proof, EVIDENT)))
+        *outside, inside = general.formula.args if general.formula.op == "or" else (general.formula,)
+        if not outside:
+            yield general
+        elif all(goal.context.assume(part).absurd for part in outside):
+            yield Lemma(inside, Cases(general, (EVIDENT,) * len(general.formula.args)))
+
+
 def optimality(goal: Goal) -> Proof | None:
     """It is done once, for the outermost goal that has such hypotheses."""
     memory = goal.search.memory
-    universals = [fact for fact in unranged(goal) if ("optimal", fact) not in memory]
-    if not universals:
+    hypotheses = [fact for fact in unranged(goal) if ("optimal", fact) not in memory]
+    if not hypotheses:
         return None
-    lemmas: list[Lemma | None] = []
+    lemmas: list[Lemma] = []
     try:
-        memory.update({("optimal", fact): True for fact in universals})
-        for universal in universals:
-            if (point := tight_point(goal, universal)) is not None:
-                with goal.search.allowing(0.4):
-                    lemmas.append(_stationary(goal, universal, point) or _first_order(goal, universal, point))
-        found = [lemma for lemma in lemmas if lemma is not None]
-        universals += [lemma.formula for lemma in found]
-        memory.update({("optimal", fact): True for fact in universals})
-        return goal.having(*found)
+        memory.update({("optimal", fact): True for fact in hypotheses})
+        for universal in hypotheses:
+            if (point := tight_point(goal, universal)) is None:
+                continue
+            with goal.search.allowing(0.4):
+                if (lemma := _stationary(goal, universal, point)) is not None:
+                    lemmas.append(lemma)
+                elif (lemma := _first_order(goal, universal, point)) is not None:
+                    lemmas += [lemma, *_at_points(goal, lemma)]
+        hypotheses += [lemma.formula for lemma in lemmas if lemma.formula.op == "forall"]
+        memory.update({("optimal", fact): True for fact in hypotheses})
+        return goal.having(*lemmas)
     finally:
-        for fact in universals:
+        for fact in hypotheses:
             memory.pop(("optimal", fact), None)

@@ -6,7 +6,7 @@ from derive.kernel.rules.functions import curvature
 from derive.search.goal import Goal
 from derive.terms import Term
 
-_MOST_POINTS = 12
+_MOST_POINTS = 24
 STATEMENTS = ("smooth", "strongly_convex", "lipschitz")
 
 

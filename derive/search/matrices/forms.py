@@ -22,7 +22,7 @@ from derive.search.loop import EVIDENT
 from derive.search.matrices.orders import has_matrices, known_orders, places, word_of
 from derive.terms import Term, identity, make
 
-_MOST_PAIRED = 9
+_MOST_PAIRED, _MOST_TRIED = 9, 140
 _ENTRIES = ("inner", "norm", "trace")
 
 
@@ -50,7 +50,7 @@ def _completed_squares(goal: Goal, order: Lemma, members: list[Term], rest: Valu
     members = [z for z in members if len(context.linear(z)) == 1]
     for place, x in enumerate(members):
         scale = _ratio(goal, rest, context.value(form(matrix, x, x)))
-        if context.sign(scale) != POSITIVE or not goal.search.spend(len(members) / 2):
+        if context.sign(scale) != POSITIVE or not goal.search.spend(len(members) * (1 + len(rest) / 8)):
             continue
         z = x
         for y in members[place + 1 :] + members[:place]:
@@ -94,10 +94,17 @@ class _Forms:
         self.orders = known_orders(goal) + [Lemma(psd(identity(size)), EVIDENT) for size in sizes]
 
     def fitting(self, order: Lemma) -> list[Term]:
-        return [z for z in self.places if z.dims[0] is slack(order.formula).dims[0]]
+        """Where there are many instances, only the places whose image under the matrix occurs too."""
+        matrix, linear = slack(order.formula), self.context.linear
+        found = [z for z in self.places if z.dims[0] is matrix.dims[0]] if self.goal.search.left > 0 else []
+        if len(self.orders) * len(self.places) <= _MOST_TRIED:
+            return found
+        known = {word for z in self.places for word in linear(z)}
+        self.goal.search.spend(len(found) / 4)
+        return [z for z in found if known.intersection(linear(matrix @ z)) - linear(z).keys()]
 
     def strangers(self, term: Term) -> set[int]:
-        self.goal.search.spend(0.4)
+        self.goal.search.spend(0.4 + term.depth / 8)
         return entries(self.goal, self.context.value(term)) - self.present
 
     def is_word(self, term: Term) -> bool:

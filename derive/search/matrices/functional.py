@@ -62,7 +62,7 @@ def by_matrices(goal: Goal) -> Proof | None:
             continue
         if not rest.is_zero and (radius := _radius(goal, z)) is not None:
             matrix += context.term(rest) / radius**2 * identity(z.dims[0])
-        if companions(goal, matrix) and (order := goal.lemma(psd(matrix), 0.7)) is not None:
+        if companions(goal, matrix)[:-1] and (order := goal.lemma(psd(matrix), 0.7)) is not None:
             return goal.having(from_orders(quadratic_form, [order], z))
         break
     return None

@@ -7,6 +7,7 @@ from derive.kernel.certificate import Have, Proof
 from derive.kernel.logic import eq, invertible, is_reserved, ne, psd, symmetric
 from derive.kernel.rules import matrices as rules
 from derive.kernel.rules.matrices import transposed, unit
+from derive.kernel.rules.rule import Rule
 from derive.kernel.signs import NULL
 from derive.kernel.value import UNIT
 from derive.search.goal import Goal
@@ -21,7 +22,11 @@ def _by_parts(matrix: Term) -> tuple[Term, list[Term]] | None:
     """An inverse that the form of the matrix suggests, and what it needs."""
     match matrix:
         case Term("matmul", (a, b)) if a.dims == b.dims:
-            return make("inv", b) @ make("inv", a), [invertible(a), invertible(b)]
+            parts = [
+                (factor.op == "matmul" and _by_parts(factor)) or (make("inv", factor), [invertible(factor)])
+                for factor in (a, b)
+            ]
+            return parts[1][0] @ parts[0][0], parts[0][1] + parts[1][1]
         case Term("transpose", (a,)):
             return transposed(make("inv", a)), [invertible(a)]
         case Term("inv", (a,)):
@@ -34,14 +39,19 @@ def _by_parts(matrix: Term) -> tuple[Term, list[Term]] | None:
 def _inverses(goal: Goal, matrix: Term) -> Iterator[Term]:
     """Matrices whose product with this one may be a multiple of the identity."""
     yield from (unit(matrix), transposed(matrix))
+    letters = {variable for variable in matrix.free if variable.dims}
     for known in known_invertible(goal):
-        if known.dims == matrix.dims:
+        if known.dims == matrix.dims and letters <= set(known.free):
             inverse = make("inv", known)
             yield from (inverse, transposed(inverse))
             if known.op == "matmul":
                 yield from (inverse @ known.args[0], known.args[1] @ inverse)
     for fact in goal.context.facts:
-        yield from (t for t in fact.walk() if t.dims == matrix.dims and t is not matrix) if fact.op == "eq" else ()
+        yield from (
+            (t for t in fact.walk() if t.dims == matrix.dims and t is not matrix)
+            if fact.op == "eq" and letters <= set(fact.free)
+            else ()
+        )
 
 
 def _has_inverse(goal: Goal, matrix: Term) -> Proof | None:
@@ -102,15 +112,14 @@ def cancellation(goal: Goal) -> Proof | None:
     context, (a, b) = goal.context, goal.formula.args
     if sum(above.formula.op == "eq" and bool(above.formula.args[0].dims) for above in goal.search.stack) > 3:
         return None
-    for lead, rule_side in context.rewrites.items():
-        first = words.word_term(context, lead[:1]) if len(lead) == 2 and rule_side.keys() == {()} else None
-        if first is not None and first.op == "var" and first.dims == a.dims[:1] * 2:
-            if not context.evident(invertible(first)):
-                return goal.having(goal.lemma(invertible(first), 0.2))
+    units = [lead for lead, image in context.rewrites.items() if len(lead) == 2 and image.keys() == {()}]
+    for first in [words.word_term(context, lead[:1]) for lead in units]:
+        if first.op == "var" and first.dims == a.dims[:1] * 2 and not context.evident(invertible(first)):
+            return goal.having(goal.lemma(invertible(first), 0.2))
     linear = context.linear(a - b)
     ends = [(rules.cancel_left, word[0]) for word in linear if word]
     ends += [(rules.cancel_right, word[-1]) for word in linear if word and a.sort == "matrix"]
-    choices = []
+    choices: list[tuple[int, int, Rule, Term]] = []
     for rule, end in dict.fromkeys(ends):
         if (letter := context.letters[end >> 1]).op == "inv":
             matrix = transposed(letter.args[0]) if end & 1 else letter.args[0]

@@ -23,21 +23,30 @@ def has_matrices(goal: Goal) -> bool:
     )
 
 
+def inverses(goal: Goal) -> list[Term]:
+    """The inverses that occur, apart from those in the equations that say what an inverse is."""
+    if not (found := goal.written("inv")):
+        return found
+    formulas = [goal.formula, *goal.comparisons, *map(goal.context.atoms.__getitem__, goal.atoms)]
+    inside = {term for formula in formulas for term in formula.walk()}
+    return [term for term in found if term in inside]
+
+
 def floor_of(goal: Goal, matrix: Term) -> Term | None:
     """A positive c with c Id <= matrix, that shows in the form of the matrix or in a fact."""
     context, unit = goal.context, rules.unit(matrix)
     lows = [fact.args[0] for fact in context.facts if fact.op == "loewner" and fact.args[0].dims == matrix.dims]
     for scale in [context.linear(term).get(()) for term in (matrix, *lows)]:
-        if scale is not None and context.sign(scale) == POSITIVE:
-            if context.evident(rules.loewner(context.term(scale) * unit, matrix)):
-                return context.term(scale)
+        floor = None if scale is None or context.sign(scale) != POSITIVE else context.term(scale)
+        if floor is not None and context.evident(rules.loewner(floor * unit, matrix)):
+            return floor
     return None
 
 
 def _inverted(goal: Goal, orders: list[Lemma]) -> Iterator[Lemma]:
     """The orders between the inverses that occur, and between one of them and a multiple of the identity."""
     context = goal.context
-    inverted = list(dict.fromkeys(context.canonical(term.args[0]) for term in goal.written("inv")))
+    inverted = list(dict.fromkeys(context.canonical(term.args[0]) for term in inverses(goal)))
     stated = [rules.loewner(a, b) for a, b in permutations(inverted[:4], 2) if a.dims == b.dims]
     known = [Lemma(order, EVIDENT) for order in stated if context.evident(order)]
     for order in orders if inverted else ():
@@ -60,7 +69,7 @@ def known_orders(goal: Goal) -> list[Lemma]:
             found += goal.instances(rules.projection_bound, matrix)
         if goal.strict and context.evident(invertible(matrix)):
             found += goal.instances(rules.rayleigh, matrix)[:1]
-    for term in goal.written("inv", "msqrt"):
+    for term in inverses(goal) + goal.written("msqrt"):
         found += [Lemma(psd(t), EVIDENT) for t in (term, term.args[0]) if context.evident(psd(t))]
     for term in goal.written("lambda_min", "lambda_max"):
         if context.evident(symmetric(term.args[0])):
@@ -108,9 +117,14 @@ def places(goal: Goal, atoms: list[int]) -> list[Term]:
     found += [arg for term in goal.written("inner", "norm") for arg in term.args]
     found += [term.args[1] for term in goal.written("matmul") if term.sort == "vector"]
     found += [identity(term.args[0].dims[0]) for term in goal.written("trace")]
-    found = sorted(gram.directions(goal, list(dict.fromkeys(found))), key=lambda term: term.depth)[:_MOST_PLACES]
-    letters = [t for t in goal.written("var", "index", "inv", "msqrt") if t.sort == "matrix"]
-    for z in found[:] if len(letters) < 6 else ():
+    found = sorted(gram.directions(goal, list(dict.fromkeys(found))), key=lambda term: term.depth)
+    if len(found) > _MOST_PLACES:
+        stated = gram.directions(
+            goal, [arg for op in ("inner", "norm") for t in gram.stated(goal, op) for arg in t.args]
+        )
+        found = list(dict.fromkeys(stated + found))[:_MOST_PLACES]
+    letters = [t for t in goal.written("var", "index", "msqrt") + inverses(goal) if t.sort == "matrix"]
+    for z in found[:] if len(letters) < 6 and len(found) < _MOST_PLACES else ():
         for letter in (*letters, *map(rules.transposed, letters)):
             if letter.dims[1] is z.dims[0] and len(found) < _MOST_PLACES + 6 and goal.search.spend(0.5):
                 image = letter @ z

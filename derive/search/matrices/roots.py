@@ -31,9 +31,9 @@ def _consequences(goal: Goal, matrix: Term, others: list[Term]) -> Iterator[Lemm
                 if other.dims[0] is z.dims[1] and context.evident(eq(matrix @ z, z @ other)):
                     yield goal.apply(roots_intertwine, matrix, z, other, most=30)
     for other in goal.written("var", "identity", "msqrt", "inv", "matmul", "add"):
-        if other.dims == matrix.dims and root not in other.walk() and goal.search.spend(1):
-            if (ratio := _ratio(goal, matrix, other @ other)) is not None:
-                yield goal.apply(unique_root, matrix, make("sqrt", context.term(ratio)) * other, share=0.1)
+        fits = other.dims == matrix.dims and root not in other.walk() and goal.search.spend(1)
+        if fits and (ratio := _ratio(goal, matrix, other @ other)) is not None:
+            yield goal.apply(unique_root, matrix, make("sqrt", context.term(ratio)) * other, share=0.1)
 
 
 def roots(goal: Goal) -> Proof | None:

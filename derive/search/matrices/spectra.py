@@ -1,8 +1,8 @@
 """Extreme eigenvalues and operator norms, through unit vectors that attain them.
 
 A bound on one side holds at every vector, and `forms` supplies it. For the other side the goal is restated at a
-vector that attains the extreme. Where the matrix commutes with a simpler symmetric one, that vector is an eigenvector of
-both, and rewriting turns every function of the simpler matrix into the same function of a number.
+vector that attains the extreme. Where the matrix commutes with a simpler symmetric one, that vector is an eigenvector
+of both, and rewriting turns every function of the simpler matrix into the same function of a number.
 """
 
 from collections.abc import Iterator

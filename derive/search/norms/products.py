@@ -10,7 +10,7 @@ from derive.kernel.certificate import Lemma
 from derive.kernel.rules.norms import matrix_norms, operator_bound
 from derive.search import gram
 from derive.search.goal import Goal
-from derive.search.matrices.orders import floor_of
+from derive.search.matrices.orders import floor_of, inverses
 from derive.terms import ONE, Term, make
 
 _MOST_CHAINS, _MOST_FOR_SIZE = 24, 150
@@ -57,7 +57,7 @@ def known_sizes(goal: Goal) -> list[Lemma]:
     if memory.get("sizing"):
         return []
     bounds = [(t, ONE) for t in goal.written("var") if t.kind.name in ("projection", "orthogonal")]
-    bounds += [(t, 1 / floor) for t in goal.written("inv") if (floor := floor_of(goal, t.args[0])) is not None]
+    bounds += [(t, 1 / floor) for t in inverses(goal) if (floor := floor_of(goal, t.args[0])) is not None]
     memory["sizing"] = True
     try:
         found = [goal.lemma(make("opnorm", matrix) <= bound, 0.3, _MOST_FOR_SIZE) for matrix, bound in bounds]
