@@ -52,6 +52,8 @@ def enter(context: Context, binder: Term) -> tuple[Context, Term, Term]:
         inner.introduce([point])
         if binder.op != "lambda":
             inner.add(range_of(binder, point))
+            if len(binder.args) == 3 and binder.args[1].free:
+                inner.add(both(*(point >= least for least in (0, 1) if context.evident(binder.args[1] >= least))))
             # Reading a fact that has binders of its own enters them, so those come last, and only one level deep.
             for fact in sorted([fact for fact in context.facts if fact.op == "forall"], key=_is_nested):
                 if not (context.outer and _is_nested(fact)) and _covers(context, fact, binder):

@@ -26,6 +26,8 @@ _COUNTERS = {"sum": (2,), "product": (2,), "pow": (1,), "factorial": (0,), "bino
 def _counters(goal: Goal) -> list[Term]:
     formula, context = goal.formula, goal.context
     wholes = [v for v in formula.free if v.kind.name in INTEGER_KINDS and v not in context.definitions]
+    if goal.search.memory.get("at one term"):
+        wholes = [v for v in wholes if v is next(reversed(context.variables))]
     if not wholes:
         return []
     universals = [] if goal.search.memory.get("at one term") else [f for f in context.facts if f.op == "forall"]

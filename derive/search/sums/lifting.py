@@ -25,7 +25,7 @@ from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.search.sums import telescoping, totals
 from derive.search.sums.totals import Inside
-from derive.terms import ONE, ZERO, Term, at, join, make, rebuild, substitute
+from derive.terms import ONE, ZERO, Term, at, join, literal, make, rebuild, substitute
 
 _MOST_LIFTS = 18
 
@@ -69,10 +69,11 @@ def _at_the_mean(inside: Inside) -> list[Term]:
 def _tangents(inside: Inside, probe: Goal) -> Iterator[Lemma]:
     """Compare the values of a function variable at the points that move with its tangents at those that do not."""
     for function in functions(probe):
-        moving = [x for x in function.values if inside.point in x.free]
+        moving = [x for x in function.points if inside.point in x.free]
         still = [x for x in function.values if inside.point not in x.free]
         for reason, centre, x in product(function.reasons, still[:3], moving[:2]):
             yield from probe.instances(first_order, reason, centre, x)
+            yield from probe.instances(first_order, reason, x, centre) if x in function.slopes else ()
 
 
 def _evident(inside: Inside) -> Iterator[Lemma]:
@@ -82,6 +83,13 @@ def _evident(inside: Inside) -> Iterator[Lemma]:
     for body in inside.bodies:
         if not body.dims and len(inside.context.value(body)) > 1 and inside.context.evident(body >= 0):
             yield inside.add_up(body >= 0, EVIDENT)
+    # Pythagoras: two sums of squares may differ by the squares of the differences.
+    squares = [body.args[0] for body in inside.bodies if body.op == "pow" and literal(body.args[1]) == 2]
+    sides = [side.args[0] if side.op == "norm" else side for side in squares]
+    for u, v in combinations([side for side in sides if side.op == "add"][:3], 2):
+        if u.dims == v.dims:
+            square = (make("norm", u - v) if u.dims else u - v) ** 2 >= 0
+            yield from [inside.add_up(square, EVIDENT)] if inside.context.evident(square) else ()
 
 
 def _known(inside: Inside, shown: list[Term]) -> list[Fact]:

@@ -170,6 +170,21 @@ def _of_vectors(goal: Goal) -> Iterator[list[Term]]:
         yield [for_all(point, make(goal.formula.op, zero(gap.dims), join("add", bodies)), *ends)]
 
 
+def _is_sampled(goal: Goal) -> bool:
+    """Whether samples soon dismiss a false candidate. Otherwise it spends all the work that it is given."""
+    context = goal.context
+    return (
+        not any(variable.sort in ("function", "matrix") for variable in context.variables)
+        and all(
+            fact.args[0].args[0].kind.name in ("integer", "natural", "outcome")
+            for fact in context.facts
+            if fact.op == "forall"
+        )
+        and not totals.are_nested(goal)
+        and any(term.op == "index" for total in totals.present(goal) for term in total.walk())
+    )
+
+
 def compare(goal: Goal) -> Proof | None:
     if not (goal.is_inequality or goal.formula.op in ("eq", "loewner")):
         return None
@@ -178,12 +193,9 @@ def compare(goal: Goal) -> Proof | None:
     goal.search.spend(6)
     found = (c for form in _forms(goal) for c in _candidates(goal, form))
     candidates = list(dict.fromkeys(map(tuple, found if is_comparison(goal.formula) else _of_vectors(goal))))
-    # Samples soon dismiss a false candidate, unless it has functions, matrices or totals. Then it spends all it has.
-    sampled = not any(variable.sort in ("function", "matrix") for variable in goal.context.variables)
-    sampled &= not totals.are_nested(goal)
     seen = set()
     for place, universals in enumerate(candidates):
-        with goal.search.allowing(0.8 if sampled else 0.5 / (len(candidates) - place)):
+        with goal.search.allowing(0.8 if _is_sampled(goal) else 0.5 / (len(candidates) - place)):
             with totals.opening(goal):
                 key = tuple(_essence(goal, universal) for universal in universals)
                 if key in seen:
