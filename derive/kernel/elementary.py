@@ -155,7 +155,8 @@ def _general_power(context: Context, base: Value, exponent: Value, whole: bool) 
         return NOUGHT
     if sign == NEGATIVE and whole:
         return _parity(context, exponent) * _general_power(context, -base, exponent, whole)
-    splits = (whole or within(sign, NONNEGATIVE)) and exponent.bottom is None and 1 <= exponent.offset <= 20
+    least = 1 if context.outer is None else -1  # in a sum, q**(n - i) and q**(n - i - 1) are to meet
+    splits = (whole or within(sign, NONNEGATIVE)) and exponent.bottom is None and least <= exponent.offset <= 20
     if splits and within(context.sign(exponent - 1), NONNEGATIVE):
         return base * _general_power(context, base, exponent - 1, whole)
     return normal.atom(context, context.term(base) ** context.term(exponent))

@@ -227,7 +227,8 @@ def holds(formula: Term, value: bool) -> Term:
             return either(*(both(holds(left, side), holds(right, side == value)) for side in (True, False)))
         case Term("forall", (Term("lambda", (bound, body)), *ends)):
             if value:
-                return both(*map(conditions, ends), for_all(bound, holds(body, True), *ends))
+                each = (for_all(bound, part, *ends) for part in conjuncts(holds(body, True)))
+                return both(*map(conditions, ends), *each)
             return both(*map(conditions, ends), negate(for_all(bound, negate(holds(body, False)), *ends)))
     if (infinite := _infinite_comparison(formula)) is not None:
         return implies(infinite[0], infinite[1] if value else negate(infinite[1]))
