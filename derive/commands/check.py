@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("documents", nargs="+", metavar="DOC", help="a root file, a lone chapter, Markdown, or text with $ maths")
     add("--preamble", metavar="FILE", help="take macros from this file (default: the sibling with \\documentclass)")
+    add("--proofs", metavar="DIR", help="also check the formulas, inline too, that match a step of these proof files")
     add("--strict", action="store_true", help="also fail on a step that is conditional, unknown, open or unread")
     add("-q", "--quiet", action="store_true", help="print only the steps that fail")
     add("--format", choices=("text", "json", "github"), default="text", help="github gives annotations for Actions")
@@ -51,7 +52,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.html and any(os.path.realpath(args.html) == os.path.realpath(path) for path in args.documents):
         raise InputError(f"{args.html} is a document to check, so the report would overwrite it")
-    checker = Checker(read_options(args), args.jobs)
+    if args.proofs and not os.path.exists(args.proofs):
+        raise InputError(f"{args.proofs}: no such file or folder")
+    checker = Checker(read_options(args)._replace(explain=bool(args.html)), args.jobs)
     watched = [*args.documents, *filter(None, [args.preamble])]
     stamps = _stamps(watched)
     status, files = _Round(args, checker).run()
@@ -115,7 +118,13 @@ class _Round:
         for problem in document.problems:
             self.warn(problem)
         planned = plan(document)
-        for step in progress(self.checker.check(planned), len(planned), path):
+        steps = progress(self.checker.check(planned), len(planned), path)
+        if self.args.proofs:
+            from derive.commands.diff import load_proofs
+            from derive.document.checking.matched import Matcher
+
+            steps = Matcher(document, self.checker.options, load_proofs(self.args.proofs)).merged(steps)
+        for step in steps:
             for source, message in step.outcome.warnings:
                 self.warn(Problem(*step.origins[source][0], message))
             self.show(step)

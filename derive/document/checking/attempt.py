@@ -58,13 +58,14 @@ class Attempts:
             timeout=max(0.0, self.deadline - time.monotonic()) * 0.7,
             effort=effort,
             instances=self.options.instances * thorough,
-            explain=thorough and bool(hypotheses),
+            explain=thorough and (bool(hypotheses) or self.options.explain),
         )
         claim = Claim(statement, tuple(hypotheses))
         if (claim, effort) not in self._decided:
-            self._decided[claim, effort] = result = decide(claim, options)._replace(claim=claim, explanation=())
+            self._decided[claim, effort] = result = decide(claim, options)._replace(claim=claim)
             self.failures += result.verdict == "unknown" and not result.conditions
         result = self._decided[claim, effort]
+        result = result if self.options.explain else result._replace(explanation=())
         if result.verdict == "unknown" and result.conditions:
             return result._replace(verdict="conditional", message="")  # No point can be named in an opaque term.
         return result
@@ -79,10 +80,10 @@ class Attempts:
         The text may be in another case by now, or be arguing by contradiction.
         """
         kept = [fact for fact in facts if fact.origin == "assume"]
-        if len(kept) == len(facts) or sum(self.trial(statement, facts, 2)) or sum(self.trial(TRUE, facts, 2)):
+        if len(kept) == len(facts) or any(self.trial(statement, facts, 2)) or any(self.trial(TRUE, facts, 2)):
             return list(facts)
         for fact in facts:
-            if fact not in kept and sum(self.trial(TRUE, [*kept, fact], 1)):
+            if fact not in kept and any(self.trial(TRUE, [*kept, fact], 1)):
                 kept.append(fact)
         return kept
 

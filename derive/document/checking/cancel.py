@@ -49,7 +49,7 @@ def cancelled(relation: Term) -> Term:
 
 
 def peelings(relation: Term, taken: tuple[Term, ...]) -> Iterator[list[Claim]]:
-    """Lists of ever smaller claims, each list enough for the relation. No name in `taken` is given to a bound variable."""
+    """Lists of ever smaller claims, each enough for the relation. No bound variable takes a name from `taken`."""
     goals = [Claim(cancelled(relation))]
     for _ in range(_DEPTH):
         peeled = [_peel(goal, taken) for goal in goals]

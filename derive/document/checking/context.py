@@ -48,6 +48,11 @@ class Source(NamedTuple):
     recent: bool = False
     """Whether it is in the display's own sentence or the two before."""
 
+    @property
+    def binding(self) -> bool:
+        """Whether it is a condition that the step is plainly under."""
+        return self.origin in ("assume", "statement") or (self.recent and (self.assumed or self.restricted))
+
 
 @dataclass(eq=False)
 class _Block:
@@ -125,8 +130,8 @@ def _sources(
     # "Under Assumption 2", "in the setting of Theorem 1".
     own = block if block.sort == "statement" else block.statement
     for label in dict.fromkeys(label for other in (own.members if own else ()) for label in other.references):
-        if (home := homes.get(label)) and home is not own:
-            yield from (source(other, "statement", _is_hypothesis(other, home)) for other in home.members)
+        if (named := homes.get(label)) and named is not own:
+            yield from (source(other, "statement", _is_hypothesis(other, named)) for other in named.members)
     for other in reversed(seen.get(block.section, [])[-REACH:]):
         yield source(other, "section", not other.passing)
 

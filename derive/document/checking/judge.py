@@ -1,42 +1,34 @@
 """The verdict of one step. A flag needs evidence, and what is merely not understood is `open`."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
-from derive.document.checking import slips
+from derive.document.checking import roles
 from derive.document.checking.attempt import Attempts, Goal, Proof
 from derive.document.checking.cancel import cancelled
-from derive.document.checking.facts import AVERAGES, Context, Fact, defined_name, read_context, usual_means
-from derive.document.checking.premises import connected, current, for_every_index, is_range, only_defines
-from derive.document.checking.steps import OWN, Outcome, Task
+from derive.document.checking.excuses import Conditions, closing_hypotheses, is_explained
+from derive.document.checking.facts import Fact
+from derive.document.checking.premises import connected, current, for_every_index, has_loner, is_range, only_defines
+from derive.document.checking.reading import Context, read_context
+from derive.document.checking.slips import escaped_index, find_repair
+from derive.document.checking.steps import Outcome, Task
 from derive.document.checking.trials import has_opaque
+from derive.document.checking.worded import usual_means
 from derive.readers.latex import Reading, readings
-from derive.readers.latex.syntax import key
 from derive.report.latex import to_latex
-from derive.terms import FALSE, INTEGER_KINDS, RELATIONS, Claim, InputError, ShapeError, Term
+from derive.terms import FALSE, RELATIONS, Claim, InputError, ShapeError, Term
 from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options, Verdict
 
 _READINGS = 6
-_SIDE_CONDITIONS = ("if", "where", "for all")
+_CITE = ("cite (where it comes from)",)
 
 
 def judge(task: Task, options: Options) -> Outcome:
     context = read_context(task.display)
     step = _Step(task, context, options)
     outcome = step.outcome()
-    consulted = frozenset(fact.source for fact in step.consulted)
-    return outcome._replace(consulted=consulted, warnings=context.warnings)
-
-
-def letter(name: str) -> str:
-    """A name without its indices and arguments: a condition on x_i is on x_j too, and is not on x^*."""
-    return re.sub(r"_(\{([^{}]|\{[^{}]*\})*\}|\\?\w+)|(?<!\^\{)\(.*|[{} ]", "", name)
-
-
-def letters(terms: Iterable[Term]) -> set[str]:
-    return {letter(part.name) for term in terms for part in term.walk() if part.op in ("var", "opaque")}
+    return outcome._replace(consulted=frozenset(fact.source for fact in step.consulted), warnings=context.warnings)
 
 
 @lru_cache(maxsize=32)
@@ -49,230 +41,159 @@ def _conflict(assumptions: tuple[Term, ...], options: Options) -> Verdict | None
 
 class _Step:
     def __init__(self, task: Task, context: Context, options: Options) -> None:
-        self.display, self.context, self.options = task.display, context, options
-        self.link = context.links[task.link]
-        assert self.link.node
-        self.node = self.link.node
-        self.chain = [link for link in context.links if link.chain == self.link.chain]
-        self.attempts = Attempts(options)
-        above = [
-            fact if link.chain != self.link.chain else fact._replace(term=cancelled(fact.term))
-            for link, fact in context.own
-            if link.offset < self.link.offset and not task.alone
-            if link.chain != self.link.chain or fact.term.args[0].depth < 2 or cancelled(fact.term) is not fact.term
-        ]
-        self.facts = current(
-            [*(fact for fact in context.facts if fact.origin == "assume"), *above[::-1], *context.facts]
-        )
-        self.facts += usual_means(self.node, self.facts, context.scope, self.display)
+        self.context, self.options, self.attempts = context, options, Attempts(options)
+        self.link = link = context.links[task.link]
+        assert link.node
+        self.node = link.node
+        self.chain = roles.chain_of(link, context.links)
+        self.role = task.display.role
+        self.given = roles.is_given(link, context.links, task.display, context.earlier)
+        self.asserted = roles.is_asserted(link, context.links, task.display)
+        self.comments = [fact for fact in context.facts if fact.origin == "assume"]
+        self.facts = current([*self.comments, *self.own_facts(task.alone), *context.facts])
+        self.facts += usual_means(self.node, self.facts, context.scope, task.display)
+        self.conditions = Conditions(context.unread, self.facts, task.display.sources)
+        self.found: list[Reading] = []
         self.consulted: list[Fact] = []
 
+    def own_facts(self, alone: bool) -> list[Fact]:
+        """The step's side conditions, and what the links above it add to what the chain itself says."""
+        asides = roles.conditions_of(self.link, self.context.links)
+        facts = [fact for link, fact in self.context.own if link in asides]
+        for link, fact in reversed(self.context.own) if not alone else ():
+            if link.offset < self.link.offset and not fact.assumed and fact.term.args:
+                rest = cancelled(fact.term)
+                if link.chain != self.link.chain or fact.term.args[0].depth < 2 or rest is not fact.term:
+                    facts.append(fact._replace(term=rest))
+        return facts
+
     def outcome(self) -> Outcome:
-        if self.link.sign in (":=", "=:", r"\gets") or self.link.intro in _SIDE_CONDITIONS:
-            return Outcome("definition", "a side condition" * (self.link.intro in _SIDE_CONDITIONS))
+        if self.link.sign in (":=", "=:", r"\gets"):
+            return Outcome("definition")
+        if roles.is_side_condition(self.link, self.context.links):
+            return Outcome("definition", "a side condition")
         try:
-            found = self.readings()
+            self.read()
         except ShapeError as error:
-            malformed = not self.context.worded and self.is_asserted()
-            return Outcome("suspect" if malformed else "unread", "it is malformed: " * malformed + error.cause)
+            return (
+                Outcome("suspect", f"it is malformed: {error.cause}")
+                if self.asserted
+                else Outcome("unread", error.cause)
+            )
         except InputError as error:
             return Outcome("unread", error.cause)
-        comments = [fact for fact in self.facts if fact.origin == "assume"]
-        if conflict := _conflict(tuple(fact.term for fact in comments), self.options):
-            used = [fact for fact in comments if fact.term in conflict.used]
-            return self.reported("vacuous", found, 0, used)._replace(result=conflict._replace(used=()))
-        if found[0].term.op not in (*RELATIONS, "and"):
-            return self.unproved(found, f"there is no theory of {self.link.sign}")
-        goals: list[list[Goal]] = [[] for _ in found]
-        facts = comments if self.is_given() else self.facts
-        for place, reading in enumerate(found):
-            for goal in self.attempts.goals(reading.term, facts):
+        if conflict := _conflict(tuple(fact.term for fact in self.comments), self.options):
+            used = [fact for fact in self.comments if fact.term in conflict.used]
+            return self.reported("vacuous", 0, used)._replace(result=conflict._replace(used=()))
+        if self.found[0].term.op not in (*RELATIONS, "and"):
+            no_theory = self.reported("open")._replace(message=f"there is no theory of {self.link.sign}", advice=_CITE)
+            return self.definition() if self.given else no_theory
+        goals: list[list[Goal]] = [[] for _ in self.found]
+        for place, reading in enumerate(self.found):
+            for goal in self.attempts.goals(reading.term, self.comments if self.given else self.facts):
                 goals[place].append(goal)
                 self.consulted += [*goal.facts, *goal.unfolded]
                 if proof := self.attempts.prove(goal, 0):
-                    return self.proved(found, place, proof)
-        if self.is_given():
-            return self.unproved(found)
-        if self.is_asserted() and (outcome := self.refuted(found)):
-            return outcome
-        for place, ways in enumerate(goals):
-            if outcome := self.harder(found, place, ways):
-                return outcome
-        return self.diagnosed(found, [[way for way in ways if not way.modelled][-1] for ways in goals])
+                    return self.proved(place, proof)
+        if self.given:
+            return self.definition()
+        fullest = [[way for way in ways if not way.modelled][-1] for ways in goals]
+        return self.refuted() or self.tried_harder(goals) or self.suspected(fullest) or self.opened(fullest[0])
 
-    def readings(self) -> list[Reading]:
+    def read(self) -> None:
         """Where the context suggests kinds that do not fit the step, the step's own use of its symbols decides."""
         try:
-            return readings(self.node, self.context.scope)[:_READINGS]
+            self.found = readings(self.node, self.context.scope)[:_READINGS]
         except InputError:
-            self.facts = [fact for fact in self.facts if fact.origin == "assume"]
             self.context = self.context._replace(worded={})
-            return readings(self.node, self.context.declared.infer([self.node]))[:_READINGS]
+            self.found = readings(self.node, self.context.declared.infer([self.node]))[:_READINGS]
+            self.facts, self.asserted = self.comments, False
 
-    def harder(self, found: list[Reading], place: int, ways: list[Goal]) -> Outcome | None:
-        """Spend more on a step that looks true. One that its author has annotated gets all that there is."""
-        annotated = not found[place].inferred
-        for goal in ways:
-            trial = self.attempts.trial(goal.statement, goal.facts, 24)
-            if trial.failed or (has_opaque(goal.statement) and slips.has_loner(goal.statement, goal.facts)):
-                continue
-            slow = any(part.op in ("sum", "integral", "product", "opaque") for part in goal.statement.walk())
-            if (annotated or not slow) and (proof := self.attempts.prove(goal, 2 if annotated else 1)):
-                return self.proved(found, place, proof)
-            if self.attempts.last.verdict != "refuted":
-                return self.reported("unknown", found, place)._replace(message=self.attempts.last.message)
-        return None
+    def guessed(self, reading: Reading, used: Sequence[Fact] = ()) -> dict[str, str]:
+        """The kinds that no comment gave."""
+        names = {free.name for term in (reading.term, *(fact.term for fact in used)) for free in term.free}
+        worded = {name: kind for name, kind in self.context.worded.items() if name in names}
+        return reading.inferred | {name: kind for fact in used for name, kind in fact.inferred} | worded
 
-    def is_given(self) -> bool:
-        """Whether the author sets this relation down, and does not derive it."""
-        first = self.link is self.chain[0]
-        if self.display.role == "assumed" and not any(link.intro == "implies" for link in self.context.links):
-            return first or len(self.chain) == 2 and self.link.sign != "="
-        head = defined_name(self.node.args[0]) if first and self.link.sign in ("=", r"\equiv") else None
-        if head is None or self.link.intro in ("implies", "iff"):
-            return self.display.role == "defined" and len(self.chain) == 1 and self.link.sign != "="
-        new = key(head) not in self.context.earlier and not self.display.in_statement
-        return self.display.role == "defined" or self.display.named or new
-
-    def is_asserted(self) -> bool:
-        """Whether the author says outright that it is so."""
-        logical = any(link.intro in ("implies", "iff", "or") for link in self.context.links)
-        worded = any(re.search(r"\b(if|for|when|where|on|unless|otherwise)\b", remark) for remark in self.link.remarks)
-        calculated = self.link is not self.chain[0] and self.display.role != "doubted"
-        return (calculated or (self.display.role in ("asserted", "announced") and not logical)) and not worded
-
-    def reported(self, verdict: str, found: list[Reading], place: int, used: Sequence[Fact] = ()) -> Outcome:
-        reading = found[place]
-        inferred = dict(reading.inferred)
-        inferred |= {name: kind for fact in used for name, kind in fact.inferred}
-        variables = {free.name for term in (reading.term, *(fact.term for fact in used)) for free in term.free}
-        inferred |= {name: kind for name, kind in self.context.worded.items() if name in variables}
+    def reported(self, verdict: str, place: int = 0, used: Sequence[Fact] = ()) -> Outcome:
+        reading = self.found[place]
         return Outcome(
             verdict,
             statement=reading.term,
-            reading=reading.choices if len(found) > 1 else (),
-            inferred=tuple(inferred.items()),
+            reading=reading.choices if len(self.found) > 1 else (),
+            inferred=tuple(self.guessed(reading, used).items()),
             premises=tuple((fact.source, fact.term) for fact in used),
         )
 
-    def proved(self, found: list[Reading], place: int, proof: Proof) -> Outcome:
-        return self.reported(proof.result.verdict, found, place, proof.used)._replace(result=proof.result)
+    def proved(self, place: int, proof: Proof) -> Outcome:
+        return self.reported(proof.result.verdict, place, proof.used)._replace(result=proof.result)
 
-    def unproved(self, found: list[Reading], message: str = "") -> Outcome:
-        if self.is_given():
-            return Outcome("definition", "assumed by the text" * (self.display.role == "assumed"), found[0].term)
-        return self.reported("open", found, 0)._replace(message=message, advice=("cite (where it comes from)",))
+    def definition(self) -> Outcome:
+        return Outcome("definition", "assumed by the text" * (self.role == "assumed"), self.found[0].term)
 
-    def diagnosed(self, found: list[Reading], goals: list[Goal]) -> Outcome:
-        """The verdict of a step that is false as it stands, in every reading."""
-        if self.is_asserted():
-            for place in range(len(goals)):
-                if outcome := self.suspected(found, place, goals):
-                    return outcome
-        return self.reported("open", found, 0)._replace(advice=self.advice(goals[0]))
+    def opened(self, goal: Goal) -> Outcome:
+        advice = tuple(f"assume {to_latex(term)}" for term in closing_hypotheses(self.attempts, goal))
+        return self.reported("open")._replace(advice=advice or _CITE)
 
-    def conditioned(self, about: Term, binding_only: bool) -> set[str]:
-        """The letters of a term of which something is said that is not among the hypotheses."""
-        restated = letters(fact.term for fact in self.facts if fact.origin == "assume" and not is_range(fact.term))
-        restated |= letters(
-            fact.term.args[0] for fact in self.facts if fact.term.op == "eq" and fact.term.args[0].op == "var"
-        )
-        averaged = any(part.op in AVERAGES or part.op == "opaque" for part in about.walk())
-        found: set[str] = set()
-        for unread in self.context.unread:
-            on = {letter(name) for name in unread.names}
-            source = self.display.sources[unread.source] if unread.source >= 0 else None
-            if source and source.origin != "assume" and (source.restricted or not unread.binding):
-                on -= restated
-            if not binding_only or (unread.binding and (averaged or not unread.distribution)):
-                found |= on
-        return found & letters([about])
+    def tried_harder(self, goals: list[list[Goal]]) -> Outcome | None:
+        """Spend more on a step that looks true. One that its author has annotated gets all that there is."""
+        for place, goal in ((place, goal) for place, ways in enumerate(goals) for goal in ways):
+            trial = self.attempts.trial(goal.statement, goal.facts, 24)
+            if trial.failed or (has_opaque(goal.statement) and has_loner(goal.statement, goal.facts)):
+                continue
+            annotated = not self.guessed(self.found[place])
+            slow = any(part.op in ("sum", "integral", "product", "opaque") for part in goal.statement.walk())
+            if (annotated or not slow) and (proof := self.attempts.prove(goal, 2 if annotated else 1)):
+                return self.proved(place, proof)
+            if self.attempts.last.verdict != "refuted":
+                return self.reported("unknown", place)._replace(message=self.attempts.last.message)
+        return None
 
-    def may_be_excused(self, statement: Term, repaired: Term) -> bool:
-        """Whether an unread condition could make a step right without its repair.
-
-        In an equation it would have to make a factor of the difference vanish. A condition on x^* alone cannot do so
-        to x_t - x^*, though it can to f'(x^*).
-        """
-        conditioned = self.conditioned(cancelled(statement), True) | self.conditioned(cancelled(repaired), True)
-        if statement.op != "eq":
-            return bool(conditioned)
-        for factor in slips.discrepancy(statement, repaired):
-            values = [free for free in factor.free if free.sort != "function" and free.kind.name not in INTEGER_KINDS]
-            if letters([factor]) & conditioned and (factor.op != "add" or letters(values) <= conditioned):
-                return True
-        return False
-
-    def refuted(self, found: list[Reading]) -> Outcome | None:
+    def refuted(self) -> Outcome | None:
         """Every reading is false at a point where the comments and the enclosing statement hold."""
-        if (
-            self.context.worded
-            or any(reading.inferred for reading in found)
-            or self.conditioned(cancelled(found[0].term), False)
-        ):
+        first = self.found[0].term
+        if not self.asserted or any(map(self.guessed, self.found)) or self.conditions.any_on(cancelled(first)):
             return None
         outcomes = []
-        for place, statement in enumerate(reading.term for reading in found):
+        for place, statement in enumerate(reading.term for reading in self.found):
             known = [for_every_index(statement, fact) for fact in connected(statement, self.facts)]
             self.consulted += known
             if self.link is self.chain[0] and only_defines(statement, known):
-                return Outcome("definition", statement=statement)
+                return self.definition()
             known = self.attempts.consistent(statement, known)
             # The rest of the text is only tried on numbers. Unless the step fails there too, it all goes in.
             doubtful = not self.attempts.trial(statement, known, 24).failed
-            binding = [
-                fact
-                for fact in self.facts
-                if fact.origin in ("assume", "statement") or fact.source == OWN and fact.assumed
-            ]
-            facts = connected(
-                statement,
-                [*binding, *(fact for fact in known if fact not in binding and (doubtful or is_range(fact.term)))],
-            )
+            binding = [fact for fact in self.facts if fact.origin in ("assume", "statement")]
+            rest = [fact for fact in known if fact not in binding and (doubtful or is_range(fact.term))]
+            facts = connected(statement, [*binding, *rest])
             result = self.attempts.decide(statement, [fact.term for fact in facts], 1)
             if result.verdict != "refuted":
                 return None
-            outcomes.append(self.reported("refuted", found, place, facts)._replace(result=result))
-        repair = slips.find_repair(self.attempts, found[0].term, self.facts, True)
-        return outcomes[0]._replace(repair=repair and (repair[0].old, repair[0].new))
+            outcomes.append(self.reported("refuted", place, facts)._replace(result=result))
+        repaired = find_repair(self.attempts, first, self.facts, True)
+        return outcomes[0]._replace(repair=repaired and (repaired[0].old, repaired[0].new))
 
-    def suspected(self, found: list[Reading], place: int, goals: list[Goal]) -> Outcome | None:
-        statement = found[place].term
-        if all(slips.escaped_index(reading.term) for reading in found) and not self.link.conditions:
-            index = slips.escaped_index(statement)
-            known = any(free.name == index for fact in self.facts for free in fact.term.free)
-            if not known and not self.conditioned(statement, True):
+    def suspected(self, goals: list[Goal]) -> Outcome | None:
+        """`goals` has each reading with all the hypotheses that were found for it. It is false in every one."""
+        if not self.asserted:
+            return None
+        first = self.found[0].term
+        if all(escaped_index(reading.term) for reading in self.found) and not self.conditions.binding_on(first):
+            index = escaped_index(first)
+            if not any(free.name == index for fact in self.facts for free in fact.term.free):
                 message = f"it is malformed: the index {index} is bound by a sum on the left, and free on the right"
-                return self.reported("suspect", found, place)._replace(message=message)
-        repaired = slips.find_repair(self.attempts, statement, self.facts, len(self.chain) > 1)
-        if not repaired:
-            return None
-        repair, proof = repaired
-        if self.may_be_excused(statement, repair.statement):
-            return None
-        if any(slips.is_explained(self.attempts, goal.statement, goal.facts) for goal in goals):
-            return None
-        self.consulted += proof.used
-        signs = [fact for fact in goals[place].facts if is_range(fact.term) and fact not in proof.used]
-        result = self.attempts.decide(statement, [fact.term for fact in (*proof.used, *signs)])
-        return self.reported("suspect", found, place, proof.used)._replace(
-            repair=(repair.old, repair.new), result=result if result.verdict == "refuted" else None
-        )
-
-    def advice(self, goal: Goal) -> tuple[str, ...]:
-        """The comments that close the step: signs if they are enough, and otherwise what is left after cancelling."""
-        statement, given = goal.statement, [fact.term for fact in goal.facts]
-        numbers = [symbol for symbol in slips.scalars(statement) if symbol.sort == "number"]
-        for bounds in (slips.NONNEGATIVE, slips.UNIT) if numbers and not slips.has_loner(statement, goal.facts) else ():
-            ranges = [bound for symbol in numbers for bound in slips.within(symbol, bounds)]
-            if not self.attempts.trials.one([*given, *ranges], statement, 5).looks_true:
+                return self.reported("suspect")._replace(message=message)
+        for place, statement in enumerate(reading.term for reading in self.found):
+            if not (repaired := find_repair(self.attempts, statement, self.facts, len(self.chain) > 1)):
                 continue
-            for bound in list(ranges):
-                fewer = [other for other in ranges if other is not bound]
-                ranges = fewer if self.attempts.trials.one([*given, *fewer], statement, 12).looks_true else ranges
-            added = [Fact(bound, OWN, "assume", True) for bound in ranges]
-            if added and self.attempts.prove(goal._replace(facts=[*goal.facts, *added]), 0):
-                return tuple(f"assume {to_latex(bound)}" for bound in ranges)
-            break
-        rest = cancelled(statement)
-        return (f"assume {to_latex(rest)}",) if rest is not statement else ("cite (where it comes from)",)
+            repair, proof = repaired
+            if self.conditions.may_excuse(statement, repair.statement):
+                return None
+            if any(is_explained(self.attempts, goal.statement, goal.facts) for goal in goals):
+                return None
+            self.consulted += proof.used
+            signs = [fact for fact in goals[place].facts if is_range(fact.term) and fact not in proof.used]
+            result = self.attempts.decide(statement, [fact.term for fact in (*proof.used, *signs)])
+            shown = result if result.verdict == "refuted" else None
+            return self.reported("suspect", place, proof.used)._replace(repair=(repair.old, repair.new), result=shown)
+        return None

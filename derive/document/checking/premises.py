@@ -1,6 +1,7 @@
 """Which facts a step is given as hypotheses. A prover does better with a few that fit than with a page of them."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from derive.document.checking.facts import Fact
@@ -35,6 +36,18 @@ def is_range(term: Term) -> bool:
         literal(other) is not None and side.op in ("var", "index", "call", "opaque")
         for side, other in (term.args, term.args[::-1])
     )
+
+
+def has_loner(statement: Term, facts: Sequence[Fact]) -> bool:
+    """Whether a symbol occurs once and nothing is known of it, so that no change elsewhere can account for it."""
+    counts: Counter[object] = Counter()
+    stack = [statement]
+    while stack:
+        term = stack.pop()
+        counts[term.name if term.op == "opaque" else term] += 1
+        stack += term.args
+    known = frozenset[object]().union(*(symbols(fact.term) for fact in facts if not is_range(fact.term)))
+    return any(counts[symbol] == 1 for symbol in symbols(statement) - known)
 
 
 def connected(statement: Term, facts: Sequence[Fact]) -> list[Fact]:
@@ -140,9 +153,11 @@ def at_bound_points(fact: Fact, claim: Claim, taken: Sequence[Term]) -> Fact:
         return fact
     function, *ends = fact.term.args
     for point in claim.statement.free:
-        if point not in taken and point.kind == function.args[0].kind:
-            if not ends or all(limit in claim.hypotheses for limit in (ends[0] <= point, point <= ends[1])):
-                return fact._replace(term=at(function, point))
+        in_range = not ends or (
+            point.sort == "number" and {ends[0] <= point, point <= ends[1]} <= set(claim.hypotheses)
+        )
+        if point not in taken and point.kind == function.args[0].kind and in_range:
+            return fact._replace(term=at(function, point))
     return fact
 
 

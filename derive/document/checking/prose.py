@@ -74,7 +74,8 @@ _HARMLESS = _words(
 )
 _LINKING = _words(r"by of in to on at from with is are be and that than as")
 _CLAUSE = re.compile(
-    rf" ?(?:that |which )?(?:with|has|have|having|lies?|sums?|solves?|commutes?|m(?:in|ax)imi[sz]es) [^{FORMULA_MARK},.;:]*"
+    rf" ?(?:that |which )?(?:with|has|have|having|lies?|sums?|solves?|commutes?|m(?:in|ax)imi[sz]es) "
+    rf"[^{FORMULA_MARK},.;:]*"
 )
 _PREDICATE = re.compile(
     rf" ?(?:is|(?:(?:,|and|, and) {FORMULA_MARK} ?)*(?:be|are)) ((?:{FORMULA_MARK}(?= ?-)|[^{FORMULA_MARK},.;:])*)"
@@ -160,7 +161,8 @@ def _mention(members: list[Formula], place: int, texts: list[str], serial: int) 
     role = (cues[-1].lastgroup or "asserted") if cues else "asserted"
     if formula.display and role != "asserted" and _has_moved_on(lead[cues[-1].start() :]):
         role = "asserted"
-    if _DOUBTING.search(lead[-160:]) or _DOUBTING.search(tail[:60] if formula.display else ""):
+    supposed = role == "assumed" and re.search("contradiction", lead)
+    if (_DOUBTING.search(lead[-160:]) and not supposed) or _DOUBTING.search(tail[:60] if formula.display else ""):
         role = "doubted"
     elif (
         _POSING.search(lead[-160:])

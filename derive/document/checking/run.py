@@ -35,7 +35,7 @@ def _plan_display(setting: Setting) -> Iterator[Planned]:
         comments = [each for each in formula.comments if each.file != place.file or each.line <= place.line]
         due = [order for order in orders if order in comments]
         orders = [order for order in orders if order not in due or order.verb == "skip"]
-        step = Step(place, _typed(formula, link), _PENDING, formula=formula)
+        step = Step(place, _typed(formula, link), _PENDING, formula=formula, node=link.node)
         if any(order.verb == "skip" for order in due):
             yield Planned(step._replace(outcome=Outcome("skipped")), None)
         elif due:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from derive.document.checking.context import Source
 from derive.document.parts import Formula
+from derive.readers.latex import Node
 from derive.terms import Term
 from derive.verdicts.verdict import Verdict
 
@@ -67,6 +68,7 @@ class Step(NamedTuple):
     origins: tuple[tuple[Place, Formula | None], ...] = ()
     """Where each source of the task stands. A comment has no formula."""
     formula: Formula | None = None
+    node: Node | None = None
     fresh: bool = True
     """False if the outcome is one that was remembered from an earlier run."""
 

@@ -70,7 +70,7 @@ class Trials:
         return self._names.setdefault(owner, f"(generic {len(self._names)})")
 
     def _stand_in(self, term: Term, bound: bool) -> Term:
-        """Equal arguments give equal values. Where they are bare symbols a variable will do, and is easier to solve for."""
+        """Equal arguments give equal values. For bare symbols a variable will do, and is easier to solve for."""
         random = any(free.kind.name in RANDOM_KINDS for free in term.free)
         kind = {"vector": "random vector" if random else "vector", "matrix": "matrix"}.get(
             term.sort, "random" if random else "real"
