@@ -6,6 +6,7 @@ from the step as it was read, and are timed in CPU seconds. Only the steps that 
 """
 
 import random
+import signal
 import time
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from derive.verdicts.verdict import Options
 
 FILES = [Path(__file__).parents[1] / "proofs" / f"{name}.py" for name in ("ols", "path", "flat", "balancing")]
 INSTANCES = 50
+PATIENCE = 2  # CPU seconds for simplify
 MATRIX_WORDS = {
     "add": lambda *parts: sum(parts[1:], parts[0]),
     "mul": lambda *parts: sympy.prod(parts),
@@ -75,8 +77,14 @@ def by_sympy(step):
     relations = sympy.And.make_args(statement)
     values = [equation.args for equation in equations]
     relations = [r.func(*[side.subs(values) for side in r.args], evaluate=False) for r in relations]
-    if not all(map(settled, relations)):
+    signal.setitimer(signal.ITIMER_VIRTUAL, PATIENCE)
+    try:
+        if not all(map(settled, relations)):
+            return False
+    except Exception:  # simplify runs out of time, or raises one of several errors on a trace.
         return False
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     rng = random.Random(0)
     for _ in range(INSTANCES):
         matrices, numbers = instance(sympy.Tuple(*relations), rng)
@@ -95,10 +103,15 @@ def timed(method, step):
     return method(step), time.process_time() - start
 
 
+def give_up(*_):
+    raise TimeoutError
+
+
 def main():
+    signal.signal(signal.SIGVTALRM, give_up)
     steps = [step for file in load(FILES).files for step in file.steps if step.role in ("step", "link")]
     for method in (by_derive, by_sympy):
-        for step in steps[:8]:
+        for step in steps[:4]:
             method(step)
     clear_cache()
     ours, theirs = ([timed(method, step) for step in steps] for method in (by_derive, by_sympy))

@@ -33,7 +33,7 @@ bal = Derivation("Balancing the two errors")
 error = define("E", k, sqrt(ell / k) + sqrt(k / n))
 best, rate = minimiser(error(k), k)
 
-bal.calc("product", sqrt(ell / k) * sqrt(k / n)).eq(sqrt(ell / n))
+bal.calc("product", "sqrt(ell / k) * sqrt(k / n)").eq(sqrt(ell / n))
 square = bal.calc("square", error(k) - rate).eq(((ell / k) ** quarter - (k / n) ** quarter) ** 2)
 optimal = bal.step("optimal", error(k) >= rate, by=square)
 bal.calc("equality", Eq(error(k), rate), by=square).iff(Eq(k, best))

@@ -28,23 +28,27 @@ overfitting = Derivation(
     assume=[sigma > 0, norm(w) <= norm(w_star + u), *spans, norm(v_star) <= 1, *norm_errors],
 )
 in_ball = overfitting.step("in the ball", norm(w) <= norm(w_star) + size, by=norm_bound.at({N: norm(u)}))
-overfitting.step(
-    "risk",
-    L <= errors.subs(W1, W) * (sqrt(1 + eps) * sigma + norm(w_star) * W / sqrt(n)) ** 2,
-    assume=[sqrt(opnorm(Sigma2)) <= rad1, small_head],
-    by=[in_ball, at_most.at({B: norm(w_star) + size, W1: W})],
-)
+tail = [sqrt(opnorm(Sigma2)) <= rad1, small_head]
+factor, width = errors.subs(W1, W), sqrt(1 + eps) * sigma + norm(w_star) * W / sqrt(n)
+at_radius = at_most.at({B: norm(w_star) + size, W1: W})
+overfit = overfitting.step("risk", L <= factor * width**2, assume=tail, by=[in_ball, at_radius])
 
-T, eta, C, k, R = symbols("T eta C k R", positive=True)  # T is the trace of the tail
+T, zeta, C, k, R = symbols("T zeta C k R", positive=True)  # T is the trace of the tail
 lim = Derivation("Consequences and limits")
-limit = (1 + eta) ** 2 * (sigma + sqrt(eta)) ** 2
-(
-    lim.calc("consistent", ceiling, assume=[W**2 <= T, beta <= eta, eps <= eta, m**2 * T / n <= eta])
-    .le((1 + beta) * (1 + eps) * (sigma + m * sqrt(T / n)) ** 2)
-    .le(limit)
+limit = (1 + zeta) ** 2 * (sigma + sqrt(zeta)) ** 2
+small = [W**2 <= T, beta <= zeta, eps <= zeta, m**2 * T / n <= zeta]
+consistent = (
+    lim.calc("consistent", ceiling, assume=small).le((1 + beta) * (1 + eps) * (sigma + m * sqrt(T / n)) ** 2).le(limit)
 )
-lim.calc("consistent limit", Limit(limit, eta, 0)).eq(sigma**2)
-lim.calc("a constant survives", Limit(C * limit, eta, 0), assume=[C > 1, sigma > 0]).eq(C * sigma**2).gt(sigma**2)
+vanishing = [factor <= 1 + zeta, W**2 <= T, eps <= zeta, norm(w_star) ** 2 * T / n <= zeta]
+(
+    overfitting.calc("consistency", L, assume=[*tail, *vanishing])
+    .le(factor * width**2, by=overfit)
+    .le((1 + zeta) * width**2)
+    .le(limit, by=consistent.at({beta: zeta, m: norm(w_star)}))
+)
+lim.calc("consistent limit", Limit(limit, zeta, 0)).eq(sigma**2)
+lim.calc("a constant survives", Limit(C * limit, zeta, 0), assume=[C > 1, sigma > 0]).eq(C * sigma**2).gt(sigma**2)
 lim.step("c", 1 / (1 - n / R) > 1, assume=R > n)
 lim.finding("F7 a rank of order n", 1 / (1 - n / R) > 1, assume=And(n / 2 <= R, R <= 2 * n))
 lim.step("rate", k / n <= sqrt(k / n), assume=k <= n)

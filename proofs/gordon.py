@@ -94,10 +94,14 @@ theorem = rate.cite(
 
 kzss = Derivation("The squared constraint, with a head", assume=[rho < Rational(1, 2), alpha < 1])
 apart = [orthogonal, *(Abs(inner(z, other)) <= rho * norm(z) * norm(other) for other in (xi, G))]
-three = kzss.step(
-    "expand",
-    norm(xi - z - t * G) ** 2 >= (1 - 2 * rho) * (norm(xi) ** 2 + norm(z) ** 2 + t**2 * norm(G) ** 2),
-    assume=apart,
+pair = kzss.step(
+    "expand pair", 2 * t * Abs(inner(xi, G)) <= rho * (norm(xi) ** 2 + t**2 * norm(G) ** 2), assume=orthogonal
+)
+squares = norm(xi) ** 2 + norm(z) ** 2 + t**2 * norm(G) ** 2
+three = (
+    kzss.calc("expand", norm(xi - z - t * G) ** 2, assume=apart)
+    .ge(squares - 2 * t * Abs(inner(xi, G)) - 2 * Abs(inner(z, xi)) - 2 * t * Abs(inner(z, G)))
+    .ge((1 - 2 * rho) * squares, by=[pair, pair.at({xi: z, G: xi, t: 1}), pair.at({xi: z})])
 )
 isometry = kzss.cite(
     "iso",

@@ -21,7 +21,11 @@ sphere.step(
 local = Derivation("Convexity in the radius", assume=a <= 1)
 mix, mean = (1 - a) * u + a * w, (1 - a) * s + a * t
 distance = define("e", w, norm(msqrt(Sigma) @ (w - w_star)))
-local.step("mix radius", distance(mix) <= mean, assume=[distance(u) <= s, distance(w) <= t])
+(
+    local.calc("mix radius", distance(mix), assume=[distance(u) <= s, distance(w) <= t])
+    .le((1 - a) * distance(u) + a * distance(w))
+    .le(mean)
+)
 local.step(
     "mix in K", g(mix) <= 0, assume=[g(u) <= 0, g(w) <= 0], note="K is where the convex function g is at most 0."
 )

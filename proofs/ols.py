@@ -63,6 +63,12 @@ half_width = ols.step("slack", Abs(e - centre) <= sigma * sqrt(eps / (1 - gamma)
     .le(sigma * sqrt(eps / (1 - gamma)), by=half_width)
     .lesssim((ell / n) ** Rational(1, 4), fixed=[gamma, sigma])
 )
+factor.step(
+    "eps slack",
+    slack.xreplace(inflated) <= 3 * eps * sigma**2 / (1 - (1 + eps) * gamma) ** 2,
+    assume=eps <= 1,
+    by=chi2,
+)
 size = symbols("n", positive=True)
 mean = Derivation("The mean excess risk", assume=gamma < 1)
 mean.calc("chi2 limit", Limit(sigma**2 * gamma * size / (size - gamma * size - 1), size, oo)).eq(

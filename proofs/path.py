@@ -21,6 +21,7 @@ train = (
     .eq(Lhat(w_ols) + (1 - a) ** 2 * norm(X @ u) ** 2 / n, by=cross)
     .eq(Lhat(w_ols) + (1 - a) ** 2 * norm_in(Sigma_hat, u) ** 2)
 )
+path.calc("training gap", Lhat(w_a) - Lhat(w_ols)).eq((1 - a) ** 2 * norm(X @ u) ** 2 / n, by=train)
 
 line = Derivation("The risk on the path")
 line.calc("offset", w_a - w_star).eq(a * u)
@@ -38,13 +39,10 @@ limits = order.cite(
 )
 quarter, c, size = Rational(1, 4), symbols("c", positive=True), symbols("n", positive=True)
 near = [a > 1, asymp(a - 1, n**-quarter)]
-second = order.step("order second", asymp((1 - a) ** 2, 1 / sqrt(n)), assume=near)
-first = order.step("order first", asymp(a**2 - 1, n**-quarter), assume=near)
-(
-    order.calc("order training", Lhat(w_a) - Lhat(w_ols), assume=[Eq(X.T @ (Y - X @ w_ols), origin), *near])
-    .eq((1 - a) ** 2 * empirical, by=train)
-    .asymp(1 / sqrt(n), by=[second, limits], fixed=fixed)
-)
+powers = Derivation("A step of a quarter power", assume=[size >= 1, a > 1, asymp(a - 1, size**-quarter)])
+second = powers.step("order second", asymp((1 - a) ** 2, 1 / sqrt(size))).at({size: n})
+first = powers.step("order first", asymp(a**2 - 1, size**-quarter)).at({size: n})
+order.step("order training", asymp((1 - a) ** 2 * empirical, 1 / sqrt(n), fixed), assume=near, by=[second, limits])
 (
     order.calc("order risk", L(w_a) - L(w_ols), assume=near)
     .eq((a**2 - 1) * excess, by=shift)
@@ -56,7 +54,7 @@ order.calc("order fluctuation", sigma**2 * sqrt(2 * (n - d)) / n, assume=Eq(d, g
 
 step = 1 + c * size**-quarter
 gaps = Derivation("The two gaps", assume=gamma < 1)
-gaps.calc("order training constant", (1 - step) ** 2 * gamma * sigma**2).eq(c**2 * gamma * sigma**2 / sqrt(size))
+gaps.calc("order training constant", "(1 - step)**2 * gamma * sigma**2").eq(c**2 * gamma * sigma**2 / sqrt(size))
 gaps.calc("order risk constant", Limit(size**quarter * (step**2 - 1) * sigma**2 * gamma / (1 - gamma), size, oo)).eq(
     2 * c * sigma**2 * gamma / (1 - gamma)
 )

@@ -23,20 +23,23 @@ moved, mass = symbols("k M", nonnegative=True)
 squares = Sum(lam[i] ** 2, (i, 1, d))
 heavy = Derivation("Few eigenvalues are large", assume=[j <= d, ForAll(lam[i] >= t, (i, 1, j))])
 weight = heavy.calc("count mass", Sum(lam[i], (i, 1, j))).le(Sum(lam[i] ** 2, (i, 1, j)) / t).le(squares / t)
-heavy.calc("count", j).le(Sum(lam[i], (i, 1, j)) / t).le(squares / t**2, by=weight)
+count = heavy.calc("count", j).le(Sum(lam[i], (i, 1, j)) / t).le(squares / t**2, by=weight)
 
 # T and Q are the traces of the tail and of its square. The k eigenvalues over the threshold, of sum M, are moved.
 R, threshold = define("R", T**2 / Q), b * T / n
-tau = Derivation("Moving the large eigenvalues", assume=[moved <= Q / threshold**2, mass <= Q / threshold])
+counted = [moved <= Q / threshold**2, mass <= Q / threshold]
+tau = Derivation("Moving the large eigenvalues", assume=counted)
 few = tau.step("move count", moved / n <= n / (b**2 * R))
 rest = [op <= threshold, mass <= T]
 flat = tau.step("move rank", (T - mass) / op >= (1 - n / (b * R)) * n / b, assume=rest)
 
 tuned = Derivation("The tuned threshold")
-third = Rational(1, 3)
-count, new_rank = q / (q**third) ** 2, (1 - q / q**third) / q**third
-tuned.calc("move count vanishes", Limit(count, q, 0), note="Here q is n/R, and b its cube root.").eq(0)
-tuned.calc("move rank diverges", Limit(new_rank, q, 0)).eq(oo)
+root = (n / R) ** Rational(1, 3)
+best = [hypothesis.subs(b, root) for hypothesis in (*counted, *rest)]
+tuned.step("move tuned count", moved / n <= root, assume=best[:2], by=few.at({b: root}))
+tuned.step("move tuned rank", (T - mass) / op >= (1 - root**2) * n / root, assume=best, by=flat.at({b: root}))
+tuned.calc("move count vanishes", Limit(q ** Rational(1, 3), q, 0), note="Here q is n/R.").eq(0)
+tuned.calc("move rank diverges", Limit((1 - q ** Rational(2, 3)) / q ** Rational(1, 3), q, 0)).eq(oo)
 
 # The eigenvalues are 1, tau/2, and n**2 copies of n**(-5/4). A fixed tau moves only the first.
 size, factor = symbols("n tau", positive=True)

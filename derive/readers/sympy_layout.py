@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 
-from derive.terms import ONE, Term, join, make, number
+from derive.terms import INTEGER_KINDS, ONE, Term, join, make, number
 from derive.terms.spelling import LETTERS
 
 Power = tuple[Term, Fraction]
 
 
 def signed_sum(parts: Sequence[Term]) -> Term:
-    """Added parts come before subtracted ones, and a number leads only when it is added: 1 - x, x - 1."""
-    return join("add", sorted(parts, key=_place))
+    """Added parts come before subtracted ones, and a number leads only when added to reals: 1 - x, x - 1, k + 1."""
+    counting = all(free.kind.name in INTEGER_KINDS for part in parts for free in part.free)
+    return join("add", sorted(parts, key=lambda part: (part.op == "neg", counting and not part.free, _place(part))))
 
 
 def power_product(coefficient: Fraction, powers: Sequence[Power]) -> Term:
@@ -29,13 +30,13 @@ def power_product(coefficient: Fraction, powers: Sequence[Power]) -> Term:
     return join("mul", top) / join("mul", bottom) if bottom else join("mul", top)
 
 
-def _place(part: Term) -> tuple[bool, bool, bool, bool, int, str]:
+def _place(part: Term) -> tuple[bool, bool, bool, int, str]:
     subtracted = part.op == "neg"
     base = part.args[0] if subtracted else part
     base = base.args[0] if base.op == "pow" else base
     letter = base.op in ("var", "named")
     greek, root_depth = letter and _is_greek(base.name), base.depth * (base.op == "sqrt")
-    return subtracted, bool(part.free) != subtracted, not letter, not greek, root_depth, repr(part)
+    return bool(part.free) != subtracted, not letter, not greek, root_depth, repr(part)
 
 
 def _rank(power: Power) -> tuple[int, Fraction | int, bool]:

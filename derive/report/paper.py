@@ -118,6 +118,10 @@ def _derivation(derivation: Derivation, results: Mapping[Step, Result]) -> Itera
             yield _display([rf"{_symbol(step)} &= \{step.name}"])
         elif step.role != "constant":
             yield _display(_rows([link.statement for link in links if link.statement is not None]))
+        for verdict in (result.verdict for result in failed or [results[step]]):
+            if verdict and verdict.counterexample:
+                values = [f"${to_latex(name)}$ = {escape(value)}" for name, value in verdict.counterexample.values]
+                yield f"It fails at {', '.join(values)}." if values else ""
 
 
 def _state(result: Result) -> str:

@@ -1,12 +1,14 @@
 """Every step of the four main derivations has a near miss that is refuted, under the same hypotheses and premises."""
 
+import math
 from pathlib import Path
 
 import pytest
 
 from derive.derivation import Checker, load
-from derive.terms import RELATIONS, make, number, rebuild
-from derive.verdicts.verdict import Options
+from derive.numeric import Explorer
+from derive.terms import Claim, make, number, rebuild
+from derive.verdicts.verdict import Options, Verdict
 
 FILES = [Path(__file__).parents[2] / "proofs" / f"{name}.py" for name in ("ols", "path", "flat", "balancing")]
 STEPS = [step for file in load(FILES).files for step in file.steps if step.role in ("step", "link")]
@@ -25,19 +27,28 @@ def slips(term):
 
 
 def twins(statement):
-    """Slips first. A statement that has none, or only true ones, is reversed, or has one side doubled."""
+    """An order loses its fixed variables or its exponent. Anything else has a slip, and failing that is reversed."""
+    if statement.op in ("lesssim", "asymp"):
+        left, right, *fixed = statement.args
+        yield make(statement.op, left, right if fixed else right**2)
     yield from slips(statement)
     if statement.op in REVERSED:
         yield make(REVERSED[statement.op], *statement.args)
-    elif statement.op in RELATIONS:
-        left, right, *fixed = statement.args
-        yield make(statement.op, left, 2 * right if right.dims else right**2 + 1, *fixed)
-    else:
+    elif statement.op == "eq":
+        left, right = statement.args
+        yield make("eq", left, 2 * right if right.dims else right + 1)
+    elif statement.op in ("and", "iff"):
         yield from (rebuild(statement, (*statement.args[:-1], twin)) for twin in twins(statement.args[-1]))
 
 
 @pytest.mark.parametrize("step", STEPS, ids=lambda step: step.id)
 def test_a_false_twin_is_refuted(step):
-    options = Options(instances=0, effort=1)
-    results = (Checker(options, edits={step: twin}, trust=True).check(step) for twin in twins(step.statement))
-    assert any(result.status == "refuted" for result in results)
+    """The numeric side alone picks the twin, so that the prover spends no time on slips that happen to be true."""
+
+    def check(statement, **arguments):
+        return Checker(Options(instances=0), edits={step: statement}, trust=True, **arguments).check(step)
+
+    hypotheses = check(step.statement, decide=lambda claim, options: Verdict("proved")).claim.hypotheses
+    explorers = {twin: Explorer(Claim(twin, hypotheses).prepared(), 0) for twin in twins(step.statement)}
+    false = (twin for effort in range(3) for twin in explorers if explorers[twin].counterexample(effort, math.inf))
+    assert check(next(false)).status == "refuted"
