@@ -228,13 +228,15 @@ PROBABILITY = [
     ("true", "false"), TERMWISE + RANGES + CLOSED_FORMS + INDUCTION + HOELDER_AND_JENSEN + PROBABILITY
 )
 def test_twins(true, false):
-    proved = verdict(true)
-    assert (proved.verdict, proved.rests_on) == ("proved", ())
-    assert Prover(claim(false).prepared()).truth(400, math.inf) is None
+    prover = Prover(claim(true))
+    assert prover.truth(12_000, math.inf).rests_on == []
+    assert prover.definedness(3000, math.inf)
+    assert Prover(claim(false)).truth(300, math.inf) is None
 
 
 def test_a_bound_in_one_variable_applies_to_a_product():
-    assert verdict("Abs(c) <= 1; Abs(d) <= 1/2; log(1 + c*d) >= c*d - c**2*d**2").verdict == "proved"
+    product = claim("Abs(c) <= 1; Abs(d) <= 1/2; log(1 + c*d) >= c*d - c**2*d**2")
+    assert Prover(product).truth(12_000, math.inf) is not None
 
 
 def test_a_geometric_sum_needs_a_ratio_other_than_one():

@@ -52,6 +52,11 @@ def _match(goal: Goal, binder: Term, other: Term) -> tuple[Rule, Term] | None:
             place = point + option if rule is shift_index else option - point
             if place is not point + ZERO and _has_term(context, binder, at(binder.args[0], place), other):
                 return rule, option
+    # In double sums the inner ranges hide a match, so an entry that runs backwards over the same range is enough.
+    pivot = context.canonical(low + high)
+    if binder.args[1:] == other.args[1:] and pivot is not ZERO and totals.are_nested(goal):
+        mirrored = (context.canonical(mine + theirs) is pivot for mine, theirs in pairs)
+        return (reverse_index, pivot) if any(mirrored) else None
     return None
 
 
