@@ -65,7 +65,9 @@ def test_github_annotations_and_the_report(paper, capsys):
 
 
 def steps(checker, text):
-    return list(checker.check(plan(read_document("paper.tex", load=lambda path: text))))
+    return list(
+        checker.check(plan(read_document("paper.tex", load=lambda path: text if path.suffix == ".tex" else "")))
+    )
 
 
 def test_a_flagged_display_is_never_a_premise():

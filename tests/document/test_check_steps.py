@@ -8,8 +8,8 @@ from derive.document.finding import read_document
 from derive.verdicts.verdict import Options
 
 
-def outcomes(text, name="paper.tex"):
-    document = read_document(name, load=lambda path: text)
+def outcomes(text):
+    document = read_document("paper.tex", load=lambda path: text if path.suffix == ".tex" else "")
     return [judge(task, Options(instances=0)) if task else step.outcome for step, task in plan(document)]
 
 
@@ -28,7 +28,7 @@ WRONG = SQUARE.replace("- 2", "- ")
 @pytest.mark.parametrize(
     ("text", "old", "new"),
     [
-        (SQUARE.replace("- 2", "+ 2"), "2*inner(u, v)", "-2*inner(u, v)"),
+        (r"\[ (a + 1)(a + 2) = a^2 + 3a - 2 \]", "-2", "2"),
         (r"\[ (a + b)^2 = a^2 + 2ab + b \]", "b", "b**2"),
         (r"\[ (a + b)^2 = a^2 + 4ab + b^2 \]", "4*a*b", "2*a*b"),
         (r"\[ \sum_{t=1}^T (d_t - d_{t+1}) = d_1 - d_T \]", "T", "T + 1"),
@@ -54,7 +54,7 @@ def test_a_slip_is_shown_with_its_repair(text, old, new):
         ("% derive: let u : vector; c : real\n" r"\[ \|u + c\| \le 1 \]", "suspect"),
         (r"\[ \frac{x^2}{x} = x \]", "conditional"),
         (r"\[ \frac{a}{b} + (c + 1)^2 = \frac{a}{b} + c^2 + 2c + 1 \]", "conditional"),
-        (r"\[ a \frac{1} = b \]", "unread"),
+        (r"\[ a \nosuchmacro = b \]", "unread"),
         (r"Let \[ f(x) := x^2 + 1 . \] Then \[ f(a) - f(b) = a^2 - b^2 . \]", "definition proved"),
         (r"\[ x^2 \le x, \quad 0 \le x \le 1 \]", "proved definition definition"),
         ("% derive: cite Gordon\n" r"\[ a + 1 \le b = b \]", "cited proved"),
@@ -158,7 +158,7 @@ def test_what_the_sides_share_is_cancelled(true, false):
 
 
 def test_a_bad_comment_is_reported_and_raises_no_flag():
-    text = "\\documentclass{article}\n% derive: let x : real; y : vectr\n% derive: assume x \\le \\frac{1}\n\\[ x^2 \\le 1 \\]"
-    [outcome] = outcomes(text)
+    comments = "% derive: let x : real\n% derive: let y : vectr\n% derive: assume x \\le \\frac{1}\n"
+    [outcome] = outcomes("\\documentclass{article}\n" + comments + r"\[ x^2 \le 1 \]")
     assert outcome.verdict == "open"
     assert len(outcome.warnings) == 2 and "did you mean vector" in outcome.warnings[0][1]

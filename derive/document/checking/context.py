@@ -14,7 +14,7 @@ from derive.document.parts import Document, Formula
 
 REACH = 60
 """How many formulas back a display looks, in its own block and again in the running text."""
-_CASE, _TOPIC = 3, 10
+_CASE, _TOPIC = 5, 15
 """For how many sentences an `if` holds in a proof, and a remark in running text."""
 
 _STATEMENTS = re.compile(r"theo|thm|lem|prop|cor|claim|fact|conj|observ|restat", re.IGNORECASE)

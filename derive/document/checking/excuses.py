@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import product
 
 from derive.document.checking.attempt import Attempts, Goal
 from derive.document.checking.cancel import cancelled
@@ -11,7 +12,7 @@ from derive.document.checking.facts import AVERAGES, Fact, Unread
 from derive.document.checking.premises import has_loner, is_range
 from derive.document.checking.steps import OWN
 from derive.document.checking.trials import is_opaque
-from derive.terms import INTEGER_KINDS, Term, fresh, make, number
+from derive.terms import INTEGER_KINDS, Term, number, substitute, variable
 
 Range = tuple[Fraction | None, Fraction | None]
 _POSITIVE: Range = (Fraction(0), None)
@@ -94,21 +95,17 @@ def _factors(term: Term) -> list[Term]:
 
 
 def _scalars(statement: Term) -> list[Term]:
-    """What a sign or a range may be put on: numbers, sequences, values of functions and opaque terms."""
-    found = [
+    """What a sign or a range may be put on: numbers, values of functions and opaque terms."""
+    return [
         part
         for part in statement.walk()
         if part.sort == "number" and (part.op in ("var", "call") or is_opaque(part))
         if set(part.free) <= set(statement.free) and (part.op != "var" or "(" not in part.name)
     ]
-    return found + [free for free in statement.free if free.sort == "sequence" and not free.dims]
 
 
 def _within(symbol: Term, bounds: Range) -> list[Term]:
     low, high = bounds
-    if symbol.sort == "sequence":
-        index = fresh("i", "integer", ())
-        return [make("forall", make("lambda", index, part)) for part in _within(make("index", symbol, index), bounds)]
     if symbol.op == "var" and symbol.kind.name in INTEGER_KINDS and high is not None:
         return [symbol >= 1]
     return [
@@ -122,7 +119,12 @@ def is_explained(attempts: Attempts, statement: Term, facts: Sequence[Fact]) -> 
     numbers = _scalars(statement)
     if statement.op != "eq":
         numbers += [part for part in statement.walk() if part.op in ("norm", "inner") and part.depth < 2]
+    sequences = [free for free in statement.free if free.kind.name == "sequence"]
+    signed = {free: variable(free.name, "nonnegative sequence") for free in sequences}
     given = [fact.term for fact in facts]
+    forms = [(statement, given)] + [
+        (substitute(statement, signed), [substitute(term, signed) for term in given])
+    ] * bool(signed)
 
     def boxes() -> Iterator[dict[Term, Range]]:
         # An equation that holds on a small range holds on a larger one, and floats would only blur it.
@@ -135,21 +137,20 @@ def is_explained(attempts: Attempts, statement: Term, facts: Sequence[Fact]) -> 
                 yield dict.fromkeys(numbers, _POSITIVE) | {symbol: single}
                 yield dict.fromkeys(numbers, _UNIT) | {symbol: single}
 
-    for box in boxes() if numbers else ():
+    for box, (form, hypotheses) in product(boxes() if numbers else [{}], forms):
         bounds = [bound for symbol, ends in box.items() for bound in _within(symbol, ends)]
         if attempts.expired:
             return True
-        if not attempts.trials.one([*given, *bounds], statement, 3).failed:
-            trial = attempts.trials.one([*given, *bounds], statement, 24)
-            if trial.held > 3 and not trial.failed:
-                return True
+        trial = attempts.trials.one([*hypotheses, *bounds], form, 24)
+        if trial.held > 3 and not trial.failed:
+            return True
     return False
 
 
 def closing_hypotheses(attempts: Attempts, goal: Goal) -> list[Term]:
     """What would close an open step: signs or ranges if they are enough, or else what is left after cancelling."""
     statement, given = goal.statement, [fact.term for fact in goal.facts]
-    numbers = [symbol for symbol in _scalars(statement) if symbol.sort == "number"]
+    numbers = _scalars(statement)
     for bounds in (_POSITIVE, _UNIT) if numbers and not has_loner(statement, goal.facts) else ():
         ranges = [bound for symbol in numbers for bound in _within(symbol, bounds)]
         if not attempts.trials.one([*given, *ranges], statement, 5).looks_true:

@@ -99,6 +99,7 @@ class Mention(NamedTuple):
 
     formula: Formula
     sentence: int
+    """How many sentences come before its own."""
     role: str
     """defined, assumed, asserted, announced (yet to be shown), posed (as a question) or doubted (perhaps false)."""
     named: bool
@@ -117,7 +118,9 @@ class Mention(NamedTuple):
 
 def mentions(formulas: Sequence[Formula]) -> list[Mention]:
     found: list[Mention] = []
-    for serial, (members, texts) in enumerate(_sentences(formulas)):
+    serial = 0
+    for members, texts in _sentences(formulas):
+        serial += max(1, len(_STOP.findall(members[0].before)))
         for place in range(len(members)):
             mention = _mention(members, place, texts, serial)
             # In "v is orthogonal to u", the condition is on u as well.

@@ -120,7 +120,7 @@ def _outline(term: Term) -> object:
         inside = [_outline(arg) for arg in term.args]
         return term.op, term.data, frozenset(inside) if term.op in ("inner", "min", "max") else tuple(inside)
     products: dict[frozenset[tuple[object, int]], Fraction] = {}
-    parts = summands(term)
+    parts = [part for part in summands(term) if literal(part) != 0]
     for part in parts:
         powers: dict[object, int] = {}
         coefficient = _collect(part, 1, powers)

@@ -34,7 +34,8 @@ def _is_range(link: Link) -> bool:
 
 
 def _is_small(side: Node) -> bool:
-    return side.kind == "list" or sum(part.kind in ("name", "number") for part in side.walk()) <= 2
+    leaves = [part for part in side.walk() if part.kind in ("name", "number")]
+    return side.kind == "list" or (len(leaves) <= 2 and not any(leaf.args and leaf.args[2].text for leaf in leaves))
 
 
 def conditions_of(link: Link, links: Sequence[Link]) -> list[Link]:
