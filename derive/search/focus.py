@@ -31,7 +31,7 @@ def _shortening_sums(goal: Goal, pool: list[Fact]) -> Iterator[Fact]:
 
 def from_only(goal: Goal, lemmas: list[Lemma], avoided: Collection[int] = ()) -> Proof | None:
     """Combine the lemmas with the facts, but for those with an avoided atom, by exact moves or a linear programme."""
-    pool = facts.distinct(facts.with_bounds(goal) + facts.of_lemmas(goal.context, lemmas))
+    pool = facts.distinct(facts.known(goal) + facts.of_lemmas(goal.context, [*facts.defining_bounds(goal), *lemmas]))
     pool = facts.connected(goal, [fact for fact in pool if not any(atom in avoided for atom in fact.value.atoms)])
     pool = facts.distinct(pool + list(islice(_shortening_sums(goal, pool), _MOST_SUMS)))
     goal.search.spend(len(lemmas))

@@ -36,7 +36,7 @@ def entries(goal: Goal, value: Value) -> set[int]:
     return {atom for atom in atoms_within(goal.context, [value]) if goal.context.atoms[atom].op in _ENTRIES}
 
 
-def _ratio(goal: Goal, polynomial: Value, value: Value) -> Value:
+def multiple(goal: Goal, polynomial: Value, value: Value) -> Value:
     """The multiple of the value that has the polynomial's term in the value's longest word."""
     longest = max(entries(goal, value) & {*value.atoms}, key=lambda a: (len(word_of(goal, a) or ()), a), default=None)
     if longest is None or polynomial.degree(longest) != value.degree(longest):
@@ -49,7 +49,7 @@ def _completed_squares(goal: Goal, order: Lemma, members: list[Term], rest: Valu
     context, matrix = goal.context, slack(order.formula)
     members = [z for z in members if len(context.linear(z)) == 1]
     for place, x in enumerate(members):
-        scale = _ratio(goal, rest, context.value(form(matrix, x, x)))
+        scale = multiple(goal, rest, context.value(form(matrix, x, x)))
         if context.sign(scale) != POSITIVE or not goal.search.spend(len(members) * (1 + len(rest) / 8)):
             continue
         z = x
@@ -57,7 +57,7 @@ def _completed_squares(goal: Goal, order: Lemma, members: list[Term], rest: Valu
             if y.dims == x.dims:
                 left = context.reduce(rest - scale * context.value(form(matrix, z, z)))
                 cross = context.value(form(matrix, x, y))
-                weight = _ratio(goal, left, cross) if cross.key != context.value(form(matrix, y, y)).key else NOUGHT
+                weight = multiple(goal, left, cross) if cross.key != context.value(form(matrix, y, y)).key else NOUGHT
                 z = z if weight.is_zero else z + context.term(weight / scale / 2) * y
         if z is not x:
             lemma = from_orders(rules.quadratic_form, [order], context.canonical(z))

@@ -1,5 +1,7 @@
 """An inequality that is linear in one quadratic form, or in the trace, follows from one between matrices."""
 
+from collections.abc import Iterator
+
 from derive.kernel import words
 from derive.kernel.certificate import Proof
 from derive.kernel.logic import psd
@@ -7,10 +9,15 @@ from derive.kernel.rules.matrices import form, quadratic_form, transposed
 from derive.kernel.value import NOUGHT, Value
 from derive.search import gram
 from derive.search.goal import Goal
-from derive.search.matrices.forms import entries, from_orders, without_roots
+from derive.search.matrices.forms import entries, from_orders, multiple, without_roots
 from derive.search.matrices.orders import has_matrices, word_of
 from derive.search.matrices.spectra import companions, extremal_vectors
 from derive.terms import Term, identity
+
+
+def _per_dimension(goal: Goal, polynomial: Value, unit: Term) -> Value:
+    size = goal.context.value(unit.dims[0]).as_atom
+    return NOUGHT if size is None else [*polynomial.coefficients(size), NOUGHT][1] / polynomial.denominator
 
 
 def _matrix(goal: Goal, polynomial: Value, z: Term) -> Term | None:
@@ -24,8 +31,8 @@ def _matrix(goal: Goal, polynomial: Value, z: Term) -> Term | None:
             linear[word] = polynomial.coefficients(atom)[1] / below
         elif word and own and word[-1:] == own and word[:1] == words.flipped(context, own):
             linear[word[1:-1]] = polynomial.coefficients(atom, 2 if term.op == "norm" else 1)[-1] / below
-    if not own and (size := context.value(z.dims[0]).as_atom) is not None:
-        linear[()] = [*polynomial.coefficients(size), NOUGHT][1] / below
+    if not own:
+        linear[()] = _per_dimension(goal, polynomial, z)
     if not linear.keys() - {()}:
         return None
     matrix = words.as_term(context, {w: v for w, v in linear.items() if not v.is_zero}, (z.dims[0], z.dims[0]))
@@ -45,24 +52,35 @@ def _is_nonlinear(goal: Goal, matrix: Term) -> bool:
     return any(len(w) > 1 or (w and letters[w[0] >> 1].op in ("inv", "msqrt")) for w in goal.context.linear(matrix))
 
 
+def _candidates(goal: Goal, polynomial: Value) -> Iterator[tuple[Term | None, Term]]:
+    """Matrices, each with the vector or the identity at which its form may be the polynomial."""
+    context = goal.context
+    vectors = [arg for term in goal.written("inner", "norm", "matmul") for arg in term.args if arg.sort == "vector"]
+    for z in gram.directions(goal, vectors):
+        yield from [(_matrix(goal, polynomial, z), z)] if all(len(word) == 1 for word in context.linear(z)) else []
+    for size in dict.fromkeys(term.args[0].dims[0] for term in goal.atom_terms("trace")):
+        yield _matrix(goal, polynomial, identity(size)), identity(size)
+    # The normal form may have turned the trace of X A X' into one of another size.
+    for trace in gram.stated(goal, "trace"):
+        unit, scale = identity(trace.args[0].dims[0]), multiple(goal, polynomial, context.value(trace))
+        rest = polynomial - scale * context.value(trace)
+        yield context.term(scale) * trace.args[0] + context.term(_per_dimension(goal, rest, unit)) * unit, unit
+
+
 def by_matrices(goal: Goal) -> Proof | None:
     """Where the matrix is affine in the letters, the instances of `forms` do as well for less."""
     if not goal.is_inequality or not has_matrices(goal) or extremal_vectors(goal):
         return None
-    context = goal.context
-    vectors = [arg for term in goal.written("inner", "norm", "matmul") for arg in term.args if arg.sort == "vector"]
-    vectors = [z for z in gram.directions(goal, vectors) if all(len(word) == 1 for word in context.linear(z))]
-    units = [identity(term.args[0].dims[0]) for term in goal.atom_terms("trace")]
-    polynomial = without_roots(goal)
-    for z in dict.fromkeys([*vectors, *units]):
-        if (matrix := _matrix(goal, polynomial, z)) is None or not _is_nonlinear(goal, matrix):
+    context, polynomial, tried = goal.context, without_roots(goal), set()
+    for matrix, z in _candidates(goal, polynomial):
+        if matrix is None or z in tried or not _is_nonlinear(goal, matrix):
             continue
         rest = context.reduce(polynomial - context.value(form(matrix, z, z)))
         if any(entries(goal, value) for value in (rest, *context.linear(matrix).values())):
             continue
         if not rest.is_zero and (radius := _radius(goal, z)) is not None:
             matrix += context.term(rest) / radius**2 * identity(z.dims[0])
+        tried.add(z)
         if companions(goal, matrix)[:-1] and (order := goal.lemma(psd(matrix), 0.7)) is not None:
             return goal.having(from_orders(quadratic_form, [order], z))
-        break
     return None

@@ -14,7 +14,7 @@ from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.terms import Term, identity, make
 
-_MOST_PLACES = 18
+_MOST_PLACES, _MOST_ATOMS = 18, 60
 
 
 def has_matrices(goal: Goal) -> bool:
@@ -122,9 +122,9 @@ def places(goal: Goal, atoms: list[int]) -> list[Term]:
         stated = gram.directions(
             goal, [arg for op in ("inner", "norm") for t in gram.stated(goal, op) for arg in t.args]
         )
-        found = list(dict.fromkeys(stated + found))[:_MOST_PLACES]
+        return list(dict.fromkeys(stated + found * (len(atoms) < _MOST_ATOMS)))[:_MOST_PLACES]
     letters = [t for t in goal.written("var", "index", "msqrt") + inverses(goal) if t.sort == "matrix"]
-    for z in found[:] if len(letters) < 6 and len(found) < _MOST_PLACES else ():
+    for z in found[:] if len(letters) < 6 else ():
         for letter in (*letters, *map(rules.transposed, letters)):
             if letter.dims[1] is z.dims[0] and len(found) < _MOST_PLACES + 6 and goal.search.spend(0.5):
                 image = letter @ z

@@ -6,7 +6,7 @@ of both, and rewriting turns every function of the simpler matrix into the same 
 """
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 from derive.kernel import words
 from derive.kernel.certificate import Lemma, Proof
@@ -64,17 +64,27 @@ def _slope(polynomial: Value, atom: int) -> Value:
     return total(part * Value.atom(atom) ** (k - 1) * k for k, part in enumerate(polynomial.coefficients(atom)) if k)
 
 
+def _eigenvalue_bounds(goal: Goal, extreme: Term, companion: Term) -> Iterator[Lemma]:
+    """They must be facts before an inverse can be rewritten. With v for Z'Z, Z v is an eigenvector of Z Z' or 0."""
+    v = rules.extremal_vector(extreme, companion)
+    pairs = [(companion, v)]
+    if (
+        companion.op == "matmul"
+        and companion.args[0].dims[::-1] == companion.args[1].dims
+        and goal.context.evident(eq(transposed(companion.args[0]), companion.args[1]))
+    ):
+        pairs.append((companion.args[1] @ companion.args[0], companion.args[1] @ v))
+    orders = [order for order in known_orders(goal) if extreme not in order.formula.walk()]
+    orders += [Lemma(psd(companion), EVIDENT)] if goal.context.evident(psd(companion)) else []
+    for order, (matrix, z) in product(orders, pairs):
+        if slack(order.formula).dims == matrix.dims and _is_affine(goal, slack(order.formula), matrix):
+            yield from_orders(rules.quadratic_form, [order], z)
+
+
 def _at_extreme(goal: Goal, extreme: Term, companion: Term) -> Proof | None:
     lemmas = goal.instances(rules.attained, extreme, companion)
     if lemmas and companion is not unit(companion):
-        # The signs of the eigenvalue must be facts before an inverse can be rewritten.
-        v = rules.extremal_vector(extreme, companion)
-        orders = [o for o in known_orders(goal) if slack(o.formula).dims[0] is v.dims[0]]
-        orders = [
-            o for o in orders if extreme not in o.formula.walk() and _is_affine(goal, slack(o.formula), companion)
-        ]
-        orders += [lemma for lemma in [goal.lemma(psd(companion), most=1)] if lemma is not None]
-        lemmas += [from_orders(rules.quadratic_form, [order], v) for order in orders]
+        lemmas += _eigenvalue_bounds(goal, extreme, companion)
     return goal.having(*lemmas, share=0.6)
 
 
