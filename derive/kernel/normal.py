@@ -139,7 +139,7 @@ def _floor(context: Context, value: Value) -> Value:
             if context.is_integer(part) and (scale.q == 1 or part is UNIT)
         )
     rest = value - whole
-    if rest.rational is not None:
+    if rest.rational is not None or (within(context.sign(rest), NONNEGATIVE) and context.sign(rest - 1) == NEGATIVE):
         return whole
     term = context.term(rest)
     guess = None if term.free else elementary.rounded_down(term)

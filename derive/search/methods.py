@@ -104,6 +104,7 @@ METHODS = (
     Method(spectra.extremes, 0.7, least=30),
     Method(substitution.rationalise, 0.4, least=30),
     Method(cases.doubted_signs, 0.8, least=20),
+    Method(substitution.fractional_part, 0.6, least=60),
     Method(substitution.residues, 0.5, least=60),
     Method(linear.multiples, 0.5, least=50),
     Method(increasing.either_order, 0.7, least=30),

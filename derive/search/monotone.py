@@ -64,6 +64,7 @@ def _candidates(goal: Goal) -> Iterator[tuple[int, Term, Term, Term]]:
                 goal.search.spend(3)
                 if not points.refute(start) and context.sign(start) & NONNEGATIVE:
                     left = sum(context.atoms[atom].op in curves.TRANSCENDENTAL for atom in slope.atoms)
+                    left += 2 * bool(left and set(slope.atoms) & set(context.value(x).atoms))
                     yield 10 * (not within(context.sign(start), NONNEGATIVE)) + left, function, point, anchor
 
 

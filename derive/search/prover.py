@@ -11,7 +11,7 @@ from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.checker import Rejected, check
 from derive.kernel.context import Context
 from derive.kernel.elementary import FINEST_GRAIN
-from derive.kernel.logic import conjuncts
+from derive.kernel.logic import conjuncts, is_reserved, negate
 from derive.kernel.meaning import Meaning
 from derive.search import orders
 from derive.search.loop import OutOfTime, Search
@@ -109,6 +109,13 @@ class Prover:
             if not self.context.evident(condition):
                 pending.append(condition)
         return not self.missing
+
+    def never_defined(self, work: float, deadline: float) -> Checked | None:
+        """A proof that an integral or a derivative of the statement exists at no point."""
+        needed = [
+            part for part in self.missing if is_reserved(part, "exists") and part.args[0].op in ("integral", "diff")
+        ]
+        return next(filter(None, (self._prove(self.context, negate(part), work, deadline) for part in needed)), None)
 
     def needed_hypotheses(self, proofs: list[Checked], deadline: float) -> list[int]:
         """The places of the hypotheses without which the certificates no longer check."""

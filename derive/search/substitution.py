@@ -2,7 +2,7 @@
 
 from math import lcm
 
-from derive.kernel.certificate import Proof
+from derive.kernel.certificate import Have, Proof
 from derive.kernel.logic import both, either, for_all, is_comparison, ne
 from derive.kernel.meaning import looks_integer
 from derive.kernel.rules.arithmetic import remainders
@@ -65,4 +65,23 @@ def residues(goal: Goal) -> Proof | None:
         goal.search.memory["residues", goal] = True
         if goal.lemma(general, 0.7) is not None and (lemma := goal.apply(specialise, general, make("floor", n / q))):
             return goal.having(lemma, goal.apply(remainders, n, number(q)))
+    return None
+
+
+def fractional_part(goal: Goal) -> Proof | None:
+    """Write a number under several floors as k + f, with 0 <= f < 1. The floors that remain have few values."""
+    context = goal.context
+    floors = [context.value(term.args[0]) for term in goal.atom_terms("floor")] if is_comparison(goal.formula) else []
+    for atom in floors[0].atoms if len(floors) > 1 else ():
+        x, slopes = context.atoms[atom], [value.coefficients(atom)[1:] for value in floors if atom in value.atoms]
+        whole = all(len(slope) == 1 and context.is_integer(slope[0]) for slope in slopes)
+        if x.op != "var" or looks_integer(x) or len(slopes) < 2 or not whole or context.evident(x < 1):
+            continue
+        taken = [*context.variables, *goal.formula.free]
+        k, f, integer_part = fresh("k", "integer", taken), fresh("f", "nonnegative", taken), make("floor", x)
+        general = for_all(k, for_all(f, either(f >= 1, ne(x, k + f), goal.formula)))
+        if goal.lemma(general, 0.9) is not None and (outer := goal.apply(specialise, general, integer_part)):
+            inner = goal.search.apply(context.assume(outer.formula), specialise, outer.formula, x - integer_part)
+            rest = inner and Goal(goal.search, context.assume(outer.formula), goal.formula).by_cases(inner)
+            return rest and Have((outer,), rest)
     return None

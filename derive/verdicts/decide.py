@@ -77,7 +77,8 @@ class _Decision:
             return None
         if prover.definedness(work, deadline):
             return self._proved() if possible or effort == 2 or self.agreement.count else None
-        if found := explorer.undefined_point(effort, self._share(0.4), prover.missing):
+        found = explorer.undefined_point(effort, self._share(0.4), prover.missing)
+        if found or (possible and prover.never_defined(work, deadline)):
             verdict = self._from_proof("conditional", [self.truth])
             return verdict._replace(
                 counterexample=found, conditions=readable_conditions(prover.context, prover.missing)
