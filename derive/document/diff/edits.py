@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 _SURROUNDINGS = 24
 _READINGS = 12
+_CLAIMS = 4
+"""All the claims about one formula share this many times the limit for one."""
 _MATCHES = 6
 Spans = tuple[tuple[int, int], ...]
 
@@ -63,6 +66,7 @@ class Judge:
         self.olds, self.news = written(old), written(new)
         self.options = options._replace(instances=0)
         self.load = load
+        self.deadline = math.inf
         self.verdicts: dict[tuple[object, Claim, int], Verdict] = {}
 
     @cached_property
@@ -81,6 +85,8 @@ class Judge:
 
     def asked(self, judge: Callable[[Claim, Options], Verdict], claim: Claim, effort: int) -> Verdict:
         if (judge, claim, effort) not in self.verdicts:
+            if time.monotonic() > self.deadline:
+                return Verdict("unknown")
             [self.verdicts[judge, claim, effort]] = judge_all(judge, [claim], self.options._replace(effort=effort))
         return self.verdicts[judge, claim, effort]
 
@@ -100,6 +106,7 @@ class Judge:
                 yield Edit("same", old, new)
 
     def judged(self, old: Written, new: Written) -> Edit:
+        self.deadline = time.monotonic() + _CLAIMS * self.options.timeout
         trees = _trees(old, new)
         if isinstance(trees, Edit):
             return trees

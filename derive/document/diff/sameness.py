@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import islice
 from typing import Protocol
 
@@ -98,7 +99,9 @@ class Comparer:
             inner = (*bound, term.args[0]) if term.op == "lambda" else bound
             return rebuild(term, [self.lettered(arg, inner) for arg in term.args])
         if term not in self.letters:
-            twin = next((other for other in list(self.letters) if self.congruent(other, term)), None)
+            # Only terms that nest equally deep are tried, so that comparing their arguments comes to an end.
+            peers = [other for other in self.letters if _nesting(other) == _nesting(term)]
+            twin = next((other for other in peers if self.congruent(other, term)), None)
             self.letters[term] = self.letters[twin] if twin is not None else self.new_letter(term)
         return self.letters[term]
 
@@ -160,7 +163,9 @@ class Comparer:
         return old is new or (not differ(old, new) and self.is_proved(make("eq", old, new)))
 
     def is_proved(self, statement: Term) -> bool:
-        return self.verdict(statement).verdict in ("proved", "conditional")
+        # No search gets far with an opaque term under a binder, and no counterexample would cut it short.
+        effort = int(not _nesting(self.lettered(statement)))
+        return self.verdict(statement, effort=effort).verdict in ("proved", "conditional")
 
     def proportional(self, old: Term, new: Term) -> bool:
         old, new = self.lettered(old), self.lettered(new)
@@ -169,7 +174,8 @@ class Comparer:
         factors = list(islice(dict.fromkeys(_ratios(before, after)), 400))
         likely = [factor for factor in factors if close(value(factor * before), value(after))]
         # Fingerprints see neither an expanded norm nor a root that is not real, so the plainest factors are tried too.
-        for factor in dict.fromkeys([*likely[:2], *factors[: 2 if set(before.free) != set(after.free) else 6]]):
+        plainest = [factor for factor in factors if old.op in ("eq", "ne") or value(factor).real > 0]
+        for factor in dict.fromkeys([*likely[:2], *plainest[: 2 if set(before.free) != set(after.free) else 4]]):
             if self.equal(factor * before, after):
                 sign = make("ne" if old.op in ("eq", "ne") else "gt", factor, ZERO)
                 if self.verdict(sign, *defined * bool(factor.free)).verdict == "proved":
@@ -183,6 +189,11 @@ class Comparer:
             if all(self.equal(factor * one, other) for one, other in zip(old.args[:2], new.args[:2], strict=True)):
                 return self.verdict(factor > 0).verdict == "proved"
         return False
+
+
+@cache
+def _nesting(term: Term) -> int:
+    return (term.op == "opaque") + max(map(_nesting, term.args), default=0)
 
 
 def opened(old: Term, new: Term) -> tuple[Term, Term]:

@@ -216,8 +216,8 @@ class _Page:
                 return self.stacked(token, self.argument(token), self.argument(token))
             case r"\xrightarrow" | r"\xlongequal":
                 stream.optional()
-                stream.argument(token)
-                return [token._replace(text=r"\to" if text == r"\xrightarrow" else "=")]
+                sign = token._replace(text=r"\to" if text == r"\xrightarrow" else "=")
+                return self.stacked(token, self.argument(token), [sign])
             case r"\begin" | r"\end":
                 return self.environment(token)
         raise InputError(f"{token.text} is not defined here", token.start)
@@ -270,8 +270,10 @@ class _Page:
             sign = base[0].text
             if sign == "=" and caption.lower() in ("def", r"\delta", r"\triangle"):
                 sign = ":="
-            elif sign == "=" and caption in ("d", "D", r"\mathcalD", r"\mathcalL", "law", "dist"):
+            elif sign == "=" and known.MODES.get(caption) == known.MODES["d"]:
                 sign = r"\overset{d}{=}"
+            elif sign == r"\to":
+                sign = known.MODES.get(caption, sign)
             return [Token(sign, command.start, base[0].end)]
         if len(base) == 1 and base[0].text.startswith(tuple(known.OPERATORS | {r"\operatorname", r"\mathrm"})):
             return [

@@ -82,7 +82,13 @@ CONVERSES = {
     r"\gtrsim": r"\lesssim", r"\succeq": r"\preceq", r"\succ": r"\prec", r"\gg": r"\ll", r"\supset": r"\subset",
     r"\supseteq": r"\subseteq", r"\ni": r"\in", r"\gtrapprox": r"\lessapprox",
 }  # fmt: skip
-RELATIONS = frozenset((*ORDERS, *CONVERSES, *CONVERSES.values(), r"\overset{d}{=}")) | _commands(
+MODES = {
+    caption: rf"\overset{{{mode}}}{{\to}}"
+    for mode, captions in {"d": "d D \\mathcalD \\mathcalL law dist", "p": "p P \\Pr", "a.s.": "as"}.items()
+    for caption in listed(captions)
+}
+"""The arrows of convergence in distribution, in probability and almost surely, by what is written on them."""
+RELATIONS = frozenset((*ORDERS, *CONVERSES, *CONVERSES.values(), r"\overset{d}{=}", *MODES.values())) | _commands(
     "approx sim simeq cong equiv propto to gets mapsto notin subsetneq perp uparrow downarrow nearrow searrow "
     "rightsquigarrow leftrightarrow nleq ngeq nless ngtr nsubseteq nmid rightrightarrows"
 )
