@@ -10,7 +10,15 @@ from typing import NamedTuple
 from derive.document.checking.cancel import cancelled, peelings
 from derive.document.checking.facts import Fact
 from derive.document.checking.functionals import as_finite_sums, with_constants_outside
-from derive.document.checking.premises import at_bound_points, for_every_index, is_range, select, symbols, written_out
+from derive.document.checking.premises import (
+    at_bound_points,
+    for_every_index,
+    instances,
+    is_range,
+    select,
+    symbols,
+    written_out,
+)
 from derive.document.checking.trials import Trial, Trials
 from derive.terms import TRUE, Claim, Term, join, literal, make
 from derive.verdicts.decide import decide
@@ -89,7 +97,7 @@ class Attempts:
 
     def goals(self, statement: Term, facts: Sequence[Fact]) -> Iterator[Goal]:
         """Ways to put the step, those with the fewest hypotheses first."""
-        ranges = select(statement, [fact for fact in facts if is_range(fact.term)])
+        ranges = select(statement, [for_every_index(statement, fact) for fact in facts if is_range(fact.term)])
         yield (plain := self._goal(statement, ranges, []))
         comments = select(statement, [fact for fact in facts if fact.origin == "assume" or is_range(fact.term)])
         if len(comments) > len(ranges):
@@ -101,7 +109,7 @@ class Attempts:
         longer, unfolded = written_out(statement, facts)
         if unfolded:
             yield self._goal(longer, select(longer, [fact for fact in facts if fact not in unfolded]), unfolded)
-        if len(chosen := select(statement, facts)) > len(comments):
+        if len(chosen := select(statement, [*facts, *instances(statement, facts)])) > len(comments):
             yield self._goal(statement, chosen, [])
 
     def _goal(self, statement: Term, facts: list[Fact], unfolded: list[Fact]) -> Goal:

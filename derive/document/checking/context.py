@@ -138,6 +138,8 @@ def _sources(
 
 def _is_hypothesis(mention: Mention, statement: _Block) -> bool:
     """In `the step size $a$ gives $b$`, nothing marks the hypothesis but a later conclusion."""
+    if mention.promised and statement.sort != "assumption":
+        return False
     if mention.role != "asserted" or statement.sort == "assumption" or (mention.named and not mention.formula.display):
         return True
     sentence = [other for other in statement.members if other.sentence == mention.sentence]

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 from derive.document.checking.facts import Fact
 from derive.terms import INTEGER_KINDS, RELATIONS, Claim, InputError, Term, at, literal, make, rebuild, substitute
 
 PREMISES = 7
 """How many facts a step takes from the text, besides signs and ranges."""
+_INSTANCES = 3
 _UNRESTRICTED = ("real", "vector", "sequence", "vector sequence")
 _OPERATORS = ("\\", "#", "|", "(", "[")
 
@@ -30,6 +32,8 @@ def everything(term: Term) -> frozenset[object]:
 
 def is_range(term: Term) -> bool:
     """Whether it compares one symbol with a number, as x > 0 and n >= 2 do."""
+    if term.op == "forall":
+        return is_range(term.args[0].args[1])
     if term.op not in ("lt", "le", "gt", "ge", "ne"):
         return False
     return any(
@@ -145,6 +149,22 @@ def _hides(term: Term, index: Term) -> bool:
     """Whether the index is also part of a plain name, as in w_t, which would not vary with it."""
     script = re.compile(rf"[_^].*(?<![a-zA-Z\\]){re.escape(index.name)}(?![a-zA-Z])")
     return any(script.search(part.name) for part in term.walk() if part.op in ("var", "opaque"))
+
+
+def instances(statement: Term, facts: Sequence[Fact]) -> list[Fact]:
+    """What the text says of f(x) or a_n for every x or n, at the other points where the step takes f or a."""
+    taken = [
+        part for part in statement.walk() if part.op in ("call", "index") and set(part.free) <= set(statement.free)
+    ]
+    found = []
+    for fact in (fact for fact in facts if fact.general and fact.origin != "assume" and fact.term.op != "eq"):
+        uses = [part for part in fact.term.walk() if part.op in ("call", "index") and part.args[1].op == "var"]
+        if len(uses) == 1 and (parameter := uses[0].args[1]) in fact.term.free and not _hides(fact.term, parameter):
+            points = [part.args[1] for part in taken if part.args[0] is uses[0].args[0] and part is not uses[0]]
+            for point in points[:_INSTANCES]:
+                with suppress(InputError):
+                    found.append(fact._replace(term=substitute(fact.term, {parameter: point}), general=False))
+    return found
 
 
 def at_bound_points(fact: Fact, claim: Claim, taken: Sequence[Term]) -> Fact:

@@ -69,6 +69,7 @@ _PLAIN = _words(
     "a an the and any some two three arbitrary given fixed real reals valued numbers? constants? scalars? points? "
     "functions? sequences? across all parameters? differentiable continuous continuously twice of in also"
 )
+_PROMISING = re.compile(r"^(?:(?!\b(?:suppose|assume|if|let)\b).)*\bthere (?:exists?|is|are)\b", re.IGNORECASE)
 _HARMLESS = _words(
     r"iterat\w+ updat\w+ output\w* generated produced step_?sizes? learning_rates? number denot\w+ defined"
 )
@@ -102,6 +103,8 @@ class Mention(NamedTuple):
     """How many sentences come before its own."""
     role: str
     """defined, assumed, asserted, announced (yet to be shown), posed (as a question) or doubted (perhaps false)."""
+    promised: bool
+    """Whether it describes something whose existence the sentence concludes."""
     named: bool
     """Whether the sentence speaks of a definition or an update rule."""
     passing: bool
@@ -201,6 +204,7 @@ def _mention(members: list[Formula], place: int, texts: list[str], serial: int) 
         formula,
         serial,
         role,
+        promised=bool(_PROMISING.search(re.split(r"\bthen\b", lead, flags=re.IGNORECASE)[-1])),
         named=named,
         passing=bool(_EXEMPLIFYING.search(lead) or re.search(r"\b(?:if|when|whenever)\b", lead, re.IGNORECASE)),
         universal=bool(_UNIVERSAL.search(f"{lead} {tail}")),
