@@ -106,6 +106,10 @@ class Arithmetic:
         """x as an int, or None if it is no integer."""
         raise Undecided
 
+    def bounded(self, x: Number) -> bool:
+        """Numbers that are functions of a parameter need not be."""
+        return True
+
     def is_integer(self, x: Number) -> bool:
         return self.integer(x) is not None
 
@@ -134,6 +138,11 @@ class Arithmetic:
     def series(self, function: Term, scope: Scope, first: int) -> Number:
         """The sum of a lambda over the integers from `first` on."""
         raise Undecided
+
+    def define_from(self, function: Term, scope: Scope, first: int) -> None:
+        """Raises unless a lambda is defined at every integer from `first` on, or this arithmetic is not rigorous."""
+        if self.rigorous:
+            raise Undecided
 
     def long_sum(self, function: Term, scope: Scope, places: range) -> Number | None:
         """The sum of a lambda over many places, if there is a faster way than to add its values."""

@@ -1,4 +1,4 @@
-"""Limits and derivatives, as exact as the arithmetic beneath them."""
+"""Limits, derivatives and the growth of sums, as exact as the arithmetic beneath them."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -43,6 +43,44 @@ def limit(ar: Arithmetic, term: Term, scope: Scope) -> tuple[int, Number]:
         return _end(ring, value)
 
     return expanding(ar, compute, ar.extensions.get(term, 0))
+
+
+def growing_sum(ring: Arithmetic, function: Term, scope: Scope, first: int, n: Expansion) -> Number:
+    """The sum up to an n that tends to oo, of terms like c * k**a * log(k)**b that do not depend on T.
+
+    Comparing it with an integral gives its leading term. What is left is smaller by a factor log(log(n)) at least.
+    """
+    assert isinstance(ring, Expansions)
+    base, one = ring.base, ring.one
+
+    def fixed(x: Expansion) -> Number:
+        if (value := ring.fixed(x)) is None:
+            raise Undecided
+        return value
+
+    if not n.whole or ring.sign(n) < 0:
+        raise Undecided
+    constants = scope.converted(fixed)
+    try:
+        base.define_from(function, constants, first)
+        term = as_function(ring, function, constants.converted(ring.constant))(ring.parameter(whole=True))
+    except Undefined:
+        raise Undecided from None
+    c, leading, rest = ring.factored(term)
+    a, b, iterated = leading.powers
+    if (
+        leading.exponent
+        or base.sign(iterated)
+        or not ring.bounded(rest * Expansion(ring, [(base.one, ring.scales[2])]))
+    ):
+        raise Undecided
+    log_n, degree = ring.log(n), ring.constant(a + base.one)
+    error = Expansion(ring, [], (one / ring.log(log_n)).top())
+    if ring.sign(degree) > 0:
+        return ring.constant(c) * ring.power(n, degree) * ring.power(log_n, ring.constant(b)) / degree * (one + error)
+    if ring.sign(degree) == 0 and ring.sign(degree := ring.constant(b + base.one)) > 0:
+        return ring.constant(c) * ring.power(log_n, degree) / degree * (one + error)
+    return ring.constant(base.series(function, constants, first)) + error
 
 
 def gradient(ar: Arithmetic, function: Term, scope: Scope, point: Value) -> Value:

@@ -194,6 +194,11 @@ class Certain(Arithmetic):
 
         return atom(enclose_series(self, function, scope, first), nameless())
 
+    def define_from(self, function: Term, scope: Scope, first: int) -> None:
+        from derive.numeric.integrals import define_from
+
+        define_from(self, function, scope, first)
+
     def long_sum(self, function: Term, scope: Scope, places: range) -> Number | None:
         """In plain balls at the first precision. A tie then asks for more, and gets the exact sum."""
         from derive.numeric.integrals import enclose_sum

@@ -7,6 +7,7 @@ value, and Undecided where the arithmetic cannot tell.
 
 from collections.abc import Callable, Iterator
 from functools import reduce
+from math import prod
 from typing import Any
 
 from derive.numeric import linear
@@ -90,7 +91,10 @@ def outcomes(scope: Scope) -> list[Scope]:
 
 
 def sizes(ar: Arithmetic, term: Term, scope: Scope) -> list[int]:
-    return [ar.count(value_of(ar, size)(scope)) for size in term.dims]
+    found = [ar.count(value_of(ar, size)(scope)) for size in term.dims]
+    if prod(found) > LONGEST_LOOP:
+        raise Undecided
+    return found
 
 
 def infinity(term: Term) -> int:
@@ -237,6 +241,10 @@ def _accumulate(ar: Arithmetic, term: Term) -> Closure:
     def total(scope: Scope) -> Value:
         if high is OO and term.op == "sum" and not term.dims:
             return ar.series(function, scope, ar.count(value_of(ar, low)(scope)))
+        if term.op == "sum" and not term.dims and not ar.bounded(last := value_of(ar, high)(scope)):
+            from derive.numeric.calculus import growing_sum
+
+            return growing_sum(ar, function, scope, ar.count(value_of(ar, low)(scope)), last)
         f, places = as_function(ar, function, scope), span(ar, low, high, scope)
         if term.dims:
             start = linear.filled(ar.zero, sizes(ar, term, scope))
@@ -464,8 +472,7 @@ def _within_constant(ar: Arithmetic, a: Number, b: Number) -> float:
     signs = ar.compare(ar.zero, a, True), ar.compare(ar.zero, b)
     if signs[0] * signs[1] <= 0:
         return 1.0 if signs[0] <= 0 <= signs[1] else -1.0
-    bounded = getattr(ar, "bounded", None)
-    return 1.0 if bounded is None or bounded(a / b if signs[0] > 0 else b / a) else -1.0
+    return 1.0 if ar.bounded(a / b if signs[0] > 0 else b / a) else -1.0
 
 
 def _independence(ar: Arithmetic, scope: Scope, first: Closure, second: Closure) -> float:

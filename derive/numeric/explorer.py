@@ -25,6 +25,8 @@ Result = TypeVar("Result")
 
 _WORK = (1_000, 150_000, 6_000_000)
 """For each effort. A million is about a fifth of a second."""
+_FAMILIES = (6_000, 75_000, 2_000_000)
+_SATISFYING = (1_000, 300_000, 2_000_000)
 _SECOND_LOOK = 8_000
 _WORK_FOR_A_HYPOTHESIS = 500
 _WORK_FOR_AN_INSTANCE = 50_000
@@ -37,7 +39,12 @@ class Explorer:
         self.plan, self.meter = planned(claim), Meter()
         self.search = Search(self.plan, self.meter, seed)
         self.confirmer = Confirmer(self.search)
-        self.readable = orders_are_readable(claim) if self.plan.operators & {"lesssim", "asymp"} else True
+        operators = self.plan.operators
+        self.readable = operators.isdisjoint(("lesssim", "asymp")) or orders_are_readable(claim)
+        """Whether a point can be judged at all."""
+        if "opaque" in operators:
+            needed = [part for part in self.plan.hypotheses if part.op not in ("or", "implies", "forall", "not")]
+            self.readable &= not any(term.op == "opaque" for part in needed for term in part.walk())
 
     def counterexample(self, effort: int, deadline: float = inf) -> Counterexample | None:
         """A certified and shrunk point that satisfies the hypotheses, where the statement is defined and false.
@@ -52,11 +59,8 @@ class Explorer:
         if found is None and self._about_orders:
             from derive.numeric.families import diverging
 
-            found = self._within(
-                max(_WORK[effort] // (1 + effort), 6_000),
-                deadline,
-                lambda: diverging(self.plan, self.meter, self.search.rng),
-            )
+            work = _FAMILIES[effort]
+            found = self._within(work, deadline, lambda: diverging(self.plan, self.meter, self.search.rng))
         self.confirmer.inside |= found is not None
         return found
 
@@ -87,9 +91,7 @@ class Explorer:
             return False
 
         if not self.confirmer.inside and self.readable:
-            work = (_WORK[0], 2 * _WORK[1], _WORK[2] // 3)[effort] + _WORK_FOR_A_HYPOTHESIS * len(
-                self.plan.hypotheses
-            ) ** 2
+            work = _SATISFYING[effort] + _WORK_FOR_A_HYPOTHESIS * len(self.plan.hypotheses) ** 2
             self.confirmer.inside = bool(self._within(work, deadline, find))
         return self.confirmer.inside
 
@@ -116,6 +118,8 @@ class Explorer:
             return f"it seemed to fail at some random points, but none could be certified; it held at {held}"
         if not held:
             return "no point was found at which the hypotheses hold and the statement has a value"
+        if not self.plan.claim.variables and "forall" not in self.plan.operators:
+            return "it seems to hold numerically"
         closest = "the sides were equal at some" if margin < 1e-200 else f"the smallest margin was {margin:.1g}"
         return f"held at {held} random point{'s' * (held > 1)}" + ("" if self._about_orders else f"; {closest}")
 

@@ -69,7 +69,7 @@ class Families:
     def draw(self, key: Key) -> Coordinate:
         rng, domain = self.rng, key[0]
         constant = key[1] in self.fixed or rng.random() < 0.35
-        if domain in ("natural", "integer") and not constant and not self.plan.operators & {"sum", "product", "forall"}:
+        if domain in ("natural", "integer") and not constant and not self.plan.operators & {"product", "forall"}:
             return rng.choice(self.whole) if domain == "natural" or rng.random() < 0.7 else -self.t
         if domain not in CONTINUOUS:
             return LEAST.get(domain, 0) + rng.randrange(2 if domain == "bit" else 4 if key[1].op == "var" else 3)

@@ -133,8 +133,21 @@ def enclose_series(ar: Arithmetic, function: Term, scope: Scope, first: int) -> 
     return enclose_sum(ar, function, scope, range(first, last + 1)) + tail
 
 
+def define_from(ar: Arithmetic, function: Term, scope: Scope, first: int) -> None:
+    """Evaluating the first terms, and bounding all the others, shows that each is defined."""
+    tails = Tails(ar.meter, max(first, 0) + 40)
+    as_function(tails, function, scope.converted(tails.constant))(tails.parameter(whole=True))
+    enclose_sum(ar, function, scope, range(first, tails.start))
+
+
 def _tail(ar: Arithmetic, function: Term, scope: Scope, start: int, term: Callable[..., Envelope]) -> arb:
     """`term` is given the arithmetic, T and the lambda as a function."""
-    tails = Tails(ar.meter, start)
-    f = as_function(tails, function, scope.converted(tails.constant))
-    return tails.integral_of(term(tails, tails.parameter(False), f))
+
+    def bound(tails: Tails) -> arb:
+        f = as_function(tails, function, scope.converted(tails.constant))
+        return tails.integral_of(term(tails, tails.parameter(False), f))
+
+    try:
+        return bound(Tails(ar.meter, start))
+    except Undecided:
+        return bound(Tails(ar.meter, start, from_above=True))

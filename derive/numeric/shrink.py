@@ -14,7 +14,11 @@ from derive.numeric.rationals import Rational, complexity, magnitude, rounded
 from derive.numeric.reals import ball_of
 
 _POSITIVE: list[Rational] = [1, 2, Fraction(1, 2), 3]
-_SIMPLE = {"positive": _POSITIVE, "nonnegative": [0, *_POSITIVE], "real": [0, 1, -1, 2, -2, Fraction(1, 2), 3, -3]}
+_SIMPLE: dict[str, list[Rational]] = {
+    "positive": _POSITIVE,
+    "nonnegative": [0, *_POSITIVE],
+    "real": [0, 1, -1, 2, -2, Fraction(1, 2), 3, -3],
+}
 
 
 def shrink(instance: Instance, test: Callable[[Point], Instance | None]) -> Instance:

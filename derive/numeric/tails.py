@@ -34,6 +34,13 @@ def _ends(ball: arb) -> tuple[Bound, Bound]:
     return fraction_of(ball.lower().fmpq()), fraction_of(ball.upper().fmpq())
 
 
+def _times(a: Bound, b: Bound) -> Bound:
+    """Python would round a tiny Fraction to 0.0 before it multiplies by infinity."""
+    if not a or not b:
+        return 0
+    return (inf if (a > 0) == (b > 0) else -inf) if inf in (abs(a), abs(b)) else a * b
+
+
 def _image(function: Callable[[arb], arb], low: Bound, high: Bound, least: Bound) -> tuple[Bound, Bound]:
     """Of an interval under a function that increases from `least` to infinity."""
     return least if low == -inf else _ends(function(_ball(low)))[0], inf if high == inf else _ends(
@@ -73,7 +80,7 @@ class Envelope:
 
     def __mul__(self, other: Envelope) -> Envelope:
         self.tails.meter.spend(60)
-        corners = [a * b if a and b else 0 for a in (self.low, self.high) for b in (other.low, other.high)]
+        corners = [_times(a, b) for a in (self.low, self.high) for b in (other.low, other.high)]
         scale = self.scale[0] + other.scale[0], self.scale[1] + other.scale[1]
         return Envelope(self.tails, min(corners), max(corners), scale).marked(self.whole and other.whole)
 
@@ -87,8 +94,9 @@ class Envelope:
 class Tails(Arithmetic):
     rigorous = True
 
-    def __init__(self, meter: Meter, start: int) -> None:
-        self.start = start
+    def __init__(self, meter: Meter, start: int, from_above: bool = False) -> None:
+        """An exponential whose rate is not exact is bounded on one side only: from below, unless `from_above`."""
+        self.start, self.from_above = start, from_above
         super().__init__(meter)
 
     def parameter(self, whole: bool) -> Envelope:
@@ -141,7 +149,10 @@ class Tails(Arithmetic):
         if not least >= 8:
             raise Undecided
         rate = _ends(_ball(least).log() - 1)[0]
-        return Envelope(self, 1, inf) * self.elementary("exp", x * self.lift(rate))
+        slope = x.within((0, 1))[0]
+        if not slope > 0:
+            raise Undecided
+        return Envelope(self, 1, inf, (slope * rate, 0))
 
     def elementary(self, name: str, x: Envelope) -> Number:
         if name == "sqrt":
@@ -153,8 +164,10 @@ class Tails(Arithmetic):
         if name == "exp":
             low, high = x.within((0, 1))
             if x.scale >= (0, 1) and (high < 0 or low > 0):
-                least, most = (1, 1) if low == high else (0, 1) if high < 0 else (1, inf)
-                return Envelope(self, least, most, (high if high < 0 else low, 0))
+                if low == high:
+                    return Envelope(self, 1, 1, (low, 0))
+                above = high < 0 or (self.from_above and high < inf)
+                return Envelope(self, 0, 1, (high, 0)) if above else Envelope(self, 1, inf, (low, 0))
             return Envelope(self, *_image(arb.exp, *x.within((0, 0)), 0))
         if name in ("sinh", "cosh"):
             up, down = self.elementary("exp", x), self.elementary("exp", -x)
@@ -168,7 +181,7 @@ class Tails(Arithmetic):
             raise Undefined if x.low > 0 or x.high < 0 else Undecided
         excess = Fraction(-power - 1 if not rate and power < -1 else 1)
         low, high = x.within((0, -1 - excess))
-        if high - low == inf:
+        if inf in (high, -low):
             raise Undecided
         hull = arb(0).union(_ball(low)).union(_ball(high))
         return hull * arb(self.start) ** -_ball(excess) / _ball(excess)

@@ -1,18 +1,25 @@
 """The certifying arithmetic knows exact ties, and never guesses a sign."""
 
+from contextlib import suppress
 from fractions import Fraction
+from math import inf
+from random import Random
 
 import mpmath
 import pytest
+from flint import arb
+from formulas import formula
 from hypothesis import given
 from hypothesis import strategies as st
 
-from derive.numeric.arithmetic import Meter, Undecided, Undefined
+from derive.numeric.arithmetic import NO_VALUE, UNSURE, Meter, Undecided, Undefined
 from derive.numeric.certain import Certain
 from derive.numeric.evaluate import margin_of, value_of
 from derive.numeric.reals import ball_of
 from derive.numeric.scope import Scope
+from derive.numeric.tails import Tails
 from derive.readers.text import read_text
+from derive.terms import variable
 
 
 def holds(text, bits=1024):
@@ -73,13 +80,15 @@ def test_what_it_cannot_tell_stays_undecided(text):
         ("Sum(1/k**2, (k, 1, oo))", "pi**2/6"),
         ("Sum((-1)**k/k**2, (k, 1, oo))", "-pi**2/12"),
         ("Sum(k*(99/100)**k, (k, 0, oo))", "9900"),
+        ("Sum((-17)**k/factorial(k), (k, 0, oo))", "exp(-17)"),
         ("Sum((-3)**k/factorial(k), (k, 0, oo))", "exp(-3)"),
     ],
 )
 def test_a_tail_is_enclosed(text, value):
     assert holds(f"Abs({text} - ({value})) < 1/1000", 128)
-    with pytest.raises(Undecided):
-        holds(f"{text} == {value}", 128)
+    for bits in (128, 2048):
+        with pytest.raises(Undecided):
+            holds(f"{text} == {value}", bits)
 
 
 @pytest.mark.parametrize("text", ["Sum(1/k, (k, 1, oo))", "Integral(1/t, (t, 0, 1))", "Sum(2**k, (k, 0, oo))"])
@@ -99,3 +108,34 @@ def test_balls_enclose_what_mpmath_computes(x, y):
         )
         error = abs(ball - ball_of(ar.lift(Fraction(str(expected)))))
     assert error < 1e-20
+
+
+GROWTH = {
+    "N": "t|t|(1/t)|1|17|(1/3)|pi|(N + N)|(N - N)|(N*N)|(N/N)|(N)**2|(N)**(-3/2)|17**t|(-2)**t|(1/3)**t|factorial(t)"
+    "|sqrt(N)|Abs(N)|exp(-t*N)|exp(N/t)|log(N)|sin(N)|atan(N)|cosh(t)|Max(N, N)"
+}
+
+
+def check_envelopes(seed, count):
+    rng, t, checked = Random(seed), variable("t"), 0
+    for _ in range(count):
+        term = read_text(formula(rng, GROWTH, "N", 4), {"t": t})
+        tails = Tails(Meter(), rng.choice((8, 40, 4000)), rng.random() < 0.5)
+        with (ar := Certain(Meter(), 256)).active(), suppress(*NO_VALUE):
+            envelope = value_of(tails, term)(Scope().bind(t, tails.parameter(whole=True)))
+            rate, power = (ball_of(ar.lift(x)) for x in envelope.scale)
+            for k in (tails.start, tails.start + 1, 4 * tails.start):
+                with suppress(*UNSURE):
+                    try:
+                        value = ball_of(value_of(ar, term)(Scope().bind(t, ar.lift(k))))
+                    except Undefined:
+                        pytest.fail(f"{term} is bounded, but undefined at {k}")
+                    ratio = value / (rate * k + power * arb(k).log()).exp()
+                    assert envelope.low == -inf or not ratio < ball_of(ar.lift(envelope.low)), (term, k)
+                    assert envelope.high == inf or not ratio > ball_of(ar.lift(envelope.high)), (term, k)
+                    checked += 1
+    return checked
+
+
+def test_an_envelope_holds_from_its_start_on():
+    assert check_envelopes(0, 300) > 300
