@@ -104,3 +104,19 @@ def test_a_clash_of_guesses_is_no_shape_error():
     with pytest.raises(InputError, match="guessing that x is vector") as refusal:
         readings(node, Scope().infer([node]))
     assert not isinstance(refusal.value, ShapeError)
+
+
+def test_an_expectation_reaches_over_a_sum():
+    node = parse(r"\mathbb{E} \frac1n \sum_{i=1}^n X_i")
+    assert readings(node, Scope().infer([node]))[0].term.op == "expect"
+
+
+def test_a_sum_over_values_does_not_take_them_to_be_whole():
+    node = parse(r"\sum_x x^2")
+    [reading] = readings(node, Scope().infer([node]))
+    assert reading.term.args[0].args[1].args[0].op == "opaque"
+
+
+def test_modes_of_convergence_differ():
+    signs = [link.sign for link in split(r"X \overset{d}{\to} Y \xrightarrow{p} Z \to W")]
+    assert len(set(signs)) == 3

@@ -4,11 +4,12 @@ A sum over a set runs over the places 1 to |S| of an unknown list of its element
 no more is assumed. A sum with no limits runs from 1 to an unknown count, which all sums over that letter share.
 """
 
+import re
 from collections.abc import Sequence
 
 from derive.readers.latex.products import Row, Value, as_term, columns
 from derive.readers.latex.symbols import Symbols, abstracted, closed, shaped_like
-from derive.readers.latex.syntax import NOTHING, Node, Range, bound_by, is_dots, is_plain, key, shape
+from derive.readers.latex.syntax import NOTHING, Node, Range, bound_by, family, is_dots, is_plain, key, shape
 from derive.terms import (
     ONE,
     OO,
@@ -60,7 +61,12 @@ def _summed(reader: Symbols, op: str, values: Range, above: Node, body: Node) ->
         members = reader.term(values.condition.args[1]) if values.condition else None
         if members is not None:
             meaning = shaped_like(reader.new_variable(name), opaque("#1_{(#2)}", [members, counter]))
-        if members is None or (members.op == "var" and members not in reader.bound.values()):
+        elif not re.fullmatch(r"([i-nr-t]|\\ell|\\tau)'*", key(name)):
+            # Only the usual letters count. Any other runs over values that need not be whole numbers.
+            meaning = shaped_like(reader.new_variable(name), opaque(f"{{{key(name)}}}_{{(#1)}}", [counter]))
+        if members is None and reader.depends(name):
+            low, high = ONE, opaque(f"N_{{{name.text}}}(#1)", [reader.term(place) for place in family(name)[1]])
+        elif members is None or (members.op == "var" and members not in reader.bound.values()):
             low, high = ONE, variable(f"N_{{{key(name)}}}" if members is None else f"|{members.name}|", "natural")
             reader.inferred[high.name] = "natural"
         else:

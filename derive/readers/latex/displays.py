@@ -137,7 +137,7 @@ def _with_named_words(row: list[Token], before: str) -> list[Token]:
     terms = {
         text
         for left, text, right in zip(texts, texts[1:], texts[2:], strict=False)
-        if re.fullmatch(r"\\text\{[A-Za-z][A-Za-z0-9 .-]*\}", text)
+        if re.fullmatch(r"\\text\{(\\# ?)?[A-Za-z][A-Za-z0-9 .-]*\}", text)
         and (left in _JOINING or (left in ("", "{", "(") and right in (*_JOINING, "_", "^", "}", ")")))
         and text not in (r"\text{true}", r"\text{false}")
     }

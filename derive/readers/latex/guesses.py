@@ -61,6 +61,13 @@ def is_shapeless(node: Node) -> bool:
     )
 
 
+def table_sort(template: str) -> str | None:
+    """A table with rows and columns is a matrix, and any other a vector. A list of cases is no table."""
+    if not template.startswith(r"\begin") or "cases" in template:
+        return None
+    return "matrix" if "&" in template and "\\\\" in template else "vector"
+
+
 def guess_key(name: Node, guesses: Guesses) -> str:
     return family(name)[0] if is_member(name, guesses) else key(name)
 

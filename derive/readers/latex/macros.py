@@ -162,7 +162,7 @@ _USUAL = {
     r"\Tr": _macro(r"\operatorname{Tr}"),
     r"\tr": _macro(r"\operatorname{Tr}"),
     r"\dd": _macro(r"\mathrm{d}"),
-    **{"\\" + letter: _macro(rf"\mathbb{{{letter}}}") for letter in "RNZ"},
+    **{"\\" + letter: _macro(rf"\mathbb{{{letter}}}") for letter in "ERNZ"},
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from derive.readers.latex import binders, operators, statements
 from derive.readers.latex import vocabulary as known
-from derive.readers.latex.guesses import is_shapeless
+from derive.readers.latex.guesses import is_shapeless, table_sort
 from derive.readers.latex.products import Row, Value, as_term, columns, linear, multiply, transposed
 from derive.readers.latex.symbols import Symbols, closed, shaped_like
 from derive.readers.latex.syntax import NOTHING, TRANSPOSES, Node, is_dots, items, key, shape, slots
@@ -100,8 +100,8 @@ class Reader(Symbols):
         extremum = {r"#1 \wedge #2": "min", r"#1 \vee #2": "max"}.get(template)
         if extremum and all(term.sort == terms[0].sort for term in terms) and terms[0].sort in ("number", "truth"):
             return make(extremum if terms[0].sort == "number" else "and" if extremum == "min" else "or", *terms)
-        if template.startswith(r"\begin") and "cases" not in template:
-            return self.shaped(template, terms, "matrix" if "&" in template and "\\\\" in template else "vector")
+        if sort := table_sort(template):
+            return self.shaped(template, terms, sort)
         if template.startswith(tuple(known.ACCENTS)):
             terms = closed(terms)
         like = next((term for term in terms if term.sort in ("vector", "matrix") and "cases" not in template), ONE)

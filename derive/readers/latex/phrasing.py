@@ -310,7 +310,13 @@ class Phraser:
         factors = [self.factor(parts)]
 
         def more() -> bool:
-            return bool(parts) and parts[0].kind not in ("sign", "operator", "integral")
+            """A function ends at the next function, and an average or a trace at the next of its kind."""
+            if not parts or parts[0].kind != "operator":
+                return bool(parts) and parts[0].kind != "sign"
+            inner = (
+                known.BIG_OPERATORS if name in known.FUNCTIONS else {*known.BIG_OPERATORS, *known.FUNCTIONS, r"\nabla"}
+            )
+            return parts[0].text in inner
 
         while coefficient and more() and parts[0].kind == "name":
             factors.append(self.factor(parts))
@@ -321,7 +327,8 @@ class Phraser:
                 return _product(factors)
             while more():
                 factors.append(self.factor(parts))
-        slash = name in known.FUNCTIONS and parts[1:] and parts[0].text == "/" and parts[1].kind != "operator"
+        loose = name in known.FUNCTIONS or name == known.EXPECTATION
+        slash = loose and parts[1:] and parts[0].text == "/" and parts[1].kind != "operator"
         if slash and self.choose("slash " + question, [f"{name} ends at the slash", f"{name} applies to the quotient"]):
             parts.pop(0)
             return over("frac", [_product(factors), self.factor(parts)])

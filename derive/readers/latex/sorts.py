@@ -15,6 +15,7 @@ from derive.readers.latex.guesses import (
     is_iteration,
     is_shapeless,
     letter_of,
+    table_sort,
 )
 from derive.readers.latex.scope import Abbreviation, Scope
 from derive.readers.latex.syntax import (
@@ -77,7 +78,7 @@ class Sorts:
             return self.structure(node, want)
         elementwise = node.kind == "opaque" and re.search(r"\\(odot|circ|oslash|pm|mp)\b", node.text)
         sort = self.alike(node.args, want) if elementwise else self.structure(node, want)
-        return self.settle(shape(node), sort or want)
+        return self.settle(shape(node), sort or want or (table_sort(node.text) if node.kind == "opaque" else None))
 
     def structure(self, node: Node, want: str | None) -> str | None:
         match node.kind, node.args:
