@@ -69,6 +69,8 @@ def test_verdicts(text, expected):
     "text",
     [
         r"Then \[ x^2 \le x . \]",
+        r"Then \[ \log 2 = 0.693 . \]",
+        r"Then \[ \int_{-1}^1 h(x) \, dx = 0 . \]",
         r"Then \[ \sqrt{a^2} + b = a + b . \]",
         r"Then \[ \eta - \frac{L \eta^2}{2} \ge \frac{\eta}{2} . \]",
         r"Then \[ \|u + v\|^2 = \|u\|^2 + \|v\|^2 . \]",
@@ -153,8 +155,17 @@ def test_a_case_that_is_over_proves_nothing():
     ],
 )
 def test_what_the_sides_share_is_cancelled(true, false):
-    assert verdicts(rf"Then \[ {true} \]") == "proved"
+    assert verdicts(rf"Then \[ {true} \]") == ("conditional" if "int" in true else "proved")
     assert verdicts(rf"Then \[ {false} \]") == "open"
+
+
+def test_series_are_linear_and_do_not_commute():
+    assert (
+        verdicts(r"\[ \sum_{k=0}^\infty (a_k + b_k) = \sum_{k=0}^\infty a_k + \sum_{k=0}^\infty b_k \]")
+        == "conditional"
+    )
+    swapped = r"\[ \sum_{k=0}^\infty \sum_{j=0}^\infty a_{j,k} = \sum_{j=0}^\infty \sum_{k=0}^\infty a_{j,k} \]"
+    assert verdicts(swapped) in ("open", "unknown")
 
 
 def test_a_bad_comment_is_reported_and_raises_no_flag():

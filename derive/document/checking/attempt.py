@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derive.document.checking.cancel import cancelled, peelings
 from derive.document.checking.facts import Fact
-from derive.document.checking.functionals import as_finite_sums, with_constants_outside
+from derive.document.checking.functionals import EXISTENCE, as_finite_sums, truncated, with_constants_outside
 from derive.document.checking.premises import (
     at_bound_points,
     for_every_index,
@@ -19,7 +19,7 @@ from derive.document.checking.premises import (
     symbols,
     written_out,
 )
-from derive.document.checking.trials import Trial, Trials
+from derive.document.checking.trials import Trial, Trials, is_opaque
 from derive.terms import TRUE, Claim, Term, join, literal, make
 from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options, Verdict
@@ -42,6 +42,8 @@ class Goal(NamedTuple):
     """The definitions that were written into the statement."""
     modelled: bool = False
     """Whether its opaque operators were rewritten, which serves to prove it and for nothing else."""
+    conditions: tuple[Term, ...] = ()
+    """What the rewriting takes for granted."""
 
 
 class Attempts:
@@ -102,8 +104,11 @@ class Attempts:
         comments = select(statement, [fact for fact in facts if fact.origin == "assume" or is_range(fact.term)])
         if len(comments) > len(ranges):
             yield self._goal(statement, comments, [])
-        if (summed := as_finite_sums(with_constants_outside(statement))) is not statement:
-            yield self._goal(summed, ranges, [])._replace(modelled=True)
+        tidied = with_constants_outside(statement)
+        if (summed := as_finite_sums(truncated(tidied))) is not statement:
+            signs = [fact for fact in facts if is_range(fact.term)]
+            limits = (EXISTENCE,) if summed is not tidied else ()
+            yield self._goal(summed, select(statement, signs), [])._replace(modelled=True, conditions=limits)
         if self.trial(statement, plain.facts, 24).looks_true:
             return
         longer, unfolded = written_out(statement, facts)
@@ -128,6 +133,9 @@ class Attempts:
             proof, partial = self._whole(goal.statement, goal.facts, effort), False
         if proof and partial:
             proof = self._defined(goal, proof)
+        if proof and goal.conditions:
+            conditions = (*goal.conditions, *proof.result.conditions)
+            proof = proof._replace(result=proof.result._replace(verdict="conditional", conditions=conditions))
         return proof and proof._replace(used=[*goal.unfolded, *proof.used])
 
     def _defined(self, goal: Goal, proof: Proof) -> Proof:
@@ -151,7 +159,8 @@ class Attempts:
         rough = not effort and plain and statement.op == "eq" and all(map(_integrates, statement.args))
         if not (trial.looks_true or rough or (not trial.failed and (commented or plain))):
             return None
-        if self.failures >= _PATIENCE and not (commented or effort == 2):
+        series = any(part.op != "opaque" and is_opaque(part) for part in statement.walk())
+        if (self.failures >= _PATIENCE or (series and not rough)) and not (commented or effort == 2):
             return None
         if effort < 2:
             facts = self._needed(statement, facts, ranges)

@@ -6,8 +6,10 @@ integrals exist: they are limits of such sums. This is used for `=` and `<=` onl
 
 import re
 
-from derive.terms import ONE, InputError, Kind, Term, at, fresh, join, make, rebuild, variable
+from derive.terms import ONE, OO, InputError, Kind, Term, at, fresh, join, make, opaque, rebuild, variable
 
+EXISTENCE = opaque(r"\text{the sums and integrals exist}", [], "truth")
+_CONTINUOUS = ("eq", "le", "ge", "add", "neg", "mul", "div", "abs", "norm", "inner")
 _SUM = re.compile(r"\\sum_\{#1\}(\^\{#3\})? #2")
 _HOMOGENEOUS = re.compile(r"\\(sup|inf|max|min)_\{#1\} #2|\\mathbb\{E\}(_\{.*\})?\[#1\]")
 _INTEGRAL = re.compile(r"\\i+nt(?![a-z]).*#1 \\,\\mathrm\{d\}#2")
@@ -41,6 +43,19 @@ def as_finite_sums(statement: Term) -> Term:
         return visit(statement, ()) if statement.op in ("eq", "le", "ge") else statement
     except InputError:
         return statement
+
+
+def truncated(statement: Term) -> Term:
+    """Each series cut off at one and the same place. None may stand under a binder: limits do not commute."""
+    end = variable("N^{(0)}", "natural")
+
+    def visit(term: Term) -> Term:
+        if term.op == "sum" and term.args[2] is OO:
+            return make("sum", term.args[0], term.args[1], end)
+        return rebuild(term, [visit(arg) for arg in term.args]) if term.op in _CONTINUOUS else term
+
+    cut = visit(statement) if statement.op in ("eq", "le", "ge") else statement
+    return statement if OO in cut.walk() else cut
 
 
 def with_constants_outside(statement: Term) -> Term:

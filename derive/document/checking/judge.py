@@ -184,6 +184,9 @@ class _Step:
                 message = f"it is malformed: the index {index} is bound by a sum on the left, and free on the right"
                 return self.reported("suspect")._replace(message=message)
         for place, statement in enumerate(reading.term for reading in self.found):
+            # A name that may be a function is one, or else taking it for a factor would explain any slip.
+            if any(choice.endswith("is a factor") for choice in self.found[place].choices) and place:
+                continue
             if not (repaired := find_repair(self.attempts, statement, self.facts, len(self.chain) > 1)):
                 continue
             repair, proof = repaired

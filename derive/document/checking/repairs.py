@@ -60,8 +60,8 @@ def _changed(term: Term, site: str, symbols: list[Term]) -> Iterator[tuple[Term,
 
 def _site(parent: Term, place: int, site: str) -> str:
     """Where an argument stands: as a summand (add), as a factor (mul), as an index, or where it is left alone."""
-    if place and parent.op in ("index", "sum", "product"):
-        return "index"
+    if place and parent.op in ("index", "sum", "product", "integral"):
+        return "inside index" if parent.op == "integral" else "index"
     if site in ("index", "inside index"):
         return "inside index"
     if parent.op == "neg" or (parent.op == "pow" and not place):

@@ -10,7 +10,7 @@ from derive.readers.latex.syntax import is_dots, key
 
 _CONDITIONS = ("if", "where", "for all")
 _LOGIC = ("implies", "iff", "or")
-_QUALIFIED = re.compile(r"\b(if|for|when|where|on|unless|otherwise)\b")
+_QUALIFIED = re.compile(r"\b(if|for|when|where|on|unless|otherwise|mod)\b")
 
 
 def chain_of(link: Link, links: Sequence[Link]) -> list[Link]:
@@ -64,8 +64,11 @@ def is_given(link: Link, links: Sequence[Link], display: Display, earlier: froze
 
 
 def is_asserted(link: Link, links: Sequence[Link], display: Display) -> bool:
-    """Whether the author says outright that it is so."""
-    if any(map(_QUALIFIED.search, link.remarks)):
+    """Whether the author says outright that it is so. An equation with a decimal in it may be rounded."""
+    rounded = link.node and any(
+        part.kind == "number" and re.search(r"\.\d*[0-46-9]", part.text) for part in link.node.walk()
+    )
+    if (rounded and link.sign == "=") or any(map(_QUALIFIED.search, link.remarks)):
         return False
     if link is not chain_of(link, links)[0]:
         return display.role != "doubted"

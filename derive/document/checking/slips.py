@@ -71,8 +71,8 @@ def _is_telling(attempts: Attempts, repair: Repair, statement: Term, hypotheses:
     if any(part.op in ("call", "opaque", "grad") and repair.old in part.args for part in statement.walk()):
         return False  # The function may be even, periodic or homogeneous.
     rest = cancelled(statement)
-    if any(literal(side) is not None or side.op == "zero" for side in statement.args) and statement.op != "eq":
-        return False
+    if any(literal(side) is not None or side.op == "zero" for side in statement.args):
+        return False  # It is a condition or a bound, and no calculation.
     if statement.op == "eq":
         return bool(rest.free)
     if repair.change == "direction":
