@@ -10,6 +10,7 @@ from fractions import Fraction
 
 from derive.kernel.certificate import Apply, Lemma, Proof
 from derive.kernel.logic import both, for_all, implies
+from derive.kernel.rules.norms import NORMS
 from derive.kernel.rules.quantifiers import specialise
 from derive.kernel.signs import NONPOSITIVE, within
 from derive.kernel.value import UNIT, Value
@@ -36,7 +37,7 @@ def _instance(goal: Goal, general: Term, values: dict[Term, Term]) -> Lemma | No
 
 def _norms(term: Term) -> list[Term] | None:
     """The outermost norms in a term, or None if it has a vector or a binder outside them."""
-    if term.op == "norm":
+    if term.op in NORMS:
         return [term]
     if term.dims or term.op == "lambda":
         return None

@@ -8,7 +8,7 @@ from derive.kernel.certificate import Proof
 from derive.kernel.context import Doubt
 from derive.kernel.logic import for_all, is_comparison
 from derive.kernel.rules.sums import vanishing_terms
-from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, within
+from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
 from derive.kernel.sums import enter
 from derive.search import universals
 from derive.search.goal import Goal
@@ -23,18 +23,22 @@ def _doubts(goal: Goal) -> Iterator[Doubt]:
         yield from (doubt for doubt in doubts if doubt.binders[0][0] in own)
     # A total that is divided by, or stands under a logarithm, gets its sign from its terms.
     asked = {doubt.value.key for doubt in context.doubts.values() if not doubt.binders}
-    for total in totals.present(goal) if asked else ():
-        is_number = total.op in totals.TOTALS and not total.dims
-        if is_number and (value := context.value(total)).key in asked and context.sign(value) & NULL:
-            inner, point, body = enter(context, total)
+    for total in [total for total in totals.present(goal) if total.op in totals.TOTALS and not total.dims]:
+        inner, point, body = enter(context, total)
+        if (value := context.value(total)).key in asked and context.sign(value) & NULL:
             yield Doubt(inner.value(body), (POSITIVE, NONNEGATIVE), ((total, inner, point),))
+        for divisor, _ in inner.value(body).denominator.factors[1]:
+            if inner.sign(divisor) == NONZERO:
+                yield Doubt(divisor, (POSITIVE, NEGATIVE), ((total, inner, point),))
 
 
 def of_terms(goal: Goal) -> Proof | None:
     memory = goal.search.memory
-    if goal.formula.op == "forall" or not goal.context.doubts or memory.get("settling terms"):
+    if goal.formula.op == "forall" or memory.get("settling terms"):
         return None
     known = sum(fact.op == "forall" for fact in goal.context.facts)
+    if not known and not goal.context.doubts:
+        return None
     around, lemmas = memory.get("totals around", ()), []
     for doubt in [doubt for doubt in _doubts(goal) if doubt.binders[0][0] not in around][:12]:
         most = 60 + goal.search.left / (40 if doubt.enough == (NONNEGATIVE, NONPOSITIVE) else 8)

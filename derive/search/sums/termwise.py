@@ -21,6 +21,7 @@ from derive.kernel.rules.sums import termwise, total_of
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NULL, POSITIVE, within
 from derive.kernel.sums import linear_parts, opened
 from derive.kernel.value import NOUGHT, UNIT, Value, total
+from derive.search import logarithms
 from derive.search.goal import Goal
 from derive.search.sums import totals
 from derive.search.sums.totals import Ends
@@ -214,7 +215,10 @@ def under_logarithm(goal: Goal) -> Proof | None:
     if not goal.is_inequality or not (present := set(totals.present(goal))):
         return None
     for atom in goal.gap.atoms:
-        if (term := context.atoms[atom]).op == "log" and not present.isdisjoint(term.walk()):
+        term = context.atoms[atom]
+        if term.op == "exp" and term.args[0].op == "div" and not present.isdisjoint(term.walk()):
+            return logarithms.of_goal(goal)  # a geometric mean
+        if term.op == "log" and not present.isdisjoint(term.walk()):
             rest, *slopes = goal.gap.coefficients(atom)
             if len(slopes) == 1:
                 sign = context.sign(slopes[0] / goal.gap.denominator)
