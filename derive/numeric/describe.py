@@ -9,7 +9,7 @@ from derive.numeric.arithmetic import NO_VALUE, Arithmetic, Number, Value
 from derive.numeric.evaluate import COMPARISONS, extended, margin_of
 from derive.numeric.functions import Function
 from derive.numeric.instances import Atom, Instance, atoms
-from derive.numeric.kinds import WINDOW, Sequence
+from derive.numeric.kinds import CONTINUOUS, WINDOW, Key, Sequence
 from derive.numeric.reals import Real, ball_of, term_of
 from derive.numeric.scope import OUTCOME, WEIGHTS
 from derive.terms import DIMENSION, RANDOM_KINDS, Term, number, show, substitute
@@ -31,8 +31,24 @@ def describe(instance: Instance, fails: bool, write: Write | None = None) -> Cou
         values = [(v, _text(instance, v, write or exact_text)) for v in variables if _has_value(instance, v)]
         numbers = [v for v, _ in values if v.sort == "number" and v.kind.name != "random" and write is None]
         exact = [(v, term) for v in numbers if (term := _closed_form(instance[v])) is not None]
-    coordinates = tuple((key, instance.point[key]) for key in instance.seen)
-    return Counterexample(tuple(values), relation, sides, tuple(exact), coordinates=coordinates)
+        coordinates = {key: instance.point[key] for key in instance.seen}
+        for variable, _ in values if write is None else ():
+            coordinates |= _computed(variable, instance[variable]) if variable in instance.plan.inputs else {}
+    return Counterexample(tuple(values), relation, sides, tuple(exact), coordinates=tuple(coordinates.items()))
+
+
+def _computed(variable: Term, value: Value) -> dict[Key, float]:
+    """Coordinates for a value that a plan has computed, so that a plot through the point needs no such plan."""
+    kind = variable.kind.name
+    if kind in CONTINUOUS:
+        numbers: dict[Key, Number] = {(kind, variable): value}
+    elif kind == "vector":
+        numbers = {("real", variable, i): x for i, x in enumerate(value)}
+    elif kind in ("sequence", "nonnegative sequence"):
+        numbers = {("real" if kind == "sequence" else "nonnegative", variable, i): x for i, x in value.known.items()}
+    else:
+        return {}
+    return {key: float(ball_of(x)) for key, x in numbers.items()}
 
 
 def _has_value(instance: Instance, variable: Term) -> bool:

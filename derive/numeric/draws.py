@@ -95,8 +95,23 @@ def near(landmarks: Sequence[float]) -> Style:
 
 
 def diagonal(key: Key) -> float:
-    """Diagonal matrices commute, and have many equal eigenvalues."""
+    """Diagonal matrices commute, and have many equal eigenvalues. So has the covariance of a random axis."""
+    if key[1].sort == "vector" and type(key[2]) is tuple:
+        return key[2][0] == key[3]  # type: ignore[no-any-return]
     return key[1].sort != "matrix" or len(key) < 4 or key[2] == key[3]
+
+
+def one_row(key: Key) -> float:
+    return key[1].sort != "matrix" or key[2] == 0
+
+
+def straight(key: Key) -> float:
+    """Affine functions."""
+    return key[1].sort != "function" or key[2] not in ("curvature", "kink")
+
+
+def constant(key: Key) -> float:
+    return straight(key) and (key[1].sort != "function" or key[2] != "slope")
 
 
 def graded(rng: Random) -> Shape:
@@ -129,6 +144,8 @@ def draw_point(rng: Random, style: Style, size: int, reach: int, shape: Shape | 
             sized.append(key)
             return size if len(sized) == 1 or random() < 0.4 else 1 + int(random() * (size + 1))
         if domain == "outcomes":
+            if size > 5 and key[2] == 0:
+                return min(size, 24)
             return 2 + (size > 1 and random() < (0.5 if key[2] == 0 else 0.2)) + (size > 3 and key[2] == 0)
         if domain == "knots":
             return int(random() * 4)

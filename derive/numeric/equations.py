@@ -27,19 +27,18 @@ class Size(NamedTuple):
     degree: int
 
 
-def with_tight_recursions(claim: Claim) -> Claim | None:
-    """The claim with each bound on the next entry of a sequence met exactly. Its hypotheses imply the claim's."""
-
-    def tight(part: Term) -> Term:
-        if part.op != "forall" or len(part.args) < 3:
-            return part
-        bound, body = part.args[0].args
-        if body.op not in ("le", "ge") or not any(_recurs(*sides) for sides in (body.args, body.args[::-1])):
-            return part
-        return make("forall", make("lambda", bound, make("eq", *body.args)), *part.args[1:])
-
-    parts = [part for hypothesis in claim.hypotheses for part in conjuncts(hypothesis)]
-    return Claim(claim.statement, changed) if (changed := tuple(map(tight, parts))) != tuple(parts) else None
+def tight_forms(hypothesis: Term) -> tuple[Term, ...]:
+    """Hypotheses that imply a weak bound, and that a plan may be able to meet exactly; none if it has no such."""
+    op, args = hypothesis.op, hypothesis.args
+    if op in ("lipschitz", "smooth", "strongly_convex") and args[1].op == "var":
+        return make("eq", args[1], Term("best_constant", args[:1], (op,), "number", ())), hypothesis
+    if op in ("le", "ge") and all(side is not ZERO for side in args):
+        return (make("eq", *args),)
+    if op == "forall" and len(args) == 3:
+        bound, body = args[0].args
+        if body.op in ("le", "ge") and any(_recurs(*sides) for sides in (body.args, body.args[::-1])):
+            return (make("forall", make("lambda", bound, make("eq", *body.args)), *args[1:]),)
+    return ()
 
 
 def _recurs(side: Term, other: Term) -> bool:
@@ -138,6 +137,8 @@ def _degrees(term: Term, variable: Term) -> tuple[float, float]:
         return sum(lows), sum(highs)
     if term.op == "div" and lows[1] == highs[1] and (variable.kind.name in NUMBERS or not highs[1]):
         return lows[0] - lows[1], highs[0] - highs[1]
+    if term.op == "diff" and highs == (2, 0):
+        return 0, 1  # A guess, as for the centre of a square, whose slope is affine in it.
     linear_in_first = term.op in ("index", "call", "grad", "sum", "integral", "diff", "forall")
     return (lows[0], highs[0]) if linear_in_first and not any(lows[1:] + highs[1:]) else (-inf, inf)
 
@@ -145,6 +146,12 @@ def _degrees(term: Term, variable: Term) -> tuple[float, float]:
 def is_affine(equation: Term, variable: Term) -> bool:
     low, high = _degrees(equation, variable)
     return low >= 0 and high == 1
+
+
+def is_at_most_quadratic(term: Term, variable: Term) -> bool:
+    """A certificate may rest on this: it leaves out the operators whose degree is only guessed."""
+    low, high = _degrees(term, variable)
+    return low >= 0 and high <= 2 and not any(part.op in ("diff", "lambda") for part in term.walk())
 
 
 def quadratic(equation: Term, variable: Term) -> Term | None:

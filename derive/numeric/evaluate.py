@@ -294,6 +294,18 @@ def _msqrt(ar: Arithmetic, term: Term) -> Closure:
     return root
 
 
+def _best_constant(ar: Arithmetic, term: Term) -> Closure:
+    """An operator of the numeric side alone, with which a search makes Lipschitz(f, G) and its like tight."""
+    function = value_of(ar, term.args[0])
+
+    def best(scope: Scope) -> Number:
+        if (constant := function(scope).best_constant(ar, term.name)) is None:
+            raise Undecided
+        return constant
+
+    return best
+
+
 def _mean(ar: Arithmetic, scope: Scope, values: list[Value]) -> Value:
     ar.meter.spend(len(values) * 20 * ar.cost)
     return reduce(linear.add, map(linear.scale, scope[WEIGHTS], values))
@@ -352,6 +364,7 @@ _VALUES: dict[str, Callable[[Arithmetic, Term], Closure]] = {
     "opnorm": _applying(linear.opnorm),
     "lambda_min": _applying(lambda ar, a: linear.eigenvalues(ar, a)[0]),
     "lambda_max": _applying(lambda ar, a: linear.eigenvalues(ar, a)[-1]),
+    "best_constant": _best_constant,
     "call": _applying(lambda ar, f, x: f.value(ar, x)),
     "grad": _applying(lambda ar, f, x: f.gradient(ar, x)),
     "index": _applying(lambda ar, a, i: a.at(ar.count(i))),
@@ -459,7 +472,7 @@ def _relation(ar: Arithmetic, term: Term, lenient: bool) -> Margin:
         return lambda scope: min(_within_constant(ar, x := a(scope), y := b(scope)), _within_constant(ar, y, x))
     if op == "independent":
         return lambda scope: _independence(ar, scope, a, b)
-    return lambda scope: getattr(a(scope), op)(ar, b(scope)) or TIE
+    return lambda scope: a(scope).margin(ar, op, b(scope)) or TIE
 
 
 def _compare_extended(ar: Arithmetic, left: Term, right: Term, scope: Scope) -> float:

@@ -14,8 +14,8 @@ from derive.numeric.arithmetic import Exhausted, Meter
 from derive.numeric.certify import Certifier
 from derive.numeric.confirm import CERTIFYING, Confirmer
 from derive.numeric.crosscheck import CrossCheck, cross_check
-from derive.numeric.equations import orders_are_readable, with_tight_recursions
-from derive.numeric.feasible import planned, supplies
+from derive.numeric.equations import orders_are_readable
+from derive.numeric.feasible import extremal, planned, supplies
 from derive.numeric.instances import Instance, Point, Status
 from derive.numeric.search import Candidate, Search
 from derive.terms import Claim, Term
@@ -23,7 +23,7 @@ from derive.terms.counterexample import Counterexample
 
 Result = TypeVar("Result")
 
-_WORK = (1_000, 150_000, 6_000_000)
+_WORK = (1_000, 150_000, 5_000_000)
 """For each effort. A million is about a fifth of a second."""
 _FAMILIES = (6_000, 75_000, 2_000_000)
 _SATISFYING = (1_000, 300_000, 2_000_000)
@@ -53,9 +53,11 @@ class Explorer:
         """
         if not self.readable:
             return None
-        found = self._first(self.search.failing(effort), Status.FAILS, effort, deadline)
-        if found is None and effort and self._extremal is not None:
-            found = self._extremal.counterexample(effort, deadline)
+        found = None
+        if effort == 2 and not self._about_orders and (claim := extremal(self.plan)) is not None:
+            other = Explorer(claim, self.search.rng.getrandbits(32))
+            found = other._first(other.search.failing(effort), Status.FAILS, effort, deadline, _WORK[effort] // 3)
+        found = found or self._first(self.search.failing(effort), Status.FAILS, effort, deadline)
         if found is None and self._about_orders:
             from derive.numeric.families import diverging
 
@@ -124,12 +126,6 @@ class Explorer:
         return f"held at {held} random point{'s' * (held > 1)}" + ("" if self._about_orders else f"; {closest}")
 
     @cached_property
-    def _extremal(self) -> Explorer | None:
-        """No repair keeps a long recursion tight at every step, but a plan can run it."""
-        claim = with_tight_recursions(self.plan.claim)
-        return claim and Explorer(claim, self.search.rng.getrandbits(32))
-
-    @cached_property
     def _about_orders(self) -> bool:
         return any(term.op in ("lesssim", "asymp") for term in self.plan.claim.statement.walk())
 
@@ -141,16 +137,14 @@ class Explorer:
             return None
 
     def _first(
-        self, candidates: Iterator[Candidate], status: Status, effort: int, deadline: float
+        self, candidates: Iterator[Candidate], status: Status, effort: int, deadline: float, work: int = 0
     ) -> Counterexample | None:
         def find() -> Counterexample | None:
             return next(
                 filter(None, (self.confirmer.confirm(candidate, status, effort) for candidate in candidates)), None
             )
 
-        work = _WORK[effort] if effort or not self.search.glanced else _SECOND_LOOK
+        work = work or (_WORK[effort] if effort or not self.search.glanced else _SECOND_LOOK)
         if self._about_orders or "opaque" in self.plan.operators:
             work = min(work, _WORK[1] // 3)
-        elif effort and self._extremal is not None:
-            work //= 2
         return self._within(work + _WORK_FOR_A_HYPOTHESIS * len(self.plan.hypotheses), deadline, find)

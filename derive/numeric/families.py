@@ -148,7 +148,8 @@ def diverging(plan: Plan, meter: Meter, rng: Random) -> Counterexample | None:
         if (instance := families.failing(certain, variant, point)) is not None:
             meter.allow(float("inf"), float("inf"))
             found = describe(families.shrunk(certain, instance), True, lambda x: _text(x, families.t.name))
-            return found._replace(parameter=families.t.name)
+            # A plot is drawn by the claim's own plan.
+            return found._replace(parameter=families.t.name, coordinates=found.coordinates if variant is plan else ())
     return None
 
 

@@ -9,6 +9,7 @@ from math import inf
 from derive.numeric import draws
 from derive.numeric.arithmetic import NO_VALUE, Exhausted, Meter
 from derive.numeric.draws import draw_point
+from derive.numeric.equations import tight_forms
 from derive.numeric.evaluate import margin_of
 from derive.numeric.instances import Instance, Point
 from derive.numeric.kinds import CONTINUOUS
@@ -51,6 +52,22 @@ def _seems_implied(equation: Term, earlier: tuple[Term, ...]) -> bool:
             if held == 2:
                 return True
     return held > 0
+
+
+def extremal(plan: Plan) -> Claim | None:
+    """The claim with as many of its bounds met exactly as can be solved for. Its hypotheses imply the claim's.
+
+    Claims fail first there, and no repair keeps many bounds tight at once, or a long recursion at every step.
+    """
+    parts = [(part,) for part in plan.hypotheses]
+    best = None
+    for place, part in sorted(enumerate(plan.hypotheses[:12]), key=lambda pair: pair[1].op in ("le", "ge")):
+        if forms := tight_forms(part):
+            trial = [*parts[:place], forms, *parts[place + 1 :]]
+            claim = Claim(plan.claim.statement, sum(trial, ()))
+            if len(Plan(claim, implied=plan.implied).loose) <= len(plan.loose):
+                parts, best = trial, claim
+    return best
 
 
 def supplies(search: Search) -> Iterator[Iterator[Instance]]:

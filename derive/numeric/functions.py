@@ -76,25 +76,30 @@ class Function(NamedTuple):
         slopes = [profile.derivative(ar, x) for profile, x in zip(self.profiles, entries(point), strict=True)]
         return slopes if type(point) is list else slopes[0]
 
-    def lipschitz(self, ar: Arithmetic, constant: Number) -> float:
-        """The margin by which the function has this property; so too for the next two."""
+    def best_constant(self, ar: Arithmetic, op: str) -> Number | None:
+        """For `lipschitz`, `smooth` or `strongly_convex`; None if no constant will do."""
+        if op == "lipschitz":
+            return self._steepness(ar)
+        kinks = [ar.sign(knot.kink) for profile in self.profiles for knot in profile.knots]
+        curvatures = [q for profile in self.profiles for q in profile.curvatures()]
+        if op == "smooth":
+            return None if any(kinks) else reduce(ar.max, map(ar.abs, curvatures))
+        return None if -1 in kinks else reduce(ar.min, curvatures)
+
+    def margin(self, ar: Arithmetic, op: str, constant: Number) -> float:
+        best = self.best_constant(ar, op)
+        if best is None:
+            return -1.0
+        return ar.compare(constant, best) if op == "strongly_convex" else ar.compare(best, constant)
+
+    def _steepness(self, ar: Arithmetic) -> Number | None:
         steepest = []
         for profile in self.profiles:
             curvatures = profile.curvatures()
             if ar.compare(curvatures[0], ar.zero, True) or ar.compare(curvatures[-1], ar.zero, True):
-                return -1.0
+                return None
             slopes = [profile.slope]
             for knot in profile.knots:
                 slopes += [before := profile.derivative(ar, knot.place), before + knot.kink]
             steepest.append(reduce(ar.max, map(ar.abs, slopes)))
-        return ar.compare(linear.norm(ar, steepest), constant)
-
-    def smooth(self, ar: Arithmetic, constant: Number) -> float:
-        if any(ar.sign(knot.kink) for profile in self.profiles for knot in profile.knots):
-            return -1.0
-        return min([ar.compare(ar.abs(q), constant) for profile in self.profiles for q in profile.curvatures()])
-
-    def strongly_convex(self, ar: Arithmetic, constant: Number) -> float:
-        if any(ar.sign(knot.kink) < 0 for profile in self.profiles for knot in profile.knots):
-            return -1.0
-        return min([ar.compare(constant, q) for profile in self.profiles for q in profile.curvatures()])
+        return linear.norm(ar, steepest)

@@ -310,7 +310,7 @@ class Instance(Scope):
             return {key: self._checked(key[0], -ar.div(c, b))} if ar.compare(b, ar.zero, True) else {}
         vertex = -half * b / a
         spread = ar.sqrt(vertex * vertex - c / a)
-        lower = ar.sign(x - vertex) < 0 and (key[0] == "real" or ar.sign(vertex - spread) > 0)
+        lower = ar.sign(x - vertex) < 0 and (key[0] == "real" or ar.sign(vertex - spread) >= (key[0] == "positive"))
         return {key: self._checked(key[0], vertex - spread if lower else vertex + spread)}
 
     def _solution(self, variable: Term) -> dict[Key, Number]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import count, permutations, product, takewhile
+from itertools import count, islice, permutations, product, takewhile
+from math import pi
 from typing import TYPE_CHECKING
 
 from derive.numeric import draws
@@ -32,6 +33,9 @@ def integer_points(search: Search, effort: int) -> Iterator[Point]:
     if len(keys) > 1 and not looping:
         for ratio in _ratios(search, keys):
             yield drawn(ratio)
+    if keys and not looping and plan.operators & {"sin", "cos", "tan"}:
+        for turn in (pi, pi / 2):
+            yield from (drawn(dict.fromkeys(keys, p)) for p, _ in islice(convergents(turn), 13))
     grid = _grid(keys)
     while not keys:
         yield drawn({})

@@ -142,8 +142,10 @@ class Plan:
             return None
         # An equation between vectors or matrices wants an unknown of its own shape.
         misfits = sum(equation.op == "eq" and equation.args[0].dims != variable.dims for equation in shaped)
-        misfits += 2 * (variable.sort == "vector" and len(shaped) > 1)
-        return 2 * _SOLVED[kind] + 4 * len(equations) + 12 * misfits * (variable.sort != "function")
+        misfits = misfits * (variable.sort != "function") + 2 * (
+            variable.sort in ("vector", "function") and len(shaped) > 1
+        )
+        return 2 * _SOLVED[kind] + 4 * len(equations) + 12 * misfits
 
     def _run_forever(self) -> None:
         """No evaluation can check a recursion without end, so it has to be one that cannot go wrong."""

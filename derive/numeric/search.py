@@ -23,7 +23,7 @@ from derive.numeric.plan import Plan
 from derive.numeric.repair import Repair
 from derive.numeric.scope import Scope
 from derive.numeric.wide import Wide
-from derive.terms import INTEGER_KINDS, Term, make
+from derive.terms import INTEGER_KINDS, OO, Term, make
 
 # The style and the size of the first points.
 _GLANCES: tuple[tuple[Style, int], ...] = (
@@ -55,6 +55,16 @@ class Search:
     @cached_property
     def wide(self) -> Arithmetic:
         return self.floats if self.plan.operators & _BEYOND_WIDE else Wide(self.meter, 400)
+
+    @cached_property
+    def improper(self) -> bool:
+        """Floats cannot follow a tail that decays slowly."""
+        return any(term.op in ("integral", "sum") and OO in term.walk() for term in self.plan.terms)
+
+    @cached_property
+    def shapes(self) -> list[draws.Shape | None]:
+        functions = any(term.sort == "function" for term in self.plan.terms)
+        return [None] * 5 + [draws.diagonal, *([draws.straight, draws.constant] if functions else [])]
 
     @cached_property
     def failures(self) -> list[Way]:
@@ -99,6 +109,8 @@ class Search:
         methods = [self._sampling(), self._steering(), self._projecting(), self._descending(effort), self._far(effort)]
         if self.plan.conditions:
             methods.append(self._trying(self._tightened()))
+        if self.plan.loose:
+            methods.append(self._sifting())
         whole = [variable.kind.name in ("integer", "natural") for variable in self.plan.claim.variables]
         if any(whole):
             from derive.numeric.integers import integer_points
@@ -116,7 +128,7 @@ class Search:
         rng, styles = self.rng, self.styles
         size = rng.choice((1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 4, 5))
         style, reach = rng.choice(styles[:7] if mild else styles), rng.choice((2, 3, 3, 4, 6, 12))
-        return draw_point(rng, style, size, reach, draws.diagonal if rng.random() < 0.2 else None)
+        return draw_point(rng, style, size, reach, rng.choice(self.shapes))
 
     def settle(self, point: Point, way: Way = (), effort: int = 1, tightness: float = 0.5) -> Instance | None:
         """Make the point satisfy the hypotheses, and the goals."""
@@ -154,6 +166,8 @@ class Search:
         huge = effort and any(type(x) is int and abs(x) > 10**6 for x in point.values())
         if status is Status.FAILS and (costly or not effort):
             yield Candidate(self.floats, point, way or self.failures[0], True)
+        elif effort and self.improper and self.rng.random() < 0.3:
+            yield Candidate(self.floats, point, (), False)
         elif effort and not costly and (status in (None, Status.FAILS) or 0 < margin <= TIE or huge):
             # Floats may be wrong, or unable to tell: look closer, and now and then exactly.
             with self.wide.active():
@@ -178,6 +192,14 @@ class Search:
             if self.settle(point := self.draw(mild=True), effort=0) is not None:
                 self.repair.tighten(point)
             yield point
+
+    def _sifting(self) -> Iterator[Candidate | None]:
+        """Small integers often solve outright the equations that Newton's method only creeps towards."""
+        while True:
+            point = draw_point(self.rng, self.rng.choice((draws.signs, draws.small)), self.rng.choice((1, 2, 2, 3)), 3)
+            if (instance := self.repair.settle(point, (), 0, 0.0)) is not None:
+                yield from self._candidates(instance, (), 1)
+            yield None
 
     def _steering(self) -> Iterator[Candidate | None]:
         while True:
@@ -215,15 +237,17 @@ class Search:
         sized = any(variable.kind.name in INTEGER_KINDS for variable in plan.claim.variables)
         numbers = [(v.kind.name, v) for v in plan.claim.variables if v.kind.name in CONTINUOUS]
         towers = numbers if "log" in plan.operators and self.wide is not self.floats else []
+        shape: draws.Shape | None
         largest = ((12, 36) if matrices else (24, 400))[effort - 1]
         for size in (size for size in (4, 7, 12, 22, 36, 110, 400) if sized and size <= largest):
-            yield from self._sample(draw_point(rng, draws.ones, size, size, draws.diagonal), 0)
+            for shape in (draws.diagonal, draws.one_row)[: 1 + matrices]:
+                yield from self._sample(draw_point(rng, draws.ones, size, size, shape), 0)
             yield None
         while True:
             if sized and rng.random() < 0.8:
                 size = int(3 * (largest / 3) ** rng.random() ** 2)
                 style = rng.choice((draws.ones, draws.ones, draws.ones, draws.alike, draws.signs, draws.generic))
-                shape = rng.choice((None, draws.diagonal, draws.diagonal if matrices else draws.graded(rng)))
+                shape = rng.choice((None, draws.diagonal, draws.one_row if matrices else draws.graded(rng)))
                 yield from self._sample(draw_point(rng, style, size, size, shape), 0)
             elif not plan.loose:
                 point = draw_point(rng, draws.astronomic, rng.choice((1, 2)), 3)

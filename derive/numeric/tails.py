@@ -29,7 +29,7 @@ def _ball(x: Fraction | int) -> arb:
 def _ends(ball: arb) -> tuple[Bound, Bound]:
     if not abs(ball) < arb(2) ** 4000:
         raise Undecided
-    if abs(ball) < arb(2) ** -4000:
+    if abs(ball) < arb(2) ** -4000 and not ball.is_zero():
         return Fraction(0 if ball >= 0 else -1, 2**4000), Fraction(1, 2**4000)
     return fraction_of(ball.lower().fmpq()), fraction_of(ball.upper().fmpq())
 
@@ -183,5 +183,7 @@ class Tails(Arithmetic):
         low, high = x.within((0, -1 - excess))
         if inf in (high, -low):
             raise Undecided
-        hull = arb(0).union(_ball(low)).union(_ball(high))
+        # A sum lies between the integrals from the start and from the next integer.
+        share = (arb(self.start) / (self.start + 1)) ** _ball(excess)
+        hull = _ball(low).union(_ball(high)) * share.union(arb(1))
         return hull * arb(self.start) ** -_ball(excess) / _ball(excess)

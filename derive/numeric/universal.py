@@ -12,11 +12,13 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly
 
+from derive.numeric import linear
 from derive.numeric.arithmetic import Arithmetic, Number, Undecided, Undefined
-from derive.numeric.evaluate import is_random, margin_of, value_of
+from derive.numeric.equations import is_at_most_quadratic
+from derive.numeric.evaluate import as_function, is_random, margin_of, value_of
 from derive.numeric.reals import Real, real_roots
 from derive.numeric.scope import Scope
-from derive.terms import Term, literal
+from derive.terms import Term, join, literal, make
 
 _MOST_PIECES = 60
 _HIGHEST_DEGREE = 40
@@ -108,7 +110,7 @@ def holds_everywhere(ar: Arithmetic, function: Term, scope: Scope) -> bool:
     if kind in ("integer", "natural") and _only_indexes_settled(function, scope):
         return True
     if kind == "vector" and len(scope[bound]) > 1:
-        holds = _least_along_axes(ar, function, scope)
+        holds = _is_nonnegative_quadratic(ar, function, scope) or _least_along_axes(ar, function, scope)
     elif kind == "vector" or (bound.sort == "number" and kind != "random"):
 
         def test(arithmetic: Arithmetic, outer: Scope, x: Number) -> bool:
@@ -143,6 +145,33 @@ def _on_line(ar: Arithmetic, scope: Scope, test: Callable[[Arithmetic, Scope, Nu
         if not good:
             break
     return False
+
+
+def _is_nonnegative_quadratic(ar: Arithmetic, function: Term, scope: Scope) -> bool:
+    """A quadratic is known from its values at few points, and is nowhere negative if its bordered matrix is psd."""
+    bound, body = function.args
+    if body.op not in ("le", "ge") or is_random(body):
+        return False
+    sides = list(body.args if body.op == "le" else body.args[::-1])
+    size = len(scope[bound])
+    factors = [[x for x in (side.args if side.op == "mul" else [side]) if bound in x.free] for side in sides]
+    if all(len(varying) == 1 and varying[0].op == "norm" for varying in factors):
+        # Multiples of norms compare as their squares do, if the larger is not negative.
+        others = [x for x in (sides[1].args if sides[1].op == "mul" else []) if bound not in x.free]
+        if any(ar.sign(value_of(ar, x)(scope)) < 0 for x in others):
+            return False
+        sides = [join("mul", [x**2 for x in (side.args if side.op == "mul" else [side])]) for side in sides]
+    gap = sides[1] - sides[0]
+    if not is_at_most_quadratic(gap, bound):
+        return False
+    at, axes, half = as_function(ar, make("lambda", bound, gap), scope), linear.identity(ar, size), fmpq(1, 2)
+    middle, up, down = at([ar.zero] * size), list(map(at, axes)), [at(linear.scale(-ar.one, e)) for e in axes]
+    slopes = [(a - b) * half * half for a, b in zip(up, down, strict=True)]
+    rows = [
+        [slopes[i], *((at(linear.add(axes[i], axes[j])) - up[i] - up[j] + middle) * half for j in range(size))]
+        for i in range(size)
+    ]
+    return linear.loewner(ar, linear.filled(ar.zero, [size + 1] * 2), [[middle, *slopes], *rows]) >= 0
 
 
 def _least_along_axes(ar: Arithmetic, function: Term, scope: Scope) -> bool:

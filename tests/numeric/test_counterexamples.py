@@ -29,10 +29,13 @@ FALSE = {
     "a large projection": "P:projection | | trace(P) <= 6",
     "the Loewner order": "A,B:psd | Loewner(A, B) | Loewner(A @ A, B @ B)",
     "a matrix equation": "A:matrix | A @ A == A | opnorm(A) <= 1",
+    "a nilpotent matrix": "A:matrix | A @ A == 0 | A == 0",
     "a rectangle": "X:matrix[n,d] | | lambda_min(X.T @ X) == lambda_min(X @ X.T)",
     "a minimiser": "f:convex x,w,z:vector L:positive | Smooth(f, L); ForAll(f(w) <= f(z), z) "
     "| f(x) - f(w) <= norm(grad(f, x))**2/(2*L)",
     "all vectors": "g,z:vector c:nonnegative | ForAll(inner(g, z) <= c*norm(z, 1), z) | norm(g) <= c",
+    "a quadratic form": "A:matrix z:vector | ForAll(inner(z, A @ z) >= 0, z) | A == A.T",
+    "a bound on all norms": "A:matrix z:vector L:real | ForAll(norm(A @ z) <= L*norm(z), z) | fronorm(A) <= L",
     "all numbers": "a,b,c,t:real | ForAll(a*t**2 + b*t + c >= 0, t) | b**2 < 4*a*c",
     "all indices": "a:sequence t,n:natural | ForAll(a[t + 1] <= a[t], t) | a[n] <= a[n + 1]",
     "independence": "X,Y:random | Independent(X, Y) | Var(X - Y) == Var(X) - Var(Y)",
@@ -85,6 +88,8 @@ NOT_FALSE = [
     "n:natural | n >= 100 | lesssim(Sum(1/(k - 100)**2 + 1, (k, 1, n)), 1)",
     "x:real | | Abs(x + 1)**100000 >= -9**9**9**9",
     "u:vector[999999999] | | norm(u) >= 0",
+    "A:matrix z:vector L:real | ForAll(norm(A @ z) <= L*norm(z), z) | opnorm(A) <= L",
+    "A:symmetric z,b:vector | ForAll(inner(z, A @ z) + inner(b, z) + 1 >= 0, z) | Loewner(outer(b, b), 4*A)",
     "x:positive | | Not(lesssim(x, x**2))",
     "a,z:positive | ForAll(lesssim(z**2, z), z) | a < 0",
 ]
