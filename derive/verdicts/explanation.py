@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from itertools import islice
@@ -11,7 +12,7 @@ from derive.kernel.checker import at_point, suppose_others
 from derive.kernel.context import Context
 from derive.kernel.logic import RESERVED, instance, is_comparison, negate
 from derive.search.prover import Checked, Prover
-from derive.terms import FALSE, ONE, Term, join, literal, make, opaque, rebuild, variable
+from derive.terms import FALSE, ONE, Kind, Term, fresh, join, literal, make, opaque, rebuild, substitute, variable
 from derive.terms.kinds import OUTCOME
 from derive.verdicts.combinations import MOST_TERMS, Combination, factored, is_square, nodes
 from derive.verdicts.wording import Line, listed
@@ -104,7 +105,22 @@ def lines(proofs: list[Checked]) -> tuple[Line, ...]:
         found += [("It is defined, since ", checked.goal, ":")] if place else []
         found += islice(_argue(checked.context, checked.goal, checked.proof, "  " * bool(place)), _MOST_LINES + 1)
     found[_MOST_LINES:] = [("(the rest of the proof is left out)",)] if len(found) > _MOST_LINES else []
-    return tuple(tuple(part if isinstance(part, str) else _tidied(readable(part)) for part in line) for line in found)
+    names = _witness_names([part for line in found for part in line if not isinstance(part, str)])
+    return tuple(
+        tuple(part if isinstance(part, str) else _tidied(readable(substitute(part, names))) for part in line)
+        for line in found
+    )
+
+
+def _witness_names(terms: list[Term]) -> dict[Term, Term]:
+    """A letter for each vector that attains a norm or an extreme, and for each eigenvalue."""
+    parts = dict.fromkeys(part for term in terms for part in term.walk())
+    taken, names = [part for part in parts if part.op == "var"], dict[Term, Term]()
+    for part in parts:
+        if part.op == "opaque" and re.fullmatch(RESERVED + r"(dual_\w+|\w+_(vector|eigenvalue))", part.name):
+            name, kind = ("v", Kind("vector", part.dims)) if part.dims else ("t", Kind("real"))
+            names[part] = fresh(name, kind, [*taken, *names.values()])
+    return names
 
 
 def _argue(context: Context, goal: Term, proof: c.Proof, indent: str) -> Iterator[Line]:

@@ -24,6 +24,7 @@ INSTANCES = [
     *((rules.weighted_cauchy_schwarz, "Loewner(H, S)", *pair) for pair in ("uv", "AB")),
     (rules.trace_of_product, "Loewner(H, S)", "Loewner(0, T)"),
     (rules.nonnegative_spectrum, "Loewner(A, S)"),
+    (rules.root_order, "Loewner(H, S + H)"),
     (rules.inverse_order, "Loewner(H, V)"),
     *((rules.projection_bound, matrix) for matrix in "AP"),
     *((rule, "A") for rule in (rules.stretch, rules.gram_eigenvalue)),

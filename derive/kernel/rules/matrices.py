@@ -179,6 +179,13 @@ def inverse_order(order: Term) -> Theorem:
 
 
 @rule
+def root_order(order: Term) -> Theorem:
+    """The root keeps the order of psd matrices."""
+    require(order.op == "loewner", "it is no statement of the Loewner order")
+    return given(order, psd(order.args[0]), loewner(*(make("msqrt", side) for side in order.args)))
+
+
+@rule
 def below_trace(matrix: Term) -> Theorem:
     """No eigenvalue of a psd matrix exceeds its trace."""
     return given(psd(matrix), loewner(matrix, make("trace", matrix) * unit(matrix)))

@@ -112,12 +112,14 @@ class _Forms:
 
     def single(self) -> Iterator[Lemma]:
         longest = max((len(word_of(self.goal, atom) or ()) for atom in self.present), default=0)
+        measured = gram.directions(self.goal, [norm.args[0] for norm in gram.stated(self.goal, "norm")])
         for order in self.orders:
             matrix = slack(order.formula)
             for z in [z for z in self.fitting(order) if self.is_word(z) or matrix.op != "identity"]:
                 new, value = self.strangers(form(matrix, z, z)), self.context.value(form(matrix, z, z))
                 bounding = not self.is_word(matrix) and len(new) < len(entries(self.goal, value))
-                allowed = bounding or (len(value) > 1 and self.is_word(z))
+                allowed = int(bounding or (len(value) > 1 and self.is_word(z)))
+                allowed += 2 * (bounding and order.proof is EVIDENT and z in measured)
                 if len(new) <= allowed and not any(_is_power(self.goal, atom, longest) for atom in new):
                     self.brought |= new
                     yield from_orders(rules.quadratic_form, [order], z)

@@ -40,7 +40,8 @@ def floor_of(goal: Goal, matrix: Term) -> Term | None:
         floor = None if scale is None or context.sign(scale) != POSITIVE else context.term(scale)
         if floor is not None and context.evident(rules.loewner(floor * unit, matrix)):
             return floor
-    return None
+    least = make("lambda_min", matrix)
+    return least if least in goal.written("lambda_min") and context.sign(context.value(least)) == POSITIVE else None
 
 
 def _inverted(goal: Goal, orders: list[Lemma]) -> Iterator[Lemma]:
@@ -74,6 +75,9 @@ def known_orders(goal: Goal) -> list[Lemma]:
     for term in goal.written("lambda_min", "lambda_max"):
         if context.evident(symmetric(term.args[0])):
             found.append(goal.instances(rules.rayleigh, term.args[0])[term.op == "lambda_max"])
+    roots = [term.args[0] for term in goal.written("msqrt")]
+    for fact in [fact for fact in context.facts if fact.op == "loewner" and set(fact.args) <= set(roots)]:
+        found += goal.instances(rules.root_order, fact)
     for term in goal.written("opnorm"):
         found += goal.instances(rules.stretch, term.args[0])
     for term in goal.written("trace"):

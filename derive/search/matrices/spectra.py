@@ -76,7 +76,7 @@ def _eigenvalue_bounds(goal: Goal, extreme: Term, companion: Term) -> Iterator[L
         pairs.append((companion.args[1] @ companion.args[0], companion.args[1] @ v))
     orders = [order for order in known_orders(goal) if extreme not in order.formula.walk()]
     orders += [Lemma(psd(companion), EVIDENT)] if goal.context.evident(psd(companion)) else []
-    for order, (matrix, z) in product(orders, pairs):
+    for order, (matrix, z) in product({order.formula: order for order in orders}.values(), pairs):
         if slack(order.formula).dims == matrix.dims and _is_affine(goal, slack(order.formula), matrix):
             yield from_orders(rules.quadratic_form, [order], z)
 
@@ -96,52 +96,49 @@ def extremal_vectors(goal: Goal) -> list[Term]:
     return [term for term in goal.written("opaque") if any(is_reserved(term, f"{op}_vector") for op in EXTREMES)]
 
 
-def extremes(goal: Goal) -> Proof | None:
+def _wanted(goal: Goal) -> list[Term]:
+    """The extremes that one vector would bound on the wrong side, those of the goal first."""
     context = goal.context
-    if not goal.is_numeric or not (atoms := [atom for atom in goal.atoms if context.atoms[atom].op in EXTREMES]):
-        return None
-    if any(
-        t.op in EXTREMES
-        for outer in goal.atom_terms("abs", "min", "max")
-        if context.atoms.number(outer) in goal.gap.atoms
-        for t in outer.walk()
-    ):
-        return None  # each case needs its own vector
-    if len(extremal_vectors(goal)) >= _MOST_NESTED:
-        return None
+    atoms = [atom for atom in goal.atoms if context.atoms[atom].op in EXTREMES]
+    if not atoms or len(extremal_vectors(goal)) >= _MOST_NESTED:
+        return []
+    branching = [term for term in map(context.atoms.__getitem__, goal.gap.atoms) if term.op in ("abs", "min", "max")]
+    if any(part.op in EXTREMES for term in branching for part in term.walk()):
+        return []  # each case needs its own vector
     known = [fact.value * side for fact in facts.known(goal) for side in ((1, -1) if fact.sign == NULL else (-1,))]
-    own = [atom for atom in atoms if _needs_witness(goal, atom, goal.gap)]
-    others = [atom for atom in atoms if atom not in own and any(_needs_witness(goal, atom, p) for p in known)]
-    others = others if own or others or goal.written("norm", "inner") else atoms  # any unit vector may do
-    for atom in [*sorted(own, key=lambda atom: -context.atoms[atom].depth), *others][:3]:
-        extreme = context.atoms[atom]
-        matrix = extreme.args[0]
-        square = transposed(matrix) @ matrix if extreme.op == "opnorm" else matrix
-        commuting = companions(goal, square)
-        if extreme.op == "opnorm" and len(companions(goal, matrix)) == 1 and len(context.linear(matrix)) > 1:
+    own = sorted(
+        [atom for atom in atoms if _needs_witness(goal, atom, goal.gap)], key=lambda a: -context.atoms[a].depth
+    )
+    found = own + [atom for atom in atoms if atom not in own and any(_needs_witness(goal, atom, p) for p in known)]
+    # With no vector in sight, any unit vector may do.
+    return [context.atoms[atom] for atom in (found if found or goal.written("norm", "inner") else atoms)]
+
+
+def extremes(goal: Goal) -> Proof | None:
+    for extreme in _wanted(goal)[:_MOST_NESTED] if goal.is_numeric else ():
+        matrix, is_norm = extreme.args[0], extreme.op == "opnorm"
+        if is_norm and len(companions(goal, matrix)) == 1 and len(goal.context.linear(matrix)) > 1:
             with goal.search.allowing(0.6):
                 if (proof := goal.by_cases(goal.apply(rules.largest_size, matrix))) is not None:
                     return proof
-        choices = [commuting[0], unit(matrix)] if commuting else [unit(matrix)]
-        if commuting and _is_affine(goal, matrix, commuting[0]) and extreme.op != "opnorm":
-            choices.reverse()
-        for companion in choices:
+        choices = [*companions(goal, transposed(matrix) @ matrix if is_norm else matrix)[:1], unit(matrix)]
+        for companion in choices[::-1] if not is_norm and _is_affine(goal, matrix, choices[0]) else choices:
             if (proof := _at_extreme(goal, extreme, companion)) is not None:
                 return proof
     return None
 
 
 def eigenvalue_instances(goal: Goal) -> Iterator[Lemma]:
-    """What relates the extremes to each other, and to 0."""
+    """The largest eigenvalue of a Gram matrix is the square of an operator norm."""
     context = goal.context
     for term in goal.written("lambda_max", "opnorm"):
         linear = context.linear(term.args[0])
         for word in linear if len(linear) == 1 else ():
-            half = len(word) // 2
-            if word and words.flipped(context, word[:half]) == word[half:]:
-                yield from goal.instances(rules.gram_eigenvalue, words.word_term(context, word[half:]))[
-                    term.op == "opnorm" :
-                ][:1]
+            half = word[len(word) // 2 :]
+            is_matrix = all(context.letters[letter >> 1].sort == "matrix" for letter in word)
+            if word and is_matrix and words.flipped(context, half) + half == word:
+                lemmas = goal.instances(rules.gram_eigenvalue, words.word_term(context, half))
+                yield from (lemma for lemma in lemmas if lemma.formula.args[0].op == term.op)
 
 
 def _positive(goal: Goal, term: Term) -> Iterator[Lemma]:

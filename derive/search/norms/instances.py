@@ -73,7 +73,8 @@ def minkowski_instances(goal: Goal) -> Iterator[Lemma]:
 def _pairings(goal: Goal) -> list[tuple[Term, Term]]:
     """The inner products of vectors that occur, with a matrix between them on either side."""
     pairs = []
-    for term in gram.stated(goal, "inner") + (present(goal, "inner") if len(goal.atom_terms("inner")) < 3 else []):
+    own = [term for term in goal.atom_terms("inner") if goal.context.atoms.number(term) in goal.gap.atoms]
+    for term in gram.stated(goal, "inner") + (own if len(own) < 3 else []):
         for u, v in (term.args, term.args[::-1]) if len(term.args[0].dims) == 1 else ():
             pairs.append((u, v))
             while v.op == "matmul":
@@ -98,7 +99,12 @@ def _dual_pairs(goal: Goal, measured: dict[str, list[Term]]) -> Iterator[Lemma]:
         ones += [u] * (u not in ones)
         maxima += [v] * (v not in maxima)
     euclidean = {word for u in measured["norm"] for word in goal.context.linear(u)}
-    mixed = unpaired or any(euclidean.intersection(goal.context.linear(u)) for u in ones + maxima)
+    # Where no inner product joins them, lengths are what the norms can be compared through.
+    mixed = (
+        (not pairs and not measured["norm"] and bool(goal.context.rewrites))
+        or unpaired
+        or any(euclidean.intersection(goal.context.linear(u)) for u in ones + maxima)
+    )
     for u in dict.fromkeys([*ones, *maxima] if mixed else [u for u in ones if u in maxima]):
         bounds = goal.instances(rules.vector_norms, u)
         yield from bounds[:2] if u.dims[0] is DIMENSION else bounds
