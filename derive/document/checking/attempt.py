@@ -20,11 +20,11 @@ from derive.document.checking.premises import (
     written_out,
 )
 from derive.document.checking.trials import Trial, Trials, is_opaque
-from derive.terms import TRUE, Claim, Term, join, literal, make
+from derive.terms import TRUE, Claim, InputError, Term, join, literal, make
 from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options, Verdict
 
-_PATIENCE = 3
+_PATIENCE = 2
 """A proof takes milliseconds and a failed search a hundred, so a step with no comments is given up after this many."""
 _PARTIAL = ("div", "sqrt", "log", "pow", "inv", "msqrt", "tan", "factorial")
 
@@ -89,6 +89,7 @@ class Attempts:
 
         The text may be in another case by now, or be arguing by contradiction.
         """
+        facts = [fact for fact in facts if _fits(statement, fact)]
         kept = [fact for fact in facts if fact.origin == "assume"]
         if len(kept) == len(facts) or any(self.trial(statement, facts, 2)) or any(self.trial(TRUE, facts, 2)):
             return list(facts)
@@ -205,6 +206,15 @@ class Attempts:
             else:
                 return _joined(proofs)
         return None
+
+
+def _fits(statement: Term, fact: Fact) -> bool:
+    """The text may have used the name of a function for one of another sort."""
+    try:
+        Claim(statement, (fact.term,)).prepared()
+    except InputError:
+        return False
+    return True
 
 
 def _is_endless(fact: Term) -> bool:

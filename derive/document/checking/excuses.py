@@ -151,7 +151,8 @@ def closing_hypotheses(attempts: Attempts, goal: Goal) -> list[Term]:
     """What would close an open step: signs or ranges if they are enough, or else what is left after cancelling."""
     statement, given = goal.statement, [fact.term for fact in goal.facts]
     numbers = _scalars(statement)
-    for bounds in (_POSITIVE, _UNIT) if numbers and not has_loner(statement, goal.facts) else ():
+    slow = any(part.op in ("integral", "limit") or is_opaque(part) and part.op != "opaque" for part in statement.walk())
+    for bounds in (_POSITIVE, _UNIT) if numbers and not slow and not has_loner(statement, goal.facts) else ():
         ranges = [bound for symbol in numbers for bound in _within(symbol, bounds)]
         if not attempts.trials.one([*given, *ranges], statement, 5).looks_true:
             continue

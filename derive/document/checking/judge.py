@@ -51,7 +51,7 @@ class _Step:
         self.asserted = roles.is_asserted(link, context.links, task.display)
         self.comments = [fact for fact in context.facts if fact.origin == "assume"]
         self.facts = current([*self.comments, *self.own_facts(task.alone), *context.facts])
-        self.facts += usual_means(self.node, self.facts, context.scope, task.display)
+        self.facts[:0] = usual_means(self.node, self.facts, context.scope, task.display)
         self.conditions = Conditions(context.unread, self.facts, task.display.sources)
         self.found: list[Reading] = []
         self.consulted: list[Fact] = []
@@ -183,20 +183,18 @@ class _Step:
             if not any(free.name == index for fact in self.facts for free in fact.term.free):
                 message = f"it is malformed: the index {index} is bound by a sum on the left, and free on the right"
                 return self.reported("suspect")._replace(message=message)
-        for place, statement in enumerate(reading.term for reading in self.found):
-            # A name that may be a function is one, or else taking it for a factor would explain any slip.
-            if any(choice.endswith("is a factor") for choice in self.found[place].choices) and place:
-                continue
-            if not (repaired := find_repair(self.attempts, statement, self.facts, len(self.chain) > 1)):
-                continue
-            repair, proof = repaired
-            if self.conditions.may_excuse(statement, repair.statement):
-                return None
-            if any(is_explained(self.attempts, goal.statement, goal.facts) for goal in goals):
-                return None
-            self.consulted += proof.used
-            signs = [fact for fact in goals[place].facts if is_range(fact.term) and fact not in proof.used]
-            result = self.attempts.decide(statement, [fact.term for fact in (*proof.used, *signs)])
-            shown = result if result.verdict == "refuted" else None
-            return self.reported("suspect", place, proof.used)._replace(repair=(repair.old, repair.new), result=shown)
-        return None
+        # Only the likeliest reading is repaired: among all of them, some change would mend one by chance.
+        if not (repaired := find_repair(self.attempts, first, self.facts, len(self.chain) > 1)):
+            return None
+        repair, proof = repaired
+        if self.conditions.may_excuse(first, repair.statement):
+            return None
+        if any(not self.attempts.trial(reading.term, proof.used, 24).failed for reading in self.found):
+            return None
+        if any(is_explained(self.attempts, goal.statement, goal.facts) for goal in goals):
+            return None
+        self.consulted += proof.used
+        signs = [fact for fact in goals[0].facts if is_range(fact.term) and fact not in proof.used]
+        result = self.attempts.decide(first, [fact.term for fact in (*proof.used, *signs)])
+        shown = result if result.verdict == "refuted" else None
+        return self.reported("suspect", 0, proof.used)._replace(repair=(repair.old, repair.new), result=shown)

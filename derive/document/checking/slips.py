@@ -17,6 +17,8 @@ from derive.terms import Term, join, literal, make
 
 _SIZE = 400
 _PROOFS = 2
+_ROOMY = 14
+"""In a smaller equation than this, a symbol more or less is no small change."""
 
 
 def find_repair(
@@ -74,7 +76,7 @@ def _is_telling(attempts: Attempts, repair: Repair, statement: Term, hypotheses:
     if any(literal(side) is not None or side.op == "zero" for side in statement.args):
         return False  # It is a condition or a bound, and no calculation.
     if statement.op == "eq":
-        return bool(rest.free)
+        return bool(rest.free) and (repair.change != "symbol" or _size(rest) >= _ROOMY)
     if repair.change == "direction":
         return True
     if attempts.trials.one(hypotheses, make("eq", *repair.statement.args)).looks_true:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.numeric import screen
-from derive.terms import OO, RANDOM_KINDS, InputError, Kind, Term, at, join, make, rebuild, substitute, variable
+from derive.terms import OO, RANDOM_KINDS, Claim, InputError, Kind, Term, at, join, make, rebuild, substitute, variable
 
 _FAR = variable("(far)", "natural") + 3
 
@@ -40,6 +40,7 @@ class Trials:
         try:
             given = [self._abstract(hypothesis) for hypothesis in hypotheses]
             tried = [self._abstract(statement) for statement in statements]
+            Claim(join("and", tried[:1]), tuple(given)).prepared()
         except InputError:
             return [Trial(0, 0)] * len(statements)
         return [Trial(*counts) for counts in screen(given, tried, self.seed, points)] if tried else []
