@@ -200,7 +200,8 @@ def _atom(context: Context, inner: Context, binder: Term, point: Term, weight: V
     products = [atom for atom in weight.atoms if context.atoms[atom].op == "inner"]
     if len(products) == 1 and products[0] not in (others := weight / Value.atom(products[0])).atoms:
         still, vector = _sides(context.atoms[products[0]], point)
-        if point not in still.free:
+        # If only a matrix in the vector moves, its total would be taken outside the inner product again.
+        if point not in still.free and point in _last_letter(vector).free:
             paired = make("inner", still, summed(weighted(others, vector)))
             return words.combine(context, [(context.value(paired), rest)])
     # A quadratic form is read off the total of the outer products, if a fact gives that.
@@ -210,6 +211,10 @@ def _atom(context: Context, inner: Context, binder: Term, point: Term, weight: V
     value = normal.atom(context, summed(inner.term(weight)))
     _learn_sign(context, binder, value, inner.sign(weight))
     return words.combine(context, [(value, rest)])
+
+
+def _last_letter(vector: Term) -> Term:
+    return _last_letter(vector.args[1]) if vector.op == "matmul" else vector
 
 
 def _sides(product: Term, point: Term) -> tuple[Term, Term]:

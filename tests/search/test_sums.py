@@ -262,3 +262,8 @@ def test_facts_may_conflict_on_average(hypotheses):
 
 def test_a_variable_without_variance_is_constant():
     assert Prover(claim("Var(X) == 0; X == Expect(X)")).truth(400, math.inf) is not None
+
+
+def test_a_sum_of_matrices_between_two_vectors_is_a_sum_of_numbers():
+    summed = claim("inner(u, Sum(inv(P + i*Id), (i, 1, n)) @ u) == Sum(inner(u, inv(P + i*Id) @ u), (i, 1, n))")
+    assert Prover(summed).truth(300, math.inf) is not None
