@@ -8,7 +8,7 @@ from derive.numeric.duals import Dual, Duals, Kink
 from derive.numeric.evaluate import as_function, infinity, value_of
 from derive.numeric.expansions import Cancelled, Expansion, Expansions
 from derive.numeric.scope import Scope
-from derive.terms import Term
+from derive.terms import OO, Term
 
 Result = TypeVar("Result")
 _LENGTHS = (1, 2, 4, 8)
@@ -35,8 +35,12 @@ def limit(ar: Arithmetic, term: Term, scope: Scope) -> tuple[int, Number]:
     function, point = term.args
     start = None if infinity(point) else value_of(ar, point)(scope)
 
+    bound, body = function.args
+    # What is defined at integers only has its limit along them.
+    whole = point is OO and any(part.op in ("factorial", "sum") and part.args[-1] is bound for part in body.walk())
+
     def compute(ring: Expansions) -> tuple[int, Number]:
-        t = ring.parameter()
+        t = ring.parameter(whole)
         x = ring.lift(infinity(point)) * t if start is None else ring.constant(start) + ring.one / t
         value = as_function(ring, function, scope.converted(ring.constant))(x)
         ar.extensions[term] = _LENGTHS.index(ring.length)

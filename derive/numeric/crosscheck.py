@@ -37,7 +37,9 @@ def cross_check(
 ) -> CrossCheck:
     from derive.numeric.precise import Precise
 
-    usual, finer = (Precise(meter, factor * digits, digits * 4 // 5) for factor in (1, 4))
+    usual = Precise(meter, digits, digits * 4 // 5)
+    # More digits cure cancellation, and a finer tolerance tells apart sides that are both tiny.
+    retries = [Precise(meter, 4 * digits, agreeing) for agreeing in (digits * 4 // 5, 3 * digits)]
     count = disagreements = 0
     with suppress(Exhausted):
         for supply in supplies:
@@ -47,8 +49,9 @@ def cross_check(
                 point, plan = found.point, found.plan
                 close = [part for part in plan.conditions if found.margins.get(part, 0) < 1e-6]
                 status = _judge(usual, plan, point, close)
-                if status is not Status.HOLDS:
-                    status = _judge(finer, plan, point := exactly(point, 13))
+                for finer in retries:
+                    if status in _FAULTS or (status is not Status.HOLDS and finer is retries[0]):
+                        status = _judge(finer, plan, point := exactly(point, 13))
                 if status in _FAULTS and (certain := certify(point, status)) is not None:
                     return CrossCheck(count, certain, disagreements)
                 disagreements += status is Status.FAILS and _persists(Wide(meter, 34 * digits), plan, point)

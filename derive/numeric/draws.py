@@ -102,7 +102,7 @@ def diagonal(key: Key) -> float:
 
 
 def one_row(key: Key) -> float:
-    return key[1].sort != "matrix" or key[2] == 0
+    return float(key[1].sort != "matrix" or key[2] == 0)
 
 
 def straight(key: Key) -> float:

@@ -108,7 +108,8 @@ class Explorer:
         def certify(point: Point, status: Status) -> Counterexample | None:
             return self.confirmer.confirm(Candidate(self.search.floats, point, (), True), status, 1)
 
-        self.meter.allow(_WORK_FOR_AN_INSTANCE * max(instances, 20) * max(1, digits // 50), deadline)
+        work = _WORK_FOR_AN_INSTANCE * (3 if "integral" in self.plan.operators else 1)
+        self.meter.allow(work * max(instances, 20) * max(1, digits // 50), deadline)
         return cross_check(supplies(self.search), self.meter, instances, digits, certify)
 
     def evidence(self) -> str:

@@ -59,7 +59,7 @@ def extremal(plan: Plan) -> Claim | None:
 
     Claims fail first there, and no repair keeps many bounds tight at once, or a long recursion at every step.
     """
-    parts = [(part,) for part in plan.hypotheses]
+    parts: list[tuple[Term, ...]] = [(part,) for part in plan.hypotheses]
     best = None
     for place, part in sorted(enumerate(plan.hypotheses[:12]), key=lambda pair: pair[1].op in ("le", "ge")):
         if forms := tight_forms(part):

@@ -1,8 +1,9 @@
 """mpmath at a chosen number of digits, in a context of its own: the arithmetic of the cross-check."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from mpmath import MPContext, libmp
@@ -10,7 +11,7 @@ from mpmath import MPContext, libmp
 from derive.numeric.arithmetic import Approximate, Meter, Number, Undecided, Undefined
 from derive.numeric.evaluate import as_function
 from derive.numeric.scope import Scope
-from derive.terms import Term
+from derive.terms import Term, make
 
 _LARGEST_ARGUMENT_BITS = 1_000
 
@@ -88,10 +89,24 @@ class Precise(Approximate):
     def integral(self, function: Term, scope: Scope, low: Number | None, high: Number | None) -> Number:
         """`quad` fails silently, so its own estimate of the error has to be small."""
         ends = [-self.context.inf if low is None else low, self.context.inf if high is None else high]
+        ends[1:1] = sorted(self._kinks(function, scope, *ends), reverse=ends[0] > ends[1])
         value, error = self.context.quad(as_function(self, function, scope), ends, error=True, maxdegree=7)
         if not error <= self.tolerance * (abs(value) + 1):
             raise Undecided
         return value
+
+    def _kinks(self, function: Term, scope: Scope, start: Number, end: Number) -> Iterator[Number]:
+        """Where Abs, Min or Max changes its formula, as far as a grid shows."""
+        bound, body = function.args
+        switches = [part for part in body.walk() if part.op in ("abs", "min", "max") and len(part.args) < 3]
+        first, last = map(self.context.atan, (start, end)) if switches else (0, 0)
+        for switch in (part for part in switches if bound in part.free and set(part.free) <= set(body.free)):
+            gap = switch.args[0] if len(switch.args) == 1 else switch.args[0] - switch.args[1]
+            f = as_function(self, make("lambda", bound, gap), scope)
+            grid = [self.context.tan(first + (last - first) * (i + 0.37) / 40) for i in range(40)]
+            for (a, before), (b, after) in pairwise((x, self.sign(f(x))) for x in grid):
+                if before != after:
+                    yield self.context.findroot(f, (a, b), solver="anderson", verify=False)
 
     def series(self, function: Term, scope: Scope, first: int) -> Number:
         try:

@@ -27,6 +27,9 @@ TRUE = {
     "a limit": "y:real | | limit((1 + y/x)**x, x, oo) == exp(y)",
     "a second derivative": "r:real | | diff(diff(sqrt(1 + r**2), r), r) == (1 + r**2)**(-3/2)",
     "an integral": "x:positive | | Integral(1/t, (t, 1, x)) == log(x)",
+    "a kink under an integral": " | | Integral(Abs(x), (x, -1, 2)) == 5/2",
+    "a limit along the integers": " | | limit(factorial(n)/n**n, n, oo) == 0",
+    "tiny sides": "x:positive | x <= 1e-45 | cosh(x) - 1 > x**2/3",
     "a series": "q:positive | q < 1/2 | Sum(q**k, (k, 0, oo)) == 1/(1 - q)",
     "cancellation": "x:real | 150 <= x <= 160 | cosh(x)**2 - sinh(x)**2 == 1",
 }
