@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from derive.kernel import definite, normal, words
+from derive.kernel import definite, normal, rewriting, words
 from derive.kernel.enclosure import constant_sign
 from derive.kernel.logic import SIGN_OF_GAP, consequences, eq, is_comparison, negate
 from derive.kernel.meaning import looks_integer
@@ -149,7 +149,7 @@ class Context:
             ):
                 return
             self._stale = False
-            with words.rereading_rules(self):
+            with rewriting.rereading_rules(self):
                 self.grain.update(self.degrees)
                 self._forget()
             for fact in list(self.facts):
@@ -191,7 +191,7 @@ class Context:
             if rest is not None and fact.op != "ne" and self.sign(rest) == NULL:
                 self._solve(rest, fact)
         elif fact.op == "eq":
-            self._stale |= words.assume_equal(self, fact)
+            self._stale |= rewriting.assume_equal(self, fact)
         else:
             proposition = self.canonical(fact)
             self.absurd |= fact is FALSE or negate(proposition) in self.propositions

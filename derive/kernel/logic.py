@@ -1,8 +1,8 @@
 """The kernel's formulas: classical first-order logic, in negation normal form.
 
 In the kernel every term has a value. Where the user's term is undefined it is some harmless number: 1/0 is 0,
-a root or a logarithm is that of the absolute value, a singular matrix has the inverse 0. `meaning` adds the conditions
-that keep a claim away from those points.
+a root or a logarithm is that of the absolute value, a singular matrix has the inverse 0, and one that is not psd
+the root 0. `meaning` adds the conditions that keep a claim away from those points.
 """
 
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign

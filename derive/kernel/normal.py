@@ -139,8 +139,13 @@ def _floor(context: Context, value: Value) -> Value:
             if context.is_integer(part) and (scale.q == 1 or part is UNIT)
         )
     rest = value - whole
-    if rest.rational is not None or (within(context.sign(rest), NONNEGATIVE) and context.sign(rest - 1) == NEGATIVE):
+    if rest.rational is not None:
         return whole
+    for k in range(-4, 5):  # ask for the sign at the first integer that it is not known to reach
+        if not within(context.sign(rest - k), NONNEGATIVE):
+            if k > -4 and context.ask(rest - k, NEGATIVE, NONNEGATIVE) == NEGATIVE:
+                return whole + (k - 1)
+            break
     term = context.term(rest)
     guess = None if term.free else elementary.rounded_down(term)
     if guess is not None and (constant_sign(term - guess), constant_sign(term - guess - 1)) == (POSITIVE, NEGATIVE):

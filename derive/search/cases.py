@@ -5,10 +5,10 @@ from itertools import combinations
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.context import Doubt
-from derive.kernel.logic import SIGN_OF_GAP, either, negate
+from derive.kernel.logic import SIGN_OF_GAP, either, is_comparison, negate
 from derive.kernel.meaning import looks_integer
 from derive.kernel.rules.arithmetic import either_side, no_integer_between, trichotomy, zero_product
-from derive.kernel.signs import ANY, NEGATIVE, NONZERO, NULL, POSITIVE, within
+from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, within
 from derive.kernel.value import UNIT, Value
 from derive.search import facts
 from derive.search.goal import Goal
@@ -110,6 +110,17 @@ def factors(goal: Goal) -> Proof | None:
         with goal.search.allowing(0.7):
             if (proof := goal.by_cases(split)) is not None:
                 return proof
+    return None
+
+
+def bounded_floors(goal: Goal) -> Proof | None:
+    """A floor of something in a short range has a few values: take them one by one."""
+    context = goal.context
+    for term in goal.atom_terms("floor") if goal.is_numeric or is_comparison(goal.formula) else ():
+        inside = context.value(term.args[0])
+        low = max((k for k in range(-4, 5) if within(context.sign(inside - k), NONNEGATIVE)), default=None)
+        if low is not None and context.sign(inside - (low + 6)) == NEGATIVE:
+            return goal.by_cases(whether(term.args[0] >= low + 1))
     return None
 
 

@@ -80,8 +80,9 @@ def fractional_part(goal: Goal) -> Proof | None:
         taken = [*context.variables, *goal.formula.free]
         k, f, integer_part = fresh("k", "integer", taken), fresh("f", "nonnegative", taken), make("floor", x)
         general = for_all(k, for_all(f, either(f >= 1, ne(x, k + f), goal.formula)))
-        if goal.lemma(general, 0.9) is not None and (outer := goal.apply(specialise, general, integer_part)):
-            inner = goal.search.apply(context.assume(outer.formula), specialise, outer.formula, x - integer_part)
-            rest = inner and Goal(goal.search, context.assume(outer.formula), goal.formula).by_cases(inner)
-            return rest and Have((outer,), rest)
+        below = goal.lemma(x - integer_part < 1, 0.1)
+        if below and goal.lemma(general, 0.9) and (outer := goal.apply(specialise, general, integer_part)):
+            inside = Goal(goal.search, context.assume(below.formula, outer.formula), goal.formula)
+            rest = inside.by_cases(inside.apply(specialise, outer.formula, x - integer_part))
+            return rest and Have((below, outer), rest)
     return None
