@@ -77,6 +77,7 @@ def proofs(tmp_path):
         (r"\sqrt{2\log d/n}", r"\left(\frac{2\ln(d)}{n}\right)^{1/2}"),
         (r"\sup_{w \in K} \langle w, g\rangle - c", r"\sup_{z \in K} (\langle g, z\rangle - c)"),
         (r"\Pr(T > t) \le 2\Pr(S \ge t)", r"\tfrac12 \mathbb{P}[t < T] \le \Pr(t \le S)"),
+        (r"\sup_{w \in K} \langle w, g\rangle", r"\sup\{\langle w, g\rangle : w \in K\}"),
         (r"\mystery{x}", r"\mystery{x} "),
     ],
 )

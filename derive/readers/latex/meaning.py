@@ -228,7 +228,7 @@ class Reader(Symbols):
             if spelling in known.EIGENVALUES and len(arguments) == 1:
                 return self.raised(make(known.EIGENVALUES[spelling], *arguments), power)
             if known.ORDERS_OF_GROWTH.fullmatch(spelling) and len(arguments) == 1 and not self.depends(name):
-                return self.raised(opaque(f"{spelling}(#1)", arguments), power)
+                return self.raised(opaque(spelling.replace(r"\mathcal{O}", "O") + "(#1)", arguments), power)
         opening, closing = bracket.text.split()
         template = f"{opening}{slots(inside) if inside.kind == 'list' else '#1'}{closing}"
         if power.text and not power.text.isdigit():

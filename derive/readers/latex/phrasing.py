@@ -17,10 +17,12 @@ from derive.readers.latex.syntax import (
     bound_by,
     bracket_in,
     is_plain,
+    is_small,
     key,
     occurs,
     over,
     shape,
+    unknowns,
 )
 from derive.terms import InputError, LimitError
 
@@ -96,6 +98,17 @@ def _is_average(base: Node, below: Node, above: Node) -> bool:
     """Angle brackets round one term, with a density below them."""
     angled = base.text == r"\langle \rangle" and base.args[0].kind != "list"
     return angled and not above.text and below.text[:2] in ("p", "q", "p(", "q(")
+
+
+def _condition_below(operator: Node, inside: Node) -> Node | None:
+    r"""The operator of \min\{f : P\} written as \min_{w : P}, if one small letter is in both f and P."""
+    if inside.kind != "list" or inside.text not in (":", r"\mid"):
+        return None
+    objective, condition = inside.args
+    shared = {key(name): name for name in unknowns(condition) if is_small(name) and occurs(key(name), objective)}
+    if len(shared) != 1:
+        return None
+    return operator.having(0, over("label", [over("list", [*shared.values(), condition], ":")], shape(condition)))
 
 
 def _is_d(node: Node) -> bool:
@@ -235,11 +248,13 @@ class Phraser:
     def as_operator(self, name: Node, bracket: Node | None) -> str:
         if self.usage.declares(key(name)) or self.usage.declares(name.text) or name.args[1].text:
             return ""
-        if name.text == "E" and bracket and bracket.text == "[ ]":
+        if name.text in ("E", r"\mathbf{E}") and bracket and bracket.text == "[ ]":
             return known.EXPECTATION
         if name.text == "P" and bracket and bracket.args[0].kind in ("relation", "and"):
             return r"\Pr"
-        return name.text if name.text.startswith(r"\operatorname") and not bracket and not name.args[0].text else ""
+        if not name.text.startswith(r"\operatorname") or bracket or name.args[0].text:
+            return ""
+        return "" if self.choose(name.text, [f"{key(name)} is an operator", f"{key(name)} is a factor"]) else name.text
 
     def around(self, item: Node, kind: str, head: Node) -> Node:
         """Apply `head` to the bracket in `item`, whose scripts then stand on the result."""
@@ -254,6 +269,9 @@ class Phraser:
             raise InputError(f"{name} lacks an argument", operator.start)
         bracket = bracket_in(parts[0])
         listed = bracket and not operator.args[0].text and name in known.EXTREMA
+        if listed and parts[0] is bracket and (moved := _condition_below(operator, bracket.args[0])):
+            parts.pop(0)
+            return over("big", [self.phrase(moved), self.phrase(bracket.args[0].args[0])])
         if name in known.BIG_OPERATORS and not listed:
             return over("big", [operator, self.run(self.body(operator, parts))])
         if name in (r"\nabla", r"\partial"):

@@ -170,9 +170,16 @@ def read_range(tree: Node) -> Range:
 
 def _constrained(tree: Node) -> Range:
     """In a constraint such as Xw = Y, the unknown is the first small letter."""
-    plain = [part for part in tree.walk() if part.kind == "name"]
-    small = [part for part in plain if re.sub(r"\\\w+\{|[\\}]", "", part.text).islower()]
-    return Range(tuple(name.having(2, NOTHING) for name in (small or plain)[:1]), condition=tree)
+    every = unknowns(tree)
+    return Range(tuple([*filter(is_small, every), *every][:1]), condition=tree)
+
+
+def unknowns(tree: Node) -> list[Node]:
+    return [part.having(2, NOTHING) for part in tree.walk() if part.kind == "name"]
+
+
+def is_small(name: Node) -> bool:
+    return re.sub(r"\\\w+\{|[\\}]", "", name.text).islower()
 
 
 def span(values: Node) -> tuple[Node, Node] | None:
