@@ -73,6 +73,12 @@ euclid.step(
     Sum(Abs(keep[i] * entry[i]), (i, 1, d)) <= Sum(Abs(entry[i]), (i, 1, d)),
     assume=ForAll(keep[i] <= 1, (i, 1, d)),
 )
+any_scale = point.step(
+    "norm",
+    N <= s,
+    assume=[norm(v_star) <= 1, norm(xi - s * spread * G) <= s * dual],
+    by=[fit, risk, cgmt.at({w: s * P @ v_star}), shorter],
+)
 
 scaling = Derivation("Scaling the point to fit the noise")
 fits, room = n * (sigma**2 + s**2 * V**2) <= s**2 * D**2, D**2 / n > V**2
@@ -100,7 +106,7 @@ feasible = (
     .le(size * D, by=enough)
 )
 
-lemma = Derivation("The norm bound", assume=[*spans, norm(v_star) <= 1, *errors])
+lemma = Derivation("The norm bound", assume=errors)
 concentration = lemma.cite(
     "dual norm",
     dual >= (1 - eta) * W,
@@ -113,19 +119,12 @@ markov = lemma.cite(
     note="Markov's inequality: V is below c times its mean U, but with probability 1/c.",
     **evidence.markov,
 )
-norm_bound = lemma.step(
-    "noise",
-    N <= size,
-    by=[
-        concentration,
-        markov,
-        fit.at({s: size}),
-        risk.at({s: size}),
-        feasible.at({D: dual, V: spread}),
-        cgmt.at({w: size * P @ v_star}),
-        shorter.at({s: size}),
-    ],
+fitted = lemma.step(
+    "fits the noise",
+    norm(xi - size * spread * G) <= size * dual,
+    by=[concentration, markov, feasible.at({D: dual, V: spread})],
 )
+norm_bound = lemma.step("noise", N <= size, assume=[*spans, norm(v_star) <= 1], by=[fitted, any_scale.at({s: size})])
 
 T, Q, op, fourth = symbols("T Q op M", positive=True)  # the traces of Sigma_2 and of its square, and its norm
 l2 = Derivation("In the Euclidean norm everything is a trace")

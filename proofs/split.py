@@ -28,6 +28,7 @@ absorb = Derivation(
 inflation = solve_for(Eq(sqrt(loss), c * (1 + h * sqrt(loss))), sqrt(loss), assume=h * c < 1) ** 2
 moved = absorb.step("absorb root", (1 - h * c) * sqrt(loss) <= c * M)
 absorbed = absorb.step("absorb", loss <= inflation * M**2, by=moved)
+absorb.calc("absorb factor", inflation).eq((1 + beta) / (1 - h * c) ** 2)
 absorb.constant("betaSplit", inflation, by=absorbed, symbol=r"1+\beta'")
 error = Derivation("The price of the head", assume=16 * k <= n)
 error.step("absorb rate", lesssim(1 / (1 - sqrt(k / n)) ** 2 - 1, sqrt(k / n)))

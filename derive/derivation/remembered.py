@@ -38,7 +38,7 @@ def load_remembered(folder: str | PathLike[str]) -> Proofs:
     library = Library()
     proofs = load(folder, library)
     if not proofs.errors:
-        used = [*Path(__file__).parents[1].rglob("*.py"), *library.files, *library.imported]
+        used: list[str | Path] = [*Path(__file__).parents[1].rglob("*.py"), *library.files, *library.imported]
         with suppress(OSError, RecursionError):
             _save(record, (sources, {str(path): _stamp(path) for path in used}), proofs)
     return proofs

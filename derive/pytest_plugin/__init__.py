@@ -69,9 +69,12 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[
         return collectors
     from derive.pytest_plugin.items import ProofFile
 
-    # pytest would import a file that is named on the command line once more, to look for tests in it.
-    if not re.search(rb"^\s*(async )?def test", file_path.read_bytes(), re.MULTILINE):
+    # pytest may import the file too, to look for tests. It is run twice only if it holds both tests and derivations.
+    source = file_path.read_bytes()
+    if not re.search(rb"^\s*(async )?def test", source, re.MULTILINE):
         collectors = [collector for collector in collectors if not isinstance(collector, pytest.Module)]
+    elif not re.search(rb"^\S.*\bDerivation\(", source, re.MULTILINE):
+        return collectors
     return [*collectors, ProofFile.from_parent(parent, path=file_path, root=folder or file_path.parent)]
 
 

@@ -46,7 +46,7 @@ def test_a_false_twin_is_refuted(step):
     """The numeric side alone picks the twin, so that the prover spends no time on slips that happen to be true."""
 
     def check(statement, **arguments):
-        return Checker(Options(instances=0), edits={step: statement}, trust=True, **arguments).check(step)
+        return Checker(Options(timeout=60, instances=0), edits={step: statement}, trust=True, **arguments).check(step)
 
     hypotheses = check(step.statement, decide=lambda claim, options: Verdict("proved")).claim.hypotheses
     explorers = {twin: Explorer(Claim(twin, hypotheses).prepared(), 0) for twin in twins(step.statement)}
