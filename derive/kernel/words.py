@@ -2,21 +2,18 @@
 
 A letter is a vector or matrix atom, or its transpose: 2*i and 2*i + 1 for the i-th. A vector is a column, so a stretch
 of a word from a transposed vector to the next vector is a number, an entry of a Gram matrix. It becomes an atom, as
-does the trace of a word. An assumed equation rewrites its largest word, in the order of length and then of letters,
-and overlaps of such rules give more rules, up to a bound.
+does the trace of a word. Words are rewritten by the rules that `rewriting` draws from the equations.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from flint import fmpq
 
 from derive.kernel import definite, elementary, normal, sums
-from derive.kernel.logic import eq, symmetric
-from derive.kernel.signs import NONNEGATIVE, NONZERO, within
+from derive.kernel.signs import NONNEGATIVE
 from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.terms import Term, identity, join, make, zero
 
@@ -27,7 +24,6 @@ Word = tuple[int, ...]
 Linear = dict[Word, Value]
 
 MEASURES = ("inner", "norm", "fronorm", "trace", "norm1", "norminf", "opnorm")
-_MOST_RULES, _LONGEST_OVERLAP, _MOST_FACTS = 80, 6, 60
 
 
 def order(word: Word) -> tuple[int, Word]:
@@ -43,11 +39,11 @@ def combine(context: Context, parts: Iterable[tuple[Value, Linear]]) -> Linear:
 
 
 def multiply(context: Context, left: Linear, right: Linear) -> Linear:
-    return combine(context, [(a * b, _reduced(context, u + v)) for u, a in left.items() for v, b in right.items()])
+    return combine(context, [(a * b, reduced_word(context, u + v)) for u, a in left.items() for v, b in right.items()])
 
 
 def transpose(context: Context, linear: Linear) -> Linear:
-    return combine(context, [(value, _reduced(context, flipped(context, word))) for word, value in linear.items()])
+    return combine(context, [(value, reduced_word(context, flipped(context, word))) for word, value in linear.items()])
 
 
 def flipped(context: Context, word: Word) -> Word:
@@ -91,7 +87,7 @@ def letter(context: Context, term: Term) -> Linear:
     if term in context.definitions:
         with context.unfolding(term) as definition:
             return context.linear(definition)
-    return _reduced(context, (2 * context.letters.number(term),))
+    return reduced_word(context, (2 * context.letters.number(term),))
 
 
 def primitive(context: Context, linear: Linear) -> tuple[Value, Linear]:
@@ -107,12 +103,12 @@ def primitive(context: Context, linear: Linear) -> tuple[Value, Linear]:
     return scale, {word: value / scale for word, value in linear.items()}
 
 
-def _vectors(context: Context, word: Word) -> list[int]:
+def vector_places(context: Context, word: Word) -> list[int]:
     return [place for place, letter in enumerate(word) if context.letters[letter >> 1].sort == "vector"]
 
 
-def _closed_part(context: Context, word: Word) -> tuple[int, int] | None:
-    places = _vectors(context, word)
+def closed_part(context: Context, word: Word) -> tuple[int, int] | None:
+    places = vector_places(context, word)
     return next(((a, b + 1) for a, b in zip(places, places[1:], strict=False) if word[a] & 1), None)
 
 
@@ -123,14 +119,14 @@ def _rewritings(context: Context, word: Word) -> Iterator[Linear]:
                 yield {word[:start] + middle + word[end:]: value for middle, value in rule.items()}
 
 
-def _reduced(context: Context, word: Word) -> Linear:
+def reduced_word(context: Context, word: Word) -> Linear:
     if word not in context.linears:
-        if (closed := _closed_part(context, word)) is not None:
+        if (closed := closed_part(context, word)) is not None:
             start, end = closed
-            parts = [(_gram(context, word[start:end]), _reduced(context, word[:start] + word[end:]))]
+            parts = [(_gram(context, word[start:end]), reduced_word(context, word[:start] + word[end:]))]
         else:
             step = next(_rewritings(context, word), None)
-            parts = [(UNIT, {word: UNIT})] if step is None else [(v, _reduced(context, w)) for w, v in step.items()]
+            parts = [(UNIT, {word: UNIT})] if step is None else [(v, reduced_word(context, w)) for w, v in step.items()]
         context.linears[word] = combine(context, parts)
     return context.linears[word]
 
@@ -143,7 +139,7 @@ def _gram(context: Context, word: Word) -> Value:
     for spelling in spellings(word):
         for step in _rewritings(context, spelling):
             if all(order(spellings(other)[0]) < order(least) for other in step):
-                return total(value * _reduced(context, other).get((), NOUGHT) for other, value in step.items())
+                return total(value * reduced_word(context, other).get((), NOUGHT) for other, value in step.items())
             if [(spellings(other)[0], value.key) for other, value in step.items()] == [(least, "-1")]:
                 return NOUGHT  # it is its own negative, as the form of a skew matrix is
     half = len(least) // 2
@@ -155,8 +151,8 @@ def _gram(context: Context, word: Word) -> Value:
 def _trace(context: Context, word: Word, size: Term) -> Value:
     if not word:
         return context.value(size)
-    if places := _vectors(context, word):
-        return _reduced(context, word[places[-1] :] + word[: places[-1]]).get((), NOUGHT)
+    if places := vector_places(context, word):
+        return reduced_word(context, word[places[-1] :] + word[: places[-1]]).get((), NOUGHT)
 
     def spellings(word: Word) -> list[Word]:
         return sorted(w[k:] + w[:k] for w in (word, flipped(context, word)) for k in range(len(word) or 1))
@@ -192,8 +188,8 @@ def _number(context: Context, word: Word) -> Value:
 def inner(context: Context, left: Linear, right: Linear, dims: tuple[Term, ...]) -> Value:
     pairs = [(a * b, flipped(context, u) + v) for u, a in left.items() for v, b in right.items()]
     if len(dims) == 1:
-        return total(scale * _reduced(context, word).get((), NOUGHT) for scale, word in pairs)
-    product = combine(context, [(scale, _reduced(context, word)) for scale, word in pairs])
+        return total(scale * reduced_word(context, word).get((), NOUGHT) for scale, word in pairs)
+    product = combine(context, [(scale, reduced_word(context, word)) for scale, word in pairs])
     return total(value * _trace(context, word, dims[1]) for word, value in product.items())
 
 
@@ -254,100 +250,3 @@ def as_term(context: Context, linear: Linear, dims: tuple[Term, ...]) -> Term:
         term = term if scale.rational == 1 else context.term(scale) * term
         parts.append(term if value.leading > 0 else -term)
     return join("add", parts) if parts else zero(dims)
-
-
-def assume_equal(context: Context, equation: Term) -> bool:
-    """Use an equation as a definition or as rules. Returns whether that changes any normal form."""
-    dims = equation.args[0].dims
-    linear = context.linear(equation.args[0] - equation.args[1])
-    if _solve(context, linear, equation, dims):
-        return True
-    queue, before = [linear, transpose(context, linear)], dict(context.rewrites)
-    unused: list[Linear] = []
-    numbers: list[Value] = []
-    for _ in range(20 * _MOST_RULES):
-        if not queue or len(context.rewrites) >= _MOST_RULES:
-            break
-        linear = combine(context, [(value, _reduced(context, word)) for word, value in queue.pop(0).items()])
-        lead = max(linear, key=order, default=None)
-        if lead is None:
-            continue
-        if not within(context.ask(linear[lead], NONZERO), NONZERO):
-            unused.append(linear)
-            continue
-        if not lead:
-            context.absurd = True
-            break
-        for old in [old for old in context.rewrites if any(old[k : k + len(lead)] == lead for k in range(len(old)))]:
-            queue.append({**context.rewrites.pop(old), old: -UNIT})
-        context.rewrites[lead] = {word: -value / linear[lead] for word, value in linear.items() if word != lead}
-        context.values, context.linears, context.interiors = {}, {}, {}
-        for other in list(context.rewrites):
-            for whole, difference in (*_overlaps(context, lead, other), *_overlaps(context, other, lead)):
-                if (closed := _closed_part(context, whole)) is None:
-                    queue.append(difference)
-                elif closed == (0, len(whole)):
-                    numbers.append(total(v * _reduced(context, w).get((), NOUGHT) for w, v in difference.items()))
-    _keep(context, unused, numbers)
-    return context.rewrites.keys() != before.keys()
-
-
-def _keep(context: Context, unused: list[Linear], numbers: list[Value]) -> None:
-    """Record as facts the equations between vectors that gave no rule, and those between Gram entries."""
-    for linear in unused:
-        is_column = all(_vectors(context, word) == [len(word) - 1] and not word[-1] & 1 for word in linear)
-        if is_column and len(context.facts) < _MOST_FACTS:
-            dims = word_term(context, next(iter(linear))).dims
-            context.facts[eq(as_term(context, linear, dims), zero(dims))] = None
-    for value in map(context.reduce, numbers):
-        if len(context.facts) < _MOST_FACTS and not value.is_zero:
-            context.add(eq(context.term(value.primitive()[1]), 0))
-
-
-@contextmanager
-def rereading_rules(context: Context) -> Iterator[None]:
-    """Carry the rules over a change in how the context writes numbers."""
-    rules = {
-        lead: {word: value if not value.atoms else context.term(value) for word, value in rule.items()}
-        for lead, rule in context.rewrites.items()
-    }
-    context.rewrites = {}
-    yield
-    context.rewrites = {
-        lead: {word: context.value(scale) if isinstance(scale, Term) else scale for word, scale in rule.items()}
-        for lead, rule in rules.items()
-    }
-    context.values, context.linears = {}, {}
-
-
-def _overlaps(context: Context, first: Word, second: Word) -> Iterator[tuple[Word, Linear]]:
-    """Where the end of one rule is the start of another, the two ways to rewrite are equal."""
-    for shared in range(1, min(len(first), len(second))):
-        whole = first + second[shared:]
-        if first[-shared:] == second[:shared] and len(whole) <= _LONGEST_OVERLAP:
-            one = {word + second[shared:]: value for word, value in context.rewrites[first].items()}
-            other = {first[:-shared] + word: value for word, value in context.rewrites[second].items()}
-            yield whole, combine(context, [(UNIT, one), (-UNIT, other)])
-
-
-def _solve(context: Context, linear: Linear, equation: Term, dims: tuple[Term, ...]) -> bool:
-    alone = [(context.letters[word[0] >> 1], word) for word in linear if len(word) == 1 and not word[0] & 1]
-    for target, word in sorted(
-        alone,
-        key=lambda pair: (
-            pair[0].op != "mean",
-            pair[0] is not context.canonical(equation.args[0]) and pair[0] not in equation.args,
-            pair[0].op != "var",
-            -pair[1][0],
-        ),
-    ):
-        kind = target.kind.name if target.op == "var" else target.op
-        if kind in ("projection", "orthogonal", "msqrt") or context.sign(linear[word]) & ~NONZERO:
-            continue
-        if kind == "inv" and target is not equation.args[0]:
-            continue
-        solution = as_term(context, {w: -value / linear[word] for w, value in linear.items() if w != word}, dims)
-        if target not in solution.walk() and target not in context.definitions:
-            context.define(target, solution, *([symmetric(solution)] if kind in definite.SYMMETRIC_KINDS else []))
-            return True
-    return False

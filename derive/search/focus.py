@@ -51,4 +51,5 @@ def on(*sources: Source) -> Callable[[Goal], Proof | None]:
         lemmas = [lemma for source in sources for lemma in islice(source(goal), _MOST_LEMMAS)]
         return from_only(goal, lemmas) if lemmas else None
 
+    focused.__module__ = sources[0].__module__  # it concerns the claims that they do
     return focused

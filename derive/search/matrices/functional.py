@@ -1,6 +1,7 @@
 """An inequality that is linear in one quadratic form, or in the trace, follows from one between matrices."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 from derive.kernel import words
 from derive.kernel.certificate import Proof
@@ -60,11 +61,19 @@ def _candidates(goal: Goal, polynomial: Value) -> Iterator[tuple[Term | None, Te
         yield from [(_matrix(goal, polynomial, z), z)] if all(len(word) == 1 for word in context.linear(z)) else []
     for size in dict.fromkeys(term.args[0].dims[0] for term in goal.atom_terms("trace")):
         yield _matrix(goal, polynomial, identity(size)), identity(size)
-    # The normal form may have turned the trace of X A X' into one of another size.
+    # The trace of X' A X is also that of A X X', a matrix of another size.
     for trace in gram.stated(goal, "trace"):
-        unit, scale = identity(trace.args[0].dims[0]), multiple(goal, polynomial, context.value(trace))
+        scale, factors = multiple(goal, polynomial, context.value(trace)), _factors(trace.args[0])
         rest = polynomial - scale * context.value(trace)
-        yield context.term(scale) * trace.args[0] + context.term(_per_dimension(goal, rest, unit)) * unit, unit
+        for turn in range(len(factors)):
+            matrix = reduce(Term.__matmul__, factors[turn:] + factors[:turn])
+            unit = identity(matrix.dims[0])
+            if not (shift := _per_dimension(goal, rest, unit)).is_zero:
+                yield context.term(scale) * matrix + context.term(shift) * unit, unit
+
+
+def _factors(matrix: Term) -> list[Term]:
+    return [factor for arg in matrix.args for factor in _factors(arg)] if matrix.op == "matmul" else [matrix]
 
 
 def by_matrices(goal: Goal) -> Proof | None:
@@ -73,14 +82,14 @@ def by_matrices(goal: Goal) -> Proof | None:
         return None
     context, polynomial, tried = goal.context, without_roots(goal), set()
     for matrix, z in _candidates(goal, polynomial):
-        if matrix is None or z in tried or not _is_nonlinear(goal, matrix):
+        if matrix is None or (z, key := context.canonical(matrix)) in tried or not _is_nonlinear(goal, matrix):
             continue
         rest = context.reduce(polynomial - context.value(form(matrix, z, z)))
         if any(entries(goal, value) for value in (rest, *context.linear(matrix).values())):
             continue
         if not rest.is_zero and (radius := _radius(goal, z)) is not None:
             matrix += context.term(rest) / radius**2 * identity(z.dims[0])
-        tried.add(z)
+        tried.add((z, key))
         if companions(goal, matrix)[:-1] and (order := goal.lemma(psd(matrix), 0.7)) is not None:
             return goal.having(from_orders(quadratic_form, [order], z))
     return None

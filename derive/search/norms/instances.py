@@ -99,12 +99,9 @@ def _dual_pairs(goal: Goal, measured: dict[str, list[Term]]) -> Iterator[Lemma]:
         ones += [u] * (u not in ones)
         maxima += [v] * (v not in maxima)
     euclidean = {word for u in measured["norm"] for word in goal.context.linear(u)}
-    # Where no inner product joins them, lengths are what the norms can be compared through.
-    mixed = (
-        (not pairs and not measured["norm"] and bool(goal.context.rewrites))
-        or unpaired
-        or any(euclidean.intersection(goal.context.linear(u)) for u in ones + maxima)
-    )
+    # An equation between matrices, such as that of an orthogonal one, speaks of Euclidean lengths alone.
+    rotated = not pairs and not euclidean and bool(goal.context.rewrites)
+    mixed = rotated or unpaired or any(euclidean.intersection(goal.context.linear(u)) for u in ones + maxima)
     for u in dict.fromkeys([*ones, *maxima] if mixed else [u for u in ones if u in maxima]):
         bounds = goal.instances(rules.vector_norms, u)
         yield from bounds[:2] if u.dims[0] is DIMENSION else bounds

@@ -13,7 +13,7 @@ from derive.search.goal import Goal
 from derive.search.matrices.orders import floor_of, inverses
 from derive.terms import ONE, Term, make
 
-_MOST_CHAINS, _MOST_FOR_SIZE = 24, 150
+_MOST_CHAINS, _MOST_FOR_SIZE, _LONGEST_COEFFICIENT = 24, 150, 4
 
 
 def _with_transposes(goal: Goal, terms: list[Term]) -> list[Term]:
@@ -36,6 +36,10 @@ def _chains(
         layer = []
         for chain, image in steps:
             linear = context.linear(image)
+            # Products of outer products keep their words, and only grow in their coefficients.
+            if len(chain) > 2 and max(map(len, linear.values()), default=0) > _LONGEST_COEFFICIENT:
+                continue
+            goal.search.spend(sum(map(len, linear.values())) / 8)
             reached = whole.issuperset(linear) or (len(chain) == 2 and whole.intersection(linear))
             # An inverse may yet cancel what does not occur.
             promising = parts.issuperset(linear) or (len(chain) == 2 and len(operators) < 9 and _inverts(image))
