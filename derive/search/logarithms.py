@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from derive.kernel.certificate import Lemma, Proof, Signed
 from derive.kernel.rules.elementary import exponentiate, take_logs
+from derive.kernel.rules.rule import Rule
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
 from derive.kernel.value import Value, total
 from derive.search import facts
@@ -11,7 +12,7 @@ from derive.search.bounds import is_exponential
 from derive.search.cases import whether
 from derive.search.facts import Fact
 from derive.search.goal import Goal
-from derive.terms import ONE, ZERO, Term, make
+from derive.terms import ZERO, Term, make
 
 
 def _sides(goal: Goal, p: Value) -> Iterator[tuple[Term, Term]]:
@@ -47,14 +48,22 @@ def _only_logs(goal: Goal, p: Value) -> Term | None:
     return context.term(p / abs(scale)) if known else None
 
 
+def _through(goal: Goal, rule: Rule, comparison: Term) -> Proof | None:
+    goal.search.memory["logarithms", goal] = True
+    try:
+        return goal.by_rule(rule, comparison, share=0.9)
+    finally:
+        goal.search.memory["logarithms", goal] = False
+
+
 def of_goal(goal: Goal) -> Proof | None:
     if not goal.is_inequality or not any(goal.context.atoms[a].op in ("exp", "log") for a in goal.own_atoms):
         return None
+    if any(goal.search.memory.get(("logarithms", above)) for above in goal.search.stack[-2:-1]):
+        return None  # it would only undo the last step
     op, p = "gt" if goal.strict else "ge", facts.core(goal)
     if (logs := _only_logs(goal, p)) is not None:
-        return goal.by_rule(take_logs, make(op, make("exp", logs), 1))
-    if any(above.formula.args[1:] == (ONE,) and above.formula.args[0].op == "exp" for above in goal.search.stack[-2:]):
-        return None  # it has just been exponentiated
+        return _through(goal, take_logs, make(op, make("exp", logs), 1))
     for x, y in _sides(goal, p):
         if (positive := goal.lemma(x > 0, 0.2)) is None:
             continue
@@ -62,7 +71,7 @@ def of_goal(goal: Goal) -> Proof | None:
             return goal.by_cases(whether(y > 0)) if (y > 0) not in goal.context.facts else None
         if not goal.context.evident(x > 0) or not goal.context.evident(y > 0):
             return goal.having(positive, other)
-        if (proof := goal.by_rule(exponentiate, make(op, make("log", x), make("log", y)), share=0.8)) is not None:
+        if (proof := _through(goal, exponentiate, make(op, make("log", x), make("log", y)))) is not None:
             return proof
     return None
 

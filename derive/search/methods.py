@@ -1,5 +1,8 @@
 """The methods in the order in which the loop tries them, and the sources of rule instances."""
 
+from collections.abc import Callable
+from functools import lru_cache, partial
+
 from derive.search import (
     abstraction,
     algebra,
@@ -22,7 +25,7 @@ from derive.search import (
 from derive.search.calculus import comparison, evaluation, integrals
 from derive.search.functions import convexity, increasing, minimisers, slopes
 from derive.search.functions import instances as unranged
-from derive.search.loop import Method
+from derive.search.loop import Method, Search
 from derive.search.matrices import forms, functional, inverses, roots, spectra
 from derive.search.norms import instances as norms
 from derive.search.norms import squaring
@@ -41,6 +44,7 @@ from derive.search.sums import (
     telescoping,
     termwise,
 )
+from derive.terms import INTEGER_KINDS, KINDS, RANDOM_KINDS, features
 
 METHODS = (
     Method(structure.connectives, 1),
@@ -100,7 +104,7 @@ METHODS = (
     Method(structure.inequation, 0.7),
     Method(cases.vanishing_bases, 0.8, least=20),
     Method(structure.unsigned_factor, 0.7, least=15),
-    Method(logarithms.of_goal, 0.5, least=15),
+    Method(logarithms.of_goal, 0.4, least=15),
     Method(algebra.from_lemmas, 0.2, least=15),
     Method(pieces.by_boxes, 0.7, least=40),
     Method(spectra.extremes, 0.7, least=30),
@@ -156,3 +160,28 @@ SOURCES = (
     facts.defining_bounds,
     bounds.constants,
 )
+
+
+_MATRICES = features("identity", "outer", "opaque", *(kind for kind, (sort, _) in KINDS.items() if sort == "matrix"))
+_RANDOM = features("expect", "variance", "cov", "prob", *RANDOM_KINDS)
+# What a claim must contain for the methods of a package to have anything to do. Easy claims do not pay for the rest.
+_CONCERNS = {
+    "calculus": features("limit", "diff", "integral", "oo"),
+    "functions": features("forall", "function", "convex", "concave", "increasing"),
+    "matrices": _MATRICES,
+    "norms": _MATRICES | features("vector", "random vector", "vector sequence"),
+    "orders": features("lesssim", "asymp"),
+    "sums": _RANDOM | features("sum", "product", "forall", "index", "factorial", "binomial", *INTEGER_KINDS),
+}
+
+
+def _concerned(function: Callable[..., object], present: int) -> bool:
+    package = function.__module__.split(".")[2]
+    return bool(_CONCERNS.get(package, -1) & present) or function is norms.minkowski_instances
+
+
+@lru_cache(maxsize=256)
+def search_for(present: int) -> Callable[[], Search]:
+    """How to start a search for a claim with these features."""
+    methods = [method for method in METHODS if _concerned(method.attempt, present)]
+    return partial(Search, methods, [source for source in SOURCES if _concerned(source, present)])

@@ -14,8 +14,8 @@ from derive.kernel.elementary import FINEST_GRAIN
 from derive.kernel.logic import conjuncts, is_reserved, negate
 from derive.kernel.meaning import Meaning
 from derive.search import orders
-from derive.search.loop import OutOfTime, Search
-from derive.search.methods import METHODS, SOURCES
+from derive.search.loop import OutOfTime
+from derive.search.methods import search_for
 from derive.terms import FALSE, ONE, Claim, Term, features, literal
 
 _ROOTS = features("sqrt", "pow")
@@ -52,7 +52,7 @@ class Prover:
 
     def __init__(self, claim: Claim) -> None:
         self.meaning = Meaning(claim)
-        self.search = Search(METHODS, SOURCES)
+        self.search = search_for(claim.features)()
         self.context = Context(grain=_grain(claim)).assume(*self.meaning.hypotheses, points=claim.variables)
         self.statement = self.meaning.statement()
         self.constant = ONE

@@ -49,7 +49,7 @@ class _Decision:
         for effort, work in _TURNS:
             if effort > self.options.effort or time.monotonic() > self.deadline:
                 break
-            if effort > explored and self.truth is None:
+            if (effort > explored or effort == 0) and self.truth is None:
                 explored = effort
                 if found := self.explorer.counterexample(effort, self._share(0.4)):
                     return Verdict("refuted", counterexample=found, conditions=self._lacking())
