@@ -16,6 +16,7 @@ from pylatexenc.macrospec import LatexContextDb
 from derive.document.definitions import DEFINERS, Definition, group_end, read_definition
 from derive.document.outline import Outline
 from derive.document.parts import Formula
+from derive.terms.limits import FORMULA_LENGTH
 
 _DISPLAYS = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray|empheq)\*?"
 _DISPLAY = re.compile(_DISPLAYS)
@@ -32,6 +33,8 @@ _DOLLARS = re.compile(r"\\.|\$|\n[ \t]*\n")
 _CONDITIONALS = re.compile(r"%.*|\\(if(?!f\b|thenelse)[a-zA-Z@]*|else\b|fi\b)|\\.")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _EQLABEL = re.compile(r"\s*:eqlabel:`?([\w:.-]+)")
+_SLACK = 1000
+"""How far past a `$` inside braces to look for the one that closes the formula."""
 _PARTNERS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]", "\x01": "\x02"}
 
 FENCE_OPEN, FENCE_CLOSE, HEADING = "\x01\x02\x03"
@@ -252,6 +255,9 @@ class Scanner:
         limit = len(self.text)
         for token in self.tokens(opener.end):
             text = token.text
+            if token.start > (first.start + _SLACK if first else opener.start + FORMULA_LENGTH):
+                limit = token.start
+                break
             if wanted == "$" and text == "$$":
                 if self.text[token.start - 1].isspace():
                     limit = token.start
@@ -271,7 +277,7 @@ class Scanner:
             elif text in "{}":
                 depth += 1 if text == "{" else -1
             elif text.startswith("\\begin{") or text == "\\[":
-                if self.tex and (text == "\\[" or _DISPLAY.fullmatch(text[7:-1])):
+                if text == opener.text == "\\[" or self.tex and (text == "\\[" or _DISPLAY.fullmatch(text[7:-1])):
                     limit = token.start
                     break
                 nested += 1

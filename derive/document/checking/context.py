@@ -29,6 +29,7 @@ _TITLE = re.compile(
     r"(?:\*\*|__|\\(?:textbf|textit|emph|paragraph)\{|\{\\(?:bf|it)\s*|^\s*[*_]?)"
     r"(Theorem|Lemma|Proposition|Corollary|Claim|Proof|Example|Remark|Definition)\b(?:[^\n]{0,40}?[*_}]|[ \d.]*[.:\n])"
 )
+_CONCLUDES = re.compile(r"\b(?:then|gives|yields|implies|ensures|guarantees)\b", re.IGNORECASE)
 _LABEL = re.compile(r"\\\w*label\{([^{}]*)\}")
 
 
@@ -62,6 +63,8 @@ class _Block:
     section: "_Block | None" = None
     statement: "_Block | None" = None
     members: list[Mention] = field(default_factory=list)
+    concluded: dict[int, int] = field(default_factory=dict)
+    """For each sentence that draws a conclusion, where the first formula of that stands."""
 
 
 class Setting(NamedTuple):
@@ -142,11 +145,8 @@ def _is_hypothesis(mention: Mention, statement: _Block) -> bool:
         return False
     if mention.role != "asserted" or statement.sort == "assumption" or (mention.named and not mention.formula.display):
         return True
-    sentence = [other for other in statement.members if other.sentence == mention.sentence]
-    later = sentence[sentence.index(mention) + 1 :]
-    concludes = re.compile(r"\b(?:then|gives|yields|implies|ensures|guarantees)\b", re.IGNORECASE)
-    said = any(concludes.search(other.formula.before) for other in sentence[: len(sentence) - len(later)])
-    return not said and any(concludes.search(other.formula.before) for other in later)
+    concluded = statement.concluded.get(mention.sentence)
+    return concluded is not None and mention.formula.start < concluded
 
 
 def _blocks(found: list[Mention]) -> tuple[list[_Block], dict[str, _Block]]:
@@ -186,6 +186,8 @@ def _blocks(found: list[Mention]) -> tuple[list[_Block], dict[str, _Block]]:
             assumption = by_scope.setdefault(setup, _Block("assumption"))
             assumption.members.append(mention)
             by_label |= dict.fromkeys(_LABEL.findall(formula.before + formula.after), assumption)
-        block.members.append(mention)
+        if _CONCLUDES.search(formula.before):
+            block.concluded.setdefault(mention.sentence, formula.start)
+        block.members += [mention] * (len(block.members) < REACH)
         blocks.append(block)
     return blocks, by_label
