@@ -177,7 +177,7 @@ def inside(domain: str, x: float, last: float) -> float:
     if domain in CONTINUOUS:
         return x if x > 0 or domain == "real" else 0.0 if domain == "nonnegative" else last / 5
     whole = round(x) if round(x) != last or x == last else last + (1 if x > last else -1)
-    return min(max(whole, LEAST.get(domain, whole)), _LARGEST_COUNT.get(domain, whole))
+    return min(max(whole, LEAST.get(domain, -inf)), _LARGEST_COUNT.get(domain, inf))
 
 
 def secant(measure: Callable[[float], float], x: float, value: float, domain: str, tight: bool, rng: Random) -> bool:

@@ -1,9 +1,12 @@
 """Instances are built for every kind of hypothesis, and the cross-check can fail."""
 
+from itertools import islice
+
 import pytest
 from formulas import claim
 
 from derive.numeric import Explorer, screen
+from derive.numeric.feasible import varied
 from derive.numeric.slices import along
 
 TRUE = {
@@ -64,6 +67,13 @@ def test_rounding_does_not_satisfy_contradictory_hypotheses(hypotheses):
 @pytest.mark.parametrize("hypotheses", ["x**3 == 2", "cos(x) == x", "0.999 < x < 0.9991", "sin(x)**2 + cos(x)**2 == 1"])
 def test_satisfiable_hypotheses(hypotheses):
     assert Explorer(claim(f"x:real | {hypotheses} | x == x")).satisfiable(1)
+
+
+def test_no_repair_leaves_a_kind():
+    explorer = Explorer(claim("m,n:natural p:positive q:nonnegative | 3*m + 2 <= n; p + q <= 1/(n + 1) | m < n"))
+    for instance in islice(varied(explorer.search), 300):
+        m, n, p, q = (instance[variable] for variable in sorted(instance.plan.claim.variables, key=str))
+        assert m == int(m) >= 0 and n == int(n) >= 0 and p > 0 and q >= 0
 
 
 def test_evidence_counts_points():
