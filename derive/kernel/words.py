@@ -188,7 +188,8 @@ def _number(context: Context, word: Word) -> Value:
 def inner(context: Context, left: Linear, right: Linear, dims: tuple[Term, ...]) -> Value:
     pairs = [(a * b, flipped(context, u) + v) for u, a in left.items() for v, b in right.items()]
     if len(dims) == 1:
-        return total(scale * reduced_word(context, word).get((), NOUGHT) for scale, word in pairs)
+        entries = [scale * reduced_word(context, word).get((), NOUGHT) for scale, word in pairs]
+        return total(sorted(entries, key=lambda value: value.size))  # so that the sum changes its ring least often
     product = combine(context, [(scale, reduced_word(context, word)) for scale, word in pairs])
     return total(value * _trace(context, word, dims[1]) for word, value in product.items())
 

@@ -22,7 +22,7 @@ from derive.search.loop import EVIDENT
 from derive.search.matrices.orders import has_matrices, known_orders, places, word_of
 from derive.terms import Term, identity, make
 
-_MOST_PAIRED, _MOST_TRIED = 9, 140
+_MOST_PAIRED, _MOST_TRIED, _LONG = 9, 140, 6
 _ENTRIES = ("inner", "norm", "trace")
 
 
@@ -89,6 +89,7 @@ class _Forms:
     def __init__(self, goal: Goal) -> None:
         self.goal, self.context = goal, goal.context
         self.present, self.brought = set(goal.atoms), set[int]()
+        self.longest = max((len(word_of(goal, atom) or ()) for atom in self.present), default=0)
         self.places = places(goal, goal.atoms)
         sizes = dict.fromkeys(z.dims[0] for z in self.places)
         self.orders = known_orders(goal) + [Lemma(psd(identity(size)), EVIDENT) for size in sizes]
@@ -97,6 +98,9 @@ class _Forms:
         """Where there are many instances, only the places whose image under the matrix occurs too."""
         matrix, linear = slack(order.formula), self.context.linear
         found = [z for z in self.places if z.dims[0] is matrix.dims[0]] if self.goal.search.left > 0 else []
+        # A long combination expands to hundreds of entries, so it is only taken where no longer word would arise.
+        longest = max(map(len, linear(matrix)), default=0)
+        found = [z for z in found if len(linear(z)) < _LONG or longest + 2 * max(map(len, linear(z))) <= self.longest]
         if len(self.orders) * len(self.places) <= _MOST_TRIED:
             return found
         known = {word for z in self.places for word in linear(z)}
@@ -111,7 +115,6 @@ class _Forms:
         return len(self.context.linear(term)) == 1
 
     def single(self) -> Iterator[Lemma]:
-        longest = max((len(word_of(self.goal, atom) or ()) for atom in self.present), default=0)
         measured = gram.directions(self.goal, [norm.args[0] for norm in gram.stated(self.goal, "norm")])
         for order in self.orders:
             matrix = slack(order.formula)
@@ -120,7 +123,7 @@ class _Forms:
                 bounding = not self.is_word(matrix) and len(new) < len(entries(self.goal, value))
                 allowed = int(bounding or (len(value) > 1 and self.is_word(z)))
                 allowed += 2 * (bounding and order.proof is EVIDENT and z in measured)
-                if len(new) <= allowed and not any(_is_power(self.goal, atom, longest) for atom in new):
+                if len(new) <= allowed and not any(_is_power(self.goal, atom, self.longest) for atom in new):
                     self.brought |= new
                     yield from_orders(rules.quadratic_form, [order], z)
         if self.brought:
