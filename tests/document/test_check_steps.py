@@ -69,6 +69,7 @@ def test_verdicts(text, expected):
     "text",
     [
         r"Then \[ x^2 \le x . \]",
+        r"Then \[ \arg\min_w (g(w) + h(w)/2) = \arg\min_w (2 g(w) + h(w)) . \]",
         r"Then \[ \log 2 = 0.693 . \]",
         r"Then \[ \int_{-1}^1 h(x) \, dx = 0 . \]",
         r"Then \[ \sqrt{a^2} + b = a + b . \]",

@@ -4,7 +4,8 @@ Most such steps are right, so the evidence asked for is strong: one small change
 changed step must be one that somebody would write, and `excuses` must find nothing to explain the step as it is.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from derive.document.checking.attempt import Attempts, Goal, Proof
@@ -17,6 +18,7 @@ from derive.terms import Term, join, literal, make
 
 _SIZE = 400
 _PROOFS = 2
+_FAITHFUL = re.compile(r"\\(sup|inf|max|min|sum|int|mathbb\{E\})(?![a-zA-Z])")
 _ROOMY = 14
 """In a smaller equation than this, a symbol more or less is no small change."""
 
@@ -72,6 +74,11 @@ def _is_telling(attempts: Attempts, repair: Repair, statement: Term, hypotheses:
     """Many changes loosen an inequality until it is true, and say nothing of what its author meant."""
     if any(part.op in ("call", "opaque", "grad") and repair.old in part.args for part in statement.walk()):
         return False  # The function may be even, periodic or homogeneous.
+    for operator in _around(statement, repair.statement):
+        if operator.op in ("limit", "prob") or (
+            operator.op == "opaque" and (repair.change == "sign" or not _FAITHFUL.match(operator.name))
+        ):
+            return False  # An argmin or a limit may not feel the change, nor an average over signs.
     rest = cancelled(statement)
     if any(literal(side) is not None or side.op == "zero" for side in statement.args):
         return False  # It is a condition or a bound, and no calculation.
@@ -82,6 +89,16 @@ def _is_telling(attempts: Attempts, repair: Repair, statement: Term, hypotheses:
     if attempts.trials.one(hypotheses, make("eq", *repair.statement.args)).looks_true:
         return True
     return chained and repair.change in ("sign", "exponent") and _is_tight(attempts, repair, statement, hypotheses)
+
+
+def _around(old: Term, new: Term) -> Iterator[Term]:
+    """The operators that enclose a change."""
+    while (old.op, old.data, len(old.args)) == (new.op, new.data, len(new.args)):
+        differing = [(a, b) for a, b in zip(old.args, new.args, strict=True) if a is not b]
+        if len(differing) != 1:
+            return
+        yield old
+        [(old, new)] = differing
 
 
 def _is_tight(attempts: Attempts, repair: Repair, statement: Term, hypotheses: list[Term]) -> bool:
