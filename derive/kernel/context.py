@@ -33,7 +33,7 @@ from derive.kernel.signs import (
     within,
 )
 from derive.kernel.value import UNIT, Monomial, Value
-from derive.terms import FALSE, TRUE, Term
+from derive.terms import FALSE, TRUE, ZERO, Term
 
 # An equation is solved for one of these, in this order. Other atoms stay, because rules are found by looking at them.
 _SOLVABLE = (
@@ -272,7 +272,9 @@ class Context:
         """Left minus right."""
         if comparison not in self.values:
             left, right = comparison.args
-            self.values[comparison] = self.reduce(self.value(left) - self.value(right))
+            self.values[comparison] = (
+                self.value(left) if right is ZERO else self.reduce(self.value(left) - self.value(right))
+            )
         return self.values[comparison]
 
     def term(self, value: Value) -> Term:
@@ -284,13 +286,15 @@ class Context:
 
     def reduce(self, value: Value) -> Value:
         """Rewrite the powers of roots in a numerator, and those that are factors of a denominator."""
-        for factor, count in value.denominator.factors[1] if value.bottom is not None and self.reductions else ():
+        if not self.reductions:
+            return value
+        for factor, count in value.denominator.factors[1] if value.bottom is not None else ():
             if (root := factor.as_atom) in self.reductions and self.atoms[root].op not in ("cos", "indicator"):
                 base, degree = self.reductions[root]
                 whole = count // degree if base.atoms else -(-count // degree)
                 if whole and not self.sign(base) & NULL:
                     value = value * factor ** (whole * degree) / base**whole
-        while self.reductions and value.top.total_degree() > 1:
+        while value.top.total_degree() > 1:
             for atom in reversed(value.atoms):
                 if atom in self.reductions and value.degree(atom) >= self.reductions[atom][1]:
                     base, degree = self.reductions[atom]

@@ -97,13 +97,24 @@ def _whole(term: Term) -> Term:
     return TRUE if looks_integer(term) else integer(term)
 
 
+def _looks_positive(term: Term, kinds: tuple[str, ...] = ("positive", "dimension")) -> bool:
+    """Wherever it is defined. With more kinds, whether it looks nonnegative."""
+    if term.op in ("add", "mul", "div", "sqrt"):
+        return all(_looks_positive(arg, kinds) for arg in term.args)
+    return term.kind.name in kinds if term.op == "var" else term.op == "num" and term.data[0] > 0
+
+
+def _nonnegative(term: Term) -> Term:
+    return TRUE if _looks_positive(term, ("positive", "dimension", "nonnegative", "natural")) else term >= 0
+
+
 def _nonzero(term: Term) -> Term:
     """Factor by factor, since the normal form of a product of roots need not show its factors."""
     if term.op == "mul":
         return both(*map(_nonzero, term.args))
     if term.op == "pow" and literal(term.args[1]):
         return _nonzero(term.args[0])
-    return TRUE if literal(term) else ne(term, 0)
+    return TRUE if literal(term) or _looks_positive(term) else ne(term, 0)
 
 
 def own_conditions(term: Term) -> Term:
@@ -112,17 +123,19 @@ def own_conditions(term: Term) -> Term:
         case Term("div", (_, bottom)):
             return _nonzero(bottom)
         case Term("sqrt", (arg,)):
-            return arg >= 0
+            return _nonnegative(arg)
         case Term("log", (arg,)):
-            return arg > 0
+            return TRUE if _looks_positive(arg) else arg > 0
         case Term("tan", (arg,)):
             return ne(make("cos", arg), 0)
         case Term("pow", (base, exponent)):
             power = literal(exponent)
+            if _looks_positive(base):
+                return TRUE
             if power is not None and power.denominator == 1:
                 return TRUE if power >= 0 else _nonzero(base)
             if power is not None:
-                return base >= 0 if power > 0 else base > 0
+                return _nonnegative(base) if power > 0 else base > 0
             if looks_integer(exponent):
                 return TRUE if _looks_natural(exponent) else either(ne(base, 0), exponent >= 0)
             return both(either(base >= 0, integer(exponent)), either(ne(base, 0), exponent >= 0))

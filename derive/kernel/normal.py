@@ -8,6 +8,7 @@ and leaves an atom where the sign is not known. So the normal form equals the te
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
 from typing import TYPE_CHECKING
 
@@ -36,7 +37,7 @@ def normalise(context: Context, term: Term) -> Value:
     value = context.value
     match term.op:
         case "num":
-            return Value.constant(fmpq(*term.data))
+            return _literal(*term.data)
         case "var" | "pi":
             return atom(context, term)
         case "add":
@@ -70,6 +71,11 @@ def normalise(context: Context, term: Term) -> Value:
         case op if op in words.MEASURES:
             return context.reduce(words.measure(context, term))
     return atom(context, with_canonical_arguments(context, term))
+
+
+@lru_cache(maxsize=256)
+def _literal(top: int, bottom: int) -> Value:
+    return Value.constant(fmpq(top, bottom))
 
 
 def atom(context: Context, term: Term) -> Value:
