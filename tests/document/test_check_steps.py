@@ -84,6 +84,8 @@ def test_verdicts(text, expected):
         lemma(r"Let $v$ be orthogonal to $u$.", WRONG),
         lemma(r"Let $u \perp v$.", WRONG),
         "% derive: let u, v : vector\n" + lemma(r"Let $v$ be orthogonal to $u$.", WRONG),
+        "% derive: let u, v : vector\n% derive: assume v = 2u\n"
+        + lemma("Let $u$ be a unit vector.", r"\[ \|v\| = 2 \]"),
         "% derive: let x : real\n" + lemma(r"Let $x \in K$.", r"Then \[ x^2 \le 4 . \]"),
     ],
 )

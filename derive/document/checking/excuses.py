@@ -32,19 +32,22 @@ class Conditions:
     """What the text says of a step's symbols, and that is not among its hypotheses."""
 
     def __init__(self, unread: Sequence[Unread], facts: Sequence[Fact], sources: Sequence[Source]) -> None:
-        # Words are taken to be read where a comment or a definition puts them in symbols.
-        restated = _letters(fact.term for fact in facts if fact.origin == "assume" and not is_range(fact.term))
-        restated |= _letters(
-            fact.term.args[0] for fact in facts if fact.term.op == "eq" and fact.term.args[0].op == "var"
-        )
+        comments = [fact.term for fact in facts if fact.origin == "assume" and not is_range(fact.term)]
+        defined = _letters(fact.term.args[0] for fact in facts if _is_definition(fact.term))
+        # A comment on a symbol is taken to put the words about it in formulas, the more surely if it constrains it.
+        mentioned = defined | _letters(comments)
+        constrained = defined | _letters(term for term in comments if not _is_definition(term))
         self.unread: list[tuple[Unread, set[str]]] = []
+        self.doubtful: set[str] = set()
         for each in unread:
             source = sources[each.source] if each.source >= 0 else None
+            letters = set(map(_letter, each.names))
             worded = source is not None and source.origin != "assume" and (source.restricted or not each.binding)
-            self.unread.append((each, set(map(_letter, each.names)) - (restated if worded else set())))
+            self.unread.append((each, letters - mentioned if worded else letters))
+            self.doubtful |= letters - (constrained if each.binding else mentioned) if worded else letters
 
     def any_on(self, statement: Term) -> bool:
-        return any(letters & _letters([statement]) for _, letters in self.unread)
+        return bool(self.doubtful & _letters([statement]))
 
     def binding_on(self, statement: Term) -> set[str]:
         averaged = any(part.op in (*AVERAGES, "opaque") for part in statement.walk())
@@ -65,6 +68,10 @@ class Conditions:
             if _letters([factor]) & conditioned and (factor.op != "add" or _letters(values) <= conditioned):
                 return True
         return False
+
+
+def _is_definition(term: Term) -> bool:
+    return term.op == "eq" and term.args[0].op == "var"
 
 
 def _letter(name: str) -> str:

@@ -194,7 +194,7 @@ class _Step:
         if any(is_explained(self.attempts, goal.statement, goal.facts) for goal in goals):
             return None
         self.consulted += proof.used
-        signs = [fact for fact in goals[0].facts if is_range(fact.term) and fact not in proof.used]
-        result = self.attempts.decide(first, [fact.term for fact in (*proof.used, *signs)])
-        shown = result if result.verdict == "refuted" else None
+        known = [fact for fact in goals[0].facts if fact not in proof.used and not has_opaque(fact.term)]
+        results = (self.attempts.decide(first, [fact.term for fact in (*proof.used, *more)]) for more in (known, []))
+        shown = next((result for result in results if result.verdict == "refuted"), None)
         return self.reported("suspect", 0, proof.used)._replace(repair=(repair.old, repair.new), result=shown)

@@ -27,6 +27,9 @@ _CONCLUDING = (
 )
 _CUES = _words(f"(?P<defined>{'|'.join(_DEFINING.split())}) (?P<assumed>{'|'.join(_ASSUMING.split())}) {_CONCLUDING}")
 _NAMING = _words(r"defined defines? denotes? definition called say update\w* iterat\w+ recursion recurrence")
+_APPLYING = _words(
+    r"by_(?:the|our|its|definition) using from unroll\w* apply\w* plugg?\w* substitut\w+ iterating expand\w*"
+)
 _ANNOUNCING = _words(r"show prove verify check establish claims? goal")
 _POSING = _words(
     r"either unless would whether iff only_if equivalent\w* solv\w+ hope wants? wish suffices enough needs?"
@@ -199,7 +202,7 @@ def _mention(members: list[Formula], place: int, texts: list[str], serial: int) 
         rest += _PLAIN.sub("", _PROPERTY.sub("", phrase))
     if clause := _CLAUSE.match(tail):
         rest += " " + _PROPERTY.sub("", clause[0])
-    named = bool(_NAMING.search(lead))
+    named = bool(_NAMING.search(lead)) and not _APPLYING.search(lead)
     return Mention(
         formula,
         serial,
@@ -220,4 +223,5 @@ def _has_moved_on(clause: str) -> bool:
     lasting = re.match(
         r"suppos|assum|defin|denot|such|where.*\b(?:by|as|is|are)\W*$|let\b.*\b(?:be|by|as)\W*$", clause, re.IGNORECASE
     )
-    return bool(re.search(r",\W*$|,.*\bwe\b", clause)) or (not lasting and len(clause.split()) > 3)
+    complete = len(clause.split()) > 3 or clause.rstrip(" :").endswith(FORMULA_MARK)
+    return bool(re.search(r",\W*$|,.*\bwe\b", clause)) or (complete and not lasting)
