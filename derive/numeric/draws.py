@@ -35,6 +35,10 @@ def positive(rng: Random) -> Callable[[], float]:
     return lambda: abs(source())
 
 
+def large(rng: Random) -> Callable[[], float]:
+    return lambda: 3 + 9 * rng.random()
+
+
 def ones(rng: Random) -> Callable[[], float]:
     return lambda: 1
 

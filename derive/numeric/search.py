@@ -27,8 +27,8 @@ from derive.terms import INTEGER_KINDS, OO, Term, make
 
 # The style and the size of the first points.
 _GLANCES: tuple[tuple[Style, int], ...] = (
-    (draws.ones, 1), (draws.generic, 1), (draws.zeros, 1), (draws.generic, 2), (draws.small, 1), (draws.spread, 1),
-    (draws.small, 2), (draws.generic, 3),
+    (draws.ones, 1), (draws.generic, 1), (draws.zeros, 1), (draws.generic, 2), (draws.large, 1), (draws.small, 1),
+    (draws.spread, 1), (draws.small, 2), (draws.generic, 3),
 )  # fmt: skip
 _BEYOND_WIDE = frozenset(("integral", "limit"))
 _PIECEWISE = frozenset(("abs", "min", "max", "floor", "ceiling", "sqrt", "atan", "matmul", "sum"))
