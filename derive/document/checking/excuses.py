@@ -45,6 +45,9 @@ class Conditions:
             worded = source is not None and source.origin != "assume" and (source.restricted or not each.binding)
             self.unread.append((each, letters - mentioned if worded else letters))
             self.doubtful |= letters - (constrained if each.binding else mentioned) if worded else letters
+        binding = self.doubtful & set[str]().union(*(map(_letter, each.names) for each in unread if each.binding))
+        definitions = [fact.term for fact in facts if _is_definition(fact.term)]
+        self.doubtful |= _letters(term.args[0] for term in definitions if _letters([term]) & binding)
 
     def any_on(self, statement: Term) -> bool:
         return bool(self.doubtful & _letters([statement]))
