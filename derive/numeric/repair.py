@@ -17,7 +17,7 @@ from derive.numeric.kinds import CONTINUOUS, LEAST, Key
 from derive.numeric.plan import Plan
 from derive.terms import Term
 
-_BOUNDS = ("le", "lt", "ge", "gt", "lipschitz", "smooth", "strongly_convex")
+_BOUNDS = ("le", "lt", "ge", "gt", "loewner", "lipschitz", "smooth", "strongly_convex")
 _LARGEST_COUNT = {"dimension": 400, "outcomes": 6, "knots": 4, "bit": 1}
 
 
