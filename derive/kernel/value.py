@@ -265,7 +265,8 @@ def _factor(polynomial: Value) -> tuple[fmpq, list[tuple[Value, int]]]:
         number, primitive = polynomial.divide(shared)[0].primitive()
         scale, rest = _factor(shared)
         return number * scale, [*rest, (primitive, 1)]
-    if len(polynomial) > 2000 or polynomial.top.total_degree() > 300:
+    # FLINT cannot be interrupted, and a large polynomial may take it minutes. Unfactored, it is still equal to itself.
+    if len(polynomial) * len(polynomial.atoms) > 2500 or polynomial.top.total_degree() > 300:
         number, primitive = polynomial.primitive()
         return number, [(primitive, 1)]
     # Factoring is quadratic in the size of the ring, so number the atoms afresh.
