@@ -31,7 +31,7 @@ class Comment(NamedTuple):
 
 def read_let(text: str) -> dict[str, str]:
     """The kind of each name in a `let` comment, such as `x, y : real; A : psd`."""
-    kinds = {}
+    kinds: dict[str, str] = {}
     for part in filter(str.strip, re.split(r"(?<!\\);", text.replace("$", ""))):
         names, colon, kind = map(str.strip, part.rpartition(":"))
         if not (names and colon and kind):

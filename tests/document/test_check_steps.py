@@ -115,6 +115,16 @@ def test_declared_symbols_allow_a_refutation():
     assert verdicts(declared + r"Suppose for contradiction that $x > 2$. Then \[ x^2 > 4 . \]") == "proved"
 
 
+def test_a_hypothesis_that_only_makes_a_step_defined_is_used():
+    step = r"\[ \frac{a^2 - b^2}{a^2 - b^2} + c = 1 + c \]"
+    assert verdicts("% derive: assume a^2 > b^2\n" + step) == "proved"
+    assert verdicts("% derive: assume a^2 \\ge b^2\n" + step) == "conditional"
+
+
+def test_orders_of_growth_are_no_premises():
+    assert verdicts(r"We have $a = O(n)$ and $b = O(n)$. Then \[ a + c = b + c . \]") == "open"
+
+
 def test_each_row_has_its_own_side_condition():
     rows = r"\begin{align*} |x| &= x && \text{if } x > 0 \\ |x| &= -x && \text{if } x < 0 \end{align*}"
     assert verdicts("% derive: let x : real\n" + rows) == "proved definition proved definition"

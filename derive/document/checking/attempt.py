@@ -139,6 +139,27 @@ class Attempts:
             proof = proof._replace(result=proof.result._replace(verdict="conditional", conditions=conditions))
         return proof and proof._replace(used=[*goal.unfolded, *proof.used])
 
+    def completed(self, statement: Term, proof: Proof, facts: Sequence[Fact]) -> Proof:
+        """A conditional proof, without the conditions that follow from hypotheses which its truth did not need."""
+        wanted = join("and", [condition for condition in proof.result.conditions if condition is not EXISTENCE])
+        known = self.consistent(wanted, select(wanted, facts))
+        more = [fact for fact in known if fact not in proof.used and not is_range(fact.term)]
+        if not more:
+            return proof
+        given = [*proof.used, *(fact for fact in known if fact not in proof.used)]
+        effort = int(any(fact.origin == "assume" for fact in more))
+        used, missing = list(proof.used), []
+        for condition in proof.result.conditions:
+            hopeless = condition is EXISTENCE or self.trial(condition, given).failed
+            result = None if hopeless else self.decide(condition, [fact.term for fact in given], effort, thorough=True)
+            if result and result.verdict == "proved":
+                used += [fact for fact in given if fact.term in result.used and fact not in used]
+            else:
+                missing.append(condition)
+        # The point that was found need not meet the further hypotheses.
+        verdict = "conditional" if missing else "proved"
+        return Proof(proof.result._replace(verdict=verdict, conditions=tuple(missing), counterexample=None), used)
+
     def _defined(self, goal: Goal, proof: Proof) -> Proof:
         """Add the conditions for what was cancelled to be defined."""
         if not any(part.op in _PARTIAL and literal(part.args[-1]) is None for part in goal.statement.walk()):

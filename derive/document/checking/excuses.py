@@ -124,7 +124,7 @@ def _within(symbol: Term, bounds: Range) -> list[Term]:
     ]
 
 
-def is_explained(attempts: Attempts, statement: Term, facts: Sequence[Fact]) -> bool:
+def is_explained(attempts: Attempts, statement: Term, facts: Sequence[Fact], usual_only: bool = False) -> bool:
     """Whether the step seems to hold once its symbols are kept to some range."""
     numbers = _scalars(statement)
     if statement.op != "eq":
@@ -138,10 +138,10 @@ def is_explained(attempts: Attempts, statement: Term, facts: Sequence[Fact]) -> 
 
     def boxes() -> Iterator[dict[Term, Range]]:
         # An equation that holds on a small range holds on a larger one, and floats would only blur it.
-        count = 3 if statement.op == "eq" else len(_UNIFORM)
+        count = 3 if statement.op == "eq" or usual_only else len(_UNIFORM)
         for uniform in _UNIFORM[:count]:
             yield dict.fromkeys(numbers, uniform)
-        for symbol in numbers:
+        for symbol in numbers if not usual_only else ():
             for single in (*_SINGLE[: count - 2], *_UNIFORM[:3]):
                 yield {symbol: single}
                 yield dict.fromkeys(numbers, _POSITIVE) | {symbol: single}

@@ -1,13 +1,17 @@
 """What a formula of the context gives: hypotheses, and notes of the conditions that could not be made such."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.document.checking.context import Source
 from derive.document.checking.trees import SPACES, defined_name, subjects
 from derive.readers.latex import Node, Scope, readings
+from derive.readers.latex.vocabulary import ORDERS_OF_GROWTH
 from derive.terms import RANDOM_KINDS, InputError, Term
 
+_INEXACT = re.compile(rf"(?:{ORDERS_OF_GROWTH.pattern})\(|.*\\(pm|mp)\b")
+"""Two occurrences of O(n), or of a plus-or-minus, need not be equal."""
 AVERAGES = ("expect", "variance", "cov", "prob")
 
 
@@ -51,7 +55,9 @@ def read_facts(node: Node, place: int, source: Source, scope: Scope, unread: lis
         unread.append(Unread(subjects(node), place, False))
     general = source.universal or node.text == ":="
     for term in reading.term.args if reading.term.op == "and" else (reading.term,):
-        if term.op == "opaque" or term.sort != "truth":
+        if any(part.op == "opaque" and _INEXACT.match(part.name) for part in term.walk()):
+            unread.append(Unread(subjects(node), place, False))
+        elif term.op == "opaque" or term.sort != "truth":
             about = node.args[0] if node.kind == "relation" else node
             if node.text != r"\to":
                 unread.append(Unread(subjects(about), place, source.binding, r"\sim" in node.text))

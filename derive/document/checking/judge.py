@@ -126,6 +126,9 @@ class _Step:
         )
 
     def proved(self, place: int, proof: Proof) -> Outcome:
+        if proof.result.verdict == "conditional":
+            proof = self.attempts.completed(self.found[place].term, proof, self.facts)
+            self.consulted += proof.used
         return self.reported(proof.result.verdict, place, proof.used)._replace(result=proof.result)
 
     def definition(self) -> Outcome:
@@ -191,7 +194,9 @@ class _Step:
             return None
         if any(not self.attempts.trial(reading.term, proof.used, 24).failed for reading in self.found):
             return None
-        if any(is_explained(self.attempts, goal.statement, goal.facts) for goal in goals):
+        # Points that meet all the text's hypotheses may be too rare, so the usual ranges are also tried without them.
+        bare = is_explained(self.attempts, first, proof.used, usual_only=True)
+        if bare or any(is_explained(self.attempts, goal.statement, goal.facts) for goal in goals):
             return None
         self.consulted += proof.used
         known = [fact for fact in goals[0].facts if fact not in proof.used and not has_opaque(fact.term)]
