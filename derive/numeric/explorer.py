@@ -121,7 +121,7 @@ class Explorer:
             return f"it seemed to fail at some random points, but none could be certified; it held at {held}"
         if not held:
             return "no point was found at which the hypotheses hold and the statement has a value"
-        if not self.plan.claim.variables and "forall" not in self.plan.operators:
+        if not self.plan.variables and "forall" not in self.plan.operators:
             return "it seems to hold numerically"
         closest = "the sides were equal at some" if margin < 1e-200 else f"the smallest margin was {margin:.1g}"
         return f"held at {held} random point{'s' * (held > 1)}" + ("" if self._about_orders else f"; {closest}")

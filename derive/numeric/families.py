@@ -51,9 +51,7 @@ class Families:
 
     def points(self) -> Iterator[tuple[Plan, Point]]:
         """The few simplest families in order, then random ones, with some of the bounds met exactly."""
-        keys = [
-            (v.kind.name, v) for v in self.plan.claim.variables if v.kind.name in CONTINUOUS and v not in self.fixed
-        ]
+        keys = [(v.kind.name, v) for v in self.plan.variables if v.kind.name in CONTINUOUS and v not in self.fixed]
         keys = [key for key in keys if key[1] not in self.plan.definitions]
         grid = product(self.simple, repeat=len(keys)) if len(keys) <= 3 else iter(())
         while True:

@@ -93,7 +93,7 @@ def varied(search: Search, patience: float = inf, only: draws.Style | None = Non
         meter.spend(20)
         before = meter.work
         instance: Instance | None
-        if not plan.claim.variables:
+        if not plan.variables:
             instance = Instance(search.floats, plan, Point(draws.simplest))
         elif found and credit < 0 and only in (None, draws.generic):
             instance = search.repair.settle(_beside(search, rng.choice(found), width), (), 1 + 2 * len(plan.loose), 0.0)

@@ -22,7 +22,7 @@ _FAR = 10**50
 
 def integer_points(search: Search, effort: int) -> Iterator[Point]:
     plan, rng = search.plan, search.rng
-    variables = [v for v in plan.claim.variables if v.kind.name in ("integer", "natural") and v not in plan.definitions]
+    variables = [v for v in plan.variables if v.kind.name in ("integer", "natural") and v not in plan.definitions]
     keys = [(variable.kind.name, variable) for variable in variables]
     looping = bool(plan.operators & {"sum", "product", "forall", "factorial", "binomial"})
 

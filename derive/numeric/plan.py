@@ -49,7 +49,7 @@ class Recursion(NamedTuple):
 class Plan:
     def __init__(self, claim: Claim, tight: Sequence[Term] = (), implied: Collection[Term] = ()) -> None:
         """The `tight` comparisons are made to hold with equality. The `implied` equations need no solving."""
-        self.claim, self.implied = claim, implied
+        self.claim, self.implied, self.variables = claim, implied, claim.variables
         self.terms = list({term: None for formula in claim.formulas for term in formula.walk()})
         self.operators = {term.op for term in self.terms}
         self.hypotheses = [part for hypothesis in claim.hypotheses for part in conjuncts(hypothesis)]

@@ -84,7 +84,7 @@ class Search:
         return [*basic, draws.spread, draws.extreme, draws.near(self.landmarks)]
 
     def failing(self, effort: int) -> Iterator[Candidate]:
-        if not self.plan.claim.variables and "forall" not in self.plan.operators:
+        if not self.plan.variables and "forall" not in self.plan.operators:
             point = Point(draws.simplest)
             status, margin = status_at(self.floats, self.plan, point)
             self.held = int(status is Status.HOLDS)
@@ -111,7 +111,7 @@ class Search:
             methods.append(self._trying(self._tightened()))
         if self.plan.loose:
             methods.append(self._sifting())
-        whole = [variable.kind.name in ("integer", "natural") for variable in self.plan.claim.variables]
+        whole = [variable.kind.name in ("integer", "natural") for variable in self.plan.variables]
         if any(whole):
             from derive.numeric.integers import integer_points
 
@@ -234,8 +234,8 @@ class Search:
         """High dimensions, long sums, and numbers that no float holds."""
         rng, plan = self.rng, self.plan
         matrices = any(term.sort == "matrix" for term in plan.terms)
-        sized = any(variable.kind.name in INTEGER_KINDS for variable in plan.claim.variables)
-        numbers = [(v.kind.name, v) for v in plan.claim.variables if v.kind.name in CONTINUOUS]
+        sized = any(variable.kind.name in INTEGER_KINDS for variable in plan.variables)
+        numbers = [(v.kind.name, v) for v in plan.variables if v.kind.name in CONTINUOUS]
         towers = numbers if "log" in plan.operators and self.wide is not self.floats else []
         shape: draws.Shape | None
         largest = ((12, 36) if matrices else (24, 400))[effort - 1]
@@ -286,7 +286,7 @@ class Search:
         yield Candidate(self.floats, point, way, True)
 
     def undefined(self, effort: int, hazards: Sequence[Way]) -> Iterator[Candidate]:
-        for attempt in count() if self.plan.claim.variables else range(1):
+        for attempt in count() if self.plan.variables else range(1):
             way = hazards[attempt % len(hazards)] if hazards and attempt % 5 < 4 else ()
             style = draws.small if attempt > len(hazards) else (draws.zeros, draws.ones)[attempt % 2]
             point = self.draw() if attempt > 8 else draw_point(self.rng, style, 1 + attempt // 5, 3)
@@ -298,7 +298,7 @@ class Search:
                 instance = project(self.floats, self.plan, point, way, 25)
             if instance is not None:
                 status = self._judge(instance)[0]
-                if status in (Status.UNDEFINED, None) or way or not self.plan.claim.variables:
+                if status in (Status.UNDEFINED, None) or way or not self.plan.variables:
                     yield Candidate(self.floats, point, way, status is Status.UNDEFINED)
 
     def around(self, values: Mapping[Term, Fraction]) -> Iterator[Candidate]:

@@ -73,7 +73,7 @@ def along(claim: Claim, found: Counterexample) -> Slice | None:
         if found.parameter:
             ts = [float(t) for t in range(2, _STEPS)]
             lines.append(_slice(parameter_of(plan.claim), False, ts[-1], ts, [sample({}, t) for t in ts]))
-        for variable in () if found.parameter else plan.claim.variables:
+        for variable in () if found.parameter else plan.variables:
             keys = [key for key in point if key[1] is variable]
             if keys and variable.kind.name in (*CONTINUOUS, "integer", "natural", "vector", "matrix", "symmetric"):
                 lines.append(line(variable, keys))
