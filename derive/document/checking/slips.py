@@ -64,10 +64,12 @@ def _size(term: Term) -> int:
 
 def _may_support(fact: Fact, statement: Term, chained: bool) -> bool:
     """What the text said earlier may be of other things by the same names, so a repair leans on little of it."""
-    if fact.origin in ("assume", "statement") or is_range(fact.term):
+    if fact.origin == "assume" or is_range(fact.term):
         return True
-    defines = fact.term.op == "eq" and bool(fact.term.args[1].free)
-    return chained and defines and fact.term.args[0].op in ("var", "index", "call", "opaque")
+    if fact.term.op == "eq" and not fact.term.args[1].free:
+        return False  # Where a symbol is 0 or 1, many changes do no harm.
+    defines = fact.term.op == "eq" and fact.term.args[0].op in ("var", "index", "call", "opaque")
+    return fact.origin == "statement" or (chained and defines)
 
 
 def _is_telling(attempts: Attempts, repair: Repair, statement: Term, hypotheses: list[Term], chained: bool) -> bool:
