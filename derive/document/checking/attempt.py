@@ -144,7 +144,7 @@ class Attempts:
         wanted = join("and", [condition for condition in proof.result.conditions if condition is not EXISTENCE])
         known = self.consistent(wanted, select(wanted, facts))
         more = [fact for fact in known if fact not in proof.used and not is_range(fact.term)]
-        if not more:
+        if not any(fact.assumed or fact.origin == "assume" for fact in more):
             return proof
         given = [*proof.used, *(fact for fact in known if fact not in proof.used)]
         effort = int(any(fact.origin == "assume" for fact in more))
@@ -177,9 +177,10 @@ class Attempts:
         trial = self.trial(statement, facts, 8, ranges)
         commented = any(fact.origin == "assume" for fact in facts)
         plain = all(is_range(fact.term) for fact in facts)
+        elementary = not any(part.op in ("opaque", "integral") for part in statement.walk())
         # Floats integrate too roughly to judge an equation between integrals.
         rough = not effort and plain and statement.op == "eq" and all(map(_integrates, statement.args))
-        if not (trial.looks_true or rough or (not trial.failed and (commented or plain))):
+        if not (trial.looks_true or rough or (not trial.failed and (commented or (plain and elementary)))):
             return None
         series = any(part.op != "opaque" and is_opaque(part) for part in statement.walk())
         if (self.failures >= _PATIENCE or (series and not rough)) and not (commented or effort == 2):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from derive.document.checking.facts import Fact
 from derive.terms import INTEGER_KINDS, RELATIONS, Claim, InputError, Term, at, literal, make, rebuild, substitute
@@ -15,6 +16,7 @@ _UNRESTRICTED = ("real", "vector", "sequence", "vector sequence")
 _OPERATORS = ("\\", "#", "|", "(", "[")
 
 
+@lru_cache(maxsize=4096)
 def symbols(term: Term) -> frozenset[object]:
     """The variables and the opaque functions of a term, its indices aside."""
     found: set[object] = set()
