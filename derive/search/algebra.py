@@ -84,8 +84,10 @@ class Algebra:
         return not any(atom in base.atoms for base, _ in context.reductions.values())
 
     def hopeless(self, value: Value) -> bool:
-        """Whether it falls without bound along an atom that no fact holds back, or is negative at a sample."""
+        """Whether it is huge, falls without bound along an atom that no fact holds back, or is negative at a sample."""
         context = self.context
+        if len(value) > _LARGEST or value.top.total_degree() > _LARGEST:
+            return True
         side = context.termwise_sign(value.denominator)
         for atom in value.numerator.atoms if side in (NEGATIVE, POSITIVE) else ():
             parts = value.coefficients(atom)
@@ -105,7 +107,7 @@ class Algebra:
             return Signed(value)
         if key in self._found or self._failed.get(key) == _NEVER:
             return self._found.get(key)
-        if key not in self._failed and (not sign & POSITIVE or len(value) > _LARGEST or self.hopeless(value)):
+        if key not in self._failed and (not sign & POSITIVE or self.hopeless(value)):
             self._failed[key] = _NEVER
             return None
         if self._failed.get(key, 0) >= depth or not self.search.spend(1 + len(value) / 8):
