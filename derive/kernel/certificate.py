@@ -96,9 +96,11 @@ class Apply:
 
 @dataclass(slots=True, eq=False)
 class Trusted:
-    """A solver said so. The verdict names it. The lemmas are what it was told besides the facts."""
+    """A solver said so. The verdict names it. It was told the facts and the lemmas, and found that they give `goal`."""
 
     solver: str
+    goal: Term
+    facts: tuple[Term, ...]
     lemmas: tuple[Lemma, ...]
 
 

@@ -104,7 +104,7 @@ class _Checker:
                     raise Rejected(f"{rule.name} does not conclude {goal}")
                 for premise, premise_proof in zip(premises, proofs, strict=True):
                     self.check(context, premise, premise_proof)
-            case Trusted(solver, lemmas):
+            case Trusted(solver, shown, facts, lemmas) if shown is goal and all(map(context.evident, facts)):
                 for lemma in lemmas:
                     self.lemma(context, lemma)
                 self.trusted.add(solver)

@@ -20,6 +20,7 @@ from derive.kernel.logic import (
     implies,
     integer,
     invertible,
+    is_reserved,
     ne,
     negate,
     outcome,
@@ -54,6 +55,8 @@ class Unsupported(Exception):
 
 
 INFINITIES = (OO, -OO)
+_CLAIMED_CONSTANT = variable(RESERVED + "C", "positive")
+"""It stays arbitrary in `defined`: an order that guards what follows it must do so whatever its constant is."""
 _STATEMENTS = ("and", "or", "not", "implies", "iff", "forall")
 _RANDOM, _LIMITS = features(*RANDOM_KINDS), features("limit")
 _LOWERED = _RANDOM | features("expect", "variance", "cov", "prob", "independent", "oo", "opaque")
@@ -159,6 +162,8 @@ def own_conditions(term: Term) -> Term:
 @lru_cache(maxsize=512)
 def conditions(term: Term) -> Term:
     """What holds wherever the term is defined, innermost first. But for `existence`, it is also enough."""
+    if is_reserved(term, "independent"):
+        return both(*(for_all(side.args[0], conditions(side.args[1])) for side in term.args))
     if not term.features & _PARTIAL or term.op in ("lambda", "opaque"):
         return TRUE
     if term.op == "indicator":
@@ -225,7 +230,14 @@ def _infinite_comparison(relation: Term) -> tuple[Term, Term] | None:
     if other.op == "limit" and relation.op == "eq":
         return diverges(other, infinity), TRUE
     gap = SIGN_OF_GAP["gt" if (infinity is OO) == (place == 0) else "lt"]
-    return both(conditions(other), existence(other)), TRUE if gap & SIGN_OF_GAP[relation.op] else FALSE
+    finite = both(conditions(other), existence(other), exists(other) if _may_be_infinite(other) else TRUE)
+    return finite, TRUE if gap & SIGN_OF_GAP[relation.op] else FALSE
+
+
+def _may_be_infinite(term: Term) -> bool:
+    """Even where its limits and integrals exist: an operator with no theory may be a supremum."""
+    parts = term.args[:1] if term.op in ("limit", "integral") else term.args
+    return term.op in ("oo", "opaque") or any(map(_may_be_infinite, parts))
 
 
 def holds(formula: Term, value: bool) -> Term:
@@ -282,6 +294,11 @@ def _at_outcome(term: Term, point: Term) -> Term:
             raise Unsupported(f"no theory binds the random variable {bound}")
         case Term("opaque") if term.name.startswith(RESERVED):
             raise Unsupported(f"the name {term.name} is reserved")
+        case Term("opaque", args) if term.features & _RANDOM:
+            # A median or a conditional mean depends on all of its argument, not on the value at one outcome.
+            args = tuple(_at_outcome(arg, point) for arg in args)
+            whole = [make("lambda", point, arg) if point in arg.free else arg for arg in args]
+            return rebuild(term, [*whole, point] if any(point in arg.free for arg in args) else args)
         case Term("expect", (arg,)):
             return make("mean", make("lambda", point, _at_outcome(arg, point)))
         case Term("prob", (event,)):
@@ -329,8 +346,9 @@ class Meaning:
         if len({term.name for term in indexed}) < len(indexed):
             raise Unsupported("two sequences or random variables share a name")
         self._orders: dict[Term, Term] = {}
-        self.hypotheses = tuple(holds(self._lower(formula, True, None), True) for formula in claim.hypotheses)
-        self.defined = defined(self._lower(claim.statement, False, ONE))
+        self.hypotheses = tuple(holds(self._lower(formula, True), True) for formula in claim.hypotheses)
+        self._statement = self._lower(claim.statement, False)
+        self.defined = defined(self._statement)
 
     @cached_property
     def _taken(self) -> list[Term]:
@@ -346,43 +364,41 @@ class Meaning:
         if not set(constant.free) <= {*self.usable_constants, *(self.fixed or ())}:
             raise Unsupported(f"the constant {constant} depends on what it may not")
         # The constant goes in last: where it is undefined, that excuses nothing.
-        place = variable(RESERVED + "C")
-        goal = negate(holds(self._lower(self.claim.statement, False, place), False))
-        return goal if self.fixed is None else both(constant > 0, substitute(goal, {place: constant}))
+        goal = negate(holds(self._statement, False))
+        return goal if self.fixed is None else both(constant > 0, substitute(goal, {_CLAIMED_CONSTANT: constant}))
 
-    def _lower(self, formula: Term, assumed: bool | None, constant: Term | None) -> Term:
+    def _lower(self, formula: Term, assumed: bool | None) -> Term:
         """`assumed` is None where an order would not be about one constant for all points."""
         match formula:
             case Term("and", parts):
-                return make("and", *(self._lower(part, assumed, constant) for part in parts))
+                return make("and", *(self._lower(part, assumed) for part in parts))
             case Term("implies", (premise, conclusion)):
-                before = self._lower(premise, True if assumed is False else None, constant)
-                return make("implies", before, self._lower(conclusion, assumed, constant))
+                before = self._lower(premise, True if assumed is False else None)
+                return make("implies", before, self._lower(conclusion, assumed))
             case Term("or" | "not" | "iff", parts):
-                return make(formula.op, *(self._lower(part, None, constant) for part in parts))
+                return make(formula.op, *(self._lower(part, None) for part in parts))
             case Term("forall", (Term("lambda", (bound, body)), *ends)):
                 if any(free.kind.name in RANDOM_KINDS for term in (bound, *ends) for free in term.free):
                     raise Unsupported("no theory has a ForAll over something random")
                 if any(term.op in ("lesssim", "asymp") and bound in term.args[2:] for term in body.walk()):
                     raise Unsupported(f"the constant of an order cannot depend on the bound variable {bound}")
-                return make("forall", make("lambda", bound, self._lower(body, assumed, constant)), *ends)
+                return make("forall", make("lambda", bound, self._lower(body, assumed)), *ends)
             case Term("lesssim" | "asymp", (left, right, *fixed)):
-                factor = self._constant(formula, assumed, constant, tuple(fixed))
+                factor = self._constant(formula, assumed, tuple(fixed))
                 bounds = [left <= factor * right, right <= factor * left][: 1 + (formula.op == "asymp")]
-                return self._lower(both(*bounds), None, None)
+                return self._lower(both(*bounds), None)
         if not formula.features & _LOWERED:
             return formula
         point = outcome(formula)
         lowered = _at_outcome(formula, point)
         return for_all(point, lowered) if point in lowered.free else lowered
 
-    def _constant(self, order: Term, assumed: bool | None, constant: Term | None, fixed: tuple[Term, ...]) -> Term:
+    def _constant(self, order: Term, assumed: bool | None, fixed: tuple[Term, ...]) -> Term:
         if assumed is None:
             raise Unsupported(f"{order} has no single meaning under Or, Not or Equivalent")
         if not assumed:
-            assert constant is not None
             self.fixed = fixed if self.fixed is None else tuple(free for free in self.fixed if free in fixed)
-            return constant
+            return _CLAIMED_CONSTANT
         if order not in self._orders:
             self._orders[order] = fresh(f"C{len(self._orders) + 1}", "positive", self._taken)
             self.constants[self._orders[order]] = fixed

@@ -16,12 +16,13 @@ from derive.kernel.logic import SIGN_OF_GAP, both, instance, is_comparison, nega
 from derive.kernel.meaning import Unsupported
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign, within
 from derive.kernel.value import NOUGHT, UNIT, Value
-from derive.terms import ONE, ZERO, Term, at, fresh, join, make, number, substitute
+from derive.terms import ONE, ZERO, Term, at, features, fresh, join, make, number, substitute
 
 if TYPE_CHECKING:
     from derive.kernel.context import Context
 
 _LONGEST_WRITTEN_OUT = 200
+_BINDS = features("lambda")
 _NAMES = {"integer": "i", "outcome": "ω"}
 
 
@@ -45,31 +46,34 @@ def enter(context: Context, binder: Term) -> tuple[Context, Term, Term]:
     if binder.op != "lambda" and kind.name != ("outcome" if binder.op == "mean" else "integer"):
         raise Unsupported(f"{binder} runs over a variable of the kind {kind.name}")
     point = fresh(f"{_NAMES.get(kind.name, 't')}·", kind, [*context.variables, *binder.free])
-    key = (point, *binder.args[1:]) if binder.op != "lambda" else (point, ZERO)
-    if key not in context.interiors:
-        inner = context.interiors[key] = context.branch()
-        inner.outer, inner.doubts, inner.too_coarse = (context, point), {}, False
-        inner.introduce([point])
-        if binder.op != "lambda":
-            inner.add(range_of(binder, point))
-            if len(binder.args) == 3 and binder.args[1].free:
-                inner.add(both(*(point >= least for least in (0, 1) if context.evident(binder.args[1] >= least))))
-            # Reading a fact that has binders of its own enters them, so those come last, and only one level deep.
-            for fact in sorted([fact for fact in context.facts if fact.op == "forall"], key=_is_nested):
-                if not (context.outer and _is_nested(fact)) and _covers(context, fact, binder):
-                    inner.add(instance(fact, point))
-        return inner, point, at(function, point)
-    return context.interiors[key], point, at(function, point)
+    ends = () if binder.op == "lambda" else binder.args[1:]
+    key = (point, *ends)
+    if key in context.interiors:
+        return context.interiors[key], point, at(function, point)
+    inner = context.interiors[key] = context.branch()
+    inner.outer, inner.doubts, inner.too_coarse = (context, point), {}, False
+    inner.introduce([point])
+    inner.add(range_of(binder, point))
+    if ends and ends[0].free:
+        inner.add(both(*(point >= least for least in (0, 1) if context.evident(ends[0] >= least))))
+    # Reading a fact that has binders of its own enters them, so those come last, and only one level deep.
+    for fact in sorted([fact for fact in context.facts if fact.op == "forall"], key=_is_nested):
+        if not (context.outer and _is_nested(fact)) and _covers(context, fact, point, ends):
+            inner.add(instance(fact, point))
+    return inner, point, at(function, point)
 
 
 def _is_nested(fact: Term) -> bool:
-    return any(term.op in ("sum", "product", "mean") for term in fact.walk())
+    return any(
+        term.op in ("sum", "product", "mean") or (term.op == "opaque" and term.features & _BINDS)
+        for term in fact.walk()
+    )
 
 
-def _covers(context: Context, fact: Term, binder: Term) -> bool:
-    kind, ends = fact.args[0].args[0].kind.name, binder.args[1:]
+def _covers(context: Context, fact: Term, point: Term, ends: tuple[Term, ...]) -> bool:
+    kind = fact.args[0].args[0].kind.name
     if not ends or kind not in ("integer", "natural"):
-        return not ends and kind == "outcome" and len(fact.args) == 1
+        return kind == point.kind.name == "outcome" and len(fact.args) == 1
     inside = [fact.args[1] <= ends[0], ends[1] <= fact.args[2]] if len(fact.args) == 3 else []
     return context.evident(both(*inside, *([ends[0] >= 0] if kind == "natural" else [])))
 

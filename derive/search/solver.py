@@ -132,7 +132,7 @@ def ask_z3(goal: Goal) -> Proof | None:
             answer = solver.check()
             search.spend(100 if answer != problem.z3.unknown else goal.allowed / 3)
             if answer == problem.z3.unsat:
-                return Trusted("z3", tuple(lemmas))
+                return Trusted("z3", goal.formula, tuple(context.facts), tuple(lemmas))
             if answer == problem.z3.sat:
                 search.proposals.append(problem.point(solver.model()))
                 break

@@ -30,9 +30,12 @@ def readable(term: Term) -> Term:
             if term.op == "mean" and body.op == "indicator":
                 return make("prob", readable(body.args[0]))
             return readable(body) if term.op == "forall" else make("expect", readable(body))
+        case Term("var") if term.name.startswith(RESERVED):
+            return variable(term.name.removeprefix(RESERVED), term.kind)
         case Term("indicator", (event,)):
             return opaque("indicator", [readable(event)])
-        case Term("opaque", args) if term.name.startswith(RESERVED):
+        case Term("opaque", args):
+            args = args[:-1] if args and args[-1].op == "var" and args[-1].kind == OUTCOME else args
             shown = [arg.args[1] if arg.op == "lambda" and arg.args[0].kind == OUTCOME else arg for arg in args]
             return opaque(term.name.removeprefix(RESERVED), [readable(arg) for arg in shown], term.sort, term.dims)
     return rebuild(term, [readable(arg) for arg in term.args])

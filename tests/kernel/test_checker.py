@@ -84,7 +84,9 @@ def test_a_certificate_shows_its_goal_and_not_the_false_twin(hypotheses, goal, p
 FORGERIES = {
     "unproved lemma": ("x >= 0", c.Have((lemma("x >= 0"),), EVIDENT)),
     "unproved lemma in a cone": ("x >= 0", c.Combine(lemma("x >= 0"))),
-    "unproved lemma for a solver": ("x >= 0", c.Trusted("z3", (lemma("x >= 0"),))),
+    "unproved lemma for a solver": ("x >= 0", c.Trusted("z3", term("x >= 0"), (), (lemma("x >= 0"),))),
+    "a solver's word on another goal": ("x >= 0", c.Trusted("z3", term("x**2 >= 0"), (), ())),
+    "a solver's word under other facts": ("x >= 0", c.Trusted("z3", term("x >= 0"), (term("x > 1"),), ())),
     "cases that miss a point": ("x**2 > 0", c.Cases(lemma("Or(x > 0, x < 0)"), (EVIDENT, EVIDENT))),
     "a case left out": ("Abs(x) == x", c.Cases(lemma("Or(x >= 0, x < 0)"), (EVIDENT,))),
     "a part left out": ("And(p >= 0, x >= 0)", c.Both((EVIDENT,))),
@@ -117,7 +119,7 @@ def test_consistent_facts_are_not_absurd():
 
 
 def test_a_solver_is_named():
-    assert check(ROOT, term("x**2 >= 0"), c.Trusted("z3", ())) == ["z3"]
+    assert check(ROOT, term("x**2 >= 0"), c.Trusted("z3", term("x**2 >= 0"), (), ())) == ["z3"]
 
 
 def corruptions(node):
