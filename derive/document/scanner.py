@@ -1,6 +1,6 @@
 """One pass over a text, which finds its formulas, environments, definitions and comments.
 
-pylatexenc supplies the tokens. Its tree is not used: it takes twenty times as long, knows nothing of an author's
+pylatexenc supplies the tokens. Its tree is not used: it takes several times as long, knows nothing of an author's
 `\\be ... \\ee`, and lets one missing `$` swallow the rest of the file.
 """
 
