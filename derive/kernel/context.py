@@ -323,7 +323,8 @@ class Context:
             case Term("and", parts):
                 return all(map(self.evident, parts))
             case Term("or", parts):
-                return any(negate(part) in parts for part in parts) or any(map(self.evident, parts))
+                denials = (denial.args if denial.op == "or" else (denial,) for denial in map(negate, parts))
+                return any(map(set(parts).issuperset, denials)) or any(map(self.evident, parts))
             case Term("eq", (left, right)):
                 return not self.linear(left - right)
             case Term("loewner", (low, high)):

@@ -4,7 +4,8 @@ from math import inf
 
 import pytest
 
-from derive.kernel.logic import eq
+from derive.kernel.context import Context
+from derive.kernel.logic import both, either, eq, negate
 from derive.kernel.meaning import Unsupported
 from derive.readers.text import read_claim
 from derive.search.prover import Prover
@@ -82,3 +83,15 @@ def test_an_operator_with_no_theory_may_be_random():
     claim = Claim(eq(make("expect", median(X)), median(X)))
     assert outcome(claim) == "unknown"
     assert readable(Prover(claim).statement) is claim.statement
+
+
+@pytest.mark.parametrize("connect", [both, either])
+def test_a_compound_formula_holds_or_fails(connect):
+    formula = connect(x > 1, x**3 < 5)
+    assert Context().evident(either(formula, negate(formula)))
+    assert not Context().evident(either(both(x > 1, x < 2), x <= 1))
+
+
+def test_a_split_on_a_compound_condition_is_accepted():
+    claim = read_claim("diff(x**y, x) == y*x**(y - 1)", {"x": "real", "y": "real"}, []).prepared()
+    assert Prover(claim).truth(9000, inf)
