@@ -70,6 +70,7 @@ def test_verdicts(text, expected):
     [
         r"Then \[ x^2 \le x . \]",
         r"Then \[ \arg\min_w (g(w) + h(w)/2) = \arg\min_w (2 g(w) + h(w)) . \]",
+        r"Then \[ \frac{1}{2} \log|V| = \frac{1}{2} \log 1 . \]",
         r"Then \[ \log 2 = 0.693 . \]",
         r"Then \[ \int_{-1}^1 h(x) \, dx = 0 . \]",
         r"Then \[ \sqrt{a^2} + b = a + b . \]",

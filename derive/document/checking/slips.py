@@ -14,7 +14,7 @@ from derive.document.checking.facts import Fact
 from derive.document.checking.premises import for_every_index, has_loner, is_range, select
 from derive.document.checking.repairs import Repair, repairs, says_nothing
 from derive.document.checking.trials import is_opaque
-from derive.terms import Term, join, literal, make
+from derive.terms import Term, join, make
 
 _SIZE = 400
 _PROOFS = 2
@@ -82,7 +82,7 @@ def _is_telling(attempts: Attempts, repair: Repair, statement: Term, hypotheses:
         ):
             return False  # An argmin or a limit may not feel the change, nor an average over signs.
     rest = cancelled(statement)
-    if any(literal(side) is not None or side.op == "zero" for side in statement.args):
+    if not all(side.free for side in statement.args):
         return False  # It is a condition or a bound, and no calculation.
     if statement.op == "eq":
         return bool(rest.free) and (repair.change != "symbol" or _size(rest) >= _ROOMY)
