@@ -10,7 +10,7 @@ from derive.kernel.meaning import Unsupported
 from derive.numeric import Explorer
 from derive.numeric.crosscheck import CrossCheck
 from derive.search.prover import Checked, Prover
-from derive.terms import Claim, InputError, Term
+from derive.terms import Claim, InputError, Term, features
 from derive.verdicts import explanation
 from derive.verdicts.conditions import readable_conditions
 from derive.verdicts.verdict import Options, Verdict
@@ -18,6 +18,7 @@ from derive.verdicts.wording import plain, point
 
 # The effort of the numeric side, and the work that the prover gets after it.
 _TURNS = ((0, 150), (0, 700), (1, 3_000), (1, 12_000), (2, 45_000), (2, 150_000))
+_OPAQUE = features("opaque")
 
 
 def decide(claim: Claim, options: Options = Options()) -> Verdict:  # noqa: B008
@@ -118,6 +119,9 @@ class _Decision:
         )
         if self.prover.meaning.fixed is not None and word != "vacuous":
             verdict = verdict._replace(message=explanation.order_constant(self.prover))
+        if self.claim.features & _OPAQUE and word != "vacuous":
+            note = "operators with no theory are taken to be defined wherever they are written"
+            verdict = verdict._replace(message=f"{verdict.message}\n{note}".strip())
         if self.options.explain:
             needed = self.prover.needed_hypotheses(proofs, self._share(0.3))
             used = tuple(self.written.hypotheses[place] for place in needed)
