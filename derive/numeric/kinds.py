@@ -55,6 +55,7 @@ def square_matrix(ar: Arithmetic, read: Read, variable: Term, size: int) -> line
     kind, places = variable.kind.name, range(size)
     if kind == "symmetric":
         return [[read(("real", variable, max(i, j), min(i, j))) for j in places] for i in places]
+    ar.meter.spend(size**3 * ar.cost)  # beforehand: an exact rotation in many dimensions takes minutes
     basis = linear.identity(ar, size)
     if kind in ("psd", "pd"):
         diagonal = [read(("positive" if kind == "pd" else "nonnegative", variable, i)) for i in places]
@@ -64,12 +65,12 @@ def square_matrix(ar: Arithmetic, read: Read, variable: Term, size: int) -> line
         diagonal = [read(("bit", variable, i)) for i in places]
         for i in places:
             for j in range(i):
+                ar.meter.spend(size * ar.cost)
                 _rotate(ar, basis, i, j, read(("real", variable, i, j)))
     if kind == "orthogonal":
         return [linear.scale(ar.one - bit - bit, row) for bit, row in zip(diagonal, basis, strict=True)]
     scaled = [[x * weight for x, weight in zip(row, diagonal, strict=True)] for row in basis]
     lower = [[ar.dot(scaled[i], basis[j]) for j in range(i + 1)] for i in places]
-    ar.meter.spend(size**3 * ar.cost)
     return [[lower[max(i, j)][min(i, j)] for j in places] for i in places]
 
 
