@@ -1,6 +1,7 @@
 """Terms as text, in the syntax that the text reader takes."""
 
 import re
+from collections.abc import Sequence
 
 from derive.terms.tree import Term
 
@@ -12,6 +13,8 @@ SPELLINGS = {
     "lipschitz": "Lipschitz", "smooth": "Smooth", "strongly_convex": "StronglyConvex",
 }  # fmt: skip
 SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_OPENS = re.compile(r"([(\[{|,;:&]|\\(langle|mid|\\)|cases\}|matrix\}) ?$")
+_CLOSES = re.compile(r" ?([)\]}|,;:&]|\\([|}\\]|rangle|mid|end))")
 _RELATION, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(6)
 
 
@@ -28,6 +31,19 @@ def _call(name: str, *parts: Term | str) -> tuple[str, int]:
     return f"{name}({', '.join(part if isinstance(part, str) else show(part) for part in parts)})", _ATOM
 
 
+def _filled(slot: re.Match[str], args: Sequence[Term], sort: str) -> str:
+    """An argument in its template, bracketed unless the template sets it apart."""
+    if not 0 < int(slot[1]) <= len(args):
+        return ""
+    arg, before, after = args[int(slot[1]) - 1], slot.string[: slot.start()], slot.string[slot.end() :]
+    while arg.op == "lambda":
+        arg = arg.args[1]
+    if after.startswith(("_", "^", "!")):
+        return _within(arg, _ATOM)
+    apart = _OPENS.search(before) and _CLOSES.match(after)
+    return show(arg) if apart or "truth" in (sort, arg.sort) else _within(arg, _PRODUCT)
+
+
 def _show(term: Term) -> tuple[str, int]:
     op = term.op
     name = SPELLINGS.get(op, op)
@@ -42,8 +58,7 @@ def _show(term: Term) -> tuple[str, int]:
         case ("var", _) | ("named", (_,)) | ("opaque", ()):
             return term.name, _ATOM
         case "opaque", args if "#" in term.name:  # a template, in which a lambda shows as its body
-            shown = [show(arg.args[1] if arg.op == "lambda" else arg) for arg in args]
-            return re.sub(r"#(\d+)", lambda slot: "".join(shown[int(slot[1]) - 1 : int(slot[1])]), term.name), _POWER
+            return re.sub(r"#(\d+)", lambda slot: _filled(slot, args, term.sort), term.name), _POWER
         case ("named", (_, *args)) | ("opaque", (*args,)):
             return _call(term.name, *args)
         case _, ():

@@ -41,6 +41,22 @@ def meanings(*texts):
         (r"uu^\top \preceq aI", "Loewner(outer(u, u), a*Id)"),
         (r"\mathrm{tr}(AB) + \lambda_{\max}(M)", "trace(A @ B) + lambda_max(M)"),
         (r"a^t", "a**t"),
+        (r"(a+b)_+ + [a]_+^2 + (a-b)^+", "Max(a+b, 0) + Max(a, 0)**2 + Max(a-b, 0)"),
+        (r"\cot a + \|u\|_{\ell_1} + \langle A, B\rangle_F", "cos(a)/sin(a) + norm(u, 1) + inner(A, B)"),
+        (r"\|A\|_{2\to2} + \|A\|_{\mathrm{HS}}", "opnorm(A) + fronorm(A)"),
+        (r"\sum_{0\le k<n} s_k + \sum_{n\ge k>0} s_k", "Sum(s[k], (k,0,n-1)) + Sum(s[k], (k,1,n))"),
+        (r"\prod_{a<k<b} s_k", "Product(s[k], (k, floor(a)+1, ceiling(b)-1))"),
+        (r"\sum_{1\le i<j\le n} s_i r_j", "Sum(Sum(s[i]*r[j], (j,i+1,n)), (i,1,n))"),
+        (r"a \in \{-1, 1\} \land b \notin (0, 1)", "And(Or(a == -1, a == 1), Not(0 < b < 1))"),
+        (
+            r"a = \begin{cases} b & \text{if } x > 1, \\ c, & x > 0 \\ 0 & \text{otherwise.} \end{cases}",
+            "And(Implies(x > 1, a == b), Implies(And(Not(x > 1), x > 0), a == c),"
+            " Implies(And(Not(x > 1), Not(x > 0)), a == 0))",
+        ),
+        (
+            r"2\begin{cases} b & x \le c \\ 0 & c < x \\ \end{cases} < a",
+            "And(Implies(x <= c, 2*b < a), Implies(And(Not(x <= c), c < x), 2*0 < a))",
+        ),
         (r"\sum_{i=1}^n s_i + r_i + \sum_{1\le i\le m} s_i", "Sum(s[i] + r[i], (i,1,n)) + Sum(s[i], (i,1,m))"),
         (r"\sum_{i=1}^n s_i \sum_{i\in[m]} r_i", "Sum(s[i], (i,1,n))*Sum(r[i], (i,1,m))"),
         (r"s_1 + s_2 + \dots + s_n", "Sum(s[k], (k, 1, n))"),
@@ -68,6 +84,7 @@ def test_one_reading(latex, text):
     ("latex", "texts"),
     [
         (r"1/2n", ["(1/2)*n", "1/(2*n)"]),
+        (r"(a)_-", ["Max(-a, 0)", "Min(a, 0)"]),
         (r"\log a/n", ["log(a)/n", "log(a/n)"]),
         (r"\log ab", ["log(a)*b", "log(a*b)"]),
         (r"\sum_{k=1}^n s_k + c", ["Sum(s[k], (k,1,n)) + c", "Sum(s[k] + c, (k,1,n))"]),
@@ -172,3 +189,28 @@ def test_claims_share_their_readings_and_name_a_faulty_hypothesis():
     assert [claim.statement.args[1] is claim.hypotheses[0].args[1] for claim in claims] == [True, True]
     with pytest.raises(InputError, match="hypothesis 2, column 1: y is not declared"):
         read_claims("x > 0", {"x": "real"}, ["x > 1", "y > 1"])
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"a = \begin{cases} 1 & x > 0 \\ 0 & x < 0 \end{cases}",
+        r"a = \begin{cases} 1 & x > 0 \\ 0 & b \le 0 \end{cases}",
+        r"a = \begin{cases} 1 & \text{otherwise} \\ 0 & x < 0 \end{cases}",
+        r"a = \mathbb{E}\left[\begin{cases} 1 & X > 0 \\ 0 & \text{otherwise} \end{cases}\right]",
+        r"\sum_{1 \le i < m \le n} s_i",
+        r"(AB)^+",
+        r"(u)_+",
+    ],
+)
+def test_what_is_in_doubt_stays_opaque(latex):
+    [term] = read_latex(latex, SCOPE)
+    assert any(part.op == "opaque" for part in term.walk())
+
+
+@pytest.mark.parametrize(
+    ("latex", "shown"),
+    [(r"(u+v)_+", "(u + v)_{+}"), (r"(a+b) \bmod n", r"(a + b) \bmod n"), (r"\|u+v\|_3", r"\|u + v\|_{3}")],
+)
+def test_an_opaque_term_shows_its_brackets(latex, shown):
+    assert [str(term) for term in read_latex(latex, SCOPE)] == [shown]

@@ -9,8 +9,21 @@ from collections.abc import Sequence
 
 from derive.readers.latex.products import Row, Value, as_term, columns
 from derive.readers.latex.symbols import Symbols, abstracted, closed, shaped_like
-from derive.readers.latex.syntax import NOTHING, Node, Range, bound_by, family, is_dots, is_plain, key, shape
+from derive.readers.latex.syntax import (
+    NOTHING,
+    Node,
+    Range,
+    ascending,
+    bound_by,
+    family,
+    is_dots,
+    is_plain,
+    key,
+    occurs,
+    shape,
+)
 from derive.terms import (
+    INTEGER_KINDS,
     ONE,
     OO,
     Term,
@@ -25,14 +38,19 @@ from derive.terms import (
     variable,
 )
 
+_COUNTERS = re.compile(r"([i-nr-t]|\\ell|\\tau)'*")
+
 
 def big(reader: Symbols, operator: Node, body: Node) -> Value:
     values, (below, above) = bound_by(operator), operator.args
     if operator.text in (r"\sum", r"\prod") and values.variables:
         counted = values.low and (values.high or above.text)
         in_a_set = values.condition and values.condition.text == r"\in" and len(values.variables) == 1
+        op = "sum" if operator.text == r"\sum" else "product"
+        if not counted and not above.text and values.condition and _is_counting(reader, values.condition):
+            return _between(reader, op, *ascending(values.condition), body)
         if counted or (not above.text and reader.guesses and (in_a_set or not values.condition)):
-            return _summed(reader, "sum" if operator.text == r"\sum" else "product", values, above, body)
+            return _summed(reader, op, values, above, body)
     if operator.text == r"\lim" and (limit := _limit(reader, values, body)):
         return limit
     if not values.variables:
@@ -61,7 +79,7 @@ def _summed(reader: Symbols, op: str, values: Range, above: Node, body: Node) ->
         members = reader.term(values.condition.args[1]) if values.condition else None
         if members is not None:
             meaning = shaped_like(reader.new_variable(name), opaque("#1_{(#2)}", [members, counter]))
-        elif not re.fullmatch(r"([i-nr-t]|\\ell|\\tau)'*", key(name)):
+        elif not _COUNTERS.fullmatch(key(name)):
             # Only the usual letters count. Any other runs over values that need not be whole numbers.
             meaning = shaped_like(reader.new_variable(name), opaque(f"{{{key(name)}}}_{{(#1)}}", [counter]))
         if members is None and reader.depends(name):
@@ -75,6 +93,49 @@ def _summed(reader: Symbols, op: str, values: Range, above: Node, body: Node) ->
         value = (
             _summed(reader, op, values._replace(variables=tuple(others)), above, body) if others else reader.value(body)
         )
+    return _total(op, counter, value, low, high)
+
+
+def _is_counting(reader: Symbols, condition: Node) -> bool:
+    """Whether every name inside a chain counts. Of several, one that has a meaning already may be a fixed bound."""
+    sides = ascending(condition)[0]
+    names = [key(name) for name in sides[1:-1]]
+    taken = len(names) > 1 and any(name in reader.bound or reader.scope.declares(name) for name in names)
+    usual = not reader.guesses or all(map(_COUNTERS.fullmatch, names))
+    apart = len(set(names)) == len(names) and not any(
+        occurs(name, end) for name in names for end in (sides[0], sides[-1])
+    )
+    return bool(names) and usual and apart and not taken and "list" not in (sides[0].kind, sides[-1].kind)
+
+
+def _between(reader: Symbols, op: str, sides: list[Node], strict: list[bool], body: Node) -> Value:
+    """A sum or a product over the integers of a chain, the smallest outermost."""
+    low, name, *rest = sides
+    counter = reader.new_variable(name, "integer")
+    first, last = _end(reader.term(low), 1, strict[0]), _end(reader.term(rest[-1]), -1, strict[-1])
+    with reader.binding({key(name): counter}):
+        value = _between(reader, op, sides[1:], strict[1:], body) if rest[1:] else reader.value(body)
+    return _total(op, counter, value, first, last)
+
+
+def _end(bound: Term, inwards: int, strict: bool) -> Term:
+    """The integer nearest to a bound that satisfies it."""
+    if bound is OO or bound is -OO:
+        return bound
+    if not _is_whole(bound):
+        bound = make("floor" if (inwards > 0) == strict else "ceiling", bound)
+    if not strict:
+        return bound
+    return number(bound.value + inwards) if bound.op == "num" else bound + 1 if inwards > 0 else bound - 1
+
+
+def _is_whole(term: Term) -> bool:
+    if term.op in ("add", "neg", "mul"):
+        return all(map(_is_whole, term.args))
+    return term.kind.name in INTEGER_KINDS if term.op == "var" else term.op == "num" and term.value.denominator == 1
+
+
+def _total(op: str, counter: Term, value: Value, low: Term, high: Term) -> Value:
     (term,) = columns([value])
     function = make("lambda", counter, term)
     if op == "product" and term.sort != "number":

@@ -15,8 +15,22 @@ from derive.terms import ONE, OO, E, InputError, Term, make, opaque
 _STATEMENTS = ("relation", "and", "or", "not", "implies", "iff", "forall", "exists")
 _SIGN_KEEPING = ("num", "add", "mul", "div", "pow", "sqrt")
 _NORMS = {
-    "vector": {"": "norm", "2": "norm", "1": "norm1", r"\infty": "norminf"},
-    "matrix": {"": "opnorm", "2": "opnorm", "op": "opnorm", "F": "fronorm", "Fro": "fronorm", "Frob": "fronorm"},
+    "vector": {"": "norm"}
+    | {
+        form.replace("p", index): op
+        for index, op in (("2", "norm"), ("1", "norm1"), (r"\infty", "norminf"))
+        for form in ("p", r"\ell_{p}", r"\ell^{p}")
+    },
+    "matrix": {
+        "": "opnorm",
+        "2": "opnorm",
+        "op": "opnorm",
+        "F": "fronorm",
+        "Fro": "fronorm",
+        "Frob": "fronorm",
+        "HS": "fronorm",
+        r"2\to2": "opnorm",
+    },
     "number": {"": "abs", "2": "abs", "1": "abs", r"\infty": "abs"},
 }
 
@@ -165,6 +179,8 @@ class Reader(Symbols):
                 for part in norm.args[0].args[1].args[:1]
             )
             return norm.args[0] if weighted and above.text == "2" else self.raised(norm, above)
+        if (part := self.signed_part(base, below, above)) is not None:
+            return self.raised(part, above) if below.text else part
         if not below.text:
             return self.raised(self.value(base), above)
         term = as_term(self.value(base))
@@ -174,8 +190,28 @@ class Reader(Symbols):
             return self.labelled("#1", closed([term]), below, above)
         if base.text == "[ ]" and above.text and term.sort == "number":
             return self.labelled("[#1]", closed([term]), below, above)
+        if base.text == r"\langle \rangle" and term.op == "inner":
+            usual = ("F", "HS") if term.args[0].sort == "matrix" else ("2",)
+            if below.text in usual:
+                return self.raised(term, above)
         template = base.text.replace(" ", " #1 ") if base.text == r"\langle \rangle" else "#1"
         return self.raised(self.labelled(template, [term], below, NOTHING), above)
+
+    def signed_part(self, base: Node, below: Node, above: Node) -> Term | None:
+        """The positive or negative part of a number. Authors differ on the sign of the latter."""
+        sign = below.text or above.text
+        if base.kind != "bracket" or base.text not in ("( )", "[ ]") or sign not in ("+", "-"):
+            return None
+        term = as_term(self.value(base))
+        # A capital that is only guessed to be a number may be a matrix, and the mark then its pseudo-inverse.
+        # Above a constant, it is the side of a limit.
+        doubtful = not term.free or any(free.name in self.inferred and not free.name.islower() for free in term.free)
+        if term.sort != "number" or base.args[0].kind == "list" or (doubtful and not below.text):
+            return None
+        if sign == "+":
+            return make("max", term, 0)
+        negative = self.choose("negative part", ["a negative part is at least 0", "a negative part is at most 0"])
+        return make("min", term, 0) if negative else make("max", -term, 0)
 
     def norm(self, inside: Node, below: Node) -> Term:
         (term,) = [self.shaped(r"\cdot", [], "vector")] if inside.text == r"\cdot" else columns([self.value(inside)])

@@ -8,7 +8,7 @@ from derive.readers.latex.syntax import Node, items, slots
 from derive.terms import RANDOM_KINDS, Term, join, make
 
 _MOMENTS = {(r"\operatorname{Var}", 1): "variance", (r"\operatorname{Cov}", 2): "cov"}
-_RECIPROCALS = {r"\sec": "cos", r"\csc": "sin"}
+_RECIPROCALS = {r"\sec": "cos", r"\csc": "sin", r"\coth": "tanh"}
 
 
 def applied(reader: Symbols, operator: Node, argument: Node) -> Value:
@@ -42,6 +42,8 @@ def _with_theory(reader: Symbols, name: str, terms: list[Term]) -> Term | None:
         complete = len(terms) > 1 and not any(term.op == "opaque" and term.name == r"\dots" for term in terms)
         return make("min" if "in" in name else "max", *terms) if complete and sorts == {"number"} else None
     if name in known.FUNCTIONS and (sorts == {"number"} or not reader.guesses):
+        if name == r"\cot":
+            return make("cos", *terms) / make("sin", *terms)
         if name in _RECIPROCALS:
             return 1 / make(_RECIPROCALS[name], *terms)
         return make(known.FUNCTIONS[name], *terms) if known.FUNCTIONS[name] else None

@@ -197,7 +197,7 @@ class Sorts:
         if metric and self.visit(weight, "matrix") == "matrix":
             self.guesses.kinds[key(weight)] = "psd"
         if not self.visit(inside, None):
-            of_matrix = index in ("F", "op", "Fro", "Frob")
+            of_matrix = index in ("F", "op", "Fro", "Frob", "HS", r"2\to2")
             self.visit(
                 inside,
                 "matrix" if of_matrix else "vector" if self.stage >= PRODUCTS or not is_capital(inside) else None,

@@ -1,6 +1,7 @@
 """Relations, connectives and quantifiers."""
 
 from derive.readers.latex import vocabulary as known
+from derive.readers.latex.cases import by_cases
 from derive.readers.latex.products import columns
 from derive.readers.latex.symbols import Symbols, abstracted
 from derive.readers.latex.syntax import NOTHING, Node, family, is_dots, items, key, occurs, read_range, span
@@ -38,8 +39,10 @@ def together(reader: Symbols, listed: list[Term]) -> Term:
 def _relation(reader: Symbols, sign: str, left: Node, right: Node, below: Node) -> Term:
     if sign in known.CONVERSES:
         sign, left, right = known.CONVERSES[sign], right, left
-    if sign == r"\in" and (bounds := _interval(reader, left, right)) is not None:
-        return bounds
+    if sign in (r"\in", r"\notin") and left.kind != "list":
+        member = _one_of(reader, left, right) if right.text == r"\{ \}" else _interval(reader, left, right)
+        if member is not None:
+            return member if sign == r"\in" else make("not", member)
     op = known.ORDERS.get(sign)
     if op in ("lesssim", "asymp") and below.args:
         fixed = [reader.term(name) for name in items(below.args[0])]
@@ -53,13 +56,25 @@ def _relation(reader: Symbols, sign: str, left: Node, right: Node, below: Node) 
             sorts == {"number"} if op == "loewner" else op not in ("eq", "ne", "independent") and sorts != {"number"}
         )
         if not (foreign and reader.guesses and (len(sorts) == 1 or "number" in (left.kind, right.kind))):
-            return make(op, *sides)
+            # In a document, an equation with cases is mostly a definition, and must stay an equation.
+            return make(op, *sides) if reader.guesses else by_cases(make(op, *sides))
     term = reader.labelled(f"#1 {sign}", [reader.term(left), reader.term(right)], below, NOTHING, " #2")
     return opaque(term.name, term.args, "truth")
 
 
+def _one_of(reader: Symbols, member: Node, listed: Node) -> Term | None:
+    """Membership of a set of literals. In a document the member may be a vector of them."""
+    if reader.guesses or listed.kind != "bracket":
+        return None
+    nodes = items(listed.args[0])
+    if any((node.args[0] if node.kind == "minus" else node).kind != "number" for node in nodes):
+        return None
+    point = reader.term(member)
+    return join("or", [make("eq", point, reader.term(node)) for node in nodes]) if point.sort == "number" else None
+
+
 def _interval(reader: Symbols, member: Node, interval: Node) -> Term | None:
-    if interval.kind != "bracket" or interval.text not in ("( )", "[ ]", "( ]", "[ )") or member.kind == "list":
+    if interval.kind != "bracket" or interval.text not in ("( )", "[ ]", "( ]", "[ )"):
         return None
     terms = [reader.term(node) for node in (member, *items(interval.args[0]))]
     if len(terms) != 3 or any(term.sort != "number" for term in terms):

@@ -156,6 +156,8 @@ def read_range(tree: Node) -> Range:
         (low, middle), (again, high) = tree.args[0].args[:2], tree.args[1].args[:2]
         if middle == again and all(is_plain(item) for item in items(middle)):
             return Range(items(middle), low, high, tree)
+    if sides := ascending(tree)[0]:
+        return Range(tuple(sides[1:-1]), condition=tree)
     if tree.kind in ("list", "and") and all(read_range(part).variables for part in tree.args):
         parts = tree.args[:1] if tree.text.startswith((":", r"\mid", r"\suchthat")) else tree.args
         # A further condition, such as f(i) > 0, binds nothing.
@@ -166,6 +168,19 @@ def read_range(tree: Node) -> Range:
         found = {key(name): name for part in parts for name in read_range(part).variables}
         return Range(tuple(found.values()), condition=tree)
     return _constrained(tree)
+
+
+def ascending(tree: Node) -> tuple[list[Node], list[bool]]:
+    r"""The sides of a chain of names between two ends, as in `1 \le i < j \le n`, and which links are strict."""
+    signs = {link.text for link in tree.args}
+    if tree.kind != "and" or not (signs <= {"<", r"\le"} or signs <= {">", r"\ge"}):
+        return [], []
+    sides = [tree.args[0].args[0], *(link.args[1] for link in tree.args)]
+    if any(link.args[0] != side for link, side in zip(tree.args, sides, strict=False)):
+        return [], []
+    order = 1 if signs <= {"<", r"\le"} else -1
+    strict = [link.text in "<>" for link in tree.args]
+    return (sides[::order], strict[::order]) if all(map(is_plain, sides[1:-1])) else ([], [])
 
 
 def _constrained(tree: Node) -> Range:
