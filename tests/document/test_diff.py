@@ -213,3 +213,41 @@ def test_a_missing_file_is_a_wrong_call(diff):
 def test_the_html_report_holds_the_verdict(diff, tmp_path):
     diff("pq = 0", "pq < 1", "--html", "report.html")
     assert "changed" in (tmp_path / "report.html").read_text("utf-8")
+
+
+INSTANCES = """
+from sympy import Eq, sqrt, symbols
+from derive import Derivation, inner, norm, variables
+
+a, b, c, k, p, q = symbols("a b c k p q", positive=True)
+u, g, z = variables("u g z", "vector")
+ends = Derivation("Ends")
+first, second = ends.cite("first", a**2 <= b * c), ends.cite("second", b * c <= k * sqrt(p) * q)
+ends.step("both", a**2 <= k * sqrt(p) * q, by=[first, second])
+sphere = Derivation("Sphere")
+sphere.step("bound", inner(z, g) <= norm(g), assume=Eq(norm(z), 1))
+pair = Derivation("Pair")
+pair.step("mean", 2 * k * c * p * q <= k**2 * p**2 + c**2 * q**2)
+"""
+
+
+@pytest.mark.parametrize(
+    ("formula", "find", "replace", "step"),
+    [
+        (r"a^2 \le bc \le k F(w_0)", "k F", "k^2 F", "ends::both"),
+        (r"a^2 \le k\,(\sqrt{r} + O(1))", "a^2", "a^3", "ends::both"),
+        (r"\|g\| = \sup_{\|z\|=1} \langle z, g\rangle", "sup", "inf", "sphere::bound"),
+        (r"2kc\,F(w)G(w) \le k^2F(w)^2 + c^2G(w)^2", "2kc", "3kc", "pair::mean"),
+        (r"2kc\,F(w)G(w) \le k^2F(w)^2 + c^2G(w)^2", "2kc", "kc", None),
+        (r"\|g\| = \sup_{\|z\|=1} \langle z, g\rangle", "=1", "=2", "sphere::bound"),
+        (r"a^2 \le k F(w_0)", "F(w_0)", "F(w_1)", None),
+        (r"a^3 \le k F(w_0)", "k F", "k^2 F", None),
+    ],
+)
+def test_an_edit_is_carried_into_instances_and_consequences(diff, tmp_path, formula, find, replace, step):
+    (tmp_path / "proofs").mkdir()
+    (tmp_path / "proofs" / "more.py").write_text(INSTANCES)
+    (tmp_path / "one.tex").write_text(f"So ${formula}$.")
+    (tmp_path / "two.tex").write_text(f"So ${formula.replace(find, replace)}$.")
+    line = json.loads(diff.run("one.tex", "two.tex", "--json")[1])
+    assert (line["verdict"], line.get("step")) == (("broken", f"more.py::{step}") if step else ("changed", None))

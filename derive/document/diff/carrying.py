@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 from derive.derivation import Checker, Definition, Proofs, Result, Step
 from derive.derivation.loading import mentions
-from derive.document.diff.fingerprints import atoms, close, is_atom, label, metric_root, spelling, value
+from derive.document.diff.fingerprints import agree, atoms, is_atom, label, metric_root, spelling
+from derive.document.diff.instances import entailed, filling
 from derive.document.diff.sameness import Comparer, Decide, conjuncts, objective, oriented
 from derive.terms import ZERO, Claim, InputError, Term, identity, make, substitute
 from derive.verdicts.verdict import Options, Verdict
@@ -105,8 +106,7 @@ class Derivations:
 
     def matches(self, parts: Sequence[Part], labels: Sequence[str] = ()) -> Iterator[Match]:
         """The places that the old parts stand for, the best first. A label that names a step pins the match to it."""
-        names = {name for text in labels for name in (text, text.partition(":")[2])}
-        pinned = [one for one in self.targets if names & {one.step.id, one.step.name, one.step.name.split("[")[0]}]
+        pinned = self.pinned(labels)
         found: list[tuple[tuple[int, ...], Target, Term, Term, dict[str, str]]] = []
         for depth, (old, new, major) in enumerate(parts):
             ours = atoms(old)
@@ -129,6 +129,33 @@ class Derivations:
                 if _confirmed(before, target.term, self.comparer(target.step)):
                     letters = tuple((atom, translate(atom)) for name, atom in atoms(old).items() if name in renamed)
                     yield Match(target, (old, new), (before, after), letters)
+
+    def instances(self, parts: Sequence[Part], labels: Sequence[str] = ()) -> Iterator[Match]:
+        """The places that are the old parts with their holes filled, those with the fewest holes first."""
+        found, targets = [], self.pinned(labels) or self.targets
+        for depth, (old, new, major) in enumerate(parts):
+            for target in (target for target in targets if target.whole and target.term.sort == old.sort == new.sort):
+                parameters = target.within.parameters if isinstance(target.within, Definition) else ()
+                wanted = old.sort == "truth" or (parameters and target.term.op == old.op)
+                filled = filling(old, new, target.term, parameters) if wanted else None
+                if filled and (major or all(piece in parameters for piece in filled.values())):
+                    found.append(((len(filled), depth, target.role), target, old, new, filled))
+        for _, target, old, new, filled in sorted(found, key=lambda match: match[0]):
+            with suppress(InputError):
+                translate = _Translation(target, {}, self.steps, filled)
+                before, after = translate(old), translate(new)
+                if _confirmed(before, target.term, self.comparer(target.step)):
+                    yield Match(target, (old, new), (before, after), tuple(filled.items()))
+
+    def further(self, old: Term, new: Term, parts: Sequence[Part], labels: Sequence[str]) -> Iterator[Match]:
+        """Where else to carry an edit: into what the formula entails, and into instances of that or of these parts."""
+        consequences = [Part(*pair, True) for pair in entailed(old, new)] if old.sort == new.sort == "truth" else []
+        yield from self.matches(consequences, labels)
+        yield from self.instances([*consequences, *parts], labels)
+
+    def pinned(self, labels: Sequence[str]) -> list[Target]:
+        names = {name for text in labels for name in (text, text.partition(":")[2])}
+        return [one for one in self.targets if names & {one.step.id, one.step.name, one.step.name.split("[")[0]}]
 
     def comparer(self, step: Step) -> Comparer:
         """Under the kinds, definitions and ranges of a step's symbols, without its premises."""
@@ -257,7 +284,7 @@ def _renaming(old: Term, ours: dict[str, Term], target: Target) -> dict[str, str
     for order in permutations(spare):
         renamed = dict(zip(missing, order, strict=True))
         fits = all(_may_stand_for(theirs[other], ours[name]) for name, other in renamed.items())
-        if fits and _agree(oriented(old), oriented(target.term), renamed):
+        if fits and agree(oriented(old), oriented(target.term), renamed):
             return renamed
     return None
 
@@ -271,16 +298,6 @@ def _may_stand_for(theirs: Term, ours: Term) -> bool:
     return theirs.sort == ours.sort and (ours.op in ("opaque", "call") or akin or letter != (ours.op == "var"))
 
 
-def _agree(old: Term, theirs: Term, renamed: dict[str, str]) -> bool:
-    if old.sort != "truth":
-        return close(value(old, renamed), value(theirs))
-    if old.op != theirs.op or old.op == "opaque" or len(old.args) < 2:
-        return False
-    (a, b), (c, d) = [value(side, renamed) for side in old.args[:2]], [value(side) for side in theirs.args[:2]]
-    either_way = old.op in ("eq", "asymp") and close(a - b, d - c)
-    return either_way or close(a - b, c - d) or close(a * d, b * c)
-
-
 def _confirmed(old: Term, theirs: Term, comparer: Comparer) -> bool:
     if old.op == theirs.op and old.op in ("lesssim", "asymp"):
         old, theirs = make(old.op, *old.args[:2]), make(old.op, *theirs.args[:2])
@@ -290,7 +307,10 @@ def _confirmed(old: Term, theirs: Term, comparer: Comparer) -> bool:
 class _Translation:
     """From a document's symbols to those of a derivation. It raises InputError where there is no counterpart."""
 
-    def __init__(self, target: Target, renamed: dict[str, str], steps: Sequence[Step]) -> None:
+    def __init__(
+        self, target: Target, renamed: dict[str, str], steps: Sequence[Step], filled: Mapping[Term, Term] | None = None
+    ) -> None:
+        self.filled = filled or {}
         step, theirs = target.step, atoms(target.term)
         # The nearer a symbol stands to the target, the later it comes here, and so it wins.
         premises = [other.statement for other in steps if other.path == step.path]
@@ -303,6 +323,8 @@ class _Translation:
         self.fixed = target.term.args[2:] if target.term.op in ("lesssim", "asymp") else ()
 
     def __call__(self, term: Term) -> Term:
+        if term in self.filled:
+            return self.filled[term]
         if term.sort != "truth" and is_atom(term) and label(term) in self.known:
             return self.known[label(term)]
         if (root := metric_root(term)) and (known := self.known.get(label(root))):

@@ -165,7 +165,8 @@ class Judge:
         if self.derivations:
             from derive.document.diff.carrying import places
 
-            tried = list(islice(self.derivations.matches(places(path, comparer), old.formula.labels), _MATCHES))
+            parts, labels = places(path, comparer), old.formula.labels
+            tried = list(islice(self.derivations.matches(parts, labels), _MATCHES))
             if facts := self.derivations.signs(Claim(pairs[0][0], (pairs[0][1],)).variables, tried):
                 comparer = Comparer(self.decide, facts)
                 if signed := same(comparer, ("given the signs that the derivations declare",)):
@@ -174,7 +175,9 @@ class Judge:
                 exact = match.part in path and match.target.whole and not match.letters
                 if exact and self.derivations.comparer(match.target.step).same(*match.carried):
                     return edit._replace(verdict="same", notes=((f"in the notation of {match.target.step.id}",),))
-            if breakage := self.derivations.first_breakage([match for match in tried if match.part == tried[0].part]):
+            nearest = [match for match in tried if match.part == tried[0].part]
+            further = islice(self.derivations.further(*pairs[0], [] if tried else parts, labels), _MATCHES)
+            if breakage := self.derivations.first_breakage(nearest) or self.derivations.first_breakage(list(further)):
                 return edit._replace(
                     verdict="broken", notes=_parts(path), breakage=breakage, evidence=breakage.result.verdict
                 )

@@ -73,24 +73,39 @@ def _digest(term: Term) -> str:
     return label(term) if is_atom(term) else f"{number.real + 0:.9g} {abs(number.imag):.6f}"
 
 
-def value(term: Term, renamed: Mapping[str, str] | None = None) -> complex:
+def value(term: Term, renamed: Mapping[str, str] | None = None, filled: Mapping[Term, Term] | None = None) -> complex:
     """Vectors and matrices count as numbers. All atoms lie between 0 and 1, so that 1 - x is positive as usual."""
+    if filled and term in filled:
+        return value(filled[term])
     if term.op in ("num", "zero"):
         with suppress(OverflowError):
             return float(literal(term) or 0)
     elif root := metric_root(term):
-        return value(root, renamed) ** 2
+        return value(root, renamed, filled) ** 2
     elif is_atom(term):
         name = (renamed or {}).get(label(term), label(term))
         return 0.1 + 0.8 * int.from_bytes(blake2b(name.encode(errors="replace"), digest_size=4).digest()) / 2**32
     else:
         with suppress(ArithmeticError):
-            return _ARITHMETIC[term.op]([value(arg, renamed) for arg in term.args])
+            return _ARITHMETIC[term.op]([value(arg, renamed, filled) for arg in term.args])
     return math.nan
 
 
 def close(one: complex, other: complex) -> bool:
     return abs(one - other) <= 1e-9 * (abs(one) + abs(other)) + 1e-13
+
+
+def agree(
+    old: Term, theirs: Term, renamed: Mapping[str, str] | None = None, filled: Mapping[Term, Term] | None = None
+) -> bool:
+    """Whether two terms have one value, or two relations one difference or ratio of their sides."""
+    if old.sort != "truth":
+        return close(value(old, renamed, filled), value(theirs))
+    if old.op != theirs.op or old.op == "opaque" or len(old.args) < 2:
+        return False
+    (a, b), (c, d) = [value(side, renamed, filled) for side in old.args[:2]], [value(side) for side in theirs.args[:2]]
+    either_way = old.op in ("eq", "asymp") and close(a - b, d - c)
+    return either_way or close(a - b, c - d) or close(a * d, b * c)
 
 
 def differ(old: Term, new: Term) -> bool:

@@ -40,7 +40,7 @@ _CONVERSE = {"gt": "lt", "ge": "le"}
 _SYMMETRIC = re.compile(
     r"#1 (\\approx|\\equiv|\\simeq|\\cong|\\overset\{d\}\{=\}|\\cup|\\cap|\\odot|\\perp) #2|.*span.*#2\)"
 )
-_EXTREMUM = re.compile(r"\\(sup|inf|max|min)_\{#1\} #2")
+EXTREMUM = re.compile(r"\\(sup|inf|max|min)_\{#1\} #2")
 
 
 def conjuncts(term: Term) -> list[Term]:
@@ -64,7 +64,7 @@ def summands(term: Term) -> list[Term]:
 def tidy(term: Term) -> Term:
     """Take out of each supremum the terms that are free of its variable, since authors put them on either side."""
     term = rebuild(term, [tidy(arg) for arg in term.args])
-    if term.op != "opaque" or not _EXTREMUM.fullmatch(term.name) or term.args[1].args[1].sort != "number":
+    if term.op != "opaque" or not EXTREMUM.fullmatch(term.name) or term.args[1].args[1].sort != "number":
         return term
     bound, body = term.args[1].args
     inside, outside = ([part for part in summands(body) if (bound in part.free) == kept] for kept in (True, False))
@@ -75,7 +75,7 @@ def tidy(term: Term) -> Term:
 
 def objective(term: Term) -> Term:
     """The term with each supremum or infimum replaced by what it optimises."""
-    if term.op == "opaque" and _EXTREMUM.fullmatch(term.name) and term.args[1].args[1].sort == "number":
+    if term.op == "opaque" and EXTREMUM.fullmatch(term.name) and term.args[1].args[1].sort == "number":
         return objective(term.args[1].args[1])
     return rebuild(term, [objective(arg) for arg in term.args]) if term.op in ("add", "neg") else term
 
