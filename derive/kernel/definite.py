@@ -42,7 +42,11 @@ def _is_psd_letter(context: Context, letter: Term) -> bool:
         inner, _, body = sums.enter(context, letter)
         if is_psd(inner, body):
             return True
-    return psd(letter) in context.propositions or (letter.op == "inv" and is_psd(context, letter.args[0]))
+    if psd(letter) in context.propositions or letter.op != "inv":
+        return psd(letter) in context.propositions
+    # The equations may rewrite what is inverted in terms of this very letter.
+    inside = [context.letters[other >> 1] for word in context.linear(letter.args[0]) for other in word]
+    return all(other.op != "inv" or other.depth < letter.depth for other in inside) and is_psd(context, letter.args[0])
 
 
 def is_psd_word(context: Context, word: words.Word) -> bool:

@@ -11,6 +11,7 @@ from derive.numeric import Explorer
 from derive.numeric.crosscheck import CrossCheck
 from derive.search.prover import Checked, Prover
 from derive.terms import Claim, InputError, Term, features
+from derive.terms.inexact import orders_apart
 from derive.verdicts import explanation
 from derive.verdicts.conditions import readable_conditions
 from derive.verdicts.verdict import Options, Verdict
@@ -36,6 +37,8 @@ def decide(claim: Claim, options: Options = Options()) -> Verdict:  # noqa: B008
 class _Decision:
     def __init__(self, claim: Claim, options: Options) -> None:
         self.written, self.claim, self.options = claim, claim.prepared(), options
+        if claim.features & _OPAQUE and not options.orders_alike:
+            self.claim = orders_apart(self.claim)
         self.deadline = time.monotonic() + options.timeout
         self.explorer = Explorer(self.claim, options.seed)
         self.truth: Checked | None = None

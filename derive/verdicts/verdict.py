@@ -14,6 +14,8 @@ class Options(NamedTuple):
     effort: int = 2
     """How far the searches go: 0 tries what takes milliseconds, 2 tries everything."""
     explain: bool = False
+    orders_alike: bool = False
+    """Take two O(n) for one term, as is right when comparing two spellings of one formula."""
 
 
 class Verdict(NamedTuple):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from derive.readers.latex import read_claims
 from derive.readers.text import read_claim
 from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options
@@ -93,3 +94,9 @@ def test_an_explanation_names_the_hypotheses_that_it_needs():
     found = verdict("z > 5; x >= y; a > 2; x + p**2 + 1 >= y + 2*p", explain=True)
     assert list(map(str, found.used)) == ["x >= y"]
     assert "x - y" in " ".join(map(plain, found.explanation))
+
+
+def test_two_orders_of_growth_are_not_one_number():
+    [claim] = read_claims("O(n) - O(n) = 0", {"n": "positive"}, (), "")
+    assert decide(claim, Options(effort=0)).verdict == "unknown"
+    assert decide(claim, Options(effort=0, orders_alike=True)).verdict == "proved"

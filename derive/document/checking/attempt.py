@@ -20,7 +20,7 @@ from derive.document.checking.premises import (
     written_out,
 )
 from derive.document.checking.trials import Trial, Trials, is_opaque
-from derive.terms import TRUE, Claim, InputError, Term, join, literal, make
+from derive.terms import TRUE, Claim, InputError, Term, features, join, literal, make
 from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options, Verdict
 
@@ -76,7 +76,7 @@ class Attempts:
             self.failures += result.verdict == "unknown" and not result.conditions
         result = self._decided[claim, effort]
         result = result if self.options.explain else result._replace(explanation=())
-        if result.verdict == "unknown" and result.conditions:
+        if result.verdict == "unknown" and result.conditions and claim.features & features("opaque"):
             return result._replace(verdict="conditional", message="")  # No point can be named in an opaque term.
         return result
 

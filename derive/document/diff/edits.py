@@ -87,7 +87,9 @@ class Judge:
         if (judge, claim, effort) not in self.verdicts:
             if time.monotonic() > self.deadline:
                 return Verdict("unknown")
-            [self.verdicts[judge, claim, effort]] = judge_all(judge, [claim], self.options._replace(effort=effort))
+            [self.verdicts[judge, claim, effort]] = judge_all(
+                judge, [claim], self.options._replace(effort=effort, orders_alike=True)
+            )
         return self.verdicts[judge, claim, effort]
 
     def edits(self) -> Iterator[Edit]:

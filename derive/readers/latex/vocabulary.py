@@ -2,7 +2,7 @@
 
 import re
 
-from derive.terms import spelling
+from derive.terms import inexact, spelling
 
 
 def listed(words: str) -> frozenset[str]:
@@ -139,7 +139,7 @@ KNOWN = frozenset().union(
     LETTERS, ACCENTS, FONTS, MARKS, PAIRS, PAIRS.values(), BARS, RELATIONS, CONNECTIVES, LOOSE_OPERATORS,
     TIGHT_OPERATORS, TIMES, OPERATORS, INTEGRALS, CONSTANTS, _commands("mid forall exists lnot land lor quad \\ % #"),
 )  # fmt: skip
-ORDERS_OF_GROWTH = re.compile(r"(\\tilde\{)?(O|o|\\mathcal\{O\}|\\Omega|\\omega|\\Theta)\}?(_\{.*\})?")
+ORDERS_OF_GROWTH = inexact.ORDERS_OF_GROWTH
 EIGENVALUES = {r"\lambda_{min}": "lambda_min", r"\lambda_{max}": "lambda_max"}
 AVERAGES = (EXPECTATION, r"\operatorname{Var}", r"\operatorname{Cov}")
 OF_MATRICES = (r"\operatorname{Tr}", r"\det", r"\operatorname{rank}")
