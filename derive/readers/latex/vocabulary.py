@@ -1,7 +1,5 @@
 """The commands that the reader knows, by what they do. A command that is in none of these tables is refused."""
 
-import re
-
 from derive.terms import inexact, spelling
 
 
