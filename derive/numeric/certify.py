@@ -20,7 +20,7 @@ from derive.numeric.plan import Plan
 from derive.numeric.rationals import rounded
 from derive.numeric.reals import Imprecise, ball_of
 from derive.numeric.wide import Wide
-from derive.terms import Term
+from derive.terms import Term, features
 
 _BITS = (128, 512, 2048, 16384)
 _POLISHED_BITS = 640
@@ -63,8 +63,13 @@ class Certifier:
         return None, None
 
     def is_inside(self, point: Point) -> bool:
-        """Whether the hypotheses hold at an exact point. Sides that surely share 100 decimals count as equal."""
-        for ar in (self._arithmetic(_BITS[0]), self._nearly):
+        """Whether the hypotheses hold at an exact point.
+
+        No ball shows a transcendental equation, so where there is an equation, sides that share 100 decimals count as
+        equal. Elsewhere they must not: tanh(1000) >= 1 is false.
+        """
+        has_equation = any(part.features & features("eq") for part in self.plan.hypotheses)
+        for ar in (self._arithmetic(_BITS[0]), self._nearly)[: 1 + has_equation]:
             with ar.active():
                 try:
                     return self._instance(ar, point).is_inside()

@@ -79,7 +79,9 @@ def test_a_guard_makes_what_follows_it_defined():
     assert verdict("sqrt(x) < 2; x >= 0").verdict == "proved"
 
 
-@pytest.mark.parametrize("text", ["x > 1; x**2 < 1; y > 0", "exp(x) < 1 + x; x**2 >= 0", "2*n == 1; n > 0"])
+@pytest.mark.parametrize(
+    "text", ["x > 1; x**2 < 1; y > 0", "exp(x) < 1 + x; x**2 >= 0", "2*n == 1; n > 0", "tanh(a) >= 1; a > 0"]
+)
 def test_contradictory_hypotheses_are_vacuous(text):
     assert verdict(text).verdict == "vacuous"
 
