@@ -1,6 +1,9 @@
 import pytest
 from twins import check_twins
 
+from derive.readers.text import read_claim
+from derive.search.prover import Prover
+
 TWINS = [
     ("S,T:psd", "|- trace(S@T) <= opnorm(S)*trace(T)", "|- trace(S@T) <= opnorm(S)*opnorm(T)"),
     ("S:psd", "|- opnorm(S) <= trace(S)", "|- opnorm(S) >= trace(S)"),
@@ -93,3 +96,8 @@ TWINS = [
 @pytest.mark.parametrize(("kinds", "true", "false"), TWINS, ids=[twin[1] for twin in TWINS])
 def test_the_claim_is_proved_and_its_false_twin_is_not(kinds, true, false):
     check_twins(kinds, true, false)
+
+
+def test_a_trace_in_a_denominator_is_no_term_of_a_form():
+    claim = read_claim("1/(0**n + trace(A)) < 0", {"n": "natural", "A": "matrix"}, ["trace(A) != 1/2"])
+    assert Prover(claim).truth(250, float("inf")) is None

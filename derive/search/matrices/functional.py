@@ -26,7 +26,7 @@ def _matrix(goal: Goal, polynomial: Value, z: Term) -> Term | None:
     context, linear = goal.context, {}
     own, scale = next(iter(context.linear(z).items()))
     below = scale**2 * polynomial.denominator
-    for atom in sorted(entries(goal, polynomial).intersection(polynomial.atoms)):
+    for atom in sorted(entries(goal, polynomial).intersection(polynomial.numerator.atoms)):
         word, term = word_of(goal, atom), context.atoms[atom]
         if word and term.op == "trace" and not own and term.args[0].dims == z.dims:
             linear[word] = polynomial.coefficients(atom)[1] / below
