@@ -51,7 +51,7 @@ def normalise(context: Context, term: Term) -> Value:
         case "min" | "max":
             return _extreme(context, term.op, [value(arg) for arg in term.args])
         case "floor":
-            return value(term.args[0]) if looks_integer(term.args[0]) else _floor(context, value(term.args[0]))
+            return value(term.args[0]) if _is_whole(context, term.args[0]) else _floor(context, value(term.args[0]))
         case "ceiling":
             return -value(make("floor", -term.args[0]))
         case "factorial":
@@ -133,6 +133,14 @@ def branches(context: Context, polynomial: Value, index: int) -> list[Value]:
     options = [context.value(arg) for arg in (*term.args, *[-term.args[0]] * (term.op == "abs"))]
     parts = polynomial.coefficients(index)
     return [context.reduce(total(part * option**k for k, part in enumerate(parts))) for option in options]
+
+
+def _is_whole(context: Context, term: Term) -> bool:
+    """As `looks_integer`, where the facts may show that an exponent is not negative."""
+    if term.op in ("add", "mul", "neg", "pow") and not looks_integer(term):
+        whole = all(_is_whole(context, arg) for arg in term.args)
+        return whole and (term.op != "pow" or within(context.sign(context.value(term.args[1])), NONNEGATIVE))
+    return looks_integer(term)
 
 
 def _floor(context: Context, value: Value) -> Value:

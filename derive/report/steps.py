@@ -17,8 +17,7 @@ _WIDTH = 160
 def notes(step: Step, verdicts: dict[Place, str]) -> Iterator[Line]:
     """All that there is to say of a step, short of what its result says. `verdicts` are those of earlier displays."""
     outcome = step.outcome
-    if outcome.message:
-        yield (outcome.message,)
+    yield from ((line,) for line in outcome.message.splitlines())
     if outcome.repair and outcome.repair[0].sort == "truth":
         yield ("it is proved with the inequality reversed",)
     elif outcome.repair:

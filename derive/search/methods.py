@@ -80,6 +80,7 @@ METHODS = (
     Method(focus.on(unranged.gradient_steps, convexity.jensen_instances, slopes.slope_instances), 0.3, least=30),
     Method(focus.on(norms.norm_instances), 0.3, least=30),
     Method(focus.on(forms.equation_instances, forms.form_instances), 0.3, least=30),
+    Method(focus.on(hoelder.triangles_across), 0.3, least=30),
     Method(abstraction.whole_norms, 0.5, least=60),
     Method(algebra.from_facts, 0.4),
     Method(structure.settle_branches, 1),
@@ -131,6 +132,7 @@ METHODS = (
 # Later sources see the atoms that earlier ones bring in, so the theories that bring in most come first.
 SOURCES = (
     hoelder.triangles,
+    hoelder.triangles_across,
     tails.by_moments,
     hoelder.instances,
     tails.chernoff,

@@ -39,6 +39,7 @@ TWINS = [
     ("a*log(a/b) >= a - b", "a*log(a/b) > a - b"),
     ("c >= log(2/a)/b; 2*exp(-b*c) <= a", "c >= log(1/a)/b; 2*exp(-b*c) <= a"),
     ("p <= 1; (1 - p)**m <= exp(-m*p)", "(1 - p)**m <= exp(-m*p)"),
+    ("n >= 0; floor(2**n) == 2**n", "floor(2**n) == 2**n"),
     ("n**2 >= n", "a**2 >= a"),
     ("floor(x) + floor(y) <= floor(x + y)", "floor(x) + floor(y) == floor(x + y)"),
     ("floor(n*(n + 1)/2) == n*(n + 1)/2", "floor(n*(n + 2)/2) == n*(n + 2)/2"),

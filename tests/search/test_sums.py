@@ -267,3 +267,11 @@ def test_a_variable_without_variance_is_constant():
 def test_a_sum_of_matrices_between_two_vectors_is_a_sum_of_numbers():
     summed = claim("inner(u, Sum(inv(P + i*Id), (i, 1, n)) @ u) == Sum(inner(u, inv(P + i*Id) @ u), (i, 1, n))")
     assert Prover(summed).truth(300, math.inf) is not None
+
+
+def test_the_triangle_inequality_sets_a_sum_apart():
+    kinds = {"a": "sequence", "b": "sequence", "m": "natural", "n": "natural", "x": "real"}
+    head = "Abs(Sum(a[i], (i, 1, m)) + Sum(b[i], (i, 1, n)) - x) <= Abs(Sum(a[i], (i, 1, m)) - x)"
+    true, false = (read_claim(f"{head} + Sum({size}, (i, 1, n))", kinds) for size in ("Abs(b[i])", "b[i]"))
+    assert Prover(true).truth(700, float("inf")) is not None
+    assert Prover(false).truth(700, float("inf")) is None

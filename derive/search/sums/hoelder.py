@@ -11,6 +11,7 @@ from fractions import Fraction
 from itertools import combinations, permutations
 
 from derive.kernel.certificate import Lemma
+from derive.kernel.rules.arithmetic import abs_triangle
 from derive.kernel.rules.sums import cauchy_schwarz_for_totals, hoelder_for_totals, norm_of_total, total_of
 from derive.kernel.signs import NULL
 from derive.kernel.sums import linear_parts
@@ -40,6 +41,17 @@ def triangles(goal: Goal) -> Iterator[Lemma]:
             point = totals.new_point(goal, ends)
             bodies = [c * (at(t.args[0], point) if t in open_ones else t / totals.count(ends)) for c, t in parts]
             yield from goal.instances(norm_of_total, make(size.op, total_of(point, join("add", bodies), *ends)))
+
+
+def triangles_across(goal: Goal) -> Iterator[Lemma]:
+    """|a + S| <= |a| + |S| and the bound on |S|, where two absolute values differ by one total S."""
+    context = goal.context
+    for whole, part in permutations(goal.atom_terms("abs")[:4], 2):
+        for side in (part.args[0], -part.args[0]):
+            extra = context.value(whole.args[0] - side)
+            if len(extra) == len(extra.atoms) == 1 and (total := context.atoms[extra.atoms[0]]).op in ("sum", "mean"):
+                yield from goal.instances(abs_triangle, side, context.term(extra))
+                yield from goal.instances(norm_of_total, make("abs", total))
 
 
 def _size(term: Term) -> Term:
