@@ -7,6 +7,8 @@ examples:
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import re
@@ -28,6 +30,9 @@ _SIGNED_FORMULA = re.compile(r"-(?!-)\S*([<>]|[=!]=)\S*$")
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if argv is None:  # the process is ours, and collecting SymPy's objects takes a sixth of a short run, most at exit
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
