@@ -8,6 +8,7 @@ import argparse
 import compileall
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -15,6 +16,8 @@ import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
+
+from derive.derivation.remembered import FOLDER
 
 ROOT = Path(__file__).parents[1]
 DERIVE = [sys.executable, "-m", "derive"]
@@ -47,9 +50,15 @@ def row(measure: str, figures: str, value: float, sign: str, target: float, unit
     )
 
 
-def against_sympy(measure: str, command: list, target: float, repeats: int, statuses: tuple[int, ...] = (0,)) -> None:
+def against_sympy(
+    measure: str, command: list, target: float, repeats: int, statuses: tuple[int, ...] = (0,), cached: bool = False
+) -> None:
     """The two alternate, so that a change in the load falls on both."""
-    pairs = [(run(command, statuses).seconds, run(IMPORT_SYMPY).seconds) for _ in range(repeats)]
+    pairs = []
+    for _ in range(repeats):
+        if not cached:
+            shutil.rmtree(ROOT / "proofs" / FOLDER, ignore_errors=True)
+        pairs.append((run(command, statuses).seconds, run(IMPORT_SYMPY).seconds))
     ours, base = map(statistics.median, zip(*pairs, strict=True))
     row(f"{measure}, against `import sympy`", f"{ours:.3f} s, {base:.3f} s", ours / base, "<=", target)
 
@@ -103,7 +112,8 @@ def main() -> None:
     against_sympy("`pytest proofs/`", [*PYTEST, "proofs"], 25, few)
     if args.diff:
         command = [*DERIVE, "diff", *(path.resolve() for path in args.diff), "--proofs", "proofs"]
-        against_sympy("`derive diff --proofs`", command, 5, few, statuses=(0, 1))
+        against_sympy("`derive diff --proofs`, first run", command, 5, few, statuses=(0, 1))
+        against_sympy("`derive diff --proofs`, later runs", command, 5, few, statuses=(0, 1), cached=True)
     with tempfile.TemporaryDirectory() as name:
         costs = {}
         for make, size in ((steps, args.size // 10), (pages, args.size // 25), (claims, args.size)):
