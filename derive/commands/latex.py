@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
     causes = dict.fromkeys(step for result in failed for step in (result.blocked_by, result.step) if step)
     constants = [result for step, result in results.items() if step.role == "constant"]
     faults = [*proofs.errors, *_clashes([result.step for result in constants])]
-    for text in (*faults, *(located(checker.check(step)) for step in causes if step.role != "chain" or step.error)):
+    for text in (*faults, *(located(checker.check(step)) for step in causes if step.is_listed)):
         note(text)
 
     text = document(derivations, results) if args.standalone else macros(result for result in constants if result.ok)

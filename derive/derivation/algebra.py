@@ -44,7 +44,7 @@ class Algebra:
         self._positive: list[Polynomial] = []
         for relation in hypotheses:
             for part in relation.args if relation.op == "and" else [relation]:
-                if part.op in ("lt", "le", "gt", "ge") and not any(term.op == "oo" for term in part.walk()):
+                if part.op in ("lt", "le", "gt", "ge") and not part.has("oo"):
                     small, large = part.args if part.op[0] == "l" else part.args[::-1]
                     self._learn(large - small)
 

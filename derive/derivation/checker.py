@@ -13,18 +13,13 @@ from derive.derivation.loading import mentions
 from derive.derivation.notation import Definition
 from derive.derivation.steps import Premise, Step
 from derive.terms import Claim, InputError, Term, join, make, rebuild
+from derive.verdicts.limited import decide_here
 from derive.verdicts.verdict import Options, Verdict
 
 if TYPE_CHECKING:
     from derive.numeric.simulations import Outcome
 
 Decide = Callable[[Claim, Options], Verdict]
-
-
-def _decide_here(claim: Claim, options: Options) -> Verdict:
-    from derive.verdicts.limited import decide_here
-
-    return decide_here(claim, options)
 
 
 class Result(NamedTuple):
@@ -51,7 +46,7 @@ class Checker:
     def __init__(
         self,
         options: Options = Options(),  # noqa: B008
-        decide: Decide = _decide_here,
+        decide: Decide = decide_here,
         edits: Mapping[Any, Term] | None = None,
         trust: bool = False,
     ) -> None:

@@ -55,8 +55,7 @@ class Proofs(NamedTuple):
 
 
 def mentions(step: Step, definition: Definition) -> bool:
-    formulas = [term for term in (*step.hypotheses, step.statement) if term is not None]
-    parts = (part for formula in formulas for part in formula.walk())
+    parts = (part for formula in step.formulas for part in formula.walk())
     return definition in step.derivation.definitions and any(
         p.op == "named" and p.name == definition.name for p in parts
     )

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from derive.derivation.notation import Definition, Notation, caller
 from derive.derivation.steps import Premise, Step
-from derive.terms import Claim, InputError, Term, describe, make
+from derive.terms import InputError, Term, describe, make
 from derive.terms.spelling import LETTERS
 
 if TYPE_CHECKING:
@@ -46,11 +46,6 @@ class Derivation:
             self.hypotheses = self._assumed(assume)
         except InputError as error:
             self.error = f"line {self.line}: {error}"
-
-    @property
-    def variables(self) -> tuple[Term, ...]:
-        formulas = [term for step in self.steps for term in (*step.hypotheses, step.statement) if term is not None]
-        return Claim(formulas[-1], tuple(formulas[:-1])).variables if formulas else ()
 
     def step(self, name: str, statement: Any, by: Any = (), assume: Any = (), note: str = "") -> Step:
         """A statement to be proved."""
@@ -141,8 +136,7 @@ class Derivation:
             step.hypotheses = (*self.hypotheses, *self._assumed(assume))
         with _faults(step):
             yield step
-            formulas = [term for term in (*step.hypotheses, step.statement) if term is not None]
-            step.hypotheses = tuple(dict.fromkeys([*self.notation.reader.conditions(formulas), *step.hypotheses]))
+            step.hypotheses = tuple(dict.fromkeys([*self.notation.reader.conditions(step.formulas), *step.hypotheses]))
 
     def __repr__(self) -> str:
         return f"<derivation {self.title!r} with {len(self.steps)} steps>"

@@ -50,6 +50,16 @@ class Step:
     def place(self) -> str:
         return f"{shown(self.path)}:{self.line}"
 
+    @property
+    def formulas(self) -> list[Term]:
+        """The hypotheses, then the statement if there is one."""
+        return [term for term in (*self.hypotheses, self.statement) if term is not None]
+
+    @property
+    def is_listed(self) -> bool:
+        """A chain holds when its links do, so reports list it only if it is at fault itself."""
+        return self.role != "chain" or bool(self.error)
+
     @cached_property
     def citations(self) -> tuple[Premise, ...]:
         """The citations that this step rests on, through any number of steps, each as it is instantiated here."""
@@ -101,7 +111,7 @@ class Premise(NamedTuple):
     def at(self, values: Mapping[Any, Any]) -> Premise:
         """A fault is kept for the step that uses the instance, so that the rest of its file is still checked."""
         cited = [citation.statement for citation in self.step.citations]
-        formulas = [self.of(term) for term in (*self.step.hypotheses, self.step.statement, *cited) if term is not None]
+        formulas = [self.of(term) for term in (*self.step.formulas, *cited) if term is not None]
         if self.error or not formulas or self.step.error:
             return self
         try:

@@ -80,5 +80,5 @@ def markdown(title: str, steps: Iterable[Step]) -> str:
 
     checker = Checker(decide=decide_one)
     results = [checker.check(step) for step in steps]
-    shown = [result for result in results if result.step.role != "chain" or len(results) == 1 or result.step.error]
+    shown = [result for result in results if result.step.is_listed or len(results) == 1]
     return notebook.markdown(title, [line for result in shown for line in ((headline(result),), *explained(result))])

@@ -102,7 +102,7 @@ def _closed_form(x: Number) -> Term | None:
     term = term_of(x)
     if type(x) is not Real:
         return number(Fraction(int(x.p), int(x.q)))
-    return None if any(part.op == "opaque" for part in term.walk()) else term
+    return None if term.has("opaque") else term
 
 
 def _decimal(x: Number, digits: int) -> str:

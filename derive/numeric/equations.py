@@ -151,7 +151,7 @@ def is_affine(equation: Term, variable: Term) -> bool:
 def is_at_most_quadratic(term: Term, variable: Term) -> bool:
     """A certificate may rest on this: it leaves out the operators whose degree is only guessed."""
     low, high = _degrees(term, variable)
-    return low >= 0 and high <= 2 and not any(part.op in ("diff", "lambda") for part in term.walk())
+    return low >= 0 and high <= 2 and not term.has("diff", "lambda")
 
 
 def quadratic(equation: Term, variable: Term) -> Term | None:
@@ -228,6 +228,6 @@ def orders_are_readable(claim: Claim) -> bool:
         return all(asserted(arg, assumed) if plain else orderless(arg) for arg in term.args)
 
     def orderless(term: Term) -> bool:
-        return not any(part.op in ("lesssim", "asymp") for part in term.walk())
+        return not term.has("lesssim", "asymp")
 
     return asserted(claim.statement, False) and all(asserted(part, True) for part in claim.hypotheses)

@@ -44,7 +44,7 @@ class Explorer:
         """Whether a point can be judged at all."""
         if "opaque" in operators:
             needed = [part for part in self.plan.hypotheses if part.op not in ("or", "implies", "forall", "not")]
-            self.readable &= not any(term.op == "opaque" for part in needed for term in part.walk())
+            self.readable &= not any(part.has("opaque") for part in needed)
 
     def counterexample(self, effort: int, deadline: float = inf) -> Counterexample | None:
         """A certified and shrunk point that satisfies the hypotheses, where the statement is defined and false.
@@ -128,7 +128,7 @@ class Explorer:
 
     @cached_property
     def _about_orders(self) -> bool:
-        return any(term.op in ("lesssim", "asymp") for term in self.plan.claim.statement.walk())
+        return self.plan.claim.statement.has("lesssim", "asymp")
 
     def _within(self, work: int, deadline: float, find: Callable[[], Result]) -> Result | None:
         self.meter.allow(work, deadline)

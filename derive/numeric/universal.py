@@ -105,7 +105,7 @@ def holds_everywhere(ar: Arithmetic, function: Term, scope: Scope) -> bool:
     """True, or else Undecided: a failure is better shown by a value of the variable."""
     bound, body = function.args
     kind = bound.kind.name
-    if any(term.op in ("lesssim", "asymp") for term in body.walk()):
+    if body.has("lesssim", "asymp"):
         raise Undecided  # One constant would have to serve all values.
     if kind in ("integer", "natural") and _only_indexes_settled(function, scope):
         return True

@@ -25,8 +25,7 @@ class ProofFile(pytest.File):
 
     def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
         file = self.config.stash.setdefault(_LIBRARY, Library()).file(self.path, self.root)
-        # A chain holds when its links do, so it is an item only if it is at fault itself.
-        steps = [step for step in file.steps if step.role != "chain" or step.error]
+        steps = [step for step in file.steps if step.is_listed]
         for derivation in dict.fromkeys(step.derivation for step in steps):
             own = [step for step in steps if step.derivation is derivation]
             yield Steps.from_parent(self, name=derivation.name, steps=own)

@@ -15,7 +15,7 @@ def shown_steps(proofs: Proofs) -> list[Step]:
     for step in reversed(proofs.steps):
         if step in steps:
             steps.update(dict.fromkeys(premise.step for premise in step.premises))
-    return [step for step in steps if step.role != "chain" or step.error]
+    return [step for step in steps if step.is_listed]
 
 
 def sections(proofs: Proofs, results: Mapping[Step, Result]) -> Iterator[Section]:

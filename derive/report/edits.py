@@ -21,10 +21,8 @@ _FALLEN = 8
 def lines(edit: Edit) -> Iterator[Line]:
     yield from edit.notes
     if edit.breakage:
-        from derive.derivation.steps import shown
-
         result, fallen = edit.breakage.result, edit.breakage.fallen
-        yield (f"it breaks {result.step.id} ({shown(result.step.path)}:{result.step.line})",)
+        yield (f"it breaks {result.step.id} ({result.step.place})",)
         for ours, theirs in edit.breakage.match.letters:
             yield ("taking ", ours, " to be the derivation's ", theirs)
         if result.message:

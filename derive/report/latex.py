@@ -135,7 +135,7 @@ class _Writer:
         return _Text(" ".join(parts), _SUM, last.open)
 
     def product(self, term: Term) -> _Text:
-        factors = _factors(term)
+        factors = term.flattened("mul", "matmul")
         negative = factors[0].op == "neg" or (factors[0].op == "num" and factors[0].value < 0)
         latex, text = "", _Text("", _FACTOR)
         for place, factor in enumerate(factors):
@@ -210,7 +210,7 @@ class _Writer:
             case _:
                 head = (r"\sum" if term.op == "sum" else r"\prod") + f"_{{{name}={ends[0]}}}^{_script(ends[1])}"
         # A factor that is free of the index would be read as standing outside the operator.
-        last = _factors(body)[-1]
+        last = body.flattened("mul", "matmul")[-1]
         apart = last is not body and bound not in last.free and (term.op == "product" or self.write(last).open)
         return _Text(f"{head} {self.within(body, _BASE if apart else _PRODUCT).latex}", _PRODUCT, True)
 
@@ -251,7 +251,3 @@ class _Writer:
             return _Text(latex, _RELATION)
         infix, prefix = re.match(r"#\d+ ", term.name), re.search(r"#\d+$", term.name)
         return _Text(latex, _SUM if infix else _PRODUCT if prefix else _FACTOR, bool(prefix))
-
-
-def _factors(term: Term) -> list[Term]:
-    return [factor for arg in term.args for factor in _factors(arg)] if term.op in ("mul", "matmul") else [term]

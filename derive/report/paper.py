@@ -97,7 +97,7 @@ def _symbol(constant: Step) -> str:
 def _derivation(derivation: Derivation, results: Mapping[Step, Result]) -> Iterator[str]:
     yield rf"\subsection{{{escape(derivation.title)}}}"
     steps = [step for step in derivation.steps if step.role != "link"]
-    formulas = [term for step in derivation.steps for term in (*step.hypotheses, step.statement) if term is not None]
+    formulas = [term for step in derivation.steps for term in step.formulas]
     yield _sentence("Write", list(map(_definition, _used(derivation, formulas))))
     yield _sentence("Assume", list(map(to_latex, derivation.hypotheses)))
     for step in steps:

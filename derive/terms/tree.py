@@ -106,6 +106,14 @@ class Term:
                 yield term
                 stack.extend(reversed(term.args))
 
+    def has(self, *ops: str) -> bool:
+        """Whether any of these operators occurs in it, under a binder too."""
+        return bool(self.features & features(*ops))
+
+    def flattened(self, *ops: str) -> list[Term]:
+        """Its operands through any nesting of these operators, in order. Under another operator, the term itself."""
+        return [part for arg in self.args for part in arg.flattened(*ops)] if self.op in ops else [self]
+
     def __repr__(self) -> str:
         from derive.terms.show import show
 

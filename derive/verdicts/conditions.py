@@ -17,7 +17,7 @@ def readable_conditions(context: Context, conditions: Iterable[Term]) -> tuple[T
 
 
 def _simpler(context: Context, condition: Term) -> list[Term]:
-    if not is_comparison(condition) or any(term.op in ("div", "sqrt", "log") for term in condition.walk()):
+    if not is_comparison(condition) or condition.has("div", "sqrt", "log"):
         return [condition]
     gap = context.gap(condition)
     if gap.rational is not None or gap.bottom is not None:

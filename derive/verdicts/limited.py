@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TypeVar
 
-from derive.terms import Claim, InputError
+from derive.terms import Claim
 from derive.verdicts.verdict import Options, Verdict
 from derive.verdicts.workers import Lost, run_tasks
 
@@ -12,18 +12,14 @@ Task = TypeVar("Task")
 
 
 def decide_one(claim: Claim, options: Options) -> Verdict:
-    [verdict] = decide_all([claim], options)
+    [verdict] = judge_all(decide_here, [claim], options)
     return verdict
-
-
-def decide_all(claims: Iterable[Claim], options: Options, jobs: int = 1) -> Iterator[Verdict]:
-    """The verdict of each claim, in order, each as soon as it is ready."""
-    return judge_all(decide_here, claims, options, jobs)
 
 
 def judge_all(
     judge: Callable[[Task, Options], Verdict], tasks: Iterable[Task], options: Options, jobs: int = 1
 ) -> Iterator[Verdict]:
+    """The verdict of each task, in order, each as soon as it is ready."""
     function = partial(judge, options=options)  # type: ignore[call-arg]
     for result in run_tasks(function, tasks, timeout=hard_limit(options.timeout), jobs=jobs):
         yield lost_verdict(result) if isinstance(result, Lost) else result
@@ -33,10 +29,7 @@ def decide_here(claim: Claim, options: Options) -> Verdict:
     """What a worker runs. The prover is imported there, and never by the parent."""
     from derive.verdicts.decide import decide
 
-    try:
-        return decide(claim, options)._replace(claim=claim)
-    except InputError as error:
-        return Verdict("error", str(error))
+    return decide(claim, options)._replace(claim=claim)
 
 
 def hard_limit(timeout: float) -> float:

@@ -177,9 +177,9 @@ class Attempts:
         trial = self.trial(statement, facts, 8, ranges)
         commented = any(fact.origin == "assume" for fact in facts)
         plain = all(is_range(fact.term) for fact in facts)
-        elementary = not any(part.op in ("opaque", "integral") for part in statement.walk())
+        elementary = not statement.has("opaque", "integral")
         # Floats integrate too roughly to judge an equation between integrals.
-        rough = not effort and plain and statement.op == "eq" and all(map(_integrates, statement.args))
+        rough = not effort and plain and statement.op == "eq" and all(side.has("integral") for side in statement.args)
         if not (trial.looks_true or rough or (not trial.failed and (commented or (plain and elementary)))):
             return None
         series = any(part.op != "opaque" and is_opaque(part) for part in statement.walk())
@@ -207,7 +207,7 @@ class Attempts:
         ]
 
     def _peeled(self, goal: Goal) -> Proof | None:
-        if not any(part.op in ("opaque", "sum", "integral", "product") for part in goal.statement.walk()):
+        if not goal.statement.has("opaque", "sum", "integral", "product"):
             return None
         taken = Claim(goal.statement, tuple(fact.term for fact in goal.facts)).variables
         known: dict[Claim, Proof | None] = {}
@@ -241,10 +241,6 @@ def _fits(statement: Term, fact: Fact) -> bool:
 
 def _is_endless(fact: Term) -> bool:
     return fact.op == "forall" and len(fact.args) == 1 and fact.args[0].args[0].kind.name == "real"
-
-
-def _integrates(term: Term) -> bool:
-    return any(part.op == "integral" for part in term.walk())
 
 
 def _joined(proofs: list[Proof]) -> Proof:

@@ -23,10 +23,6 @@ def summands(term: Term, negated: bool = False) -> list[Term]:
     return [-term if negated else term]
 
 
-def factors(term: Term) -> list[Term]:
-    return [part for arg in term.args for part in factors(arg)] if term.op == "mul" else [term]
-
-
 def _unshared(left: list[Term], right: list[Term]) -> tuple[list[Term], list[Term], list[Term]]:
     left, right, shared = list(left), list(right), []
     for term in list(left):
@@ -82,7 +78,7 @@ def _peel(goal: Claim, taken: tuple[Term, ...]) -> list[Claim] | None:
 
 def _parts(op: str, left: Term, right: Term, taken: tuple[Term, ...]) -> list[Claim] | None:
     if "mul" in (left.op, right.op):
-        ours, theirs, shared = _unshared(factors(left), factors(right))
+        ours, theirs, shared = _unshared(left.flattened("mul"), right.flattened("mul"))
         if shared and (ours or theirs):
             signs = [Claim(join("mul", shared) >= 0)] if op == "le" else []
             return [Claim(make(op, join("mul", ours), join("mul", theirs))), *signs]
@@ -127,11 +123,7 @@ def _compared(left: Term, right: Term, monotone: bool, owner: Term, taken: tuple
         left, right = at(left, point), at(right, point)
         if owner.op in ("sum", "product") or (owner.op == "integral" and monotone):
             low, high = owner.args[1:]
-            ranges += [low <= point] * (not _infinite(low)) + [point <= high] * (not _infinite(high))
+            ranges += [low <= point] * (not low.has("oo")) + [point <= high] * (not high.has("oo"))
     if left.sort == "truth":
         return Claim(make("implies" if monotone else "iff", left, right), tuple(ranges))
     return Claim(make("le" if monotone else "eq", left, right), tuple(ranges))
-
-
-def _infinite(term: Term) -> bool:
-    return any(part.op == "oo" for part in term.walk())

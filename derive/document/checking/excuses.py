@@ -53,7 +53,7 @@ class Conditions:
         return bool(self.doubtful & _letters([statement]))
 
     def binding_on(self, statement: Term) -> set[str]:
-        averaged = any(part.op in (*AVERAGES, "opaque") for part in statement.walk())
+        averaged = statement.has(*AVERAGES, "opaque")
         binding = [letters for each, letters in self.unread if each.binding and (averaged or not each.distribution)]
         return set[str]().union(*binding) & _letters([statement])
 

@@ -145,7 +145,7 @@ class _Step:
             if trial.failed or (has_opaque(goal.statement) and has_loner(goal.statement, goal.facts)):
                 continue
             annotated = not self.guessed(self.found[place])
-            slow = any(part.op in ("sum", "integral", "product", "opaque") for part in goal.statement.walk())
+            slow = goal.statement.has("sum", "integral", "product", "opaque")
             if (annotated or not slow) and (proof := self.attempts.prove(goal, 2 if annotated else 1)):
                 return self.proved(place, proof)
             if self.attempts.last.verdict != "refuted":

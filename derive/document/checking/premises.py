@@ -140,7 +140,7 @@ def for_every_index(statement: Term, fact: Fact) -> Fact:
         if _hides(fact.term, index):
             continue
         function = make("lambda", bound, substitute(fact.term, {index: bound}))
-        if total.op != "integral" and not any(part.op == "oo" for end in ends for part in end.walk()):
+        if total.op != "integral" and not any(end.has("oo") for end in ends):
             return fact._replace(term=make("forall", function, *ends))
         if fact.general or (is_range(fact.term) and not fact.assumed):
             return fact._replace(term=make("forall", function))

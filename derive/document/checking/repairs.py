@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from derive.document.checking.cancel import factors, summands
+from derive.document.checking.cancel import summands
 from derive.terms import ONE, InputError, Term, join, literal, make, number, rebuild
 
 _REVERSED = {"le": "ge", "ge": "le", "lt": "gt", "gt": "lt"}
@@ -145,7 +145,7 @@ def _collect(term: Term, power: int, powers: dict[object, int]) -> Fraction:
         return _collect(term.args[0], power, powers) * _collect(term.args[1], -power, powers)
     if term.op == "mul":
         coefficient = Fraction(1)
-        for factor in factors(term):
+        for factor in term.flattened("mul"):
             coefficient *= _collect(factor, power, powers)
         return coefficient
     key = _outline(term)

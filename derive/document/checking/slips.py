@@ -135,11 +135,7 @@ def escaped_index(statement: Term) -> str:
     left, right = statement.args[:2]
     bound = {part.args[0].args[0].name for part in left.walk() if part.op == "sum"}
     averaged = any(part.op in ("expect", "variance", "cov", "prob") or is_opaque(part) for part in statement.walk())
-    if (
-        averaged
-        or statement.op != "eq"
-        or not all(any(p.op == "sum" for p in part.walk()) for part in summands(left)[:1])
-    ):
+    if averaged or statement.op != "eq" or not all(part.has("sum") for part in summands(left)[:1]):
         return ""
     free = {each.name for each in left.free}
     return next((each.name for each in right.free if each.name in bound - free), "")

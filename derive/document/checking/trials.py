@@ -21,7 +21,7 @@ class Trial(NamedTuple):
 def is_opaque(term: Term) -> bool:
     """Whether the numeric side has no value for this operator, as for an endless sum of an unknown sequence."""
     if term.op in ("sum", "product", "integral") and any(OO in end.walk() for end in term.args[1:]):
-        return any(part.op in ("index", "call", "opaque") for part in term.walk())
+        return term.has("index", "call", "opaque")
     return term.op == "opaque"
 
 

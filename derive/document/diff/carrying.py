@@ -315,7 +315,7 @@ class _Translation:
         # The nearer a symbol stands to the target, the later it comes here, and so it wins.
         premises = [other.statement for other in steps if other.path == step.path]
         premises += [premise.statement for premise in step.premises]
-        formulas = [term for term in (*premises, *step.hypotheses, step.statement, target.term) if term is not None]
+        formulas = [term for term in (*premises, *step.formulas, target.term) if term is not None]
         parts = [part for formula in formulas for part in (*formula.walk(), *Claim(formula).variables)]
         self.known = {label(part): part for part in parts if part.op in ("var", "named") and part.sort != "lambda"}
         self.known |= theirs | {name: theirs[other] for name, other in renamed.items()}

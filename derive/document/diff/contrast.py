@@ -81,7 +81,7 @@ def contrast(path: Sequence[tuple[Term, Term]], comparer: Comparer, assumed: Seq
 
 
 def _is_clear(*terms: Term) -> bool:
-    return not any(part.op == "opaque" for term in terms for part in term.walk())
+    return not any(term.has("opaque") for term in terms)
 
 
 def _of_statements(

@@ -30,7 +30,7 @@ def filling(old: Term, new: Term, theirs: Term, parameters: Collection[Term]) ->
     choices = []
     for hole in holes:
         # A bound with no theory, such as O(...), may stand for what the formula bounds by it.
-        bounded = [known[label(atom)] for atom in shared] if any(part.op == "opaque" for part in hole.walk()) else []
+        bounded = [known[label(atom)] for atom in shared] if hole.has("opaque") else []
         fitting = [piece for piece in (*pieces, *bounded) if piece.sort == hole.sort]
         choices.append([piece for piece in fitting if piece in parameters or not _is_letter(hole, piece)])
     fillings = [dict(zip(holes, chosen, strict=True)) for chosen in islice(product(*choices), _FILLINGS + 1)]

@@ -44,7 +44,7 @@ EXTREMUM = re.compile(r"\\(sup|inf|max|min)_\{#1\} #2")
 
 
 def conjuncts(term: Term) -> list[Term]:
-    return [part for arg in term.args for part in conjuncts(arg)] if term.op == "and" else [term]
+    return term.flattened("and")
 
 
 def oriented(term: Term) -> Term:

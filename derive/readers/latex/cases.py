@@ -21,7 +21,7 @@ _TABLES = 3
 def by_cases(relation: Term, tables: int = _TABLES) -> Term:
     if relation.op not in _COMPARISONS or not tables:
         return relation
-    for table in (part for side in relation.args for part in _pointwise(side)):
+    for table in (part for side in relation.args for part in side.flattened(*_POINTWISE)):
         if rows := _rows(table):
             values, conditions = rows
             failed = [make("not", condition) for condition in conditions]
@@ -32,10 +32,6 @@ def by_cases(relation: Term, tables: int = _TABLES) -> Term:
                 statements.append(make("implies", premise, by_cases(case, tables - 1)))
             return join("and", statements)
     return relation
-
-
-def _pointwise(term: Term) -> list[Term]:
-    return [part for arg in term.args for part in _pointwise(arg)] if term.op in _POINTWISE else [term]
 
 
 def _replaced(term: Term, table: Term, value: Term) -> Term:

@@ -56,7 +56,7 @@ def pointwise(goal: Goal) -> Proof | None:
     if not (goal.is_inequality or goal.formula.op == "eq") or not mentioned(goal) or goal.is_repeat("pointwise"):
         return None
     integrals = [term for term in mentioned(goal) if term.op == "integral"]
-    if not any(term.op == "integral" for atom in goal.own_atoms for term in goal.context.atoms[atom].walk()):
+    if not any(goal.context.atoms[atom].has("integral") for atom in goal.own_atoms):
         return None
     if (proof := goal.rewriting("pointwise", _splittings(goal, integrals), 0.5)) is not None:
         return proof

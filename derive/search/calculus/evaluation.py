@@ -90,7 +90,7 @@ def _pending(goal: Goal) -> Iterator[Term]:
 def _is_open(lemma: Lemma) -> bool:
     """Whether it leaves the value unknown, which more work may find."""
     last = conjuncts(lemma.formula)[-1]
-    return last.op == "eq" and any(term.op in ("integral", "diff") for term in last.args[1].walk())
+    return last.op == "eq" and last.args[1].has("integral", "diff")
 
 
 def _evaluate(goal: Goal, term: Term) -> Lemma | None:

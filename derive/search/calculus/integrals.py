@@ -73,7 +73,7 @@ def _vanishing_with(context: Context, factor: Term) -> Term:
     """What may be linear in the variable, and locates the zeros of the factor."""
     if factor.op in ("sin", "cos", "log"):
         return factor.args[0] - 1 if factor.op == "log" else factor.args[0]
-    if factor.op == "add" and any(term.op == "exp" for term in factor.walk()):
+    if factor.op == "add" and factor.has("exp"):
         gains, losses = map(context.term, sides(context, context.value(factor)))
         return context.canonical(make("log", gains) - make("log", losses))
     return factor

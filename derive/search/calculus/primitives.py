@@ -36,7 +36,7 @@ def reduce_exponential(context: Context, t: Term, value: Value) -> Reduced | Non
     """Integrate by parts until the polynomial has a lower degree than q'."""
     index, exponential = context.value(t).as_atom, UNIT
     for factor, count in value.factors[1]:
-        if t in (term := context.term(factor)).free and any(part.op == "exp" for part in term.walk()):
+        if t in (term := context.term(factor)).free and term.has("exp"):
             exponential *= factor**count
     if index is None or not exponential.atoms:
         return None

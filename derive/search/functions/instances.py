@@ -34,7 +34,7 @@ def measured_points(goal: Goal) -> Iterator[Lemma]:
     """A bound on all vectors, at the unit vectors that attain an extreme and at the vectors whose length occurs."""
     for universal in unranged(goal):
         bound, body = universal.args[0].args
-        if bound.dims and body.op != "or" and not any(t.op in ("call", "grad") for t in body.walk()):
+        if bound.dims and body.op != "or" and not body.has("call", "grad"):
             points = [norm.args[0] for norm in goal.written(*DUAL) if norm.args[0].op != "var"]
             for point in [z for z in dict.fromkeys(points) if z.dims == bound.dims][:6]:
                 yield from goal.instances(specialise, universal, point)

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from derive.kernel.rules.functions import curvature
 from derive.search.goal import Goal
 from derive.terms import Term
 
@@ -41,10 +40,6 @@ class Function(NamedTuple):
     def _reason(self, *names: str) -> Term | None:
         known = {self.name.kind.name: self.name} | {fact.op: fact for fact in self.statements}
         return next((known[name] for name in names if name in known), None)
-
-    @property
-    def greatest_curvature(self) -> Term | None:
-        return None if self.above is None else curvature(self.above).most
 
 
 def describe(goal: Goal, name: Term) -> Function:

@@ -63,17 +63,13 @@ def _candidates(goal: Goal, polynomial: Value) -> Iterator[tuple[Term | None, Te
         yield _matrix(goal, polynomial, identity(size)), identity(size)
     # The trace of X' A X is also that of A X X', a matrix of another size.
     for trace in gram.stated(goal, "trace"):
-        scale, factors = multiple(goal, polynomial, context.value(trace)), _factors(trace.args[0])
+        scale, factors = multiple(goal, polynomial, context.value(trace)), trace.args[0].flattened("matmul")
         rest = polynomial - scale * context.value(trace)
         for turn in range(len(factors)):
             matrix = reduce(Term.__matmul__, factors[turn:] + factors[:turn])
             unit = identity(matrix.dims[0])
             if not (shift := _per_dimension(goal, rest, unit)).is_zero:
                 yield context.term(scale) * matrix + context.term(shift) * unit, unit
-
-
-def _factors(matrix: Term) -> list[Term]:
-    return [factor for arg in matrix.args for factor in _factors(arg)] if matrix.op == "matmul" else [matrix]
 
 
 def by_matrices(goal: Goal) -> Proof | None:

@@ -42,17 +42,13 @@ def _chains(
             goal.search.spend(sum(map(len, linear.values())) / 8)
             reached = whole.issuperset(linear) or (len(chain) == 2 and whole.intersection(linear))
             # An inverse may yet cancel what does not occur.
-            promising = parts.issuperset(linear) or (len(chain) == 2 and len(operators) < 9 and _inverts(image))
+            promising = parts.issuperset(linear) or (len(chain) == 2 and len(operators) < 9 and image.has("inv"))
             for direction in gram.directions(goal, [image]) if reached or promising else ():
                 if reached and (direction not in seen or direction in targets):
                     yield chain, direction
                 if promising and direction not in seen and linear.keys() != {()}:
                     layer.append((chain, image))
                 seen.add(direction)
-
-
-def _inverts(term: Term) -> bool:
-    return any(part.op == "inv" for part in term.walk())
 
 
 def known_sizes(goal: Goal) -> list[Lemma]:

@@ -16,7 +16,7 @@ def _lengths(term: Term) -> list[Term] | None:
         return None if None in parts else [length for part in parts for length in part or ()]
     if term.op == "abs" and term.args[0].op == "inner":
         return []
-    return None if any(part.op in ("norm", "inner", "call") for part in term.walk()) else []
+    return None if term.has("norm", "inner", "call") else []
 
 
 def squared(goal: Goal) -> Proof | None:
@@ -27,7 +27,7 @@ def squared(goal: Goal) -> Proof | None:
     below, above = _lengths(smaller), _lengths(larger)
     if below is None or above is None or not any(gram.is_unsquared(goal, length) for length in below + above):
         return None
-    if any(part.op in ("opnorm", "fronorm") for part in larger.walk()):
+    if larger.has("opnorm", "fronorm"):
         return None  # the bounds on products are for the lengths themselves
     if (sign := goal.lemma(larger >= 0, 0.2)) is None:
         return None

@@ -44,7 +44,7 @@ def instances(order: Order, ray: Ray) -> Iterator[None]:
     if order.is_new("instances"):
         with order.goal.search.allowing(0.3):
             lemmas = facts.lemmas(order.plain)
-        order.known.assume(lemma for lemma in lemmas if not any(t.op in ("exp", "log") for t in lemma.formula.walk()))
+        order.known.assume(lemma for lemma in lemmas if not lemma.formula.has("exp", "log"))
     yield
 
 

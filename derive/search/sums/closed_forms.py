@@ -101,7 +101,7 @@ def closed_form(goal: Goal, binder: Term) -> Lemma | None:
     """The lemma `binder == a term without it`. If a ratio may be 1, it is about a multiple of the sum instead."""
     if not _is_explicit(binder):
         return None
-    if any(term.op in ("binomial", "factorial") for term in binder.walk()):
+    if binder.has("binomial", "factorial"):
         return _binomial(goal, binder)
     inner, point, body = sums.enter(goal.context, binder)
     parts = []
@@ -152,7 +152,7 @@ def rewrite(goal: Goal) -> Proof | None:
 def _binders(goal: Goal) -> list[Term]:
     """The normal form writes a binomial coefficient in factorials and a power as exp, so those are taken as written."""
     present = totals.present(goal)
-    binomial = [b for b in (present and totals.written(goal)) if any(term.op == "binomial" for term in b.walk())]
+    binomial = [b for b in (present and totals.written(goal)) if b.has("binomial")]
     return binomial or present
 
 

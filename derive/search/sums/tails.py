@@ -71,7 +71,7 @@ def moment_generating(goal: Goal) -> Iterator[Lemma]:
     for inside in at_outcome(goal):
         context = inside.context
         for body in dict.fromkeys(context.canonical(body) for body in inside.bodies if not body.dims):
-            if any(term.op == "exp" for term in body.walk()) and context.evident(body > 0):
+            if body.has("exp") and context.evident(body > 0):
                 parts = sums.separate(context, context.value(make("log", body)), inside.point)
                 for rate, x in [tuple(map(context.term, part)) for part in parts if len(parts) == 1]:
                     for low, high in _limits(inside, x):
@@ -105,7 +105,7 @@ def chernoff(goal: Goal) -> Iterator[Lemma]:
     for fact in [fact for fact in bounds if fact.args[0].args[0].kind.name in ("real", "positive", "nonnegative")]:
         is_centred = sum(term.op == "mean" for term in fact.walk()) > 1
         for inside in at_outcome(goal):
-            limit = min(at(fact.args[0], ONE).args, key=lambda side: any(term.op == "mean" for term in side.walk()))
+            limit = min(at(fact.args[0], ONE).args, key=lambda side: side.has("mean"))
             spread = goal.context.canonical(2 * make("log", limit))
             for indicator, x, level in _tails(inside) if goal.context.evident(spread > 0) else ():
                 rate = goal.context.canonical((level - inside.total(x) if is_centred else level) / spread)

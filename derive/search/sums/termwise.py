@@ -182,7 +182,7 @@ def _is_sampled(goal: Goal) -> bool:
             if fact.op == "forall"
         )
         and not totals.are_nested(goal)
-        and any(term.op == "index" for total in totals.present(goal) for term in total.walk())
+        and any(total.has("index") for total in totals.present(goal))
     )
 
 
