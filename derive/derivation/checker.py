@@ -1,18 +1,19 @@
 """Deciding steps, each after those it rests on.
 
-A step is one claim: its hypotheses and the statements of its premises imply its statement. A premise was proved under
-hypotheses of its own, so each of those that the step does not share is proved first, as a claim apart.
+The kernel's rules in `lemmas` say which claims give a step from its premises. Here those claims are decided.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derive.derivation.loading import mentions
 from derive.derivation.notation import Definition
-from derive.derivation.steps import Premise, Step
-from derive.terms import Claim, InputError, Term, join, make, rebuild
+from derive.derivation.steps import Step
+from derive.kernel import lemmas
+from derive.terms import TRUE, Claim, InputError, Term, join, make, rebuild
 from derive.verdicts.limited import decide_here
 from derive.verdicts.verdict import Options, Verdict
 
@@ -85,18 +86,10 @@ class Checker:
             return self._citation(step)
         if step.role == "chain" and not any(link in self._edits for link in (step, *(p.step for p in step.premises))):
             return Result(step, "proved")
-        context = self._context(step)
-        if isinstance(context, Result):
-            return context
-        statement = self._statement(step)
-        assert statement is not None
-        if step.role == "constant":
-            return self._constant(step, statement, context)
-        borrowed = [term for premise in step.premises for term in (premise.statement, *self._needs(premise))]
-        if smooth := _differentiable(borrowed) - _differentiable((*step.hypotheses, statement)):
-            name = min(function.name for function in smooth)
-            raise InputError(f"a premise takes {name} to be differentiable; assume something that has grad({name}, x)")
-        return self._judged(step, Claim(statement, context))
+        claim = self._with_premises(step)
+        if isinstance(claim, Result):
+            return claim
+        return self._constant(step, claim) if step.role == "constant" else self._judged(step, claim)
 
     def _judged(self, step: Step, claim: Claim) -> Result:
         names: dict[str, Term] = {}
@@ -134,27 +127,29 @@ class Checker:
 
         return visit(term) if bodies else term
 
-    def _needs(self, premise: Premise) -> list[Term]:
-        own = [premise.of(self._redefined(term, premise.step)) for term in premise.step.hypotheses]
-        return [*premise.conditions, *own]
+    def _claim(self, step: Step) -> Claim:
+        """What the step says, after any edits. A citation in words says nothing that a proof can use."""
+        statement = self._statement(step)
+        hypotheses = tuple(self._redefined(hypothesis, step) for hypothesis in step.hypotheses)
+        return Claim(TRUE if statement is None else statement, hypotheses)
 
-    def _context(self, step: Step) -> tuple[Term, ...] | Result:
-        """What the step may use, or the result that it fails with because it cannot use a premise."""
-        known = dict.fromkeys(self._redefined(hypothesis, step) for hypothesis in step.hypotheses)
-        uses = [(premise, [need for need in self._needs(premise) if need not in known]) for premise in step.premises]
-        for premise, needs in sorted(uses, key=lambda use: bool(use[1])):
-            for need in (need for need in needs if need not in known):
-                claim, verdict = self._follows(need, tuple(known))
-                if verdict.verdict != "proved":
-                    if verdict.verdict in ("vacuous", "error"):
-                        return Result(step, verdict.verdict, verdict, claim)
-                    message = f"it uses {premise.step.name}, which needs {need}; that is {verdict.verdict} here"
-                    return Result(
-                        step, "unknown" if verdict.verdict == "unknown" else "conditional", verdict, claim, message
-                    )
-            if (statement := self._statement(premise.step)) is not None:
-                known[premise.of(statement)] = None
-        return tuple(known)
+    def _with_premises(self, step: Step) -> Claim | Result:
+        """The step's claim with its premises as hypotheses, or the result of a premise that it cannot use."""
+        own = self._claim(step)
+        used = [reduce(lemmas.instantiate, premise.values, self._claim(premise.step)) for premise in step.premises]
+        *needs, (_, whole) = lemmas.use(own, used)
+        for place, need in needs:
+            claim, verdict = self._follows(need.statement, need.hypotheses)
+            if verdict.verdict in ("vacuous", "error"):
+                return Result(step, verdict.verdict, verdict, claim)
+            if verdict.verdict != "proved":
+                name = step.premises[place or 0].step.name
+                message = f"it uses {name}, which needs {need.statement}; that is {verdict.verdict} here"
+                status = "unknown" if verdict.verdict == "unknown" else "conditional"
+                return Result(step, status, verdict, claim, message)
+        # What rests on a citation or on an edit need not follow from the hypotheses.
+        sure = not self._edits and not step.citations
+        return whole._replace(derived=tuple(part for part in whole.hypotheses if sure and part not in own.hypotheses))
 
     def _follows(self, need: Term, known: tuple[Term, ...]) -> tuple[Claim, Verdict]:
         """Most needs are signs and ranges, so the hypotheses that have no other variables are tried alone first.
@@ -180,16 +175,16 @@ class Checker:
                 return Result(step, "contradicted", message=fault, evidence=outcomes)
         return Result(step, "cited", evidence=outcomes)
 
-    def _constant(self, step: Step, value: Term, context: tuple[Term, ...]) -> Result:
+    def _constant(self, step: Step, claim: Claim) -> Result:
         """Prove the printed form equal to the value, and the value equal to a part of the step that vouches for it."""
         from derive.derivation.paper_form import paper_form
 
-        source = step.premises[0]
+        source, value, context = step.premises[0], claim.statement, claim.hypotheses
         statement = self._statement(source.step)
         assert statement is not None
         printed = paper_form(value, context)
         parts = list(dict.fromkeys(_occurrences(source.of(statement), value)))
-        result = self._judged(step, Claim(make("eq", printed, value), context))
+        result = self._judged(step, claim._replace(statement=make("eq", printed, value)))
         if not result.ok or value in parts:
             return result._replace(printed=printed)
         quick = self.options._replace(effort=min(self.options.effort, 1), instances=0)
@@ -197,12 +192,6 @@ class Checker:
             if self._verdict(Claim(make("eq", value, part), context), quick).verdict == "proved":
                 return result._replace(printed=printed)
         raise InputError(f"{value} does not occur in {source.step.name}, and is not shown to equal anything there")
-
-
-def _differentiable(formulas: Iterable[Term | None]) -> set[Term]:
-    """To mention a gradient is to assume that it exists, and a step may not inherit that unseen."""
-    parts = (part for formula in formulas if formula is not None for part in formula.walk())
-    return {part.args[0] for part in parts if part.op in ("grad", "smooth")}
 
 
 def _occurrences(statement: Term, value: Term) -> Iterator[Term]:

@@ -13,7 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 from derive.derivation.notation import Definition, Notation, caller
 from derive.derivation.steps import Premise, Step
-from derive.terms import InputError, Term, describe, make
+from derive.kernel import lemmas
+from derive.kernel.meaning import differentiable_functions
+from derive.terms import Claim, InputError, Term, describe, make
+from derive.terms.identities import sized_identities
 from derive.terms.spelling import LETTERS
 
 if TYPE_CHECKING:
@@ -21,12 +24,6 @@ if TYPE_CHECKING:
 
 RECORDED = "__derive_steps__"
 """The name under which a module keeps the steps that were recorded while it ran."""
-
-# In each family, a chain of relations gives the first that occurs in it.
-_TRANSITIVE = (
-    ("lesssim", "le", "eq"), ("lt", "le", "eq"), ("gt", "ge", "eq"), ("lesssim", "asymp", "eq"), ("loewner", "eq"),
-    ("implies", "iff"),
-)  # fmt: skip
 
 
 class Derivation:
@@ -101,7 +98,8 @@ class Derivation:
             if step.statement.op == "named":
                 step.statement, step.symbol = step.statement.args[0], symbol or step.statement.name
             source = step.premises[0]
-            step.hypotheses = tuple(dict.fromkeys([*step.hypotheses, *map(source.of, source.step.hypotheses)]))
+            inherited = (*differentiable_functions(source.step.formulas), *source.step.hypotheses)
+            step.hypotheses = tuple(dict.fromkeys([*step.hypotheses, *map(source.of, inherited)]))
         return step
 
     def _statement(self, value: Any) -> Term:
@@ -137,6 +135,9 @@ class Derivation:
         with _faults(step):
             yield step
             step.hypotheses = tuple(dict.fromkeys([*self.notation.reader.conditions(step.formulas), *step.hypotheses]))
+            if step.statement is not None:
+                *hypotheses, step.statement = sized_identities(step.formulas)
+                step.hypotheses = tuple(hypotheses)
 
     def __repr__(self) -> str:
         return f"<derivation {self.title!r} with {len(self.steps)} steps>"
@@ -148,13 +149,13 @@ class Derivation:
 
 
 class Chain:
-    """Each link is a step. In `by`, the chain stands for what its links give between its first and last sides."""
+    """Each link is a step. In `by`, the chain stands for what its links so far give between their two ends."""
 
     def __init__(self, whole: Step, start: Term | None) -> None:
         self.whole = whole
         self._sides = [start]
         self._shared, self._fault = whole.premises, whole.error
-        self._assumed = whole.hypotheses
+        self._assumed, self._is_used = whole.hypotheses, False
         whole.premises, whole.error = (), whole.error or "this chain has no link; continue it with .eq(...) or .le(...)"
 
     def eq(self, side: Any, by: Any = ()) -> Chain:
@@ -188,7 +189,12 @@ class Chain:
         return self._link("iff", side, by)
 
     def at(self, values: Mapping[Any, Any]) -> Premise:
-        return self.whole.at(values)
+        return self.used().at(values)
+
+    def used(self) -> Step:
+        """The chain as a premise. Links that are added later do not change it."""
+        self._is_used = True
+        return self.whole
 
     def _link(self, op: str, side: Any, by: Any, fixed: Any = ()) -> Chain:
         whole, derivation = self.whole, self.whole.derivation
@@ -201,9 +207,17 @@ class Chain:
             if left is None or any(variable.op != "var" for variable in variables):
                 raise InputError("its left side could not be read" if left is None else "fixed= lists variables")
             link.statement = make(op, left, right, *variables)
+        if self._is_used:
+            name, whole.name = whole.name, f"{whole.name}[1..{len(whole.premises)}]"
+            with derivation._record("chain", name, (), (), whole.note) as longer:
+                longer.premises, longer.line = whole.premises, whole.line
+            self.whole, whole, self._is_used = longer, longer, False
         whole.premises += (Premise(link),)
-        whole.hypotheses = tuple(dict.fromkeys([*whole.hypotheses, *link.hypotheses]))
-        whole.statement, whole.error = _conclusion([premise.statement for premise in whole.premises])
+        whole.statement, whole.error = None, ""
+        links = [Claim(p.step.statement, p.step.hypotheses) for p in whole.premises if p.step.statement is not None]
+        if len(links) == len(whole.premises):
+            with _faults(whole):
+                whole.statement, whole.hypotheses, _ = lemmas.chain(links)
         derivation.steps.remove(whole)
         derivation.steps.append(whole)
         return self
@@ -215,19 +229,6 @@ class Chain:
         from derive.derivation.wording import markdown
 
         return markdown(self.whole.name, [premise.step for premise in self.whole.premises])
-
-
-def _conclusion(statements: list[Term | None]) -> tuple[Term | None, str]:
-    """What the links give by transitivity, or why they give nothing."""
-    links = [statement for statement in statements if statement is not None]
-    if len(links) < len(statements):
-        return None, ""
-    ops = {link.op for link in links}
-    family = next((family for family in _TRANSITIVE if ops <= set(family)), None)
-    if family is None:
-        return None, f"a chain of {' and '.join(sorted(ops))} says nothing about its two ends"
-    fixed = dict.fromkeys(variable for link in links for variable in link.args[2:])
-    return make(next(op for op in family if op in ops), links[0].args[0], links[-1].args[1], *fixed), ""
 
 
 @contextmanager
@@ -243,7 +244,7 @@ def several(values: Any) -> tuple[Any, ...]:
 
 
 def _premise(value: Any) -> Premise:
-    value = value.whole if isinstance(value, Chain) else value
+    value = value.used() if isinstance(value, Chain) else value
     premise = Premise(value) if isinstance(value, Step) else value
     if not isinstance(premise, Premise):
         raise InputError(f"by= names steps and citations, not {value}; a hypothesis goes in assume=")

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from derive.derivation.instances import Instance, instance
 from derive.derivation.notation import Notation
+from derive.kernel.lemmas import Instance, instance
 from derive.terms import Claim, InputError, Term
 
 if TYPE_CHECKING:
@@ -99,15 +99,6 @@ class Premise(NamedTuple):
     def statement(self) -> Term | None:
         return None if self.step.statement is None else self.of(self.step.statement)
 
-    @property
-    def conditions(self) -> tuple[Term, ...]:
-        """What makes the values fit the kinds of their variables. The last instance comes first."""
-        return tuple(
-            Premise(self.step, self.values[count + 1 :]).of(condition)
-            for count, values in reversed(list(enumerate(self.values)))
-            for condition in values.conditions
-        )
-
     def at(self, values: Mapping[Any, Any]) -> Premise:
         """A fault is kept for the step that uses the instance, so that the rest of its file is still checked."""
         cited = [citation.statement for citation in self.step.citations]
@@ -116,7 +107,10 @@ class Premise(NamedTuple):
             return self
         try:
             terms = {Notation().read(old): Notation().read(new) for old, new in values.items()}
-            taken = instance(terms, Claim(formulas[-1], tuple(formulas[:-1])).variables)
+            variables = Claim(formulas[-1], tuple(formulas[:-1])).variables
+            for old in (old for old in terms if old not in variables):
+                raise InputError(f"{old} is not a variable of that step; it has {', '.join(map(str, variables))}")
+            taken = instance(terms)
             for formula in formulas:
                 taken.of(formula)
         except InputError as error:

@@ -34,7 +34,10 @@ from derive.kernel.rules import RULES
 from derive.kernel.rules.rule import NotApplicable
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, Sign, plus, raised, times, within
 from derive.kernel.value import NOUGHT, UNIT, Value
-from derive.terms import FALSE, Term
+from derive.terms import FALSE, INTEGER_KINDS, Term
+from derive.terms.kinds import OUTCOME
+
+_COUNTABLE = (*INTEGER_KINDS, OUTCOME.name)
 
 
 class Rejected(Exception):
@@ -55,7 +58,16 @@ def suppose_others(context: Context, disjunction: Term, part: int) -> Context:
 
 
 def at_point(context: Context, universal: Term, point: Term) -> Context:
+    if point.kind.name not in _COUNTABLE and any(variable.kind == OUTCOME for variable in context.variables):
+        # The point may depend on the outcome. What holds almost surely for each point need not hold there.
+        context = context.without([fact for fact in context.facts if _has_moving_null_sets(fact)])
     return context.assume(range_of(universal, point), points=(point,))
+
+
+def _has_moving_null_sets(fact: Term) -> bool:
+    """Whether it says something of the outcomes for each of uncountably many values."""
+    universals = (part.args[0] for part in fact.walk() if part.op == "forall")
+    return any(function.args[0].kind.name not in _COUNTABLE and function.has(OUTCOME.name) for function in universals)
 
 
 class _Checker:

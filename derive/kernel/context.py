@@ -98,7 +98,7 @@ class Context:
         self.outer: tuple[Context, Term] | None = None
         """Under a binder: the context around it, and the bound variable."""
         self._forget()
-        self._children: dict[tuple[Term, ...], Context] = {}
+        self._children: dict[tuple[Term | str, ...], Context] = {}
         self._stale = False
 
     def _forget(self) -> None:
@@ -127,6 +127,18 @@ class Context:
             earlier = (fact for fact in child.facts if is_comparison(fact) and fact not in formulas[-1:])
             child.absurd = child.absurd or any(not child.sign(child.gap(f)) & SIGN_OF_GAP[f.op] for f in earlier)
             self._children[key] = child
+        return self._children[key]
+
+    def without(self, facts: list[Term]) -> Context:
+        """This context with fewer facts. What was already drawn from them stays."""
+        if not facts:
+            return self
+        key: tuple[Term | str, ...] = ("without", *facts)
+        if key not in self._children:
+            child = self._children[key] = self.branch()
+            for fact in facts:
+                del child.facts[fact]
+                child.propositions.pop(fact, None)
         return self._children[key]
 
     def branch(self) -> Context:

@@ -6,6 +6,7 @@ A random variable becomes a sequence indexed by outcomes, and a relation between
 An order becomes an inequality: with an arbitrary constant where it is assumed, and a proposed one where it is claimed.
 """
 
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from derive.kernel.logic import (
@@ -15,6 +16,7 @@ from derive.kernel.logic import (
     conjuncts,
     diverges,
     either,
+    eq,
     exists,
     for_all,
     implies,
@@ -58,12 +60,12 @@ INFINITIES = (OO, -OO)
 _CLAIMED_CONSTANT = variable(RESERVED + "C", "positive")
 """It stays arbitrary in `defined`: an order that guards what follows it must do so whatever its constant is."""
 _STATEMENTS = ("and", "or", "not", "implies", "iff", "forall")
-_RANDOM, _LIMITS = features(*RANDOM_KINDS), features("limit")
+_RANDOM, _LIMITS, _GRADIENTS = features(*RANDOM_KINDS), features("limit"), features("grad")
 _LOWERED = _RANDOM | features("expect", "variance", "cov", "prob", "independent", "oo", "opaque")
 _MAY_NOT_EXIST = features("limit", "mean", "indicator")
 _PARTIAL = features(
     "div", "sqrt", "log", "tan", "pow", "factorial", "binomial", "index", "sum", "product", "inv", "msqrt",
-    "lambda_min", "lambda_max", "diff", "integral",
+    "lambda_min", "lambda_max", "diff", "integral", "two_sided",
 )  # fmt: skip
 """The operators that `own_conditions` speaks of."""
 
@@ -156,6 +158,8 @@ def own_conditions(term: Term) -> Term:
             return symmetric(matrix)
         case Term("diff" | "integral"):
             return exists(term)
+        case Term("two_sided", (right, left)):
+            return eq(right, left)
     return TRUE
 
 
@@ -221,23 +225,30 @@ def poles(function: Term) -> list[Term]:
     return [term for term in found if bound in term.free]
 
 
-def _infinite_comparison(relation: Term) -> tuple[Term, Term] | None:
-    """For a relation with the side oo or -oo: a formula that makes it defined, and its value then."""
+def _infinite_comparison(relation: Term) -> tuple[Term, Term, Term] | None:
+    """For a relation with the side oo or -oo: what it needs to be defined, what more is enough, and its value then."""
     if relation.op not in SIGN_OF_GAP or not any(side in INFINITIES for side in relation.args):
         return None
     place = int(relation.args[1] in INFINITIES)
     infinity, other = relation.args[place], relation.args[1 - place]
-    if other.op == "limit" and relation.op == "eq":
-        return diverges(other, infinity), TRUE
+    if other.op in ("limit", "two_sided") and relation.op == "eq":
+        limits = other.flattened("two_sided")
+        given = both(*map(conditions, limits), existence(limits[0].args[1]))
+        return given, both(*(diverges(limit, infinity) for limit in limits)), TRUE
     gap = SIGN_OF_GAP["gt" if (infinity is OO) == (place == 0) else "lt"]
-    finite = both(conditions(other), existence(other), exists(other) if _may_be_infinite(other) else TRUE)
-    return finite, TRUE if gap & SIGN_OF_GAP[relation.op] else FALSE
+    finite = both(conditions(other), existence(other), predicate("finite", other) if may_be_infinite(other) else TRUE)
+    return TRUE, finite, TRUE if gap & SIGN_OF_GAP[relation.op] else FALSE
 
 
-def _may_be_infinite(term: Term) -> bool:
-    """Even where its limits and integrals exist: an operator with no theory may be a supremum."""
+def may_be_infinite(term: Term) -> bool:
+    """Even where it is taken to be defined. An operator with no theory may be a supremum, and an arbitrary function
+    may be unbounded on the values of a random variable."""
+    if term.op == "mean":
+        applied = (part for part in term.walk() if part.op in ("call", "grad") and term.args[0].args[0] in part.free)
+        if any(part.args[0].kind.name == "function" for part in applied):
+            return True
     parts = term.args[:1] if term.op in ("limit", "integral") else term.args
-    return term.op in ("oo", "opaque") or any(map(_may_be_infinite, parts))
+    return term.op in ("oo", "opaque") or any(map(may_be_infinite, parts))
 
 
 def holds(formula: Term, value: bool) -> Term:
@@ -256,7 +267,8 @@ def holds(formula: Term, value: bool) -> Term:
                 return both(*map(conditions, ends), *each)
             return both(*map(conditions, ends), negate(for_all(bound, negate(holds(body, False)), *ends)))
     if (infinite := _infinite_comparison(formula)) is not None:
-        return implies(infinite[0], infinite[1] if value else negate(infinite[1]))
+        needed, enough, truth = infinite
+        return both(needed, implies(enough, truth if value else negate(truth)))
     # A limit may be defined and infinite. The kernel's number for it then says nothing.
     infinite_parts = [negate(part) for part in conjuncts(existence(formula)) if part.features & _LIMITS]
     return both(conditions(formula), either(*infinite_parts, formula if value else negate(formula)))
@@ -276,12 +288,27 @@ def defined(formula: Term) -> Term:
             limits = [part for end in ends for part in (conditions(end), existence(end), _whole(end))]
             return both(*limits, for_all(bound, defined(body), *ends))
     if (infinite := _infinite_comparison(formula)) is not None:
-        return infinite[0]
+        return both(*infinite[:2])
     return both(conditions(formula), existence(formula))
 
 
 def _guarded(guard: Term, needed: Term) -> list[Term]:
     return [implies(guard, part) for part in conjuncts(needed) if part not in conjuncts(guard)]
+
+
+def differentiable_functions(formulas: Iterable[Term]) -> tuple[Term, ...]:
+    """The hypotheses that go without saying: a function whose gradient is written is differentiable."""
+    graded = [formula for formula in formulas if formula.features & _GRADIENTS]
+    pairs = ((formula, part.args[0]) for formula in graded for part in formula.walk() if part.op == "grad")
+    return tuple(dict.fromkeys(make("differentiable", f) for formula, f in pairs if f in formula.free))
+
+
+def _require_bounded(claim: Claim) -> None:
+    """A statement with no theory, such as X ~ N(0, 1), may give a random variable a law that is not bounded."""
+    if any(formula.has("expect", "variance", "cov") for formula in claim.formulas):
+        for part in (part for formula in claim.formulas for part in formula.walk()):
+            if part.op == "opaque" and part.sort == "truth" and part.features & _RANDOM:
+                raise Unsupported(f"expectations are known of bounded variables only, and {part} may rule that out")
 
 
 def _at_outcome(term: Term, point: Term) -> Term:
@@ -345,10 +372,15 @@ class Meaning:
         )
         if len({term.name for term in indexed}) < len(indexed):
             raise Unsupported("two sequences or random variables share a name")
-        self._orders: dict[Term, Term] = {}
+        if claim.features & _RANDOM and any(formula.has("opaque") for formula in claim.formulas):
+            _require_bounded(claim)
         self.hypotheses = tuple(holds(self._lower(formula, True), True) for formula in claim.hypotheses)
         self._statement = self._lower(claim.statement, False)
         self.defined = defined(self._statement)
+        asked = any(formula.has("differentiable") for formula in (*self.hypotheses, self._statement))
+        smooth = [make("differentiable", h.args[0]) for h in claim.hypotheses if asked and h.op == "smooth"]
+        self.implicit = (*differentiable_functions(claim.formulas), *smooth) if asked else ()
+        """The hypotheses that go without saying, where a proof could need them."""
 
     @cached_property
     def _taken(self) -> list[Term]:
@@ -382,6 +414,8 @@ class Meaning:
                     raise Unsupported("no theory has a ForAll over something random")
                 if any(term.op in ("lesssim", "asymp") and bound in term.args[2:] for term in body.walk()):
                     raise Unsupported(f"the constant of an order cannot depend on the bound variable {bound}")
+                for implicit in differentiable_functions([body]):
+                    body = make("implies", implicit, body) if implicit.args[0] is bound else body
                 return make("forall", make("lambda", bound, self._lower(body, assumed)), *ends)
             case Term("lesssim" | "asymp", (left, right, *fixed)):
                 factor = self._constant(formula, assumed, tuple(fixed))
@@ -399,7 +433,6 @@ class Meaning:
         if not assumed:
             self.fixed = fixed if self.fixed is None else tuple(free for free in self.fixed if free in fixed)
             return _CLAIMED_CONSTANT
-        if order not in self._orders:
-            self._orders[order] = fresh(f"C{len(self._orders) + 1}", "positive", self._taken)
-            self.constants[self._orders[order]] = fixed
-        return self._orders[order]
+        constant = fresh(f"C{len(self.constants) + 1}", "positive", self._taken)
+        self.constants[constant] = fixed
+        return constant

@@ -44,6 +44,8 @@ def normalise(context: Context, term: Term) -> Value:
             return context.reduce(total(map(value, term.args)))
         case "neg":
             return -value(term.args[0])
+        case "two_sided":
+            return value(term.args[0])
         case "mul":
             return context.reduce(prod(map(value, term.args), start=UNIT))
         case "div":

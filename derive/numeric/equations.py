@@ -5,7 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from derive.numeric.evaluate import is_random
-from derive.terms import RANDOM_KINDS, ZERO, Claim, Kind, Term, literal, make, substitute, zero
+from derive.terms import RANDOM_KINDS, ZERO, Kind, Term, literal, make, substitute, zero
 from derive.terms import variable as new_variable
 
 NUMBERS = ("real", "positive", "nonnegative")
@@ -214,20 +214,3 @@ def kind_conditions(v: Term) -> list[Term]:
         case "orthogonal":
             return [make("eq", make("transpose", v) @ v, v**0)]
     return []
-
-
-def orders_are_readable(claim: Claim) -> bool:
-    """An order speaks of all points at once. Judging it along one family is right only where it is asserted."""
-
-    def asserted(term: Term, assumed: bool) -> bool:
-        if term.op == "implies" and not assumed:
-            return asserted(term.args[0], True) and asserted(term.args[1], False)
-        plain = term.op in ("and", "or", "forall", "lambda")
-        if term.op == "implies":
-            return orderless(term.args[0]) and asserted(term.args[1], True)
-        return all(asserted(arg, assumed) if plain else orderless(arg) for arg in term.args)
-
-    def orderless(term: Term) -> bool:
-        return not term.has("lesssim", "asymp")
-
-    return asserted(claim.statement, False) and all(asserted(part, True) for part in claim.hypotheses)

@@ -11,7 +11,7 @@ from math import prod
 from typing import Any
 
 from derive.numeric import linear
-from derive.numeric.arithmetic import LONGEST_LOOP, Arithmetic, Number, Undecided, Value
+from derive.numeric.arithmetic import LONGEST_LOOP, Arithmetic, Number, Undecided, Undefined, Value
 from derive.numeric.scope import OUTCOME, WEIGHTS, Scope, entries
 from derive.terms import OO, RANDOM_KINDS, Term, literal
 
@@ -21,6 +21,7 @@ Margin = Callable[[Scope], float]
 TIE = 1e-300
 COMPARISONS = ("le", "lt", "ge", "gt", "eq", "ne")
 _AVERAGES = ("expect", "variance", "cov", "prob", "independent")
+_LIMITS = ("limit", "two_sided")
 _COSTLY = frozenset(
     (*_AVERAGES, "sum", "product", "integral", "limit", "diff", "matmul", "inv", "msqrt", "opnorm", "norm", "sqrt",
      "lambda_min", "lambda_max", "call", "grad")
@@ -108,6 +109,14 @@ def extended(ar: Arithmetic, term: Term, scope: Scope) -> tuple[int, Number]:
         from derive.numeric.calculus import limit
 
         return limit(ar, term, scope)
+    if term.op == "two_sided":
+        try:
+            right, left = (extended(ar, side, scope) for side in term.args)
+        except Undefined:
+            raise Undecided from None  # At the edge of a domain the language does not say whether one side is enough.
+        if right[0] != left[0] or ar.compare(right[1], left[1], True):
+            raise Undefined
+        return right
     return (sign, ar.zero) if (sign := infinity(term)) else (0, value_of(ar, term)(scope))
 
 
@@ -370,7 +379,7 @@ _VALUES: dict[str, Callable[[Arithmetic, Term], Closure]] = {
     "index": _applying(lambda ar, a, i: a.at(ar.count(i))),
     **dict.fromkeys(("sum", "product"), _accumulate),
     "integral": _integral,
-    "limit": _limit,
+    **dict.fromkeys(_LIMITS, _limit),
     "diff": _diff,
     "expect": _expect,
     **dict.fromkeys(("variance", "cov"), _covariance),
@@ -448,6 +457,9 @@ def _relation(ar: Arithmetic, term: Term, lenient: bool) -> Margin:
     op = term.op
     if op in ("true", "false"):
         return lambda scope: 1.0 if op == "true" else -1.0
+    if op == "differentiable":  # The functions that are drawn have a Lipschitz gradient if they have one at all.
+        function = value_of(ar, term.args[0])
+        return lambda scope: -1.0 if function(scope).best_constant(ar, "smooth") is None else 1.0
     if op not in (*COMPARISONS, "loewner", "lesssim", "asymp", "lipschitz", "smooth", "strongly_convex", "independent"):
         return _undecided
     left, right = term.args[1::-1] if op in ("ge", "gt") else term.args[:2]
@@ -456,7 +468,7 @@ def _relation(ar: Arithmetic, term: Term, lenient: bool) -> Margin:
         gap: Margin
         if left.dims:
             gap = lambda scope: linear.distance(ar, a(scope), b(scope))  # noqa: E731
-        elif "limit" in (left.op, right.op) or infinity(left) or infinity(right):
+        elif left.op in _LIMITS or right.op in _LIMITS or infinity(left) or infinity(right):
             gap = lambda scope: _compare_extended(ar, left, right, scope)  # noqa: E731
         elif op in ("eq", "ne"):
             gap = lambda scope: compare(a(scope), b(scope), lenient or op == "eq")  # noqa: E731

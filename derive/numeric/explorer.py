@@ -14,9 +14,9 @@ from derive.numeric.arithmetic import Exhausted, Meter
 from derive.numeric.certify import Certifier
 from derive.numeric.confirm import CERTIFYING, Confirmer
 from derive.numeric.crosscheck import CrossCheck, cross_check
-from derive.numeric.equations import orders_are_readable
 from derive.numeric.feasible import extremal, planned, supplies
 from derive.numeric.instances import Instance, Point, Status
+from derive.numeric.orders import ORDERS, orders_are_readable
 from derive.numeric.search import Candidate, Search
 from derive.terms import Claim, Term
 from derive.terms.counterexample import Counterexample
@@ -40,7 +40,7 @@ class Explorer:
         self.search = Search(self.plan, self.meter, seed)
         self.confirmer = Confirmer(self.search)
         operators = self.plan.operators
-        self.readable = operators.isdisjoint(("lesssim", "asymp")) or orders_are_readable(claim)
+        self.readable = operators.isdisjoint(ORDERS) or orders_are_readable(self.plan.claim)
         """Whether a point can be judged at all."""
         if "opaque" in operators:
             needed = [part for part in self.plan.hypotheses if part.op not in ("or", "implies", "forall", "not")]
@@ -128,7 +128,7 @@ class Explorer:
 
     @cached_property
     def _about_orders(self) -> bool:
-        return self.plan.claim.statement.has("lesssim", "asymp")
+        return self.plan.claim.statement.has(*ORDERS)
 
     def _within(self, work: int, deadline: float, find: Callable[[], Result]) -> Result | None:
         self.meter.allow(work, deadline)

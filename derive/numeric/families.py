@@ -19,12 +19,11 @@ from derive.numeric.expansions import Expansion, Expansions, Monomial
 from derive.numeric.floats import Floats
 from derive.numeric.instances import Coordinate, Instance, Point, Status
 from derive.numeric.kinds import CONTINUOUS, LEAST, Key
+from derive.numeric.orders import ORDERS, fixed_values
 from derive.numeric.plan import Plan
 from derive.numeric.scope import entrywise
 from derive.terms import Claim, Term, literal, make, variable
 from derive.terms.counterexample import Counterexample
-
-_ORDERS = ("lesssim", "asymp")
 
 
 def parameter_of(claim: Claim) -> Term:
@@ -41,8 +40,8 @@ class Families:
         self.t = t = parameter_of(plan.claim)
         self.floats = Floats(meter)
         self.plans: dict[tuple[Term, ...], Plan] = {(): plan}
-        self.fixed = [v for term in plan.claim.statement.walk() if term.op in _ORDERS for v in term.args[2:]]
-        self.bounds = [h for h in plan.conditions if h.op in ("le", "ge", *_ORDERS) and h in plan.hypotheses]
+        self.fixed = fixed_values(plan.claim)
+        self.bounds = [h for h in plan.conditions if h.op in ("le", "ge", *ORDERS) and h in plan.hypotheses]
         self.marks = sorted({x for term in plan.terms if (x := literal(term)) and x.denominator * x.numerator < 10**6})
         log, exp = make("log", t), make("exp", t)
         self.whole = [t, t, t, t, t**2, t**2, 2 * t, t**3, t**4, t + 1]

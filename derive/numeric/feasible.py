@@ -13,6 +13,7 @@ from derive.numeric.equations import tight_forms
 from derive.numeric.evaluate import margin_of
 from derive.numeric.instances import Instance, Point
 from derive.numeric.kinds import CONTINUOUS
+from derive.numeric.orders import with_shared_constants
 from derive.numeric.plan import Plan
 from derive.numeric.search import Search
 from derive.terms import Claim, Term
@@ -22,7 +23,9 @@ _SIZES = (2, 1, 2, 3, 1, 2, 1, 1, 2, 1, 2, 1, 3, 1, 2, 1, 2, 1, 1, 2, 1, 2, 4, 1
 
 def planned(claim: Claim) -> Plan:
     """A step of a derivation assumes earlier steps, and equations that follow from the others would block a plan."""
-    plan = Plan(claim)
+    if claim.derived:
+        claim = Claim(claim.statement, tuple(part for part in claim.hypotheses if part not in claim.derived))
+    plan = Plan(claim := with_shared_constants(claim))
     if not (plan.loose or plan.systems or plan.quadratics):
         return plan
     earlier, implied = list[Term](), list[Term]()

@@ -83,7 +83,8 @@ def _rotate(ar: Arithmetic, rows: linear.Matrix, i: int, j: int, tangent: Number
 
 def function(ar: Arithmetic, read: Read, plan: Plan, variable: Term, axes: int) -> Function:
     kind = variable.kind.name
-    differentiable = plan.mentions("grad", variable) or plan.assumes("smooth", variable)
+    assumed = plan.assumes("smooth", variable) or plan.assumes("differentiable", variable)
+    differentiable = assumed or plan.mentions("grad", variable)
     straight_ends = plan.assumes("lipschitz", variable)
     rising = kind == "increasing"
     convex = kind != "function" or plan.assumes("strongly_convex", variable)

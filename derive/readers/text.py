@@ -25,12 +25,14 @@ from derive.terms import (
     describe,
     identity,
     join,
+    limit_from,
     limits,
     make,
     number,
     suggest,
     variable,
 )
+from derive.terms.kinds import is_size
 from derive.terms.show import SIGNS, SPELLINGS
 
 _TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[^\W\d]\w*|\*\*|[<>=!]=|\S")
@@ -40,10 +42,10 @@ _CALLS = {
     for op in (
         *FUNCTIONS, "min", "max", "binomial", "and", "or", "not", "implies", "iff", "inner", "norm", "outer", "inv",
         "trace", "opnorm", "fronorm", "msqrt", "lambda_min", "lambda_max", "loewner", "grad", "lipschitz", "smooth",
-        "strongly_convex", "expect", "variance", "cov", "prob", "independent", "lesssim", "asymp",
+        "strongly_convex", "differentiable", "expect", "variance", "cov", "prob", "independent", "lesssim", "asymp",
         "sum", "product", "integral", "limit", "diff", "forall",
     )
-} | {"abs": "abs", "min": "min", "max": "max", "Eq": "eq", "Ne": "ne"}  # fmt: skip
+} | {"abs": "abs", "min": "min", "max": "max", "Eq": "eq", "Ne": "ne", "Identity": "identity"}  # fmt: skip
 _BINDERS = ("sum", "product", "integral", "limit", "diff", "forall")
 _RELATIONS = {sign: op for op, sign in SIGNS.items()}
 _ADVICE = {
@@ -226,6 +228,10 @@ class _Parser:
             self.expect(")")
             if any(arg.op != "var" for arg in args[2:]):
                 raise self.error("fixed= lists variables", place)
+        if op == "identity":
+            if len(args) != 1 or not is_size(args[0]):
+                raise self.error("Identity takes the size of a declared vector or matrix, such as d in psd[d]", place)
+            return identity(args[0])
         if op == "norm" and len(args) == 2:
             which = {ONE: "norm1", number(2): "norm", OO: "norminf"}.get(args.pop())
             if which is None:
@@ -263,6 +269,18 @@ class _Parser:
         for _ in range(2 if ranged else op == "limit"):
             self.expect(",")
             rest.append(self.sum())
+        sides = self.sides() if op == "limit" and self.take(",") else "+"
         for _ in range(1 + ranged):
             self.expect(")")
+        if sides != "+" and OO not in rest[0].walk():
+            return limit_from(sides, function, self.make(place, op, function, *rest).args[1])
         return self.make(place, op, function, *rest)
+
+    def sides(self) -> str:
+        """The direction of a limit, in quotes as SymPy has it."""
+        for sides in ("+", "-", "+-"):
+            for quote in "'\"":
+                if self.tokens[self.place : self.place + len(sides) + 2] == [quote, *sides, quote]:
+                    self.place += len(sides) + 2
+                    return sides
+        raise self.error("the direction of a limit is '+', '-' or '+-'", self.place)

@@ -90,6 +90,10 @@ class _Writer:
     def write(self, term: Term) -> _Text:
         if term.op == "opaque" and "#" in term.name:
             return self.template(term)
+        if term.op == "two_sided":
+            return self.binder(term.args[0], side="")
+        if term.op == "differentiable":
+            return _Text(rf"{self.write(term.args[0]).latex} \text{{ is differentiable}}", _RELATION)
         if term.args and term.args[0].op == "lambda" and term.op != "opaque":
             return self.binder(term)
         if term.sort == "truth" and term.args and term.op not in ("named", "opaque"):
@@ -187,7 +191,7 @@ class _Writer:
         latex = prefix + (_fenced(opening, inside, closing) if opening else f"{{{inside}}}")
         return _Text(latex, _FACTOR if prefix else _BASE)
 
-    def binder(self, term: Term) -> _Text:
+    def binder(self, term: Term, side: str = "^+") -> _Text:
         (bound, body), ends = term.args[0].args, [self.small(end) for end in term.args[1:]]
         name = self.write(bound).latex
         self.names.add(name)
@@ -205,7 +209,7 @@ class _Writer:
             case "limit":
                 point = term.args[1]
                 infinite = point is OO or (point.op == "neg" and point.args[0] is OO)
-                approach = ends[0] if infinite else self.within(point, _BASE).latex + "^+"
+                approach = ends[0] if infinite or not side else self.within(point, _BASE).latex + side
                 head = rf"\lim_{{{name} \to {approach}}}"
             case _:
                 head = (r"\sum" if term.op == "sum" else r"\prod") + f"_{{{name}={ends[0]}}}^{_script(ends[1])}"

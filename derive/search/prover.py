@@ -53,7 +53,8 @@ class Prover:
     def __init__(self, claim: Claim) -> None:
         self.meaning = Meaning(claim)
         self.search = search_for(claim.features)()
-        self.context = Context(grain=_grain(claim)).assume(*self.meaning.hypotheses, points=claim.variables)
+        facts = (*self.meaning.implicit, *self.meaning.hypotheses)
+        self.context = Context(grain=_grain(claim)).assume(*facts, points=claim.variables)
         self.statement = self.meaning.statement()
         self.constant = ONE
         """The constant of the claimed orders, once they are proved."""
@@ -126,7 +127,7 @@ class Prover:
                 break
             fewer = [k for k in needed if k != place]
             context = Context(root.atoms, root.letters, _grain(self.meaning.claim)).assume(
-                *(hypotheses[k] for k in fewer), points=self.meaning.claim.variables
+                *self.meaning.implicit, *(hypotheses[k] for k in fewer), points=self.meaning.claim.variables
             )
             try:
                 for checked in proofs:

@@ -47,6 +47,16 @@ def at(function: Term, point: Term) -> Term:
     return body if point is bound else substitute(body, {bound: point})
 
 
+def limit_from(sides: str, function: Term, point: Term) -> Term:
+    """The limit of a lambda at a finite point: from the right (`+`), from the left (`-`), or from both (`+-`)."""
+    if sides == "+-":
+        return make("two_sided", limit_from("+", function, point), limit_from("-", function, point))
+    bound = function.args[0]
+    if sides == "-":
+        function, point = make("lambda", bound, at(function, -bound)), -point
+    return make("limit", function, point)
+
+
 def unfold(term: Term) -> Term:
     """The term with every definition replaced by its body."""
     if term.op == "named":

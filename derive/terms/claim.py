@@ -9,17 +9,21 @@ from typing import NamedTuple
 from derive.terms import limits
 from derive.terms.binding import unfold
 from derive.terms.errors import InputError, LimitError, ShapeError
+from derive.terms.identities import sized_identities
 from derive.terms.kinds import KINDS
 from derive.terms.operators import describe
 from derive.terms.tree import Term, features
 
-_CALLS, _NAMED = features("call", "grad"), features("named")
+_CALLS, _TO_REWRITE = features("call", "grad"), features("named", "identity")
 _SHAPED = features("identity", "zero", "opaque", *(name for name, (_, sizes) in KINDS.items() if sizes))
 
 
 class Claim(NamedTuple):
     statement: Term
     hypotheses: tuple[Term, ...] = ()
+    derived: tuple[Term, ...] = ()
+    """The hypotheses that were proved from the others. The numeric side does without them, so that it would notice
+    if one were wrong."""
 
     @property
     def formulas(self) -> tuple[Term, ...]:
@@ -52,4 +56,8 @@ class Claim(NamedTuple):
                     raise ShapeError(
                         f"{function} is applied to {first}, {describe(first)}, and to {point}, {describe(point)}"
                     )
-        return Claim(unfold(self.statement), tuple(map(unfold, self.hypotheses))) if self.features & _NAMED else self
+        if not self.features & _TO_REWRITE:
+            return self
+        *hypotheses, statement = sized_identities([unfold(formula) for formula in self.formulas])
+        derived = [new for old, new in zip(self.hypotheses, hypotheses, strict=True) if old in self.derived]
+        return Claim(statement, tuple(hypotheses), tuple(derived))

@@ -44,12 +44,21 @@ def read_kind(text: str) -> Kind:
     return Kind(name, tuple((sizes * 2)[:count]))
 
 
+ANY_OUTCOME = variable("(outcome)", Kind("random"))
+"""A hidden argument that makes an opaque term random, where no kind would: a random matrix, family or function."""
+
+
 def _read_size(text: str) -> Term:
     if re.fullmatch(r"[1-9][0-9]{0,8}", text):
         return number(int(text))
     if not re.fullmatch(r"[^\W\d][\w{}]*|\\[A-Za-z][\w{}]*", text):
         raise InputError(f"a dimension is a name or a positive integer, not {text!r}")
     return variable(text, "dimension")
+
+
+def is_size(term: Term) -> bool:
+    """Whether a vector can have this many entries: it is a dimension, or a positive integer literal."""
+    return term.kind.name == "dimension" if term.op == "var" else term.op == "num" and term.data[1] == 1 <= term.data[0]
 
 
 def declare(kinds: dict[str, str]) -> dict[str, Term]:

@@ -12,13 +12,15 @@
 | index | a sequence variable and an integer |
 | lambda | a variable and the body in which it is bound. It is the only binder |
 | sum, product, integral | a lambda, a lower and an upper limit |
-| diff, limit | a lambda and a point |
+| diff, limit | a lambda and a point. A limit at a finite point is from the right |
+| two_sided | the limits from the right and from the left. It has a value where they agree |
 | expect, variance, cov, prob | random terms; `prob` takes a statement |
 | eq, ne, lt, le, gt, ge, loewner | two sides |
 | lesssim, asymp | two sides, then the variables that the constant may depend on |
 | and, or, not, implies, iff | statements, read left to right |
 | forall | a lambda, then the limits of its range of integers if it has one |
 | lipschitz, smooth, strongly_convex | a function variable and a constant |
+| differentiable | a function variable |
 | independent | two random terms |
 | mean, indicator | the kernel's forms of `expect` and `prob`: a lambda over outcomes; a statement |
 | named | a body, then the arguments shown beside its name: a definition, printed folded |
@@ -49,7 +51,7 @@ DIMENSION = Term("var", (), ("(dimension)", Kind("dimension")), "number", ())
 # Sorts of the arguments and of the result. A final "..." repeats the sort before it any number of times.
 _SIGNATURES: dict[str, tuple[tuple[str, ...], str]] = {
     **dict.fromkeys(FUNCTIONS, (("number",), "number")),
-    **dict.fromkeys(("pow", "binomial", "cov"), (("number", "number"), "number")),
+    **dict.fromkeys(("pow", "binomial", "cov", "two_sided"), (("number", "number"), "number")),
     **dict.fromkeys(("min", "max"), (("number", "..."), "number")),
     **dict.fromkeys(("norm", "norm1", "norminf"), (("vector",), "number")),
     **dict.fromkeys(("trace", "opnorm", "fronorm", "lambda_min", "lambda_max"), (("matrix",), "number")),
@@ -62,6 +64,7 @@ _SIGNATURES: dict[str, tuple[tuple[str, ...], str]] = {
     **dict.fromkeys(("diff", "limit"), (("lambda", "number"), "number")),
     **dict.fromkeys(("product", "integral"), (("lambda", "number", "number"), "number")),
     "not": (("truth",), "truth"),
+    "differentiable": (("function",), "truth"),
     "variance": (("number",), "number"),
     **dict.fromkeys(("prob", "indicator"), (("truth",), "number")),
     "outer": (("vector", "vector"), "matrix"),

@@ -11,6 +11,7 @@ SPELLINGS = {
     "sum": "Sum", "product": "Product", "integral": "Integral", "loewner": "Loewner",
     "expect": "Expect", "variance": "Var", "cov": "Cov", "prob": "Prob", "independent": "Independent",
     "lipschitz": "Lipschitz", "smooth": "Smooth", "strongly_convex": "StronglyConvex",
+    "differentiable": "Differentiable",
 }  # fmt: skip
 SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _OPENS = re.compile(r"([(\[{|,;:&]|\\(langle|mid|\\)|cases\}|matrix\}) ?$")
@@ -87,6 +88,8 @@ def _show(term: Term) -> tuple[str, int]:
             return _call(op, left, right, f"fixed={fixed}")
         case "lambda", (bound, body):
             return f"{show(bound)} -> {show(body)}", _RELATION
+        case "two_sided", (Term("limit", (Term("lambda", (bound, body)), point)), _):
+            return _call("limit", body, bound, point, "'+-'")
         case "diff", (Term("lambda", (bound, body)), point) if point is bound:
             return _call(name, body, bound)
         case _, (Term("lambda", (bound, body)), low, high):

@@ -7,6 +7,7 @@ from derive import Derivation, Loewner, define, grad, inner, norm, variables
 from derive.derivation import Checker
 from derive.derivation.wording import located
 from derive.readers.sympy import Reader
+from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options, Verdict
 
 x, y = sp.symbols("x y", real=True)
@@ -75,7 +76,30 @@ def test_differentiability_is_not_inherited_unseen():
     f = variables("f", "convex")
     tangent = Derivation("").step("tangent", f(y) >= f(x) + grad(f, x) * (y - x))
     assert check(Derivation("").step("use", f(y) >= f(x), assume=sp.Eq(grad(f, x), 0), by=tangent)).ok
-    assert "differentiable" in check(Derivation("").step("use", f(x) + f(-x) >= 2 * f(0), by=tangent)).message
+    assert "Differentiable(f)" in check(Derivation("").step("use", f(x) + f(-x) >= 2 * f(0), by=tangent)).message
+    assert check(Derivation("").step("use", f(x) + f(-x) >= 2 * f(0), assume="Differentiable(f)", by=tangent)).ok
+
+
+def test_a_chain_stands_for_the_links_that_it_has_when_it_is_used():
+    proof = Derivation("")
+    chain = proof.calc("chain", x).le(x + 1)
+    between = proof.step("between", x <= x + 2 + y**2, by=chain)
+    chain.le(x + 3, by=[chain, between])
+    assert str(between.premises[0].statement) == "x <= 1 + x"
+    assert str(chain.whole.statement) == "x <= 3 + x"
+    assert check(chain).ok
+
+
+def test_the_numeric_side_does_without_a_proved_premise():
+    """So a fault that lets a false premise through cannot hide behind that premise."""
+    proof = Derivation("")
+    false = proof.step("false", x > 1)
+    step = proof.step("follows", x > 0, by=false)
+
+    def careless(claim, options):
+        return Verdict("proved", instances=1) if claim.statement is false.statement else decide(claim, options)
+
+    assert check(step, decide=careless).status == "refuted"
 
 
 def test_an_instance_may_change_the_dimension():

@@ -17,9 +17,10 @@ from derive.readers.latex.macros import Macros, read_macros
 from derive.readers.latex.meaning import Reader
 from derive.readers.latex.phrasing import Chooser, Phraser, each_reading
 from derive.readers.latex.scope import Abbreviation, Scope, canonical
-from derive.readers.latex.syntax import Node, names
+from derive.readers.latex.symbols import identity_size
+from derive.readers.latex.syntax import Node, key, names
 from derive.readers.latex.typesetting import typeset
-from derive.terms import Claim, InputError, LimitError, ShapeError, Term, limits
+from derive.terms import DIMENSION, Claim, InputError, LimitError, ShapeError, Term, limits
 
 __all__ = [
     "Abbreviation", "Link", "Macros", "Node", "Reading", "Scope", "canonical", "joint_readings", "names", "parse",
@@ -112,5 +113,18 @@ def read_claims(
             readings(nodes[-1], scope)
         except InputError as error:
             raise type(error)(f"hypothesis {count}, {error}") from None
-    together = joint_readings([parse(statement, macros), *nodes], scope)
+    nodes.insert(0, parse(statement, macros))
+    together = joint_readings(nodes, _sized_by_identities(scope, nodes))
     return [Claim(first.term, tuple(reading.term for reading in rest)) for first, *rest in together]
+
+
+def _sized_by_identities(scope: Scope, nodes: Sequence[Node]) -> Scope:
+    """In A + I_d, the subscript names the size that was declared without a name."""
+    parts = [part for node in nodes for part in node.walk() if part.kind == "name"]
+    labels = [identity_size(part) for part in parts if not (scope.declares(key(part)) or scope.declares(part.text))]
+    sizes = {size for term in scope.terms for size in term.dims}
+    new = {key(label) for label in labels if label and label.kind == "name" and scope.term(key(label)) not in sizes}
+    if not sizes:
+        return scope.declare(dict.fromkeys(sorted(new), "dimension"))
+    unnamed = [term for term in scope.terms if DIMENSION in term.dims and len(new) == 1]
+    return scope.declare({term.name: f"{term.kind.name}[{min(new)}]" for term in unnamed})

@@ -6,6 +6,7 @@ no more is assumed. A sum with no limits runs from 1 to an unknown count, which 
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 
 from derive.readers.latex.products import Row, Value, as_term, columns
 from derive.readers.latex.symbols import Symbols, abstracted, closed, shaped_like
@@ -26,10 +27,13 @@ from derive.terms import (
     INTEGER_KINDS,
     ONE,
     OO,
+    ZERO,
     Term,
     at,
     fresh,
     join,
+    limit_from,
+    literal,
     make,
     number,
     opaque,
@@ -163,10 +167,21 @@ def _limit(reader: Symbols, values: Range, body: Node) -> Term | None:
         part.op in ("index", "opaque", "sum", "product", "factorial") and bound in part.free for part in term.walk()
     ):
         return None
-    options = [f"the limit is from the {'right' if side == '+' else 'left'}" for side in sides]
-    if OO not in point.walk() and sides[reader.choose("limit" + sides, options)] == "-":
-        term, point = substitute(term, {bound: -bound}), -point
-    return make("limit", make("lambda", bound, term), point)
+    if OO in point.walk() or (sides == "+-" and point is ZERO and _needs_positive(bound, term)):
+        sides = "+"
+    return limit_from(sides, make("lambda", bound, term), point)
+
+
+def _needs_positive(x: Term, body: Term) -> bool:
+    """Whether the body has a logarithm, a root or a real power of x, and so no values to the left of 0."""
+
+    def is_real(power: Term) -> bool:
+        return x in power.free or (literal(power) or Fraction(1)).denominator > 1
+
+    return any(
+        part.args[:1] == (x,) and (part.op in ("log", "sqrt") or (part.op == "pow" and is_real(part.args[1])))
+        for part in body.walk()
+    )
 
 
 def integral(reader: Symbols, node: Node) -> Term:

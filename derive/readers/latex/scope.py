@@ -99,6 +99,10 @@ class Scope:
             infer([list(layer) for layer in (nodes, *surroundings)], scope)
         return scope
 
+    @property
+    def terms(self) -> list[Term]:
+        return [meaning for meaning in self.names.values() if isinstance(meaning, Term)]
+
     def term(self, name: str) -> Term | None:
         meaning = self.names.get(name)
         return meaning if isinstance(meaning, Term) else None

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from derive.readers.latex.guesses import guess_key, is_iteration, is_member
 from derive.readers.latex.phrasing import Chooser
 from derive.readers.latex.products import Value, as_term, transposed
-from derive.readers.latex.scope import Scope
+from derive.readers.latex.scope import Scope, canonical
 from derive.readers.latex.syntax import NOTHING, SLOT, Node, family, indices, key, occurs
 from derive.terms import (
     DIMENSION,
@@ -16,22 +16,28 @@ from derive.terms import (
     PI,
     E,
     InputError,
+    Kind,
     Term,
     describe,
     identity,
     make,
     number,
     opaque,
+    substitute,
     suggest,
     variable,
 )
-
-OUTCOME = variable("(outcome)", "random")
-"""A hidden argument that makes an opaque term random, where no kind would: a random matrix, family or function."""
+from derive.terms.kinds import ANY_OUTCOME, RANDOM_KINDS, is_size
 
 _DIMS = {"number": (), "vector": (DIMENSION,), "matrix": (DIMENSION, DIMENSION)}
 _IDENTITY = re.compile(r"(I|\\math(bf|rm|bb)\{I\}|\\mathrm\{Id\})(_\{.*\})?")
 _SETS = re.compile(r"\\mathbb\{[RNZQCS]\}")
+
+
+def identity_size(name: Node) -> Node | None:
+    """The subscript of a name such as I_d."""
+    is_identity = name.kind == "name" and name.args[0].args and _IDENTITY.fullmatch(key(name))
+    return name.args[0].args[0] if is_identity else None
 
 
 def closed(terms: Sequence[Term]) -> list[Term]:
@@ -174,7 +180,13 @@ class Symbols(ABC):
         if name.text == r"\mathbf{0}":
             return number(0)
         matrix = not self.guesses or self.guesses.sorts.get(guess_key(name, self.guesses)) == "matrix"
-        return identity() if matrix and _IDENTITY.fullmatch(spelling) and not self.depends(name) else None
+        if not (matrix and _IDENTITY.fullmatch(spelling)) or self.depends(name):
+            return None
+        label = identity_size(name) or NOTHING
+        size = self.scope.term(key(label)) if label.kind == "name" else None
+        if label.kind == "number" and not (self.guesses or any(DIMENSION in term.dims for term in self.scope.terms)):
+            size = self.term(label)
+        return identity(size) if size is not None and is_size(size) else identity()
 
     def guessed(self, name: Node, whole: bool) -> Term:
         assert self.guesses is not None
@@ -185,7 +197,7 @@ class Symbols(ABC):
             spelling, kind = key(name, whole), self.guessed_kind(guess)
             if random and sort == "matrix":
                 self.inferred[spelling] = "random matrix"
-                return self.shaped(spelling, [OUTCOME], sort)
+                return self.shaped(spelling, [ANY_OUTCOME], sort)
             self.inferred[spelling] = kind
             return variable(spelling, kind)
         pattern, places = family(name, whole)
@@ -199,7 +211,7 @@ class Symbols(ABC):
             self.inferred[stem] = kind
             return make("index", variable(stem, kind), terms[0])
         self.inferred[pattern] = f"family of {'random ' * random}{sort.replace('matrix', 'matrice')}s"
-        return self.shaped(_numbered(pattern, 1), terms + [OUTCOME] * random, sort)
+        return self.shaped(_numbered(pattern, 1), terms + [ANY_OUTCOME] * random, sort)
 
     def called(self, name: Node, slots: str, arguments: list[Term], whole: bool = False) -> Term:
         """A function at its arguments. `slots` is how they are bracketed and divided."""
@@ -238,10 +250,13 @@ class Symbols(ABC):
                 return make("call", variable(spelling, "function"), *arguments)
         if self.guesses:
             self.inferred[re.sub(r"#\d+", lambda _: SLOT, spelling + slots)] = "function"
-        return self.shaped(spelling + slots, [*arguments, *places, *[OUTCOME] * random], sort)
+        return self.shaped(spelling + slots, [*arguments, *places, *[ANY_OUTCOME] * random], sort)
 
     def labelled(self, template: str, args: Sequence[Term], below: Node, above: Node, tail: str = "") -> Term:
-        """An opaque operator with scripts, which become further arguments where they are formulas."""
+        """An opaque operator with scripts, which become further arguments where they are formulas.
+
+        It may bind any variable that a script shares with an argument, so it is given both as functions of those.
+        """
         shown = len(set(re.findall(r"#\d+", template + tail)))
         scripts: list[Term] = []
         for mark, label in (("_", below), ("^", above)):
@@ -255,7 +270,23 @@ class Symbols(ABC):
                     if any(occurs(bound, label) for bound in self.bound):
                         raise
             template += f"{mark}{{{text}}}" * bool(text)
-        return opaque(template + tail, [*args[:shown], *scripts, *args[shown:]])
+        parts, hidden = [*args[:shown], *scripts], [*args[shown:]]
+        free = dict.fromkeys(free for arg in args for free in arg.free if free.kind.name != "dimension")
+        bound = [v for v in free if any(occurs(canonical(v.name), label) for label in (below, above))]
+        if bound and hidden and all(arg.op == "var" for arg in hidden):  # The arguments are `closed` already.
+            parts[shown:] = [_as_function(hidden, script) for script in scripts]
+        elif bound and tail and not template.startswith("#"):
+            parts, hidden = [_as_function(bound, part) for part in parts], [*hidden, *bound]
+        return opaque(template + tail, [*parts, *hidden])
+
+
+def _as_function(variables: Sequence[Term], body: Term) -> Term:
+    """As `abstracted`, for variables that may be random. Once bound, they have no law of their own."""
+    plain = {
+        v: variable(v.name, Kind("vector" if v.dims else "real", v.dims)) if v.kind.name in RANDOM_KINDS else v
+        for v in variables
+    }
+    return abstracted(list(plain.values()), substitute(body, plain))
 
 
 def _numbered(pattern: str, first: int) -> str:

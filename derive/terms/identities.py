@@ -1,0 +1,37 @@
+"""An identity matrix that stands alone, as in trace(Id), gets no size from a sum or a product. The claim gives one."""
+
+from collections.abc import Sequence
+
+from derive.terms.binding import substitute
+from derive.terms.errors import ShapeError
+from derive.terms.operators import DIMENSION, identity, rebuild
+from derive.terms.tree import Term
+
+_SHOWS_SIZE = ("trace", "fronorm", "inner")
+"""The operators whose value at an identity matrix depends on its size."""
+
+
+def sized_identities(formulas: Sequence[Term]) -> list[Term]:
+    """The formulas with each lone identity in the size that all their vectors and matrices share."""
+    if not any(formula.has("identity") and formula.has(*_SHOWS_SIZE) for formula in formulas):
+        return list(formulas)
+    parts = dict.fromkeys(part for formula in formulas for part in formula.walk())
+    lone = [part for part in parts if part.op in _SHOWS_SIZE and not any(map(_has_own_size, part.walk()))]
+    sizes = list(dict.fromkeys(size for part in parts if _has_own_size(part) for size in part.dims))
+    if not lone or sizes in ([], [DIMENSION]):
+        return list(formulas)
+    if len(sizes) > 1:
+        named = next(size for size in sizes if size is not DIMENSION)
+        raise ShapeError(f"the identity in {lone[0]} could have several sizes; write Identity({named}), or I_{named}")
+    unit = {identity(DIMENSION): identity(sizes[0])}
+
+    def visit(term: Term) -> Term:
+        return substitute(term, unit) if term in lone else rebuild(term, [visit(arg) for arg in term.args])
+
+    return [visit(formula) for formula in formulas]
+
+
+def _has_own_size(term: Term) -> bool:
+    if term.op == "identity":
+        return term.dims[0] is not DIMENSION
+    return term.op in ("var", "opaque") and bool(term.dims)

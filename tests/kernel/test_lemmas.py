@@ -1,0 +1,85 @@
+"""Instances, uses and chains of whole claims."""
+
+import pytest
+
+from derive.kernel.lemmas import chain, instance, instantiate, use
+from derive.readers.text import read_text
+from derive.terms import Claim, InputError, declare
+
+SCOPE = declare(
+    {"x": "real", "y": "real", "p": "positive", "u": "vector[d]", "z": "vector[d]", "v": "vector[n]", "f": "convex"}
+)
+
+
+def claim(statement, *hypotheses):
+    return Claim(read_text(statement, SCOPE), tuple(read_text(text, SCOPE) for text in hypotheses))
+
+
+def at(lemma, **values):
+    return instantiate(lemma, instance({SCOPE[name]: read_text(text, SCOPE) for name, text in values.items()}))
+
+
+def test_a_value_must_be_defined_and_of_its_kind():
+    assert at(claim("p + 1/p >= 2"), p="x - 1") == claim("(x - 1) + 1/(x - 1) >= 2", "x - 1 > 0")
+    assert at(claim("x**2 >= 0"), x="1/y") == claim("(1/y)**2 >= 0", "1/y == 1/y")
+
+
+@pytest.mark.parametrize("value", ["oo", "-oo", "Max(oo, 1)"])
+def test_infinity_is_no_value(value):
+    with pytest.raises(InputError, match="not a number"):
+        at(claim("x < x + 1"), x=value)
+
+
+def test_all_values_are_put_in_at_once():
+    assert at(claim("x <= x + y**2"), x="y", y="x") == claim("y <= y + x**2")
+    swapped = at(claim("norm(u, 1)/n <= sqrt(d)*norm(u)/n"), u="v", n="d")
+    assert swapped == claim("norm(v, 1)/d <= sqrt(n)*norm(v)/d")
+
+
+def test_a_dimension_changes_in_bound_variables_and_identities():
+    bound = at(claim("ForAll(norm(z, 1) <= sqrt(d)*norm(z), z)"), d="1").statement.args[0].args[0]
+    assert str(bound.dims) == "(1,)"
+    assert at(claim("trace(Identity(d)) == d"), d="2").statement is claim("trace(Identity(2)) == 2").statement
+
+
+@pytest.mark.parametrize("lemma", ["ForAll(norm(z) >= 0*d, z)", "trace(Identity(d)) == d"])
+def test_a_size_cannot_become_an_expression(lemma):
+    with pytest.raises(InputError, match="is a dimension"):
+        at(claim(lemma), d="n + 1")
+
+
+def test_a_value_is_not_captured():
+    statement = at(claim("ForAll(norm(z + u) <= norm(z) + norm(u), z)"), u="z").statement
+    assert statement.free == (SCOPE["z"],)
+
+
+def test_the_hypotheses_of_a_lemma_come_before_its_use():
+    found = list(use(claim("y > 0", "x > 2"), [claim("y > 1", "x > 1"), claim("x > 1", "x > 2")]))
+    assert found == [(None, claim("y > 0", "x > 2", "x > 1", "y > 1"))]
+    found = list(use(claim("y > 0", "x > 2"), [claim("y > 1", "x > 1")]))
+    assert found == [(0, claim("x > 1", "x > 2")), (None, claim("y > 0", "x > 2", "y > 1"))]
+
+
+def test_two_lemmas_cannot_supply_each_other():
+    assert next(use(claim("x > 0"), [claim("x > 0", "y > 0"), claim("y > 0", "x > 0")])) == (0, claim("y > 0"))
+
+
+@pytest.mark.parametrize(
+    ("given", "needed"),
+    [("x > 0", True), ("Not(Smooth(f, p))", True), ("Smooth(f, p)", False), ("grad(f, y) == 0", False)],
+)
+def test_differentiability_is_a_hypothesis(given, needed):
+    needs = [need.statement for _, need in use(claim("x == y", given), [claim("x == grad(f, x)")])]
+    assert (claim("Differentiable(f)").statement in needs) == needed
+
+
+def test_a_chain_keeps_what_its_middle_needed():
+    assert chain([claim("x == grad(f, p)"), claim("grad(f, p) < y", "x > 0")]) == claim(
+        "x < y", "x > 0", "Differentiable(f)"
+    )
+
+
+@pytest.mark.parametrize("links", [("x <= p", "p >= y"), ("u == 0", "0 == x"), ("x < p", "lesssim(p, y)")])
+def test_links_that_do_not_join(links):
+    with pytest.raises(InputError):
+        chain([claim(link) for link in links])
