@@ -17,12 +17,11 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from derive.derivation.remembered import FOLDER
-
 ROOT = Path(__file__).parents[1]
 DERIVE = [sys.executable, "-m", "derive"]
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 IMPORT_SYMPY = [sys.executable, "-c", "import sympy"]
+CACHE = tempfile.TemporaryDirectory()
 FAILED: list[str] = []
 
 
@@ -57,7 +56,7 @@ def against_sympy(
     pairs = []
     for _ in range(repeats):
         if not cached:
-            shutil.rmtree(ROOT / "proofs" / FOLDER, ignore_errors=True)
+            shutil.rmtree(Path(CACHE.name) / "derive", ignore_errors=True)
         pairs.append((run(command, statuses).seconds, run(IMPORT_SYMPY).seconds))
     ours, base = map(statistics.median, zip(*pairs, strict=True))
     row(f"{measure}, against `import sympy`", f"{ours:.3f} s, {base:.3f} s", ours / base, "<=", target)
@@ -102,6 +101,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=9, metavar="N", help="runs of each quick command")
     parser.add_argument("--size", type=int, default=500, metavar="N", help="claims in the smaller file")
     args = parser.parse_args()
+    os.environ["XDG_CACHE_HOME"] = CACHE.name
     # An installed package, like SymPy here, has its bytecode. Give it to a checkout too.
     compileall.compile_dir(ROOT / "derive", quiet=1)
     few = max(1, args.repeats // 3)

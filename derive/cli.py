@@ -15,8 +15,10 @@ import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from derive import __version__
+from derive.report.controls import printable, printable_lines
 
 COMMANDS = {
     "prove": "decide one claim, or a file of claims",
@@ -48,6 +50,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         if error.filename is None:
             _drop_output()
         return _refuse(f"{error.filename}: " * bool(error.filename) + str(error.strerror or error))
+    except Exception as error:  # A fault of derive's own. A traceback would print a document's text unescaped.
+        from derive.verdicts.serve import fault
+
+        _refuse(f"internal error: {fault(error)}")
+        return 1
 
 
 def _run(words: list[str]) -> int:
@@ -75,12 +82,17 @@ def _overview() -> argparse.ArgumentParser:
     return parser
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
+
+
 def _parser(name: str, description: str | None) -> argparse.ArgumentParser:
-    return argparse.ArgumentParser(name, description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    return _Parser(name, description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
 
 
 def _refuse(cause: str) -> int:
-    print(f"derive: {cause}", file=sys.stderr)
+    print(f"derive: {printable_lines(cause)}", file=sys.stderr)
     return 2
 
 

@@ -12,7 +12,7 @@ Context may be given in comments, which hold to the end of their environment:
   % derive: cite Gordon's theorem     (the next step is taken as given)
   % derive: skip                      (the next display is not checked)
 
-The exit status is 1 if any step is refuted, vacuous or suspect, and 2 for a wrong call or an unreadable file.
+The exit status is 1 if any step is refuted, vacuous, suspect or an error, and 2 for a wrong call or an unreadable file.
 """
 
 import argparse
@@ -21,14 +21,21 @@ import os
 import sys
 import time
 from collections import Counter
-from pathlib import Path
+from collections.abc import Iterator
 
-from derive.commands.options import add_limits, read_options
-from derive.document.checking.run import Checker, plan
-from derive.document.checking.steps import DOUBTS, FLAGS, Place, Step
+from derive.commands.options import add_limits, add_sources, read_options
+from derive.commands.proofs import ProofFolder
+from derive.document.affected import affected
+from derive.document.checking.run import Checker, crashed, plan
+from derive.document.checking.steps import DOUBTS, FAILURES, Place, Step
 from derive.document.finding import read_document
 from derive.document.parts import Document, Problem
+from derive.document.repository import real
+from derive.readers.files import stamp
 from derive.report import steps as wording
+from derive.report.controls import printable
+from derive.report.github import Annotation, Annotations
+from derive.report.output import refuse_overwrite
 from derive.report.terminal import emit, note, paint, progress, tally
 from derive.terms import InputError
 
@@ -38,9 +45,10 @@ _POLL = 0.2
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("documents", nargs="+", metavar="DOC", help="a root file, a lone chapter, Markdown, or text with $ maths")
-    add("--preamble", metavar="FILE", help="take macros from this file (default: the sibling with \\documentclass)")
-    add("--proofs", metavar="DIR", help="also check the formulas, inline too, that match a step of these proof files")
-    add("--strict", action="store_true", help="also fail on a step that is conditional, unknown, open or unread")
+    add_sources(parser)
+    add("--affected", action="store_true", help="also check each document in git that reads one of the files")
+    add("--proofs", metavar="DIR", help="run these proof files, and check the formulas, inline too, that match a step")
+    add("--strict", action="store_true", help="also fail on a warning, and on conditional, unknown, open or unread")
     add("-q", "--quiet", action="store_true", help="print only the steps that fail")
     add("--format", choices=("text", "json", "github"), default="text", help="github gives annotations for Actions")
     add("--json", dest="format", action="store_const", const="json", help="print one line of JSON for each step")
@@ -50,10 +58,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.html and any(os.path.realpath(args.html) == os.path.realpath(path) for path in args.documents):
-        raise InputError(f"{args.html} is a document to check, so the report would overwrite it")
-    if args.proofs and not os.path.exists(args.proofs):
-        raise InputError(f"{args.proofs}: no such file or folder")
     checker = Checker(read_options(args)._replace(explain=bool(args.html)), args.jobs)
     watched = [*args.documents, *filter(None, [args.preamble])]
     stamps = _stamps(watched)
@@ -70,15 +74,8 @@ def run(args: argparse.Namespace) -> int:
     return status
 
 
-def _stamps(paths: list[str]) -> dict[str, tuple[int, int] | None]:
-    def stamp(path: Path) -> tuple[int, int] | None:
-        try:
-            status = path.stat()
-        except OSError:
-            return None
-        return status.st_mtime_ns, status.st_size
-
-    return {path: stamp(Path(path)) for path in paths}
+def _stamps(paths: list[str]) -> dict[str, str]:
+    return {path: stamp(path) for path in paths}
 
 
 class _Round:
@@ -86,31 +83,59 @@ class _Round:
 
     def __init__(self, args: argparse.Namespace, checker: Checker, again: bool = False) -> None:
         self.args, self.checker, self.again = args, checker, again
-        self.failing = (*FLAGS, *DOUBTS) if args.strict else FLAGS
+        self.failing = (*FAILURES, *DOUBTS) if args.strict else FAILURES
+        self.proofs = ProofFolder(args.proofs) if args.proofs else None
         self.steps: list[Step] = []
         self.verdicts: dict[Place, str] = {}
         """The worst verdict of each display."""
         self.warned: set[Problem] = set()
+        self.annotations = Annotations()
+        self.unreadable = False
 
     def run(self) -> tuple[int, list[str]]:
         """The exit status, and the files to watch."""
-        documents = []
-        for path in self.args.documents:
-            try:
-                documents.append(read_document(path, self.args.preamble))
-            except InputError as error:
-                note(f"derive: {error}")
-                continue
-            self.check(documents[-1], path)
-        if documents:
+        args = self.args
+        paths = affected(args.documents, self.read, bool(args.preamble)) if args.affected else args.documents
+        documents = dict(self.documents(paths))
+        files = [file for document in documents.values() for file in document.files]
+        self.protect(files)
+        try:
+            for path in _outermost(documents):
+                try:
+                    self.check(documents[path], path)
+                except (InputError, OSError):
+                    raise
+                except Exception as error:  # It is shown as a verdict, and the other documents are still checked.
+                    self.record(Step(Place(path, 1), "(the rest of the document)", crashed(error)))
+        finally:
+            self.annotations.finish()
+        if documents or self.steps:
             self.summarise()
-        if documents and self.args.html:
-            from derive.report.html import write_report
+            if args.html:
+                from derive.report.html import write_report
 
-            write_report(self.args.html, ", ".join(self.args.documents), wording.sections(self.steps, self.verdicts))
-        failed = any(step.outcome.verdict in self.failing for step in self.steps)
-        status = 2 if len(documents) < len(self.args.documents) else int(failed)
-        return status, [file for document in documents for file in document.files]
+                self.protect(files)
+                write_report(args.html, ", ".join(args.documents), wording.sections(self.steps, self.verdicts))
+        failed = any(step.outcome.verdict in self.failing for step in self.steps) or (args.strict and self.warned)
+        return 2 if self.unreadable else int(bool(failed)), files
+
+    def read(self, path: str) -> Document:
+        return read_document(path, self.args.preamble, allowed=self.args.allow_input)
+
+    def documents(self, paths: list[str]) -> Iterator[tuple[str, Document]]:
+        """Each file once, however often it is named."""
+        for path in {real(path): path for path in paths}.values():
+            try:
+                yield path, self.read(path)
+            except InputError as error:
+                note(printable(f"derive: {error}"))
+                self.unreadable = True
+            except Exception as error:  # It is shown as a verdict, and the other documents are still checked.
+                self.record(Step(Place(path, 1), "(the whole document)", crashed(error)))
+
+    def protect(self, files: list[str]) -> None:
+        named = [*self.args.documents, *filter(None, [self.args.preamble])]
+        refuse_overwrite(self.args.html, [*named, *files, *(self.proofs.inputs if self.proofs else ())])
 
     def check(self, document: Document, path: str) -> None:
         for remark in () if self.again else document.notes:
@@ -119,28 +144,30 @@ class _Round:
             self.warn(problem)
         planned = plan(document)
         steps = progress(self.checker.check(planned), len(planned), path)
-        if self.args.proofs:
-            from derive.commands.diff import load_proofs
+        if self.proofs:
             from derive.document.checking.matched import Matcher
 
-            steps = Matcher(document, self.checker.options, load_proofs(self.args.proofs)).merged(steps)
+            steps = Matcher(document, self.checker.options, self.proofs.load()).merged(steps)
         for step in steps:
             for source, message in step.outcome.warnings:
                 self.warn(Problem(*step.origins[source][0], message))
-            self.show(step)
-            self.steps.append(step)
-            place = Place(step.formula.file, step.formula.line) if step.formula else step.place
-            if self.verdicts.get(place) not in DOUBTS:
-                self.verdicts[place] = step.outcome.verdict
+            self.record(step)
+
+    def record(self, step: Step) -> None:
+        self.show(step)
+        self.steps.append(step)
+        place = Place(step.formula.file, step.formula.line) if step.formula else step.place
+        if self.verdicts.get(place) not in (*DOUBTS, "error"):
+            self.verdicts[place] = step.outcome.verdict
 
     def warn(self, problem: Problem) -> None:
         if problem in self.warned:
             return
         self.warned.add(problem)
         if self.args.format == "github":
-            emit(wording.workflow_command("warning", Place(problem.file, problem.line), "derive", problem.message))
+            self.annotations.add(Annotation("warning", Place(problem.file, problem.line), "derive", problem.message))
         else:
-            note(f"{problem.file}:{problem.line}: warning: {problem.message}")
+            note(printable(f"{problem.file}:{problem.line}: warning: {problem.message}"))
 
     def show(self, step: Step) -> None:
         fails = step.outcome.verdict in self.failing
@@ -148,8 +175,10 @@ class _Round:
             return
         if self.args.format == "json":
             emit(json.dumps(wording.row(step, self.verdicts)))
+        elif self.args.format == "github":
+            self.annotations.add(wording.annotation(step, self.verdicts))
         else:
-            emit((wording.annotation if self.args.format == "github" else wording.paragraph)(step, self.verdicts))
+            emit(wording.paragraph(step, self.verdicts))
 
     def summarise(self) -> None:
         counts = Counter(step.outcome.verdict for step in self.steps)
@@ -158,6 +187,16 @@ class _Round:
             f"{total} step{'s' * (total != 1)}: {tally(counts)}" if total else "no steps: no display has a relation"
         )
         note(summary + (f" ({sum(step.fresh for step in self.steps)} checked again)" if self.again else ""))
-        for verdict in filter(counts.__contains__, FLAGS):
+        for verdict in filter(counts.__contains__, FAILURES):
             places = dict.fromkeys(str(step.place) for step in self.steps if step.outcome.verdict == verdict)
-            note(f"{paint(verdict, stream=sys.stderr)} at {', '.join(places)}")
+            note(f"{paint(verdict, stream=sys.stderr)} at {printable(', '.join(places))}")
+
+
+def _outermost(documents: dict[str, Document]) -> list[str]:
+    """The documents that are no part of another. Of two that input each other, one is kept."""
+    parts = {path: set(map(real, document.included)) for path, document in documents.items()}
+    kept = list(documents)
+    for path in reversed(documents):
+        if any(real(path) in parts[other] for other in kept if other != path):
+            kept.remove(path)
+    return kept

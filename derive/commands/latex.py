@@ -15,7 +15,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from derive.commands.options import add_limits, read_options
-from derive.report.output import write_file
+from derive.commands.proofs import python_files
+from derive.report.controls import printable_lines
+from derive.report.output import refuse_overwrite, write_file
 from derive.report.terminal import emit, note, progress
 from derive.terms import InputError
 
@@ -42,8 +44,7 @@ def run(args: argparse.Namespace) -> int:
     steps = [step for file in proofs.files for step in file.steps if args.standalone or step.role == "constant"]
     if not proofs.errors and not steps:
         raise InputError(f"{', '.join(args.proofs)}: no {'derivation' if args.standalone else 'constant'} is recorded")
-    if args.output and Path(args.output).resolve() in [file.path for file in proofs.files]:
-        raise InputError(f"{args.output} is a proof file; choose another name for the output")
+    refuse_overwrite(args.output, [*proofs.inputs, *python_files(args.proofs)])
     checker = Checker(read_options(args), decide_one)
     derivations = list(dict.fromkeys(step.derivation for step in steps))
     wanted = [step for derivation in derivations for step in derivation.steps] if args.standalone else steps
@@ -56,6 +57,7 @@ def run(args: argparse.Namespace) -> int:
         note(text)
 
     text = document(derivations, results) if args.standalone else macros(result for result in constants if result.ok)
+    text = printable_lines(text)
     if args.check:
         return int(_is_stale(args.check, text) or bool(faults or failed))
     if not args.output:

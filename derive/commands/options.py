@@ -1,6 +1,7 @@
-"""The options of every command that decides claims."""
+"""The options that several commands share."""
 
 import argparse
+import os
 from collections.abc import Callable
 
 from derive.verdicts.verdict import Options
@@ -21,6 +22,20 @@ def add_limits(parser: argparse.ArgumentParser, **own_defaults: float | None) ->
             continue
         purpose += f" (default {defaults[name]:g})"
         group.add_argument(f"--{name}", metavar=metavar, type=kind, default=defaults[name], help=purpose)
+
+
+def add_sources(parser: argparse.ArgumentParser) -> None:
+    """The options of the commands that read a document."""
+    add = parser.add_argument
+    add("--preamble", metavar="FILE", help="take macros from this file (default: the sibling with \\documentclass)")
+    purpose = "let \\input read this folder, though it is outside the repository; may be repeated"
+    add("--allow-input", metavar="DIR", type=_folder, action="append", default=[], help=purpose)
+
+
+def _folder(path: str) -> str:
+    if not os.path.isdir(path):
+        raise argparse.ArgumentTypeError(f"{path} is not a folder")
+    return path
 
 
 def read_options(args: argparse.Namespace) -> Options:

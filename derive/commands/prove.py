@@ -25,6 +25,7 @@ from typing import Any
 
 from derive.commands.options import add_limits, read_options
 from derive.readers.files import read_file, read_lines
+from derive.report.controls import printable
 from derive.report.terminal import emit, note, paint, progress, tally
 from derive.terms import InputError
 from derive.verdicts.claims_file import read_line
@@ -127,7 +128,11 @@ def _prove_file(args: argparse.Namespace, options: Options, preamble: str) -> in
         if verdict.verdict == "error":
             joint = ", " if verdict.message.startswith(("column ", "hypothesis ")) else ": "
             verdict = verdict._replace(message=f"line {number}{joint}{verdict.message}")
-        emit(json.dumps({"id": name, **as_json(verdict)}) if args.json else f"{name}: {_paragraph(verdict)}")
+        emit(
+            json.dumps({"id": name, **as_json(verdict)})
+            if args.json
+            else f"{printable(str(name))}: {_paragraph(verdict)}"
+        )
     if not counts:
         raise InputError("holds no claims")
     note(f"{counts.total()} claim{'s' * (counts.total() > 1)}: {tally(counts)}")

@@ -12,6 +12,8 @@ from collections import Counter
 from pathlib import Path
 
 from derive.commands.options import add_limits, read_options
+from derive.commands.proofs import python_files
+from derive.report.output import refuse_overwrite
 from derive.report.terminal import note, progress
 from derive.terms import InputError
 
@@ -35,6 +37,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{', '.join(args.proofs)}: no derivation is recorded")
     if Path(args.output).suffix == ".py":
         raise InputError(f"{args.output} would be a proof file; name the page, as in -o report.html")
+    refuse_overwrite(args.output, [*proofs.inputs, *python_files(args.proofs)])
     checker = Checker(read_options(args)._replace(explain=True), decide_one)
     results = {step: checker.check(step) for step in progress(steps, len(steps), "checking")}
     failed = [f"{step.place}: {headline(result)}" for step, result in results.items() if not result.ok]

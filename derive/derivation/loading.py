@@ -19,6 +19,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from derive.derivation.notation import Definition
+from derive.derivation.opened import files_opened
 from derive.derivation.recording import RECORDED, Derivation
 from derive.derivation.steps import Step, shown
 from derive.terms import InputError
@@ -35,6 +36,8 @@ class Proofs(NamedTuple):
     files: list[ProofFile]
     steps: list[Step]
     """Premises come before the steps that use them."""
+    inputs: tuple[str, ...] = ()
+    """Every file that was read: the proof files, the modules that they imported, and the data that they opened."""
 
     @property
     def errors(self) -> list[str]:
@@ -64,16 +67,12 @@ def mentions(step: Step, definition: Definition) -> bool:
 def load(paths: str | PathLike[str] | Iterable[str | PathLike[str]], library: Library | None = None) -> Proofs:
     """Run the proof files among these files and folders. Nothing is decided."""
     library = library or Library()
-    files = []
-    for path in map(Path, [paths] if isinstance(paths, str | PathLike) else paths):
-        if not path.exists():
-            raise InputError(f"{path}: no such file or folder")
-        if path.is_dir():
-            inside = [file for file in sorted(path.rglob("*.py")) if _is_listed(file.relative_to(path))]
-            files += [library.file(file, path) for file in inside if uses_derive(file)]
-        else:
-            root = next((folder for folder in path.resolve().parents if folder.name == "proofs"), path.parent)
-            files.append(library.file(path, root))
+    with files_opened() as opened:
+        files = [
+            file
+            for path in ([paths] if isinstance(paths, str | PathLike) else paths)
+            for file in _run(Path(path), library)
+        ]
     ordered: dict[Step, None] = {}
 
     def visit(step: Step) -> None:
@@ -85,7 +84,17 @@ def load(paths: str | PathLike[str] | Iterable[str | PathLike[str]], library: Li
     for file in library.files.values():
         for step in file.steps:
             visit(step)
-    return Proofs(files, list(ordered))
+    return Proofs(files, list(ordered), tuple(sorted({*opened, *map(str, library.files), *library.imported})))
+
+
+def _run(path: Path, library: Library) -> list[ProofFile]:
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    if path.is_dir():
+        inside = [file for file in sorted(path.rglob("*.py")) if _is_listed(file.relative_to(path))]
+        return [library.file(file, path) for file in inside if uses_derive(file)]
+    root = next((folder for folder in path.resolve().parents if folder.name == "proofs"), path.parent)
+    return [library.file(path, root)]
 
 
 def uses_derive(path: Path) -> bool:

@@ -6,13 +6,18 @@ may start; the scanner finds them in the masked text, in which every offset is t
 
 import re
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from derive.document.scanner import FENCE_CLOSE, FENCE_OPEN, HEADING, blank
+
+if TYPE_CHECKING:
+    from markdown_it.rules_block import StateBlock
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:(?:[\w-]+:|[ \t#-]).*\n|\n)*?(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _COMMENT = r"<!--(?P<html>(?s:.*?))-->|^[ \t]*%(?P<tex>\s*derive\s*:.*)"
 _CODE = r"\$`(?P<math>[^`\n]+)`\$|:eq(?:label|ref):`[^`\n]*`|(?<![`\\])(?P<ticks>`+)(?!`)(?:.|\n(?!\s*\n))+?(?P=ticks)"
 _HTML = r"<(?P<tag>code|pre|script|style)\b(?s:.*?)</(?P=tag)>"
+_SPANS = re.compile(f"{_COMMENT}|{_CODE}|{_HTML}", re.MULTILINE)
 _MYST_PROSE = re.compile(r"\{(?!code|eval|raw|math)[\w:-]+\}")
 
 Masked = tuple[str, tuple[tuple[int, str], ...]]
@@ -20,7 +25,7 @@ Masked = tuple[str, tuple[tuple[int, str], ...]]
 
 
 def mask_plain(text: str) -> Masked:
-    return _mask_spans(text, _COMMENT)
+    return _mask_spans(text, re.compile(_COMMENT, re.MULTILINE))
 
 
 def mask_markdown(text: str) -> Masked:
@@ -28,7 +33,9 @@ def mask_markdown(text: str) -> Masked:
 
     text = _FRONT_MATTER.sub(lambda found: blank(found[0]), text)
     lines = text.split("\n")
-    for token in MarkdownIt("commonmark").disable(["inline", "lheading", "html_block"]).parse(text):
+    parser = MarkdownIt("commonmark").disable(["inline", "lheading", "html_block"])
+    parser.block.ruler.at("fence", _fence, {"alt": ["paragraph", "reference", "blockquote", "list"]})
+    for token in parser.parse(text):
         first, last = token.map or (0, 0)
         if token.type == "blockquote_open":
             lines[first:last] = [re.sub(r"^[ >]*", lambda found: blank(found[0]), line) for line in lines[first:last]]
@@ -38,7 +45,30 @@ def mask_markdown(text: str) -> Masked:
             lines[first:last] = map(blank, lines[first:last])
         elif token.type == "fence":
             lines[first:last] = _mask_fence(lines[first:last], token.info.strip(), token.markup)
-    return _mask_spans("\n".join(lines), f"{_COMMENT}|{_CODE}|{_HTML}")
+    return _mask_spans("\n".join(lines), _SPANS)
+
+
+def _fence(state: "StateBlock", first: int, last: int, silent: bool) -> bool:
+    """markdown-it's rule for a fence, but that none opens inside a comment or an element such as `<pre>`.
+
+    Its own rule for HTML is off, since that would also hide the fences inside `<details>` and `<div>`.
+    """
+    from markdown_it.rules_block import fence
+
+    if not fence(state, first, last, True):
+        return False
+    text, start = state.src, state.bMarks[first]
+    for span in _SPANS.finditer(text, state.env.get("after_fence", 0)):
+        if span.start() >= start:
+            break
+        if span.end() > start and span[0][0] == "<":
+            opens_line = not text[text.rfind("\n", 0, span.start()) + 1 : span.start()].strip(" \t>-*+")
+            if opens_line or not re.search(r"\n\s*\n", text[span.start() : start]):
+                return False
+    if not silent:
+        fence(state, first, last, False)
+        state.env["after_fence"] = state.eMarks[state.line - 1]
+    return True
 
 
 def _mask_fence(lines: list[str], info: str, fence: str) -> list[str]:
@@ -51,7 +81,7 @@ def _mask_fence(lines: list[str], info: str, fence: str) -> list[str]:
     return [blank(line) for line in lines]
 
 
-def _mask_spans(text: str, pattern: str) -> Masked:
+def _mask_spans(text: str, pattern: re.Pattern[str]) -> Masked:
     comments: list[tuple[int, str]] = []
 
     def mask(found: re.Match[str]) -> str:
@@ -64,4 +94,4 @@ def _mask_spans(text: str, pattern: str) -> Masked:
         comments.extend(zip(accumulate([len(line) + 1 for line in lines], initial=found.start()), lines, strict=False))
         return blank(found[0])
 
-    return re.sub(pattern, mask, text, flags=re.MULTILINE), tuple(comments)
+    return pattern.sub(mask, text), tuple(comments)

@@ -2,7 +2,9 @@
 
 import re
 
+from derive.document.macros import macros_of
 from derive.document.parts import FORMULA_MARK, Comment, Document, Formula, Passage, Problem, Scope
+from derive.readers.latex import Macros
 from derive.terms import suggest
 
 _VERBS = ["let", "assume", "cite", "skip"]
@@ -16,6 +18,7 @@ class Outline:
         self.problems: list[Problem] = []
         self.notes: list[str] = []
         self.files: list[str] = []
+        self.included: list[str] = []
         self._formulas: list[Formula] = []
         self._passages: list[tuple[str, int, str, int, int]] = []
         self._paragraph: list[str] = []
@@ -29,6 +32,7 @@ class Outline:
         self._pending: tuple[Comment, ...] = ()
         self._definitions: list[str] = []
         self._frozen: tuple[str, ...] | None = ()
+        self._macros: tuple[tuple[str, ...], Macros] = ((), {})
 
     def problem(self, file: str, line: int, message: str) -> None:
         if self.recording:
@@ -95,6 +99,16 @@ class Outline:
         self._definitions.append(source)
         self._frozen = None
 
+    def _in_force(self) -> tuple[str, ...]:
+        if self._frozen is None:
+            self._frozen = tuple(self._definitions)
+        return self._frozen
+
+    def macros(self) -> Macros:
+        if self._macros[0] is not self._in_force():
+            self._macros = (self._in_force(), macros_of(self._in_force()))
+        return self._macros[1]
+
     def _directive(self, text: str, file: str, line: int) -> Comment | None:
         if not (found := _DIRECTIVE.match(text)):
             return None
@@ -119,19 +133,18 @@ class Outline:
         if not self.recording:
             return
         in_force += tuple(found for text, line in comments if (found := self._directive(text, formula.file, line)))
-        if self._frozen is None:
-            self._frozen = tuple(self._definitions)
         if formula.fault:
             self.problem(formula.file, formula.line, formula.fault)
         self._extend_paragraph(FORMULA_MARK, formula.file, formula.line)
         before = self._end_prose()
         self._last = len(self._formulas)
         self._formulas.append(
-            formula._replace(scopes=self._scopes, comments=in_force, definitions=self._frozen, before=before)
+            formula._replace(scopes=self._scopes, comments=in_force, definitions=self._in_force(), before=before)
         )
 
     def document(self) -> Document:
         self._edge()
         formulas = tuple(self._formulas)
         passages = tuple(Passage(file, line, text, formulas[a:b]) for file, line, text, a, b in self._passages)
-        return Document(formulas, passages, tuple(self.problems), tuple(self.notes), tuple(dict.fromkeys(self.files)))
+        files, included = tuple(dict.fromkeys(self.files)), tuple(dict.fromkeys(self.included))
+        return Document(formulas, passages, tuple(self.problems), tuple(self.notes), files, included)

@@ -98,4 +98,6 @@ class Document(NamedTuple):
     notes: tuple[str, ...]
     """Choices made for the user, such as the preamble of a lone chapter."""
     files: tuple[str, ...]
-    """Every file that was read."""
+    """Every file that was read, or looked for."""
+    included: tuple[str, ...] = ()
+    """The files whose text is part of the document, short of the root file."""

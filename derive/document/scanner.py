@@ -1,38 +1,36 @@
 """One pass over a text, which finds its formulas, environments, definitions and comments.
 
-pylatexenc supplies the tokens. Its tree is not used: it takes several times as long, knows nothing of an author's
-`\\be ... \\ee`, and lets one missing `$` swallow the rest of the file.
+It builds no tree, so it can follow an author's `\\be ... \\ee`, and one missing `$` does not swallow the whole file.
 """
 
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
-from pylatexenc.macrospec import LatexContextDb
-
-from derive.document.definitions import DEFINERS, Definition, group_end, read_definition
+from derive.document.definitions import DEFINERS, group_end, read_definition
 from derive.document.outline import Outline
 from derive.document.parts import Formula
+from derive.document.shorthands import CLOSE, DISPLAYS, Shorthands, filled, read_arguments
+from derive.readers.latex.macros import Macro
+from derive.terms import LimitError
 from derive.terms.limits import FORMULA_LENGTH
 
-_DISPLAYS = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray|empheq)\*?"
-_DISPLAY = re.compile(_DISPLAYS)
-_OPENS = re.compile(rf"\s*(?:\\begin\s*\{{{_DISPLAYS}\}}|\\\[|\$\$|\\(?:equation|align|gather)\b)")
-_CLOSES = re.compile(rf"(?:\\end\s*\{{{_DISPLAYS}\}}|\\\]|\\end(?:equation|align|gather))\s*(?:\\[a-z]+\s*)?$")
+_DISPLAY = re.compile(DISPLAYS)
 _COLUMNS = re.compile(r"\s*(?:\[[^\]\n]*\])?\s*\{[^{}\n]*\}")
 _VERBATIM = re.compile(r"(?:[Vv]erbatim|lstlisting|minted|comment|filecontents|tikzpicture|tikzcd|thebibliography)\*?")
 _SECTIONS = ("part", "chapter", "section", "subsection", "subsubsection")
 _INCLUDES = ("input", "include", "subfile", "import", "subimport", "usepackage", "RequirePackage", "documentclass")
 _INCLUDED = re.compile(r"\*?\s*(?:\[[^\]]*\]\s*)?(?:\{([^{}]*)\}|([^\s{}\\%]+))")
 _BRACED = re.compile(r"\s*\{([^{}\n]*)\}")
-_SPECIAL = re.compile(r"[\\$%{}\x01-\x03]|\n[ \t]*\n")
+_TOKEN = re.compile(r"\\(?:[A-Za-z]+|(?s:.))|\$\$?|[%{}\x01-\x03]|\n[ \t]*\n")
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
 _DOLLARS = re.compile(r"\\.|\$|\n[ \t]*\n")
 _CONDITIONALS = re.compile(r"%.*|\\(if(?!f\b|thenelse)[a-zA-Z@]*|else\b|fi\b)|\\.")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _EQLABEL = re.compile(r"\s*:eqlabel:`?([\w:.-]+)")
+_ENSUREMATH = Macro((), ("m",))
+_MACRO_DEPTH = 30
 _SLACK = 1000
 """How far past a `$` inside braces to look for the one that closes the formula."""
 _PARTNERS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]", "\x01": "\x02"}
@@ -48,38 +46,11 @@ class Token(NamedTuple):
     end: int
 
 
-@dataclass
-class Shorthands:
-    """The author's own commands and environments, as far as they decide where formulas are."""
-
-    openers: set[str] = field(default_factory=set)
-    closers: set[str] = field(default_factory=set)
-    wrappers: set[str] = field(default_factory=set)
-    """Commands whose argument is a display."""
-    erasers: set[str] = field(default_factory=set)
-    """Commands that drop their argument."""
-
-    def learn(self, definition: Definition) -> None:
-        name, body = definition.name, definition.bodies[-1]
-        for known in (self.openers, self.closers, self.wrappers, self.erasers):
-            known.discard(name)
-        if not name.startswith("\\"):
-            if _OPENS.match(definition.bodies[-2]):
-                self.openers.add(f"\\begin{{{name}}}")
-        elif not name[1:].isalpha():
-            return
-        elif definition.has_parameters and not body.strip():
-            self.erasers.add(name)
-        elif _OPENS.match(body) and "#1" in body and "#2" not in body:
-            self.wrappers.add(name)
-        elif _OPENS.match(body) and not _CLOSES.search(body):
-            self.openers.add(name)
-        elif _CLOSES.search(body) and not _OPENS.match(body):
-            self.closers.add(name)
-
-
 class Scanner:
     """`include` is given the command, the name of the file and the line. Without it the text is not LaTeX."""
+
+    depth = 0
+    """How many macros were expanded, one inside another, to give the text."""
 
     def __init__(
         self,
@@ -93,8 +64,6 @@ class Scanner:
         self.text, self.file, self.outline, self.shorthands, self.include = text, file, outline, shorthands, include
         self.tex = include is not None
         self.comments = list(reversed(comments))
-        self.walker = LatexWalker(text, latex_context=LatexContextDb())
-        self.state = self.walker.make_parsing_state()
         self.line_starts = [found.end() for found in re.finditer("\n", text)]
         self.inline_doubles = False
         """Whether `$$` within a line is inline, as it is in kramdown."""
@@ -102,24 +71,27 @@ class Scanner:
     def line(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset) + 1
 
+    def offset(self, offset: int) -> int:
+        """Where this place of the text is in its file."""
+        return offset
+
     def tokens(self, place: int) -> Iterator[Token]:
-        while found := _SPECIAL.search(self.text, place):
+        while found := _TOKEN.search(self.text, place):
             start, place = found.span()
             text = "\n\n" if found[0][0] == "\n" else found[0]
-            if text == "%" and not self.tex:
-                continue
-            if text in "\\$%":
-                try:
-                    token = self.walker.get_token(start, environments=False, parsing_state=self.state)
-                except LatexWalkerEndOfStream:
-                    return
-                place = start + len(token.arg) + (token.tok in ("macro", "comment"))
-                text = "%" if token.tok == "comment" else self.text[start:place]
+            if text == "%":
+                if not self.tex:
+                    continue
+                place = end if (end := self.text.find("\n", start)) >= 0 else len(self.text)
             if text in ("\\begin", "\\end") and (name := _BRACED.match(self.text, place)):
                 text, place = f"{text}{{{name[1].strip()}}}", name.end()
             yield Token(text, start, place)
 
     def scan(self) -> None:
+        self._walk()
+        self.outline.end_paragraph()
+
+    def _walk(self) -> None:
         place = 0
         while True:
             token = next(self.tokens(place), None)
@@ -127,7 +99,6 @@ class Scanner:
             if token is None:
                 break
             place = self._step(token)
-        self.outline.end_paragraph()
 
     def _prose(self, start: int, end: int) -> None:
         while self.comments and self.comments[-1][0] <= end:
@@ -146,7 +117,7 @@ class Scanner:
         elif text == HEADING:
             self.outline.section(self.file, line)
         elif text in _PARTNERS or text in self.shorthands.openers or _DISPLAY.fullmatch(text[7:-1]):
-            return self._formula(token)
+            return self._formula(self._with_arguments(token))
         elif text[1:] in DEFINERS:
             return self._define(token)
         elif self.tex and (end := self._structure(token, line)) is not None:
@@ -178,15 +149,45 @@ class Scanner:
         elif text in ("\\verb", "\\lstinline", "\\url", "\\href"):
             found = re.compile(r"\*?(?:\{[^{}\n]*\}|(\S).*?\1)").match(self.text, token.end)
             return found.end() if found else None
-        elif text in self.shorthands.erasers or text in self.shorthands.wrappers:
-            if not self.text.startswith("{", token.end) or not (end := group_end(self.text, token.end)):
-                return None
-            if text in self.shorthands.wrappers:
-                self._record(token._replace(end=token.end + 1), end - 1)
+        elif text in self.shorthands.erasers:
+            return group_end(self.text, token.end) if self.text.startswith("{", token.end) else None
+        elif text == "\\ensuremath" and (call := read_arguments(_ENSUREMATH, self.text, token.end)):
+            [(argument, _)], end = call
+            last = end - (self.text[end - 1] == "}")
+            self._record(Token("$", token.start, last - len(argument)), last)
             return end
         else:
-            return None
+            return self._call(token, line)
         return token.end
+
+    def _call(self, token: Token, line: int) -> int | None:
+        """Scan what a macro in the running text stands for, if that has mathematics in it."""
+        if not self.outline.recording or self.text.startswith("@", token.end):
+            return None
+        macros, shorthands = self.outline.macros(), self.shorthands
+        if not shorthands.sets_mathematics(token.text, macros):
+            return None
+        left_out = f"the mathematics that {token.text} sets is left out"
+        if not (call := read_arguments(macros[token.text], self.text, token.end)):
+            self.outline.problem(self.file, line, f"{left_out}: its arguments were not found")
+            return None
+        try:
+            text = filled(macros[token.text], call[0], shorthands.budget)
+            shorthands.budget -= len(text) + 50
+            if shorthands.budget < 0 or self.depth >= _MACRO_DEPTH:
+                raise LimitError("it expands too far" if self.depth else "the document's macros expand too far")
+            _Expansion(text, self, token.start)._walk()
+        except LimitError as error:
+            if self.depth:
+                raise
+            self.outline.problem(self.file, line, f"{left_out}: {error}")
+        return call[1]
+
+    def _with_arguments(self, opener: Token) -> Token:
+        """The author's own opener may take a label, which is no part of the formula."""
+        macro = self.outline.macros().get(opener.text) if opener.text in self.shorthands.openers else None
+        call = macro and read_arguments(macro, self.text, opener.end)
+        return opener._replace(end=call[1]) if call else opener
 
     def _past(self, closer: str, token: Token) -> int:
         if (end := self.text.find(closer, token.end)) >= 0:
@@ -264,7 +265,7 @@ class Scanner:
                     break
                 token, text = Token("$", token.start, token.start + 1), "$"
             shorthand = text in self.shorthands.closers or (
-                opener.text in self.shorthands.openers and _CLOSES.match(text)
+                opener.text in self.shorthands.openers and CLOSE.match(text)
             )
             if text == wanted or (shorthand and not inline and not nested):
                 if depth <= 0 or not wanted.startswith("$"):
@@ -324,12 +325,14 @@ class Scanner:
             comments.append((text, self.line(offset)))
         if not latex.strip() and not fault:
             return
-        labels = _LABEL.findall(latex)
+        if _BAD_BYTE.search(latex):
+            fault = fault or "this formula has a byte that is not UTF-8; save the file as UTF-8"
+        labels = [label.strip() for label in _LABEL.findall(latex)]
         if closer and (label := _EQLABEL.match(self.text, closer.end)):
             labels.append(label[1])
         display = name not in ("$", "\\(", "math") and not (self.inline_doubles and self._within_line(opener, end))
         environment = "math" if name == FENCE_OPEN else name
-        formula = Formula(latex, self.file, self.line(start), start, display, environment, fault=fault)
+        formula = Formula(latex, self.file, self.line(start), self.offset(start), display, environment, fault=fault)
         self.outline.formula(formula._replace(labels=tuple(labels)), comments)
 
     def _within_line(self, opener: Token, end: int) -> bool:
@@ -338,6 +341,20 @@ class Scanner:
         return (
             opener.text == "$$" and "\n" not in self.text[opener.end : end] and bool(re.search(r"\w", ahead + behind))
         )
+
+
+class _Expansion(Scanner):
+    """The text that a macro stands for. Its formulas are placed where the macro is used."""
+
+    def __init__(self, text: str, caller: Scanner, call: int) -> None:
+        super().__init__(text, caller.file, caller.outline, caller.shorthands, caller.include)
+        self.depth, self.first_line, self.call = caller.depth + 1, caller.line(call), caller.offset(call)
+
+    def line(self, offset: int) -> int:
+        return self.first_line + super().line(offset) - 1
+
+    def offset(self, offset: int) -> int:
+        return self.call
 
 
 def blank(text: str) -> str:

@@ -22,10 +22,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("derive", "proof files")
     for name, (kind, meaning) in _OPTIONS.items():
         group.addoption(f"--derive-{name}", type=kind, metavar="N", help=meaning)
-        parser.addini(f"derive_{name}", meaning, default="")
+        parser.addini(f"derive_{name}", meaning, type=_ini_type(kind), default="")
     group.addoption("--derive-report", action="store_true", help="show each step with what it rests on")
     group.addoption("--derive-explain", action="store_true", help="the same, with each proof in words")
     parser.addini("derive_folders", "the folders that hold proof files (proofs)", type="args", default=["proofs"])
+
+
+def _ini_type(kind: type) -> Any:
+    """pytest 8 gives every value as a string. pytest 9 holds TOML to the option's type, a union only from 9.2."""
+    version = pytest.version_tuple[:2]
+    return kind | str if version >= (9, 2) else kind.__name__ if version >= (9, 0) else "string"
 
 
 def settings(config: pytest.Config) -> dict[str, Any]:
@@ -33,7 +39,10 @@ def settings(config: pytest.Config) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, (kind, _) in _OPTIONS.items():
         value = config.getoption(f"derive_{name}")
-        value = config.getini(f"derive_{name}") if value is None else value
+        try:
+            value = config.getini(f"derive_{name}") if value is None else value
+        except (TypeError, ValueError) as error:
+            raise pytest.UsageError(f"derive: {name} must be a number: {error}") from None
         least = {"seed": 0, "instances": 0, "digits": 15, "timeout": 0.001}[name]
         try:
             found |= {} if value == "" else {name: kind(value)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import pytest
 from derive.derivation import Checker, Library, Step
 from derive.derivation.wording import category, located
 from derive.pytest_plugin import settings
+from derive.report.controls import printable, printable_lines
 from derive.verdicts.limited import decide_one
 from derive.verdicts.verdict import Options
 
@@ -19,8 +21,11 @@ _CHECKER = pytest.StashKey[Checker]()
 
 
 class ProofFile(pytest.File):
-    def __init__(self, root: Path, **arguments: Any) -> None:
-        super().__init__(**arguments)
+    def __init__(self, root: Path, path: Path, parent: pytest.Collector, **arguments: Any) -> None:
+        if printable(str(path)) != str(path):  # pytest prints a file's name as it is.
+            relative = Path(os.path.relpath(path, parent.config.rootpath)).as_posix()
+            arguments |= {"name": printable(path.name), "nodeid": printable(relative)}
+        super().__init__(path=path, parent=parent, **arguments)
         self.root = root
 
     def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
@@ -28,9 +33,9 @@ class ProofFile(pytest.File):
         steps = [step for step in file.steps if step.is_listed]
         for derivation in dict.fromkeys(step.derivation for step in steps):
             own = [step for step in steps if step.derivation is derivation]
-            yield Steps.from_parent(self, name=derivation.name, steps=own)
+            yield Steps.from_parent(self, name=printable(str(derivation.name)), steps=own)
         if file.error:
-            yield Unfinished.from_parent(self, name="runs to its end", error=file.error)
+            yield Unfinished.from_parent(self, name="runs to its end", error=printable_lines(file.error))
 
 
 class Steps(pytest.Collector):
@@ -40,7 +45,7 @@ class Steps(pytest.Collector):
 
     def collect(self) -> Iterator[pytest.Item]:
         for place, step in enumerate(self.steps):
-            yield StepItem.from_parent(self, name=step.name, step=step, place=place)
+            yield StepItem.from_parent(self, name=printable(step.name), step=step, place=place)
 
 
 class _Item(pytest.Item):
@@ -63,15 +68,19 @@ class StepItem(_Item):
         if _CHECKER not in stash:
             stash[_CHECKER] = Checker(Options(**settings(self.config)), decide_one)
         result = stash[_CHECKER].check(step)
-        text = located(result)
+        text = printable_lines(located(result))
         instances, rests_on = (result.verdict.instances, result.verdict.rests_on) if result.verdict else (0, ())
         self.user_properties += [("verdict", result.status), ("instances", instances)]
         self.add_report_section("call", "derive", text * result.ok)
         order = [str(self.path), step.derivation.line, self.place]
         self.conclude(result.ok, text, order, category(result), instances=instances, rests_on=[*rests_on])
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.step.path, self.step.line - 1, f"{self.step.derivation.name}: {self.name}"
+    def reportinfo(self) -> tuple[str, int, str]:
+        return (
+            printable(str(self.step.path)),
+            self.step.line - 1,
+            printable(f"{self.step.derivation.name}: {self.name}"),
+        )
 
 
 class Unfinished(_Item):
@@ -84,5 +93,5 @@ class Unfinished(_Item):
     def runtest(self) -> None:
         self.conclude(False, self.error, [str(self.path), 10**9, 0], "error")
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, f"{self.path.name} {self.name}"
+    def reportinfo(self) -> tuple[str, int, str]:
+        return printable(str(self.path)), 0, printable(f"{self.path.name} {self.name}")

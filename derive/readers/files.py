@@ -1,6 +1,8 @@
-"""Files as text, however an editor saved them."""
+"""Files as text: UTF-8, or UTF-16 as Windows writes it. `json.detect_encoding` tells them apart by the first bytes."""
 
 import io
+import json
+import os
 import stat
 import sys
 from collections.abc import Iterator
@@ -9,6 +11,7 @@ from pathlib import Path
 from derive.terms import InputError, LimitError
 
 FILE_BYTES = 20_000_000
+_NOT_TEXT = "is not text; save it as UTF-8"
 
 
 def read_file(path: Path | str) -> str:
@@ -27,16 +30,11 @@ def read_file(path: Path | str) -> str:
 def read_lines(path: Path | str) -> Iterator[str]:
     """The lines of a file of any size, a pipe, or standard input for `-`, each as soon as it has arrived.
 
-    They are UTF-8 unless a byte-order mark says otherwise. A bad byte becomes U+FFFD, so it spoils one line only.
+    A bad byte becomes U+FFFD, so it spoils one line only.
     """
-    from bs4.dammit import EncodingDetector
-
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
-            head = file.peek(4)
-            unmarked, encoding = EncodingDetector.strip_byte_order_mark(head)
-            file.read(len(head) - len(unmarked))
-            yield from io.TextIOWrapper(file, encoding or "utf-8", errors="replace")
+            yield from io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), errors="replace")
     except OSError as error:
         raise _unreadable(error) from None
 
@@ -46,12 +44,25 @@ def _unreadable(error: OSError) -> InputError:
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or Latin-1 bytes as text, with no byte-order mark and with \\n for every line end."""
-    from bs4.dammit import UnicodeDammit
+    """The text, with no byte-order mark and with \\n for every line end.
 
+    A byte that is not UTF-8 becomes a lone surrogate, which spoils nothing around it and equals no other character.
+    """
     if len(data) > FILE_BYTES:
         raise LimitError(f"is larger than the limit of {FILE_BYTES // 1_000_000} MB")
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
-    if text is None or "\0" in text:
-        raise InputError("is not text, or is UTF-16 without a byte-order mark; save it as UTF-8")
+    try:
+        text = data.decode(json.detect_encoding(data), errors="surrogateescape")
+    except UnicodeDecodeError:
+        raise InputError(_NOT_TEXT) from None
+    if "\0" in text:
+        raise InputError(_NOT_TEXT)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def stamp(path: Path | str) -> str:
+    """Changes when the file is saved. Empty unless there is a regular file with something in it."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns} {status.st_size}" if stat.S_ISREG(status.st_mode) and status.st_size else ""

@@ -9,6 +9,7 @@ from html import escape
 from importlib.resources import files
 
 from derive import __version__
+from derive.report.controls import printable_lines
 from derive.report.entries import Entry, Samples, Section
 from derive.report.graph import graph
 from derive.report.latex import to_latex
@@ -42,7 +43,7 @@ _PAGE = """<!DOCTYPE html>
 
 
 def write_report(path: str | os.PathLike[str], title: str, sections: Iterable[Section]) -> None:
-    write_file(path, _Page(list(sections)).whole(title))
+    write_file(path, printable_lines(_Page(list(sections)).whole(title)))
 
 
 class _Page:

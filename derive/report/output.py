@@ -1,10 +1,24 @@
-"""Write a file whole or not at all."""
+"""The file that `-o` or `--html` names. It is written whole or not at all, and never over an input."""
 
 import os
-import shutil
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
+from derive.runtime.atomic import replace_file
 from derive.terms import InputError
+
+
+def refuse_overwrite(output: str | None, inputs: Iterable[str | Path]) -> None:
+    """Raise InputError if the output is one of the inputs under any name, a symbolic or a hard link included."""
+    target = os.path.realpath(output) if output else ""
+    if not os.path.isfile(target):
+        return
+    for path in inputs:
+        with suppress(OSError):
+            if os.path.samefile(target, path):
+                name = "it" if str(path) == output else f"it is {path}, which"
+                raise InputError(f"cannot write {output}: {name} is an input; choose another name for the output")
 
 
 def write_file(path: str | os.PathLike[str], text: str) -> None:
@@ -15,20 +29,6 @@ def write_file(path: str | os.PathLike[str], text: str) -> None:
             # A device or a pipe, such as /dev/stdout, is written to and never replaced.
             Path(path).write_bytes(data)
         else:
-            _replace(Path(os.path.realpath(path)), data)
+            replace_file(Path(os.path.realpath(path)), data)
     except OSError as error:
         raise InputError(f"cannot write {os.fspath(path)}: {error.strerror}") from None
-
-
-def _replace(target: Path, data: bytes) -> None:
-    draft = target.with_name(f".derive-{os.urandom(6).hex()}.tmp")
-    try:
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

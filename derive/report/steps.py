@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from derive.document.checking.steps import CUSTOM, FLAGS, Place, Step
+from derive.document.checking.steps import CUSTOM, FAILURES, FLAGS, Place, Step
+from derive.report.controls import printable
 from derive.report.entries import Entry, Section
+from derive.report.github import Annotation
 from derive.report.latex import to_latex
 from derive.report.terminal import paint
 from derive.terms import Term
@@ -64,23 +66,13 @@ def paragraph(step: Step, verdicts: dict[Place, str]) -> str:
     verdict, latex = step.outcome.verdict, step.latex
     if len(latex) > _WIDTH and verdict not in FLAGS:
         latex = f"{latex[: _WIDTH // 2]} ... {latex[-_WIDTH // 2 :]}"
-    return "\n    ".join([f"{step.place}: {paint(verdict)}: {latex}", *_details(step, verdicts)])
+    return "\n    ".join([f"{printable(str(step.place))}: {paint(verdict)}: {latex}", *_details(step, verdicts)])
 
 
-def annotation(step: Step, verdicts: dict[Place, str]) -> str:
-    level = "error" if step.outcome.verdict in FLAGS else "warning"
+def annotation(step: Step, verdicts: dict[Place, str]) -> Annotation:
+    level = "error" if step.outcome.verdict in FAILURES else "warning"
     message = "\n".join([step.latex, *_details(step, verdicts)])
-    return workflow_command(level, step.place, f"derive: {step.outcome.verdict}", message)
-
-
-def workflow_command(level: str, place: Place, title: str, message: str) -> str:
-    """A line that GitHub Actions shows beside the source."""
-
-    def escaped(text: str, special: str) -> str:
-        return "".join(f"%{ord(char):02X}" if char in special else char for char in text)
-
-    file, title = (escaped(text, "%\r\n:,") for text in (place.file, title))
-    return f"::{level} file={file},line={place.line},title={title}::" + escaped(message, "%\r\n")
+    return Annotation(level, step.place, f"derive: {step.outcome.verdict}", message)
 
 
 def row(step: Step, verdicts: dict[Place, str]) -> dict[str, Any]:
@@ -107,12 +99,12 @@ def row(step: Step, verdicts: dict[Place, str]) -> dict[str, Any]:
 
 
 def sections(steps: Sequence[Step], verdicts: dict[Place, str]) -> Iterator[Section]:
-    ids = {(step.formula.file, step.formula.start): str(count) for count, step in enumerate(steps) if step.formula}
+    ids = {id(step.formula): str(count) for count, step in enumerate(steps) if step.formula}
 
     def entry(count: int, step: Step) -> Entry:
         outcome = step.outcome
         formulas = [step.origin(source)[1] for source, _ in outcome.premises]
-        uses = [ids.get((formula.file, formula.start), "") for formula in formulas if formula]
+        uses = [ids.get(id(formula), "") for formula in formulas if formula]
         return Entry(
             str(count),
             outcome.verdict,

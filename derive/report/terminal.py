@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
+from derive.report.controls import printable, printable_lines
 from derive.report.tones import ranked, tone
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 
 _COLOURS = {"good": "32", "bad": "1;31", "doubt": "33", "given": "36", "neutral": "2"}
+_ESCAPE = f"\033{os.urandom(8).hex()}"
+"""Stands for the escape character of a colour until it is printed. No document can guess it, so none can paint."""
 _BAR_DELAY = 1.0
 _screen = threading.RLock()
 _bars: list[Progress] = []
@@ -35,7 +38,8 @@ def paint(verdict: str, text: str | None = None, stream: TextIO | None = None) -
     """`text`, by default the verdict itself, in the verdict's colour if `stream` (stdout) shows colour."""
     text = verdict if text is None else text
     wanted = os.environ.get("FORCE_COLOR") or _is_terminal(stream or sys.stdout)
-    return f"\033[{_COLOURS[tone(verdict)]}m{text}\033[0m" if wanted and not os.environ.get("NO_COLOR") else text
+    painted = f"{_ESCAPE}[{_COLOURS[tone(verdict)]}m{text}{_ESCAPE}[0m"
+    return painted if wanted and not os.environ.get("NO_COLOR") else text
 
 
 def tally(counts: Mapping[str, int]) -> str:
@@ -60,7 +64,7 @@ def progress(
         if finished.wait(_BAR_DELAY):
             return
         bar = _new_bar()
-        task = bar.add_task(label, total=total() if callable(total) else total)
+        task = bar.add_task(printable(label), total=total() if callable(total) else total)
         with _screen:
             _bars.append(bar)
         while not finished.is_set():
@@ -115,5 +119,5 @@ def _write(stream: TextIO, text: str) -> None:
             for bar in _bars:
                 if bar.live.is_started:
                     bar.stop()
-        stream.write(text + "\n")
+        stream.write("\033".join(map(printable_lines, text.split(_ESCAPE))) + "\n")
         stream.flush()

@@ -37,6 +37,11 @@ def hard_limit(timeout: float) -> float:
     return timeout + 1
 
 
+def is_internal(verdict: Verdict) -> bool:
+    """Whether derive is at fault, and not the claim."""
+    return verdict.verdict == "error" and verdict.message.startswith("internal error")
+
+
 def lost_verdict(lost: Lost) -> Verdict:
     match lost.cause:
         case "time":

@@ -40,8 +40,12 @@ def _answer(request: bytes) -> bytes:
     except MemoryError:
         return pickle.dumps(("memory", ""))
     except Exception as error:  # Any fault costs this task only, and the parent shows it.
-        import traceback
+        return pickle.dumps(("crash", fault(error)))
 
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
-        return pickle.dumps(("crash", f"{type(error).__name__}: {error} (at {place})"))
+
+def fault(error: Exception) -> str:
+    """An exception that nothing expected, in one line, with the place in derive that raised it."""
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} (at {os.path.basename(frame.filename)}:{frame.lineno})"

@@ -62,7 +62,7 @@ class _Worker:
         self.served, self.overgrown = 0, False
         self.lifeline = list(os.pipe()) if sys.platform == "linux" else []
         self.process = subprocess.Popen(
-            [sys.executable, "-c", _START, *map(str, sys.path)],
+            [sys.executable, "-P", "-c", _START, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD,

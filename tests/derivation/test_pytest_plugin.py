@@ -8,7 +8,6 @@ from xml.etree import ElementTree
 import pytest
 
 from derive.derivation import load
-from derive.derivation.remembered import load_remembered
 
 HEAD = 'from sympy import symbols\nfrom derive import Derivation\nx = symbols("x", real=True)\n'
 FILES = {
@@ -89,13 +88,29 @@ def test_loading_runs_each_file_once_and_keeps_what_came_before_an_error(project
     ]
 
 
-def test_remembered_steps_follow_every_edit(tmp_path, capsys):
-    path = tmp_path / "one.py"
-    source = HEAD + 'print("RUNS")\nDerivation("One").step("step", x > 1)\n'
-    path.write_text(source)
-    seen = [str(load_remembered(tmp_path).steps[0].statement) for _ in range(2)]
-    assert (seen, capsys.readouterr().out.count("RUNS")) == (["x > 1", "x > 1"], 1)
-    path.write_text(source.replace("x > 1", "x > 2"))
-    assert str(load_remembered(tmp_path).steps[0].statement) == "x > 2"
-    (tmp_path / ".derive_cache" / "steps.pickle").write_bytes(b"cut sho")
-    assert str(load_remembered(tmp_path).steps[0].statement) == "x > 2"
+@pytest.mark.parametrize(
+    ("table", "values", "status"),
+    [
+        ("tool.pytest", "derive_timeout = 10\nderive_instances = 3", 0),
+        ("tool.pytest", "derive_timeout = 7.5\nderive_instances = 3\nderive_folders = ['proofs']", 0),
+        ("tool.pytest.ini_options", "derive_timeout = '10'\nderive_instances = 3", 0),
+        ("tool.pytest", "derive_instances = [3]", 4),
+    ],
+)
+def test_options_in_pyproject(tmp_path, table, values, status):
+    if table == "tool.pytest" and pytest.version_tuple < (9,):
+        pytest.skip("the table is new in pytest 9")
+    (tmp_path / "pyproject.toml").write_text(f"[{table}]\n{values}\n")
+    (tmp_path / "one.py").write_text(HEAD + 'Derivation("One").step("step", x**2 + 1 > x)\n')
+    found, output = run(tmp_path, "one.py")
+    assert found == status and ("derive_instances" if status else "on 3 instances") in output
+
+
+def test_control_characters_are_written_out(tmp_path):
+    (tmp_path / "proofs").mkdir()
+    (tmp_path / "proofs" / "one\u202e.py").write_text(
+        HEAD + 'Derivation("A\\x1b[2J").step("b\\x9b", x > 0, note="c\\x07")\nraise ValueError("d\\x1b")\n'
+    )
+    status, output = run(tmp_path, "-vv", "--derive-report")
+    assert status == 1 and "b\\x9b is refuted" in output
+    assert not set(output) & set("\x1b\x9b\x07\u202e")

@@ -151,14 +151,80 @@ def test_markdown_keeps_code_and_prices_out():
     assert not document.problems
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-8", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends_do_not_matter(tmp_path, encoding, newline):
     text = "Hölder:\n$a × b$\n"
     Path(tmp_path / "a.txt").write_bytes(text.replace("\n", newline).encode(encoding))
     assert files.read_file(tmp_path / "a.txt") == text
-    if encoding != "latin-1":
-        assert list(files.read_lines(tmp_path / "a.txt")) == text.splitlines(keepends=True)
+    assert list(files.read_lines(tmp_path / "a.txt")) == text.splitlines(keepends=True)
+
+
+def test_a_bad_byte_spoils_only_the_formula_that_holds_it(tmp_path):
+    (tmp_path / "a.tex").write_bytes(b"H\xf6lder: " + "$α ≤ β$\n".encode() + b"$a \xd7 b$")
+    document = read_document(tmp_path / "a.tex")
+    [problem] = document.problems
+    assert bodies(document) == ["α ≤ β"] and problem.line == 2 and "save the file as UTF-8" in problem.message
+
+
+def test_only_ascii_letters_continue_the_name_of_a_command():
+    assert bodies(read(r"\def\be{\[}\def\ee{\]}\beα = 1\ee所以 \iffalseé $b$ \fi $c$")) == ["α = 1", "c"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<!--\n```\n-->\n$a$",
+        "<!-- old\n\n~~~python\n$no$ -->\n\n$a$\n```\n$no$\n```",
+        "So <!-- was:\n```\n-->\n$a$",
+        "- <!--\n  ```\n  -->\n  $a$",
+        "<pre>\n```\n</pre>\n\n$a$",
+        "```html\n<!--\n```\n$a$\n```\n--> $no$\n```",
+        "Write `<!--`\n```\n$no$ -->\n```\n$a$",
+        "The <code> tag.\n\n$a$\n\n```\n</code> $no$\n```",
+        "<details>\n```\n$no$\n```\n$a$\n</details>",
+    ],
+)
+def test_a_fence_in_a_comment_opens_nothing_and_nor_does_a_comment_in_a_fence(text):
+    assert bodies(read(text, "a.md")) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("definitions", "use", "found"),
+    [
+        (r"\newcommand{\rate}{$1/n$}", r"It is \rate, or \rate{}.", ["1/n", "1/n"]),
+        (r"\newcommand{\rate}{\ensuremath{1/n}\xspace}", r"It is \rate and \ensuremath\alpha", ["1/n", r"\alpha"]),
+        (r"\newcommand{\eq}[2]{\begin{equation}#2 \le #1\end{equation}}", r"\eq{1} {x}", [r"x \le 1"]),
+        (r"\newcommand{\eq}[1]{\[ 2 #1 \]}", r"\eq{x} \eq y", ["2 x", "2 y"]),
+        (r"\newcommand{\bound}[2][n]{at most \(#2/#1\)}", r"\bound{1} \bound[d]{2}", ["1/n", "2/d"]),
+        (r"\def\pair(#1){}\def\upto#1.{$#1$}", r"\upto a{.}b. c", ["a{.}b"]),
+        (r"\NewDocumentCommand{\m}{m}{$#1x$}", r"\m\alpha", [r"\alpha x"]),
+        (r"\def\outer{the \inner}\def\inner{$a$}\let\same\outer", r"\same \def\inner{$b$}\outer", ["a", "b"]),
+        (r"\def\be{\begin{align}}\def\ee{\end{align}}\def\eq#1{\be #1 \ee}", r"\eq{a}", ["a"]),
+        (r"\newcommand{\be}[1]{\begin{equation}\label{#1}}\def\ee{\end{equation}}", r"\be{one} a \ee", ["a"]),
+        (r"\def\first{\[ a \] holds}\def\last{so \[ b \]}", r"\first \[ c \] \last", ["a", "c", "b"]),
+        (r"\def\rate{$a$}\def\price{\$5}", r"\begin{proof}\def\rate{$b$}\rate\end{proof} \price \rate", ["b", "a"]),
+        (r"\def\unused{$a$}", "", []),
+    ],
+)
+def test_mathematics_that_a_macro_sets_is_found_where_it_is_used(definitions, use, found):
+    document = read(f"{definitions}\n\n{use}")
+    assert (bodies(document), document.problems) == (found, ())
+    assert {formula.line for formula in document.formulas} <= {3}
+
+
+def test_the_rows_of_a_wrapped_display_keep_their_lines():
+    text = "\\newcommand{\\eq}[2]{\n\\begin{align}\\label{#1}\n#2\\end{align}}\n\\eq{one}\n{x \\\\ % $\ny}\n$z$"
+    wrapped, after = read(text).formulas
+    assert [wrapped.line_at(wrapped.latex.index(letter)) for letter in "xy"] == [5, 6]
+    assert (wrapped.display, wrapped.labels, after.line) == (True, ("one",), 7)
+
+
+@pytest.mark.parametrize("text", [r"\def\a{$x$\a\a}\a", r"\def\a#1{$x$\a{#1#1#1#1}}\a x", r"\def\a#1{$#1$}{\a}"])
+def test_a_macro_that_cannot_be_expanded_gets_a_warning(text):
+    document = read(text + " $z$")
+    [problem] = document.problems
+    assert r"that \a sets is left out" in problem.message and bodies(document)[-1] == "z"
 
 
 PIECES = [

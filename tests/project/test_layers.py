@@ -15,8 +15,8 @@ import derive
 PACKAGE = Path(derive.__file__).parent
 MODULES = {".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
 LAYERS = [
-    "terms", "proof_files", "kernel", "readers", "numeric", "search", "verdicts", "derivation", "document",
-    "report", "commands", "cli", "pytest_plugin", "__main__", "__init__",
+    "terms", "runtime", "proof_files", "kernel", "readers", "numeric", "search", "verdicts", "derivation",
+    "document", "report", "commands", "cli", "pytest_plugin", "__main__", "__init__",
 ]  # fmt: skip
 # The numeric side checks the prover, so it shares no code with it. Later layers may print a term as LaTeX.
 ONLY_TERMS = ("derive.readers", "derive.numeric", "derive.report.latex")

@@ -19,9 +19,11 @@ from derive.document.checking.premises import (
     symbols,
     written_out,
 )
+from derive.document.checking.steps import InternalError
 from derive.document.checking.trials import Trial, Trials, is_opaque
 from derive.terms import TRUE, Claim, InputError, Term, features, join, literal, make
 from derive.verdicts.decide import decide
+from derive.verdicts.limited import is_internal
 from derive.verdicts.verdict import Options, Verdict
 
 _PATIENCE = 2
@@ -44,6 +46,14 @@ class Goal(NamedTuple):
     """Whether its opaque operators were rewritten, which serves to prove it and for nothing else."""
     conditions: tuple[Term, ...] = ()
     """What the rewriting takes for granted."""
+
+
+def decide_or_raise(claim: Claim, options: Options) -> Verdict:
+    """A fault in one attempt must not pass for a mere failure to prove."""
+    result = decide(claim, options)
+    if is_internal(result):
+        raise InternalError(result.message)
+    return result
 
 
 class Attempts:
@@ -72,7 +82,7 @@ class Attempts:
         )
         claim = Claim(statement, tuple(hypotheses))
         if (claim, effort) not in self._decided:
-            self._decided[claim, effort] = result = decide(claim, options)._replace(claim=claim)
+            self._decided[claim, effort] = result = decide_or_raise(claim, options)._replace(claim=claim)
             self.failures += result.verdict == "unknown" and not result.conditions
         result = self._decided[claim, effort]
         result = result if self.options.explain else result._replace(explanation=())

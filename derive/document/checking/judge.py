@@ -4,20 +4,19 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from derive.document.checking import roles
-from derive.document.checking.attempt import Attempts, Goal, Proof
+from derive.document.checking.attempt import Attempts, Goal, Proof, decide_or_raise
 from derive.document.checking.cancel import cancelled
 from derive.document.checking.excuses import Conditions, closing_hypotheses, is_explained
 from derive.document.checking.facts import Fact
 from derive.document.checking.premises import connected, current, for_every_index, has_loner, is_range, only_defines
 from derive.document.checking.reading import Context, read_context
 from derive.document.checking.slips import escaped_index, find_repair
-from derive.document.checking.steps import Outcome, Task
+from derive.document.checking.steps import InternalError, Outcome, Task
 from derive.document.checking.trials import has_opaque
 from derive.document.checking.worded import usual_means
 from derive.readers.latex import Reading, readings
 from derive.report.latex import to_latex
 from derive.terms import FALSE, RELATIONS, Claim, InputError, ShapeError, Term
-from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options, Verdict
 
 _READINGS = 6
@@ -27,7 +26,10 @@ _CITE = ("cite (where it comes from)",)
 def judge(task: Task, options: Options) -> Outcome:
     context = read_context(task.display)
     step = _Step(task, context, options)
-    outcome = step.outcome()
+    try:
+        outcome = step.outcome()
+    except InternalError as error:
+        outcome = Outcome("error", str(error))
     return outcome._replace(consulted=frozenset(fact.source for fact in step.consulted), warnings=context.warnings)
 
 
@@ -35,7 +37,7 @@ def judge(task: Task, options: Options) -> Outcome:
 def _conflict(assumptions: tuple[Term, ...], options: Options) -> Verdict | None:
     if not assumptions:
         return None
-    result = decide(Claim(FALSE, assumptions), options._replace(effort=0, instances=0, explain=True))
+    result = decide_or_raise(Claim(FALSE, assumptions), options._replace(effort=0, instances=0, explain=True))
     return result._replace(explanation=()) if result.verdict == "vacuous" else None
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from derive.derivation import Checker, Proofs
 from derive.document.checking.repairs import repairs
+from derive.document.checking.run import crashed
 from derive.document.checking.steps import Outcome, Place, Step
 from derive.document.diff.alignment import Written
 from derive.document.diff.carrying import Match, Part
@@ -44,6 +45,12 @@ class Matcher:
                 step = next(waiting, None)
 
     def outcome(self, written: Written, node: Node) -> Outcome | None:
+        try:
+            return self.matched(written, node)
+        except Exception as error:  # It is shown as this formula's verdict, and the others are still checked.
+            return crashed(error)
+
+    def matched(self, written: Written, node: Node) -> Outcome | None:
         with suppress(InputError):
             scope = next(self.judge.scopes(written, (node, node)))
             terms = [reading.term for reading in readings(node, scope) if reading.term.op in RELATIONS]
@@ -75,6 +82,8 @@ class Matcher:
             return Outcome("open", f"it is {step.id} only{letters[1:]}, which is not checked", term)
         result = self.checker.check(step)
         message = f"it is {step.id}{letters}, and rests on that step's hypotheses and citations"
+        if result.verdict and result.verdict.verdict == "error":
+            return Outcome("error", f"it is {step.id}{letters}: {result.verdict.message}", term)
         if result.status not in _AS_THEY_ARE:
             return Outcome("unknown", f"it is {step.id}{letters}, which is {result.status}", term)
         return Outcome(result.status, message, term, result.verdict)

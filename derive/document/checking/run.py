@@ -10,6 +10,7 @@ from derive.document.macros import macros_of
 from derive.document.parts import Document, Formula
 from derive.readers.latex import Link, split
 from derive.verdicts.limited import hard_limit, lost_verdict
+from derive.verdicts.serve import fault
 from derive.verdicts.verdict import Options
 from derive.verdicts.workers import Lost, run_tasks
 
@@ -23,7 +24,19 @@ class Planned(NamedTuple):
 
 
 def plan(document: Document) -> list[Planned]:
-    return [planned for setting in settings(document) for planned in _plan_display(setting)]
+    planned = []
+    for setting in settings(document):
+        try:
+            planned += list(_plan_display(setting))
+        except Exception as error:  # It is shown as this display's verdict, and the others are still checked.
+            formula = setting.mention.formula
+            place, latex = Place(formula.file, formula.line), " ".join(formula.latex.split())
+            planned.append(Planned(Step(place, latex, crashed(error), formula=formula), None))
+    return planned
+
+
+def crashed(error: Exception) -> Outcome:
+    return Outcome("error", f"internal error: {fault(error)}")
 
 
 def _plan_display(setting: Setting) -> Iterator[Planned]:
@@ -73,6 +86,7 @@ class Checker:
         self.known: dict[Task, Outcome] = {}
 
     def check(self, planned: list[Planned]) -> Iterator[Step]:
+        self.known = {task: outcome for task, outcome in self.known.items() if outcome.verdict != "error"}
         waiting = list(dict.fromkeys(task for _, task in planned if task and task not in self.known))
         outcomes = self._outcomes(waiting)
         new: set[Task] = set()
@@ -100,7 +114,7 @@ class Checker:
         for result in run_tasks(
             judge, tasks, timeout=hard_limit(self.options.timeout), jobs=min(self.jobs, len(tasks))
         ):
-            yield Outcome("unknown", lost_verdict(result).message) if isinstance(result, Lost) else result
+            yield Outcome(*lost_verdict(result)[:2]) if isinstance(result, Lost) else result
 
 
 def _without(task: Task, dropped: list[bool]) -> Task:

@@ -9,9 +9,15 @@ from derive.terms import Term
 from derive.verdicts.verdict import Verdict
 
 FLAGS = ("refuted", "vacuous", "suspect")
+FAILURES = (*FLAGS, "error")
+"""The verdicts that always make the exit status 1."""
 OWN, CUSTOM = -1, -2
 """In place of a source: what the display itself says, and what its notation usually means."""
 DOUBTS = ("conditional", "unknown", "open", "unread")
+
+
+class InternalError(Exception):
+    """The prover failed in a way that only a bug explains, so no verdict on the step can be trusted."""
 
 
 class Display(NamedTuple):
