@@ -10,9 +10,9 @@ from fractions import Fraction
 
 from derive.terms import (
     FALSE,
-    FUNCTIONS,
     ONE,
     OO,
+    OPERATORS,
     PI,
     TRUE,
     Claim,
@@ -23,6 +23,7 @@ from derive.terms import (
     Term,
     declare,
     describe,
+    having,
     identity,
     join,
     limit_from,
@@ -33,20 +34,13 @@ from derive.terms import (
     variable,
 )
 from derive.terms.kinds import is_size
-from derive.terms.show import SIGNS, SPELLINGS
+from derive.terms.show import SIGNS
 
 _TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[^\W\d]\w*|\*\*|[<>=!]=|\S")
 _CONSTANTS = {"pi": PI, "E": E, "oo": OO, "Id": identity(), "True": TRUE, "False": FALSE}
-_CALLS = {
-    SPELLINGS.get(op, op): op
-    for op in (
-        *FUNCTIONS, "min", "max", "binomial", "and", "or", "not", "implies", "iff", "inner", "norm", "outer", "inv",
-        "trace", "opnorm", "fronorm", "msqrt", "lambda_min", "lambda_max", "loewner", "grad", "lipschitz", "smooth",
-        "strongly_convex", "differentiable", "expect", "variance", "cov", "prob", "independent", "lesssim", "asymp",
-        "sum", "product", "integral", "limit", "diff", "forall",
-    )
-} | {"abs": "abs", "min": "min", "max": "max", "Eq": "eq", "Ne": "ne", "Identity": "identity"}  # fmt: skip
-_BINDERS = ("sum", "product", "integral", "limit", "diff", "forall")
+_CALLS = {row.text: op for op, row in OPERATORS.items() if row.traits.isdisjoint(("syntax", "internal"))}
+_CALLS |= {"abs": "abs", "min": "min", "max": "max", "Eq": "eq", "Ne": "ne", "Identity": "identity"}
+_BINDERS, _RANGED, _ORDERS = having("binder"), having("ranged"), having("order")
 _RELATIONS = {sign: op for op, sign in SIGNS.items()}
 _ADVICE = {
     "^": "write ** for a power",
@@ -219,9 +213,9 @@ class _Parser:
 
     def call(self, op: str, place: int) -> Term:
         args = self.listed(self.relation, ")")
-        if op in ("lesssim", "asymp") and len(args) != 2:
+        if op in _ORDERS and len(args) != 2:
             raise self.error(f"{op} takes two sides, and then fixed=[...] if its constant depends on something", place)
-        if op in ("lesssim", "asymp") and self.take("fixed"):
+        if op in _ORDERS and self.take("fixed"):
             self.expect("=")
             self.expect("[")
             args += [] if self.take("]") else self.listed(self.atom, "]")
@@ -247,7 +241,7 @@ class _Parser:
             after += 1
         ranged = self.tokens[after + 1 : after + 2] == ["("]
         name = "".join(self.tokens[after + 1 + ranged : after + 2 + ranged])
-        wants_range = op in ("sum", "product", "integral") or (op == "forall" and ranged)
+        wants_range = op in _RANGED or (op == "forall" and ranged)
         if token != "," or not name.isidentifier() or ranged != wants_range:
             usage = "(f, (i, low, high))" if wants_range else "(f, x, point)" if op == "limit" else "(f, x)"
             raise self.error(f"write {self.tokens[place]}{usage}", place)

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
+from derive.terms.building import make, rebuild
 from derive.terms.kinds import variable
-from derive.terms.operators import make, rebuild
 from derive.terms.tree import Kind, Term
 
 

@@ -11,7 +11,7 @@ from derive.terms.binding import unfold
 from derive.terms.errors import InputError, LimitError, ShapeError
 from derive.terms.identities import sized_identities
 from derive.terms.kinds import KINDS
-from derive.terms.operators import describe
+from derive.terms.operators.shapes import describe
 from derive.terms.tree import Term, features
 
 _CALLS, _TO_REWRITE = features("call", "grad"), features("named", "identity")

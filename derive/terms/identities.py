@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from derive.terms.binding import substitute
+from derive.terms.building import identity, rebuild
 from derive.terms.errors import ShapeError
-from derive.terms.operators import DIMENSION, identity, rebuild
-from derive.terms.tree import Term
+from derive.terms.tree import DIMENSION, Term
 
 _SHOWS_SIZE = ("trace", "fronorm", "inner")
 """The operators whose value at an identity matrix depends on its size."""

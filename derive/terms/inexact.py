@@ -3,9 +3,9 @@
 import re
 from itertools import count
 
+from derive.terms.building import opaque, rebuild
 from derive.terms.claim import Claim
 from derive.terms.kinds import ANY_OUTCOME, RANDOM_KINDS
-from derive.terms.operators import opaque, rebuild
 from derive.terms.tree import Term, number
 
 ORDERS_OF_GROWTH = re.compile(r"(\\tilde\{)?(O|o|\\mathcal\{O\}|\\Omega|\\omega|\\Theta)\}?(_\{.*\})?")

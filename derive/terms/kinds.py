@@ -3,8 +3,7 @@
 import re
 
 from derive.terms.errors import InputError
-from derive.terms.operators import DIMENSION
-from derive.terms.tree import Kind, Term, number
+from derive.terms.tree import DIMENSION, Kind, Term, number
 
 # The sort of each kind, and how many dimensions it has.
 KINDS: dict[str, tuple[str, int]] = {

@@ -3,17 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from derive.terms.operators import OPERATORS, having
 from derive.terms.tree import Term
 
-SPELLINGS = {
-    "abs": "Abs", "min": "Min", "max": "Max", "e": "E", "identity": "Id", "true": "True", "false": "False",
-    "and": "And", "or": "Or", "not": "Not", "implies": "Implies", "iff": "Equivalent", "forall": "ForAll",
-    "sum": "Sum", "product": "Product", "integral": "Integral", "loewner": "Loewner",
-    "expect": "Expect", "variance": "Var", "cov": "Cov", "prob": "Prob", "independent": "Independent",
-    "lipschitz": "Lipschitz", "smooth": "Smooth", "strongly_convex": "StronglyConvex",
-    "differentiable": "Differentiable",
-}  # fmt: skip
-SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+SPELLINGS = {op: row.text for op, row in OPERATORS.items()}
+SPELLINGS |= {"e": "E", "identity": "Id", "true": "True", "false": "False"}
+SIGNS = {op: SPELLINGS[op] for op in having("comparison")}
 _OPENS = re.compile(r"([(\[{|,;:&]|\\(langle|mid|\\)|cases\}|matrix\}) ?$")
 _CLOSES = re.compile(r" ?([)\]}|,;:&]|\\([|}\\]|rangle|mid|end))")
 _RELATION, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(6)

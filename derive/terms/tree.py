@@ -2,15 +2,15 @@
 
 Terms are interned: two terms are the same formula exactly when they are the same object, so `==` and hashing cost
 nothing. A hash is an address, so never let the order of a set of terms choose anything.
-`operators` lists the operators; build terms with its `make` or with Python's arithmetic and `<`, `<=`, `>`, `>=`.
+`operators` lists the operators; build terms with `make` or with Python's arithmetic and `<`, `<=`, `>`, `>=`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 from weakref import WeakValueDictionary
 
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
@@ -49,6 +49,9 @@ class Term:
     features: int
     """Which operators and kinds of variable occur in it, as bits to test against `features(...)`."""
     _free: tuple[Term, ...] | None
+    make: ClassVar[Callable[..., Term]]
+    show: ClassVar[Callable[[Term], str]]
+    """Building and printing are defined over Term, so the package supplies them once both are loaded."""
 
     def __new__(cls, op: str, args: tuple[Term, ...], data: Any, sort: str, dims: tuple[Term, ...]) -> Term:
         key = (op, args, data, sort, dims)
@@ -115,9 +118,7 @@ class Term:
         return [part for arg in self.args for part in arg.flattened(*ops)] if self.op in ops else [self]
 
     def __repr__(self) -> str:
-        from derive.terms.show import show
-
-        return show(self)
+        return Term.show(self)
 
     def __bool__(self) -> bool:
         if self.sort == "truth":
@@ -125,49 +126,49 @@ class Term:
         return True
 
     def __add__(self, other: Operand) -> Term:
-        return make("add", self, other)
+        return Term.make("add", self, other)
 
     def __radd__(self, other: Operand) -> Term:
-        return make("add", other, self)
+        return Term.make("add", other, self)
 
     def __sub__(self, other: Operand) -> Term:
-        return make("add", self, make("neg", other))
+        return Term.make("add", self, Term.make("neg", other))
 
     def __rsub__(self, other: Operand) -> Term:
-        return make("add", other, make("neg", self))
+        return Term.make("add", other, Term.make("neg", self))
 
     def __neg__(self) -> Term:
-        return make("neg", self)
+        return Term.make("neg", self)
 
     def __mul__(self, other: Operand) -> Term:
-        return make("mul", self, other)
+        return Term.make("mul", self, other)
 
     def __rmul__(self, other: Operand) -> Term:
-        return make("mul", other, self)
+        return Term.make("mul", other, self)
 
     def __truediv__(self, other: Operand) -> Term:
-        return make("div", self, other)
+        return Term.make("div", self, other)
 
     def __rtruediv__(self, other: Operand) -> Term:
-        return make("div", other, self)
+        return Term.make("div", other, self)
 
     def __pow__(self, other: Operand) -> Term:
-        return make("pow", self, other)
+        return Term.make("pow", self, other)
 
     def __matmul__(self, other: Term) -> Term:
-        return make("matmul", self, other)
+        return Term.make("matmul", self, other)
 
     def __lt__(self, other: Operand) -> Term:
-        return make("lt", self, other)
+        return Term.make("lt", self, other)
 
     def __le__(self, other: Operand) -> Term:
-        return make("le", self, other)
+        return Term.make("le", self, other)
 
     def __gt__(self, other: Operand) -> Term:
-        return make("gt", self, other)
+        return Term.make("gt", self, other)
 
     def __ge__(self, other: Operand) -> Term:
-        return make("ge", self, other)
+        return Term.make("ge", self, other)
 
 
 Operand = Term | int | Fraction
@@ -177,5 +178,13 @@ def number(value: int | Fraction) -> Term:
     return Term("num", (), (value.numerator, value.denominator), "number", ())
 
 
-# The operators are defined over Term, and Term's arithmetic over them.
-from derive.terms.operators import make  # noqa: E402
+def zero(dims: tuple[Term, ...]) -> Term:
+    return Term("zero", (), None, VALUES[len(dims)], dims) if dims else ZERO
+
+
+VALUES = ("number", "vector", "matrix")
+"""The sorts that can be added, by their number of dimensions."""
+ZERO = number(0)
+UNSIZED = Term("unsized", (), None, "number", ())
+DIMENSION = Term("var", (), ("(dimension)", Kind("dimension")), "number", ())
+"""The size that all vectors and matrices share when their kind names none."""

@@ -1,0 +1,48 @@
+"""Sums and products of numbers, vectors and matrices, and the functions of numbers that are not smooth.
+
+`a - b` is `add(a, neg(b))`. At most one factor of a product is a vector or a matrix.
+"""
+
+from derive.terms.errors import ShapeError
+from derive.terms.operators.row import Operator
+from derive.terms.operators.shapes import Shaped, alike, describe, like_its_argument
+from derive.terms.tree import VALUES, Term
+
+
+def _sum(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    args = alike("add", args) if len(args) > 1 else ()
+    return (args, args[0].sort, args[0].dims) if args else None
+
+
+def _product(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    if len(args) < 2 or any(arg.sort not in VALUES for arg in args):
+        return None
+    first, *others = [arg for arg in args if arg.sort != "number"] or args[:1]
+    if others:
+        raise ShapeError(
+            f"cannot multiply {first}, {describe(first)}, by {others[0]}, {describe(others[0])}, with *; "
+            "use @, inner or outer"
+        )
+    return args, first.sort, first.dims
+
+
+def _quotient(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    fits = len(args) == 2 and args[0].sort in VALUES and args[1].sort == "number"
+    return (args, args[0].sort, args[0].dims) if fits else None
+
+
+ROWS = (
+    Operator("add", _sum, "syntax"),
+    Operator("neg", like_its_argument, "syntax"),
+    Operator("mul", _product, "syntax"),
+    Operator("div", _quotient, "syntax"),
+    Operator("pow", "number, number -> number", "syntax"),
+    Operator("sqrt", "number -> number"),
+    Operator("abs", "number -> number", "nonnegative", text="Abs", sympy="Abs"),
+    Operator("min", "number, ... -> number", "extreme", text="Min", sympy="Min"),
+    Operator("max", "number, ... -> number", "extreme", text="Max", sympy="Max"),
+    Operator("floor", "number -> number", "integer", sympy="floor"),
+    Operator("ceiling", "number -> number", "integer", sympy="ceiling"),
+    Operator("factorial", "number -> number", "integer positive", sympy="factorial"),
+    Operator("binomial", "number, number -> number", sympy="binomial"),
+)

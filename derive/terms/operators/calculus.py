@@ -1,0 +1,38 @@
+"""Operators that bind a variable. Each takes a `lambda`, which is a variable and the body in which it is bound.
+
+A sum, a product and an integral also take their two ends, and a derivative and a limit their point. A limit at a
+finite point is from the right. `two_sided` takes the limits from the right and from the left, and has a value where
+they agree.
+"""
+
+from derive.terms.operators.row import Operator
+from derive.terms.operators.shapes import Shaped, are_numbers, body_of, signature, sized
+from derive.terms.tree import DIMENSION, VALUES, Term
+
+_RANGED = signature("lambda, number, number -> number")
+
+
+def _lambda(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    fits = len(args) == 2 and args[0].op == "var" and args[0].kind.name != "dimension"
+    return ((args[0], sized(args[1], DIMENSION)), "lambda", ()) if fits else None
+
+
+def _sum(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    body = body_of(args[0], "integer") if are_numbers([*args[1:]], 2) else None
+    return (args, body.sort, body.dims) if body is not None and body.sort in VALUES else None
+
+
+def _product(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    shaped = _RANGED(op, args)
+    return None if body_of(args[0], "integer") is None else shaped
+
+
+ROWS = (
+    Operator("lambda", _lambda, "syntax"),
+    Operator("sum", _sum, "binder ranged total", text="Sum"),
+    Operator("product", _product, "binder ranged", text="Product"),
+    Operator("integral", "lambda, number, number -> number", "binder ranged calculus", text="Integral"),
+    Operator("diff", "lambda, number -> number", "binder calculus"),
+    Operator("limit", "lambda, number -> number", "binder calculus"),
+    Operator("two_sided", "number, number -> number", "syntax"),
+)

@@ -1,0 +1,21 @@
+"""Functions of one number that are analytic inside their domains."""
+
+from derive.terms.operators.row import Operator
+
+
+def _function(name: str, latex: str, traits: str = "") -> Operator:
+    """SymPy, mpmath and Arb all know it by its own name."""
+    return Operator(name, "number -> number", f"elementary {traits}", latex=latex, sympy=name)
+
+
+ROWS = (
+    _function("exp", r"\exp", "increasing positive"),
+    _function("log", r"\log \ln", "increasing"),
+    _function("sin", r"\sin"),
+    _function("cos", r"\cos"),
+    _function("tan", r"\tan"),
+    _function("sinh", r"\sinh", "increasing"),
+    _function("cosh", r"\cosh", "positive"),
+    _function("tanh", r"\tanh", "increasing"),
+    _function("atan", r"\arctan", "increasing"),
+)

@@ -1,0 +1,38 @@
+"""Relations and connectives. Connectives are read from left to right.
+
+An order takes its two sides, then the variables that its constant may depend on. `forall` takes a lambda, then the
+ends of its range of integers if it has one.
+"""
+
+from derive.terms.operators.row import Operator
+from derive.terms.operators.shapes import Shaped, are_numbers, body_of, two_alike
+from derive.terms.tree import Term
+
+
+def _equation(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    return (two_alike("compare", args), "truth", ()) if len(args) == 2 else None
+
+
+def _for_all(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    if not args or args[0].op != "lambda" or args[0].args[1].sort != "truth":
+        return None
+    fits = len(args) == 1 or (are_numbers([*args[1:]], 2) and body_of(args[0], "integer") is not None)
+    return (args, "truth", ()) if fits else None
+
+
+ROWS = (
+    Operator("eq", _equation, "relation comparison syntax", text="=="),
+    Operator("ne", _equation, "relation comparison syntax", text="!="),
+    Operator("lt", "number, number -> truth", "relation comparison syntax", text="<"),
+    Operator("le", "number, number -> truth", "relation comparison syntax", text="<="),
+    Operator("gt", "number, number -> truth", "relation comparison syntax", text=">"),
+    Operator("ge", "number, number -> truth", "relation comparison syntax", text=">="),
+    Operator("lesssim", "number, number, ... -> truth", "relation order"),
+    Operator("asymp", "number, number, ... -> truth", "relation order"),
+    Operator("and", "truth, ... -> truth", "connective", text="And"),
+    Operator("or", "truth, ... -> truth", "connective", text="Or"),
+    Operator("not", "truth -> truth", "connective", text="Not"),
+    Operator("implies", "truth, truth -> truth", "connective", text="Implies"),
+    Operator("iff", "truth, truth -> truth", "connective", text="Equivalent"),
+    Operator("forall", _for_all, "binder", text="ForAll"),
+)

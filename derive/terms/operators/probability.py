@@ -1,0 +1,25 @@
+"""Random variables. `mean` and `indicator` are the kernel's forms of `expect` and `prob`: a mean binds an outcome."""
+
+from derive.terms.operators.row import Operator
+from derive.terms.operators.shapes import Shaped, body_of, like_its_argument
+from derive.terms.tree import VALUES, Term
+
+
+def _mean(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    body = body_of(args[0], "outcome") if len(args) == 1 else None
+    return (args, body.sort, body.dims) if body is not None and body.sort in VALUES else None
+
+
+def _two_values(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    return (args, "truth", ()) if len(args) == 2 and all(arg.sort in VALUES for arg in args) else None
+
+
+ROWS = (
+    Operator("expect", like_its_argument, "average", text="Expect"),
+    Operator("variance", "number -> number", "average", text="Var", latex=r"\operatorname{Var}"),
+    Operator("cov", "number, number -> number", "average", text="Cov", latex=r"\operatorname{Cov}"),
+    Operator("prob", "truth -> number", "average", text="Prob", latex=r"\Pr"),
+    Operator("independent", _two_values, "average", text="Independent"),
+    Operator("mean", _mean, "binder total internal", text="Mean"),
+    Operator("indicator", "truth -> number", "integer nonnegative internal"),
+)
