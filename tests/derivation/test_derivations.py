@@ -83,7 +83,7 @@ def test_differentiability_is_not_inherited_unseen():
 def test_a_chain_stands_for_the_links_that_it_has_when_it_is_used():
     proof = Derivation("")
     chain = proof.calc("chain", x).le(x + 1)
-    between = proof.step("between", x <= x + 2 + y**2, by=chain)
+    between = proof.step("between", x * y <= x**2 + y**2, by=chain)
     chain.le(x + 3, by=[chain, between])
     assert str(between.premises[0].statement) == "x <= 1 + x"
     assert str(chain.whole.statement) == "x <= 3 + x"
