@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from derive.kernel.rules.rule import Rule
+from derive.kernel.rule import Rule
 from derive.kernel.value import Value
 from derive.terms import Term
 

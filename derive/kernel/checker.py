@@ -30,8 +30,8 @@ from derive.kernel.certificate import (
 from derive.kernel.context import Context
 from derive.kernel.logic import SIGN_OF_GAP, conjuncts, instance, is_comparison, negate, range_of
 from derive.kernel.normal import branches
+from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import RULES
-from derive.kernel.rules.rule import NotApplicable
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, Sign, plus, raised, times, within
 from derive.kernel.value import NOUGHT, UNIT, Value
 from derive.terms import FALSE, INTEGER_KINDS, Term

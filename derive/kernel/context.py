@@ -14,9 +14,9 @@ from typing import NamedTuple
 from flint import fmpq
 
 from derive.kernel import definite, normal, rewriting, words
+from derive.kernel.definedness import looks_integer
 from derive.kernel.enclosure import constant_sign
 from derive.kernel.logic import SIGN_OF_GAP, consequences, eq, is_comparison, negate
-from derive.kernel.meaning import looks_integer
 from derive.kernel.signs import (
     ANY,
     NEGATIVE,

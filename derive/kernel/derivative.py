@@ -1,25 +1,16 @@
 """Derivatives of elementary terms, and where they are continuous or smooth."""
 
-from collections.abc import Callable
+from functools import partial
 
+from derive.kernel.definedness import conditions
 from derive.kernel.logic import both, either, exists, for_all, integer, ne
-from derive.kernel.meaning import conditions
-from derive.kernel.rules.rule import NotApplicable
-from derive.terms import ONE, TRUE, ZERO, Term, at, join, literal, make, number, zero
+from derive.kernel.rule import NotApplicable
+from derive.kernel.schemas.matching import FUNCTIONS
+from derive.kernel.theories import CLAUSES, defined_for, notation
+from derive.terms import ONE, TRUE, ZERO, Term, at, having, join, literal, make, number, zero
 
-_SLOPES: dict[str, Callable[[Term], Term]] = {
-    "exp": lambda x: make("exp", x),
-    "log": lambda x: 1 / x,
-    "sin": lambda x: make("cos", x),
-    "cos": lambda x: -make("sin", x),
-    "tan": lambda x: 1 / make("cos", x) ** 2,
-    "sinh": lambda x: make("cosh", x),
-    "cosh": lambda x: make("sinh", x),
-    "tanh": lambda x: 1 - make("tanh", x) ** 2,
-    "atan": lambda x: 1 / (1 + x**2),
-    "sqrt": lambda x: 1 / (2 * make("sqrt", x)),
-    "abs": lambda x: make("abs", x) / x,
-}
+_SLOPES, _CONTINUOUS = defined_for("slope"), defined_for("continuous_where")
+_ENTIRE = frozenset(op for op in having("elementary") if ("total", op) in CLAUSES)
 
 
 def _written_out(term: Term) -> Term:
@@ -75,7 +66,7 @@ def derivative(term: Term, x: Term) -> Term:
         case "min" | "max" | "diff":
             return derivative(_written_out(term), x)
         case op if op in _SLOPES:
-            return _SLOPES[op](args[0]) * derivative(args[0], x)
+            return notation.slope(term) * derivative(args[0], x)
     raise NotApplicable(f"{term} has no known derivative in {x}")
 
 
@@ -115,16 +106,10 @@ def _own(term: Term, x: Term, smooth: bool) -> Term:
     match term:
         case Term("div", (_, bottom)):
             return ne(bottom, 0)
-        case Term("log", (arg,)):
-            return arg > 0
-        case Term("tan", (arg,)):
-            return ne(make("cos", arg), 0)
-        case Term("sqrt", (arg,)) if smooth:
-            return arg > 0
         case Term("norm") if smooth:
             return term > 0
-        case Term("abs", (arg,)) if smooth:
-            return ne(arg, 0)
+        case Term(op) if op in _SLOPES and op not in _ENTIRE:
+            return notation.smooth_where(term) if smooth or op not in _CONTINUOUS else notation.continuous_where(term)
         case Term("pow", (base, exponent)):
             power = literal(exponent)
             if power is not None and power.denominator == 1:
@@ -133,3 +118,7 @@ def _own(term: Term, x: Term, smooth: bool) -> Term:
             touching = [] if smooth else [both(base >= 0, exponent > 0)]
             return either(*(whole if power is None else []), *touching, base > 0)
     return TRUE
+
+
+FUNCTIONS["D"] = derivative
+FUNCTIONS["smooth_in"], FUNCTIONS["continuous_in"] = partial(regular, smooth=True), partial(regular, smooth=False)

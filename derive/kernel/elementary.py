@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from flint import fmpq, fmpz
 
 from derive.kernel import normal
+from derive.kernel.definedness import looks_integer
 from derive.kernel.enclosure import enclose
-from derive.kernel.meaning import looks_integer
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
 from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.terms import ONE, PI, Term, make, number
@@ -23,7 +23,7 @@ from derive.terms import ONE, PI, Term, make, number
 if TYPE_CHECKING:
     from derive.kernel.context import Context
 
-OPERATORS = ("pow", "sqrt", "abs", "e", "exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan")
+OPERATORS = ("pow", "sqrt", "abs", "e", "exp", "log", "sin", "cos", "atan")
 _FINEST_ROOT, FINEST_GRAIN = 600, 30
 _LARGEST_ANGLE_MULTIPLE = 16
 _MINUS_ONE = -ONE
@@ -44,17 +44,9 @@ def normalise(context: Context, term: Term) -> Value:
             return exp(context, x)
         case "log":
             return log(context, x)
-        case "sinh":
-            return (exp(context, x) - exp(context, -x)) / 2
-        case "cosh":
-            return (exp(context, x) + exp(context, -x)) / 2
-        case "tanh":
-            square = context.reduce(exp(context, x) ** 2)
-            return (square - 1) * normal.reciprocal(context, square + 1)
         case "atan":
             return _atan(context, x)
-    cosine, sine = _turn(context, x)
-    return cosine if term.op == "cos" else sine if term.op == "sin" else sine * normal.reciprocal(context, cosine)
+    return _turn(context, x)[term.op == "sin"]
 
 
 def rounded_down(term: Term) -> int | None:

@@ -7,9 +7,9 @@ import flint
 from flint import arb, fmpq
 
 from derive.kernel.signs import ANY, NEGATIVE, POSITIVE, Sign
-from derive.terms import Term, literal
+from derive.terms import Term, having, literal
 
-_ANALYTIC = ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan")
+_ANALYTIC = having("elementary")
 _UNKNOWN = arb("nan")
 
 

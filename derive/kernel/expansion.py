@@ -10,12 +10,14 @@ from math import factorial
 from flint import fmpq
 
 from derive.kernel.context import Context
-from derive.kernel.meaning import INFINITIES, looks_integer
-from derive.kernel.rules.rule import NotApplicable, new_variable, require
+from derive.kernel.definedness import looks_integer
+from derive.kernel.logic import INFINITIES
+from derive.kernel.rule import NotApplicable, new_variable, require
 from derive.kernel.series import FLAT, Arithmetic, Imprecise, Scale, Series, constant
 from derive.kernel.signs import NEGATIVE, NONZERO, NULL, POSITIVE
+from derive.kernel.theories import WRITTEN_OUT, notation
 from derive.kernel.value import UNIT, Value
-from derive.terms import OO, PI, Term, at, make, substitute
+from derive.terms import OO, PI, Term, at, having, make, substitute
 
 _ORDERS = (1, 2, 3, 5, 8)
 _X = Scale([(0, UNIT)])
@@ -79,14 +81,10 @@ class _Expansion(Arithmetic):
                 return self._exp(of(u))
             case "log":
                 return self._log(of(u))
-            case "sinh" | "cosh":
-                return of((make("exp", u) + make("exp", -u) * (1 if term.op == "cosh" else -1)) / 2)
-            case "tanh":
-                return of(1 - 2 / (make("exp", 2 * u) + 1))
+            case op if op in WRITTEN_OUT and op in having("elementary"):
+                return of(notation.meaning(term))
             case "sin" | "cos":
                 return self._sine(of(u if term.op == "sin" else u + PI / 2))
-            case "tan":
-                return of(make("sin", u) / make("cos", u))
             case "atan":
                 return self._atan(u)
             case "abs" | "min" | "max":

@@ -6,7 +6,7 @@ the root 0. `meaning` adds the conditions that keep a claim away from those poin
 """
 
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign
-from derive.terms import FALSE, TRUE, Operand, Term, at, fresh, identity, join, make, opaque, zero
+from derive.terms import FALSE, OO, TRUE, Operand, Term, at, fresh, identity, join, make, opaque, zero
 from derive.terms.kinds import OUTCOME
 
 SIGN_OF_GAP: dict[str, Sign] = {
@@ -16,6 +16,11 @@ SIGN_OF_GAP: dict[str, Sign] = {
 _OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "and": "or", "or": "and"}
 RESERVED = "·"
 PSD_KINDS = ("psd", "pd", "projection")
+INFINITIES = (OO, -OO)
+
+
+class Unsupported(Exception):
+    """The claim uses a form that the kernel gives no meaning to."""
 
 
 def eq(a: Operand, b: Operand) -> Term:
@@ -70,6 +75,11 @@ def implies(premise: Term, conclusion: Term) -> Term:
 def for_all(bound: Term, body: Term, *ends: Term) -> Term:
     """For all values of the kind of `bound`; with `ends`, for all integers between them."""
     return TRUE if body is TRUE else make("forall", make("lambda", bound, body), *ends)
+
+
+def total_of(point: Term, body: Term, *ends: Term) -> Term:
+    """The sum over a range, or without one the mean."""
+    return make("sum" if ends else "mean", make("lambda", point, body), *ends)
 
 
 def integer(term: Term) -> Term:

@@ -15,21 +15,22 @@ from typing import TYPE_CHECKING
 from flint import fmpq, fmpz
 
 from derive.kernel import elementary, sums, words
+from derive.kernel.definedness import looks_integer
 from derive.kernel.enclosure import constant_sign
-from derive.kernel.logic import is_comparison, psd
-from derive.kernel.meaning import INFINITIES, Unsupported, looks_integer
+from derive.kernel.logic import INFINITIES, Unsupported, is_comparison, psd
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign, within
+from derive.kernel.theories import WRITTEN_OUT, notation
 from derive.kernel.value import NOUGHT, UNIT, Value, total
-from derive.terms import ONE, ZERO, LimitError, Term, join, make, number, rebuild
+from derive.terms import ONE, ZERO, LimitError, Term, having, join, make, number, rebuild
 
 if TYPE_CHECKING:
     from derive.kernel.context import Context
 
-_CALCULUS = ("limit", "diff", "integral")
+_CALCULUS = having("calculus")
 KIND_SIGNS = {"positive": POSITIVE, "dimension": POSITIVE, "nonnegative": NONNEGATIVE, "natural": NONNEGATIVE}
 _OWN_SIGNS = {
-    **dict.fromkeys(("pi", "exp", "factorial"), POSITIVE),
-    **dict.fromkeys(("norm", "norm1", "norminf", "opnorm", "fronorm", "indicator"), NONNEGATIVE),
+    **dict.fromkeys(("pi", *having("positive")), POSITIVE),
+    **dict.fromkeys(having("nonnegative"), NONNEGATIVE),
 }
 
 
@@ -44,8 +45,6 @@ def normalise(context: Context, term: Term) -> Value:
             return context.reduce(total(map(value, term.args)))
         case "neg":
             return -value(term.args[0])
-        case "two_sided":
-            return value(term.args[0])
         case "mul":
             return context.reduce(prod(map(value, term.args), start=UNIT))
         case "div":
@@ -68,6 +67,8 @@ def normalise(context: Context, term: Term) -> Value:
             return sums.multiply_up(context, term)
         case "oo":
             raise Unsupported("oo is no number: it can end a sum or an integral, or be the point or value of a limit")
+        case op if op in WRITTEN_OUT:
+            return value(notation.meaning(term))
         case op if op in elementary.OPERATORS:
             return context.reduce(elementary.normalise(context, term))
         case op if op in words.MEASURES:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from derive.kernel.context import Context
-from derive.kernel.rules.rule import NotApplicable, require
+from derive.kernel.rule import NotApplicable, require
 from derive.kernel.signs import NEGATIVE, NONZERO, NULL, POSITIVE, Sign
 from derive.kernel.value import NOUGHT, UNIT, Value
 from derive.terms import Term

@@ -12,8 +12,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from derive.kernel import normal, words
-from derive.kernel.logic import SIGN_OF_GAP, both, instance, is_comparison, negate, range_of
-from derive.kernel.meaning import Unsupported
+from derive.kernel.logic import SIGN_OF_GAP, Unsupported, both, instance, is_comparison, negate, range_of
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign, within
 from derive.kernel.value import NOUGHT, UNIT, Value
 from derive.terms import ONE, ZERO, Term, at, features, fresh, join, make, number, substitute

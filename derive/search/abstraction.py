@@ -10,14 +10,13 @@ from fractions import Fraction
 
 from derive.kernel.certificate import Apply, Lemma, Proof
 from derive.kernel.logic import both, for_all, implies
-from derive.kernel.rules.norms import NORMS
-from derive.kernel.rules.quantifiers import specialise
+from derive.kernel.rules import rules
 from derive.kernel.signs import NONPOSITIVE, within
 from derive.kernel.value import UNIT, Value
 from derive.search import screen
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
-from derive.terms import ONE, Term, fresh, make, number, substitute
+from derive.terms import ONE, Term, fresh, having, make, number, substitute
 
 _ROUND_NUMBERS = [Fraction(size) for size in (0, "1/4", "1/3", "1/2", 1, "3/2", 2, 3)]
 
@@ -29,15 +28,15 @@ def _instance(goal: Goal, general: Term, values: dict[Term, Term]) -> Lemma | No
     lemma = goal.lemma(general)
     for value in values.values():
         if lemma is not None:
-            premises, conclusion = specialise(lemma.formula, value)
+            premises, conclusion = rules.specialise(lemma.formula, value)
             proofs = (lemma.proof, *[EVIDENT] * (len(premises) - 1))
-            lemma = Lemma(conclusion, Apply(specialise, (lemma.formula, value), proofs))
+            lemma = Lemma(conclusion, Apply(rules.specialise, (lemma.formula, value), proofs))
     return lemma
 
 
 def _norms(term: Term) -> list[Term] | None:
     """The outermost norms in a term, or None if it has a vector or a binder outside them."""
-    if term.op in NORMS:
+    if term.op in having("norm"):
         return [term]
     if term.dims or term.op == "lambda":
         return None

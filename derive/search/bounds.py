@@ -9,7 +9,7 @@ import flint
 from derive.kernel.certificate import Lemma
 from derive.kernel.enclosure import enclose
 from derive.kernel.logic import ne
-from derive.kernel.rules import arithmetic, elementary
+from derive.kernel.rules import rules
 from derive.kernel.value import Value
 from derive.search import ranges
 from derive.search.goal import Goal
@@ -20,12 +20,12 @@ from derive.terms import PI, Term, make, number, substitute
 def factorials(goal: Goal) -> Iterator[Lemma]:
     counts = [term.args[0] for term in goal.atom_terms("factorial")][:4]
     for n in counts:
-        yield from goal.instances(arithmetic.factorial_monotone, number(0), n)
+        yield from goal.instances(rules.factorial_monotone, number(0), n)
     for m, n in permutations(counts, 2):
         if goal.context.value(n - m).rational == 1:
-            yield from goal.instances(arithmetic.factorial_step, n)
-        yield from goal.instances(arithmetic.factorial_monotone, m, n)
-        yield from goal.instances(arithmetic.falling_factorial, n, n - m)
+            yield from goal.instances(rules.factorial_step, n)
+        yield from goal.instances(rules.factorial_monotone, m, n)
+        yield from goal.instances(rules.falling_factorial, n, n - m)
 
 
 def constants(goal: Goal) -> Iterator[Lemma]:
@@ -66,7 +66,7 @@ def tangents(goal: Goal) -> Iterator[Lemma]:
     powers = exponents(goal)[:5] if goal.atom_terms("exp") else []
     for u in [*powers, *(a - b for a, b in combinations(powers, 2))]:
         strictly = goal.strict and context.evident(ne(u, 0))
-        rule = elementary.exp_strictly_above_tangent if strictly else elementary.exp_above_tangent
+        rule = rules.exp_strictly_above_tangent if strictly else rules.exp_above_tangent
         yield from (*goal.instances(rule, u), *goal.instances(rule, -u))
     logs = [*goal.written("log"), *goal.atom_terms("log")] if goal.atom_terms("log") else []
     inside = (context.canonical(term.args[0]) for term in logs if present.issuperset(context.value(term).atoms))
@@ -75,7 +75,7 @@ def tangents(goal: Goal) -> Iterator[Lemma]:
     halved = [u * k for u in quotients[:3] for k in (2, Fraction(1, 2))] if goal.search.left > 300 else []
     for u in (u for u in (*arguments, *quotients, *halved) if u.free):
         strictly = goal.strict and context.evident(ne(u, 1))
-        rule = elementary.log_strictly_below_tangent if strictly else elementary.log_below_tangent
+        rule = rules.log_strictly_below_tangent if strictly else rules.log_below_tangent
         yield from (*goal.instances(rule, u), *goal.instances(rule, 1 / u))
 
 
@@ -84,17 +84,15 @@ def circular(goal: Goal) -> Iterator[Lemma]:
     for angle in list(dict.fromkeys(term.args[0] for term in (atoms + goal.written("sin", "cos") if atoms else ())))[
         :5
     ]:
-        yield from goal.instances(elementary.circle_bounds, angle)
-        yield from goal.instances(elementary.sine_below_angle, angle)
+        yield from goal.instances(rules.circle_bounds, angle)
+        yield from goal.instances(rules.sine_below_angle, angle)
         for turned in (angle, -angle, angle + PI / 2, angle - PI / 2):
-            yield from goal.instances(elementary.sine_positive, turned) or goal.instances(
-                elementary.sine_nonnegative, turned
-            )
+            yield from goal.instances(rules.sine_positive, turned) or goal.instances(rules.sine_nonnegative, turned)
     slopes = [term.args[0] for term in goal.atom_terms("atan")][:4]
     for x in slopes:
-        yield from goal.instances(elementary.atan_bounds, x)
+        yield from goal.instances(rules.atan_bounds, x)
     for x, y in combinations_with_replacement(slopes, 2) if len(slopes) > 1 else ():
-        yield from (*goal.instances(elementary.atan_addition, x, y), *goal.instances(elementary.atan_addition, x, -y))
+        yield from (*goal.instances(rules.atan_addition, x, y), *goal.instances(rules.atan_addition, x, -y))
 
 
 def monotonicity(goal: Goal) -> Iterator[Lemma]:
@@ -105,9 +103,9 @@ def monotonicity(goal: Goal) -> Iterator[Lemma]:
     for term in curved:
         x, *others = term.free
         for end in filter(None, ranges.constant_range(goal, x)) if not others and x.sort == "number" else ():
-            there, rule = substitute(term, {x: end}), elementary.increasing_function
+            there, rule = substitute(term, {x: end}), rules.increasing_function
             yield from goal.instances(rule, there, term) or goal.instances(rule, term, there)
     present = set(goal.atoms)
     written = [t for t in goal.written("exp", "atan") if t.free and present.issuperset(goal.context.value(t).atoms)][:3]
     for a, b in permutations(written, 2):
-        yield from goal.instances(elementary.increasing_function, a, b, most=25)
+        yield from goal.instances(rules.increasing_function, a, b, most=25)

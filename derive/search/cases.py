@@ -5,9 +5,9 @@ from itertools import combinations
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.context import Doubt
+from derive.kernel.definedness import looks_integer
 from derive.kernel.logic import SIGN_OF_GAP, either, is_comparison, negate
-from derive.kernel.meaning import looks_integer
-from derive.kernel.rules.arithmetic import either_side, no_integer_between, trichotomy, zero_product
+from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, within
 from derive.kernel.value import UNIT, Value
 from derive.search import facts
@@ -52,7 +52,7 @@ def vanishing_bases(goal: Goal) -> Proof | None:
     bases = {goal.context.value(term.args[0]).key for term in goal.atom_terms("pow")} if goal.context.doubts else ()
     for doubt in _doubts(goal) if bases else ():
         if len(doubt.enough) == 3 and doubt.value.key in bases:
-            return goal.by_cases(goal.apply(trichotomy, goal.context.term(doubt.value)))
+            return goal.by_cases(goal.apply(rules.trichotomy, goal.context.term(doubt.value)))
     return None
 
 
@@ -61,7 +61,7 @@ def doubted_signs(goal: Goal) -> Proof | None:
     for doubt in _doubts(goal)[:1]:
         term = goal.context.term(doubt.value)
         if len(doubt.enough) == 3:
-            return goal.by_cases(goal.apply(trichotomy, term))
+            return goal.by_cases(goal.apply(rules.trichotomy, term))
         return goal.by_cases(whether(make(_COMPARISON[doubt.enough[0]], term, 0)))
     return None
 
@@ -79,11 +79,13 @@ def _splits(goal: Goal) -> Iterator[Lemma | None]:
     for fact in goal.comparisons:
         gap = context.gap(fact)
         if fact.op == "ne" and context.sign(gap) == NONZERO:
-            yield goal.apply(either_side, *fact.args)
+            yield goal.apply(rules.either_side, *fact.args)
         elif fact.op == "eq" and not gap.is_zero:
             zeros = [factor for factor, count in gap.factors[1] if count > 0 and context.sign(factor) & NULL]
             if len(zeros) > 1 and all(context.sign(factor) != NULL for factor in zeros):
-                yield goal.apply(zero_product, context.term(zeros[0]), context.term(gap.numerator / zeros[0]), most=50)
+                yield goal.apply(
+                    rules.zero_product, context.term(zeros[0]), context.term(gap.numerator / zeros[0]), most=50
+                )
     products = [goal.gap, *(fact.value for fact in facts.known(goal))]
     for value in products:
         unsure = (
@@ -97,9 +99,9 @@ def _splits(goal: Goal) -> Iterator[Lemma | None]:
         ]:
             term = context.term(factor)
             if context.is_integer(factor) and context.sign(factor) == ANY:
-                yield goal.apply(no_integer_between, term, number(0))
+                yield goal.apply(rules.no_integer_between, term, number(0))
             else:
-                yield goal.apply(trichotomy, term)
+                yield goal.apply(rules.trichotomy, term)
 
 
 def factors(goal: Goal) -> Proof | None:
@@ -149,7 +151,7 @@ def integers(goal: Goal) -> Proof | None:
         if context.sign(value - cut) != NULL:
             with goal.search.allowing(0.5):
                 if (
-                    proof := goal.by_cases(goal.apply(no_integer_between, context.term(value), number(cut)))
+                    proof := goal.by_cases(goal.apply(rules.no_integer_between, context.term(value), number(cut)))
                 ) is not None:
                     return proof
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from derive.kernel.derivative import derivative
-from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.rule import NotApplicable
 from derive.kernel.signs import NULL, POSITIVE
 from derive.kernel.value import Value
 from derive.search import facts, ranges

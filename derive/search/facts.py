@@ -8,7 +8,7 @@ from typing import NamedTuple
 from derive.kernel.certificate import Cone, Denial, Dominates, Lemma, Product, Signed, Sum
 from derive.kernel.context import Context
 from derive.kernel.logic import SIGN_OF_GAP, is_comparison, negate
-from derive.kernel.rules import arithmetic
+from derive.kernel.rules import rules
 from derive.kernel.signs import (
     ANY,
     NEGATIVE,
@@ -28,11 +28,11 @@ from derive.search.goal import Goal, atoms_within
 
 _MOST_LEMMAS = 120
 _BOUNDED_BY = {
-    "abs": arithmetic.abs_bounds,
-    "min": arithmetic.extreme_bounds,
-    "max": arithmetic.extreme_bounds,
-    "floor": arithmetic.floor_bounds,
-    "indicator": arithmetic.indicator_bound,
+    "abs": rules.abs_bounds,
+    "min": rules.extreme_bounds,
+    "max": rules.extreme_bounds,
+    "floor": rules.floor_bounds,
+    "indicator": rules.indicator_bound,
 }
 
 

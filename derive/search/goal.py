@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from derive.kernel.certificate import Apply, Cases, Have, Lemma, Proof
 from derive.kernel.context import Context
 from derive.kernel.logic import is_comparison
-from derive.kernel.rules.rule import Rule
+from derive.kernel.rule import Rule
 from derive.kernel.value import NOUGHT, Value
 from derive.terms import FALSE, Term
 

@@ -6,7 +6,7 @@ from itertools import combinations
 from derive.kernel import words
 from derive.kernel.certificate import Apply, Cone, Lemma, Proof
 from derive.kernel.context import Context
-from derive.kernel.rules.vectors import cauchy_schwarz, no_distance, squared_length
+from derive.kernel.rules import rules
 from derive.kernel.signs import NULL
 from derive.kernel.value import UNIT, Value
 from derive.kernel.words import Word
@@ -29,7 +29,7 @@ def entry(context: Context, atom: int) -> Word | None:
 
 
 def square_of(vector: Term) -> Lemma:
-    return Lemma(squared_length(vector).conclusion, Apply(squared_length, (vector,), ()))
+    return Lemma(rules.squared_length(vector).conclusion, Apply(rules.squared_length, (vector,), ()))
 
 
 def completed_squares(goal: Goal, p: Value) -> Iterator[tuple[int, Value, Cone, Value]]:
@@ -118,7 +118,7 @@ def cauchy_schwarz_instances(goal: Goal) -> Iterator[Lemma]:
     pairs = [pair for pair in pairs if len(pair) == 2 and (set(pair) & set(normed) or len(products) < 4)]
     pairs += [(u, v) for u, v in combinations(normed, 2) if u.dims == v.dims]
     for u, v in list({frozenset(pair): pair for pair in pairs}.values())[:_MOST_PAIRS]:
-        yield from goal.instances(cauchy_schwarz, u, v)
+        yield from goal.instances(rules.cauchy_schwarz, u, v)
 
 
 def vanishing(goal: Goal) -> Proof | None:
@@ -128,5 +128,5 @@ def vanishing(goal: Goal) -> Proof | None:
         return None
     for term in goal.written("norm", "fronorm"):
         if context.linear(term.args[0]) and context.sign(context.value(term)) == NULL:
-            return goal.having(goal.apply(no_distance, term.args[0], zero(term.args[0].dims), most=100))
+            return goal.having(goal.apply(rules.no_distance, term.args[0], zero(term.args[0].dims), most=100))
     return None

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from derive.kernel.certificate import Lemma, Proof, Signed
-from derive.kernel.rules.elementary import exponentiate, take_logs
-from derive.kernel.rules.rule import Rule
+from derive.kernel.rule import Rule
+from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
 from derive.kernel.value import Value, total
 from derive.search import facts
@@ -63,7 +63,7 @@ def of_goal(goal: Goal) -> Proof | None:
         return None  # it would only undo the last step
     op, p = "gt" if goal.strict else "ge", facts.core(goal)
     if (logs := _only_logs(goal, p)) is not None:
-        return _through(goal, take_logs, make(op, make("exp", logs), 1))
+        return _through(goal, rules.take_logs, make(op, make("exp", logs), 1))
     for x, y in _sides(goal, p):
         if (positive := goal.lemma(x > 0, 0.2)) is None:
             continue
@@ -71,7 +71,7 @@ def of_goal(goal: Goal) -> Proof | None:
             return goal.by_cases(whether(y > 0)) if (y > 0) not in goal.context.facts else None
         if not goal.context.evident(x > 0) or not goal.context.evident(y > 0):
             return goal.having(positive, other)
-        if (proof := _through(goal, exponentiate, make(op, make("log", x), make("log", y)))) is not None:
+        if (proof := _through(goal, rules.exponentiate, make(op, make("log", x), make("log", y)))) is not None:
             return proof
     return None
 
@@ -84,6 +84,6 @@ def of_facts(goal: Goal) -> Iterator[Lemma]:
     for fact in facts.known(goal) + signed:
         op = "eq" if fact.sign == NULL else "gt" if fact.sign == POSITIVE else "ge"
         if (logs := _only_logs(goal, fact.value)) is not None:
-            yield from goal.instances(exponentiate, make(op, logs, ZERO))
+            yield from goal.instances(rules.exponentiate, make(op, logs, ZERO))
         for x, y in _sides(goal, fact.value):
-            yield from goal.instances(take_logs, make(op, x, y))
+            yield from goal.instances(rules.take_logs, make(op, x, y))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from derive.kernel.certificate import Proof
-from derive.kernel.rules.analysis import above_chord, rising, strictly_rising
+from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE, POSITIVE, within
 from derive.search import curves, ranges, screen
 from derive.search.cases import whether
@@ -27,7 +27,7 @@ def _applies(goal: Goal) -> bool:
 def _from_anchor(goal: Goal, function: Term, x: Term, anchor: Term) -> Proof | None:
     start = at(function, anchor)
     base = goal.lemma(start > 0, 0.2) if goal.strict and not goal.context.value(start).is_zero else None
-    rule = strictly_rising if goal.strict and base is None else rising
+    rule = rules.strictly_rising if goal.strict and base is None else rules.rising
     if (base := base or goal.lemma(start >= 0, 0.4)) is None:
         return None
     if goal.prove(x >= anchor, 0.1, 40):
@@ -100,7 +100,7 @@ def by_concavity(goal: Goal) -> Proof | None:
                     continue
                 at_ends = [goal.lemma(at(function, end) >= 0, 0.2) for end in (a, b)]
                 if all(at_ends) and (
-                    proof := goal.having(goal.apply(above_chord, function, a, x, b, share=0.7), *at_ends)
+                    proof := goal.having(goal.apply(rules.above_chord, function, a, x, b, share=0.7), *at_ends)
                 ):
                     return proof
     return None

@@ -12,7 +12,7 @@ from math import ceil, floor, isfinite, log10
 from typing import Any
 
 from derive.kernel.certificate import Proof
-from derive.kernel.rules.analysis import positive_on_box
+from derive.kernel.rules import rules
 from derive.kernel.value import Value
 from derive.search import curves, facts, ranges
 from derive.search.cases import whether
@@ -41,7 +41,7 @@ def by_boxes(goal: Goal) -> Proof | None:
         sides += [x, _rational(goal, low, floor), _rational(goal, high, ceil)]
     for form in dict.fromkeys((term, context.term(facts.core(goal)))):
         if ("boxes", form, *sides) not in goal.search.memory and goal.search.spend(10 * len(variables) ** 4):
-            if (lemma := goal.apply(positive_on_box, form, *sides)) is not None:
+            if (lemma := goal.apply(rules.positive_on_box, form, *sides)) is not None:
                 return goal.having(lemma)
             goal.search.memory["boxes", form, *sides] = None
     return None

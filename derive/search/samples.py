@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from derive.kernel.context import Context
+from derive.kernel.definedness import looks_integer
 from derive.kernel.logic import is_comparison
-from derive.kernel.meaning import looks_integer
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
 from derive.kernel.value import Monomial, Value
 from derive.search.facts import Fact

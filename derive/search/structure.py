@@ -6,8 +6,7 @@ from derive.kernel.certificate import Both, Contradiction, Fix, Have, Lemma, Oth
 from derive.kernel.checker import at_point, suppose_others
 from derive.kernel.context import Context, Doubt
 from derive.kernel.logic import SIGN_OF_GAP, eq, instance, is_comparison, negate
-from derive.kernel.rules.arithmetic import antisymmetry
-from derive.kernel.rules.vectors import no_distance
+from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
 from derive.kernel.value import Value
 from derive.search.goal import Goal
@@ -200,13 +199,15 @@ def equation(goal: Goal) -> Proof | None:
     if goal.formula.op != "eq":
         return None
     if not is_comparison(goal.formula):
-        return goal.by_rule(no_distance, *goal.formula.args)
+        return goal.by_rule(rules.no_distance, *goal.formula.args)
     factors = [factor for factor, count in goal.gap.factors[1] if count > 0 and goal.context.sign(factor) & NULL]
     if len(factors) > 1 or (factors and len(factors[0]) < len(goal.gap)):
         for factor in factors:
-            if (proof := goal.having(goal.apply(antisymmetry, goal.context.term(factor), ZERO, share=0.4))) is not None:
+            if (
+                proof := goal.having(goal.apply(rules.antisymmetry, goal.context.term(factor), ZERO, share=0.4))
+            ) is not None:
                 return proof
-    return goal.by_rule(antisymmetry, *goal.formula.args)
+    return goal.by_rule(rules.antisymmetry, *goal.formula.args)
 
 
 def inequation(goal: Goal) -> Proof | None:

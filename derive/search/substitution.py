@@ -3,10 +3,9 @@
 from math import lcm
 
 from derive.kernel.certificate import Have, Proof
+from derive.kernel.definedness import looks_integer
 from derive.kernel.logic import both, either, for_all, is_comparison, ne
-from derive.kernel.meaning import looks_integer
-from derive.kernel.rules.arithmetic import remainders
-from derive.kernel.rules.quantifiers import specialise
+from derive.kernel.rules import rules
 from derive.kernel.signs import NULL, POSITIVE
 from derive.kernel.value import Value
 from derive.search.goal import Goal
@@ -31,7 +30,7 @@ def _through(goal: Goal, name: str, value: Value, expression: Term, power: int) 
     kind = "positive" if context.sign(value) == POSITIVE else "nonnegative"
     t = fresh(name, kind, [*context.variables, *goal.formula.free])
     general = for_all(t, either(ne(expression, t**power if power > 1 else t), goal.formula))
-    if goal.lemma(general) is None or (lemma := goal.apply(specialise, general, context.term(value))) is None:
+    if goal.lemma(general) is None or (lemma := goal.apply(rules.specialise, general, context.term(value))) is None:
         return None
     return goal.by_cases(lemma)
 
@@ -63,8 +62,10 @@ def residues(goal: Goal) -> Proof | None:
         k = fresh("k", "integer", [*context.variables, *goal.formula.free])
         general = for_all(k, either(both(*(ne(n, q * k + r) for r in range(q))), goal.formula))
         goal.search.memory["residues", goal] = True
-        if goal.lemma(general, 0.7) is not None and (lemma := goal.apply(specialise, general, make("floor", n / q))):
-            return goal.having(lemma, goal.apply(remainders, n, number(q)))
+        if goal.lemma(general, 0.7) is not None and (
+            lemma := goal.apply(rules.specialise, general, make("floor", n / q))
+        ):
+            return goal.having(lemma, goal.apply(rules.remainders, n, number(q)))
     return None
 
 
@@ -81,8 +82,8 @@ def fractional_part(goal: Goal) -> Proof | None:
         k, f, integer_part = fresh("k", "integer", taken), fresh("f", "nonnegative", taken), make("floor", x)
         general = for_all(k, for_all(f, either(f >= 1, ne(x, k + f), goal.formula)))
         below = goal.lemma(x - integer_part < 1, 0.1)
-        if below and goal.lemma(general, 0.9) and (outer := goal.apply(specialise, general, integer_part)):
+        if below and goal.lemma(general, 0.9) and (outer := goal.apply(rules.specialise, general, integer_part)):
             inside = Goal(goal.search, context.assume(below.formula, outer.formula), goal.formula)
-            rest = inside.by_cases(inside.apply(specialise, outer.formula, x - integer_part))
+            rest = inside.by_cases(inside.apply(rules.specialise, outer.formula, x - integer_part))
             return rest and Have((below, outer), rest)
     return None

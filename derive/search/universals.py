@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import instance, is_comparison, is_reserved
-from derive.kernel.rules.quantifiers import specialise
+from derive.kernel.rules import rules
 from derive.search.goal import Goal
 from derive.terms import INTEGER_KINDS, Term, zero
 from derive.terms.kinds import OUTCOME
@@ -62,7 +62,7 @@ def instances(goal: Goal, start: Term | None = None) -> Iterator[Lemma]:
             if not is_equation or point is start:
                 memory["placing a point"] = True  # that it is in the range needs no further instance
                 try:
-                    found = goal.instances(specialise, fact, point)
+                    found = goal.instances(rules.specialise, fact, point)
                 finally:
                     memory["placing a point"] = False
                 extra += [t for lemma in found for t in lemma.formula.walk() if set(t.free) <= set(lemma.formula.free)]

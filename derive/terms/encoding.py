@@ -16,10 +16,10 @@ from fractions import Fraction
 from typing import Any
 
 from derive.terms import limits
+from derive.terms.building import FALSE, OO, PI, TRUE, E, identity, make, named, opaque
 from derive.terms.errors import InputError, LimitError
 from derive.terms.kinds import KINDS, OUTCOME, is_size, variable
-from derive.terms.operators import FALSE, OO, PI, TRUE, UNSIZED, E, identity, make, named, opaque, zero
-from derive.terms.tree import Kind, Term, number
+from derive.terms.tree import UNSIZED, Kind, Term, number, zero
 
 _CONSTANTS = {term.op: term for term in (PI, E, OO, TRUE, FALSE, UNSIZED)}
 _SIZES = {"number": 0, "truth": 0, "vector": 1, "matrix": 2}

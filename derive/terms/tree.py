@@ -88,6 +88,10 @@ class Term:
         return Fraction(*self.data)
 
     @property
+    def T(self) -> Term:
+        return Term.make("transpose", self)
+
+    @property
     def free(self) -> tuple[Term, ...]:
         """The free variables, in order of appearance. Dimensions that only size something are not among them."""
         if self.op == "var":

@@ -6,7 +6,7 @@ import time
 from functools import cached_property
 
 from derive.kernel.checker import Rejected
-from derive.kernel.meaning import Unsupported
+from derive.kernel.logic import Unsupported
 from derive.numeric import Explorer
 from derive.numeric.crosscheck import CrossCheck
 from derive.search.prover import Checked, Prover

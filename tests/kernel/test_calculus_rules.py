@@ -10,8 +10,8 @@ from trials import argument
 
 from derive.kernel.context import Context
 from derive.kernel.logic import conjuncts, is_reserved
-from derive.kernel.rules import calculus
-from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.rule import NotApplicable
+from derive.kernel.rules import notation, rules
 from derive.search.loop import Search
 from derive.search.methods import METHODS, SOURCES
 from derive.terms import OO, ZERO, at, make, variable
@@ -67,7 +67,7 @@ def expressions():
 @given(expressions(), st.sampled_from(["oo", "-oo", "0", "1"]))
 def test_an_expansion_gives_the_limit(text, end):
     limit = argument(f"limit({text}, x, {end})", {})
-    if (found := conclusion(calculus.asymptotic_expansion, limit)) is None:
+    if (found := conclusion(rules.asymptotic_expansion, limit)) is None:
         return
     first, second = found.args
     with mpmath.workdps(400):
@@ -88,7 +88,7 @@ def test_an_expansion_gives_the_limit(text, end):
 
 @pytest.mark.parametrize("body", ["sin(x)", "x - floor(x)", "x*sin(x)", "sqrt(1 - x)", "1/(x - x)", "1/sin(x)"])
 def test_no_limit_is_given_where_there_is_none(body):
-    assert conclusion(calculus.asymptotic_expansion, f"limit({body}, x, oo)") is None
+    assert conclusion(rules.asymptotic_expansion, f"limit({body}, x, oo)") is None
 
 
 @settings(max_examples=80, deadline=None)
@@ -96,8 +96,8 @@ def test_no_limit_is_given_where_there_is_none(body):
 def test_a_derivative_is_the_slope_on_both_sides(text, point):
     function = argument(f"x -> {text}", {})
     diff = make("diff", function, argument(point, {}))
-    if (found := conclusion(calculus.differentiate, diff)) is None:
-        found = conclusion(calculus.derivative_as_limit, diff, ZERO)
+    if (found := conclusion(rules.differentiate, diff)) is None:
+        found = conclusion(rules.derivative_as_limit, diff, ZERO)
     with mpmath.workdps(60):
         for step in (1e-30, -1e-30) if found is not None else ():
             here, there = (value(at(function, X), {X: value(diff.args[1]) + h}) for h in (0, step))
@@ -105,9 +105,9 @@ def test_a_derivative_is_the_slope_on_both_sides(text, point):
 
 
 def test_a_derivative_that_exists_is_both_limits():
-    premises, both_sides = calculus.differentiable(make("diff", argument("x -> Abs(x)", {}), ZERO))
+    premises, both_sides = rules.derivative_is_limit(make("diff", argument("x -> Abs(x)", {}), ZERO))
     limits = [part.args[0] for part in both_sides.args if part.op == "eq"]
-    slopes = [value(conclusion(calculus.asymptotic_expansion, limit).args[1].args[1]) for limit in limits]
+    slopes = [value(conclusion(rules.asymptotic_expansion, limit).args[1].args[1]) for limit in limits]
     assert (len(premises), slopes) == (1, [1, -1])
 
 
@@ -115,10 +115,11 @@ def test_a_derivative_that_exists_is_both_limits():
 @given(st.sampled_from([("1/t**2", "-1/t"), ("1/sqrt(t)", "2*sqrt(t)"), ("Abs(t)", "t**2/2")]), EDGES, EDGES)
 def test_an_antiderivative_gives_the_integral(pair, low, high):
     integral, primitive = argument(f"Integral({pair[0]}, (t, {low}, {high}))", {}), argument(f"t -> {pair[1]}", {})
-    found = [conclusion(calculus.fundamental_theorem, integral, primitive)]
-    ends = [conclusion(calculus.asymptotic_expansion, limit) for limit in calculus.end_limits(integral, primitive)]
+    found = [conclusion(rules.fundamental_theorem, integral, primitive)]
+    limits = notation.first_limit(primitive, integral.args[1]), notation.last_limit(primitive, integral.args[2])
+    ends = [conclusion(rules.asymptotic_expansion, limit) for limit in limits]
     if all(end is not None and end.args[1].op == "eq" for end in ends):
-        found.append(conclusion(calculus.improper_integral, integral, primitive, *(e.args[1].args[1] for e in ends)))
+        found.append(conclusion(rules.improper_integral, integral, primitive, *(e.args[1].args[1] for e in ends)))
     for formula in found:
         if formula is not None and low != high:
             assert_value(formula, value(integral))
@@ -127,7 +128,7 @@ def test_an_antiderivative_gives_the_integral(pair, low, high):
 @settings(max_examples=20, deadline=None)
 @given(EDGES, EDGES)
 def test_a_continuous_integrand_is_defined_on_the_range(low, high):
-    found = conclusion(calculus.continuous_integrand, f"Integral(sqrt(t)/(t - 2), (t, {low}, {high}))")
+    found = conclusion(rules.continuous_integrand, f"Integral(sqrt(t)/(t - 2), (t, {low}, {high}))")
     assert (found is not None) == ({low, high} <= {"0", "1", "1/2"})
 
 
@@ -135,9 +136,9 @@ def test_a_continuous_integrand_is_defined_on_the_range(low, high):
 @given(EDGES, EDGES)
 def test_the_named_integrals(rate, other):
     halves = [("-oo", "oo"), (other, "oo"), ("-oo", other)]
-    found = [conclusion(calculus.gaussian_integral, rate, other, *ends) for ends in halves]
+    found = [conclusion(rules.gaussian_integral, rate, other, *ends) for ends in halves]
     assert all(formula is None for formula in found) == (value(argument(rate, {})) <= 0)
-    for formula in [*found, conclusion(calculus.gamma_integral, rate, other)]:
+    for formula in [*found, conclusion(rules.gamma_integral, rate, other)]:
         if formula is not None:
             assert_value(formula, value(formula.args[1].args[0]))
 
@@ -152,12 +153,12 @@ def test_integrals_combine(low, middle, high):
     parts = [integral("t**2 + 2*t", *ends) for ends in ((low, middle), (middle, high), (high, low))]
     one, two = argument("1", {}), argument("2", {})
     for theorem in (
-        calculus.split_integral(whole, argument(middle, {}), *parts[:2]),
-        calculus.reverse_integral(whole, parts[2]),
-        calculus.linear_integral(whole, one, square, square, two, line, line),
+        rules.split_integral(whole, argument(middle, {}), *parts[:2]),
+        rules.reverse_integral(whole, parts[2]),
+        rules.linear_integral(whole, one, square, square, two, line, line),
     ):
         assert_value(theorem.conclusion, value(whole))
-    assert (conclusion(calculus.monotone_integral, "1", square, square) is not None) == (
+    assert (conclusion(rules.monotone_integral, low, high, "1", square, square) is not None) == (
         value(argument(f"{high} - ({low})", {})) >= 0
     )
 
@@ -166,23 +167,23 @@ def test_integrals_combine(low, middle, high):
 @given(EDGES, EDGES)
 def test_a_divergent_part_lies_in_the_range(start, end):
     ends = [argument(text, {}) for text in (start, end)]
-    *inside, _ = calculus.divergent_part(argument("Integral(1/t, (t, 0, 1))", {}), *ends).premises
+    *inside, _ = rules.divergent_part(argument("Integral(1/t, (t, 0, 1))", {}), *ends).premises
     assert all(map(Context().evident, inside)) == (0 <= value(ends[0]) <= value(ends[1]) <= 1)
 
 
 def test_ranges_must_agree():
     first, second = (argument(f"Integral(t, (t, 0, {end}))", {}) for end in (1, 2))
     with pytest.raises(NotApplicable):
-        calculus.linear_integral(first, argument("1", {}), second, second)
+        rules.linear_integral(first, argument("1", {}), second, second)
 
 
 @pytest.mark.parametrize(("body", "holds"), [("sin(x)/x", True), ("sin(x)", False), ("sqrt(-x)*0", False)])
 def test_a_squeeze_needs_its_bounds_and_a_defined_body(body, holds):
-    found = conclusion(calculus.squeeze, f"limit({body}, x, oo)", "x -> -1/x", "x -> 1/x", "0", "0")
+    found = conclusion(rules.squeeze, f"limit({body}, x, oo)", "x -> -1/x", "x -> 1/x", "0", "0")
     assert (found is not None) == holds
 
 
 @pytest.mark.parametrize(("term", "bound", "holds"), [("0", "0", True), ("1", "5", False), ("-1", "0", False)])
 def test_a_series_needs_nonnegative_terms_and_bounded_sums(term, bound, holds):
-    found = conclusion(calculus.bounded_series, f"limit(Sum({term}, (i, 1, floor(x))), x, oo)", bound)
+    found = conclusion(rules.bounded_series, f"limit(Sum({term}, (i, 1, floor(x))), x, oo)", bound)
     assert (found is not None) == holds

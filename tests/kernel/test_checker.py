@@ -7,8 +7,8 @@ import pytest
 from derive.kernel import certificate as c
 from derive.kernel.checker import Rejected, check
 from derive.kernel.context import Context
-from derive.kernel.rules import arithmetic, elementary
-from derive.kernel.rules.rule import Rule, given
+from derive.kernel.rule import Rule, given
+from derive.kernel.rules import rules
 from derive.kernel.value import UNIT, Value
 from derive.readers.text import read_claim, read_text
 from derive.search.prover import Prover
@@ -28,7 +28,7 @@ def lemma(text, proof=EVIDENT):
 
 ROOT = Context().assume(points=tuple(SCOPE.values()))
 X, Y, P, SIZE = (ROOT.value(term(text)) for text in ("x", "y", "p", "Abs(x)"))
-FORGED = Rule(lambda formula: given(formula))
+FORGED = Rule("forged", "", lambda formula: given(formula))
 
 # The hypotheses, a goal, a certificate for it, and a false goal for which that certificate must not pass.
 TWINS = {
@@ -69,7 +69,7 @@ TWINS = {
         "ForAll(i**2 >= 1, (i, 0, n))",
     ),
     "cases": ([], "Abs(x) >= x", c.Cases(lemma("Or(x >= 0, x < 0)"), (EVIDENT, EVIDENT)), "Abs(x) <= x"),
-    "apply": ([], "exp(x) >= 1 + x", c.Apply(elementary.exp_above_tangent, (term("x"),), ()), "exp(x) > 1 + x"),
+    "apply": ([], "exp(x) >= 1 + x", c.Apply(rules.exp_above_tangent, (term("x"),), ()), "exp(x) > 1 + x"),
 }
 
 
@@ -95,8 +95,8 @@ FORGERIES = {
     "a denominator that may vanish": ("p > 0", c.Combine(c.Product((c.Signed(P * P), c.Signed(UNIT / P))))),
     "a root of the wrong sign": ("x >= p", c.Combine(c.Dominates(c.Signed(X), P, 2, c.Square(X - P)))),
     "the goal as its own reason": ("x >= 0", c.Combine(c.Denial())),
-    "a premise left out": ("log(x) <= x - 1", c.Apply(elementary.log_below_tangent, (term("x"),), ())),
-    "a false premise": ("x == y", c.Apply(arithmetic.antisymmetry, (term("x"), term("y")), (EVIDENT, EVIDENT))),
+    "a premise left out": ("log(x) <= x - 1", c.Apply(rules.log_below_tangent, (term("x"),), ())),
+    "a false premise": ("x == y", c.Apply(rules.antisymmetry, (term("x"), term("y")), (EVIDENT, EVIDENT))),
     "a rule that the kernel does not have": ("x > 0", c.Apply(FORGED, (term("x > 0"),), ())),
     "a point of a narrower kind": ("ForAll(x >= 0, x)", c.Fix(variable("t", "nonnegative"), EVIDENT)),
 }

@@ -1,8 +1,8 @@
 import pytest
 from arrays import SCOPE, holds_on_arrays
 
-from derive.kernel.rules import functions as rules
-from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.rule import NotApplicable
+from derive.kernel.rules import rules
 
 REASONS = ["g", "h", "Smooth(f, p)", "StronglyConvex(f, c)"]
 ENCLOSURES = [

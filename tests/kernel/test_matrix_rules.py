@@ -3,8 +3,9 @@ from arrays import SCOPE, holds_on_arrays
 
 from derive.kernel.context import Context
 from derive.kernel.logic import psd, symmetric
-from derive.kernel.rules import matrices as rules
+from derive.kernel.rules import notation, rules
 from derive.readers.text import read_text
+from derive.terms import having
 
 INSTANCES = [
     (rules.pair_with, "A @ u == v", "w"),
@@ -30,7 +31,7 @@ INSTANCES = [
     *((rule, "A") for rule in (rules.stretch, rules.gram_eigenvalue)),
     *((rule, matrix) for rule in (rules.rayleigh, rules.largest_size, rules.semidefinite) for matrix in "AH"),
     *((rule, "H") for rule in (rules.below_trace, rules.definite)),
-    *((rules.attained, f"{op}(H @ H - H)", "H") for op in rules.EXTREMES),
+    *((rules.attained, f"{op}(H @ H - H)", "H") for op in having("spectral")),
 ]
 
 
@@ -39,9 +40,9 @@ def test_rule_on_arrays(instance):
     holds_on_arrays(*instance)
 
 
-@pytest.mark.parametrize("op", rules.EXTREMES)
+@pytest.mark.parametrize("op", having("spectral"))
 def test_any_square_matrix_attains_its_extremes(op):
-    holds_on_arrays(lambda extreme: rules.attained(extreme, rules.unit(SCOPE["A"])), f"{op}(A)")
+    holds_on_arrays(lambda extreme: rules.attained(extreme, notation.unit(SCOPE["A"])), f"{op}(A)")
 
 
 @pytest.mark.parametrize(

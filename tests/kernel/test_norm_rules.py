@@ -1,8 +1,8 @@
 import pytest
 from arrays import SCOPE, holds_on_arrays
 
-from derive.kernel.rules import norms as rules
-from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.rule import NotApplicable
+from derive.kernel.rules import rules
 from derive.terms import make
 
 VECTOR_NORMS = ["norm(u)", "norm(u, 1)", "norm(u, oo)"]

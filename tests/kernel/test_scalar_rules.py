@@ -1,45 +1,45 @@
 import pytest
 from trials import try_rule
 
-from derive.kernel.rules import analysis, arithmetic, elementary, quantifiers, vectors
-from derive.kernel.rules.rule import NotApplicable, Rule, given
+from derive.kernel.rule import NotApplicable, Rule, given
+from derive.kernel.rules import rules
 from derive.readers.text import read_text
 from derive.terms import declare, make, number
 
 TRIALS = [
-    (arithmetic.antisymmetry, "x", "x + 0*y"),
-    (arithmetic.trichotomy, "x"),
-    (arithmetic.either_side, "x", "y"),
-    (arithmetic.zero_product, "x", "y"),
-    (arithmetic.abs_bounds, "x"),
-    (arithmetic.abs_triangle, "x", "y"),
-    (arithmetic.extreme_bounds, "Max(x, y, 1)"),
-    (arithmetic.extreme_bounds, "Min(x, y)"),
-    (arithmetic.floor_bounds, "x"),
-    (arithmetic.no_integer_between, "n", "k/2"),
-    (arithmetic.remainders, "n/2", "3"),
-    (arithmetic.factorial_step, "n"),
-    (arithmetic.factorial_monotone, "k", "n"),
-    (arithmetic.falling_factorial, "n", "k"),
-    (elementary.exp_above_tangent, "x"),
-    (elementary.exp_strictly_above_tangent, "x"),
-    (elementary.log_below_tangent, "x"),
-    (elementary.log_strictly_below_tangent, "x"),
-    (elementary.take_logs, "x < y"),
-    (elementary.take_logs, "x >= y"),
-    (elementary.exponentiate, "x <= y"),
-    (elementary.circle_bounds, "x"),
-    (elementary.sine_below_angle, "x"),
-    (elementary.sine_positive, "x"),
-    (elementary.sine_nonnegative, "x"),
-    (elementary.atan_bounds, "x"),
-    (elementary.atan_addition, "x", "y"),
-    (elementary.increasing_function, "log(x)", "log(y)"),
-    (elementary.increasing_function, "atan(x)", "atan(y)"),
-    (quantifiers.specialise, "ForAll(a[i] >= x, (i, 1, n))", "k/2"),
-    (vectors.squared_length, "x*u"),
-    (vectors.cauchy_schwarz, "x*u", "u + y*v"),
-    (vectors.no_distance, "x*u", "y*u"),
+    (rules.antisymmetry, "x", "x + 0*y"),
+    (rules.trichotomy, "x"),
+    (rules.either_side, "x", "y"),
+    (rules.zero_product, "x", "y"),
+    (rules.abs_bounds, "x"),
+    (rules.abs_triangle, "x", "y"),
+    (rules.extreme_bounds, "Max(x, y, 1)"),
+    (rules.extreme_bounds, "Min(x, y)"),
+    (rules.floor_bounds, "x"),
+    (rules.no_integer_between, "n", "k/2"),
+    (rules.remainders, "n/2", "3"),
+    (rules.factorial_step, "n"),
+    (rules.factorial_monotone, "k", "n"),
+    (rules.falling_factorial, "n", "k"),
+    (rules.exp_above_tangent, "x"),
+    (rules.exp_strictly_above_tangent, "x"),
+    (rules.log_below_tangent, "x"),
+    (rules.log_strictly_below_tangent, "x"),
+    (rules.take_logs, "x < y"),
+    (rules.take_logs, "x >= y"),
+    (rules.exponentiate, "x <= y"),
+    (rules.circle_bounds, "x"),
+    (rules.sine_below_angle, "x"),
+    (rules.sine_positive, "x"),
+    (rules.sine_nonnegative, "x"),
+    (rules.atan_bounds, "x"),
+    (rules.atan_addition, "x", "y"),
+    (rules.increasing_function, "log(x)", "log(y)"),
+    (rules.increasing_function, "atan(x)", "atan(y)"),
+    (rules.specialise, "ForAll(a[i] >= x, (i, 1, n))", "k/2"),
+    (rules.squared_length, "x*u"),
+    (rules.cauchy_schwarz, "x*u", "u + y*v"),
+    (rules.no_distance, "x*u", "y*u"),
 ]
 KINDS = {"x": "real", "y": "real", "n": "integer", "k": "integer", "a": "sequence", "u": "vector", "v": "vector"}
 
@@ -56,7 +56,7 @@ def test_rule_holds_on_numbers(trial):
 )
 def test_a_trial_catches_a_rule_that_fails_on_an_edge(wrong):
     with pytest.raises(AssertionError):
-        try_rule(Rule(wrong), "x", x="real")
+        try_rule(Rule("wrong", "", wrong), "x", x="real")
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_trial_catches_a_rule_that_fails_on_an_edge(wrong):
 def test_a_box_is_accepted_only_where_the_term_is_positive(text, low, high, positive):
     scope = declare({"x": "real"})
     try:
-        analysis.positive_on_box(read_text(text, scope), scope["x"], number(low), number(high))
+        rules.positive_on_box(read_text(text, scope), scope["x"], number(low), number(high))
     except NotApplicable:
         assert not positive
     else:

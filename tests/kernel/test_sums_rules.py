@@ -1,12 +1,10 @@
-from fractions import Fraction
-
 import pytest
 from trials import argument, try_rule
 
 from derive.kernel.logic import predicate
 from derive.kernel.meaning import Meaning
-from derive.kernel.rules import probability, sums
-from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.rule import NotApplicable
+from derive.kernel.rules import rules
 from derive.numeric import Explorer
 from derive.readers.text import read_claim
 from derive.terms import Claim, declare, number
@@ -30,28 +28,28 @@ def total(body, ends="m, n"):
 
 
 TRIALS = [
-    (sums.termwise, "ForAll(a[i] <= x, (i, m, n))"),
-    (sums.termwise, "ForAll(w[i] + 1 > x, (i, m, n))"),
-    (sums.termwise, kernel("X + x >= Y")),
-    (sums.one_term, total("w[i] + x"), "k"),
-    (sums.vanishing_terms, total("x**2*w[i]")),
-    (sums.norm_of_total, f"norm({total('x*g[i]')}, 1)"),
-    (sums.cauchy_schwarz_for_totals, total("x*w[i]*g[i]"), total("w[i]"), total("w[i]*norm(g[i])**2")),
-    (sums.cauchy_schwarz_for_totals, mean("x*X*Y"), mean("X**2"), mean("Y**2")),
-    (sums.hoelder_for_totals, total("x*a[i]"), total("Abs(a[i])**3"), total("1"), number(Fraction(1, 3))),
-    (sums.exchange, total("Sum(Abs(a[i] - b[j]), (j, 1, k))")),
-    (sums.exchange_in_triangle, total("Sum(a[i]*b[j], (j, 1, i - k))"), "k"),
-    (sums.split_range, total("a[i]"), "k"),
-    (sums.split_range, "Product(a[i], (i, m, n))", "k"),
-    (sums.shift_index, total("i*a[i]"), "k"),
-    (sums.reverse_index, "Product(i + a[i], (i, m, n))", "k"),
-    (sums.telescope, total("a[i + 1] - a[i] + x"), "i: integer -> a[i] + i*x"),
-    (sums.integral_test, total("x/i"), "t -> x*log(t)"),
-    (sums.inverse_squares, "n"),
-    (sums.binomial_theorem, "x", "y", "n"),
-    (sums.factorial_above_power, "n"),
-    (sums.induction, "k: integer -> k*x <= y", "m", "n"),
-    (probability.hoeffding, mean("X"), "x", "-1", "y"),
+    (rules.termwise, "ForAll(a[i] <= x, (i, m, n))"),
+    (rules.termwise, "ForAll(w[i] + 1 > x, (i, m, n))"),
+    (rules.termwise, kernel("X + x >= Y")),
+    (rules.one_term, total("w[i] + x"), "k"),
+    (rules.vanishing_terms, total("x**2*w[i]")),
+    (rules.norm_of_total, f"norm({total('x*g[i]')}, 1)"),
+    (rules.cauchy_schwarz_for_totals, total("x*w[i]*g[i]"), total("w[i]"), total("w[i]*norm(g[i])**2")),
+    (rules.cauchy_schwarz_for_totals, mean("x*X*Y"), mean("X**2"), mean("Y**2")),
+    (rules.hoelder_for_totals, total("x*a[i]"), total("Abs(a[i])**3"), total("1"), "1", "2"),
+    (rules.exchange, total("Sum(Abs(a[i] - b[j]), (j, 1, k))")),
+    (rules.exchange_in_triangle, total("Sum(a[i]*b[j], (j, 1, i - k))"), "k"),
+    (rules.split_range, total("a[i]"), "k"),
+    (rules.split_range, "Product(a[i], (i, m, n))", "k"),
+    (rules.shift_index, total("i*a[i]"), "k"),
+    (rules.reverse_index, "Product(i + a[i], (i, m, n))", "k"),
+    (rules.telescope, total("a[i + 1] - a[i] + x"), "i: integer -> a[i] + i*x"),
+    (rules.integral_test, total("x/i"), "t -> x*log(t)"),
+    (rules.inverse_squares, "n"),
+    (rules.binomial_theorem, "x", "y", "n"),
+    (rules.factorial_above_power, "n"),
+    (rules.induction, "k: integer -> k*x <= y", "m", "n"),
+    (rules.hoeffding, mean("X"), "x", "-1", "y"),
 ]
 
 
@@ -61,7 +59,7 @@ def test_rule_holds_on_numbers(trial):
 
 
 def test_independent_variables_are_averaged_one_after_the_other():
-    premises, conclusion = probability.independence(kernel("Independent(X, Y)"), mean("X*exp(Y)"))
+    premises, conclusion = rules.independence(kernel("Independent(X, Y)"), mean("X*exp(Y)"))
     inner = conclusion.args[1].args[0].args[1]
     x, y = (term for term in inner.walk() if term.op == "index")
     assert premises == (kernel("Independent(X, Y)"),)
@@ -69,7 +67,7 @@ def test_independent_variables_are_averaged_one_after_the_other():
 
 
 def test_a_mean_exists_only_with_a_margin_at_each_pole():
-    premises, conclusion = probability.bounded_mean(mean("1/X"), number(1))
+    premises, conclusion = rules.bounded_mean(mean("1/X"), number(1))
     assert conclusion is predicate("exists", mean("1/X"))
     assert list(map(str, map(readable, premises))) == ["And(1 > 0, Abs(X) >= 1)"]
     assert Explorer(Claim(readable(mean("1/X") <= 1), tuple(map(readable, premises)))).counterexample(0) is None
@@ -78,18 +76,18 @@ def test_a_mean_exists_only_with_a_margin_at_each_pole():
 @pytest.mark.parametrize(
     "misuse",
     [
-        (sums.termwise, "ForAll(a[i] != x, (i, m, n))"),
-        (sums.termwise, "ForAll(a[k] <= x, k)"),
-        (sums.one_term, mean("X**2"), "k"),
-        (sums.cauchy_schwarz_for_totals, total("a[i]"), total("1", "1, n"), total("a[i]**2")),
-        (sums.hoelder_for_totals, total("a[i]"), total("1"), total("a[i]**2"), "2"),
-        (sums.exchange, total("Sum(b[j], (j, 1, i))")),
-        (sums.exchange_in_triangle, total("Sum(b[j], (j, i, i + 1))"), "-1"),
-        (sums.norm_of_total, f"exp({total('a[i]')})"),
-        (probability.independence, kernel("Independent(X, Y)"), mean("X*Y*norm(U)")),
-        (probability.independence, kernel("Independent(X**2, Y)"), mean("X*Y")),
-        (probability.bounded_mean, mean("log(X)/Y"), "1"),
-        (probability.bounded_mean, mean(total("1/(X - i)")), "1"),
+        (rules.termwise, "ForAll(a[i] != x, (i, m, n))"),
+        (rules.termwise, "ForAll(a[k] <= x, k)"),
+        (rules.one_term, mean("X**2"), "k"),
+        (rules.cauchy_schwarz_for_totals, total("a[i]"), total("1", "1, n"), total("a[i]**2")),
+        (rules.hoelder_for_totals, total("a[i]"), total("1"), total("a[i]**2"), "x", "1"),
+        (rules.exchange, total("Sum(b[j], (j, 1, i))")),
+        (rules.exchange_in_triangle, total("Sum(b[j], (j, i, i + 1))"), "-1"),
+        (rules.norm_of_total, f"exp({total('a[i]')})"),
+        (rules.independence, kernel("Independent(X, Y)"), mean("X*Y*norm(U)")),
+        (rules.independence, kernel("Independent(X**2, Y)"), mean("X*Y")),
+        (rules.bounded_mean, mean("log(X)/Y"), "1"),
+        (rules.bounded_mean, mean(total("1/(X - i)")), "1"),
     ],
     ids=lambda misuse: misuse[0].name,
 )

@@ -5,7 +5,7 @@ from fractions import Fraction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.rule import NotApplicable
 from derive.numeric import Explorer
 from derive.readers.text import read_text
 from derive.terms import Claim, declare, make, number, substitute, variable

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from derive.kernel.context import Context
-from derive.kernel.logic import SIGN_OF_GAP
-from derive.kernel.meaning import Meaning, Unsupported
+from derive.kernel.logic import SIGN_OF_GAP, Unsupported
+from derive.kernel.meaning import Meaning
 from derive.readers.text import read_claim, read_text
 from derive.terms import Claim, InputError, declare, make, number, rebuild, substitute, variable
 from derive.verdicts.explanation import readable

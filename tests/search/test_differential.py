@@ -7,7 +7,7 @@ from collections import Counter
 
 from generated import generate
 
-from derive.kernel.meaning import Unsupported
+from derive.kernel.logic import Unsupported
 from derive.numeric import Explorer
 from derive.search.prover import Prover
 from derive.terms import Claim, LimitError, make

@@ -1,6 +1,7 @@
 import pytest
 
-from derive.kernel.meaning import Meaning, Unsupported
+from derive.kernel.logic import Unsupported
+from derive.kernel.meaning import Meaning
 from derive.readers.text import read_claim, read_text
 from derive.search.prover import Prover
 from derive.terms import declare

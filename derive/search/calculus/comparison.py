@@ -9,9 +9,9 @@ from itertools import permutations
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.derivative import derivative
-from derive.kernel.meaning import INFINITIES
-from derive.kernel.rules.calculus import has_value, linear_integral, monotone_integral, split_integral
-from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.logic import INFINITIES
+from derive.kernel.rule import NotApplicable
+from derive.kernel.rules import notation, rules
 from derive.kernel.sums import linear_parts
 from derive.search.calculus.evaluation import mentioned
 from derive.search.calculus.integrals import by_primitive
@@ -38,7 +38,7 @@ def _spreads(goal: Goal, rest: Term, low: Term, high: Term) -> Iterator[list[Lem
 
 def _splittings(goal: Goal, integrals: list[Term]) -> Iterator[Lemma]:
     """Integrals of one function over ranges that meet add up to that over the whole."""
-    known = {integral: has_value(integral, integral) for integral in integrals}
+    known = {integral: notation.has_value(integral, integral) for integral in integrals}
     joined = {integral: Lemma(fact, EVIDENT) for integral, fact in known.items() if goal.context.evident(fact)}
     for _ in range(len(joined) - 1):
         for first, second in permutations(list(joined), 2):
@@ -47,7 +47,9 @@ def _splittings(goal: Goal, integrals: list[Term]) -> Iterator[Lemma]:
             if second.args[:2] != (function, middle) or low is high or not goal.search.spend(2):
                 continue
             is_new = whole not in joined or value_in(joined[whole]) is whole
-            if is_new and (lemma := conclude(goal, split_integral, whole, middle, *map(value_in, parts), known=parts)):
+            if is_new and (
+                lemma := conclude(goal, rules.split_integral, whole, middle, *map(value_in, parts), known=parts)
+            ):
                 joined[whole] = lemma
                 yield lemma
 
@@ -69,11 +71,11 @@ def pointwise(goal: Goal) -> Proof | None:
     if goal.formula.op == "eq":
         scale, first, _, *others = parts
         others[::3] = [-weight / scale for weight in others[::3]]
-        return goal.rewriting("pointwise", [goal.apply(linear_integral, first, *others)], 0.5) if others else None
+        return goal.rewriting("pointwise", [goal.apply(rules.linear_integral, first, *others)], 0.5) if others else None
     for known in _spreads(goal, rest, *parts[1].args[1:]):
         extra = [term for lemma in known for term in (ONE, *lemma.formula.args[1].args)]
         with goal.search.allowing(0.4):
-            lemma = conclude(goal, monotone_integral, *parts, *extra, known=known)
+            lemma = conclude(goal, rules.monotone_integral, *parts[1].args[1:], *parts, *extra, known=known)
         if (proof := goal.rewriting("pointwise", [lemma], 0.5)) is not None:
             return proof
     return None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from derive.kernel.certificate import Apply, Lemma, Proof
 from derive.kernel.logic import conjuncts
-from derive.kernel.rules.calculus import squeeze
+from derive.kernel.rules import rules
 from derive.kernel.value import Value
 from derive.search.calculus import derivatives, integrals, limits
 from derive.search.calculus.steps import Split, conclude, value_in, within_range
@@ -48,7 +48,7 @@ def _limit(goal: Goal, limit: Term) -> Lemma | None:
     plain = make("lambda", x, body)
     if (found := limits.expand(goal, make("limit", plain, point))) is None:
         return limits.series_bound(goal, limit)
-    return conclude(goal, squeeze, limit, plain, plain, edge, value_in(found), known=[found])
+    return conclude(goal, rules.squeeze, limit, plain, plain, edge, value_in(found), known=[found])
 
 
 _EVALUATORS: dict[str, Callable[[Goal, Term], Lemma | None]] = {

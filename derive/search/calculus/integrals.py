@@ -8,11 +8,9 @@ from derive.kernel.certificate import Both, Lemma, Proof
 from derive.kernel.context import Context
 from derive.kernel.derivative import derivative
 from derive.kernel.enclosure import enclose
-from derive.kernel.logic import eq, is_comparison, negate
-from derive.kernel.meaning import INFINITIES
-from derive.kernel.rules import calculus
-from derive.kernel.rules.elementary import sine_positive
-from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.logic import INFINITIES, eq, is_comparison, negate
+from derive.kernel.rule import NotApplicable
+from derive.kernel.rules import notation, rules
 from derive.kernel.value import Value
 from derive.search.calculus import limits
 from derive.search.calculus.primitives import primitives, reduce_exponential
@@ -36,10 +34,10 @@ def evaluate(goal: Goal, integral: Term, write_out: WriteOut) -> Lemma | None:
         return None
     if low is OO or high is -OO or (low is not -OO and high is not OO and not _decide(goal, low <= high)):
         found = evaluate(goal, make("integral", function, high, low), write_out)
-        return found and conclude(goal, calculus.reverse_integral, integral, value_in(found), known=[found])
+        return found and conclude(goal, rules.reverse_integral, integral, value_in(found), known=[found])
     inside, t = within_range(goal, integral, low, high)
     if inside.context.absurd:
-        return goal.apply(calculus.fundamental_theorem, integral, make("lambda", t, ZERO))
+        return goal.apply(rules.fundamental_theorem, integral, make("lambda", t, ZERO))
     for kink in _kinks(inside, t, integral):
         if not (low is not -OO and _decide(goal, kink <= low)) and not (high is not OO and _decide(goal, kink >= high)):
             return _in_two(goal, integral, kink, write_out)
@@ -49,8 +47,8 @@ def evaluate(goal: Goal, integral: Term, write_out: WriteOut) -> Lemma | None:
             return found
     if low is -OO or high is OO:
         return _gaussian(goal, inside, t, integral, write_out) or _gamma(goal, inside, t, integral)
-    known = goal.apply(calculus.continuous_integrand, integral)
-    return known and Lemma(calculus.has_value(integral, integral), Both((known.proof, EVIDENT)))
+    known = goal.apply(rules.continuous_integrand, integral)
+    return known and Lemma(notation.has_value(integral, integral), Both((known.proof, EVIDENT)))
 
 
 def _decide(goal: Goal, comparison: Term) -> bool:
@@ -118,21 +116,22 @@ def _in_two(goal: Goal, integral: Term, middle: Term, write_out: WriteOut) -> Le
         if not goal.search.spend(5) or (part := evaluate(goal, make("integral", function, *ends), write_out)) is None:
             return None
         if value_in(part) is OO:
-            return conclude(goal, calculus.divergent_part, integral, *ends, known=[part])
+            return conclude(goal, rules.divergent_part, integral, *ends, known=[part])
         parts.append(part)
-    return conclude(goal, calculus.split_integral, integral, middle, *map(value_in, parts), known=parts)
+    return conclude(goal, rules.split_integral, integral, middle, *map(value_in, parts), known=parts)
 
 
 def by_primitive(goal: Goal, integral: Term, primitive: Term) -> Lemma | None:
-    if (found := goal.apply(calculus.fundamental_theorem, integral, primitive, share=0.6)) is not None:
+    if (found := goal.apply(rules.fundamental_theorem, integral, primitive, share=0.6)) is not None:
         return found
     _, low, high = integral.args
     if low is not -OO and high is not OO and goal.prove(low < high, 0.2) is None:
         raise Split(whether(low < high))
-    ends = [end for limit in calculus.end_limits(integral, primitive) if (end := limits.expand(goal, limit))]
+    sides = notation.first_limit(primitive, integral.args[1]), notation.last_limit(primitive, integral.args[2])
+    ends = [end for limit in sides if (end := limits.expand(goal, limit))]
     if len(ends) < 2:
         return None
-    return conclude(goal, calculus.improper_integral, integral, primitive, *map(value_in, ends), known=ends)
+    return conclude(goal, rules.improper_integral, integral, primitive, *map(value_in, ends), known=ends)
 
 
 def _combined(goal: Goal, integral: Term, *parts: tuple[Term, Lemma | None]) -> Lemma | None:
@@ -144,9 +143,7 @@ def _combined(goal: Goal, integral: Term, *parts: tuple[Term, Lemma | None]) -> 
         (weight, lemma.formula.args[1].args[0], value_in(lemma))
         for (weight, _), lemma in zip(parts, lemmas, strict=True)
     ]
-    return conclude(
-        goal, calculus.linear_integral, integral, *(term for triple in args for term in triple), known=lemmas
-    )
+    return conclude(goal, rules.linear_integral, integral, *(term for triple in args for term in triple), known=lemmas)
 
 
 def _gaussian(goal: Goal, inside: Goal, t: Term, integral: Term, write_out: WriteOut) -> Lemma | None:
@@ -166,7 +163,7 @@ def _gaussian(goal: Goal, inside: Goal, t: Term, integral: Term, write_out: Writ
     return _combined(
         goal,
         integral,
-        (weight, goal.apply(calculus.gaussian_integral, rate, centre, low, high)),
+        (weight, goal.apply(rules.gaussian_integral, rate, centre, low, high)),
         (ONE, by_primitive(goal, exact, make("lambda", t, reduced.primitive))),
     )
 
@@ -183,7 +180,7 @@ def _gamma(goal: Goal, inside: Goal, t: Term, integral: Term) -> Lemma | None:
     weight = context.canonical(body * make("exp", rate * t) / t**power)
     if any(t in term.free for term in (rate, power, weight)):
         return None
-    return _combined(goal, integral, (weight, goal.apply(calculus.gamma_integral, rate, power)))
+    return _combined(goal, integral, (weight, goal.apply(rules.gamma_integral, rate, power)))
 
 
 def _sines(goal: Goal) -> Iterator[Lemma]:
@@ -193,7 +190,7 @@ def _sines(goal: Goal) -> Iterator[Lemma]:
         others = [(powers, scale) for powers, scale in gap.terms if context.term(Value.monomial(powers)) is not PI]
         for angle in dict.fromkeys(angles) if len(others) == 1 else ():
             if (rate := (context.value(angle) / Value.monomial(others[0][0])).rational) is not None:
-                yield from goal.instances(sine_positive, context.term(gap * abs(rate / others[0][1])), most=120)
+                yield from goal.instances(rules.sine_positive, context.term(gap * abs(rate / others[0][1])), most=120)
 
 
 def quarter_turns(goal: Goal) -> Proof | None:

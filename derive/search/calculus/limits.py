@@ -2,9 +2,8 @@
 
 from derive.kernel.certificate import Lemma
 from derive.kernel.logic import conjuncts, eq, ne
-from derive.kernel.rules.arithmetic import trichotomy
-from derive.kernel.rules.calculus import asymptotic_expansion, bounded_series
-from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.rule import NotApplicable
+from derive.kernel.rules import rules
 from derive.kernel.series import Undecided
 from derive.search.calculus.steps import Split, conclude
 from derive.search.goal import Goal
@@ -17,13 +16,13 @@ def expand(goal: Goal, limit: Term) -> Lemma | None:
     signs: list[Term] = []
     while len(signs) < _MOST_SIGNS and goal.search.spend(10):
         try:
-            asymptotic_expansion(limit, *signs)
+            rules.asymptotic_expansion(limit, *signs)
         except Undecided as doubt:
             signs.append(_sign(goal, doubt))
         except NotApplicable:
             break
         else:
-            return conclude(goal, asymptotic_expansion, limit, *signs)
+            return conclude(goal, rules.asymptotic_expansion, limit, *signs)
     return None
 
 
@@ -44,12 +43,12 @@ def _sign(goal: Goal, doubt: Undecided) -> Term:
     for answer in answers:
         if goal.prove(answer, 0.15) is not None:
             return answer
-    raise Split(goal.apply(trichotomy, constant))
+    raise Split(goal.apply(rules.trichotomy, constant))
 
 
 def series_bound(goal: Goal, limit: Term) -> Lemma | None:
     """A series with no closed form, by the bound that a goal above this one wants for it."""
     for formula in (part for above in goal.search.stack for part in conjuncts(above.formula)):
         if formula.op in ("le", "ge") and formula.args[formula.op == "ge"] is limit:
-            return goal.apply(bounded_series, limit, formula.args[formula.op == "le"])
+            return goal.apply(rules.bounded_series, limit, formula.args[formula.op == "le"])
     return None

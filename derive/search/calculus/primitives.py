@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from derive.kernel.context import Context
 from derive.kernel.derivative import derivative
-from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.rule import NotApplicable
 from derive.kernel.sums import separate
 from derive.kernel.value import NOUGHT, UNIT, Value
 from derive.search.goal import Goal

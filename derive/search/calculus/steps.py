@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from derive.kernel.certificate import Apply, Lemma
 from derive.kernel.logic import is_reserved
-from derive.kernel.rules.calculus import between
-from derive.kernel.rules.rule import NotApplicable, Rule
+from derive.kernel.rule import NotApplicable, Rule
+from derive.kernel.rules import notation
 from derive.search.goal import Goal
 from derive.terms import OO, TRUE, Term, fresh
 
@@ -43,4 +43,4 @@ def within_range(goal: Goal, binder: Term, low: Term, high: Term) -> tuple[Goal,
     """A goal in which to reason about a fresh point strictly between the ends, and that point."""
     t = fresh(binder.args[0].args[0].name, "real", [*goal.context.variables, *binder.free])
     goal.search.spend(4 + len(goal.context.facts))
-    return Goal(goal.search, goal.context.assume(between(low, t, high), points=(t,)), TRUE), t
+    return Goal(goal.search, goal.context.assume(notation.between(low, t, high), points=(t,)), TRUE), t

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.rules.arithmetic import trichotomy
-from derive.kernel.rules.functions import jensen
+from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, NULL, within
 from derive.kernel.value import NOUGHT, UNIT, Monomial, Value
 from derive.search.dependencies import Dependency, dependencies
@@ -71,7 +70,7 @@ def jensen_instances(goal: Goal) -> Iterator[Lemma]:
     for function in functions(goal):
         for _, centre, weighted in _averages(goal, function.values) if function.reasons else ():
             for reason in function.reasons:
-                yield from goal.instances(jensen, reason, centre, *weighted)
+                yield from goal.instances(rules.jensen, reason, centre, *weighted)
 
 
 def coinciding_points(goal: Goal) -> Proof | None:
@@ -82,5 +81,5 @@ def coinciding_points(goal: Goal) -> Proof | None:
         spans += [context.value(w) for _, _, weighted in _averages(goal, f.values) for w in weighted[::2]]
         spans += [context.value(x - y) for x, y in combinations(f.slopes, 2) if not x.dims]
         for span in [span for span in spans if context.sign(span) & NULL and not span.is_zero][:1]:
-            return goal.by_cases(goal.apply(trichotomy, context.term(span)))
+            return goal.by_cases(goal.apply(rules.trichotomy, context.term(span)))
     return None

@@ -3,7 +3,7 @@
 from itertools import permutations
 
 from derive.kernel.certificate import Proof
-from derive.kernel.rules.functions import increasing
+from derive.kernel.rules import rules
 from derive.search.cases import whether
 from derive.search.functions.points import functions
 from derive.search.goal import Goal
@@ -20,11 +20,11 @@ def _pairs(goal: Goal) -> list[tuple[Term, Term, Term]]:
 
 
 def known_orders(goal: Goal) -> Proof | None:
-    if not (pairs := [pair for pair in _pairs(goal) if not goal.context.evident(increasing(*pair).conclusion)]):
+    if not (pairs := [pair for pair in _pairs(goal) if not goal.context.evident(rules.increasing(*pair).conclusion)]):
         return None
     goal.search.memory["ordering"] = True
     try:
-        lemmas = [goal.apply(increasing, *pair, share=0.3 / len(pairs)) for pair in pairs]
+        lemmas = [goal.apply(rules.increasing, *pair, share=0.3 / len(pairs)) for pair in pairs]
     finally:
         goal.search.memory["ordering"] = False
     found = [lemma for lemma in lemmas if lemma is not None]
@@ -37,7 +37,7 @@ def either_order(goal: Goal) -> Proof | None:
     for f, x, y in _pairs(goal):
         settled = (x <= y, y <= x)
         if not any(map(context.evident, settled)) and not any(
-            increasing(f, *order.args).conclusion in context.facts for order in settled
+            rules.increasing(f, *order.args).conclusion in context.facts for order in settled
         ):
             return goal.by_cases(whether(x <= y))
     return None

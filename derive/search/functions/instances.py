@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from derive.kernel import words
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import eq, instance
-from derive.kernel.rules.functions import first_order
-from derive.kernel.rules.norms import DUAL, dual_of, dual_vector
-from derive.kernel.rules.quantifiers import specialise
+from derive.kernel.rules import notation, rules
 from derive.kernel.value import NOUGHT, Value
 from derive.search import gram
 from derive.search.functions.minimisers import excess, tight_point, unranged
 from derive.search.functions.points import functions
 from derive.search.goal import Goal
-from derive.terms import ONE, Term, fresh, make, zero
+from derive.terms import ONE, Term, fresh, having, make, zero
 
 
 def gradient_steps(goal: Goal) -> Iterator[Lemma]:
@@ -26,8 +24,8 @@ def gradient_steps(goal: Goal) -> Iterator[Lemma]:
             if body.op != "or" and make("call", f.name, bound) in body.walk() and f.above is not None:
                 for x in f.slopes:
                     if (y := goal.context.canonical(x - make("grad", f.name, x) / f.above.args[1])) not in f.points:
-                        yield from goal.instances(specialise, universal, y)
-                        yield from goal.instances(first_order, f.above, x, y)[1:]
+                        yield from goal.instances(rules.specialise, universal, y)
+                        yield from goal.instances(rules.first_order, f.above, x, y)[1:]
 
 
 def measured_points(goal: Goal) -> Iterator[Lemma]:
@@ -35,9 +33,9 @@ def measured_points(goal: Goal) -> Iterator[Lemma]:
     for universal in unranged(goal):
         bound, body = universal.args[0].args
         if bound.dims and body.op != "or" and not body.has("call", "grad"):
-            points = [norm.args[0] for norm in goal.written(*DUAL) if norm.args[0].op != "var"]
+            points = [norm.args[0] for norm in goal.written(*having("vector_norm")) if norm.args[0].op != "var"]
             for point in [z for z in dict.fromkeys(points) if z.dims == bound.dims][:6]:
-                yield from goal.instances(specialise, universal, point)
+                yield from goal.instances(rules.specialise, universal, point)
 
 
 def _quadratic(goal: Goal, universal: Term) -> tuple[Value, Term] | None:
@@ -74,10 +72,10 @@ def steepest_points(goal: Goal) -> Proof | None:
         else:
             start = tight_point(goal, universal) or zero(slope.dims)
             points = [start - slope]
-            for norm in [t for t in body.walk() if t.op in DUAL and t.args[0].dims == slope.dims][:1]:
-                dual = make(DUAL[norm.op], slope)
+            for norm in [t for t in body.walk() if t.op in having("vector_norm") and t.args[0].dims == slope.dims][:1]:
+                dual = notation.dual_size(norm, slope)
                 radii = [part.args[part.op == "gt"] for part in body.args[:-1] if part.op in ("gt", "lt")]
-                lemmas += goal.instances(dual_vector, dual)
-                points = [start - (radii[0] if radii else ONE) * dual_of(dual)]
-        lemmas += [lemma for point in points for lemma in goal.instances(specialise, universal, point)]
+                lemmas += goal.instances(rules.dual_vector, dual)
+                points = [start - (radii[0] if radii else ONE) * notation.dual_of(dual)]
+        lemmas += [lemma for point in points for lemma in goal.instances(rules.specialise, universal, point)]
     return goal.having(*lemmas) if lemmas else None

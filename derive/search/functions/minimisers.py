@@ -11,18 +11,15 @@ from derive.kernel.certificate import Apply, Cases, Fix, Have, Lemma, Otherwise,
 from derive.kernel.checker import at_point, suppose_others
 from derive.kernel.context import Context
 from derive.kernel.logic import either, for_all, instance, is_comparison, negate
-from derive.kernel.rules.arithmetic import abs_triangle
-from derive.kernel.rules.functions import curvature, first_order, jensen, size, small_step, stationary
-from derive.kernel.rules.norms import NORMS, triangle
-from derive.kernel.rules.quantifiers import specialise
-from derive.kernel.rules.rule import Rule
+from derive.kernel.rule import Rule
+from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, within
 from derive.kernel.value import NOUGHT
 from derive.search import focus, universals
 from derive.search.functions.points import describe
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
-from derive.terms import Term, fresh, make, substitute, zero
+from derive.terms import Term, fresh, having, make, substitute, zero
 
 
 def unranged(goal: Goal) -> list[Term]:
@@ -66,20 +63,20 @@ def _stationary(goal: Goal, universal: Term, point: Term) -> Lemma | None:
     moving = [t for t in body.walk() if t.op == "call" and t.args[1] is bound]
     if body.op == "or" or len(moving) != 1 or bound in substitute(body, {moving[0]: zero(())}).free:
         return None
-    theorem = stationary(moving[0].args[0], point)
+    theorem = rules.stationary(moving[0].args[0], point)
     for place, extreme in enumerate(theorem.premises[0].args):
         z = fresh("z", bound.kind, [*goal.context.variables, *extreme.free])
         inner = at_point(suppose_others(goal.context, theorem.premises[0], place), extreme, z)
-        lemma = goal.search.apply(inner, specialise, universal, z)
+        lemma = goal.search.apply(inner, rules.specialise, universal, z)
         if lemma is not None and inner.assume(lemma.formula).evident(instance(extreme, z)):
             steps = (Otherwise(place, Fix(z, Have((lemma,), EVIDENT))),)
-            return Lemma(theorem.conclusion, Apply(stationary, (moving[0].args[0], point), steps))
+            return Lemma(theorem.conclusion, Apply(rules.stationary, (moving[0].args[0], point), steps))
     return None
 
 
 def _moving(term: Term, bound: Term) -> Iterator[Term]:
     """The outermost function values and unsquared norms that depend on the variable."""
-    if term.op == "call" or term.op in (*NORMS, "abs"):
+    if term.op == "call" or term.op in (*having("norm"), "abs"):
         yield from [term] if bound in term.free else []
     elif not (term.op == "pow" and term.args[0].op in ("norm", "abs")):
         for arg in term.args:
@@ -108,17 +105,24 @@ def _along(goal: Goal, term: Term, upper: bool, step: _Step) -> tuple[Term, _Ins
     if term.op != "call":
         chord = (1 - t) * make(term.op, start) + t * make(term.op, end)
         if term.op == "abs":
-            return (chord, (abs_triangle, ((1 - t) * start, t * end))) if upper else None
-        return (chord, (triangle, (term, (1 - t) * start, t * end))) if upper else None
+            return (chord, (rules.abs_triangle, ((1 - t) * start, t * end))) if upper else None
+        return (chord, (rules.triangle, (term, (1 - t) * start, t * end))) if upper else None
     f = describe(goal, term.args[0])
     near, far = (f.above, f.below) if upper else (f.below, f.above)
     if near is not None:
-        bounds = first_order(near, start, between).conclusion
-        return (bounds.args[upper] if bounds.op == "and" else bounds).args[1], (first_order, (near, start, between))
-    if far is None or (bend := curvature(far).least if upper else curvature(far).most) is None:
+        bounds = rules.first_order(near, start, between).conclusion
+        return (bounds.args[upper] if bounds.op == "and" else bounds).args[1], (
+            rules.first_order,
+            (near, start, between),
+        )
+    if far is None:
         return None
+    bend = (notation.least_curvature if upper else notation.most_curvature)(far)
     chord = (1 - t) * make("call", f.name, start) + t * make("call", f.name, end)
-    return chord - bend / 2 * t * (1 - t) * size(end - start) ** 2, (jensen, (far, between, 1 - t, start, t, end))
+    return chord - bend / 2 * t * (1 - t) * notation.size(end - start) ** 2, (
+        rules.jensen,
+        (far, between, 1 - t, start, t, end),
+    )
 
 
 def _majorant(goal: Goal, value: Term, step: _Step) -> tuple[Term, list[_Instance]] | None:
@@ -175,11 +179,11 @@ def _first_order(goal: Goal, universal: Term, point: Term) -> Lemma | None:
     if value.degree(atom) not in (1, 2) or any(step.t in part.free for part in parts):
         return None
     outside = body.args[:-1] if body.op == "or" else ()
-    claim, premise = either(*outside, parts[0] >= 0), small_step(*parts).premises[0]
+    claim, premise = either(*outside, parts[0] >= 0), rules.small_step(*parts).premises[0]
     context = at_point(goal.context, for_all(z, claim), z)
     context = suppose_others(context, claim, len(outside)) if outside else context
     context = suppose_others(at_point(context, premise, step.t), instance(premise, step.t), 1)
-    there = goal.search.apply(context, specialise, universal, step.between)
+    there = goal.search.apply(context, rules.specialise, universal, step.between)
     found = [there, *_feasible(goal, context, [negate(part) for part in outside], step)]
     known = tuple(lemma for lemma in found if lemma is not None)
     if len(known) < len(found):
@@ -189,7 +193,7 @@ def _first_order(goal: Goal, universal: Term, point: Term) -> Lemma | None:
     last = hypothesis and _combined(goal, context, instance(premise, step.t).args[1], majorant[1], hypothesis)
     if last is None:
         return None
-    proof: Proof = Apply(small_step, tuple(parts), (Fix(step.t, Otherwise(1, Have(known, last.proof))),))
+    proof: Proof = Apply(rules.small_step, tuple(parts), (Fix(step.t, Otherwise(1, Have(known, last.proof))),))
     return Lemma(for_all(z, claim), Fix(z, Otherwise(len(outside), proof) if outside else proof))
 
 
@@ -197,7 +201,7 @@ def _at_points(goal: Goal, condition: Lemma) -> Iterator[Lemma]:
     """The first-order condition at the points that occur and that evidently satisfy its constraints."""
     for point in universals.points(goal, condition.formula):
         args = (condition.formula, point)
-        general = Lemma(specialise(*args).conclusion, Apply(specialise, args, (condition.proof, EVIDENT)))
+        general = Lemma(rules.specialise(*args).conclusion, Apply(rules.specialise, args, (condition.proof, EVIDENT)))
         *outside, inside = general.formula.args if general.formula.op == "or" else (general.formula,)
         if not outside:
             yield general

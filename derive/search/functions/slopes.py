@@ -5,7 +5,7 @@ from itertools import combinations, permutations, product
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import eq
-from derive.kernel.rules import functions as rules
+from derive.kernel.rules import rules
 from derive.kernel.signs import NULL
 from derive.search import gram
 from derive.search.cases import whether

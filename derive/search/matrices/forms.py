@@ -10,10 +10,8 @@ from itertools import combinations, combinations_with_replacement
 from derive.kernel import words
 from derive.kernel.certificate import Apply, Lemma
 from derive.kernel.logic import invertible, is_comparison, psd
-from derive.kernel.rules import matrices as rules
-from derive.kernel.rules.matrices import form, slack
-from derive.kernel.rules.rule import Rule
-from derive.kernel.rules.vectors import cauchy_schwarz
+from derive.kernel.rule import Rule
+from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NULL, POSITIVE
 from derive.kernel.value import NOUGHT, Value
 from derive.search import facts, gram
@@ -46,18 +44,22 @@ def multiple(goal: Goal, polynomial: Value, value: Value) -> Value:
 
 
 def _completed_squares(goal: Goal, order: Lemma, members: list[Term], rest: Value) -> Iterator[Lemma]:
-    context, matrix = goal.context, slack(order.formula)
+    context, matrix = goal.context, notation.slack(order.formula)
     members = [z for z in members if len(context.linear(z)) == 1]
     for place, x in enumerate(members):
-        scale = multiple(goal, rest, context.value(form(matrix, x, x)))
+        scale = multiple(goal, rest, context.value(notation.form(matrix, x, x)))
         if context.sign(scale) != POSITIVE or not goal.search.spend(len(members) * (1 + len(rest) / 8)):
             continue
         z = x
         for y in members[place + 1 :] + members[:place]:
             if y.dims == x.dims:
-                left = context.reduce(rest - scale * context.value(form(matrix, z, z)))
-                cross = context.value(form(matrix, x, y))
-                weight = multiple(goal, left, cross) if cross.key != context.value(form(matrix, y, y)).key else NOUGHT
+                left = context.reduce(rest - scale * context.value(notation.form(matrix, z, z)))
+                cross = context.value(notation.form(matrix, x, y))
+                weight = (
+                    multiple(goal, left, cross)
+                    if cross.key != context.value(notation.form(matrix, y, y)).key
+                    else NOUGHT
+                )
                 z = z if weight.is_zero else z + context.term(weight / scale / 2) * y
         if z is not x:
             lemma = from_orders(rules.quadratic_form, [order], context.canonical(z))
@@ -96,7 +98,7 @@ class _Forms:
 
     def fitting(self, order: Lemma) -> list[Term]:
         """Where there are many instances, only the places whose image under the matrix occurs too."""
-        matrix, linear = slack(order.formula), self.context.linear
+        matrix, linear = notation.slack(order.formula), self.context.linear
         found = [z for z in self.places if z.dims[0] is matrix.dims[0]] if self.goal.search.left > 0 else []
         # A long combination expands to hundreds of entries, so it is only taken where no longer word would arise.
         longest = max(map(len, linear(matrix)), default=0)
@@ -117,9 +119,12 @@ class _Forms:
     def single(self) -> Iterator[Lemma]:
         measured = gram.directions(self.goal, [norm.args[0] for norm in gram.stated(self.goal, "norm")])
         for order in self.orders:
-            matrix = slack(order.formula)
+            matrix = notation.slack(order.formula)
             for z in [z for z in self.fitting(order) if self.is_word(z) or matrix.op != "identity"]:
-                new, value = self.strangers(form(matrix, z, z)), self.context.value(form(matrix, z, z))
+                new, value = (
+                    self.strangers(notation.form(matrix, z, z)),
+                    self.context.value(notation.form(matrix, z, z)),
+                )
                 bounding = not self.is_word(matrix) and len(new) < len(entries(self.goal, value))
                 allowed = int(bounding or (len(value) > 1 and self.is_word(z)))
                 allowed += 2 * (bounding and order.proof is EVIDENT and z in measured)
@@ -131,13 +136,17 @@ class _Forms:
             self.places = places(self.goal, sorted(self.present))
 
     def pairs(self, order: Lemma) -> Iterator[Lemma]:
-        context, matrix = self.context, slack(order.formula)
-        usable = [z for z in self.fitting(order) if not self.strangers(form(matrix, z, z))]
+        context, matrix = self.context, notation.slack(order.formula)
+        usable = [z for z in self.fitting(order) if not self.strangers(notation.form(matrix, z, z))]
         for u, v in combinations(usable[:_MOST_PAIRED], 2):
-            if u.dims != v.dims or self.goal.search.left <= 0 or (cross := context.value(form(matrix, u, v))).is_zero:
+            if (
+                u.dims != v.dims
+                or self.goal.search.left <= 0
+                or (cross := context.value(notation.form(matrix, u, v))).is_zero
+            ):
                 continue
-            squares = [context.value(form(matrix, z, z)) for z in (u, v)]
-            new, simple = self.strangers(form(matrix, u, v)), self.is_word(u) and self.is_word(v)
+            squares = [context.value(notation.form(matrix, z, z)) for z in (u, v)]
+            new, simple = self.strangers(notation.form(matrix, u, v)), self.is_word(u) and self.is_word(v)
             projecting, euclidean = cross.key in (square.key for square in squares), matrix.op == "identity"
             # Where an equation has rewritten the cross term, the square of the difference carries that equation.
             if simple and len(new) <= (len(cross) > 1):
@@ -150,13 +159,13 @@ class _Forms:
             if new or projecting or (euclidean and u.sort == "vector" and (lengths or not simple)):
                 continue
             if euclidean and u.sort == "matrix" and self.goal.written("fronorm"):
-                yield from self.goal.instances(cauchy_schwarz, u, v)
+                yield from self.goal.instances(rules.cauchy_schwarz, u, v)
             else:
                 yield from_orders(rules.weighted_cauchy_schwarz, [order], u, v)
 
     def products(self) -> Iterator[Lemma]:
         for pair in combinations_with_replacement(self.orders, 2):
-            a, b = (slack(order.formula) for order in pair)
+            a, b = (notation.slack(order.formula) for order in pair)
             if a.dims == b.dims and self.goal.search.left > 0 and not self.strangers(make("trace", a @ b)):
                 yield from_orders(rules.trace_of_product, list(pair))
 
@@ -167,7 +176,7 @@ def form_instances(goal: Goal) -> Iterator[Lemma]:
     forms, polynomial = _Forms(goal), without_roots(goal)
     yield from forms.single()
     for order in forms.orders:
-        matrix, plain = slack(order.formula), order.formula.args[0].op == "zero"
+        matrix, plain = notation.slack(order.formula), order.formula.args[0].op == "zero"
         if goal.strict and plain and matrix.op != "identity" and goal.context.evident(invertible(matrix)):
             yield from goal.instances(rules.definite, matrix)[:1]
         for lemma in _completed_squares(goal, order, forms.fitting(order), polynomial):

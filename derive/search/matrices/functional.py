@@ -6,7 +6,7 @@ from functools import reduce
 from derive.kernel import words
 from derive.kernel.certificate import Proof
 from derive.kernel.logic import psd
-from derive.kernel.rules.matrices import form, quadratic_form, transposed
+from derive.kernel.rules import notation, rules
 from derive.kernel.value import NOUGHT, Value
 from derive.search import gram
 from derive.search.goal import Goal
@@ -37,7 +37,7 @@ def _matrix(goal: Goal, polynomial: Value, z: Term) -> Term | None:
     if not linear.keys() - {()}:
         return None
     matrix = words.as_term(context, {w: v for w, v in linear.items() if not v.is_zero}, (z.dims[0], z.dims[0]))
-    return context.canonical((matrix + transposed(matrix)) / 2)
+    return context.canonical((matrix + matrix.T) / 2)
 
 
 def _radius(goal: Goal, z: Term) -> Term | None:
@@ -80,12 +80,12 @@ def by_matrices(goal: Goal) -> Proof | None:
     for matrix, z in _candidates(goal, polynomial):
         if matrix is None or (z, key := context.canonical(matrix)) in tried or not _is_nonlinear(goal, matrix):
             continue
-        rest = context.reduce(polynomial - context.value(form(matrix, z, z)))
+        rest = context.reduce(polynomial - context.value(notation.form(matrix, z, z)))
         if any(entries(goal, value) for value in (rest, *context.linear(matrix).values())):
             continue
         if not rest.is_zero and (radius := _radius(goal, z)) is not None:
             matrix += context.term(rest) / radius**2 * identity(z.dims[0])
         tried.add((z, key))
         if companions(goal, matrix)[:-1] and (order := goal.lemma(psd(matrix), 0.7)) is not None:
-            return goal.having(from_orders(quadratic_form, [order], z))
+            return goal.having(from_orders(rules.quadratic_form, [order], z))
     return None

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from derive.kernel import words
 from derive.kernel.certificate import Have, Proof
 from derive.kernel.logic import eq, invertible, is_reserved, ne, psd, symmetric
-from derive.kernel.rules import matrices as rules
-from derive.kernel.rules.matrices import transposed, unit
-from derive.kernel.rules.rule import Rule
+from derive.kernel.rule import Rule
+from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NULL
 from derive.kernel.value import UNIT
 from derive.search.goal import Goal
@@ -28,7 +27,7 @@ def _by_parts(matrix: Term) -> tuple[Term, list[Term]] | None:
             ]
             return parts[1][0] @ parts[0][0], parts[0][1] + parts[1][1]
         case Term("transpose", (a,)):
-            return transposed(make("inv", a)), [invertible(a)]
+            return make("inv", a).T, [invertible(a)]
         case Term("inv", (a,)):
             return a, [invertible(a)]
         case Term("msqrt", (a,)):
@@ -38,12 +37,12 @@ def _by_parts(matrix: Term) -> tuple[Term, list[Term]] | None:
 
 def _inverses(goal: Goal, matrix: Term) -> Iterator[Term]:
     """Matrices whose product with this one may be a multiple of the identity."""
-    yield from (unit(matrix), transposed(matrix))
+    yield from (notation.unit(matrix), matrix.T)
     letters = {variable for variable in matrix.free if variable.dims}
     for known in known_invertible(goal):
         if known.dims == matrix.dims and letters <= set(known.free):
             inverse = make("inv", known)
-            yield from (inverse, transposed(inverse))
+            yield from (inverse, inverse.T)
             if known.op == "matmul":
                 yield from (inverse @ known.args[0], known.args[1] @ inverse)
     for fact in goal.context.facts:
@@ -99,7 +98,7 @@ def invertibility(goal: Goal) -> Proof | None:
             known = context.assume(*(lemma.formula for lemma in lemmas))
             if lemma := goal.search.apply(known, rules.has_inverse, matrix, found[0] / factor, most=30):
                 return Have(lemmas, lemma.proof)
-    for partner in (unit(matrix), -unit(matrix), transposed(matrix)):
+    for partner in (notation.unit(matrix), -notation.unit(matrix), matrix.T):
         if (proof := goal.by_rule(rules.injective, matrix, partner, share=0.6)) is not None:
             return proof
     return None
@@ -122,7 +121,7 @@ def cancellation(goal: Goal) -> Proof | None:
     choices: list[tuple[int, int, Rule, Term]] = []
     for rule, end in dict.fromkeys(ends):
         if (letter := context.letters[end >> 1]).op == "inv":
-            matrix = transposed(letter.args[0]) if end & 1 else letter.args[0]
+            matrix = letter.args[0].T if end & 1 else letter.args[0]
             choices.append((-len(context.linear(matrix)), len(choices), rule, matrix))
     for *_, rule, matrix in sorted(choices):
         if (proof := goal.by_rule(rule, matrix, a, b, share=0.4)) is not None:
@@ -140,7 +139,7 @@ def _update(goal: Goal, matrix: Term) -> tuple[Term, Term] | None:
             u, v = context.term(linear[word] / scale) * outer.args[0], outer.args[1]
             rest = context.canonical(matrix - make("outer", u, v))
             old = make("inv", rest)
-            return rest, old - make("outer", old @ u, transposed(old) @ v) / (1 + make("inner", v, old @ u))
+            return rest, old - make("outer", old @ u, old.T @ v) / (1 + make("inner", v, old @ u))
     return None
 
 

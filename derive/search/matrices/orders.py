@@ -6,7 +6,7 @@ from itertools import permutations
 from derive.kernel import words
 from derive.kernel.certificate import Apply, Lemma
 from derive.kernel.logic import eq, invertible, psd, symmetric
-from derive.kernel.rules import matrices as rules
+from derive.kernel.rules import notation, rules
 from derive.kernel.signs import POSITIVE
 from derive.kernel.words import Word
 from derive.search import gram
@@ -34,11 +34,11 @@ def inverses(goal: Goal) -> list[Term]:
 
 def floor_of(goal: Goal, matrix: Term) -> Term | None:
     """A positive c with c Id <= matrix, that shows in the form of the matrix or in a fact."""
-    context, unit = goal.context, rules.unit(matrix)
+    context, unit = goal.context, notation.unit(matrix)
     lows = [fact.args[0] for fact in context.facts if fact.op == "loewner" and fact.args[0].dims == matrix.dims]
     for scale in [context.linear(term).get(()) for term in (matrix, *lows)]:
         floor = None if scale is None or context.sign(scale) != POSITIVE else context.term(scale)
-        if floor is not None and context.evident(rules.loewner(floor * unit, matrix)):
+        if floor is not None and context.evident(make("loewner", floor * unit, matrix)):
             return floor
     least = make("lambda_min", matrix)
     return least if least in goal.written("lambda_min") and context.sign(context.value(least)) == POSITIVE else None
@@ -48,7 +48,7 @@ def _inverted(goal: Goal, orders: list[Lemma]) -> Iterator[Lemma]:
     """The orders between the inverses that occur, and between one of them and a multiple of the identity."""
     context = goal.context
     inverted = list(dict.fromkeys(context.canonical(term.args[0]) for term in inverses(goal)))
-    stated = [rules.loewner(a, b) for a, b in permutations(inverted[:4], 2) if a.dims == b.dims]
+    stated = [make("loewner", a, b) for a, b in permutations(inverted[:4], 2) if a.dims == b.dims]
     known = [Lemma(order, EVIDENT) for order in stated if context.evident(order)]
     for order in orders if inverted else ():
         sides = [context.canonical(side) for side in order.formula.args]
@@ -65,7 +65,7 @@ def known_orders(goal: Goal) -> list[Lemma]:
     """Statements of the Loewner order: the facts, and the bounds that eigenvalues, norms and traces give."""
     context = goal.context
     found = [Lemma(fact, EVIDENT) for fact in context.facts if fact.op == "loewner"]
-    for matrix in [rules.slack(order.formula) for order in found]:
+    for matrix in [notation.slack(order.formula) for order in found]:
         if matrix.op == "var" and context.evident(eq(matrix @ matrix, matrix)):
             found += goal.instances(rules.projection_bound, matrix)
         if goal.strict and context.evident(invertible(matrix)):
@@ -85,7 +85,7 @@ def known_orders(goal: Goal) -> list[Lemma]:
             found += goal.instances(rules.below_trace, term.args[0])
     distinct: dict[tuple[Term, int], Lemma] = {}
     for lemma in [*found, *_inverted(goal, found)]:
-        scale, linear = words.primitive(context, context.linear(slack := rules.slack(lemma.formula)))
+        scale, linear = words.primitive(context, context.linear(slack := notation.slack(lemma.formula)))
         if linear:
             distinct.setdefault((words.as_term(context, linear, slack.dims), context.sign(scale)), lemma)
     return list(distinct.values())
@@ -129,7 +129,7 @@ def places(goal: Goal, atoms: list[int]) -> list[Term]:
         return list(dict.fromkeys(stated + found * (len(atoms) < _MOST_ATOMS)))[:_MOST_PLACES]
     letters = [t for t in goal.written("var", "index", "msqrt") + inverses(goal) if t.sort == "matrix"]
     for z in found[:] if len(letters) < 6 else ():
-        for letter in (*letters, *map(rules.transposed, letters)):
+        for letter in (*letters, *[letter.T for letter in letters]):
             if letter.dims[1] is z.dims[0] and len(found) < _MOST_PLACES + 6 and goal.search.spend(0.5):
                 image = letter @ z
                 partner = z if letter.op == "inv" else image

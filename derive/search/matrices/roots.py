@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from derive.kernel import words
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import eq, psd
-from derive.kernel.rules.matrices import root_squared, roots_intertwine, transposed, unique_root
+from derive.kernel.rules import rules
 from derive.kernel.value import NOUGHT, Value
 from derive.search.goal import Goal
 from derive.terms import Term, make
@@ -23,17 +23,17 @@ def _ratio(goal: Goal, a: Term, b: Term) -> Value | None:
 def _consequences(goal: Goal, matrix: Term, others: list[Term]) -> Iterator[Lemma | None]:
     context, root = goal.context, make("msqrt", matrix)
     letters = [t for t in goal.written("var", "index", "opaque", "msqrt") if t.dims and t is not root]
-    for z in [*letters, *(transposed(t) for t in letters if t.sort == "matrix")]:
+    for z in [*letters, *(t.T for t in letters if t.sort == "matrix")]:
         if z.dims[0] is matrix.dims[0] and goal.search.spend(1):
             if (ratio := _ratio(goal, matrix @ z, z)) is not None:
-                yield goal.apply(roots_intertwine, matrix, z, context.term(ratio), most=30)
+                yield goal.apply(rules.roots_intertwine, matrix, z, context.term(ratio), most=30)
             for other in others if z.sort == "matrix" and ratio is None else ():
                 if other.dims[0] is z.dims[1] and context.evident(eq(matrix @ z, z @ other)):
-                    yield goal.apply(roots_intertwine, matrix, z, other, most=30)
+                    yield goal.apply(rules.roots_intertwine, matrix, z, other, most=30)
     for other in goal.written("var", "identity", "msqrt", "inv", "matmul", "add"):
         fits = other.dims == matrix.dims and root not in other.walk() and goal.search.spend(1)
         if fits and (ratio := _ratio(goal, matrix, other @ other)) is not None:
-            yield goal.apply(unique_root, matrix, make("sqrt", context.term(ratio)) * other, share=0.1)
+            yield goal.apply(rules.unique_root, matrix, make("sqrt", context.term(ratio)) * other, share=0.1)
 
 
 def roots(goal: Goal) -> Proof | None:
@@ -43,7 +43,7 @@ def roots(goal: Goal) -> Proof | None:
     matrices = [root.args[0] for root in goal.written("msqrt")]
     memory["rooting"] = True
     try:
-        found = [goal.apply(root_squared, matrix, share=0.2) for matrix in matrices]
+        found = [goal.apply(rules.root_squared, matrix, share=0.2) for matrix in matrices]
         if all(lemma is None or context.evident(lemma.formula) for lemma in found):
             known = [matrix for matrix in matrices if context.evident(psd(matrix))]
             found = [lemma for matrix in known for lemma in _consequences(goal, matrix, known)]

@@ -11,8 +11,7 @@ from itertools import combinations, product
 from derive.kernel import words
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import eq, invertible, is_comparison, is_reserved, psd, symmetric
-from derive.kernel.rules import matrices as rules
-from derive.kernel.rules.matrices import EXTREMES, slack, transposed, unit
+from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, within
 from derive.kernel.value import Value, total
 from derive.search import facts, focus, gram
@@ -20,7 +19,7 @@ from derive.search.goal import Goal, atoms_within
 from derive.search.loop import EVIDENT
 from derive.search.matrices.forms import from_orders
 from derive.search.matrices.orders import has_matrices, known_orders
-from derive.terms import Term
+from derive.terms import Term, having
 
 _MOST_NESTED = 3
 
@@ -36,8 +35,12 @@ def companions(goal: Goal, matrix: Term) -> list[Term]:
         return []
     inside = [t for t in context.canonical(matrix).walk() if t.sort == "matrix"]
     letters = [t for t in inside if t.op in ("var", "index", "sum", "mean")]
-    grams = [g for t in letters for g in (transposed(t) @ t, t @ transposed(t))]
-    arguments = [t.args[0] for t in [*inside, *goal.written(*EXTREMES)] if t.op in ("inv", "msqrt", *EXTREMES)]
+    grams = [g for t in letters for g in (t.T @ t, t @ t.T)]
+    arguments = [
+        t.args[0]
+        for t in [*inside, *goal.written(*having("spectral"))]
+        if t.op in ("inv", "msqrt", *having("spectral"))
+    ]
     return [
         other
         for other in gram.directions(goal, [*letters, *grams, *arguments, matrix])
@@ -66,24 +69,26 @@ def _slope(polynomial: Value, atom: int) -> Value:
 
 def _eigenvalue_bounds(goal: Goal, extreme: Term, companion: Term) -> Iterator[Lemma]:
     """They must be facts before an inverse can be rewritten. With v for Z'Z, Z v is an eigenvector of Z Z' or 0."""
-    v = rules.extremal_vector(extreme, companion)
+    v = notation.extremal(extreme, companion)
     pairs = [(companion, v)]
     if (
         companion.op == "matmul"
         and companion.args[0].dims[::-1] == companion.args[1].dims
-        and goal.context.evident(eq(transposed(companion.args[0]), companion.args[1]))
+        and goal.context.evident(eq(companion.args[0].T, companion.args[1]))
     ):
         pairs.append((companion.args[1] @ companion.args[0], companion.args[1] @ v))
     orders = [order for order in known_orders(goal) if extreme not in order.formula.walk()]
     orders += [Lemma(psd(companion), EVIDENT)] if goal.context.evident(psd(companion)) else []
     for order, (matrix, z) in product({order.formula: order for order in orders}.values(), pairs):
-        if slack(order.formula).dims == matrix.dims and _is_affine(goal, slack(order.formula), matrix):
+        if notation.slack(order.formula).dims == matrix.dims and _is_affine(
+            goal, notation.slack(order.formula), matrix
+        ):
             yield from_orders(rules.quadratic_form, [order], z)
 
 
 def _at_extreme(goal: Goal, extreme: Term, companion: Term) -> Proof | None:
     lemmas = goal.instances(rules.attained, extreme, companion)
-    if lemmas and companion is not unit(companion):
+    if lemmas and companion is not notation.unit(companion):
         lemmas += _eigenvalue_bounds(goal, extreme, companion)
     return goal.having(*lemmas, share=0.6)
 
@@ -93,17 +98,19 @@ def _is_affine(goal: Goal, matrix: Term, other: Term) -> bool:
 
 
 def extremal_vectors(goal: Goal) -> list[Term]:
-    return [term for term in goal.written("opaque") if any(is_reserved(term, f"{op}_vector") for op in EXTREMES)]
+    return [
+        term for term in goal.written("opaque") if any(is_reserved(term, f"{op}_vector") for op in having("spectral"))
+    ]
 
 
 def _wanted(goal: Goal) -> list[Term]:
     """The extremes that one vector would bound on the wrong side, those of the goal first."""
     context = goal.context
-    atoms = [atom for atom in goal.atoms if context.atoms[atom].op in EXTREMES]
+    atoms = [atom for atom in goal.atoms if context.atoms[atom].op in having("spectral")]
     if not atoms or len(extremal_vectors(goal)) >= _MOST_NESTED:
         return []
     branching = [term for term in map(context.atoms.__getitem__, goal.gap.atoms) if term.op in ("abs", "min", "max")]
-    if any(part.op in EXTREMES for term in branching for part in term.walk()):
+    if any(part.op in having("spectral") for term in branching for part in term.walk()):
         return []  # each case needs its own vector
     known = [fact.value * side for fact in facts.known(goal) for side in ((1, -1) if fact.sign == NULL else (-1,))]
     own = sorted(
@@ -121,7 +128,7 @@ def extremes(goal: Goal) -> Proof | None:
             with goal.search.allowing(0.6):
                 if (proof := goal.by_cases(goal.apply(rules.largest_size, matrix))) is not None:
                     return proof
-        choices = [*companions(goal, transposed(matrix) @ matrix if is_norm else matrix)[:1], unit(matrix)]
+        choices = [*companions(goal, matrix.T @ matrix if is_norm else matrix)[:1], notation.unit(matrix)]
         for companion in choices[::-1] if not is_norm and _is_affine(goal, matrix, choices[0]) else choices:
             if (proof := _at_extreme(goal, extreme, companion)) is not None:
                 return proof
@@ -158,11 +165,11 @@ def _widths(goal: Goal) -> Iterator[Lemma]:
     context = goal.context
     orders = [Lemma(fact, EVIDENT) for fact in context.facts if fact.op == "loewner"]
     for pair in combinations(orders, 2):
-        a, b = (slack(order.formula) for order in pair)
+        a, b = (notation.slack(order.formula) for order in pair)
         if a.dims == b.dims and (linear := context.linear(a + b)).keys() == {()}:
             width = context.term(linear[()]) >= 0
             if not context.evident(width):
-                traces = [from_orders(rules.quadratic_form, [order], unit(a)) for order in pair]
+                traces = [from_orders(rules.quadratic_form, [order], notation.unit(a)) for order in pair]
                 proof = focus.from_only(Goal(goal.search, context, width), traces)
                 yield from [] if proof is None else [Lemma(width, proof)]
 
@@ -171,7 +178,7 @@ def signs(goal: Goal) -> Proof | None:
     """Make facts of the signs that the Loewner order gives to numbers."""
     if not goal.is_numeric and not is_comparison(goal.formula) or not has_matrices(goal):
         return None
-    found = [lemma for term in goal.written(*EXTREMES, "trace") for lemma in _positive(goal, term)]
+    found = [lemma for term in goal.written(*having("spectral"), "trace") for lemma in _positive(goal, term)]
     lemmas = [lemma for lemma in (*found, *_widths(goal)) if not goal.context.evident(lemma.formula)]
     goal.closed = bool(lemmas)
     return goal.having(*lemmas)

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import is_reserved, psd
-from derive.kernel.rules import norms as rules
-from derive.kernel.rules.matrices import null_form, unit
-from derive.kernel.rules.vectors import cauchy_schwarz, length
+from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NULL
 from derive.search import focus, gram
 from derive.search.dependencies import dependencies
@@ -14,7 +12,7 @@ from derive.search.functions import slopes
 from derive.search.goal import Goal
 from derive.search.matrices.spectra import extremal_vectors
 from derive.search.norms.products import known_sizes, products
-from derive.terms import DIMENSION, Term, literal, make
+from derive.terms import DIMENSION, Term, having, literal, make
 
 _MOST_MEASURED = 16
 
@@ -94,7 +92,7 @@ def _dual_pairs(goal: Goal, measured: dict[str, list[Term]]) -> Iterator[Lemma]:
     for u, v in dict.fromkeys(pairs):
         yield from goal.instances(rules.hoelder, u, v)
     unpaired = bool(ones and maxima and not pairs)
-    used = [op for op in rules.DUAL if measured[op]]
+    used = [op for op in having("vector_norm") if measured[op]]
     for u, v in pairs:
         ones += [u] * (u not in ones)
         maxima += [v] * (v not in maxima)
@@ -120,8 +118,8 @@ def norm_instances(goal: Goal) -> Iterator[Lemma]:
     if not goal.context.letters.terms:
         return
     # Once a vector attains an operator norm, the bounds on its matrix that matter are those at that vector.
-    norms = [norm for norm in gram.lengths(goal, *rules.NORMS) if not _is_attained(goal, norm)]
-    measured = {op: gram.directions(goal, [norm.args[0] for norm in norms if norm.op == op]) for op in rules.NORMS}
+    norms = [norm for norm in gram.lengths(goal, *having("norm")) if not _is_attained(goal, norm)]
+    measured = {op: gram.directions(goal, [norm.args[0] for norm in norms if norm.op == op]) for op in having("norm")}
     unsquared = any(gram.is_unsquared(goal, norm) for norm in norms if norm.op == "norm")
     if unsquared:
         measured["norm"] = gram.directions(goal, measured["norm"] + slopes.measured_changes(goal))
@@ -140,9 +138,9 @@ def norm_instances(goal: Goal) -> Iterator[Lemma]:
         yield from products(goal, measured, [u for u, _ in pairs])
         for u, v in dict.fromkeys(tuple(sorted(pair, key=str)) for pair in pairs):
             if u in measured["norm"] and v in measured["norm"]:
-                yield from goal.instances(cauchy_schwarz, u, v)
+                yield from goal.instances(rules.cauchy_schwarz, u, v)
     shifted = [a for a in measured["opnorm"] if () in goal.context.linear(a)]
-    measured["opnorm"] += dict.fromkeys(unit(a) for a in shifted if unit(a) not in shifted)
+    measured["opnorm"] += dict.fromkeys(notation.unit(a) for a in shifted if notation.unit(a) not in shifted)
     for op, members in measured.items():
         if members and (unsquared or op != "norm"):
             yield from _triangles(goal, make(op, members[0]), members)
@@ -166,14 +164,14 @@ def vanishing(goal: Goal) -> Proof | None:
     for term in goal.written("norm1", "norminf", "opnorm", "inner", "trace") if context.letters.terms else ():
         if context.sign(context.value(term)) != NULL or not context.linear(term.args[-1]):
             continue
-        if term.op in rules.NORMS:
+        if term.op in having("norm"):
             return goal.having(goal.apply(rules.no_norm, term, most=20))
         if term.op == "trace" and context.evident(psd(term.args[0])):
-            return goal.having(goal.apply(null_form, term.args[0], unit(term.args[0]), most=20))
+            return goal.having(goal.apply(rules.null_form, term.args[0], notation.unit(term.args[0]), most=20))
         if term.args[-1].op == "matmul" and term.op == "inner":
             matrix, z = term.args[1].args
             if z is term.args[0] and context.evident(psd(matrix)):
-                return goal.having(goal.apply(null_form, matrix, z, most=20))
+                return goal.having(goal.apply(rules.null_form, matrix, z, most=20))
     return None
 
 
@@ -182,8 +180,8 @@ def nonvanishing(goal: Goal) -> Proof | None:
     context, lemmas = goal.context, []
     for fact in [fact for fact in context.facts if fact.op == "ne" and fact.args[0].dims] if goal.is_numeric else ():
         u = fact.args[0] if fact.args[1].op == "zero" else fact.args[0] - fact.args[1]
-        ops = [op for op in rules.NORMS if any(norm.args[0].dims == u.dims for norm in goal.written(op))]
-        for op in dict.fromkeys([length(u).op, *ops]):
+        ops = [op for op in having("norm") if any(norm.args[0].dims == u.dims for norm in goal.written(op))]
+        for op in dict.fromkeys([notation.length(u).op, *ops]):
             if not context.evident(make(op, u) > 0):
                 lemmas += goal.instances(rules.positive_norm, make(op, u), *fact.args)
     goal.closed = bool(lemmas)

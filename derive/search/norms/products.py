@@ -7,7 +7,7 @@ the end of a word that occurs. It is kept where it reaches such a word in full.
 from collections.abc import Iterator
 
 from derive.kernel.certificate import Lemma
-from derive.kernel.rules.norms import matrix_norms, operator_bound
+from derive.kernel.rules import rules
 from derive.search import gram
 from derive.search.goal import Goal
 from derive.search.matrices.orders import floor_of, inverses
@@ -79,9 +79,9 @@ def products(goal: Goal, measured: dict[str, list[Term]], paired: list[Term]) ->
         chains = [(z, *found) for z in starts for found in _chains(goal, z, operators, targets, op == "fronorm")]
         chains.sort(key=lambda found: (found[2] not in targets, -len(found[1])))
         for start, chain, image in chains[:_MOST_CHAINS]:
-            yield from goal.instances(operator_bound, make(op, start), *chain)
+            yield from goal.instances(rules.operator_bound, make(op, start), *chain)
             used += [factor for factor in chain if factor is not start or chain.count(start) > 1]
             measured[op] += [z for z in (start, image) if z not in _with_transposes(goal, measured[op])]
     for a in measured["fronorm"]:
         if a in bounded or a in _with_transposes(goal, used):
-            yield from goal.instances(matrix_norms, a)
+            yield from goal.instances(rules.matrix_norms, a)

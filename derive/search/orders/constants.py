@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from derive.kernel.algorithms.monomials import Exponents, monomial
 from derive.kernel.certificate import Cone, Lemma, Product, Proof, Signed, Sum
 from derive.kernel.context import Context
 from derive.kernel.enclosure import enclose
-from derive.kernel.rules.orders import Exponents, monomial
 from derive.kernel.value import UNIT
 from derive.search.loop import EVIDENT
 from derive.terms import ONE, Term, join, number

@@ -5,12 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import permutations
 
-from derive.kernel.rules.orders import (
-    alternatives,
-    exponents,
-    monomial,
-    weighted_sum,
-)
+from derive.kernel.algorithms.monomials import alternatives, exponents, monomial, weighted_sum
 from derive.search import facts
 from derive.search.orders import growth, remainders
 from derive.search.orders.guesses import multiples

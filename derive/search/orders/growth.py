@@ -5,16 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import permutations
 
+from derive.kernel.algorithms.monomials import exponents
 from derive.kernel.certificate import Lemma
-from derive.kernel.rules.arithmetic import falling_factorial
-from derive.kernel.rules.elementary import exponentiate, log_below_tangent, take_logs
-from derive.kernel.rules.orders import (
-    exponents,
-    log_below_power,
-    power_below_factorial,
-    raise_bound,
-    square_outgrows,
-)
+from derive.kernel.rules import rules
 from derive.search.calculus.steps import conclude
 from derive.search.orders.constants import as_term
 from derive.search.orders.monomials import Ray
@@ -30,11 +23,14 @@ def factorials(order: Order, ray: Ray) -> Iterator[None]:
     goal = order.goal
     for n in (term.args[0] for term in order.plain.written("factorial") if order.is_new("factorial", term)):
         rates = [term.args[0] for term in order.plain.written("pow") if term.args[1] is n and not term.args[0].free]
-        lemmas = [*goal.instances(falling_factorial, n, n)[:1], *goal.instances(power_below_factorial, n, n)]
-        lemmas += goal.instances(power_below_factorial, 3 * join("mul", rates), n)
+        lemmas = [
+            *goal.instances(rules.falling_factorial, n, n)[:1],
+            *goal.instances(rules.power_below_factorial, n, n),
+        ]
+        lemmas += goal.instances(rules.power_below_factorial, 3 * join("mul", rates), n)
         order.known.assume(lemmas)
         if order.plain.written("log"):
-            order.known.assume(filter(None, (conclude(goal, take_logs, x.formula, known=[x]) for x in lemmas)))
+            order.known.assume(filter(None, (conclude(goal, rules.take_logs, x.formula, known=[x]) for x in lemmas)))
     yield
 
 
@@ -46,7 +42,7 @@ def roots(order: Order, ray: Ray) -> Iterator[None]:
     for n in _DEGREES:
         for u, q in order.logarithms:
             is_cut = ray.slope(u) * n > ray.slope(q) and order.is_new(u, n)
-            if is_cut and (lemma := order.goal.apply(log_below_power, u, q, number(n), share=0.3)) is not None:
+            if is_cut and (lemma := order.goal.apply(rules.log_below_power, u, q, number(n), share=0.3)) is not None:
                 order.known.add(*lemma.formula.args, reason=lemma)
         yield
 
@@ -56,8 +52,8 @@ def tangents(order: Order, ray: Ray) -> Iterator[None]:
     for u, q in order.logarithms:
         if order.is_new("tangents", u):
             excess = order.known.size(order.context.value(q - 1), nonnegative=True)
-            order.known.add(u, excess, reason=order.goal.apply(log_below_tangent, q, share=0.2))
-            order.known.add(excess / q, u, reason=order.goal.apply(log_below_tangent, 1 / q, share=0.2))
+            order.known.add(u, excess, reason=order.goal.apply(rules.log_below_tangent, q, share=0.2))
+            order.known.add(excess / q, u, reason=order.goal.apply(rules.log_below_tangent, 1 / q, share=0.2))
     yield
 
 
@@ -67,7 +63,7 @@ def transfer(order: Order, ray: Ray) -> Iterator[None]:
     for u, q in pairs:
         is_cut = ray.slope(u) <= 0 < ray.slope(q) and order.is_new("bounded", u)
         if is_cut and (found := order.inner_bound(u, ONE)) is not None:
-            lemma = conclude(goal, exponentiate, found.lemma.formula, known=[found.lemma])
+            lemma = conclude(goal, rules.exponentiate, found.lemma.formula, known=[found.lemma])
             known.add(q, make("exp", as_term(found.constant)), reason=lemma)
             yield
     for u, q in pairs:
@@ -75,10 +71,10 @@ def transfer(order: Order, ray: Ray) -> Iterator[None]:
         for power in (1, 6) if slower and order.is_new("logarithms", u, *slower) else ():
             if (found := order.inner_bound(q, join("mul", [r for _, r in slower]) ** power)) is not None:
                 constant = as_term(found.constant)
-                logs = conclude(goal, take_logs, found.lemma.formula, known=[found.lemma])
+                logs = conclude(goal, rules.take_logs, found.lemma.formula, known=[found.lemma])
                 terms = [1 * constant, *(power * v for v, _ in slower)]
                 formula = u <= join("add", terms)
-                if proof := known.follows(formula, logs, goal.apply(log_below_tangent, constant)):
+                if proof := known.follows(formula, logs, goal.apply(rules.log_below_tangent, constant)):
                     known.add(u, *terms, reason=Lemma(formula, proof))
                     yield
                 break
@@ -91,7 +87,7 @@ def squares(order: Order, ray: Ray) -> Iterator[None]:
             n = next((n for n in _DEGREES if ray.slope(q) * n > ray.slope(r)), 0)
             if n and order.is_new("squares", u, v, n) and (found := order.inner_bound(u**2, v)) is not None:
                 args = u, q, v, r, as_term(found.constant), number(n)
-                if lemma := conclude(order.goal, square_outgrows, *args, known=[found.lemma]):
+                if lemma := conclude(order.goal, rules.square_outgrows, *args, known=[found.lemma]):
                     order.known.add(*lemma.formula.args, reason=lemma)
                     yield
 
@@ -109,7 +105,7 @@ def powers(order: Order, ray: Ray) -> Iterator[None]:
                 if any(not inside.isdisjoint(exponents(side)) for side in bound.args) and bound.args[0].op != "min":
                     proof = known.follows(bound, reason)
                     ready = [] if proof is None else [Lemma(bound, proof)]
-                    if ready and (lemma := conclude(goal, raise_bound, bound, power, known=ready)) is not None:
+                    if ready and (lemma := conclude(goal, rules.raise_bound, bound, power, known=ready)) is not None:
                         small, large = lemma.formula.args
                         parts = large.args if large.op == "add" else (large,)
                         known.add(*(known.size(value(side)) for side in (small, *parts)), reason=lemma)

@@ -5,7 +5,7 @@ from typing import cast
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import negate
-from derive.kernel.rules.arithmetic import abs_bounds
+from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE, NONZERO, POSITIVE, within
 from derive.search import cases, universals
 from derive.search.goal import Goal
@@ -62,7 +62,7 @@ def _by_monomials(goal: Goal, wanted: list[Term]) -> Bound | Proof | None:
         wanted += problem.wanted
         return None
     reasons = [found.lemma]
-    reasons += [] if context.evident(left <= sizes[0]) else goal.instances(abs_bounds, left)[:1]
+    reasons += [] if context.evident(left <= sizes[0]) else goal.instances(rules.abs_bounds, left)[:1]
     formula = left <= as_term(found.constant) * right
     proof = known.follows(formula, *reasons)
     return None if proof is None else Bound(left, found.constant, right, proof)

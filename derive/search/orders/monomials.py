@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from derive.kernel.algorithms.monomials import Exponents, alternatives, exponents, monomial, weighted_sum
 from derive.kernel.certificate import Apply, Combine, Have, Lemma, Product, Proof, Signed, Sum
 from derive.kernel.logic import is_comparison
-from derive.kernel.rules.arithmetic import floor_bounds
-from derive.kernel.rules.orders import Exponents, alternatives, dominant_terms, exponents, monomial, weighted_sum
+from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Sign, sign_of, times, within
 from derive.kernel.value import Value
 from derive.search import facts
@@ -135,7 +135,7 @@ class Monomials:
             elif len(values) == len(base.args):
                 self.splits[make("min", *map(self.size, values)) <= base] = None
         elif inner.op == "floor":
-            self.assume(self.goal.instances(floor_bounds, inner.args[0]))
+            self.assume(self.goal.instances(rules.floor_bounds, inner.args[0]))
         elif inner.op in ("sin", "cos", "atan"):
             self.add(base, number(2))
             self.add(base, *[self.size(context.value(inner.args[0]))] * (inner.op != "cos"))
@@ -266,7 +266,7 @@ class Monomials:
         own = {monomial(rest): rounded_up(rest) for rest in argument.rests}
         constant = largest(own.values())
         args, proofs = (small, as_term(constant), large, argument.term), []
-        for premise in dominant_terms(*args).premises:
+        for premise in rules.dominant_terms(*args).premises:
             proof: Proof | None
             rest = own.get(premise.args[0]) if premise.op == "le" and premise.args[1] is args[1] else None
             if rest is not None and rest != constant:
@@ -281,7 +281,7 @@ class Monomials:
             if proof is None:
                 return premise
             proofs.append(proof)
-        return Bound(small, constant, large, Apply(dominant_terms, args, tuple(proofs)))
+        return Bound(small, constant, large, Apply(rules.dominant_terms, args, tuple(proofs)))
 
     def follows(self, formula: Term, *reasons: Lemma | None) -> Proof | None:
         """A proof, at best as the sum of some comparisons that face the same way."""

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from derive.kernel.certificate import Lemma
 from derive.kernel.context import Context
+from derive.kernel.definedness import conditions
 from derive.kernel.derivative import derivative
 from derive.kernel.logic import conjuncts
-from derive.kernel.meaning import conditions
-from derive.kernel.rules.orders import taylor_remainder
-from derive.kernel.rules.rule import NotApplicable
+from derive.kernel.rule import NotApplicable
+from derive.kernel.rules import rules
 from derive.search.goal import Goal
 from derive.terms import ONE, ZERO, Term, fresh, literal, make, number, substitute
 
@@ -66,5 +66,5 @@ def bounds(goal: Goal, zero: Zero, wanted: list[Term]) -> list[Lemma]:
         if not known or known[0] not in edges[:2]:
             wanted.append(make(op, zero.point, edges[1]))
     goal.search.spend(10)
-    lemma = goal.apply(taylor_remainder, *zero, *ends, share=0.4) if len(ends) == 2 else None
+    lemma = goal.apply(rules.taylor_remainder, *zero, *ends, share=0.4) if len(ends) == 2 else None
     return [] if lemma is None else [Lemma(part, lemma.proof) for part in conjuncts(lemma.formula)]

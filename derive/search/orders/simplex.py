@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from derive.kernel.rules.orders import Exponents
+from derive.kernel.algorithms.monomials import Exponents
 
 _ONE = fmpq(1)
 

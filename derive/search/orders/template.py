@@ -8,7 +8,7 @@ from derive.kernel.certificate import Apply, Both, Cases, Combine, Evident, Fix,
 from derive.kernel.checker import at_point, suppose_others
 from derive.kernel.context import Context
 from derive.kernel.logic import instance
-from derive.kernel.rules.orders import larger_constant
+from derive.kernel.rules import rules
 from derive.search.loop import Search
 from derive.search.orders.constants import Bound, Constant, as_term, largest, surplus
 from derive.terms import Term, make, opaque, rebuild
@@ -67,7 +67,7 @@ def _filled(search: Search, context: Context, goal: Term, proof: Proof | Bound, 
                 raise _Lacking
             args = proof.small, as_term(proof.constant), proof.large, as_term(constant)
             larger = Combine(surplus(constant, proof.constant, -1))
-            return Apply(larger_constant, args, (proof.proof, nonnegative, larger))
+            return Apply(rules.larger_constant, args, (proof.proof, nonnegative, larger))
         case Both(proofs):
             return Both(tuple(filled(context, *pair) for pair in zip(goal.args, proofs, strict=True)))
         case Cases(disjunction, proofs):

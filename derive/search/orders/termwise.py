@@ -2,7 +2,7 @@
 
 from derive.kernel.certificate import Lemma
 from derive.kernel.logic import for_all
-from derive.kernel.rules.sums import termwise
+from derive.kernel.rules import rules
 from derive.kernel.sums import linear_parts
 from derive.search.calculus.steps import conclude
 from derive.search.goal import Goal
@@ -31,5 +31,5 @@ def termwise_bound(goal: Goal, total: Term, target: Term) -> tuple[Term, Lemma] 
             return None
     constant = as_term(found[0])
     universal = Lemma(substitute(template, {OPEN: constant}), found[1])
-    lemma = conclude(goal, termwise, universal.formula, known=[universal])
+    lemma = conclude(goal, rules.termwise, universal.formula, known=[universal])
     return None if lemma is None else (constant, lemma)

@@ -13,17 +13,9 @@ from derive.kernel import sums
 from derive.kernel.certificate import Have, Lemma, Proof
 from derive.kernel.context import Context
 from derive.kernel.derivative import derivative
-from derive.kernel.logic import ne
-from derive.kernel.rules.rule import NotApplicable
-from derive.kernel.rules.sums import (
-    binomial_theorem,
-    factorial_above_power,
-    integral_test,
-    inverse_squares,
-    one_term,
-    telescope,
-    total_of,
-)
+from derive.kernel.logic import ne, total_of
+from derive.kernel.rule import NotApplicable
+from derive.kernel.rules import rules
 from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.search.goal import Goal
 from derive.search.sums import totals
@@ -132,12 +124,12 @@ def _binomial(goal: Goal, binder: Term) -> Lemma | None:
         if power.op == "pow" and bound in power.args[1].free and bound not in power.args[0].free:
             slope = context.value(substitute(power.args[1], {bound: ONE}) - substitute(power.args[1], {bound: ZERO}))
             bases[-1 if slope.rational == -1 else 1] *= power.args[0]
-    return goal.apply(binomial_theorem, bases[1], bases[-1], binder.args[2]) if binder.args[1] is ZERO else None
+    return goal.apply(rules.binomial_theorem, bases[1], bases[-1], binder.args[2]) if binder.args[1] is ZERO else None
 
 
 def _under(goal: Goal, known: list[Lemma], binder: Term, potential: Term) -> Lemma | None:
     context = goal.context.assume(*(lemma.formula for lemma in known))
-    lemma = goal.search.apply(context, telescope, binder, potential, share=0.6)
+    lemma = goal.search.apply(context, rules.telescope, binder, potential, share=0.6)
     return None if lemma is None else Lemma(lemma.formula, Have(tuple(known), lemma.proof))
 
 
@@ -180,14 +172,14 @@ def _primitives(inner: Context, point: Term, body: Term) -> Iterator[Term]:
 def coefficients(goal: Goal) -> Iterator[Lemma]:
     """A binomial coefficient is one term of the binomial theorem for (1 + 1)**n."""
     for term in goal.written("binomial")[:2] if goal.atom_terms("exp") else ():
-        for theorem in goal.instances(binomial_theorem, ONE, ONE, term.args[0]):
+        for theorem in goal.instances(rules.binomial_theorem, ONE, ONE, term.args[0]):
             yield theorem
-            yield from goal.instances(one_term, theorem.formula.args[0], term.args[1], most=100)
+            yield from goal.instances(rules.one_term, theorem.formula.args[0], term.args[1], most=100)
 
 
 def factorials(goal: Goal) -> Iterator[Lemma]:
     for term in goal.atom_terms("factorial")[:3] if goal.atom_terms("exp") else ():
-        yield from goal.instances(factorial_above_power, term.args[0])
+        yield from goal.instances(rules.factorial_above_power, term.args[0])
 
 
 def bounds(goal: Goal) -> Iterator[Lemma]:
@@ -197,7 +189,7 @@ def bounds(goal: Goal) -> Iterator[Lemma]:
             continue
         inner, point, body = sums.enter(goal.context, binder)
         if inner.value(body * point**2).rational == 1 and binder.args[1] is ONE:
-            yield from goal.instances(inverse_squares, binder.args[2])
+            yield from goal.instances(rules.inverse_squares, binder.args[2])
         try:
             primitive = None if inner.value(body).is_zero else next(_primitives(inner, point, body), None)
         except NotApplicable:
@@ -207,6 +199,9 @@ def bounds(goal: Goal) -> Iterator[Lemma]:
             falling = binder if side == 1 else total_of(point, -body, *binder.args[1:])
             with totals.opening(goal):
                 found = goal.instances(
-                    integral_test, falling, make("lambda", point, primitive if side == 1 else -primitive), most=400
+                    rules.integral_test,
+                    falling,
+                    make("lambda", point, primitive if side == 1 else -primitive),
+                    most=400,
                 )
             yield from found

@@ -7,7 +7,7 @@ from itertools import combinations, product
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import for_all, is_comparison, negate
-from derive.kernel.rules.sums import termwise
+from derive.kernel.rules import rules
 from derive.search import screen
 from derive.search.cases import whether
 from derive.search.goal import Goal
@@ -39,7 +39,7 @@ def events_in(inside: Inside) -> list[Term]:
 
 def averaged(inside: Inside, relation: Term) -> list[Lemma]:
     with totals.opening(inside.goal):
-        lemma = inside.goal.apply(termwise, for_all(inside.point, relation), share=0.3, most=1500)
+        lemma = inside.goal.apply(rules.termwise, for_all(inside.point, relation), share=0.3, most=1500)
     return [] if lemma is None else [lemma]
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.kernel.certificate import Proof
+from derive.kernel.definedness import poles
 from derive.kernel.logic import for_all, is_comparison, is_reserved
-from derive.kernel.meaning import poles
-from derive.kernel.rules.probability import bounded_mean
+from derive.kernel.rules import rules
 from derive.search.goal import Goal
 from derive.search.sums import totals
 from derive.terms import ONE, ZERO, Term, at, make, substitute
@@ -41,4 +41,4 @@ def of_mean(goal: Goal) -> Proof | None:
                 break
         else:
             return None
-    return goal.by_rule(bounded_mean, mean, *margins)
+    return goal.by_rule(rules.bounded_mean, mean, *margins)

@@ -11,8 +11,8 @@ from fractions import Fraction
 from itertools import combinations, permutations
 
 from derive.kernel.certificate import Lemma
-from derive.kernel.rules.arithmetic import abs_triangle
-from derive.kernel.rules.sums import cauchy_schwarz_for_totals, hoelder_for_totals, norm_of_total, total_of
+from derive.kernel.logic import total_of
+from derive.kernel.rules import rules
 from derive.kernel.signs import NULL
 from derive.kernel.sums import linear_parts
 from derive.kernel.value import Value
@@ -40,7 +40,7 @@ def triangles(goal: Goal) -> Iterator[Lemma]:
             (ends,) = ranges
             point = totals.new_point(goal, ends)
             bodies = [c * (at(t.args[0], point) if t in open_ones else t / totals.count(ends)) for c, t in parts]
-            yield from goal.instances(norm_of_total, make(size.op, total_of(point, join("add", bodies), *ends)))
+            yield from goal.instances(rules.norm_of_total, make(size.op, total_of(point, join("add", bodies), *ends)))
 
 
 def triangles_across(goal: Goal) -> Iterator[Lemma]:
@@ -50,8 +50,8 @@ def triangles_across(goal: Goal) -> Iterator[Lemma]:
         for side in (part.args[0], -part.args[0]):
             extra = context.value(whole.args[0] - side)
             if len(extra) == len(extra.atoms) == 1 and (total := context.atoms[extra.atoms[0]]).op in ("sum", "mean"):
-                yield from goal.instances(abs_triangle, side, context.term(extra))
-                yield from goal.instances(norm_of_total, make("abs", total))
+                yield from goal.instances(rules.abs_triangle, side, context.term(extra))
+                yield from goal.instances(rules.norm_of_total, make("abs", total))
 
 
 def _size(term: Term) -> Term:
@@ -171,7 +171,8 @@ def instances(goal: Goal) -> Iterator[Lemma]:
             three = list(map(inside.total, bodies))
             with totals.opening(goal):
                 if share == _HALF:
-                    found = goal.instances(cauchy_schwarz_for_totals, *three, most=150)
+                    found = goal.instances(rules.cauchy_schwarz_for_totals, *three, most=150)
                 else:
-                    found = goal.instances(hoelder_for_totals, *three, number(share), most=150)
+                    powers = number(share.numerator), number(share.denominator - share.numerator)
+                    found = goal.instances(rules.hoelder_for_totals, *three, *powers, most=150)
             yield from found if any(_is_under_root(goal, total) for total in three[1:]) else found[:1]

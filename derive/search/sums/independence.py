@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.logic import is_reserved
-from derive.kernel.rules.probability import independence
-from derive.kernel.rules.sums import total_of
+from derive.kernel.logic import is_reserved, total_of
+from derive.kernel.rules import rules
 from derive.search.goal import Goal
 from derive.search.sums import totals
 from derive.terms import at
@@ -25,7 +24,7 @@ def _double_means(goal: Goal) -> Iterator[Lemma]:
         whole = [total_of(point, x**a * y**b) for a in (1, 2) for b in (1, 2)] if compound else []
         for mean in means + whole:
             if {x, y}.issubset(at(mean.args[0], point).walk()):
-                yield from goal.instances(independence, fact, mean)
+                yield from goal.instances(rules.independence, fact, mean)
 
 
 def _factors(goal: Goal, lemma: Lemma) -> bool:

@@ -11,7 +11,7 @@ from functools import partial
 
 from derive.kernel.certificate import Proof
 from derive.kernel.logic import is_comparison
-from derive.kernel.rules.sums import induction
+from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
 from derive.kernel.sums import linear_parts
 from derive.search.goal import Goal
@@ -132,7 +132,7 @@ def attempt(goal: Goal) -> Proof | None:
     try:
         for place, plan in enumerate(plans):
             with goal.search.allowing(min(1.0, 1.6 / (len(plans) - place))):
-                if (proof := goal.by_rule(induction, *plan)) is not None:
+                if (proof := goal.by_rule(rules.induction, *plan)) is not None:
                     return proof
     finally:
         memory["in an induction"] = False

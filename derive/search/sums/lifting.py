@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 from derive.kernel.certificate import Combine, Lemma, Product, Proof, Signed
 from derive.kernel.logic import is_comparison
-from derive.kernel.rules.functions import first_order
-from derive.kernel.rules.sums import one_term
+from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, Sign, opposite, times, within
 from derive.kernel.sums import separate
 from derive.kernel.value import UNIT, Value
@@ -72,8 +71,8 @@ def _tangents(inside: Inside, probe: Goal) -> Iterator[Lemma]:
         moving = [x for x in function.points if inside.point in x.free]
         still = [x for x in function.values if inside.point not in x.free]
         for reason, centre, x in product(function.reasons, still[:3], moving[:2]):
-            yield from probe.instances(first_order, reason, centre, x)
-            yield from probe.instances(first_order, reason, x, centre) if x in function.slopes else ()
+            yield from probe.instances(rules.first_order, reason, centre, x)
+            yield from probe.instances(rules.first_order, reason, x, centre) if x in function.slopes else ()
 
 
 def _evident(inside: Inside) -> Iterator[Lemma]:
@@ -207,7 +206,7 @@ def single_terms(goal: Goal) -> Iterator[Lemma]:
         if not total.dims and present.issuperset(context.value(total).atoms):
             for place in list(dict.fromkeys(places))[:3]:
                 with totals.opening(goal):
-                    found = goal.instances(one_term, total, place)
+                    found = goal.instances(rules.one_term, total, place)
                 yield from found
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from derive.kernel import sums
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.context import Context
-from derive.kernel.logic import is_comparison, negate
-from derive.kernel.rules.rule import Rule
-from derive.kernel.rules.sums import exchange, exchange_in_triangle, reverse_index, shift_index, split_range, total_of
+from derive.kernel.logic import is_comparison, negate, total_of
+from derive.kernel.rule import Rule
+from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE
 from derive.search.cases import whether
 from derive.search.goal import Goal
@@ -46,17 +46,17 @@ def _match(goal: Goal, binder: Term, other: Term) -> tuple[Rule, Term] | None:
         return None
     steps = [theirs - mine for mine, theirs in pairs] or [low - start, high - end, ZERO + 1, ZERO - 1]
     pivots = [side * (mine - theirs) for mine, theirs in pairs for side in (1, -1)] + [low + end]
-    for rule, options in ((shift_index, steps), (reverse_index, pivots)):
+    for rule, options in ((rules.shift_index, steps), (rules.reverse_index, pivots)):
         for option in dict.fromkeys(map(context.canonical, options)):
             goal.search.spend(2)
-            place = point + option if rule is shift_index else option - point
+            place = point + option if rule is rules.shift_index else option - point
             if place is not point + ZERO and _has_term(context, binder, at(binder.args[0], place), other):
                 return rule, option
     # In double sums the inner ranges hide a match, so an entry that runs backwards over the same range is enough.
     pivot = context.canonical(low + high)
     if binder.args[1:] == other.args[1:] and pivot is not ZERO and totals.are_nested(goal):
         mirrored = (context.canonical(mine + theirs) is pivot for mine, theirs in pairs)
-        return (reverse_index, pivot) if any(mirrored) else None
+        return (rules.reverse_index, pivot) if any(mirrored) else None
     return None
 
 
@@ -73,7 +73,7 @@ def _reindexed(goal: Goal, binders: list[Term]) -> Iterator[Lemma]:
             for other in alike[:1] if alone else ():
                 step = context.canonical(low - other.args[1])
                 if step is not ZERO and step is context.canonical(high - other.args[2]):
-                    yield from goal.instances(shift_index, binder, step)
+                    yield from goal.instances(rules.shift_index, binder, step)
         models.append(binder)
 
 
@@ -87,7 +87,7 @@ def _split(goal: Goal, binders: list[Term]) -> Proof | None:
             sides = [low - 1 <= cut, cut <= high]
             if any(context.gap(side).is_zero or context.evident(negate(side)) for side in sides):
                 continue
-            if found := goal.instances(split_range, spelling.get(binder, binder), cut, most=25):
+            if found := goal.instances(rules.split_range, spelling.get(binder, binder), cut, most=25):
                 lemmas += found
                 break
             if any(context.gap(side).rational is not None for side in sides):
@@ -164,9 +164,9 @@ def exchanges(goal: Goal) -> Proof | None:
             nested = total_of(bound, total_of(point, product, *inner.args[1:]), *total.args[1:])
             if total.op == inner.op == "sum" and bound in inner.args[2].free:
                 lag = goal.context.canonical(-substitute(inner.args[2], {bound: ZERO}))
-                lemma = goal.apply(exchange_in_triangle, nested, lag, most=50)
+                lemma = goal.apply(rules.exchange_in_triangle, nested, lag, most=50)
             elif any(other is not total and other.args[1:] == inner.args[1:] for other in found):
-                lemma = goal.apply(exchange, nested)
+                lemma = goal.apply(rules.exchange, nested)
             else:
                 continue
             if (proof := goal.rewriting("exchange", [lemma], 0.7)) is not None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from derive.kernel.certificate import Proof
 from derive.kernel.context import Doubt
 from derive.kernel.logic import for_all, is_comparison
-from derive.kernel.rules.sums import vanishing_terms
+from derive.kernel.rules import rules
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
 from derive.kernel.sums import enter
 from derive.search import universals
@@ -85,5 +85,5 @@ def vanishing(goal: Goal) -> Proof | None:
     found = [(total, *enter(context, total)) for total in zeros]
     signed = [total for total, inner, _, body in found if inner.sign(inner.value(body)) == NONNEGATIVE]
     with totals.opening(goal):
-        lemmas = [lemma for total in signed for lemma in goal.instances(vanishing_terms, total)]
+        lemmas = [lemma for total in signed for lemma in goal.instances(rules.vanishing_terms, total)]
     return goal.rewriting("vanishing terms", lemmas)

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from derive.kernel import sums
 from derive.kernel.certificate import Lemma
 from derive.kernel.logic import both, negate
-from derive.kernel.rules.probability import hoeffding
-from derive.kernel.rules.quantifiers import specialise
+from derive.kernel.rules import rules
 from derive.kernel.signs import NEGATIVE, POSITIVE
 from derive.kernel.value import NOUGHT, Value, total
 from derive.search import facts
@@ -64,7 +63,7 @@ def _limits(inside: Inside, x: Term) -> Iterator[tuple[Term, Term]]:
 
 def _hoeffding(inside: Inside, x: Term, rate: Term, low: Term, high: Term) -> list[Lemma]:
     with totals.opening(inside.goal):
-        return inside.goal.instances(hoeffding, inside.total(x), rate, low, high, most=150)
+        return inside.goal.instances(rules.hoeffding, inside.total(x), rate, low, high, most=150)
 
 
 def moment_generating(goal: Goal) -> Iterator[Lemma]:
@@ -111,4 +110,7 @@ def chernoff(goal: Goal) -> Iterator[Lemma]:
                 rate = goal.context.canonical((level - inside.total(x) if is_centred else level) / spread)
                 if goal.prove(rate >= 0, most=20):
                     yield from averaged(inside, indicator <= make("exp", rate * (x - level)))
-                    yield from (*goal.instances(specialise, fact, rate), *goal.instances(specialise, fact, -rate))
+                    yield from (
+                        *goal.instances(rules.specialise, fact, rate),
+                        *goal.instances(rules.specialise, fact, -rate),
+                    )

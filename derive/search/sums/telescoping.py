@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.rules.sums import telescope
+from derive.kernel.rules import rules
 from derive.kernel.value import Value
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
@@ -61,7 +61,7 @@ def lemmas(inside: Inside, potentials: list[Term], summands: dict[str, Value]) -
             found.append(earlier)
     for term in list({context.value(term).key: term for term in found}.values())[:12]:
         differences = inside.total(inside.shifted(term, 1) - term)
-        yield from inside.goal.instances(telescope, differences, make("lambda", inside.point, term))
+        yield from inside.goal.instances(rules.telescope, differences, make("lambda", inside.point, term))
     for term in potentials:
         if inside.goal.context.evident(last := substitute(term, {inside.point: inside.ends[1] + 1}) >= 0):
             yield Lemma(last, EVIDENT)
@@ -81,5 +81,5 @@ def recursions(goal: Goal) -> Proof | None:
                     ends = {context.canonical(substitute(entry, {bound: k})) for k in (fact.args[1], fact.args[2] + 1)}
                     if ends.issubset(map(context.canonical, _entries(goal.formula))):
                         differences = make("sum", make("lambda", bound, later - entry), *fact.args[1:])
-                        found += goal.instances(telescope, differences, make("lambda", bound, entry))
+                        found += goal.instances(rules.telescope, differences, make("lambda", bound, entry))
     return goal.rewriting("recursions", found)

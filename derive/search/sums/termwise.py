@@ -14,10 +14,9 @@ from typing import NamedTuple
 from derive.kernel.certificate import Proof
 from derive.kernel.checker import at_point
 from derive.kernel.derivative import derivative
-from derive.kernel.logic import eq, for_all, is_comparison
-from derive.kernel.rules.elementary import take_logs
-from derive.kernel.rules.rule import NotApplicable
-from derive.kernel.rules.sums import termwise, total_of
+from derive.kernel.logic import eq, for_all, is_comparison, total_of
+from derive.kernel.rule import NotApplicable
+from derive.kernel.rules import rules
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NULL, POSITIVE, within
 from derive.kernel.sums import linear_parts, opened
 from derive.kernel.value import NOUGHT, UNIT, Value, total
@@ -202,7 +201,7 @@ def compare(goal: Goal) -> Proof | None:
                 if key in seen:
                     continue
                 seen.add(key)
-                lemmas = [goal.apply(termwise, universal) for universal in universals]
+                lemmas = [goal.apply(rules.termwise, universal) for universal in universals]
             is_news = not all(lemma is None or goal.context.evident(lemma.formula) for lemma in lemmas)
             if is_news and (proof := goal.rewriting("termwise", lemmas, 0.5)) is not None:
                 return proof
@@ -226,7 +225,7 @@ def under_logarithm(goal: Goal) -> Proof | None:
                 if sign in (NEGATIVE, POSITIVE):
                     op = {"le": "ge", "lt": "gt"}.get(goal.formula.op, goal.formula.op)
                     sides = (term.args[0], limit) if sign == POSITIVE else (limit, term.args[0])
-                    return goal.by_rule(take_logs, make(op, *sides))
+                    return goal.by_rule(rules.take_logs, make(op, *sides))
     return None
 
 

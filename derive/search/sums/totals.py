@@ -9,8 +9,8 @@ from derive.kernel import words
 from derive.kernel.certificate import Apply, Fix, Have, Lemma, Proof
 from derive.kernel.checker import at_point
 from derive.kernel.context import Context
-from derive.kernel.logic import for_all
-from derive.kernel.rules.sums import termwise, total_of
+from derive.kernel.logic import for_all, total_of
+from derive.kernel.rules import rules
 from derive.kernel.sums import separate
 from derive.kernel.value import Value
 from derive.search import universals
@@ -167,7 +167,7 @@ class Inside:
         """The total of a relation that is not strict, from its proof here."""
         universal = for_all(self.point, relation, *self.ends)
         whole = Fix(self.point, Have(self._instances, proof))
-        return Lemma(termwise(universal).conclusion, Apply(termwise, (universal,), (whole,)))
+        return Lemma(rules.termwise(universal).conclusion, Apply(rules.termwise, (universal,), (whole,)))
 
 
 def _ranges(goal: Goal, totals: list[Term]) -> dict[Ends, list[Term]]:

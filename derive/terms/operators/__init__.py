@@ -4,6 +4,8 @@ A row gives an operator's signature, its spellings and its traits. Its domain is
 is on the numeric side, so that each can check the other.
 """
 
+from functools import cache
+
 from derive.terms.operators import arithmetic, calculus, elementary, functions, logic, matrices, probability
 from derive.terms.operators.row import Operator
 
@@ -11,6 +13,7 @@ _FAMILIES = (arithmetic, elementary, matrices, functions, calculus, probability,
 OPERATORS: dict[str, Operator] = {row.name: row for family in _FAMILIES for row in family.ROWS}
 
 
+@cache
 def having(*traits: str) -> tuple[str, ...]:
     """The operators that have any of these traits."""
     found = tuple(name for name, row in OPERATORS.items() if not row.traits.isdisjoint(traits))

@@ -38,7 +38,7 @@ ROWS = (
     Operator("div", _quotient, "syntax"),
     Operator("pow", "number, number -> number", "syntax"),
     Operator("sqrt", "number -> number"),
-    Operator("abs", "number -> number", "nonnegative", text="Abs", sympy="Abs"),
+    Operator("abs", "number -> number", text="Abs", sympy="Abs"),
     Operator("min", "number, ... -> number", "extreme", text="Min", sympy="Min"),
     Operator("max", "number, ... -> number", "extreme", text="Max", sympy="Max"),
     Operator("floor", "number -> number", "integer", sympy="floor"),

@@ -1,7 +1,7 @@
 """A rule is a theorem with parameters: for any terms, its premises imply its conclusion.
 
 Both are formulas of `logic`, and hold in its reading of undefined terms. A rule states every condition that it needs.
-Its docstring is what an explained proof says of it.
+Most rules are schemas in `theories`. The few that run an algorithm are Python functions in `algorithms`.
 """
 
 from collections.abc import Callable
@@ -21,9 +21,9 @@ class Theorem(NamedTuple):
 
 
 class Rule:
-    def __init__(self, statement: Callable[..., Theorem]) -> None:
-        self.name = statement.__name__
-        self.reason = (statement.__doc__ or self.name).split("\n")[0]
+    def __init__(self, name: str, reason: str, statement: Callable[..., Theorem]) -> None:
+        self.name, self.reason = name, reason
+        """The reason is what an explained proof says of it."""
         self._statement = lru_cache(maxsize=256)(statement)
 
     def __call__(self, *args: Term) -> Theorem:
@@ -40,9 +40,10 @@ RULES: dict[str, Rule] = {}
 
 
 def rule(statement: Callable[..., Theorem]) -> Rule:
-    assert statement.__name__ not in RULES, f"two rules are named {statement.__name__}"
-    RULES[statement.__name__] = Rule(statement)
-    return RULES[statement.__name__]
+    """A rule that is a Python function. The first line of its docstring is its reason."""
+    name = statement.__name__
+    assert name not in RULES, f"two rules are named {name}"
+    return RULES.setdefault(name, Rule(name, (statement.__doc__ or name).split("\n")[0], statement))
 
 
 def given(*formulas: Term) -> Theorem:
