@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from derive.kernel.normal.value import Value
 from derive.kernel.rule import Rule
-from derive.kernel.value import Value
 from derive.terms import Term
 
 

@@ -27,13 +27,13 @@ from derive.kernel.certificate import (
     Sum,
     Trusted,
 )
-from derive.kernel.context import Context
 from derive.kernel.logic import SIGN_OF_GAP, conjuncts, instance, is_comparison, negate, range_of
-from derive.kernel.normal import branches
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.numbers import branches
+from derive.kernel.normal.value import NOUGHT, UNIT, Value
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import RULES
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, Sign, plus, raised, times, within
-from derive.kernel.value import NOUGHT, UNIT, Value
 from derive.terms import FALSE, INTEGER_KINDS, Term
 from derive.terms.kinds import OUTCOME
 

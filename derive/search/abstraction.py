@@ -10,9 +10,9 @@ from fractions import Fraction
 
 from derive.kernel.certificate import Apply, Lemma, Proof
 from derive.kernel.logic import both, for_all, implies
+from derive.kernel.normal.value import UNIT, Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import NONPOSITIVE, within
-from derive.kernel.value import UNIT, Value
 from derive.search import screen
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT

@@ -7,8 +7,8 @@ from functools import reduce
 from itertools import product
 
 from derive.kernel.certificate import Combine, Cone, Denial, Lemma, Product, Proof, Refute, Signed, Sum
+from derive.kernel.normal.value import UNIT, Value
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Sign, opposite, times, within
-from derive.kernel.value import UNIT, Value
 from derive.search import facts, gram, moves, screen
 from derive.search.facts import Fact
 from derive.search.goal import Goal

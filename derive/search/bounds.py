@@ -6,11 +6,11 @@ from itertools import combinations, combinations_with_replacement, permutations
 
 import flint
 
+from derive.kernel.analysis.enclosure import enclose
 from derive.kernel.certificate import Lemma
-from derive.kernel.enclosure import enclose
 from derive.kernel.logic import ne
+from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
-from derive.kernel.value import Value
 from derive.search import ranges
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.context import Doubt
 from derive.kernel.definedness import looks_integer
 from derive.kernel.logic import SIGN_OF_GAP, either, is_comparison, negate
+from derive.kernel.normal.context import Doubt
+from derive.kernel.normal.value import UNIT, Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, within
-from derive.kernel.value import UNIT, Value
 from derive.search import facts
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT

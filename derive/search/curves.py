@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from derive.kernel.derivative import derivative
+from derive.kernel.analysis.derivative import derivative
+from derive.kernel.normal.value import Value
 from derive.kernel.rule import NotApplicable
 from derive.kernel.signs import NULL, POSITIVE
-from derive.kernel.value import Value
 from derive.search import facts, ranges
 from derive.search.goal import Goal
 from derive.terms import ONE, PI, ZERO, Term, at, features, fresh, make, substitute

@@ -8,8 +8,8 @@ from collections.abc import Hashable, Mapping, Sequence
 from itertools import combinations
 from typing import TypeVar
 
-from derive.kernel import words
-from derive.kernel.value import NOUGHT, UNIT, Value
+from derive.kernel.normal import words
+from derive.kernel.normal.value import NOUGHT, UNIT, Value
 from derive.search.goal import Goal
 
 Key = TypeVar("Key", bound=Hashable)

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from derive.kernel.certificate import Cone, Denial, Dominates, Lemma, Product, Signed, Sum
-from derive.kernel.context import Context
 from derive.kernel.logic import SIGN_OF_GAP, is_comparison, negate
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import UNIT, Value, total
 from derive.kernel.rules import rules
 from derive.kernel.signs import (
     ANY,
@@ -23,7 +24,6 @@ from derive.kernel.signs import (
     times,
     within,
 )
-from derive.kernel.value import UNIT, Value, total
 from derive.search.goal import Goal, atoms_within
 
 _MOST_LEMMAS = 120

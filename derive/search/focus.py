@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import combinations, islice
 
 from derive.kernel.certificate import Lemma, Product, Proof, Signed, Sum
+from derive.kernel.normal.value import UNIT
 from derive.kernel.signs import NULL, plus
-from derive.kernel.value import UNIT
 from derive.search import algebra, facts, linear
 from derive.search.facts import Fact
 from derive.search.goal import Goal

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from derive.kernel.certificate import Apply, Cases, Have, Lemma, Proof
-from derive.kernel.context import Context
 from derive.kernel.logic import is_comparison
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.rule import Rule
-from derive.kernel.value import NOUGHT, Value
 from derive.terms import FALSE, Term
 
 if TYPE_CHECKING:

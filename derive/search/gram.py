@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from derive.kernel import words
 from derive.kernel.certificate import Apply, Cone, Lemma, Proof
-from derive.kernel.context import Context
+from derive.kernel.normal import words
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import UNIT, Value
+from derive.kernel.normal.words import Word
 from derive.kernel.rules import rules
 from derive.kernel.signs import NULL
-from derive.kernel.value import UNIT, Value
-from derive.kernel.words import Word
 from derive.search.goal import Goal
 from derive.terms import Term, zero
 

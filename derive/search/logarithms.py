@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from derive.kernel.certificate import Lemma, Proof, Signed
+from derive.kernel.normal.value import Value, total
 from derive.kernel.rule import Rule
 from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
-from derive.kernel.value import Value, total
 from derive.search import facts
 from derive.search.bounds import is_exponential
 from derive.search.cases import whether

@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from derive.kernel.certificate import Apply, Evident, Lemma, Proof
-from derive.kernel.context import Context
 from derive.kernel.logic import conjuncts
+from derive.kernel.normal.context import Context
 from derive.kernel.rule import NotApplicable, Rule
 from derive.search.goal import Goal
 from derive.terms import Term

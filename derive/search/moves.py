@@ -19,10 +19,10 @@ from math import comb, gcd
 from typing import NamedTuple
 
 from derive.kernel.certificate import Branches, Cone, Dominates, Product, Quotient, Signed, Square, Sum
-from derive.kernel.context import Context
-from derive.kernel.normal import branches
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.numbers import branches
+from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.signs import NULL, POSITIVE
-from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.search import facts
 from derive.search.facts import Fact
 

@@ -12,8 +12,8 @@ from math import ceil, floor, isfinite, log10
 from typing import Any
 
 from derive.kernel.certificate import Proof
+from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
-from derive.kernel.value import Value
 from derive.search import curves, facts, ranges
 from derive.search.cases import whether
 from derive.search.goal import Goal

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.checker import Rejected, check
-from derive.kernel.context import Context
-from derive.kernel.elementary import FINEST_GRAIN
 from derive.kernel.logic import conjuncts, is_reserved, negate
 from derive.kernel.meaning import Meaning
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.elementary import FINEST_GRAIN
 from derive.search import orders
 from derive.search.loop import OutOfTime
 from derive.search.methods import search_for

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from derive.kernel.enclosure import enclose
+from derive.kernel.analysis.enclosure import enclose
+from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, within
-from derive.kernel.value import NOUGHT, Value
 from derive.search import facts
 from derive.search.goal import Goal
 from derive.terms import Term, make

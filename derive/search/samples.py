@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from derive.kernel.context import Context
 from derive.kernel.definedness import looks_integer
 from derive.kernel.logic import is_comparison
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import Monomial, Value
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
-from derive.kernel.value import Monomial, Value
 from derive.search.facts import Fact
 from derive.search.goal import atoms_within
 from derive.terms import Term

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mat
 
+from derive.kernel.normal.value import Monomial
 from derive.kernel.signs import NULL, POSITIVE
-from derive.kernel.value import Monomial
 from derive.search.facts import Fact
 from derive.search.linear import Column, Row
 from derive.terms import Term

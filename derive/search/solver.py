@@ -12,11 +12,11 @@ from itertools import combinations
 from typing import Any
 
 from derive.kernel.certificate import Proof, Trusted
-from derive.kernel.context import Context
 from derive.kernel.definedness import looks_integer
 from derive.kernel.logic import SIGN_OF_GAP, is_comparison, negate
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import Value
 from derive.kernel.signs import ANY, NEGATIVE, NULL, POSITIVE, Sign
-from derive.kernel.value import Value
 from derive.search import facts
 from derive.search.goal import Goal, atoms_within
 from derive.terms import FALSE, Term, make

@@ -10,8 +10,8 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from derive.kernel.certificate import Cone, Product, Proof, Refute, Signed, Square, Sum
+from derive.kernel.normal.value import UNIT, Monomial, Value, total
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
-from derive.kernel.value import UNIT, Monomial, Value, total
 from derive.search import facts, gram, screen
 from derive.search.facts import Fact
 from derive.search.goal import Goal

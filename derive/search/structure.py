@@ -4,11 +4,11 @@ from itertools import combinations
 
 from derive.kernel.certificate import Both, Contradiction, Fix, Have, Lemma, Otherwise, Proof
 from derive.kernel.checker import at_point, suppose_others
-from derive.kernel.context import Context, Doubt
 from derive.kernel.logic import SIGN_OF_GAP, eq, instance, is_comparison, negate
+from derive.kernel.normal.context import Context, Doubt
+from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
-from derive.kernel.value import Value
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.terms import FALSE, ZERO, Term, fresh, make

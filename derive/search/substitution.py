@@ -5,9 +5,9 @@ from math import lcm
 from derive.kernel.certificate import Have, Proof
 from derive.kernel.definedness import looks_integer
 from derive.kernel.logic import both, either, for_all, is_comparison, ne
+from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import NULL, POSITIVE
-from derive.kernel.value import Value
 from derive.search.goal import Goal
 from derive.terms import Term, fresh, make, number
 

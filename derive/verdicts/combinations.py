@@ -7,10 +7,10 @@ from itertools import islice, product
 from math import prod
 
 from derive.kernel import certificate as c
-from derive.kernel.context import Context
 from derive.kernel.logic import SIGN_OF_GAP, negate
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import UNIT, Value, total
 from derive.kernel.signs import ANY, NONPOSITIVE, NULL, within
-from derive.kernel.value import UNIT, Value, total
 from derive.terms import FALSE, ZERO, Term, join, make, opaque
 from derive.verdicts.wording import Line, listed
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from derive.kernel.context import Context
 from derive.kernel.logic import is_comparison
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import Value
 from derive.kernel.signs import NULL
-from derive.kernel.value import Value
 from derive.terms import Term, make
 from derive.verdicts.explanation import readable
 

@@ -9,8 +9,8 @@ from itertools import islice
 
 from derive.kernel import certificate as c
 from derive.kernel.checker import at_point, suppose_others
-from derive.kernel.context import Context
 from derive.kernel.logic import RESERVED, instance, is_comparison, negate
+from derive.kernel.normal.context import Context
 from derive.search.prover import Checked, Prover
 from derive.terms import FALSE, ONE, Kind, Term, fresh, join, literal, make, opaque, rebuild, substitute, variable
 from derive.terms.kinds import OUTCOME

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from trials import argument
 
-from derive.kernel.context import Context
 from derive.kernel.logic import conjuncts, is_reserved
+from derive.kernel.normal.context import Context
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import notation, rules
 from derive.search.loop import Search

@@ -6,10 +6,10 @@ import pytest
 
 from derive.kernel import certificate as c
 from derive.kernel.checker import Rejected, check
-from derive.kernel.context import Context
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import UNIT, Value
 from derive.kernel.rule import Rule, given
 from derive.kernel.rules import rules
-from derive.kernel.value import UNIT, Value
 from derive.readers.text import read_claim, read_text
 from derive.search.prover import Prover
 from derive.terms import FALSE, declare, variable

@@ -1,8 +1,8 @@
 import pytest
 from arrays import SCOPE, holds_on_arrays
 
-from derive.kernel.context import Context
 from derive.kernel.logic import psd, symmetric
+from derive.kernel.normal.context import Context
 from derive.kernel.rules import notation, rules
 from derive.readers.text import read_text
 from derive.terms import having

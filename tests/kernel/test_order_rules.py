@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from trials import argument, try_rule
 
 from derive.kernel.algorithms.monomials import alternatives
-from derive.kernel.context import Context
+from derive.kernel.normal.context import Context
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import rules
 from derive.terms import declare, number, opaque, substitute

@@ -4,8 +4,8 @@ from math import inf
 
 import pytest
 
-from derive.kernel.context import Context
 from derive.kernel.logic import Unsupported, both, either, eq, negate
+from derive.kernel.normal.context import Context
 from derive.readers.text import read_claim
 from derive.search.prover import Prover
 from derive.terms import OO, Claim, make, opaque, variable

@@ -5,9 +5,9 @@ from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
-from derive.kernel.context import Context
 from derive.kernel.logic import SIGN_OF_GAP, Unsupported
 from derive.kernel.meaning import Meaning
+from derive.kernel.normal.context import Context
 from derive.readers.text import read_claim, read_text
 from derive.terms import Claim, InputError, declare, make, number, rebuild, substitute, variable
 from derive.verdicts.explanation import readable

@@ -6,12 +6,12 @@ from math import factorial
 
 from flint import arb, fmpq
 
-from derive.kernel import expansion
-from derive.kernel.context import Context
+from derive.kernel.analysis import expansion
+from derive.kernel.analysis.derivative import derivative, regular
+from derive.kernel.analysis.enclosure import enclose
 from derive.kernel.definedness import constants, is_defined
-from derive.kernel.derivative import derivative, regular
-from derive.kernel.enclosure import enclose
 from derive.kernel.logic import both, conjuncts, eq, for_all, implies, is_comparison
+from derive.kernel.normal.context import Context
 from derive.kernel.rule import NotApplicable, Theorem, given, new_variable, require, rule
 from derive.kernel.theories import notation
 from derive.terms import Term, at, make, substitute

@@ -7,12 +7,12 @@ derivative in one of its ends.
 from collections.abc import Iterator
 from itertools import permutations
 
+from derive.kernel.analysis.derivative import derivative
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.derivative import derivative
 from derive.kernel.logic import INFINITIES
+from derive.kernel.normal.sums import linear_parts
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import notation, rules
-from derive.kernel.sums import linear_parts
 from derive.search.calculus.evaluation import mentioned
 from derive.search.calculus.integrals import by_primitive
 from derive.search.calculus.steps import Split, conclude, value_in

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 from derive.kernel.certificate import Apply, Lemma, Proof
 from derive.kernel.logic import conjuncts
+from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
-from derive.kernel.value import Value
 from derive.search.calculus import derivatives, integrals, limits
 from derive.search.calculus.steps import Split, conclude, value_in, within_range
 from derive.search.goal import Goal

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from math import ceil, floor
 
+from derive.kernel.analysis.derivative import derivative
+from derive.kernel.analysis.enclosure import enclose
 from derive.kernel.certificate import Both, Lemma, Proof
-from derive.kernel.context import Context
-from derive.kernel.derivative import derivative
-from derive.kernel.enclosure import enclose
 from derive.kernel.logic import INFINITIES, eq, is_comparison, negate
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import Value
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import notation, rules
-from derive.kernel.value import Value
 from derive.search.calculus import limits
 from derive.search.calculus.primitives import primitives, reduce_exponential
 from derive.search.calculus.steps import Split, conclude, value_in, within_range

@@ -1,10 +1,10 @@
 """A limit by its expansion, which is given the sign of each constant that it asks for."""
 
+from derive.kernel.analysis.series import Undecided
 from derive.kernel.certificate import Lemma
 from derive.kernel.logic import conjuncts, eq, ne
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import rules
-from derive.kernel.series import Undecided
 from derive.search.calculus.steps import Split, conclude
 from derive.search.goal import Goal
 from derive.terms import Term, make

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from derive.kernel.context import Context
-from derive.kernel.derivative import derivative
+from derive.kernel.analysis.derivative import derivative
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.sums import separate
+from derive.kernel.normal.value import NOUGHT, UNIT, Value
 from derive.kernel.rule import NotApplicable
-from derive.kernel.sums import separate
-from derive.kernel.value import NOUGHT, UNIT, Value
 from derive.search.goal import Goal
 from derive.terms import InputError, Term, join, make, substitute, variable
 

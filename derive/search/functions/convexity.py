@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from derive.kernel.certificate import Lemma, Proof
+from derive.kernel.normal.value import NOUGHT, UNIT, Monomial, Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, NULL, within
-from derive.kernel.value import NOUGHT, UNIT, Monomial, Value
 from derive.search.dependencies import Dependency, dependencies
 from derive.search.functions.points import functions
 from derive.search.goal import Goal

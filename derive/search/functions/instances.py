@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from derive.kernel import words
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import eq, instance
+from derive.kernel.normal import words
+from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.rules import notation, rules
-from derive.kernel.value import NOUGHT, Value
 from derive.search import gram
 from derive.search.functions.minimisers import excess, tight_point, unranged
 from derive.search.functions.points import functions

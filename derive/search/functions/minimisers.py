@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from derive.kernel.certificate import Apply, Cases, Fix, Have, Lemma, Otherwise, Proof
 from derive.kernel.checker import at_point, suppose_others
-from derive.kernel.context import Context
 from derive.kernel.logic import either, for_all, instance, is_comparison, negate
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import NOUGHT
 from derive.kernel.rule import Rule
 from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, within
-from derive.kernel.value import NOUGHT
 from derive.search import focus, universals
 from derive.search.functions.points import describe
 from derive.search.goal import Goal

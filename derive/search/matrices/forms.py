@@ -7,13 +7,13 @@ an eigenvalue may bring in one more. Completing the square in the goal gives the
 from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement
 
-from derive.kernel import words
 from derive.kernel.certificate import Apply, Lemma
 from derive.kernel.logic import invertible, is_comparison, psd
+from derive.kernel.normal import words
+from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.rule import Rule
 from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NULL, POSITIVE
-from derive.kernel.value import NOUGHT, Value
 from derive.search import facts, gram
 from derive.search.goal import Goal, atoms_within
 from derive.search.loop import EVIDENT

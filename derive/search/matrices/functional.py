@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import reduce
 
-from derive.kernel import words
 from derive.kernel.certificate import Proof
 from derive.kernel.logic import psd
+from derive.kernel.normal import words
+from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.rules import notation, rules
-from derive.kernel.value import NOUGHT, Value
 from derive.search import gram
 from derive.search.goal import Goal
 from derive.search.matrices.forms import entries, from_orders, multiple, without_roots

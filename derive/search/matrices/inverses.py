@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from derive.kernel import words
 from derive.kernel.certificate import Have, Proof
 from derive.kernel.logic import eq, invertible, is_reserved, ne, psd, symmetric
+from derive.kernel.normal import words
+from derive.kernel.normal.value import UNIT
 from derive.kernel.rule import Rule
 from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NULL
-from derive.kernel.value import UNIT
 from derive.search.goal import Goal
 from derive.terms import ONE, Term, make
 

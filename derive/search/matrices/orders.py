@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from derive.kernel import words
 from derive.kernel.certificate import Apply, Lemma
 from derive.kernel.logic import eq, invertible, psd, symmetric
+from derive.kernel.normal import words
+from derive.kernel.normal.words import Word
 from derive.kernel.rules import notation, rules
 from derive.kernel.signs import POSITIVE
-from derive.kernel.words import Word
 from derive.search import gram
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT

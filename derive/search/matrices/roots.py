@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from derive.kernel import words
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import eq, psd
+from derive.kernel.normal import words
+from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.rules import rules
-from derive.kernel.value import NOUGHT, Value
 from derive.search.goal import Goal
 from derive.terms import Term, make
 

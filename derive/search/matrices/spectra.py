@@ -8,12 +8,12 @@ of both, and rewriting turns every function of the simpler matrix into the same 
 from collections.abc import Iterator
 from itertools import combinations, product
 
-from derive.kernel import words
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import eq, invertible, is_comparison, is_reserved, psd, symmetric
+from derive.kernel.normal import words
+from derive.kernel.normal.value import Value, total
 from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, within
-from derive.kernel.value import Value, total
 from derive.search import facts, focus, gram
 from derive.search.goal import Goal, atoms_within
 from derive.search.loop import EVIDENT

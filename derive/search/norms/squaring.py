@@ -1,7 +1,7 @@
 """A bound on one length by a product is a bound on its square, in which the inner products are linear."""
 
 from derive.kernel.certificate import Combine, Dominates, Product, Proof, Signed
-from derive.kernel.value import UNIT
+from derive.kernel.normal.value import UNIT
 from derive.search import gram
 from derive.search.goal import Goal
 from derive.terms import Term, make

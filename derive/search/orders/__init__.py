@@ -1,8 +1,8 @@
 """Orders: bounds up to a constant, which the proof makes explicit."""
 
 from derive.kernel.certificate import Proof
-from derive.kernel.context import Context
 from derive.kernel.meaning import Meaning
+from derive.kernel.normal.context import Context
 from derive.search.loop import Search
 from derive.search.orders.constants import Allowed, as_term
 from derive.search.orders.template import OPEN, with_constant

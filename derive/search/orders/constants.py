@@ -10,10 +10,10 @@ from typing import NamedTuple
 from flint import fmpq
 
 from derive.kernel.algorithms.monomials import Exponents, monomial
+from derive.kernel.analysis.enclosure import enclose
 from derive.kernel.certificate import Cone, Lemma, Product, Proof, Signed, Sum
-from derive.kernel.context import Context
-from derive.kernel.enclosure import enclose
-from derive.kernel.value import UNIT
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import UNIT
 from derive.search.loop import EVIDENT
 from derive.terms import ONE, Term, join, number
 

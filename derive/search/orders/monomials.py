@@ -17,9 +17,9 @@ from flint import fmpq
 from derive.kernel.algorithms.monomials import Exponents, alternatives, exponents, monomial, weighted_sum
 from derive.kernel.certificate import Apply, Combine, Have, Lemma, Product, Proof, Signed, Sum
 from derive.kernel.logic import is_comparison
+from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Sign, sign_of, times, within
-from derive.kernel.value import Value
 from derive.search import facts
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT

@@ -3,11 +3,11 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+from derive.kernel.analysis.derivative import derivative
 from derive.kernel.certificate import Lemma
-from derive.kernel.context import Context
 from derive.kernel.definedness import conditions
-from derive.kernel.derivative import derivative
 from derive.kernel.logic import conjuncts
+from derive.kernel.normal.context import Context
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import rules
 from derive.search.goal import Goal

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from derive.kernel.certificate import Apply, Both, Cases, Combine, Evident, Fix, Have, Otherwise, Proof
 from derive.kernel.checker import at_point, suppose_others
-from derive.kernel.context import Context
 from derive.kernel.logic import instance
+from derive.kernel.normal.context import Context
 from derive.kernel.rules import rules
 from derive.search.loop import Search
 from derive.search.orders.constants import Bound, Constant, as_term, largest, surplus

@@ -2,8 +2,8 @@
 
 from derive.kernel.certificate import Lemma
 from derive.kernel.logic import for_all
+from derive.kernel.normal.sums import linear_parts
 from derive.kernel.rules import rules
-from derive.kernel.sums import linear_parts
 from derive.search.calculus.steps import conclude
 from derive.search.goal import Goal
 from derive.search.orders.constants import as_term

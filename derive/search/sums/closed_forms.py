@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import comb
 
-from derive.kernel import sums
+from derive.kernel.analysis.derivative import derivative
 from derive.kernel.certificate import Have, Lemma, Proof
-from derive.kernel.context import Context
-from derive.kernel.derivative import derivative
 from derive.kernel.logic import ne, total_of
+from derive.kernel.normal import sums
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import rules
-from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.search.goal import Goal
 from derive.search.sums import totals
 from derive.terms import ONE, ZERO, Term, join, make, substitute

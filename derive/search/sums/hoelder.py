@@ -12,10 +12,10 @@ from itertools import combinations, permutations
 
 from derive.kernel.certificate import Lemma
 from derive.kernel.logic import total_of
+from derive.kernel.normal.sums import linear_parts
+from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import NULL
-from derive.kernel.sums import linear_parts
-from derive.kernel.value import Value
 from derive.search.goal import Goal
 from derive.search.sums import totals
 from derive.search.sums.totals import Inside

@@ -11,9 +11,9 @@ from functools import partial
 
 from derive.kernel.certificate import Proof
 from derive.kernel.logic import is_comparison
+from derive.kernel.normal.sums import linear_parts
 from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
-from derive.kernel.sums import linear_parts
 from derive.search.goal import Goal
 from derive.search.sums import totals
 from derive.search.sums.termwise import as_written, excess

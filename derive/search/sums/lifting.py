@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from derive.kernel.certificate import Combine, Lemma, Product, Proof, Signed
 from derive.kernel.logic import is_comparison
+from derive.kernel.normal.sums import separate
+from derive.kernel.normal.value import UNIT, Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, Sign, opposite, times, within
-from derive.kernel.sums import separate
-from derive.kernel.value import UNIT, Value
 from derive.search import algebra, facts, linear
 from derive.search.facts import Fact
 from derive.search.functions.points import functions

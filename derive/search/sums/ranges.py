@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.kernel import sums
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.context import Context
 from derive.kernel.logic import is_comparison, negate, total_of
+from derive.kernel.normal import sums
+from derive.kernel.normal.context import Context
 from derive.kernel.rule import Rule
 from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE

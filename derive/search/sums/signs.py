@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.kernel.certificate import Proof
-from derive.kernel.context import Doubt
 from derive.kernel.logic import for_all, is_comparison
+from derive.kernel.normal.context import Doubt
+from derive.kernel.normal.sums import enter
 from derive.kernel.rules import rules
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
-from derive.kernel.sums import enter
 from derive.search import universals
 from derive.search.goal import Goal
 from derive.search.structure import answers

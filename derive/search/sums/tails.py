@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from derive.kernel import sums
 from derive.kernel.certificate import Lemma
 from derive.kernel.logic import both, negate
+from derive.kernel.normal import sums
+from derive.kernel.normal.value import NOUGHT, Value, total
 from derive.kernel.rules import rules
 from derive.kernel.signs import NEGATIVE, POSITIVE
-from derive.kernel.value import NOUGHT, Value, total
 from derive.search import facts
 from derive.search.goal import Goal
 from derive.search.sums import totals

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.kernel.certificate import Lemma, Proof
+from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
-from derive.kernel.value import Value
 from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.search.sums import totals

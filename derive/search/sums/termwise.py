@@ -11,15 +11,15 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+from derive.kernel.analysis.derivative import derivative
 from derive.kernel.certificate import Proof
 from derive.kernel.checker import at_point
-from derive.kernel.derivative import derivative
 from derive.kernel.logic import eq, for_all, is_comparison, total_of
+from derive.kernel.normal.sums import linear_parts, opened
+from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import rules
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NULL, POSITIVE, within
-from derive.kernel.sums import linear_parts, opened
-from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.search import logarithms
 from derive.search.goal import Goal
 from derive.search.sums import totals

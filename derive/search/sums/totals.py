@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from derive.kernel import words
 from derive.kernel.certificate import Apply, Fix, Have, Lemma, Proof
 from derive.kernel.checker import at_point
-from derive.kernel.context import Context
 from derive.kernel.logic import for_all, total_of
+from derive.kernel.normal import words
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.sums import separate
+from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
-from derive.kernel.sums import separate
-from derive.kernel.value import Value
 from derive.search import universals
 from derive.search.goal import Goal
 from derive.terms import FALSE, ONE, ZERO, Term, at, fresh, join, make, rebuild, substitute

@@ -10,15 +10,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from derive.kernel import definite, words
 from derive.kernel.logic import eq, symmetric
+from derive.kernel.normal import definite, words
+from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.signs import NONZERO, within
-from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.terms import Term, zero
 
 if TYPE_CHECKING:
-    from derive.kernel.context import Context
-    from derive.kernel.words import Linear, Word
+    from derive.kernel.normal.context import Context
+    from derive.kernel.normal.words import Linear, Word
 
 _MOST_RULES, _LONGEST_OVERLAP, _MOST_FACTS = 80, 6, 60
 

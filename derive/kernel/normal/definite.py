@@ -9,13 +9,13 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from derive.kernel import sums, words
 from derive.kernel.logic import PSD_KINDS, psd, symmetric
+from derive.kernel.normal import sums, words
 from derive.kernel.signs import NONNEGATIVE, within
 from derive.terms import Term
 
 if TYPE_CHECKING:
-    from derive.kernel.context import Context
+    from derive.kernel.normal.context import Context
 
 SYMMETRIC_KINDS = ("symmetric", *PSD_KINDS)
 
@@ -23,7 +23,7 @@ SYMMETRIC_KINDS = ("symmetric", *PSD_KINDS)
 @lru_cache(maxsize=1024)
 def is_symmetric(letter: Term) -> bool:
     """Whether a letter is symmetric whatever is assumed."""
-    from derive.kernel.context import Context
+    from derive.kernel.normal.context import Context
 
     match letter:
         case Term("inv", (inside,)) | Term("sum" | "mean", (Term("lambda", (_, inside)), *_)) if (

@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from derive.kernel.context import Context
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import NOUGHT, UNIT, Value
 from derive.kernel.rule import NotApplicable, require
 from derive.kernel.signs import NEGATIVE, NONZERO, NULL, POSITIVE, Sign
-from derive.kernel.value import NOUGHT, UNIT, Value
 from derive.terms import Term
 
 _LARGEST = 3000

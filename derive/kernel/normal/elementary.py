@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
 
-from derive.kernel import normal
+from derive.kernel.analysis.enclosure import enclose
 from derive.kernel.definedness import looks_integer
-from derive.kernel.enclosure import enclose
+from derive.kernel.normal import numbers as normal
+from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
-from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.terms import ONE, PI, Term, make, number
 
 if TYPE_CHECKING:
-    from derive.kernel.context import Context
+    from derive.kernel.normal.context import Context
 
 OPERATORS = ("pow", "sqrt", "abs", "e", "exp", "log", "sin", "cos", "atan")
 _FINEST_ROOT, FINEST_GRAIN = 600, 30

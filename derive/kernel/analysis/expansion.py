@@ -9,14 +9,14 @@ from math import factorial
 
 from flint import fmpq
 
-from derive.kernel.context import Context
+from derive.kernel.analysis.series import FLAT, Arithmetic, Imprecise, Scale, Series, constant
 from derive.kernel.definedness import looks_integer
 from derive.kernel.logic import INFINITIES
+from derive.kernel.normal.context import Context
+from derive.kernel.normal.value import UNIT, Value
 from derive.kernel.rule import NotApplicable, new_variable, require
-from derive.kernel.series import FLAT, Arithmetic, Imprecise, Scale, Series, constant
 from derive.kernel.signs import NEGATIVE, NONZERO, NULL, POSITIVE
 from derive.kernel.theories import WRITTEN_OUT, notation
-from derive.kernel.value import UNIT, Value
 from derive.terms import OO, PI, Term, at, having, make, substitute
 
 _ORDERS = (1, 2, 3, 5, 8)

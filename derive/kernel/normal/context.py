@@ -13,10 +13,12 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from derive.kernel import definite, normal, rewriting, words
+from derive.kernel.analysis.enclosure import constant_sign
 from derive.kernel.definedness import looks_integer
-from derive.kernel.enclosure import constant_sign
 from derive.kernel.logic import SIGN_OF_GAP, consequences, eq, is_comparison, negate
+from derive.kernel.normal import definite, rewriting, words
+from derive.kernel.normal import numbers as normal
+from derive.kernel.normal.value import UNIT, Monomial, Value
 from derive.kernel.signs import (
     ANY,
     NEGATIVE,
@@ -32,7 +34,6 @@ from derive.kernel.signs import (
     times,
     within,
 )
-from derive.kernel.value import UNIT, Monomial, Value
 from derive.terms import FALSE, TRUE, ZERO, Term
 
 # An equation is solved for one of these, in this order. Other atoms stay, because rules are found by looking at them.

@@ -11,14 +11,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from derive.kernel import normal, words
 from derive.kernel.logic import SIGN_OF_GAP, Unsupported, both, instance, is_comparison, negate, range_of
+from derive.kernel.normal import numbers as normal
+from derive.kernel.normal import words
+from derive.kernel.normal.value import NOUGHT, UNIT, Value
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign, within
-from derive.kernel.value import NOUGHT, UNIT, Value
 from derive.terms import ONE, ZERO, Term, at, features, fresh, join, make, number, substitute
 
 if TYPE_CHECKING:
-    from derive.kernel.context import Context
+    from derive.kernel.normal.context import Context
 
 _LONGEST_WRITTEN_OUT = 200
 _BINDS = features("lambda")

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from derive.kernel import definite, elementary, normal, sums
+from derive.kernel.normal import definite, elementary, sums
+from derive.kernel.normal import numbers as normal
+from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.signs import NONNEGATIVE
-from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.terms import Term, identity, join, make, zero
 
 if TYPE_CHECKING:
-    from derive.kernel.context import Context
+    from derive.kernel.normal.context import Context
 
 Word = tuple[int, ...]
 Linear = dict[Word, Value]

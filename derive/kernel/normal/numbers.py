@@ -14,17 +14,17 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
 
-from derive.kernel import elementary, sums, words
+from derive.kernel.analysis.enclosure import constant_sign
 from derive.kernel.definedness import looks_integer
-from derive.kernel.enclosure import constant_sign
 from derive.kernel.logic import INFINITIES, Unsupported, is_comparison, psd
+from derive.kernel.normal import elementary, sums, words
+from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign, within
 from derive.kernel.theories import WRITTEN_OUT, notation
-from derive.kernel.value import NOUGHT, UNIT, Value, total
 from derive.terms import ONE, ZERO, LimitError, Term, having, join, make, number, rebuild
 
 if TYPE_CHECKING:
-    from derive.kernel.context import Context
+    from derive.kernel.normal.context import Context
 
 _CALCULUS = having("calculus")
 KIND_SIGNS = {"positive": POSITIVE, "dimension": POSITIVE, "nonnegative": NONNEGATIVE, "natural": NONNEGATIVE}

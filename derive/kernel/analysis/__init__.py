@@ -1,0 +1,1 @@
+"""Derivatives, ball enclosures and asymptotic series, for the rules that use them."""
