@@ -6,8 +6,8 @@ from itertools import combinations
 from derive.kernel.certificate import Apply, Cone, Lemma, Proof
 from derive.kernel.normal import words
 from derive.kernel.normal.context import Context
+from derive.kernel.normal.letters import Word, as_term, flipped, word_term
 from derive.kernel.normal.value import UNIT, Value
-from derive.kernel.normal.words import Word
 from derive.kernel.rules import rules
 from derive.kernel.signs import NULL
 from derive.search.goal import Goal
@@ -25,7 +25,7 @@ def entry(context: Context, atom: int) -> Word | None:
     left, right = context.linear(term.args[0]), context.linear(term.args[-1])
     if len(left) != 1 or len(right) != 1:
         return None
-    return words.flipped(context, next(iter(left))) + next(iter(right))
+    return flipped(context, next(iter(left))) + next(iter(right))
 
 
 def square_of(vector: Term) -> Lemma:
@@ -51,7 +51,7 @@ def _complete(
     for atom, word in entries.items():
         if context.atoms[atom].op == "norm" and word[len(word) // 2 :] == vector:
             continue
-        for spelling in (word, words.flipped(context, word)):
+        for spelling in (word, flipped(context, word)):
             if len(spelling) > len(vector) and spelling[-len(vector) :] == vector:
                 parts = p.coefficients(atom, 2 if context.atoms[atom].op == "norm" else 1)
                 # Of a higher power, as in |x|^2 - <x, u>^2, the square takes what cancels it.
@@ -62,13 +62,13 @@ def _complete(
                 )
                 if weight is None:
                     return None
-                linear[words.flipped(context, spelling[: -len(vector)])] = weight / scale
+                linear[flipped(context, spelling[: -len(vector)])] = weight / scale
                 break
     if len(linear) == 1 or any(context.sign(value.denominator) & NULL for value in linear.values()):
         return None
     goal.search.spend(len(linear) ** 2 / 3)
-    dims = words.word_term(context, vector).dims
-    lemma = square_of(words.as_term(context, {w: v for w, v in linear.items() if not v.is_zero}, dims))
+    dims = word_term(context, vector).dims
+    lemma = square_of(as_term(context, {w: v for w, v in linear.items() if not v.is_zero}, dims))
     return scale, lemma, context.gap(lemma.formula)
 
 
@@ -76,7 +76,7 @@ def directions(goal: Goal, terms: list[Term]) -> list[Term]:
     """The distinct directions among vectors or matrices, each in a canonical form."""
     context = goal.context
     primitives = (words.primitive(context, context.linear(term))[1] for term in terms)
-    return list(dict.fromkeys(words.as_term(context, p, t.dims) for p, t in zip(primitives, terms, strict=True) if p))
+    return list(dict.fromkeys(as_term(context, p, t.dims) for p, t in zip(primitives, terms, strict=True) if p))
 
 
 def stated(goal: Goal, op: str) -> list[Term]:

@@ -16,8 +16,8 @@ from flint import fmpq
 from derive.kernel.analysis.enclosure import constant_sign
 from derive.kernel.definedness import looks_integer
 from derive.kernel.logic import SIGN_OF_GAP, consequences, eq, is_comparison, negate
-from derive.kernel.normal import definite, rewriting, words
-from derive.kernel.normal import numbers as normal
+from derive.kernel.normal import atoms, definite, numbers, rewriting, sums, words
+from derive.kernel.normal.letters import Linear, Word
 from derive.kernel.normal.value import UNIT, Monomial, Value
 from derive.kernel.signs import (
     ANY,
@@ -91,9 +91,9 @@ class Context:
         self.signs: dict[Monomial, tuple[tuple[str, fmpq, Sign], ...]] = {}
         """By leading monomial: a monic polynomial p with no constant term, a number c, and the sign of p + c."""
         self.definitions: dict[Term, Term] = {}
-        self.rewrites: dict[words.Word, words.Linear] = {}
+        self.rewrites: dict[Word, Linear] = {}
         self.grain = {
-            x: degree for x, degree in (grain or {}).items() if x.op == "var" and x.kind.name in normal.KIND_SIGNS
+            x: degree for x, degree in (grain or {}).items() if x.op == "var" and x.kind.name in numbers.KIND_SIGNS
         }
         """Bases that are written as a power of one root of theirs, with its degree."""
         self.outer: tuple[Context, Term] | None = None
@@ -102,9 +102,13 @@ class Context:
         self._children: dict[tuple[Term | str, ...], Context] = {}
         self._stale = False
 
+    @staticmethod
+    def empty() -> Context:
+        return Context()
+
     def _forget(self) -> None:
         self.values: dict[Term, Value] = {}
-        self.linears: dict[Term | words.Word, words.Linear] = {}
+        self.linears: dict[Term | Word, Linear] = {}
         self.propositions: dict[Term, None] = {}
         self.roots: dict[int, tuple[Value, int]] = {}
         """Atoms that are the q-th root of a value known to be nonnegative."""
@@ -272,13 +276,13 @@ class Context:
     def value(self, term: Term) -> Value:
         """The normal form of a number."""
         if term not in self.values:
-            self.values[term] = normal.normalise(self, term)
+            self.values[term] = numbers.normalise(self, term)
         return self.values[term]
 
-    def linear(self, term: Term) -> words.Linear:
+    def linear(self, term: Term) -> Linear:
         """The normal form of a vector or a matrix."""
         if term not in self.linears:
-            self.linears[term] = words.normalise(self, term)
+            self.linears[term] = (sums.add_up if term.op in ("sum", "mean") else words.normalise)(self, term)
         return self.linears[term]
 
     def gap(self, comparison: Term) -> Value:
@@ -291,11 +295,11 @@ class Context:
         return self.values[comparison]
 
     def term(self, value: Value) -> Term:
-        return normal.as_term(self, value)
+        return atoms.as_term(self, value)
 
     def canonical(self, term: Term) -> Term:
         """An equal term, the same for all terms with one normal form."""
-        return normal.canonical(self, term)
+        return numbers.canonical(self, term)
 
     def reduce(self, value: Value) -> Value:
         """Rewrite the powers of roots in a numerator, and those that are factors of a denominator."""
@@ -322,7 +326,7 @@ class Context:
 
     def is_integer(self, value: Value) -> bool:
         return value.bottom is None and all(
-            number.q == 1 and all(looks_integer(normal.power_term(self, *power)) for power in monomial)
+            number.q == 1 and all(looks_integer(atoms.power_term(self, *power)) for power in monomial)
             for monomial, number in value.terms
         )
 
@@ -399,7 +403,7 @@ class Context:
         if polynomial.bottom is not None:
             return times(self.plain_sign(polynomial.numerator), self.sign(polynomial.denominator) & NONZERO)
         atom = polynomial.as_atom
-        sign = self.termwise_sign(polynomial) if atom is None else normal.own_sign(self, atom)
+        sign = self.termwise_sign(polynomial) if atom is None else numbers.own_sign(self, atom)
         if sign in (NEGATIVE, NULL, POSITIVE):
             return sign
         if (recorded := self.signs.get(polynomial.terms[0][0])) is not None:

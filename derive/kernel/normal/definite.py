@@ -6,31 +6,16 @@ matrix is psd even where it is read as 0. The root of a matrix that is not psd i
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from derive.kernel.logic import PSD_KINDS, psd, symmetric
-from derive.kernel.normal import sums, words
+from derive.kernel.logic import PSD_KINDS, psd
+from derive.kernel.normal.binders import enter
+from derive.kernel.normal.letters import Word, as_term, flipped
 from derive.kernel.signs import NONNEGATIVE, within
 from derive.terms import Term
 
 if TYPE_CHECKING:
     from derive.kernel.normal.context import Context
-
-SYMMETRIC_KINDS = ("symmetric", *PSD_KINDS)
-
-
-@lru_cache(maxsize=1024)
-def is_symmetric(letter: Term) -> bool:
-    """Whether a letter is symmetric whatever is assumed."""
-    from derive.kernel.normal.context import Context
-
-    match letter:
-        case Term("inv", (inside,)) | Term("sum" | "mean", (Term("lambda", (_, inside)), *_)) if (
-            letter.sort == "matrix"
-        ):
-            return Context().evident(symmetric(inside))
-    return letter.op == "msqrt" or (letter.op == "var" and letter.kind.name in SYMMETRIC_KINDS)
 
 
 def _is_psd_letter(context: Context, letter: Term) -> bool:
@@ -39,7 +24,7 @@ def _is_psd_letter(context: Context, letter: Term) -> bool:
     if letter.op == "msqrt" or (letter.op == "var" and letter.kind.name in PSD_KINDS):
         return True
     if letter.op in ("sum", "mean"):
-        inner, _, body = sums.enter(context, letter)
+        inner, _, body = enter(context, letter)
         if is_psd(inner, body):
             return True
     if psd(letter) in context.propositions or letter.op != "inv":
@@ -49,15 +34,15 @@ def _is_psd_letter(context: Context, letter: Term) -> bool:
     return all(other.op != "inv" or other.depth < letter.depth for other in inside) and is_psd(context, letter.args[0])
 
 
-def is_psd_word(context: Context, word: words.Word) -> bool:
+def is_psd_word(context: Context, word: Word) -> bool:
     """For a Gram entry, this is whether it is nonnegative."""
     half, odd = divmod(len(word), 2)
-    return words.flipped(context, word[:half]) == word[half + odd :] and (
+    return flipped(context, word[:half]) == word[half + odd :] and (
         not odd or _is_psd_letter(context, context.letters[word[half] >> 1])
     )
 
 
-def has_nonnegative_trace(context: Context, word: words.Word) -> bool:
+def has_nonnegative_trace(context: Context, word: Word) -> bool:
     """Some rotation is a psd word, or a psd letter times one."""
     return any(
         is_psd_word(context, turned) or (is_psd_word(context, turned[:1]) and is_psd_word(context, turned[1:]))
@@ -69,4 +54,4 @@ def is_psd(context: Context, matrix: Term) -> bool:
     linear = context.linear(matrix)
     if all(within(context.sign(scale), NONNEGATIVE) and is_psd_word(context, word) for word, scale in linear.items()):
         return True
-    return psd(words.as_term(context, linear, matrix.dims)) in context.propositions
+    return psd(as_term(context, linear, matrix.dims)) in context.propositions

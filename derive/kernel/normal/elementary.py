@@ -15,7 +15,7 @@ from flint import fmpq, fmpz
 
 from derive.kernel.analysis.enclosure import enclose
 from derive.kernel.definedness import looks_integer
-from derive.kernel.normal import numbers as normal
+from derive.kernel.normal import atoms
 from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
 from derive.terms import ONE, PI, Term, make, number
@@ -60,7 +60,7 @@ def _rational(value: fmpq) -> Term:
 
 
 def _whole_power(context: Context, base: Value, exponent: int) -> Value:
-    return (base if exponent >= 0 else normal.reciprocal(context, base)) ** abs(exponent)
+    return (base if exponent >= 0 else atoms.reciprocal(context, base)) ** abs(exponent)
 
 
 def _primes(value: fmpq) -> list[tuple[Value, int]]:
@@ -78,7 +78,7 @@ def _size(context: Context, factor: Value) -> Value:
         return factor if within(sign, NONNEGATIVE) else -factor
     term = make("abs", context.term(factor))
     context.reductions[context.atoms.number(term)] = (factor**2, 2)
-    return Value.atom(context.atoms.number(term)) if term not in context.definitions else normal.atom(context, term)
+    return Value.atom(context.atoms.number(term)) if term not in context.definitions else atoms.atom(context, term)
 
 
 def power_of_size(context: Context, value: Value, exponent: fmpq) -> Value:
@@ -105,12 +105,12 @@ def _root(context: Context, base: Value, exponent: fmpq) -> Value:
     if exponent.q == 1:
         return _whole_power(context, base, int(exponent.p))
     if exponent < 0:
-        return normal.reciprocal(context, context.reduce(_root(context, base, -exponent)))
+        return atoms.reciprocal(context, context.reduce(_root(context, base, -exponent)))
     if base.rational is not None and exponent > 1:
         return base ** int(exponent.floor()) * _root(context, base, exponent - exponent.floor())
     term, degree = context.term(base), int(exponent.q)
     if degree > _FINEST_ROOT:
-        return normal.atom(context, term ** _rational(exponent))
+        return atoms.atom(context, term ** _rational(exponent))
     index = base.as_atom
     if index in context.roots:
         origin, depth = context.term(context.roots[index][0]), context.roots[index][1]
@@ -123,17 +123,10 @@ def _root(context: Context, base: Value, exponent: fmpq) -> Value:
         context.too_coarse |= wanted != context.grain.get(origin, 1) and (
             index is not None or before not in (None, wanted)
         )
-    root = root_atom(context, base, degree)
+    root = atoms.root_atom(context, base, degree)
     if index is None or context.grain.get(term) != degree:
         context.reductions[root.atoms[0]] = (base, degree)
     return root ** int((exponent * degree).p)
-
-
-def root_atom(context: Context, base: Value, degree: int) -> Value:
-    term = context.term(base)
-    index = context.atoms.number(make("sqrt", term) if degree == 2 else term ** number(Fraction(1, degree)))
-    context.roots[index] = (base, degree)
-    return Value.atom(index)
 
 
 def _general_power(context: Context, base: Value, exponent: Value, whole: bool) -> Value:
@@ -151,7 +144,7 @@ def _general_power(context: Context, base: Value, exponent: Value, whole: bool) 
     splits = (whole or within(sign, NONNEGATIVE)) and exponent.bottom is None and least <= exponent.offset <= 20
     if splits and within(context.sign(exponent - 1), NONNEGATIVE):
         return base * _general_power(context, base, exponent - 1, whole)
-    return normal.atom(context, context.term(base) ** context.term(exponent))
+    return atoms.atom(context, context.term(base) ** context.term(exponent))
 
 
 def _parity(context: Context, exponent: Value) -> Value:
@@ -168,7 +161,7 @@ def _parity(context: Context, exponent: Value) -> Value:
         else:
             term = _MINUS_ONE ** context.term(part)
             context.reductions[context.atoms.number(term)] = (UNIT, 2)
-            result *= normal.atom(context, term)
+            result *= atoms.atom(context, term)
     return result
 
 
@@ -186,18 +179,18 @@ def exp(context: Context, value: Value) -> Value:
     for part, scale in _summands(value):
         term = context.term(part)
         if max(abs(scale.p), scale.q) > _FINEST_ROOT:
-            factor = normal.atom(context, make("exp", context.term(part * abs(scale))))
+            factor = atoms.atom(context, make("exp", context.term(part * abs(scale))))
             result *= _whole_power(context, factor, 1 if scale > 0 else -1)
         elif term.op == "log" and within(context.sign(context.value(term.args[0])), NONZERO):
             result *= power_of_size(context, context.value(term.args[0]), scale)
         else:
-            result *= power_of_size(context, normal.atom(context, make("exp", term)), scale)
+            result *= power_of_size(context, atoms.atom(context, make("exp", term)), scale)
     return result
 
 
 def log(context: Context, value: Value) -> Value:
     if not within(context.ask(value, NONZERO), NONZERO):
-        return normal.atom(context, make("log", context.term(value)))
+        return atoms.atom(context, make("log", context.term(value)))
     scale, factors = value.factors
     return total(_log_of_factor(context, factor) * count for factor, count in [*_primes(scale), *factors])
 
@@ -209,13 +202,13 @@ def _log_of_factor(context: Context, factor: Value) -> Value:
         if context.atoms[index].op in ("exp", "abs"):
             inside = context.value(context.atoms[index].args[0])
             return inside if context.atoms[index].op == "exp" else log(context, inside)
-    return normal.atom(context, make("log", context.term(_size(context, factor))))
+    return atoms.atom(context, make("log", context.term(_size(context, factor))))
 
 
 def _atan(context: Context, value: Value) -> Value:
     if value.is_zero or value.leading < 0:
         return value if value.is_zero else -_atan(context, -value)
-    return context.value(PI) / 4 if value.rational == 1 else normal.atom(context, make("atan", context.term(value)))
+    return context.value(PI) / 4 if value.rational == 1 else atoms.atom(context, make("atan", context.term(value)))
 
 
 def _turn(context: Context, angle: Value) -> tuple[Value, Value]:
@@ -253,6 +246,6 @@ def _unit_turn(context: Context, part: Value, scale: fmpq) -> tuple[Value, Value
         context.too_coarse |= before not in (None, degree) and context.degrees[key] != context.grain.get(key)
         unit, count = fmpq(1, degree), int((scale * degree).p)
     angle = context.term(part * unit)
-    sine = normal.atom(context, make("sin", angle))
+    sine = atoms.atom(context, make("sin", angle))
     context.reductions[context.atoms.number(make("cos", angle))] = (-(sine**2) + 1, 2)
-    return normal.atom(context, make("cos", angle)), sine, count
+    return atoms.atom(context, make("cos", angle)), sine, count

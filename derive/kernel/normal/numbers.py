@@ -7,7 +7,6 @@ and leaves an atom where the sign is not known. So the normal form equals the te
 
 from __future__ import annotations
 
-from fractions import Fraction
 from functools import lru_cache
 from math import prod
 from typing import TYPE_CHECKING
@@ -17,11 +16,12 @@ from flint import fmpq, fmpz
 from derive.kernel.analysis.enclosure import constant_sign
 from derive.kernel.definedness import looks_integer
 from derive.kernel.logic import INFINITIES, Unsupported, is_comparison, psd
-from derive.kernel.normal import elementary, sums, words
+from derive.kernel.normal import atoms, elementary, letters, sums, words
+from derive.kernel.normal.binders import abstract, enter
 from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign, within
 from derive.kernel.theories import WRITTEN_OUT, notation
-from derive.terms import ONE, ZERO, LimitError, Term, having, join, make, number, rebuild
+from derive.terms import ONE, ZERO, LimitError, Term, having, make, rebuild
 
 if TYPE_CHECKING:
     from derive.kernel.normal.context import Context
@@ -40,7 +40,7 @@ def normalise(context: Context, term: Term) -> Value:
         case "num":
             return _literal(*term.data)
         case "var" | "pi":
-            return atom(context, term)
+            return atoms.atom(context, term)
         case "add":
             return context.reduce(total(map(value, term.args)))
         case "neg":
@@ -73,7 +73,7 @@ def normalise(context: Context, term: Term) -> Value:
             return context.reduce(elementary.normalise(context, term))
         case op if op in words.MEASURES:
             return context.reduce(words.measure(context, term))
-    return atom(context, with_canonical_arguments(context, term))
+    return atoms.atom(context, atoms.with_canonical_arguments(context, term))
 
 
 @lru_cache(maxsize=256)
@@ -81,35 +81,12 @@ def _literal(top: int, bottom: int) -> Value:
     return Value.constant(fmpq(top, bottom))
 
 
-def atom(context: Context, term: Term) -> Value:
-    """The value of a term that is already canonical."""
-    if term in context.definitions:
-        with context.unfolding(term) as definition:
-            return context.value(definition)
-    value = Value.atom(context.atoms.number(term))
-    degree = context.grain.get(term, 1)
-    return value if degree == 1 else elementary.root_atom(context, value, degree) ** degree
-
-
-def reciprocal(context: Context, value: Value) -> Value:
-    if value.is_zero:
-        return NOUGHT
-    scale, factors = value.factors
-    if within(context.sign(value), NONZERO):
-        return UNIT / value
-    result = Value.constant(1 / scale)
-    for factor, count in factors:
-        safe = count < 0 or within(context.ask(factor, NONZERO), NONZERO)
-        result *= factor**-count if safe else atom(context, ONE / context.term(factor)) ** count
-    return result
-
-
 def _reciprocal_of(context: Context, term: Term) -> Value:
     if term.op == "mul":
         return prod((_reciprocal_of(context, factor) for factor in term.args), start=UNIT)
     if term.op == "pow" and term.args[1].op == "num" and term.args[1].data[1] == 1 and term.args[1].data[0] > 0:
         return _reciprocal_of(context, term.args[0]) ** int(term.args[1].value)
-    return reciprocal(context, context.value(term))
+    return atoms.reciprocal(context, context.value(term))
 
 
 def _extreme(context: Context, op: str, values: list[Value]) -> Value:
@@ -125,7 +102,7 @@ def _extreme(context: Context, op: str, values: list[Value]) -> Value:
     for place, value in enumerate(kept):
         for other in kept[:place]:
             context.ask(context.reduce(other - value), NONNEGATIVE, NONPOSITIVE)
-    return atom(context, make(op, *map(context.term, kept)))
+    return atoms.atom(context, make(op, *map(context.term, kept)))
 
 
 def branches(context: Context, polynomial: Value, index: int) -> list[Value]:
@@ -167,7 +144,7 @@ def _floor(context: Context, value: Value) -> Value:
     guess = None if term.free else elementary.rounded_down(term)
     if guess is not None and (constant_sign(term - guess), constant_sign(term - guess - 1)) == (POSITIVE, NEGATIVE):
         return whole + guess
-    return whole + atom(context, make("floor", term))
+    return whole + atoms.atom(context, make("floor", term))
 
 
 def _factorial(context: Context, value: Value) -> Value:
@@ -177,7 +154,7 @@ def _factorial(context: Context, value: Value) -> Value:
         return Value.constant(fmpq(fmpz.fac_ui(count.p)))
     if context.is_integer(value) and 0 < value.offset <= 20 and within(context.sign(value - 1), NONNEGATIVE):
         return value * _factorial(context, value - 1)
-    return atom(context, make("factorial", context.term(value)))
+    return atoms.atom(context, make("factorial", context.term(value)))
 
 
 def _binomial(context: Context, top: Value, bottom: Value) -> Value:
@@ -194,8 +171,8 @@ def _binomial(context: Context, top: Value, bottom: Value) -> Value:
             return NOUGHT
         if within(rest | context.sign(bottom), NONNEGATIVE):
             below = _factorial(context, bottom) * _factorial(context, top - bottom)
-            return _factorial(context, top) * reciprocal(context, below)
-    return atom(context, make("binomial", context.term(top), context.term(bottom)))
+            return _factorial(context, top) * atoms.reciprocal(context, below)
+    return atoms.atom(context, make("binomial", context.term(top), context.term(bottom)))
 
 
 def own_sign(context: Context, index: int) -> Sign:
@@ -232,12 +209,6 @@ def own_sign(context: Context, index: int) -> Sign:
     return ANY
 
 
-def with_canonical_arguments(context: Context, term: Term) -> Term:
-    if term.op in _CALCULUS:  # their bodies matter near a point, where the facts need not hold
-        return rebuild(term, [term.args[0], *(canonical(context, arg) for arg in term.args[1:])])
-    return rebuild(term, [canonical(context, arg) for arg in term.args])
-
-
 def canonical(context: Context, term: Term) -> Term:
     if term in INFINITIES or term.sort in ("function", "sequence"):
         return term
@@ -246,36 +217,14 @@ def canonical(context: Context, term: Term) -> Term:
     if term.sort == "number":
         return context.term(context.value(term))
     if term.sort in ("vector", "matrix"):
-        return words.as_term(context, context.linear(term), term.dims)
+        return letters.as_term(context, context.linear(term), term.dims)
     if term.op == "lambda":
-        inner, bound, body = sums.enter(context, term)
-        return sums.abstract(bound, canonical(inner, body))
+        inner, bound, body = enter(context, term)
+        return abstract(bound, canonical(inner, body))
     if term.op == "forall":
         return term
     if term.op == "loewner":
         return psd(canonical(context, term.args[1] - term.args[0]))
     if is_comparison(term):
         return make(term.op, context.term(context.gap(term)), ZERO)
-    return with_canonical_arguments(context, term)
-
-
-def power_term(context: Context, index: int, exponent: int) -> Term:
-    base, power = context.atoms[index], Fraction(exponent)
-    if index in context.roots and exponent > 1:
-        base, power = context.term(context.roots[index][0]), Fraction(exponent, context.roots[index][1])
-    return base if power == 1 else base ** number(power)
-
-
-def as_term(context: Context, value: Value) -> Term:
-    if (index := value.as_atom) is not None:
-        return context.atoms[index]
-    if value.bottom is not None:
-        scale, bottom = value.denominator.primitive()
-        return as_term(context, value.numerator / scale) / as_term(context, bottom)
-    gains, losses = [], []
-    for monomial, scale in value.terms:
-        factors = [power_term(context, *power) for power in monomial]
-        size = number(Fraction(abs(int(scale.p)), int(scale.q)))
-        term = join("mul", factors if size is ONE else [size, *factors])
-        gains.append(term) if scale > 0 else losses.append(-term)
-    return join("add", gains + losses)
+    return atoms.with_canonical_arguments(context, term)

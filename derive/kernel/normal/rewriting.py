@@ -11,14 +11,14 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from derive.kernel.logic import eq, symmetric
-from derive.kernel.normal import definite, words
+from derive.kernel.normal import words
+from derive.kernel.normal.letters import SYMMETRIC_KINDS, Linear, Word, as_term, order, word_term
 from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.signs import NONZERO, within
 from derive.terms import Term, zero
 
 if TYPE_CHECKING:
     from derive.kernel.normal.context import Context
-    from derive.kernel.normal.words import Linear, Word
 
 _MOST_RULES, _LONGEST_OVERLAP, _MOST_FACTS = 80, 6, 60
 
@@ -38,7 +38,7 @@ def assume_equal(context: Context, equation: Term) -> bool:
         linear = words.combine(
             context, [(value, words.reduced_word(context, word)) for word, value in queue.pop(0).items()]
         )
-        lead = max(linear, key=words.order, default=None)
+        lead = max(linear, key=order, default=None)
         if lead is None:
             continue
         if not within(context.ask(linear[lead], NONZERO), NONZERO):
@@ -68,8 +68,8 @@ def _keep(context: Context, unused: list[Linear], numbers: list[Value]) -> None:
     for linear in unused:
         is_column = all(words.vector_places(context, word) == [len(word) - 1] and not word[-1] & 1 for word in linear)
         if is_column and len(context.facts) < _MOST_FACTS:
-            dims = words.word_term(context, next(iter(linear))).dims
-            context.facts[eq(words.as_term(context, linear, dims), zero(dims))] = None
+            dims = word_term(context, next(iter(linear))).dims
+            context.facts[eq(as_term(context, linear, dims), zero(dims))] = None
     for value in map(context.reduce, numbers):
         if len(context.facts) < _MOST_FACTS and not value.is_zero:
             context.add(eq(context.term(value.primitive()[1]), 0))
@@ -117,8 +117,8 @@ def _solve(context: Context, linear: Linear, equation: Term, dims: tuple[Term, .
             continue
         if kind == "inv" and target is not equation.args[0]:
             continue
-        solution = words.as_term(context, {w: -value / linear[word] for w, value in linear.items() if w != word}, dims)
+        solution = as_term(context, {w: -value / linear[word] for w, value in linear.items() if w != word}, dims)
         if target not in solution.walk() and target not in context.definitions:
-            context.define(target, solution, *([symmetric(solution)] if kind in definite.SYMMETRIC_KINDS else []))
+            context.define(target, solution, *([symmetric(solution)] if kind in SYMMETRIC_KINDS else []))
             return True
     return False

@@ -11,71 +11,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from derive.kernel.logic import SIGN_OF_GAP, Unsupported, both, instance, is_comparison, negate, range_of
-from derive.kernel.normal import numbers as normal
-from derive.kernel.normal import words
+from derive.kernel.logic import SIGN_OF_GAP, is_comparison, negate
+from derive.kernel.normal import atoms, words
+from derive.kernel.normal.binders import abstract, enter
+from derive.kernel.normal.letters import Linear, Word, spell
 from derive.kernel.normal.value import NOUGHT, UNIT, Value
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign, within
-from derive.terms import ONE, ZERO, Term, at, features, fresh, join, make, number, substitute
+from derive.terms import ONE, ZERO, Term, at, join, make, number
 
 if TYPE_CHECKING:
     from derive.kernel.normal.context import Context
 
 _LONGEST_WRITTEN_OUT = 200
-_BINDS = features("lambda")
-_NAMES = {"integer": "i", "outcome": "ω"}
-
-
-def opened(function: Term, *around: Term) -> tuple[Term, Term]:
-    """A variable that is free in none of the terms, and the function's body at it."""
-    bound = function.args[0]
-    point = fresh(bound.name, bound.kind, [free for term in (function, *around) for free in term.free])
-    return point, at(function, point)
-
-
-def abstract(bound: Term, body: Term) -> Term:
-    """The lambda, with a name for its variable that depends on the body alone."""
-    point = fresh(_NAMES.get(bound.kind.name, "t"), bound.kind, [free for free in body.free if free is not bound])
-    return make("lambda", point, substitute(body, {bound: point}))
-
-
-def enter(context: Context, binder: Term) -> tuple[Context, Term, Term]:
-    """The context at a fresh point of the range of a sum, product, mean or bare lambda; that point; the body there."""
-    function = binder if binder.op == "lambda" else binder.args[0]
-    kind = function.args[0].kind
-    if binder.op != "lambda" and kind.name != ("outcome" if binder.op == "mean" else "integer"):
-        raise Unsupported(f"{binder} runs over a variable of the kind {kind.name}")
-    point = fresh(f"{_NAMES.get(kind.name, 't')}·", kind, [*context.variables, *binder.free])
-    ends = () if binder.op == "lambda" else binder.args[1:]
-    key = (point, *ends)
-    if key in context.interiors:
-        return context.interiors[key], point, at(function, point)
-    inner = context.interiors[key] = context.branch()
-    inner.outer, inner.doubts, inner.too_coarse = (context, point), {}, False
-    inner.introduce([point])
-    inner.add(range_of(binder, point))
-    if ends and ends[0].free:
-        inner.add(both(*(point >= least for least in (0, 1) if context.evident(ends[0] >= least))))
-    # Reading a fact that has binders of its own enters them, so those come last, and only one level deep.
-    for fact in sorted([fact for fact in context.facts if fact.op == "forall"], key=_is_nested):
-        if not (context.outer and _is_nested(fact)) and _covers(context, fact, point, ends):
-            inner.add(instance(fact, point))
-    return inner, point, at(function, point)
-
-
-def _is_nested(fact: Term) -> bool:
-    return any(
-        term.op in ("sum", "product", "mean") or (term.op == "opaque" and term.features & _BINDS)
-        for term in fact.walk()
-    )
-
-
-def _covers(context: Context, fact: Term, point: Term, ends: tuple[Term, ...]) -> bool:
-    kind = fact.args[0].args[0].kind.name
-    if not ends or kind not in ("integer", "natural"):
-        return kind == point.kind.name == "outcome" and len(fact.args) == 1
-    inside = [fact.args[1] <= ends[0], ends[1] <= fact.args[2]] if len(fact.args) == 3 else []
-    return context.evident(both(*inside, *([ends[0] >= 0] if kind == "natural" else [])))
 
 
 def _leave(context: Context, inner: Context, binder: Term, point: Term) -> None:
@@ -105,13 +52,13 @@ def _whole_ends(context: Context, binder: Term) -> bool:
     return all(context.value(make("floor", end) - end).is_zero for end in binder.args[1:])
 
 
-def _normal_form(context: Context, term: Term) -> words.Linear:
+def _normal_form(context: Context, term: Term) -> Linear:
     if term.dims:
         return context.linear(term)
     return {} if context.value(term).is_zero else {(): context.value(term)}
 
 
-def add_up(context: Context, binder: Term) -> words.Linear:
+def add_up(context: Context, binder: Term) -> Linear:
     """The normal form of a sum or a mean. That of a number is filed under the empty word."""
     if context.outer is not None and context.outer[1] not in binder.free:
         found = _normal_form(context.outer[0], binder)  # so that it is the same atom under a binder as outside
@@ -176,7 +123,7 @@ def separate(inner: Context, value: Value, point: Term) -> list[tuple[Value, Val
     return [(outside * below / value.denominator, inside / below) for outside, inside in groups.values()]
 
 
-def _atom(context: Context, inner: Context, binder: Term, point: Term, weight: Value, word: words.Word) -> words.Linear:
+def _atom(context: Context, inner: Context, binder: Term, point: Term, weight: Value, word: Word) -> Linear:
     """The sum of `weight` times a word."""
     ends = [context.canonical(end) for end in binder.args[1:]]
 
@@ -191,12 +138,12 @@ def _atom(context: Context, inner: Context, binder: Term, point: Term, weight: V
     if moving:
         start, end = moving[0], moving[-1] + 1
         if letters[start][0].sort == "vector" and letters[start][1]:
-            middle = words.spell([(term, not flag) for term, flag in reversed(letters[start:end])])
+            middle = spell(context, [(term, not flag) for term, flag in reversed(letters[start:end])])
             letters[start:end] = [(summed(weighted(weight, middle)), True)]
         else:
-            letters[start:end] = [(summed(weighted(weight, words.spell(letters[start:end]))), False)]
-        return words.letter(context, letters[0][0]) if len(letters) == 1 else context.linear(words.spell(letters))
-    rest: words.Linear = context.linear(words.spell(letters)) if word else {(): UNIT}
+            letters[start:end] = [(summed(weighted(weight, spell(context, letters[start:end]))), False)]
+        return words.letter(context, letters[0][0]) if len(letters) == 1 else context.linear(spell(context, letters))
+    rest: Linear = context.linear(spell(context, letters)) if word else {(): UNIT}
     if not weight.atoms and (binder.op == "mean" or _whole_ends(context, binder)):
         count = UNIT if binder.op == "mean" else context.value(make("max", ends[1] - ends[0] + 1, ZERO))
         return words.combine(context, [(count * weight, rest)])
@@ -212,7 +159,7 @@ def _atom(context: Context, inner: Context, binder: Term, point: Term, weight: V
     has_moments = any(term.op == binder.op and term.sort == "matrix" for term in context.definitions)
     if has_moments and (form := _quadratic(context, weight, point, summed)) is not None:
         return words.combine(context, [(context.value(form), rest)])
-    value = normal.atom(context, summed(inner.term(weight)))
+    value = atoms.atom(context, summed(inner.term(weight)))
     _learn_sign(context, binder, value, inner.sign(weight))
     return words.combine(context, [(value, rest)])
 
@@ -263,7 +210,7 @@ def multiply_up(context: Context, binder: Term) -> Value:
     if sign == POSITIVE:
         logarithms = make("sum", make("lambda", point, make("log", body)), *ends)
         return context.value(make("exp", logarithms))
-    value = normal.atom(context, make("product", abstract(point, inner.term(factor)), *ends))
+    value = atoms.atom(context, make("product", abstract(point, inner.term(factor)), *ends))
     if within(sign, NONNEGATIVE) or within(sign, NONZERO):
         context.learn(value, NONNEGATIVE if within(sign, NONNEGATIVE) else NONZERO)
     return value

@@ -1,8 +1,7 @@
 """The normal form of vectors and matrices of any size: combinations of words in letters that do not commute.
 
-A letter is a vector or matrix atom, or its transpose: 2*i and 2*i + 1 for the i-th. A vector is a column, so a stretch
-of a word from a transposed vector to the next vector is a number, an entry of a Gram matrix. It becomes an atom, as
-does the trace of a word. Words are rewritten by the rules that `rewriting` draws from the equations.
+A stretch of a word from a transposed vector to the next vector is a number, an entry of a Gram matrix. It becomes an
+atom, as does the trace of a word. Words are rewritten by the rules that `rewriting` draws from the equations.
 """
 
 from __future__ import annotations
@@ -12,23 +11,17 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from derive.kernel.normal import definite, elementary, sums
-from derive.kernel.normal import numbers as normal
+from derive.kernel.normal import atoms, definite, elementary
+from derive.kernel.normal.binders import opened
+from derive.kernel.normal.letters import Linear, Word, as_term, flipped, order, spell, word_term
 from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.signs import NONNEGATIVE
-from derive.terms import Term, identity, join, make, zero
+from derive.terms import Term, join, make
 
 if TYPE_CHECKING:
     from derive.kernel.normal.context import Context
 
-Word = tuple[int, ...]
-Linear = dict[Word, Value]
-
 MEASURES = ("inner", "norm", "fronorm", "trace", "norm1", "norminf", "opnorm")
-
-
-def order(word: Word) -> tuple[int, Word]:
-    return len(word), word
 
 
 def combine(context: Context, parts: Iterable[tuple[Value, Linear]]) -> Linear:
@@ -47,10 +40,6 @@ def transpose(context: Context, linear: Linear) -> Linear:
     return combine(context, [(value, reduced_word(context, flipped(context, word))) for word, value in linear.items()])
 
 
-def flipped(context: Context, word: Word) -> Word:
-    return tuple([k if definite.is_symmetric(context.letters[k >> 1]) else k ^ 1 for k in reversed(word)])
-
-
 def normalise(context: Context, term: Term) -> Linear:
     linear = context.linear
     match term:
@@ -66,7 +55,7 @@ def normalise(context: Context, term: Term) -> Linear:
             scale = context.value(join("mul", [arg for arg in args if not arg.dims]))
             return combine(context, [(scale, linear(arg)) for arg in args if arg.dims])
         case Term("div", (top, bottom)):
-            return combine(context, [(normal.reciprocal(context, context.value(bottom)), linear(top))])
+            return combine(context, [(atoms.reciprocal(context, context.value(bottom)), linear(top))])
         case Term("matmul", (left, right)):
             return multiply(context, linear(left), linear(right))
         case Term("outer", (left, right)):
@@ -77,10 +66,8 @@ def normalise(context: Context, term: Term) -> Linear:
             scale, rest = primitive(context, linear(arg))
             if len(rest) > 1 or rest.keys() - {()}:
                 rest = letter(context, make("inv", as_term(context, rest, term.dims)))
-            return combine(context, [(normal.reciprocal(context, scale), rest)])
-        case Term("sum" | "mean"):
-            return sums.add_up(context, term)
-    return letter(context, normal.with_canonical_arguments(context, term))
+            return combine(context, [(atoms.reciprocal(context, scale), rest)])
+    return letter(context, atoms.with_canonical_arguments(context, term))
 
 
 def letter(context: Context, term: Term) -> Linear:
@@ -145,7 +132,7 @@ def _gram(context: Context, word: Word) -> Value:
                 return NOUGHT  # it is its own negative, as the form of a skew matrix is
     half = len(least) // 2
     if len(least) % 2 == 0 and flipped(context, least[:half]) == least[half:]:
-        return normal.atom(context, make("norm", word_term(context, least[half:]))) ** 2
+        return atoms.atom(context, make("norm", word_term(context, least[half:]))) ** 2
     return _number(context, least)
 
 
@@ -172,15 +159,15 @@ def _number(context: Context, word: Word) -> Value:
     terms = [context.letters[letter >> 1] for letter in word]
 
     def build(terms: list[Term]) -> Term:
-        product = spell([(term, bool(letter & 1)) for term, letter in zip(terms, word, strict=True)])
+        product = spell(context, [(term, bool(letter & 1)) for term, letter in zip(terms, word, strict=True)])
         return make("trace", product) if product.dims else product
 
     for place, term in enumerate(terms):
         if term.op in ("sum", "mean") and term.sort == "matrix":
-            bound, body = sums.opened(term.args[0], build(terms))
+            bound, body = opened(term.args[0], build(terms))
             body = build([*terms[:place], body, *terms[place + 1 :]])
             return context.value(make(term.op, make("lambda", bound, body), *term.args[1:]))
-    value = normal.atom(context, build(terms))
+    value = atoms.atom(context, build(terms))
     if (definite.is_psd_word if terms[0].sort == "vector" else definite.has_nonnegative_trace)(context, word):
         context.learn(value, NONNEGATIVE)
     return value
@@ -222,33 +209,5 @@ def measure(context: Context, term: Term) -> Value:
     elif list(rest) == [()]:
         size = UNIT
     else:
-        size = normal.atom(context, make(term.op, as_term(context, rest, dims)))
+        size = atoms.atom(context, make(term.op, as_term(context, rest, dims)))
     return elementary.power_of_size(context, scale, fmpq(1)) * size
-
-
-def spell(letters: list[tuple[Term, bool]]) -> Term:
-    """The product of terms, each transposed or not. It is not a row vector."""
-    for place, (term, transposed) in enumerate(letters):
-        if term.sort == "vector" and transposed:
-            if place == 0:
-                return make("inner", term, spell(letters[1:]))
-            return make(
-                "outer", spell(letters[:place]), spell([*[(t, not f) for t, f in letters[:place:-1]], (term, False)])
-            )
-    (term, transposed), rest = letters[0], letters[1:]
-    term = make("transpose", term) if transposed and not definite.is_symmetric(term) else term
-    return term @ spell(rest) if rest else term
-
-
-def word_term(context: Context, word: Word) -> Term:
-    return spell([(context.letters[letter >> 1], bool(letter & 1)) for letter in word])
-
-
-def as_term(context: Context, linear: Linear, dims: tuple[Term, ...]) -> Term:
-    parts = []
-    for word in sorted(linear, key=order, reverse=True):
-        term, value = word_term(context, word) if word else identity(dims[0]), linear[word]
-        scale = value if value.leading > 0 else -value
-        term = term if scale.rational == 1 else context.term(scale) * term
-        parts.append(term if value.leading > 0 else -term)
-    return join("add", parts) if parts else zero(dims)

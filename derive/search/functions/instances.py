@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import eq, instance
-from derive.kernel.normal import words
+from derive.kernel.normal.letters import as_term, flipped
 from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.rules import notation, rules
 from derive.search import gram
@@ -52,10 +52,10 @@ def _quadratic(goal: Goal, universal: Term) -> tuple[Value, Term] | None:
     (own,) = context.linear(z)
     for atom in value.atoms:
         word = gram.entry(context, atom) if context.atoms[atom].op == "inner" else None
-        for spelling in (word, words.flipped(context, word)) if word else ():
+        for spelling in (word, flipped(context, word)) if word else ():
             if spelling[-1:] == own and spelling[0] >> 1 != own[0] >> 1:
-                linear[words.flipped(context, spelling[:-1])] = value.coefficients(atom)[1] / value.denominator
-    slope = words.as_term(context, linear, z.dims)
+                linear[flipped(context, spelling[:-1])] = value.coefficients(atom)[1] / value.denominator
+    slope = as_term(context, linear, z.dims)
     square = [*value.coefficients(context.value(make("norm", z)).atoms[0]), NOUGHT, NOUGHT][2] / value.denominator
     return (square, slope) if linear and z not in (*slope.free, *context.term(square).free) else None
 

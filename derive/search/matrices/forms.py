@@ -9,7 +9,7 @@ from itertools import combinations, combinations_with_replacement
 
 from derive.kernel.certificate import Apply, Lemma
 from derive.kernel.logic import invertible, is_comparison, psd
-from derive.kernel.normal import words
+from derive.kernel.normal.letters import word_term
 from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.rule import Rule
 from derive.kernel.rules import notation, rules
@@ -196,5 +196,5 @@ def equation_instances(goal: Goal) -> Iterator[Lemma]:
         if all(context.letters[letter >> 1].sort == "matrix" for letter in lead):
             for cut in range(1, len(lead)):
                 yield from goal.instances(
-                    rules.cyclic_trace, *(words.word_term(context, w) for w in (lead[:cut], lead[cut:]))
+                    rules.cyclic_trace, *(word_term(context, w) for w in (lead[:cut], lead[cut:]))
                 )

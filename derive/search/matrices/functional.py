@@ -5,7 +5,7 @@ from functools import reduce
 
 from derive.kernel.certificate import Proof
 from derive.kernel.logic import psd
-from derive.kernel.normal import words
+from derive.kernel.normal.letters import as_term, flipped
 from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.rules import notation, rules
 from derive.search import gram
@@ -30,13 +30,13 @@ def _matrix(goal: Goal, polynomial: Value, z: Term) -> Term | None:
         word, term = word_of(goal, atom), context.atoms[atom]
         if word and term.op == "trace" and not own and term.args[0].dims == z.dims:
             linear[word] = polynomial.coefficients(atom)[1] / below
-        elif word and own and word[-1:] == own and word[:1] == words.flipped(context, own):
+        elif word and own and word[-1:] == own and word[:1] == flipped(context, own):
             linear[word[1:-1]] = polynomial.coefficients(atom, 2 if term.op == "norm" else 1)[-1] / below
     if not own:
         linear[()] = _per_dimension(goal, polynomial, z)
     if not linear.keys() - {()}:
         return None
-    matrix = words.as_term(context, {w: v for w, v in linear.items() if not v.is_zero}, (z.dims[0], z.dims[0]))
+    matrix = as_term(context, {w: v for w, v in linear.items() if not v.is_zero}, (z.dims[0], z.dims[0]))
     return context.canonical((matrix + matrix.T) / 2)
 
 

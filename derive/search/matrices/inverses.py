@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from derive.kernel.certificate import Have, Proof
 from derive.kernel.logic import eq, invertible, is_reserved, ne, psd, symmetric
 from derive.kernel.normal import words
+from derive.kernel.normal.letters import as_term, word_term
 from derive.kernel.normal.value import UNIT
 from derive.kernel.rule import Rule
 from derive.kernel.rules import notation, rules
@@ -71,7 +72,7 @@ def _floors(goal: Goal, matrix: Term) -> Iterator[Term]:
     if not context.evident(symmetric(matrix)):
         return
     for word, scale in context.linear(matrix).items():
-        part = words.as_term(context, {word: scale}, matrix.dims)
+        part = as_term(context, {word: scale}, matrix.dims)
         if len(word) < 2 and context.evident(psd(part)):
             yield part
     for fact in context.facts:
@@ -89,7 +90,7 @@ def invertibility(goal: Goal) -> Proof | None:
         if context.linear(low - matrix) and (proof := goal.by_rule(rules.above_definite, low, matrix, share=0.3)):
             return proof
     scale, rest = words.primitive(context, context.linear(matrix))
-    bare = words.as_term(context, rest, matrix.dims)
+    bare = as_term(context, rest, matrix.dims)
     update = _update(goal, matrix)
     guesses = [(_by_parts(shape), factor) for shape, factor in {bare: context.term(scale), matrix: ONE}.items()]
     for found, factor in [*guesses, (update and (update[1], [invertible(update[0])]), ONE)]:
@@ -112,7 +113,7 @@ def cancellation(goal: Goal) -> Proof | None:
     if sum(above.formula.op == "eq" and bool(above.formula.args[0].dims) for above in goal.search.stack) > 3:
         return None
     units = [lead for lead, image in context.rewrites.items() if len(lead) == 2 and image.keys() == {()}]
-    for first in [words.word_term(context, lead[:1]) for lead in units]:
+    for first in [word_term(context, lead[:1]) for lead in units]:
         if first.op == "var" and first.dims == a.dims[:1] * 2 and not context.evident(invertible(first)):
             return goal.having(goal.lemma(invertible(first), 0.2))
     linear = context.linear(a - b)
@@ -147,7 +148,7 @@ def rank_one_updates(goal: Goal) -> Proof | None:
     context = goal.context
     for matrix in known_invertible(goal) if goal.formula.op != "opaque" and context.rewrites else ():
         scale, rest = words.primitive(context, context.linear(make("inv", matrix)))
-        inverse = words.as_term(context, rest, matrix.dims)
+        inverse = as_term(context, rest, matrix.dims)
         if inverse.op == "inv" and (found := _update(goal, matrix)) is not None:
             if not context.evident(invertible(found[0])):
                 return goal.having(goal.lemma(invertible(found[0]), 0.2))

@@ -6,7 +6,7 @@ from itertools import permutations
 from derive.kernel.certificate import Apply, Lemma
 from derive.kernel.logic import eq, invertible, psd, symmetric
 from derive.kernel.normal import words
-from derive.kernel.normal.words import Word
+from derive.kernel.normal.letters import Word, as_term, flipped, word_term
 from derive.kernel.rules import notation, rules
 from derive.kernel.signs import POSITIVE
 from derive.search import gram
@@ -87,7 +87,7 @@ def known_orders(goal: Goal) -> list[Lemma]:
     for lemma in [*found, *_inverted(goal, found)]:
         scale, linear = words.primitive(context, context.linear(slack := notation.slack(lemma.formula)))
         if linear:
-            distinct.setdefault((words.as_term(context, linear, slack.dims), context.sign(scale)), lemma)
+            distinct.setdefault((as_term(context, linear, slack.dims), context.sign(scale)), lemma)
     return list(distinct.values())
 
 
@@ -104,13 +104,13 @@ def _ends(goal: Goal, atom: int) -> Iterator[Term]:
     context = goal.context
     if not (word := word_of(goal, atom)):
         return
-    for spelling in (word, words.flipped(context, word)):
+    for spelling in (word, flipped(context, word)):
         if context.atoms[atom].op != "trace":
-            yield from (words.word_term(context, spelling[-k:]) for k in range(1, len(word)))
+            yield from (word_term(context, spelling[-k:]) for k in range(1, len(word)))
             continue
         for start in range(len(word)):
             for length in range(1, len(word) // 2 + 1 + len(word) % 2):
-                part = words.word_term(context, (spelling * 2)[start : start + length])
+                part = word_term(context, (spelling * 2)[start : start + length])
                 yield from (identity(part.dims[0]), part)
 
 

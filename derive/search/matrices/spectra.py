@@ -10,7 +10,7 @@ from itertools import combinations, product
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import eq, invertible, is_comparison, is_reserved, psd, symmetric
-from derive.kernel.normal import words
+from derive.kernel.normal.letters import flipped, word_term
 from derive.kernel.normal.value import Value, total
 from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, within
@@ -143,8 +143,8 @@ def eigenvalue_instances(goal: Goal) -> Iterator[Lemma]:
         for word in linear if len(linear) == 1 else ():
             half = word[len(word) // 2 :]
             is_matrix = all(context.letters[letter >> 1].sort == "matrix" for letter in word)
-            if word and is_matrix and words.flipped(context, half) + half == word:
-                lemmas = goal.instances(rules.gram_eigenvalue, words.word_term(context, half))
+            if word and is_matrix and flipped(context, half) + half == word:
+                lemmas = goal.instances(rules.gram_eigenvalue, word_term(context, half))
                 yield from (lemma for lemma in lemmas if lemma.formula.args[0].op == term.op)
 
 

@@ -13,6 +13,7 @@ from derive.kernel.analysis.derivative import derivative
 from derive.kernel.certificate import Have, Lemma, Proof
 from derive.kernel.logic import ne, total_of
 from derive.kernel.normal import sums
+from derive.kernel.normal.binders import enter
 from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.rule import NotApplicable
@@ -95,7 +96,7 @@ def closed_form(goal: Goal, binder: Term) -> Lemma | None:
         return None
     if binder.has("binomial", "factorial"):
         return _binomial(goal, binder)
-    inner, point, body = sums.enter(goal.context, binder)
+    inner, point, body = enter(goal.context, binder)
     parts = []
     for outside, summand in sums.separate(inner, inner.value(body), point):
         goal.search.spend(6)
@@ -187,7 +188,7 @@ def bounds(goal: Goal) -> Iterator[Lemma]:
         if (equation := closed_form(goal, binder)) is not None:
             yield equation
             continue
-        inner, point, body = sums.enter(goal.context, binder)
+        inner, point, body = enter(goal.context, binder)
         if inner.value(body * point**2).rational == 1 and binder.args[1] is ONE:
             yield from goal.instances(rules.inverse_squares, binder.args[2])
         try:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import is_comparison, negate, total_of
 from derive.kernel.normal import sums
+from derive.kernel.normal.binders import enter
 from derive.kernel.normal.context import Context
 from derive.kernel.rule import Rule
 from derive.kernel.rules import rules
@@ -27,7 +28,7 @@ def _places(binder: Term) -> list[tuple[Term, Term]]:
 
 def _has_term(context: Context, binder: Term, term: Term, other: Term) -> bool:
     """Whether the body of `other` is one of the monomials of `term`, at the point where `other` is entered."""
-    inner, point, body = sums.enter(context, other)
+    inner, point, body = enter(context, other)
     inner = inner.branch()  # its doubts about a wrong guess are of no interest
     if body.dims or binder.dims:
         return body.dims == binder.dims and inner.linear(body).keys() == inner.linear(term).keys()
@@ -40,7 +41,7 @@ def _has_term(context: Context, binder: Term, term: Term, other: Term) -> bool:
 def _match(goal: Goal, binder: Term, other: Term) -> tuple[Rule, Term] | None:
     """The change of index that gives `binder` the terms of `other`."""
     context, (low, high), (start, end) = goal.context, binder.args[1:], other.args[1:]
-    point = sums.enter(context, other)[1]
+    point = enter(context, other)[1]
     pairs = [(mine, theirs) for a, mine in _places(binder) for b, theirs in _places(other) if a is b]
     if not pairs and (_places(binder) or _places(other)):
         return None

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from derive.kernel.certificate import Proof
 from derive.kernel.logic import for_all, is_comparison
+from derive.kernel.normal.binders import enter
 from derive.kernel.normal.context import Doubt
-from derive.kernel.normal.sums import enter
 from derive.kernel.rules import rules
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
 from derive.search import universals

@@ -15,7 +15,8 @@ from derive.kernel.analysis.derivative import derivative
 from derive.kernel.certificate import Proof
 from derive.kernel.checker import at_point
 from derive.kernel.logic import eq, for_all, is_comparison, total_of
-from derive.kernel.normal.sums import linear_parts, opened
+from derive.kernel.normal.binders import opened
+from derive.kernel.normal.sums import linear_parts
 from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import rules

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from derive.kernel.certificate import Apply, Fix, Have, Lemma, Proof
 from derive.kernel.checker import at_point
 from derive.kernel.logic import for_all, total_of
-from derive.kernel.normal import words
 from derive.kernel.normal.context import Context
+from derive.kernel.normal.letters import as_term
 from derive.kernel.normal.sums import separate
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
@@ -42,7 +42,7 @@ def present(goal: Goal) -> list[Term]:
     terms = [term for term in map(goal.context.atoms.__getitem__, goal.atoms) if term.depth > 1]
     if goal.formula.op in ("eq", "loewner") and goal.formula.args[0].dims:
         difference = goal.formula.args[0] - goal.formula.args[1]
-        terms = [words.as_term(context, context.linear(difference), difference.dims), *terms]
+        terms = [as_term(context, context.linear(difference), difference.dims), *terms]
     return _unopened(goal, terms) if terms else []
 
 
