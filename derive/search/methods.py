@@ -3,47 +3,31 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-from derive.search import (
+from derive.search import linear, solver
+from derive.search.general import (
     abstraction,
     algebra,
-    bounds,
     cases,
     facts,
     focus,
     gram,
-    linear,
-    logarithms,
-    monotone,
-    pieces,
     screen,
-    solver,
     squares,
     structure,
     substitution,
     universals,
 )
-from derive.search.calculus import comparison, evaluation, integrals
-from derive.search.functions import convexity, increasing, minimisers, slopes
-from derive.search.functions import instances as unranged
 from derive.search.loop import Method, Search
-from derive.search.matrices import forms, functional, inverses, roots, spectra
-from derive.search.norms import instances as norms
-from derive.search.norms import squaring
-from derive.search.orders.method import order
-from derive.search.sums import (
-    closed_forms,
-    events,
-    existence,
-    hoelder,
-    independence,
-    induction,
-    lifting,
-    ranges,
-    signs,
-    tails,
-    telescoping,
-    termwise,
-)
+from derive.search.theories.calculus import comparison, evaluation, integrals
+from derive.search.theories.elementary import bounds, logarithms, monotone, pieces
+from derive.search.theories.functions import convexity, increasing, minimisers, slopes
+from derive.search.theories.functions import instances as unranged
+from derive.search.theories.matrices import forms, functional, inverses, roots, spectra
+from derive.search.theories.norms import instances as norms
+from derive.search.theories.norms import squaring
+from derive.search.theories.orders.method import order
+from derive.search.theories.probability import events, existence, independence, tails
+from derive.search.theories.sums import closed_forms, hoelder, induction, lifting, ranges, signs, telescoping, termwise
 from derive.terms import INTEGER_KINDS, KINDS, RANDOM_KINDS, features
 
 METHODS = (

@@ -13,9 +13,9 @@ from derive.kernel.logic import conjuncts, is_reserved, negate
 from derive.kernel.meaning import Meaning
 from derive.kernel.normal.context import Context
 from derive.kernel.normal.elementary import FINEST_GRAIN
-from derive.search import orders
 from derive.search.loop import OutOfTime
 from derive.search.methods import search_for
+from derive.search.theories import orders
 from derive.terms import FALSE, ONE, Claim, Term, features, literal
 
 _ROOTS = features("sqrt", "pow")

@@ -15,7 +15,7 @@ from flint import fmpq, fmpq_mat
 
 from derive.kernel.normal.value import Monomial
 from derive.kernel.signs import NULL, POSITIVE
-from derive.search.facts import Fact
+from derive.search.general.facts import Fact
 from derive.search.linear import Column, Row
 from derive.terms import Term
 

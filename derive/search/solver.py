@@ -17,7 +17,7 @@ from derive.kernel.logic import SIGN_OF_GAP, is_comparison, negate
 from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import Value
 from derive.kernel.signs import ANY, NEGATIVE, NULL, POSITIVE, Sign
-from derive.search import facts
+from derive.search.general import facts
 from derive.search.goal import Goal, atoms_within
 from derive.terms import FALSE, Term, make
 

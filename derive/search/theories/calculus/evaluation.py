@@ -1,0 +1,130 @@
+"""Evaluate the limits, derivatives and integrals of a goal and of its facts before anything else is tried."""
+
+from collections.abc import Callable, Iterator
+
+from derive.kernel.certificate import Apply, Lemma, Proof
+from derive.kernel.logic import conjuncts
+from derive.kernel.normal.value import Value
+from derive.kernel.rules import rules
+from derive.search.goal import Goal
+from derive.search.theories.calculus import derivatives, integrals, limits
+from derive.search.theories.calculus.steps import Split, conclude, value_in, within_range
+from derive.search.theories.sums.closed_forms import closed_form
+from derive.terms import ONE, OO, Term, at, join, make, substitute
+
+
+def _written_out(goal: Goal, inside: Goal, x: Term, body: Term) -> Term:
+    """The body of a limit or an integral, with values for the sums, limits, derivatives and integrals that move."""
+    values = {}
+    for term in body.walk():
+        if term.op in (*_EVALUATORS, "sum") and x in term.free and set(inside.context.variables).issuperset(term.free):
+            try:
+                lemma = closed_form(inside, term) if term.op == "sum" else _EVALUATORS[term.op](inside, term)
+            except Split as split:
+                if split.disjunction is None or x in split.disjunction.formula.free:
+                    continue
+                raise Split(goal.lemma(split.disjunction.formula)) from None
+            if lemma is not None and (last := conjuncts(lemma.formula)[-1]).op == "eq" and last.args[0] is term:
+                values[term] = last.args[1]
+    return substitute(body, values)
+
+
+def _factored(goal: Goal, term: Term) -> Term:
+    """A common factor, once taken out, no longer hides a much smaller difference behind its own error."""
+    scale, factors = goal.context.value(term).factors
+    parts = [(Value.constant(scale), 1), *factors]
+    return join("mul", [goal.context.term(factor) ** count for factor, count in parts])
+
+
+def _limit(goal: Goal, limit: Term) -> Lemma | None:
+    function, point = limit.args
+    moving = [term for term in function.walk() if term.op in (*_EVALUATORS, "sum") and function.args[0] in term.free]
+    if not moving and (found := limits.expand(goal, limit)) is not None:
+        return found
+    starts = [term.args[1] for term in moving if term.op == "sum" and function.args[0] not in term.args[1].free]
+    edge = -ONE if point is -OO else point + 1 if point is not OO else starts[0] + 1 if starts else ONE
+    inside, x = within_range(goal, limit, *((edge, OO) if point is OO else (point, edge)))
+    body = _written_out(goal, inside, x, at(function, x)) if moving else _factored(inside, at(function, x))
+    plain = make("lambda", x, body)
+    if (found := limits.expand(goal, make("limit", plain, point))) is None:
+        return limits.series_bound(goal, limit)
+    return conclude(goal, rules.squeeze, limit, plain, plain, edge, value_in(found), known=[found])
+
+
+_EVALUATORS: dict[str, Callable[[Goal, Term], Lemma | None]] = {
+    "limit": _limit,
+    "diff": derivatives.evaluate,
+    "integral": lambda goal, integral: integrals.evaluate(goal, integral, _written_out),
+}
+
+
+def mentioned(goal: Goal) -> tuple[Term, ...]:
+    """The limits, derivatives and integrals in the goal."""
+    return _within(goal.formula, goal.search.memory.setdefault("calculus terms", {}))
+
+
+def _within(term: Term, seen: dict[Term, tuple[Term, ...]]) -> tuple[Term, ...]:
+    """The subterms to evaluate that depend on no bound variable, those in the ends of a range before the whole."""
+    if term not in seen:
+        found = [inner for arg in term.args[term.op in _EVALUATORS :] if arg.args for inner in _within(arg, seen)]
+        if term.op == "lambda":
+            found = [inner for inner in found if term.args[0] not in inner.free]
+        seen[term] = tuple(dict.fromkeys([*found, term])) if term.op in _EVALUATORS else tuple(found)
+    return seen[term]
+
+
+def _pending(goal: Goal) -> Iterator[Term]:
+    memory, facts = goal.search.memory, goal.context.facts
+    seen = memory.setdefault("calculus terms", {})
+    if ("calculus facts", goal.context) not in memory:
+        memory["calculus facts", goal.context] = tuple([term for fact in facts for term in _within(fact, seen)])
+    own, others = _within(goal.formula, seen), memory["calculus facts", goal.context]
+    for term in dict.fromkeys(own + others) if own or others else ():
+        done = any(all(part in facts for part in conjuncts(known)) for known in memory.get(("calculus", term), ()))
+        # The premises of a rule are proved with the terms of the facts still in sight.
+        busy = memory.get("calculus busy", ())
+        if not done and term not in busy and (term in own or not busy):
+            yield term
+
+
+def _is_open(lemma: Lemma) -> bool:
+    """Whether it leaves the value unknown, which more work may find."""
+    last = conjuncts(lemma.formula)[-1]
+    return last.op == "eq" and last.args[1].has("integral", "diff")
+
+
+def _evaluate(goal: Goal, term: Term) -> Lemma | None:
+    memory, key, work = goal.search.memory, ("calculus", goal.context, term), goal.search.left
+    lemma: Lemma | None
+    lemma, tried = memory.get(key, (None, 0))
+    if (lemma is None or _is_open(lemma)) and work > 2 * tried:
+        busy = memory.get("calculus busy", ())
+        memory["calculus busy"] = (*busy, term)
+        try:
+            lemma = _EVALUATORS[term.op](goal, term) or lemma
+        finally:
+            memory["calculus busy"] = busy
+        memory[key] = lemma, work
+        if lemma is not None:
+            memory.setdefault(("calculus", term), []).append(lemma.formula)
+    return lemma
+
+
+def evaluate(goal: Goal) -> Proof | None:
+    if goal.formula.op == "forall":
+        return None
+    for term in _pending(goal):
+        try:
+            with goal.search.allowing(0.7):
+                lemma = _evaluate(goal, term)
+        except Split as split:
+            with goal.search.allowing(0.8):
+                return goal.by_cases(split.disjunction)
+        if lemma is not None:
+            goal.closed = True
+            return (
+                lemma.proof
+                if isinstance(lemma.proof, Apply) and goal.formula in conjuncts(lemma.formula)
+                else goal.having(lemma)
+            )
+    return None

@@ -1,0 +1,85 @@
+"""Jensen's inequality for the affine dependencies among the points at which a function is taken.
+
+A dependency gives an instance when one point has a weight of one sign and all the others of the other. Any three
+numbers are dependent. Among more, some atoms are taken as directions and the rest as weights.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from derive.kernel.certificate import Lemma, Proof
+from derive.kernel.normal.value import NOUGHT, UNIT, Monomial, Value
+from derive.kernel.rules import rules
+from derive.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, NULL, within
+from derive.search.general.dependencies import Dependency, dependencies
+from derive.search.goal import Goal
+from derive.search.theories.functions.points import functions
+from derive.terms import Term
+
+
+def _coordinates(value: Value, directions: set[int]) -> dict[Monomial | None, Value]:
+    found: dict[Monomial | None, Value] = {}
+    for monomial, number in value.terms:
+        along = tuple(power for power in monomial if power[0] in directions)
+        weight = Value.monomial(power for power in monomial if power[0] not in directions) * number
+        found[along] = found.get(along, NOUGHT) + weight / value.denominator
+    return found | {None: UNIT}
+
+
+def _affine(goal: Goal, points: list[Term]) -> list[Dependency]:
+    context = goal.context
+    if points[0].dims:
+        return dependencies(goal, [{**context.linear(point), (): UNIT} for point in points])
+    values = [context.value(point) for point in points]
+    atoms = {atom for value in values for atom in value.atoms}
+    bare = {value.as_atom for value in values if value.as_atom is not None}
+    unsigned = {atom for atom in atoms if context.sign(Value.atom(atom)) == ANY}
+    choices = dict.fromkeys(map(frozenset, [(), bare, unsigned, atoms] if len(points) > 3 else [()]))
+    found = [d for choice in choices for d in dependencies(goal, [_coordinates(v, set(choice)) for v in values])]
+    return list({repr(dependency): dependency for dependency in found}.values())
+
+
+def _side(goal: Goal, weight: Value) -> int:
+    """1 or -1 if the weight is known to be of that sign or 0; else 0."""
+    sign, term = goal.context.sign(weight), goal.context.term(weight)
+    if within(sign, NONNEGATIVE) or within(sign, NONPOSITIVE):
+        return 1 if within(sign, NONNEGATIVE) else -1
+    return 1 if goal.prove(term >= 0, 0.2, 30) else -1 if goal.prove(term <= 0, 0.2, 30) else 0
+
+
+def _averages(goal: Goal, points: list[Term]) -> list[tuple[Value, Term, list[Term]]]:
+    """The points that are averages of others: the total weight, the point, and each weight with its point."""
+    key = ("averages", goal.context, *points)
+    if key not in goal.search.memory or goal.search.left > 4 * goal.search.memory[key][0]:
+        found, allowed = [], goal.search.left
+        goal.search.memory[key] = float("inf"), []  # the signs of the weights do not rest on these instances
+        for dependency in _affine(goal, points) if len(points) > 2 else ():
+            sides = {place: _side(goal, weight) for place, weight in dependency.items()}
+            for centre, total in dependency.items():
+                others = {side for place, side in sides.items() if place != centre}
+                if others in ({1}, {-1}):
+                    side = others.pop()
+                    pairs = [(goal.context.term(w * side), points[k]) for k, w in dependency.items() if k != centre]
+                    found.append((total * -side, points[centre], [part for pair in pairs for part in pair]))
+        goal.search.memory[key] = allowed, found
+    averages: list[tuple[Value, Term, list[Term]]] = goal.search.memory[key][1]
+    return averages
+
+
+def jensen_instances(goal: Goal) -> Iterator[Lemma]:
+    for function in functions(goal):
+        for _, centre, weighted in _averages(goal, function.values) if function.reasons else ():
+            for reason in function.reasons:
+                yield from goal.instances(rules.jensen, reason, centre, *weighted)
+
+
+def coinciding_points(goal: Goal) -> Proof | None:
+    """An instance says nothing where points coincide or weights vanish, so set that case apart."""
+    context = goal.context
+    for f in [f for f in functions(goal) if f.reasons] if goal.is_numeric else ():
+        spans = [total for total, _, _ in _averages(goal, f.values)]
+        spans += [context.value(w) for _, _, weighted in _averages(goal, f.values) for w in weighted[::2]]
+        spans += [context.value(x - y) for x, y in combinations(f.slopes, 2) if not x.dims]
+        for span in [span for span in spans if context.sign(span) & NULL and not span.is_zero][:1]:
+            return goal.by_cases(goal.apply(rules.trichotomy, context.term(span)))
+    return None

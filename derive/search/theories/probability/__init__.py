@@ -1,0 +1,1 @@
+"""Events, tails and independence. What means share with sums is in `sums`."""
