@@ -15,13 +15,12 @@ if TYPE_CHECKING:
     from derive.document.diff.edits import Edit, Spans
 
 _CONTEXT = 60
-_FALLEN = 8
 
 
 def lines(edit: Edit) -> Iterator[Line]:
     yield from edit.notes
     if edit.breakage:
-        result, fallen = edit.breakage.result, edit.breakage.fallen
+        result = edit.breakage.result
         yield (f"it breaks {result.step.id} ({result.step.place})",)
         for ours, theirs in edit.breakage.match.letters:
             yield ("taking ", ours, " to be the derivation's ", theirs)
@@ -29,9 +28,8 @@ def lines(edit: Edit) -> Iterator[Line]:
             yield (result.message,)
     if edit.verdict == "broken" and edit.evidence and edit.evidence.counterexample:
         yield from wording.point(edit.evidence.counterexample)
-    if edit.breakage and fallen:
-        more = f" and {len(fallen) - _FALLEN} more" * (len(fallen) > _FALLEN)
-        yield (f"with it fall {', '.join(step.id for step in fallen[:_FALLEN])}{more}",)
+    if edit.fallen:
+        yield (f"with it fall {', '.join(edit.fallen)}",)
 
 
 def as_text(edit: Edit) -> str:
@@ -83,7 +81,7 @@ def as_json(edit: Edit) -> dict[str, Any]:
         name = "counterexample" if edit.verdict == "broken" else "differ_at"
         fields |= {name: found.get("counterexample"), "sides": found.get("sides")}
     if edit.breakage:
-        fields |= {"step": edit.breakage.result.step.id, "falls": [step.id for step in edit.breakage.fallen]}
+        fields |= {"step": edit.breakage.result.step.id, "falls": list(edit.fallen)}
     return fields | {"notes": list(map(plain, lines(edit)))}
 
 

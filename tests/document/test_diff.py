@@ -1,11 +1,14 @@
 """`derive diff` as a user runs it."""
 
 import json
+import os
 import subprocess
 
 import pytest
 
 from derive.cli import main
+from derive.document.diff import edits
+from derive.verdicts.verdict import Verdict
 
 PAPER = r"""\documentclass{article}
 \newcommand{\sq}[1]{\|#1\|^2}
@@ -64,6 +67,7 @@ def diff(tmp_path, monkeypatch, capsys):
 def proofs(tmp_path):
     (tmp_path / "proofs").mkdir()
     (tmp_path / "proofs" / "contraction.py").write_text(PROOF)
+    return "--proofs", "proofs"
 
 
 @pytest.mark.parametrize(
@@ -159,20 +163,67 @@ def test_encodings_and_line_ends_do_not_matter(diff, tmp_path):
 
 
 def test_an_edit_is_carried_into_the_step_that_it_stands_for(diff, proofs):
-    [line] = diff(r"\frac{m}{1-\rho}", r"\frac{m}{1+\rho}")
+    [line] = diff(r"\frac{m}{1-\rho}", r"\frac{m}{1+\rho}", *proofs)
     assert (line["verdict"], line["step"]) == ("broken", "contraction.py::geometric::bound")
     assert line["falls"] == ["contraction.py::geometric::half"]
-    assert diff(r"\frac{m}{1-\rho}", r"\frac{m}{1+\rho}", "--no-proofs")[0]["verdict"] == "changed"
+    assert diff(r"\frac{m}{1-\rho}", r"\frac{m}{1+\rho}")[0]["verdict"] == "changed"
 
 
 def test_a_weaker_step_breaks_the_one_that_rests_on_it(diff, proofs):
-    [line] = diff(r"\frac{m}{1-\rho}", r"\frac{2m}{1-\rho}")
+    [line] = diff(r"\frac{m}{1-\rho}", r"\frac{2m}{1-\rho}", *proofs)
     assert (line["verdict"], line["step"]) == ("broken", "contraction.py::geometric::half")
 
 
 def test_an_edited_definition_breaks_its_users(diff, proofs):
-    [line] = diff(r"\sqrt{k}\,\sigma", r"k\sigma")
+    [line] = diff(r"\sqrt{k}\,\sigma", r"k\sigma", *proofs)
     assert (line["verdict"], line["step"]) == ("broken", "contraction.py::geometric::bound")
+
+
+MANY = """
+from sympy import symbols
+from derive import Derivation
+
+s, m, rho = symbols("s m rho", positive=True)
+both = Derivation("Stated twice", assume=rho < 1)
+both.calc("same thing", s <= rho * s + m).iff(s <= m / (1 - rho))
+bound = both.step("bound", s <= m / (1 - rho), by=both.cite("recursion", s <= rho * s + m))
+for k in range(1, 11):
+    both.step(f"use {k}", k * (1 - rho) * s <= k * m, by=bound)
+both.constant("limit", m / (1 - rho), by=bound)
+"""
+
+
+@pytest.mark.parametrize("replace", [r"\frac{m}{1+\rho}", r"\frac{2m}{1-\rho}"], ids=["false", "weaker"])
+def test_every_step_and_constant_that_falls_is_named(diff, proofs, tmp_path, replace):
+    (tmp_path / "proofs" / "contraction.py").write_text(MANY)
+    [line] = diff(r"\frac{m}{1-\rho}", replace, *proofs)
+    named = {step.split("::")[-1] for step in (line["step"], *line["falls"])}
+    assert named >= {"same thing", "limit", *(f"use {k}" for k in range(1, 11))}
+    text = diff.run("old.tex", "new.tex", *proofs)[1]
+    assert all(step in text for step in line["falls"])
+
+
+def die(claim, options):
+    os._exit(3)
+
+
+def fail(*_):
+    raise ZeroDivisionError("a bug")
+
+
+def reject(claim, options):
+    return Verdict("error", "internal error: the kernel rejected a certificate")
+
+
+@pytest.mark.parametrize(("name", "fault"), [("_decide", die), ("_decide", fail), ("_decide", reject), ("read", fail)])
+def test_a_failure_of_derive_is_an_error_in_every_format(diff, tmp_path, monkeypatch, name, fault):
+    monkeypatch.setattr(edits, name, fault)
+    lines = diff(r"$\eta L \le 1$ and $pq = 0$", r"$L \eta \le 1$ and $pq=0$")
+    assert [line["verdict"] for line in lines] == ["error", "same"]
+    status, out, _ = diff.run("old.tex", "new.tex", "--html", "report.html")
+    assert (status, out.splitlines()[0]) == (1, "new.tex:12: error")
+    assert "internal error" in out
+    assert "internal error" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_derivations_supply_signs_and_definitions(diff, proofs):
@@ -181,8 +232,8 @@ def test_derivations_supply_signs_and_definitions(diff, proofs):
         (r"s \le \frac{m}{1-\rho}", r"(1-\rho)s \le m"),
         (r"\frac{m}{1-\rho}", r"\frac{\sigma\sqrt k}{1-\rho}"),
     ]:
-        assert [line["verdict"] for line in diff(find, replace)] == ["same"]
-        assert [line["verdict"] for line in diff(find, replace, "--no-proofs")] == ["changed"]
+        assert [line["verdict"] for line in diff(find, replace, *proofs)] == ["same"]
+        assert [line["verdict"] for line in diff(find, replace)] == ["changed"]
 
 
 def test_one_path_is_compared_with_git(diff, tmp_path):
@@ -249,5 +300,5 @@ def test_an_edit_is_carried_into_instances_and_consequences(diff, tmp_path, form
     (tmp_path / "proofs" / "more.py").write_text(INSTANCES)
     (tmp_path / "one.tex").write_text(f"So ${formula}$.")
     (tmp_path / "two.tex").write_text(f"So ${formula.replace(find, replace)}$.")
-    line = json.loads(diff.run("one.tex", "two.tex", "--json")[1])
+    line = json.loads(diff.run("one.tex", "two.tex", "--json", "--proofs", "proofs")[1])
     assert (line["verdict"], line.get("step")) == (("broken", f"more.py::{step}") if step else ("changed", None))

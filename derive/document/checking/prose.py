@@ -67,7 +67,9 @@ _PROPERTIES = {
     "vector": r"vectors?",
     "matrix": r"matrix|matrices",
 }
-_PROPERTY = re.compile("|".join(rf"(?<!\w)({pattern})\b" for pattern in _PROPERTIES.values()), re.IGNORECASE)
+# A prefix or an adverb may undo a property, as in "skew-symmetric" and "weakly convex".
+_UNQUALIFIED = r"(?<!\w)(?<!\w-)(?<!non )(?<!skew )(?<!anti )(?<!weakly )(?<!nearly )(?<!almost )(?<!necessarily )"
+_PROPERTY = re.compile("|".join(rf"{_UNQUALIFIED}({pattern})\b" for pattern in _PROPERTIES.values()), re.IGNORECASE)
 _PLAIN = _words(
     "a an the and any some two three arbitrary given fixed real reals valued numbers? constants? scalars? points? "
     "functions? sequences? across all parameters? differentiable continuous continuously twice of in also"
@@ -85,6 +87,13 @@ _PREDICATE = re.compile(
     rf" ?(?:is|(?:(?:,|and|, and) {FORMULA_MARK} ?)*(?:be|are)) ((?:{FORMULA_MARK}(?= ?-)|[^{FORMULA_MARK},.;:])*)"
 )
 _ATTRIBUTE = re.compile(rf"\b(?:an?|any|the|every|each|all|some|two|for) ((?:(?:{FORMULA_MARK}-)?[\w-]+ ){{1,4}})$")
+_LISTED = rf"(?:(?:,|and|, and|, ?\.+ ?,) ?{FORMULA_MARK} ?)*"
+_NOUN_PHRASE = rf"((?:(?!\b(?:and|then|so) {FORMULA_MARK})[^,.;:])*)"
+_SAID_AFTER = re.compile(
+    rf" ?{_LISTED}(?:is|are|be|denotes?|represents?|stands? for|for(?= the )|,?(?= ?an? )) ?\b{_NOUN_PHRASE}"
+)
+_SAID_IN_SHORT = re.compile(rf" ?(?=the |two )\b{_NOUN_PHRASE}")
+_SAID_BEFORE = re.compile(rf"((?:[\w-]+ ){{0,3}}[\w-]+),? (?:{FORMULA_MARK}(?:,| and|, and) )*$")
 _MARKUP = re.compile(r"\\(?:\w*(?:label|ref|cite\w?)|index|footnote)\*?\{[^{}]*\}|\]\([^()]*\)|\\[a-zA-Z]+|[{}*_\[\]]")
 _STOP = re.compile(r"(?<!\b[a-z])(?<!\bEq)(?<!\bcf)(?<!\bresp)[.?!](?:\s+|$)|。|\\item\b")
 _ENDS_SENTENCE = re.compile(r"(?<!\\right)\.\s*(?:\\(?:end|label|tag)\{[^{}]*\}|\\[a-zA-Z]+|[\\\s}])*$")
@@ -120,6 +129,8 @@ class Mention(NamedTuple):
     """Whether it is said to be something that was not understood, and is more than an iterate or a step size."""
     references: tuple[str, ...]
     """The labels that its sentence cites."""
+    words: tuple[str, str]
+    """The words just before it, and those that say what it is: `the matrix` and `invertible`."""
 
 
 def mentions(formulas: Sequence[Formula]) -> list[Mention]:
@@ -215,7 +226,16 @@ def _mention(members: list[Formula], place: int, texts: list[str], serial: int) 
         restricted=bool(_RESTRICTING.search(rest)),
         described=bool((predicate or clause) and re.search(r"\w", rest) and not _HARMLESS.search(rest)),
         references=references(" ".join(texts[near.start : near.stop])),
+        words=_words_about(lead, tail),
     )
+
+
+def _words_about(lead: str, tail: str) -> tuple[str, str]:
+    """The verb may be left out of a second clause, as in "let $P$ be a basis, and $D$ the diagonal"."""
+    before, after = _SAID_BEFORE.search(lead[-100:]), _SAID_AFTER.match(tail)
+    if not after and re.search(r"(?:,|\band) $", lead):
+        after = _SAID_IN_SHORT.match(tail)
+    return before[1] if before else "", after[1] if after else ""
 
 
 def _has_moved_on(clause: str) -> bool:

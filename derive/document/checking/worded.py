@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from derive.document.checking.context import Source
 from derive.document.checking.facts import Fact, Unread, read_facts
+from derive.document.checking.prose import Property
 from derive.document.checking.steps import CUSTOM, Display
 from derive.document.checking.trees import Parsed, heads, subjects
 from derive.document.macros import macros_of
@@ -21,17 +22,22 @@ _GENERIC = ("real", "function", "matrix")
 def worded_kinds(chosen: dict[int, Parsed], sources: tuple[Source, ...], declared: Scope) -> dict[str, str]:
     kinds: dict[str, str] = {}
     for place, each in chosen.items():
-        words = [word for word, _ in sources[place].properties]
-        found = [word for word in words if word in KINDS and word not in _SIGNS]
-        found = sorted(found, key=lambda word: word in ("vector", "matrix")) or ["function"] * any(
-            word in _CONSTANTS for word in words
-        )
-        for head in heads(each) if found else ():
-            # A kind for x_i would have to hold for the whole family, and inference does that better.
-            if not declared.declares(key(head)) and (not family(head)[1] or KINDS[found[0]][0] == "function"):
+        for head in heads(each):
+            if (kind := worded_kind(head, sources[place].properties)) and not declared.declares(key(head)):
                 with suppress(InputError):
-                    kinds.setdefault(canonical(key(head)), found[0])
+                    kinds.setdefault(canonical(key(head)), kind)
     return kinds
+
+
+def worded_kind(head: Node, properties: tuple[Property, ...]) -> str:
+    """The kind that these words give a name, if any."""
+    words = [word for word, _ in properties]
+    found = [word for word in words if word in KINDS and word not in _SIGNS]
+    found = sorted(found, key=lambda word: word in ("vector", "matrix")) or ["function"] * any(
+        word in _CONSTANTS for word in words
+    )
+    # A kind for x_i would have to hold for the whole family, and inference does that better.
+    return found[0] if found and (not family(head)[1] or KINDS[found[0]][0] == "function") else ""
 
 
 def worded_facts(

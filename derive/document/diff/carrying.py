@@ -8,7 +8,7 @@ for a trace, so a few atoms may be renamed if more are shared. Fingerprints find
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice, permutations
@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from derive.derivation import Checker, Definition, Proofs, Result, Step
 from derive.derivation.loading import mentions
+from derive.document.diff.domains import Ranges
 from derive.document.diff.fingerprints import agree, atoms, is_atom, label, metric_root, spelling
 from derive.document.diff.instances import entailed, filling
 from derive.document.diff.sameness import Comparer, Decide, conjuncts, objective, oriented
@@ -65,8 +66,8 @@ class Match(NamedTuple):
 class Breakage(NamedTuple):
     match: Match
     result: Result
-    fallen: list[Step]
-    """The steps and constants that rest on the refuted one."""
+    step: Step
+    """The refuted step, as it is in the proof file."""
 
 
 class Derivations:
@@ -157,46 +158,63 @@ class Derivations:
         names = {name for text in labels for name in (text, text.partition(":")[2])}
         return [one for one in self.targets if names & {one.step.id, one.step.name, one.step.name.split("[")[0]}]
 
-    def comparer(self, step: Step) -> Comparer:
+    def comparer(self, step: Step, ranges: Ranges | None = None) -> Comparer:
         """Under the kinds, definitions and ranges of a step's symbols, without its premises."""
-        return Comparer(self.decide, [fact for fact in step.hypotheses if _is_range(fact)])
+        return Comparer(self.decide, [fact for fact in step.hypotheses if _is_range(fact)], ranges)
 
     def first_breakage(self, matches: Sequence[Match]) -> Breakage | None:
         """The nearest fault is the one to report, so the edited step is tried before those that rest on it."""
-        looks = ((self.refute, 0, 1, None), (self.refute, 1, 1, None), (self.refute, 0, 40, None))
+        looks = ((self.refute, 0, 1, None), (self.refute, 1, 1, None), (self.refute, 0, None, None))
         for decide, effort, reach, best in (*looks, (self.decide, 1, 1, 1), (self.refute, 1, 4, 2)):
             for match in matches[:best]:
-                with suppress(InputError):
-                    if broken := self.breakage(match, reach, partial(decide, effort=effort)):
-                        return broken
+                for step, result in self.failures(match, reach, partial(decide, effort=effort)):
+                    if _is_refuted(result):
+                        return Breakage(match, result, step)
         return None
 
-    def breakage(self, match: Match, reach: int, decide: Callable[[Claim], Verdict]) -> Breakage | None:
-        (term, step, within, _), new = match.target, match.carried[1]
-        edits: dict[Step | Definition, Term]
-        if isinstance(within, Definition):
-            body = new.args[new.args[0] is term.args[0]] if new.op == "eq" else new
-            edits, reached = {within: body}, self.proofs.dependants(within)
-        elif step.role == "constant" and within is step.statement:
-            reached = [
-                dataclasses.replace(step, role="step", statement=make("eq", within, substitute(within, {term: new})))
-            ]
-            edits = _unedited(reached[0])
-        elif within is step.statement:
-            edits, reached = {step: substitute(within, {term: new})}, [step, *self.proofs.dependants(step)]
-        else:
-            hypotheses = [substitute(fact, {term: new}) if fact is within else fact for fact in step.hypotheses]
-            reached = [dataclasses.replace(step, hypotheses=tuple(hypotheses))]
-            edits = _unedited(reached[0])
+    def fallen(self, breakage: Breakage, matches: Iterable[Match]) -> list[Step]:
+        """The other steps and constants that fall, when the edit is made at every place that states the formula."""
+        first = breakage.match
+        fallen = {breakage.step, *self.proofs.dependants(breakage.step)}
+        alike = (match for match in matches if match.part == first.part and len(match.letters) <= len(first.letters))
+        for match in dict.fromkeys([first, *alike]):
+            for effort, reach in ((0, None), (1, None if match == first else 1)):
+                for step, _ in self.failures(match, reach, partial(self.refute, effort=effort), fallen):
+                    fallen |= {step, *self.proofs.dependants(step)}
+        listed = (step for step in self.proofs.steps if step in fallen and step.role not in ("finding", "link"))
+        return [step for step in listed if step.id != breakage.step.id]
+
+    def failures(
+        self, match: Match, reach: int | None, decide: Callable[[Claim], Verdict], known: Container[Step] = ()
+    ) -> Iterator[tuple[Step, Result]]:
+        """The steps that the edit refutes, and the constants that it removes, among the first that it reaches."""
+        try:
+            edits, reached = self.edited(match)
+        except InputError:
+            return
         edited = _checker(edits, decide)
         for later in islice((later for later in reached if later.role != "finding"), reach):
-            result, original = edited.check(later), later if later in self.proofs.steps else step
-            if _is_refuted(result) and not _is_refuted(
-                _checker(_unedited(original), partial(self.refute, effort=0)).check(original)
-            ):
-                fallen = [other for other in self.proofs.dependants(original) if other.role not in ("finding", "link")]
-                return Breakage(match, result, fallen)
-        return None
+            original = later if later in self.proofs.steps else match.target.step
+            if original not in known and _fails(result := edited.check(later)):
+                unedited = _checker(_unedited(original), partial(self.refute, effort=0))
+                if not _fails(unedited.check(original)):
+                    yield original, result
+
+    def edited(self, match: Match) -> tuple[dict[Step | Definition, Term], list[Step]]:
+        """The edit as a change to the derivations, and the steps that it reaches."""
+        (term, step, within, _), new = match.target, match.carried[1]
+        if isinstance(within, Definition):
+            body = new.args[new.args[0] is term.args[0]] if new.op == "eq" else new
+            return {within: body}, self.proofs.dependants(within)
+        if within is not step.statement:
+            hypotheses = [substitute(fact, {term: new}) if fact is within else fact for fact in step.hypotheses]
+            changed = dataclasses.replace(step, hypotheses=tuple(hypotheses))
+        elif step.role == "constant":
+            statement = make("eq", within, substitute(within, {term: new}))
+            changed = dataclasses.replace(step, role="step", statement=statement)
+        else:
+            return {step: substitute(within, {term: new})}, [step, *self.proofs.dependants(step)]
+        return _unedited(changed), [changed]
 
 
 def _checker(edits: Mapping[Step | Definition, Term], decide: Callable[[Claim], Verdict]) -> Checker:
@@ -242,6 +260,11 @@ def _is_telling(old: Term, target: Target, renamed: int, alone: bool) -> bool:
 
 def _is_refuted(result: Result) -> bool:
     return result.verdict is not None and result.verdict.verdict == "refuted"
+
+
+def _fails(result: Result) -> bool:
+    """A constant is in error when its value is no longer in the step that vouches for it."""
+    return _is_refuted(result) or (result.step.role == "constant" and result.status == "error")
 
 
 def _relations(statement: Term) -> Iterator[Term]:

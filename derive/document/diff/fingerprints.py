@@ -5,6 +5,7 @@ spellings and kinds, and a value that is a hash of its label. Nothing is ever co
 """
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
@@ -30,6 +31,17 @@ def spelling(name: str) -> str:
         return canonical(name)
     except InputError:
         return name
+
+
+def stem_of(name: str) -> str:
+    """A name without its scripts and arguments."""
+    return re.split(r"[_^'(\[]", name)[0]
+
+
+def stem(term: Term) -> str:
+    """The stem of a variable, or of the sequence or function that a term is a value of."""
+    head = term.args[0] if term.op in ("index", "call") else term
+    return stem_of(spelling(head.name) if head.op == "var" else head.name) if head.op in ("var", "opaque") else ""
 
 
 def is_atom(term: Term) -> bool:

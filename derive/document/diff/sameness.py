@@ -1,9 +1,10 @@
 """Whether two formulas mean the same.
 
-Expressions are the same if they are equal wherever both are defined. Two relations are the same if left minus right
-agrees up to a factor that is provably positive (not zero, for an equation) and that is made of their own factors. Where
-that difference is always 0 the sides are compared, since any two true identities would agree. Opaque operators are the
-same if their arguments are. Each yes is a proof; no may mean only that none was found.
+Expressions are the same if they are equal wherever both are defined, and are defined at the same points. Two relations
+are the same if left minus right agrees up to a factor that is provably positive (not zero, for an equation) and that is
+made of their own factors. Where that difference is constant or never 0 the sides are compared, since any two true
+identities would agree. Opaque operators are the same if their arguments are. Each yes is a proof; no may mean only that
+none was found.
 """
 
 import re
@@ -14,7 +15,8 @@ from functools import cache
 from itertools import islice
 from typing import Protocol
 
-from derive.document.diff.fingerprints import close, differ, value
+from derive.document.diff.domains import Ranges, undefined_part
+from derive.document.diff.fingerprints import atoms, close, differ, stem, value
 from derive.terms import (
     ZERO,
     Claim,
@@ -81,8 +83,13 @@ def objective(term: Term) -> Term:
 
 
 class Comparer:
-    def __init__(self, decide: Decide, hypotheses: Sequence[Term] = ()) -> None:
+    """Without `ranges` it is not asked where two terms are defined, which is enough for finding one in a derivation."""
+
+    def __init__(self, decide: Decide, hypotheses: Sequence[Term] = (), ranges: Ranges | None = None) -> None:
         self.decide = decide
+        self.ranges = ranges
+        self.undefined: list[Term] = []
+        """The parts that kept two equal terms apart, since the other term may be defined where they are not."""
         self.hypotheses = tuple(hypotheses)
         self.answers: dict[tuple[Term, Term], bool] = {}
         self.letters: dict[Term, Term] = {}
@@ -113,8 +120,14 @@ class Comparer:
         size = term.sort == "number" and term.name.startswith((r"\|", "|", r"\operatorname{rank}", r"\Pr"))
         kind = "nonnegative" if size and not random else kinds[term.sort][random]
         letter = fresh(str(term), Kind(kind, term.dims), list(self.letters.values()))
+        if self.ranges and self.ranges.given and stem(term) in self.ranges.given:
+            self.may_be_negative([letter])
         self.hypotheses += (letter <= 1,) if term.name.startswith(r"\Pr") and size else ()
         return letter
+
+    def may_be_negative(self, variables: Sequence[Term]) -> None:
+        if self.ranges and self.ranges.given is not None:
+            self.ranges = self.ranges._replace(given=self.ranges.given | set(map(stem, variables)))
 
     def congruent(self, old: Term, new: Term) -> bool:
         """The same operator on the same arguments."""
@@ -133,14 +146,15 @@ class Comparer:
         if (old.sort, old.dims) != (new.sort, new.dims) or old.sort in ("function", "sequence"):
             return False
         if old.op == "lambda":
-            return old.args[0].kind == new.args[0].kind and self.same(*opened(old, new))
+            if old.args[0].kind != new.args[0].kind:
+                return False
+            bodies = opened(old, new)
+            self.may_be_negative([free for body in bodies for free in body.free if free not in (*old.free, *new.free)])
+            return self.same(*bodies)
         if old.sort != "truth":
             return self.equal(old, new)
-        if "and" in (old.op, new.op) or old.op == new.op == "or":
-            return self.unmatched(*(term.args if term.op == "or" else conjuncts(term) for term in (old, new))) == (
-                [],
-                [],
-            )
+        if old.op == new.op and old.op in ("and", "or"):
+            return not any(self.unmatched(old.flattened(old.op), new.flattened(new.op)))
         old, new = oriented(old), oriented(new)
         if old.op == new.op and old.op in ("eq", "ne", "lt", "le", "loewner") and old.args[0].dims == new.args[0].dims:
             either_way = old.op in ("eq", "ne") and self.congruent(old, make(new.op, *new.args[::-1]))
@@ -160,16 +174,28 @@ class Comparer:
 
     def equal(self, old: Term, new: Term) -> bool:
         old, new = self.lettered(old), self.lettered(new)
-        return old is new or (not differ(old, new) and self.is_proved(make("eq", old, new)))
-
-    def is_proved(self, statement: Term) -> bool:
+        if old is new or differ(old, new):
+            return old is new
         # No search gets far with an opaque term under a binder, and no counterexample would cut it short.
-        effort = int(not _nesting(self.lettered(statement)))
-        return self.verdict(statement, effort=effort).verdict in ("proved", "conditional")
+        verdict = self.verdict(make("eq", old, new), effort=int(not (_nesting(old) or _nesting(new)))).verdict
+        return verdict == "proved" or (verdict == "conditional" and self.defined_alike(old, new))
+
+    def defined_alike(self, old: Term, new: Term) -> bool:
+        if self.ranges is None:
+            return True
+        ranges = self.ranges._replace(facts=(*self.ranges.facts, *self.hypotheses))
+        for term, other in ((new, old), (old, new)):
+            part = undefined_part(term, other, ranges, lambda claim: self.decide(claim, 1).verdict == "proved")
+            if part is not None:
+                self.undefined.append(part)
+                return False
+        return True
 
     def proportional(self, old: Term, new: Term) -> bool:
         old, new = self.lettered(old), self.lettered(new)
         before, after = (relation.args[1] - relation.args[0] for relation in (old, new))
+        if _is_constant(before) or _is_constant(after):
+            return False
         defined = [make("eq", gap, gap) for gap in (before, after)]
         factors = list(islice(dict.fromkeys(_ratios(before, after)), 400))
         likely = [factor for factor in factors if close(value(factor * before), value(after))]
@@ -179,6 +205,8 @@ class Comparer:
             if self.equal(factor * before, after):
                 sign = make("ne" if old.op in ("eq", "ne") else "gt", factor, ZERO)
                 if self.verdict(sign, *defined * bool(factor.free)).verdict == "proved":
+                    if factor.free and self.verdict(make("ne", *old.args), *defined, effort=0).verdict == "proved":
+                        return False
                     # Only a counterexample shows that the difference is not always 0.
                     return self.verdict(make("eq", *old.args)).verdict == "refuted"
         return False
@@ -189,6 +217,10 @@ class Comparer:
             if all(self.equal(factor * one, other) for one, other in zip(old.args[:2], new.args[:2], strict=True)):
                 return self.verdict(factor > 0).verdict == "proved"
         return False
+
+
+def _is_constant(term: Term) -> bool:
+    return close(value(term), value(term, {name: f"another {name}" for name in atoms(term)}))
 
 
 @cache

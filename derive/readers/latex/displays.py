@@ -20,7 +20,7 @@ from derive.readers.latex.grammar import (
 from derive.readers.latex.macros import Fault
 from derive.readers.latex.syntax import Node, over
 from derive.readers.latex.tokens import Token, spell
-from derive.readers.latex.typesetting import words
+from derive.readers.latex.typesetting import Aside, words
 from derive.terms import InputError
 
 
@@ -68,6 +68,14 @@ def whole(tokens: list[Token]) -> Node:
         ):
             raise InputError(f'the words "{said}" are not read; put a remark in parentheses', remark[0].start)
     return formula(body + [token for condition in conditions for token in condition])
+
+
+def asides_of(tokens: list[Token]) -> list[Aside]:
+    """The remarks of a display, and the side conditions whose row its tree does not show."""
+    body, conditions, remarks = _lay_out(tokens)
+    last = max((token.start for token in body if token.text in known.RELATIONS), default=0)
+    early = [condition for condition in conditions if condition[0].start < last]
+    return [*(Aside("remark", remark) for remark in remarks), *(Aside("condition", each[1:]) for each in early)]
 
 
 def links(tokens: list[Token]) -> list[Link]:
@@ -171,7 +179,8 @@ def _set_apart(row: list[Token], depth: int, layout: _Layout) -> tuple[list[Toke
         elif text.startswith(r"\text{") and not re.match(r"\\text\{(is|true|false|-.*)\}", text):
             rest = _trimmed(row[place + 1 :])
             # Words may also open a row, or stand between its two statements.
-            if rest and (rest[0].text in _JOINING or not (before or layout.body)):
+            unclosed = text.count("(") > text.count(")")
+            if rest and ((rest[0].text in _JOINING and not unclosed) or not (before or layout.body)):
                 layout.remarks.append([row[place]])
                 return _set_apart(row[:place] + row[place + 1 :], depth, layout)
             layout.remarks.append(_trimmed(row[place:]))

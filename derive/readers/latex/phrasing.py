@@ -5,6 +5,7 @@ goes through all its picks. Pieces that are typed alike are read alike.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise, takewhile
 from typing import Protocol, TypeVar
 
 from derive.readers.latex import vocabulary as known
@@ -27,6 +28,8 @@ from derive.readers.latex.syntax import (
 from derive.terms import InputError, LimitError
 
 READINGS = 64
+AGAINST_SPACING = ", though more letters are typed close after it"
+"""Ends a choice that comes first and is not the usual one."""
 _WORK = 300_000
 Result = TypeVar("Result")
 
@@ -94,6 +97,21 @@ def _parts(term: Node) -> tuple[Node, ...]:
     return term.args if term.kind == "run" else (term,)
 
 
+def _is_one_word(first: Node, parts: list[Node]) -> bool:
+    r"""Whether only letters follow a factor up to the next sign, typed with no space, as in 1/2n and \log nT."""
+    letters = list(takewhile(lambda part: part.kind != "sign", parts))
+    return (
+        first.kind in ("name", "number")
+        and all(
+            right.kind == "name"
+            and right.args[2].text not in TRANSPOSES
+            # A command needs a space before a letter.
+            and right.start - left.end <= (left.text[1:].isalpha() and right.text.isalpha())
+            for left, right in pairwise([first, *letters])
+        )
+    )
+
+
 def _is_average(base: Node, below: Node, above: Node) -> bool:
     """Angle brackets round one term, with a density below them."""
     angled = base.text == r"\langle \rangle" and base.args[0].kind != "list"
@@ -121,6 +139,10 @@ class Phraser:
     def __init__(self, usage: Usage, chooser: Chooser) -> None:
         self.usage = usage
         self.choose = chooser.choose
+
+    def prefers_second(self, question: str, options: list[str], usually: bool) -> bool:
+        """Whether the second of two options is picked. It is offered first if it is `usually` meant."""
+        return self.choose(question, options[:: -1 if usually else 1]) != usually
 
     def phrase(self, node: Node) -> Node:
         if not node.args:
@@ -206,6 +228,7 @@ class Phraser:
                 below = [self.factor(parts)]
                 if parts and parts[0].kind != "sign":
                     options = ["a slash divides by the next factor alone", "a slash divides by all that follows it"]
+                    options[0] += AGAINST_SPACING * _is_one_word(below[0], parts)
                     if self.choose(f"slash {shape(below[0])} {shape(parts[0])}", options):
                         while parts and parts[0].kind != "sign":
                             below.append(self.factor(parts))
@@ -287,8 +310,9 @@ class Phraser:
         follows = name == known.EXPECTATION and bracket.text == "( )" and parts[1:] and bracket_in(parts[1])
         if loose and ((scripts and scripts not in TRANSPOSES) or (follows and bracket.args[0].kind == "sum")):
             options = [f"{name} ends at its bracket", f"{name} takes in what follows its bracket"]
-            inside_first = name == known.EXPECTATION and bracket.text == "( )"
-            if self.choose(f"{name} {shape(parts[0])}", options[:: -1 if inside_first else 1]) != inside_first:
+            # Round brackets in E(X - m)^2 are needed for the power, and those in E(X)^2 are not.
+            inside_first = name == known.EXPECTATION and bracket.text == "( )" and not is_plain(bracket.args[0])
+            if self.prefers_second(f"{name} {shape(parts[0])}", options, inside_first):
                 taken = [self.factor(parts) for _ in range(1 + bool(follows))]
                 return over("apply", [operator, _product(taken)])
         return self.around(parts.pop(0), "apply", operator)
@@ -341,7 +365,8 @@ class Phraser:
         if more():
             options = [f"{name} applies to the next factor alone", f"{name} applies to the product after it"]
             whole_first = name in (known.EXPECTATION, r"\operatorname{Tr}")
-            if self.choose(question, options[:: -1 if whole_first else 1]) == whole_first:
+            options[0] += AGAINST_SPACING * _is_one_word(factors[-1], parts)
+            if not self.prefers_second(question, options, whole_first):
                 return _product(factors)
             while more():
                 factors.append(self.factor(parts))

@@ -2,10 +2,13 @@ r"""From what was typed to what is seen on the page: one spelling for each symbo
 
 After this pass braces enclose arguments only, and every argument has them. A letter in a font, an upright word and a
 stretch of text are one token each (`\mathbf{x}`, `\mathrm{gap}`, `\text{by Jensen}`), a sized bar says whether it opens
-or closes, and `&`, `\\` and `\quad` are left for the splitting of displays.
+or closes, and `&`, `\\` and `\quad` are left for the splitting of displays. What is printed but is no part of the
+formula, such as a tag or a caption, is kept as an `Aside`.
 """
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.macros import Fault, Macros, Stream, expand
@@ -22,13 +25,31 @@ _LIGATURES = {
     (r"\lim", r"\sup"): r"\limsup", (r"\lim", r"\inf"): r"\liminf",
 }  # fmt: skip
 _BARE_OPERATOR = re.compile(r"(argmin|argmax|sinh|cosh|tanh|log|exp|sin|cos|tan|max|min|Var|Cov|ln|Tr|tr|KL)[(\[_]")
+_TEXT_MARKUP = re.compile(r"\\(\w*ref|cite\w*|the(equation|section)|label|\w*color|text|em|\w+(shape|series|family))")
+
+
+class Aside(NamedTuple):
+    """Something that was typed in a formula and is missing from its tree."""
+
+    kind: str
+    """One of tag, prose, caption (of a brace), label (on a sign), remark, condition, unread."""
+    tokens: Sequence[Token]
+    on: Sequence[Token] = ()
+    """What the brace spans, or the sign."""
 
 
 def typeset(text: str, macros: Macros) -> list[Token]:
     """The tokens of a formula. What cannot be made out is a Fault among them."""
+    return typeset_with_asides(text, macros)[0]
+
+
+def typeset_with_asides(text: str, macros: Macros) -> tuple[list[Token], list[Aside]]:
     if len(text) > limits.FORMULA_LENGTH:
         raise LimitError(f"the formula is longer than {limits.FORMULA_LENGTH} characters", 0)
-    return _Page(expand(tokenize(text), macros), 0).tokens()
+    typed = tokenize(text)
+    expanded = expand(typed, macros)
+    asides = [Aside("unread", typed)] if any(isinstance(token, Fault) for token in expanded) else []
+    return _Page(expanded, 0, asides).tokens(), asides
 
 
 def words(token: Token) -> str | None:
@@ -41,7 +62,9 @@ def _is_letter(text: str) -> bool:
 
 
 class _Page:
-    def __init__(self, tokens: list[Token], depth: int) -> None:
+    def __init__(self, tokens: list[Token], depth: int, asides: list[Aside]) -> None:
+        self.typed = tokens
+        self.asides = asides
         self.stream = Stream(tokens)
         self.depth = depth
         self.seen: list[Token] = []
@@ -50,7 +73,7 @@ class _Page:
 
     def tokens(self) -> list[Token]:
         while self.stream.peek():
-            token = self.stream.rest[-1]
+            token, place = self.stream.rest[-1], len(self.typed) - len(self.stream.rest)
             try:
                 if token.text in (r"\over", r"\choose"):
                     self.infix(self.stream.rest.pop())
@@ -62,6 +85,7 @@ class _Page:
                     self.seen[-1:] = [self.seen[-1]._replace(end=self.stream.closed)] if ends_here else self.seen[-1:]
             except InputError as error:
                 self.seen.append(Fault(error.cause, token.start, token.end))
+                self.asides.append(Aside("unread", self.typed[place : len(self.typed) - len(self.stream.rest)]))
         return self.seen
 
     def add(self, token: Token) -> None:
@@ -96,7 +120,7 @@ class _Page:
     def inner(self, tokens: list[Token], at: Token) -> list[Token]:
         if self.depth > limits.NESTING:
             raise LimitError(f"the formula is nested more than {limits.NESTING} deep", at.start)
-        return _Page(tokens, self.depth + 1).tokens()
+        return _Page(tokens, self.depth + 1, self.asides).tokens()
 
     def argument(self, command: Token) -> list[Token]:
         """One token or one group; as in `a^\\frac12`, a command brings its own arguments along."""
@@ -166,6 +190,11 @@ class _Page:
             return [token] * (text == r"\not")
         if text in (r"\left", r"\right", r"\mleft", r"\mright") or text in known.SIZES:
             return self.delimiter(token)
+        if text in known.ASIDES:
+            stream.take("*")
+            stream.optional()
+            self.asides.append(Aside(known.ASIDES[text], self.text(token, stream.argument(token), prose=True)))
+            return [token._replace(text="\\\\")] * text.endswith("intertext")
         if text in known.UNSEEN or text in (r"\hspace", r"\mspace"):
             stream.take("*")
             stream.optional()
@@ -190,9 +219,6 @@ class _Page:
         match text:
             case r"\text":
                 return self.text(token, stream.argument(token))
-            case r"\intertext" | r"\shortintertext":
-                stream.argument(token)
-                return [token._replace(text="\\\\")]
             case r"\displaybreak" | r"\pagebreak" | r"\MoveEqLeft":
                 stream.optional()
                 return []
@@ -215,8 +241,8 @@ class _Page:
             case r"\stackrel" | r"\overset" | r"\underset":
                 return self.stacked(token, self.argument(token), self.argument(token))
             case r"\xrightarrow" | r"\xlongequal":
-                stream.optional()
                 sign = token._replace(text=r"\to" if text == r"\xrightarrow" else "=")
+                self.asides.append(Aside("label", self.inner(stream.optional() or [], token), [sign]))
                 return self.stacked(token, self.argument(token), [sign])
             case r"\begin" | r"\end":
                 return self.environment(token)
@@ -255,7 +281,7 @@ class _Page:
     def annotated(self, brace: Token, inside: list[Token]) -> list[Token]:
         """What a horizontal brace spans is seen as one piece, and its caption is a remark."""
         if self.stream.peek() in ("_", "^"):
-            self.stream.argument(self.stream.rest.pop())
+            self.asides.append(Aside("caption", self.argument(self.stream.rest.pop()), inside))
         if not inside or inside[0].text in ("+", "-") or any(token.text in known.RELATIONS for token in inside):
             return inside
         before, after = self.seen[-1].text if self.seen else "+", self.stream.peek()
@@ -274,6 +300,8 @@ class _Page:
                 sign = r"\overset{d}{=}"
             elif sign == r"\to":
                 sign = known.MODES.get(caption, sign)
+            if sign == base[0].text:
+                self.asides.append(Aside("label", label, base))
             return [Token(sign, command.start, base[0].end)]
         if len(base) == 1 and base[0].text.startswith(tuple(known.OPERATORS | {r"\operatorname", r"\mathrm"})):
             return [
@@ -309,10 +337,12 @@ class _Page:
                 )
             elif token:
                 styled.append(token)
+                if _hides_font(token.text, font):
+                    self.asides.append(Aside("unread", [command._replace(text=font), token]))
         return styled
 
-    def text(self, command: Token, inside: list[Token]) -> list[Token]:
-        """Words, and the mathematics between dollar signs among them."""
+    def text(self, command: Token, inside: list[Token], prose: bool = False) -> list[Token]:
+        """Words, and the mathematics between dollar signs among them. In `prose`, no word is a name or a connective."""
         found: list[Token] = []
         pieces: list[list[Token]] = [[]]
         for token in inside:
@@ -329,6 +359,11 @@ class _Page:
             said = " ".join(plain.split())
             if count % 2:
                 found += self.inner(piece, command)
+                continue
+            if symbols := [token for token in piece if _is_symbol_in_text(token.text)]:
+                self.asides.append(Aside("unread", piece if symbols[0].text == r"\ensuremath" else symbols))
+            if prose and said:
+                found.append(Token(rf"\text{{{escape(said)}}}", piece[0].start, piece[-1].end))
             elif said in (",", ".", ";"):
                 found.append(Token(said, piece[0].start, piece[-1].end))
             elif said:
@@ -356,6 +391,21 @@ class _Page:
 
 
 _PROSE = known.listed("since because by as otherwise else is to in on of given all some any every each true false")
+
+
+def _is_symbol_in_text(text: str) -> bool:
+    """Whether a command among words may print something of its own."""
+    text = known.SYNONYMS.get(text, text)
+    quiet = text in known.SILENT or text in known.SPACES or text in known.SWITCHES or text in (r"\quad", r"\dagger")
+    return bool(re.match(r"\\[A-Za-z]", text)) and not quiet and not _TEXT_MARKUP.fullmatch(text)
+
+
+def _hides_font(text: str, font: str) -> bool:
+    r"""Whether a letter keeps its name in a font that may make it another, as in \bm{\mathcal{X}}."""
+    own = text.partition("{")[0]
+    return font not in (own, r"\mathrm", r"\operatorname", r"\mathop") and (
+        own in known.LETTERS or (own in known.FONTS and (own, font) != (r"\boldsymbol", r"\mathbf"))
+    )
 
 
 def _is_a_sum(tokens: list[Token]) -> bool:

@@ -51,10 +51,10 @@ SILENT = _commands(
     "qedhere qed allowbreak nobreak relax protect xspace mathstrut strut tiny scriptsize footnotesize small normalsize "
     "large Large boldmath middle delimsize numberthis hline centering noindent allowdisplaybreaks"
 )
-UNSEEN = _commands(
-    "label tag phantom hphantom vphantom vspace color index footnote noalign addtocounter stepcounter raisetag glsadd"
-)
-"""Each has one argument, which is no part of the formula."""
+UNSEEN = _commands("label phantom hphantom vphantom vspace color index addtocounter stepcounter raisetag glsadd")
+"""Each has one argument, which is not printed."""
+ASIDES = {r"\tag": "tag", **dict.fromkeys(_commands("intertext shortintertext footnote noalign"), "prose")}
+"""Each has one argument, which is text that is printed and is no part of the formula."""
 WRAPPERS = _commands(
     "ensuremath boxed mathit mathnormal mathbin mathrel mathord mathopen mathclose mathinner mathpunct mathclap "
     "mathllap mathrlap smash lefteqn shoveleft shoveright substack underbrace overbrace underbracket overbracket"
