@@ -71,12 +71,15 @@ class Explorer:
     ) -> Counterexample | None:
         """A certified point that satisfies the hypotheses, where the statement is undefined.
 
-        `conditions` are for it to be defined, and only say where to look.
+        `conditions` are for it to be defined, and only say where to look. Those in the kernel's own notation, which
+        has outcomes and variables that the claim lacks, are ignored.
         """
         if not self.readable:
             return None
         ways = goals.hazards(self.plan.claim.statement)
-        ways += [way for condition in conditions for way in goals.ways(condition, False) if way not in ways]
+        known = set(self.plan.variables)
+        usable = [part for part in conditions if known.issuperset(part.free) and not part.has("outcome")]
+        ways += [way for condition in usable for way in goals.ways(condition, False) if way not in ways]
         return self._first(self.search.undefined(effort, ways), Status.UNDEFINED, effort, deadline)
 
     def satisfiable(self, effort: int, deadline: float = inf) -> bool:

@@ -217,6 +217,8 @@ class Instance(Scope):
             )
             settled = endless and variable not in plan.recursions
             return kinds.Sequence(lambda index: self._entry(variable, index, read, shape), settled)
+        if kind not in RANDOM_KINDS:
+            raise Undecided
         factor = self._factors().get(variable)
         places = [outcome if factor is None else (outcome[factor],) for outcome in self._space()]
         values = {place: kinds.array(read, ("real", variable, place), shape) for place in dict.fromkeys(places)}

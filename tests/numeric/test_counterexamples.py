@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 from formulas import claim, refute, values
 
+from derive.kernel.meaning import Meaning
 from derive.numeric import Explorer
 from derive.terms import Claim, opaque, variable
 
@@ -160,6 +161,21 @@ def test_an_opaque_term_is_never_given_a_value():
 )
 def test_undefined_point(line, expected):
     assert values(Explorer(claim(line)).undefined_point(2)) == expected
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "X:random | | Expect(sqrt(X)) >= 1",
+        "X:random | | Var(1/X) >= 1",
+        "X:random | | log(X) >= 1",
+        "X:random | | Prob(sqrt(X) > 1) >= 1",
+        "V:random_vector f:function | | Expect(sqrt(f(V))) >= Expect(norm(V)**2)",
+    ],
+)
+def test_conditions_about_outcomes_do_not_stop_the_search_for_an_undefined_point(line):
+    conditions = Meaning(claim(line)).defined.flattened("and")
+    assert Explorer(claim(line)).undefined_point(1, conditions=conditions) is not None
 
 
 def test_a_guarded_division_has_no_undefined_point():
