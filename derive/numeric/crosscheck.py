@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from derive.numeric.arithmetic import NO_VALUE, Approximate, Exhausted, Meter
-from derive.numeric.certify import exactly
-from derive.numeric.instances import Instance, Point, Status, status_at
-from derive.numeric.kinds import CONTINUOUS
-from derive.numeric.newton import all_atoms, gaps, polish
-from derive.numeric.plan import Plan
-from derive.numeric.wide import Wide
+from derive.numeric.arithmetics.arb_floats import Wide
+from derive.numeric.arithmetics.base import NO_VALUE, Approximate, Exhausted, Meter
+from derive.numeric.sampling.instances import Instance, Point, Status, status_at
+from derive.numeric.sampling.kinds import CONTINUOUS
+from derive.numeric.sampling.newton import all_atoms, gaps, polish
+from derive.numeric.sampling.plan import Plan
+from derive.numeric.witnesses.certify import exactly
 from derive.terms import Term
 from derive.terms.counterexample import Counterexample
 
@@ -35,7 +35,7 @@ def cross_check(
     digits: int,
     certify: Callable[[Point, Status], Counterexample | None],
 ) -> CrossCheck:
-    from derive.numeric.precise import Precise
+    from derive.numeric.arithmetics.mpmath_floats import Precise
 
     usual = Precise(meter, digits, digits * 4 // 5)
     # More digits cure cancellation, and a finer tolerance tells apart sides that are both tiny.

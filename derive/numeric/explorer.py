@@ -9,15 +9,15 @@ from itertools import chain, islice
 from math import inf
 from typing import TypeVar
 
-from derive.numeric import goals
-from derive.numeric.arithmetic import Exhausted, Meter
-from derive.numeric.certify import Certifier
-from derive.numeric.confirm import CERTIFYING, Confirmer
+from derive.numeric.arithmetics.base import Exhausted, Meter
 from derive.numeric.crosscheck import CrossCheck, cross_check
-from derive.numeric.feasible import extremal, planned, supplies
-from derive.numeric.instances import Instance, Point, Status
-from derive.numeric.orders import ORDERS, orders_are_readable
-from derive.numeric.search import Candidate, Search
+from derive.numeric.sampling import goals
+from derive.numeric.sampling.feasible import extremal, planned, supplies
+from derive.numeric.sampling.instances import Instance, Point, Status
+from derive.numeric.sampling.orders import ORDERS, orders_are_readable
+from derive.numeric.sampling.search import Candidate, Search
+from derive.numeric.witnesses.certify import Certifier
+from derive.numeric.witnesses.confirm import CERTIFYING, Confirmer
 from derive.terms import Claim, Term
 from derive.terms.counterexample import Counterexample
 
@@ -59,7 +59,7 @@ class Explorer:
             found = other._first(other.search.failing(effort), Status.FAILS, effort, deadline, _WORK[effort] // 3)
         found = found or self._first(self.search.failing(effort), Status.FAILS, effort, deadline)
         if found is None and self._about_orders:
-            from derive.numeric.families import diverging
+            from derive.numeric.witnesses.families import diverging
 
             work = _FAMILIES[effort]
             found = self._within(work, deadline, lambda: diverging(self.plan, self.meter, self.search.rng))

@@ -5,11 +5,11 @@ from contextlib import suppress
 from itertools import islice
 from math import inf
 
-from derive.numeric.arithmetic import NO_VALUE, Exhausted, Meter
-from derive.numeric.evaluate import margin_of
-from derive.numeric.feasible import planned, varied
-from derive.numeric.instances import Instance
-from derive.numeric.search import Search
+from derive.numeric.arithmetics.base import NO_VALUE, Exhausted, Meter
+from derive.numeric.evaluation.compiler import margin_of
+from derive.numeric.sampling.feasible import planned, varied
+from derive.numeric.sampling.instances import Instance
+from derive.numeric.sampling.search import Search
 from derive.terms import Claim, Term, join
 
 _WORK_FOR_A_POINT = 5_000

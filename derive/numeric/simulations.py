@@ -175,10 +175,10 @@ def _margin_at(claim: Claim, values: Mapping[str, Any]) -> float:
     """Negative where the statement fails or is undefined. Each hypothesis whose variables were drawn must hold."""
     import numpy as np
 
-    from derive.numeric.arithmetic import Meter, Undefined
-    from derive.numeric.evaluate import margin_of
-    from derive.numeric.floats import Floats
-    from derive.numeric.scope import Scope
+    from derive.numeric.arithmetics.base import Meter, Undefined
+    from derive.numeric.arithmetics.floats import Floats
+    from derive.numeric.evaluation.compiler import margin_of
+    from derive.numeric.evaluation.valuation import Scope
 
     scope, floats = Scope(), Floats(Meter())
     for variable in (variable for variable in claim.variables if variable.name in values):

@@ -177,7 +177,7 @@ def _display(formula: Term | str, other: Term | str | None = None) -> str:
 
 
 def _sides_figure(verdict: Verdict) -> str:
-    from derive.numeric.slices import along
+    from derive.numeric.witnesses.slices import along
     from derive.report.plots import sides_plot
 
     found = verdict.counterexample

@@ -7,7 +7,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from derive.numeric.slices import Slice
+from derive.numeric.witnesses.slices import Slice
 from derive.report.entries import Samples
 
 _INK, _BLUE, _ORANGE, _RED = "#010101", "#2f7ed8", "#e08a1e", "#d9363e"

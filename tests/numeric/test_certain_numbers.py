@@ -12,12 +12,12 @@ from formulas import formula
 from hypothesis import given
 from hypothesis import strategies as st
 
-from derive.numeric.arithmetic import NO_VALUE, UNSURE, Meter, Undecided, Undefined
-from derive.numeric.certain import Certain
-from derive.numeric.evaluate import margin_of, value_of
-from derive.numeric.reals import ball_of
-from derive.numeric.scope import Scope
-from derive.numeric.tails import Tails
+from derive.numeric.arithmetics.base import NO_VALUE, UNSURE, Meter, Undecided, Undefined
+from derive.numeric.arithmetics.exact import Certain
+from derive.numeric.arithmetics.reals import ball_of
+from derive.numeric.arithmetics.tails import Tails
+from derive.numeric.evaluation.compiler import margin_of, value_of
+from derive.numeric.evaluation.valuation import Scope
 from derive.readers.text import read_text
 from derive.terms import variable
 

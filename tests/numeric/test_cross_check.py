@@ -6,8 +6,8 @@ import pytest
 from formulas import claim
 
 from derive.numeric import Explorer, screen
-from derive.numeric.feasible import varied
-from derive.numeric.slices import along
+from derive.numeric.sampling.feasible import varied
+from derive.numeric.witnesses.slices import along
 
 TRUE = {
     "normal equations": "X:matrix[n,d] y:vector[n] b,w:vector[d] | X.T @ X @ b == X.T @ y "

@@ -9,7 +9,7 @@ import pytest
 from formulas import EVERYTHING, PLAIN, claim, random_line, values
 
 from derive.numeric import Explorer, screen
-from derive.numeric.slices import along
+from derive.numeric.witnesses.slices import along
 
 
 def msqrt(matrix):

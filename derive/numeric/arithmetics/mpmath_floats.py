@@ -1,0 +1,117 @@
+"""mpmath at a chosen number of digits, in a context of its own: the arithmetic of the cross-check."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+from mpmath import MPContext, libmp
+
+from derive.numeric.arithmetics.base import Approximate, Meter, Number, Undecided, Undefined
+from derive.numeric.evaluation.compiler import as_function
+from derive.numeric.evaluation.valuation import Scope
+from derive.terms import Term, make
+
+_LARGEST_ARGUMENT_BITS = 1_000
+
+
+@lru_cache(maxsize=8)
+def _context(digits: int) -> Any:
+    context = MPContext()
+    context.dps = digits
+    return context
+
+
+class Precise(Approximate):
+    cost = 5
+
+    def __init__(self, meter: Meter, digits: int, agreeing: int) -> None:
+        """Works with `digits` digits, and takes numbers for equal that share the first `agreeing`."""
+        self.context = _context(digits)
+        self.tolerance = self.context.mpf(10) ** -agreeing
+        self.epsilon = +self.context.eps
+        super().__init__(meter)
+
+    def lift(self, value: Any) -> Number:
+        if type(value) is Fraction:
+            raw = libmp.from_rational(value.numerator, value.denominator, self.context.prec, "n")
+            return self.context.make_mpf(raw)
+        return self.context.mpf(value)
+
+    def fraction(self, x: Number) -> Fraction:
+        return Fraction(*libmp.to_rational(self._moderate(x)._mpf_))
+
+    def pi(self) -> Number:
+        return +self.context.pi
+
+    def sign(self, x: Number) -> int:
+        return int(libmp.mpf_sign(x._mpf_))
+
+    def compare(self, left: Number, right: Number, lenient: bool = False) -> float:
+        a, b = float(left), float(right)
+        size = abs(a) + abs(b)
+        if abs(b - a) > 1e-6 * size > 1e-12:
+            return (b - a) / size
+        return super().compare(left, right, lenient)
+
+    def _moderate(self, x: Number) -> Number:
+        """mpmath would work for hours on exp or sin of a number with millions of digits."""
+        _, _, exponent, bits = x._mpf_
+        if exponent + bits > _LARGEST_ARGUMENT_BITS:
+            raise Undecided
+        return x
+
+    def integer(self, x: Number) -> int | None:
+        if x._mpf_[2] >= 0:
+            return int(self._moderate(x))
+        nearest = self.context.nint(x)
+        return None if self.compare(x, nearest) else int(nearest)
+
+    def elementary(self, name: str, x: Number) -> Number:
+        return getattr(self.context, name)(x if name in ("sqrt", "log") else self._moderate(x))
+
+    def floor(self, x: Number) -> Number:
+        nearest = self.context.nint(self._moderate(x))
+        return self.context.floor(x) if self.compare(x, nearest) else nearest
+
+    def dot(self, u: Sequence[Number], v: Sequence[Number]) -> Number:
+        products = [libmp.mpf_mul(x._mpf_, y._mpf_) for x, y in zip(u, v, strict=True)]
+        return self.context.make_mpf(libmp.mpf_sum(products, self.context.prec, "n"))
+
+    def whole_power(self, x: Number, n: int) -> Number:
+        if n < 0 and not x:
+            raise Undefined
+        if n.bit_length() > _LARGEST_ARGUMENT_BITS:
+            raise Undecided
+        return x**n
+
+    def integral(self, function: Term, scope: Scope, low: Number | None, high: Number | None) -> Number:
+        """`quad` fails silently, so its own estimate of the error has to be small."""
+        ends = [-self.context.inf if low is None else low, self.context.inf if high is None else high]
+        ends[1:1] = sorted(self._kinks(function, scope, *ends), reverse=ends[0] > ends[1])
+        value, error = self.context.quad(as_function(self, function, scope), ends, error=True, maxdegree=7)
+        if not error <= self.tolerance * (abs(value) + 1):
+            raise Undecided
+        return value
+
+    def _kinks(self, function: Term, scope: Scope, start: Number, end: Number) -> Iterator[Number]:
+        """Where Abs, Min or Max changes its formula, as far as a grid shows."""
+        bound, body = function.args
+        switches = [part for part in body.walk() if part.op in ("abs", "min", "max") and len(part.args) < 3]
+        first, last = map(self.context.atan, (start, end)) if switches else (0, 0)
+        for switch in (part for part in switches if bound in part.free and set(part.free) <= set(body.free)):
+            gap = switch.args[0] if len(switch.args) == 1 else switch.args[0] - switch.args[1]
+            f = as_function(self, make("lambda", bound, gap), scope)
+            grid = [self.context.tan(first + (last - first) * (i + 0.37) / 40) for i in range(40)]
+            for (a, before), (b, after) in pairwise((x, self.sign(f(x))) for x in grid):
+                if before != after:
+                    yield self.context.findroot(f, (a, b), solver="anderson", verify=False)
+
+    def series(self, function: Term, scope: Scope, first: int) -> Number:
+        try:
+            return self.context.nsum(
+                as_function(self, function, scope), [first, self.context.inf], tol=self.tolerance, strict=True
+            )
+        except (libmp.NoConvergence, ZeroDivisionError):
+            raise Undecided from None

@@ -1,0 +1,232 @@
+"""Certifying that a statement holds for all values of a number, or of a vector entry by entry.
+
+The statement is evaluated on a whole open interval at once, its numbers being rational functions of the variable. When
+a sign is asked of one that has a root inside, the interval is cut there and each part is evaluated again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from flint import fmpq, fmpq_poly
+
+from derive.numeric.arithmetics.base import Arithmetic, Number, Undecided, Undefined
+from derive.numeric.arithmetics.reals import Real, real_roots
+from derive.numeric.evaluation import linear
+from derive.numeric.evaluation.compiler import as_function, is_random, margin_of, value_of
+from derive.numeric.evaluation.valuation import Scope
+from derive.numeric.sampling.equations import is_at_most_quadratic
+from derive.terms import Term, join, literal, make
+
+_MOST_PIECES = 60
+_HIGHEST_DEGREE = 40
+
+
+class _Cut(Exception):
+    """Its argument is a root inside the interval."""
+
+
+class Quotient:
+    __slots__ = ("bottom", "top")
+
+    def __init__(self, top: fmpq_poly, bottom: fmpq_poly) -> None:
+        if top.degree() + bottom.degree() > _HIGHEST_DEGREE:
+            raise Undecided
+        common = top.gcd(bottom)
+        self.top, self.bottom = top // common, bottom // common
+
+    def __neg__(self) -> Quotient:
+        return Quotient(-self.top, self.bottom)
+
+    def __add__(self, other: Quotient) -> Quotient:
+        return Quotient(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
+
+    def __sub__(self, other: Quotient) -> Quotient:
+        return self + -other
+
+    def __mul__(self, other: Quotient) -> Quotient:
+        return Quotient(self.top * other.top, self.bottom * other.bottom)
+
+    def __truediv__(self, other: Quotient) -> Quotient:
+        return Quotient(self.top * other.bottom, self.bottom * other.top)
+
+
+def _constant(x: Number) -> Quotient:
+    if type(x) is Real:
+        raise Undecided
+    return Quotient(fmpq_poly([x]), fmpq_poly([1]))
+
+
+class Pieces(Arithmetic):
+    """Rational functions on the interval from `low` to `high`; None is an infinite end."""
+
+    rigorous = True
+    cost = 10
+
+    def __init__(self, base: Arithmetic) -> None:
+        self.base = base
+        self.low = self.high = None
+        super().__init__(base.meter)
+
+    def lift(self, value: Any) -> Quotient:
+        return _constant(self.base.lift(value))
+
+    def _value(self, x: Quotient) -> Number:
+        if x.top.degree() > 0 or x.bottom.degree() > 0:
+            raise Undecided
+        return x.top[0] / x.bottom[0]
+
+    def integer(self, x: Quotient) -> int | None:
+        return self.base.integer(self._value(x))
+
+    def elementary(self, name: str, x: Quotient) -> Quotient:
+        return _constant(self.base.elementary(name, self._value(x)))
+
+    def sign(self, x: Quotient) -> int:
+        base, low, high, polynomial = self.base, self.low, self.high, x.top * x.bottom
+        self.meter.spend(50)
+        for factor, _ in polynomial.numer().factor()[1] if polynomial.degree() > 0 else ():
+            for root in real_roots(factor):
+                if (low is None or base.sign(root - low) > 0) and (high is None or base.sign(high - root) > 0):
+                    raise _Cut(root)
+        if low is None:
+            middle = base.zero if high is None else high - base.one
+        else:
+            middle = low + base.one if high is None else (low + high) * fmpq(1, 2)
+        value = base.zero
+        for coefficient in reversed(polynomial.coeffs()):
+            value = value * middle + coefficient
+        return base.sign(value)
+
+
+def holds_everywhere(ar: Arithmetic, function: Term, scope: Scope) -> bool:
+    """True, or else Undecided: a failure is better shown by a value of the variable."""
+    bound, body = function.args
+    kind = bound.kind.name
+    if body.has("lesssim", "asymp"):
+        raise Undecided  # One constant would have to serve all values.
+    if kind in ("integer", "natural") and _only_indexes_settled(function, scope):
+        return True
+    if kind == "vector" and len(scope[bound]) > 1:
+        holds = _is_nonnegative_quadratic(ar, function, scope) or _least_along_axes(ar, function, scope)
+    elif kind == "vector" or (bound.sort == "number" and kind != "random"):
+
+        def test(arithmetic: Arithmetic, outer: Scope, x: Number) -> bool:
+            return margin_of(arithmetic, body)(outer.bind(bound, [x] if bound.dims else x)) > 0
+
+        whole_line = kind in ("real", "integer", "vector")
+        holds = _on_line(ar, scope, test, whole_line) and (whole_line or kind == "positive" or test(ar, scope, ar.zero))
+    else:
+        holds = False
+    if not holds:
+        raise Undecided
+    return True
+
+
+def _on_line(ar: Arithmetic, scope: Scope, test: Callable[[Arithmetic, Scope, Number], bool], whole: bool) -> bool:
+    """Whether a test is seen to pass at all numbers, or at all positive ones."""
+    pieces = ar.extensions.setdefault("pieces", Pieces(ar))
+    variable, converted = Quotient(fmpq_poly([0, 1]), fmpq_poly([1])), scope.converted(_constant)
+    waiting = [(None if whole else ar.zero, None)]
+    for _ in range(_MOST_PIECES):
+        if not waiting:
+            return True
+        pieces.low, pieces.high = low, high = waiting.pop()
+        try:
+            try:
+                good = test(pieces, converted, variable)
+            except _Cut as cut:
+                good = test(ar, scope, root := cut.args[0])
+                waiting += [(low, root), (root, high)]
+        except Undefined:
+            good = False
+        if not good:
+            break
+    return False
+
+
+def _is_nonnegative_quadratic(ar: Arithmetic, function: Term, scope: Scope) -> bool:
+    """A quadratic is known from its values at few points, and is nowhere negative if its bordered matrix is psd."""
+    bound, body = function.args
+    if body.op not in ("le", "ge") or is_random(body):
+        return False
+    sides = list(body.args if body.op == "le" else body.args[::-1])
+    size = len(scope[bound])
+    factors = [[x for x in (side.args if side.op == "mul" else [side]) if bound in x.free] for side in sides]
+    if all(len(varying) == 1 and varying[0].op == "norm" for varying in factors):
+        # Multiples of norms compare as their squares do, if the larger is not negative.
+        others = [x for x in (sides[1].args if sides[1].op == "mul" else []) if bound not in x.free]
+        if any(ar.sign(value_of(ar, x)(scope)) < 0 for x in others):
+            return False
+        sides = [join("mul", [x**2 for x in (side.args if side.op == "mul" else [side])]) for side in sides]
+    gap = sides[1] - sides[0]
+    if not is_at_most_quadratic(gap, bound):
+        return False
+    at, axes, half = as_function(ar, make("lambda", bound, gap), scope), linear.identity(ar, size), fmpq(1, 2)
+    middle, up, down = at([ar.zero] * size), list(map(at, axes)), [at(linear.scale(-ar.one, e)) for e in axes]
+    slopes = [(a - b) * half * half for a, b in zip(up, down, strict=True)]
+    rows = [
+        [slopes[i], *((at(linear.add(axes[i], axes[j])) - up[i] - up[j] + middle) * half for j in range(size))]
+        for i in range(size)
+    ]
+    return linear.loewner(ar, linear.filled(ar.zero, [size + 1] * 2), [[middle, *slopes], *rows]) >= 0
+
+
+def _least_along_axes(ar: Arithmetic, function: Term, scope: Scope) -> bool:
+    """A sum of functions of one entry each is least at a point where it is least along each axis."""
+    bound, body = function.args
+    if body.op not in ("le", "ge", "lt", "gt") or is_random(body) or not all(_separates(x, bound) for x in body.args):
+        return False
+    gap = body.args[1] - body.args[0] if body.op in ("le", "lt") else body.args[0] - body.args[1]
+    centres = [scope[other] for other in function.free if other.kind == bound.kind] + [[ar.zero] * len(scope[bound])]
+    for centre in centres:
+        if margin_of(ar, body)(scope.bind(bound, centre)) < 0:
+            return False
+
+        def test(arithmetic: Arithmetic, outer: Scope, x: Number, axis: int, centre: list[Number] = centre) -> bool:
+            start = centre if arithmetic is ar else list(map(_constant, centre))
+            at = [
+                value_of(arithmetic, gap)(outer.bind(bound, z)) for z in (start, [*start[:axis], x, *start[axis + 1 :]])
+            ]
+            return arithmetic.compare(*at) >= 0
+
+        if all(_on_line(ar, scope, partial(test, axis=axis), True) for axis in range(len(centre))):
+            return True
+    return False
+
+
+def _separates(term: Term, z: Term) -> bool:
+    """Whether a number is a sum of functions of one entry of z each, or a vector has such a function in each entry."""
+    varying = [arg for arg in term.args if z in arg.free]
+    if not varying or term.op in ("add", "neg"):
+        return all(_separates(arg, z) for arg in varying)
+    if term.op == "pow":
+        norm = term.args[0]
+        return norm.op == "norm" and literal(term.args[1]) == 2 and _separates(norm.args[0], z)
+    if term.op in ("mul", "div"):
+        scaled = len(varying) == 1 and varying[0].sort == term.sort and (term.op == "mul" or varying[0] is term.args[0])
+        return scaled and _separates(varying[0], z)
+    # Each of the functions that the numeric side builds is such a sum.
+    return term.op in ("inner", "norm1", "call") and all(arg.sort == "vector" and _separates(arg, z) for arg in varying)
+
+
+def _only_indexes_settled(function: Term, scope: Scope) -> bool:
+    """Whether the variable only picks entries, at most two places off, of sequences that are constant at both ends.
+
+    Then the integers at which the evaluator has tried the statement stand for all.
+    """
+    bound, body = function.args
+
+    def plain(term: Term) -> bool:
+        if bound not in term.free:
+            return True
+        if term.op != "index":
+            return term is not bound and all(map(plain, term.args))
+        sequence, place = term.args
+        shift = literal(place.args[1]) if place.op == "add" and place.args[:-1] == (bound,) else None
+        near = place is bound or (shift is not None and abs(shift) <= 2)
+        return near and sequence in function.free and scope[sequence].settled
+
+    return plain(body)

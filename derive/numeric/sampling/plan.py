@@ -1,0 +1,239 @@
+"""How to build points of a claim: which of its equations gives which variable.
+
+Random points never satisfy an equation. So a variable that stands alone on one side is computed from the other; one in
+which its equations are affine or quadratic is solved for; one whose size is given is rescaled; and a recursion is
+run. The equations that remain are `loose`, and are left to Newton's method. The equation of a variable that stands
+alone, or of a recursion that never ends, holds by construction. All others stay among the conditions that are checked.
+"""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from derive.numeric.evaluation.compiler import is_random
+from derive.numeric.sampling.equations import (
+    NUMBERS,
+    SLACK,
+    Size,
+    conjuncts,
+    is_affine,
+    is_equation,
+    kind_conditions,
+    other_side,
+    quadratic,
+    runs_forever,
+    size_of,
+    stationary,
+    with_slack,
+)
+from derive.terms import RANDOM_KINDS, ZERO, Claim, Term, identity, make
+
+# The kinds that an equation can give, with the reluctance to choose each.
+_SOLVED = {
+    "real": 0, "vector": 1, "random": 1, "random vector": 1, "sequence": 1, "vector sequence": 1, "function": 1,
+    "convex": 1, "concave": 1, "nonnegative": 2, "positive": 2, "nonnegative sequence": 3, "matrix": 4, "symmetric": 4,
+}  # fmt: skip
+_DEFINED = {**_SOLVED, "integer": 5, "natural": 5, "psd": 5, "pd": 5, "projection": 6, "orthogonal": 6}
+
+
+class Recursion(NamedTuple):
+    """sequence[place] is `value`, for each value of `bound` between the two `ends`, if there are such."""
+
+    place: Term
+    value: Term
+    bound: Term | None = None
+    ends: tuple[Term, ...] = ()
+    hypothesis: Term | None = None
+
+
+class Plan:
+    def __init__(self, claim: Claim, tight: Sequence[Term] = (), implied: Collection[Term] = ()) -> None:
+        """The `tight` comparisons are made to hold with equality. The `implied` equations need no solving."""
+        self.claim, self.implied, self.variables = claim, implied, claim.variables
+        self.terms = list({term: None for formula in claim.formulas for term in formula.walk()})
+        self.operators = {term.op for term in self.terms}
+        self.hypotheses = [part for hypothesis in claim.hypotheses for part in conjuncts(hypothesis)]
+        self.definitions: dict[Term, Term] = {}
+        self.systems: dict[Term, list[Term]] = {}
+        self.sizes: dict[Term, Size] = {}
+        self.recursions: dict[Term, list[Recursion]] = {}
+        self.endless: dict[Term, Recursion] = {}
+        self.conditions = list(self.hypotheses)
+        self.quadratics: dict[Term, Term] = {}
+        self.supports: dict[Term, Term] = {}
+        self._affected: dict[Term, frozenset[Term] | None] = {}
+        self.loose: list[Term] = []
+        self.has_proposals = False
+        """Whether some equation is no hypothesis, so that points are built even where it cannot be solved."""
+        self.roots = (
+            {term.args[0]: term for term in self.terms if term.op == "msqrt"} if "msqrt" in self.operators else {}
+        )
+        if tight or not self.operators.isdisjoint(("eq", "forall", "loewner")):
+            self._assign(tight)
+
+    def _assign(self, tight: Sequence[Term]) -> None:
+        stated = [part for part in self.hypotheses if part not in self.implied and not self._recur(part)]
+        self._run_forever()
+        sources = {part: part for part in stated if is_equation(part) and not self._confine(part)}
+        sources |= {make("eq", *part.args[:2]): part for part in tight}
+        proposals = [equation for part in self.hypotheses for equation in stationary(part)]
+        self.has_proposals = bool(proposals)
+        proposals += [equation for place, part in enumerate(self.hypotheses) for equation in with_slack(part, place)]
+        waiting = {equation: self._needs(equation) for equation in [*sources, *proposals]}
+        # A variable that all its equations can give is computed last, so those equations bind no other: peel it off.
+        while waiting:
+            variables = dict.fromkeys(variable for needs in waiting.values() for variable in needs)
+            uses = [(v, [equation for equation, needs in waiting.items() if v in needs]) for v in variables]
+            ranked = [(rank, v, equations) for v, equations in uses if (rank := self._rank(v, equations)) is not None]
+            if not ranked:
+                break
+            rank, variable, equations = min(ranked, key=lambda choice: choice[0])
+            for equation in equations:
+                del waiting[equation]
+                if (value := other_side(equation, variable)) is not None and len(equations) == 1:
+                    self.definitions[variable] = value
+                    if (source := sources.get(equation)) is not None and source.op not in ("lesssim", "asymp"):
+                        self.conditions = [part for part in self.conditions if part is not source]
+                    self.conditions[:0] = kind_conditions(variable)
+                elif (size := size_of(equation, variable)) is not None:
+                    self.sizes[variable] = size
+                elif not is_affine(equation, variable) and (polynomial := quadratic(equation, variable)):
+                    self.quadratics[variable] = polynomial
+                else:
+                    self.systems.setdefault(variable, []).append(equation)
+        self.loose = [equation for equation in waiting if sources.get(equation) is equation]
+
+    def _needs(self, equation: Term) -> list[Term]:
+        needs = list(equation.free)
+        for variable in needs:
+            if variable in self.supports:
+                needs += [v for v in self.supports[variable].free if v not in needs]
+            for rule in self.recursions.get(variable, ()):
+                inputs = [v for part in (rule.place, rule.value, *rule.ends) for v in part.free if v is not rule.bound]
+                needs += [v for v in dict.fromkeys(inputs) if v not in needs]
+        return needs
+
+    def _rank(self, variable: Term, equations: list[Term]) -> int | None:
+        """How poor a choice it is to get the variable from these equations; None if it cannot be done."""
+        kind = variable.kind.name
+        if (
+            variable.name.startswith(SLACK)
+            or variable in self.supports
+            or any(
+                variable in self._needs(v)
+                for equation in equations
+                for v in equation.free
+                if v in self.recursions or v in self.supports
+            )
+        ):
+            return None
+        if len(equations) == 1 and kind in _DEFINED and other_side(equations[0], variable) is not None:
+            return 2 * _DEFINED[kind] + (equations[0].args[0] is not variable) - 4 * (_DEFINED[kind] < 3)
+        affine = [equation for equation in equations if size_of(equation, variable) is None]
+        # Rescaling keeps only those equations that have zero for a side.
+        spoiled = affine != equations and not all(any(map(_is_zero, equation.args)) for equation in affine)
+        if kind not in _SOLVED or len(equations) - len(affine) > 1 or spoiled:
+            return None
+        if not all(is_affine(equation, variable) for equation in affine):
+            plain = kind in (*NUMBERS, "vector") and len(equations) == 1
+            return 16 + _SOLVED[kind] if plain and quadratic(equations[0], variable) is not None else None
+        shaped = [equation for equation in affine if equation.op != "eq" or equation.args[0].dims]
+        if variable.sort == "number" and kind != "random" and (len(equations) > 1 or shaped):
+            return None
+        # An equation between vectors or matrices wants an unknown of its own shape.
+        misfits = sum(equation.op == "eq" and equation.args[0].dims != variable.dims for equation in shaped)
+        misfits = misfits * (variable.sort != "function") + 2 * (
+            variable.sort in ("vector", "function") and len(shaped) > 1
+        )
+        return 2 * _SOLVED[kind] + 4 * len(equations) + 12 * misfits
+
+    def _run_forever(self) -> None:
+        """No evaluation can check a recursion without end, so it has to be one that cannot go wrong."""
+        waiting = [
+            sequence for sequence, rules in self.recursions.items() if any(r.bound and not r.ends for r in rules)
+        ]
+        for sequence in list(waiting):
+            rules = self.recursions[sequence]
+            rules.sort(key=lambda rule: not rule.bound or bool(rule.ends))
+            place, value, bound, _, hypothesis = rules[0]
+            if bound and runs_forever(sequence, place, value, bound, [v for v in value.free if v not in waiting]):
+                self.conditions = [part for part in self.conditions if part is not hypothesis]
+                self.endless[sequence] = rules[0]
+                waiting.remove(sequence)
+
+    def _recur(self, hypothesis: Term) -> bool:
+        bound, ends, equation = None, hypothesis.args[1:], hypothesis
+        if equation.op == "forall":
+            bound, equation = equation.args[0].args
+        if equation.op != "eq" or is_random(equation) or (bound and not ends and bound.kind.name != "natural"):
+            return False
+        for target, value in (equation.args, equation.args[::-1]):
+            if target.op == "index" and target not in value.walk() and (not bound or bound in target.free):
+                rule = Recursion(target.args[1], value, bound, ends if bound else (), hypothesis)
+                self.recursions.setdefault(target.args[0], []).append(rule)
+                return True
+        return False
+
+    def _confine(self, equation: Term) -> bool:
+        """S @ P == S and S @ P == 0 put a symmetric matrix on the range of a projection, or on its kernel."""
+        for product, value in (equation.args, equation.args[::-1]) if equation.op == "eq" else ():
+            for matrix, projection in (product.args, product.args[::-1]) if product.op == "matmul" else ():
+                kinds = [term.kind.name for term in (matrix, projection) if term.op == "var"]
+                if kinds not in (["psd", "projection"], ["symmetric", "projection"]) or matrix in self.supports:
+                    continue
+                if value is matrix or _is_zero(value):
+                    self.supports[matrix] = projection if value is matrix else identity(matrix.dims[0]) - projection
+                    return True
+        return False
+
+    @cached_property
+    def inputs(self) -> dict[Term, list[Term]]:
+        """For each variable that is not simply drawn, those that it is computed from."""
+        sources = {variable: [make("index", variable, 0)] for variable in self.recursions}
+        for table in (self.definitions, self.quadratics, self.supports):
+            for variable, term in table.items():
+                sources.setdefault(variable, []).append(term)
+        for variable, size in self.sizes.items():
+            sources.setdefault(variable, []).extend(size[:2])
+        for variable, equations in self.systems.items():
+            sources.setdefault(variable, []).extend(equations)
+        return {variable: [v for term in terms for v in self._needs(term)] for variable, terms in sources.items()}
+
+    def affected(self, variable: Term) -> frozenset[Term] | None:
+        """The variables whose values change with its coordinates; None if anything may."""
+        if variable not in self._affected:
+            found = [variable]
+            for source in found:
+                found += [other for other, inputs in self.inputs.items() if source in inputs and other not in found]
+            plain = any(variable in formula.free for formula in self.claim.formulas)
+            self._affected[variable] = frozenset(found) if plain and variable.kind.name != "dimension" else None
+        return self._affected[variable]
+
+    def argument_of(self, function: Term) -> tuple[Term, ...]:
+        """The dimensions of the points at which a function is taken."""
+        uses = (term for term in self.terms if term.op in ("call", "grad") and term.args[0] is function)
+        return next((term.args[1].dims for term in uses), ())
+
+    def mentions(self, op: str, function: Term) -> bool:
+        return op in self.operators and any(term.op == op and function in term.args[0].free for term in self.terms)
+
+    def assumes(self, op: str, function: Term) -> bool:
+        return any(part.op == op and part.args[0] is function for part in self.hypotheses)
+
+    @cached_property
+    def factors(self) -> dict[Term, int]:
+        """For each random variable that is to be independent of another, its factor of the probability space."""
+        rivals: dict[Term, list[Term]] = {}
+        for term in self.terms:
+            if term.op == "independent" and term is not self.claim.statement:
+                left, right = ([v for v in side.free if v.kind.name in RANDOM_KINDS] for side in term.args)
+                for variable in left + right:
+                    rivals.setdefault(variable, []).extend(right if variable in left else left)
+        factors: dict[Term, int] = {}
+        for variable, others in rivals.items():
+            factors[variable] = min(set(range(len(rivals))) - {factors.get(other) for other in others})
+        return factors
+
+
+def _is_zero(term: Term) -> bool:
+    return term is ZERO or term.op == "zero" or (term.op == "mul" and ZERO in term.args)

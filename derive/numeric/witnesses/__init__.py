@@ -1,0 +1,1 @@
+"""From an approximate point to a certified, small and readable counterexample."""
