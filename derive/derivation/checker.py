@@ -18,7 +18,7 @@ from derive.verdicts.limited import decide_here
 from derive.verdicts.verdict import Options, Verdict
 
 if TYPE_CHECKING:
-    from derive.numeric.simulations import Outcome
+    from derive.numeric.simulations import EvidenceResult
 
 Decide = Callable[[Claim, Options], Verdict]
 
@@ -33,7 +33,7 @@ class Result(NamedTuple):
     blocked_by: Step | None = None
     printed: Term | None = None
     """A constant in paper form."""
-    evidence: tuple[Outcome, ...] = ()
+    evidence: tuple[EvidenceResult, ...] = ()
 
     @property
     def ok(self) -> bool:

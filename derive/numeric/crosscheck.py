@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from derive.numeric.arithmetics.arb_floats import Wide
+from derive.numeric.arithmetics.arb_floats import ArbFloats
 from derive.numeric.arithmetics.base import NO_VALUE, Approximate, Exhausted, Meter
-from derive.numeric.sampling.instances import Instance, Point, Status, status_at
+from derive.numeric.sampling.instances import ClaimInstance, Point, Status, status_at
 from derive.numeric.sampling.kinds import CONTINUOUS
 from derive.numeric.sampling.newton import all_atoms, gaps, polish
 from derive.numeric.sampling.plan import Plan
@@ -29,17 +29,17 @@ class CrossCheck(NamedTuple):
 
 
 def cross_check(
-    supplies: Iterator[Iterator[Instance]],
+    supplies: Iterator[Iterator[ClaimInstance]],
     meter: Meter,
     instances: int,
     digits: int,
     certify: Callable[[Point, Status], Counterexample | None],
 ) -> CrossCheck:
-    from derive.numeric.arithmetics.mpmath_floats import Precise
+    from derive.numeric.arithmetics.mpmath_floats import MpmathFloats
 
-    usual = Precise(meter, digits, digits * 4 // 5)
+    usual = MpmathFloats(meter, digits, digits * 4 // 5)
     # More digits cure cancellation, and a finer tolerance tells apart sides that are both tiny.
-    retries = [Precise(meter, 4 * digits, agreeing) for agreeing in (digits * 4 // 5, 3 * digits)]
+    retries = [MpmathFloats(meter, 4 * digits, agreeing) for agreeing in (digits * 4 // 5, 3 * digits)]
     count = disagreements = 0
     with suppress(Exhausted):
         for supply in supplies:
@@ -54,7 +54,7 @@ def cross_check(
                         status = _judge(finer, plan, point := exactly(point, 13))
                 if status in _FAULTS and (certain := certify(point, status)) is not None:
                     return CrossCheck(count, certain, disagreements)
-                disagreements += status is Status.FAILS and _persists(Wide(meter, 34 * digits), plan, point)
+                disagreements += status is Status.FAILS and _persists(ArbFloats(meter, 34 * digits), plan, point)
                 count, rejected = (count + 1, 0) if status is Status.HOLDS else (count, rejected + 1)
                 if count >= instances:
                     return CrossCheck(count, None, disagreements)
@@ -66,7 +66,7 @@ def cross_check(
 def _judge(ar: Approximate, plan: Plan, point: Point, conditions: list[Term] | None = None) -> Status | None:
     if plan.loose:
         try:
-            gaps(probe := Instance(ar, plan, point), equations := all_atoms(probe, plan.loose))
+            gaps(probe := ClaimInstance(ar, plan, point), equations := all_atoms(probe, plan.loose))
         except NO_VALUE:
             return None
         keys = sorted((key for key in probe.seen if key[0] in CONTINUOUS), key=lambda key: point[key] == 0)
@@ -74,10 +74,10 @@ def _judge(ar: Approximate, plan: Plan, point: Point, conditions: list[Term] | N
     return status_at(ar, plan, point, conditions)[0]
 
 
-def _persists(wide: Wide, plan: Plan, point: Point) -> bool:
+def _persists(arb_floats: ArbFloats, plan: Plan, point: Point) -> bool:
     """Cancellation can outlast any number of digits, but it shows in the radius of a ball."""
     if any(term.op == "forall" and len(term.args) == 1 for part in plan.conditions for term in part.walk()):
         return False  # Such a hypothesis was only tried at some values, so the point may be at fault.
-    with wide.active():
-        status = _judge(wide, plan, point)
+    with arb_floats.active():
+        status = _judge(arb_floats, plan, point)
     return status is Status.FAILS or (status is None and not plan.operators.isdisjoint(_BEYOND_BALLS))

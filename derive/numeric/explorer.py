@@ -13,15 +13,15 @@ from derive.numeric.arithmetics.base import Exhausted, Meter
 from derive.numeric.crosscheck import CrossCheck, cross_check
 from derive.numeric.sampling import goals
 from derive.numeric.sampling.feasible import extremal, planned, supplies
-from derive.numeric.sampling.instances import Instance, Point, Status
+from derive.numeric.sampling.instances import ClaimInstance, Point, Status
 from derive.numeric.sampling.orders import ORDERS, orders_are_readable
-from derive.numeric.sampling.search import Candidate, Search
+from derive.numeric.sampling.search import Candidate, PointSearch
 from derive.numeric.witnesses.certify import Certifier
 from derive.numeric.witnesses.confirm import CERTIFYING, Confirmer
 from derive.terms import Claim, Term
 from derive.terms.counterexample import Counterexample
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 _WORK = (1_000, 150_000, 5_000_000)
 """For each effort. A million is about a fifth of a second."""
@@ -37,7 +37,7 @@ class Explorer:
 
     def __init__(self, claim: Claim, seed: int = 0) -> None:
         self.plan, self.meter = planned(claim), Meter()
-        self.search = Search(self.plan, self.meter, seed)
+        self.search = PointSearch(self.plan, self.meter, seed)
         self.confirmer = Confirmer(self.search)
         operators = self.plan.operators
         self.readable = operators.isdisjoint(ORDERS) or orders_are_readable(self.plan.claim)
@@ -87,7 +87,7 @@ class Explorer:
 
         def find() -> bool:
             search = self.search
-            known = [] if search.inside is None else [Instance(search.floats, self.plan, search.inside)]
+            known = [] if search.inside is None else [ClaimInstance(search.floats, self.plan, search.inside)]
             for found in chain(known, chain.from_iterable(islice(supply, 6) for supply in supplies(search))):
                 certifier = self.confirmer.certifier if found.plan is self.plan else Certifier(found.plan, self.meter)
                 self.meter.limit += CERTIFYING[0] * (self.meter.work < CERTIFYING[0])
@@ -133,7 +133,7 @@ class Explorer:
     def _about_orders(self) -> bool:
         return self.plan.claim.statement.has(*ORDERS)
 
-    def _within(self, work: int, deadline: float, find: Callable[[], Result]) -> Result | None:
+    def _within(self, work: int, deadline: float, find: Callable[[], T]) -> T | None:
         self.meter.allow(work, deadline)
         try:
             return find()

@@ -8,8 +8,8 @@ from math import inf
 from derive.numeric.arithmetics.base import NO_VALUE, Exhausted, Meter
 from derive.numeric.evaluation.compiler import margin_of
 from derive.numeric.sampling.feasible import planned, varied
-from derive.numeric.sampling.instances import Instance
-from derive.numeric.sampling.search import Search
+from derive.numeric.sampling.instances import ClaimInstance
+from derive.numeric.sampling.search import PointSearch
 from derive.terms import Claim, Term, join
 
 _WORK_FOR_A_POINT = 5_000
@@ -20,7 +20,7 @@ def screen(
 ) -> list[tuple[int, int]]:
     """For each statement, at how many points it held and at how many it failed. The terms must be unfolded."""
     plan, meter = planned(Claim(join("and", statements), tuple(hypotheses))), Meter()
-    search, instances = Search(plan, meter, seed), list[Instance]()
+    search, instances = PointSearch(plan, meter, seed), list[ClaimInstance]()
     meter.allow(_WORK_FOR_A_POINT * points, inf)
     with suppress(Exhausted):
         instances.extend(islice(varied(search), points))

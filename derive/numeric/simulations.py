@@ -26,7 +26,7 @@ FALSE_ALARM = 1e-4
 _KNOTS = 60
 
 
-class Outcome(NamedTuple):
+class EvidenceResult(NamedTuple):
     accepted: bool
     summary: str
     false_alarm: float = 0.0
@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
     expected: bool = True
 
 
-class Trial(NamedTuple):
+class Experiment(NamedTuple):
     draw: Callable[[Sampler, int], Sample]
     """Sorted draws."""
     claim: Claim | None
@@ -48,12 +48,12 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Evidence:
-    run: Callable[[Trial], Outcome]
+    run: Callable[[Experiment], EvidenceResult]
 
 
 def weigh(
     evidence: Iterable[Evidence], rejects: Mapping[str, Evidence], seed: int, claim: Claim | None = None
-) -> tuple[Outcome, ...]:
+) -> tuple[EvidenceResult, ...]:
     """Run the tests of a fact and of its wrong variants."""
     import numpy as np
     from threadpoolctl import threadpool_limits
@@ -72,7 +72,8 @@ def weigh(
         # On matrices this small, BLAS threads only spin, and on a busy computer they cost a factor of 30.
         with threadpool_limits(1):
             return tuple(
-                test.run(Trial(draw, claim))._replace(name=name, expected=expected) for name, test, expected in tests
+                test.run(Experiment(draw, claim))._replace(name=name, expected=expected)
+                for name, test, expected in tests
             )
     except InputError:
         raise
@@ -98,13 +99,13 @@ def follows(
 ) -> Evidence:
     """The draws have the distribution function `cdf`: a Kolmogorov-Smirnov test."""
 
-    def run(trial: Trial) -> Outcome:
+    def run(trial: Experiment) -> EvidenceResult:
         sample = trial.draw(sampler, draws)
         points, seen = _knots(sample)
         law = [_finite(cdf(float(point))) for point in points]
         distance, margin = float(abs(seen - law).max()), _margin(draws, false_alarm)
         summary = f"{draws} draws are within {distance:.3g} of the distribution function, and {margin:.3g} is allowed"
-        return Outcome(distance <= margin, summary, false_alarm, sample.tolist(), (points.tolist(), law))
+        return EvidenceResult(distance <= margin, summary, false_alarm, sample.tolist(), (points.tolist(), law))
 
     return Evidence(run)
 
@@ -114,14 +115,14 @@ def lower_tail_within(
 ) -> Evidence:
     """Pr(A <= c) <= factor * Pr(B <= c) for every c, where `sampler` draws A and `other` draws B."""
 
-    def run(trial: Trial) -> Outcome:
+    def run(trial: Experiment) -> EvidenceResult:
         sample, reference = trial.draw(sampler, draws), trial.draw(other, draws)
         points, seen = _knots(sample)
         law = factor * reference.searchsorted(points, "right") / draws
         excess, margin = float((seen - law).max()), (1 + factor) * _margin(draws, false_alarm / 2)
         summary = f"in {draws} draws the tail is at most {excess:.3g} over its bound, and {margin:.3g} is allowed"
         bound = points.tolist(), law.clip(max=1).tolist()
-        return Outcome(excess <= margin, summary, false_alarm, sample.tolist(), bound)
+        return EvidenceResult(excess <= margin, summary, false_alarm, sample.tolist(), bound)
 
     return Evidence(run)
 
@@ -142,11 +143,13 @@ def rarely_exceeds(
 ) -> Evidence:
     """A draw is over `level` with at most this probability."""
 
-    def run(trial: Trial) -> Outcome:
+    def run(trial: Experiment) -> EvidenceResult:
         sample, bound, due = trial.draw(sampler, draws), _finite(level), _finite(probability)
         count = int((sample > bound).sum())
         summary = f"{count} of {draws} draws exceed {bound:.4g}, against a probability of at most {due:.3g}"
-        return Outcome(_surprise(count, draws, due) >= false_alarm, summary, false_alarm, sample.tolist(), bound=bound)
+        return EvidenceResult(
+            _surprise(count, draws, due) >= false_alarm, summary, false_alarm, sample.tolist(), bound=bound
+        )
 
     return Evidence(run)
 
@@ -156,7 +159,7 @@ def usually(
 ) -> Evidence:
     """The cited formula itself is false with at most this probability. `world(rng)` draws its variables, by name."""
 
-    def run(trial: Trial) -> Outcome:
+    def run(trial: Experiment) -> EvidenceResult:
         if (claim := trial.claim) is None:
             raise InputError("usually(...) tests a formula, and this citation has none")
         prepared = claim.prepared()
@@ -178,9 +181,9 @@ def _margin_at(claim: Claim, values: Mapping[str, Any]) -> float:
     from derive.numeric.arithmetics.base import Meter, Undefined
     from derive.numeric.arithmetics.floats import Floats
     from derive.numeric.evaluation.compiler import margin_of
-    from derive.numeric.evaluation.valuation import Scope
+    from derive.numeric.evaluation.valuation import Valuation
 
-    scope, floats = Scope(), Floats(Meter())
+    scope, floats = Valuation(), Floats(Meter())
     for variable in (variable for variable in claim.variables if variable.name in values):
         value = np.asarray(values[variable.name], dtype=float)
         if value.ndim != len(variable.dims) or variable.sort in ("function", "sequence"):
@@ -204,12 +207,12 @@ def is_near(sampler: Sampler, value: Any, within: float, draws: int = 16, false_
     if 2 * 0.5**draws >= false_alarm:
         raise InputError(f"{draws} draws can reject nothing at a false-alarm rate of {false_alarm:g}")
 
-    def run(trial: Trial) -> Outcome:
+    def run(trial: Experiment) -> EvidenceResult:
         sample, target = trial.draw(sampler, draws), _finite(value)
         outside = max(int((sign * (sample - target) > within * abs(target)).sum()) for sign in (1, -1))
         summary = f"the median of {draws} draws is {sample[draws // 2]:.4g}, against {target:.4g} to {within:.0%}"
         accepted = 2 * _surprise(outside, draws, 0.5) >= false_alarm
-        return Outcome(accepted, summary, false_alarm, sample.tolist(), bound=target)
+        return EvidenceResult(accepted, summary, false_alarm, sample.tolist(), bound=target)
 
     return Evidence(run)
 
@@ -217,13 +220,15 @@ def is_near(sampler: Sampler, value: Any, within: float, draws: int = 16, false_
 def has_mean(sampler: Sampler, value: Any, draws: int = 4000, false_alarm: float = FALSE_ALARM) -> Evidence:
     """The mean is `value`. The false-alarm rate is that of the normal approximation."""
 
-    def run(trial: Trial) -> Outcome:
+    def run(trial: Experiment) -> EvidenceResult:
         from statistics import NormalDist
 
         sample, target = trial.draw(sampler, draws), _finite(value)
         margin = NormalDist().inv_cdf(1 - false_alarm / 2) * sample.std(ddof=1) / math.sqrt(draws)
         summary = f"the mean of {draws} draws is {sample.mean():.4g} to within {margin:.2g}, against {target:.4g}"
-        return Outcome(bool(abs(sample.mean() - target) <= margin), summary, false_alarm, sample.tolist(), bound=target)
+        return EvidenceResult(
+            bool(abs(sample.mean() - target) <= margin), summary, false_alarm, sample.tolist(), bound=target
+        )
 
     return Evidence(run)
 
@@ -234,11 +239,11 @@ def at_most(left: Callable[[Any], Any], right: Callable[[Any], Any], over: Itera
     if not points:
         raise InputError("over= lists no point")
 
-    def run(trial: Trial) -> Outcome:
+    def run(trial: Experiment) -> EvidenceResult:
         values = [(point, _finite(left(point)), _finite(right(point))) for point in points]
         point, low, high = max(values, key=lambda v: (v[1] - v[2]) / (abs(v[1]) + abs(v[2]) or 1))
         summary = f"of {len(points)} points the worst is {point}, with {low:.4g} against at most {high:.4g}"
-        return Outcome(low <= high + 1e-12 * abs(high), summary)
+        return EvidenceResult(low <= high + 1e-12 * abs(high), summary)
 
     return Evidence(run)
 

@@ -12,19 +12,19 @@ from formulas import formula
 from hypothesis import given
 from hypothesis import strategies as st
 
-from derive.numeric.arithmetics.base import NO_VALUE, UNSURE, Meter, Undecided, Undefined
-from derive.numeric.arithmetics.exact import Certain
+from derive.numeric.arithmetics.base import NO_VALUE, UNSURE, Inconclusive, Meter, Undefined
+from derive.numeric.arithmetics.exact import ExactReals
 from derive.numeric.arithmetics.reals import ball_of
 from derive.numeric.arithmetics.tails import Tails
 from derive.numeric.evaluation.compiler import margin_of, value_of
-from derive.numeric.evaluation.valuation import Scope
+from derive.numeric.evaluation.valuation import Valuation
 from derive.readers.text import read_text
 from derive.terms import variable
 
 
 def holds(text, bits=1024):
-    with (ar := Certain(Meter(), bits)).active():
-        return margin_of(ar, read_text(text, {}))(Scope()) > 0
+    with (ar := ExactReals(Meter(), bits)).active():
+        return margin_of(ar, read_text(text, {}))(Valuation()) > 0
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_undefined(text):
 
 @pytest.mark.parametrize("text", ["sin(1)**2 + cos(1)**2 == 1", "1/(sin(1)**2 + cos(1)**2 - 1) > 0", "9**9**9**9 > 0"])
 def test_what_it_cannot_tell_stays_undecided(text):
-    with pytest.raises(Undecided):
+    with pytest.raises(Inconclusive):
         holds(text)
 
 
@@ -87,7 +87,7 @@ def test_what_it_cannot_tell_stays_undecided(text):
 def test_a_tail_is_enclosed(text, value):
     assert holds(f"Abs({text} - ({value})) < 1/1000", 128)
     for bits in (128, 2048):
-        with pytest.raises(Undecided):
+        with pytest.raises(Inconclusive):
             holds(f"{text} == {value}", bits)
 
 
@@ -100,8 +100,8 @@ def test_what_diverges_is_undefined(text):
 @given(st.fractions(0, 100, max_denominator=50), st.fractions(-5, 5, max_denominator=6))
 def test_balls_enclose_what_mpmath_computes(x, y):
     text = f"(({x}) + sqrt(2))**({y})*exp({y}) - log(1 + ({x}))/(1 + sqrt({x})) + sin(({y})*pi)"
-    with mpmath.workdps(60), (ar := Certain(Meter(), 128)).active():
-        ball = ball_of(value_of(ar, read_text(text, {}))(Scope()))
+    with mpmath.workdps(60), (ar := ExactReals(Meter(), 128)).active():
+        ball = ball_of(value_of(ar, read_text(text, {}))(Valuation()))
         a, b = (mpmath.mpf(value.numerator) / value.denominator for value in (x, y))
         expected = (
             (a + mpmath.sqrt(2)) ** b * mpmath.exp(b) - mpmath.log(1 + a) / (1 + mpmath.sqrt(a)) + mpmath.sinpi(b)
@@ -121,13 +121,13 @@ def check_envelopes(seed, count):
     for _ in range(count):
         term = read_text(formula(rng, GROWTH, "N", 4), {"t": t})
         tails = Tails(Meter(), rng.choice((8, 40, 4000)), rng.random() < 0.5)
-        with (ar := Certain(Meter(), 256)).active(), suppress(*NO_VALUE):
-            envelope = value_of(tails, term)(Scope().bind(t, tails.parameter(whole=True)))
+        with (ar := ExactReals(Meter(), 256)).active(), suppress(*NO_VALUE):
+            envelope = value_of(tails, term)(Valuation().bind(t, tails.parameter(whole=True)))
             rate, power = (ball_of(ar.lift(x)) for x in envelope.scale)
             for k in (tails.start, tails.start + 1, 4 * tails.start):
                 with suppress(*UNSURE):
                     try:
-                        value = ball_of(value_of(ar, term)(Scope().bind(t, ar.lift(k))))
+                        value = ball_of(value_of(ar, term)(Valuation().bind(t, ar.lift(k))))
                     except Undefined:
                         pytest.fail(f"{term} is bounded, but undefined at {k}")
                     ratio = value / (rate * k + power * arb(k).log()).exp()

@@ -10,13 +10,13 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
-from derive.numeric.arithmetics.base import Approximate, Meter, Number, Undecided
+from derive.numeric.arithmetics.base import Approximate, Inconclusive, Meter, Number
 from derive.numeric.arithmetics.reals import fraction_of
 
 _LARGEST_BITS = 20_000
 
 
-class Wide(Approximate):
+class ArbFloats(Approximate):
     cost = 2
 
     def __init__(self, meter: Meter, bits: int) -> None:
@@ -34,7 +34,7 @@ class Wide(Approximate):
 
     def fraction(self, x: Number) -> Fraction:
         if not x.is_finite() or abs(x.mid().man_exp()[1]) > _LARGEST_BITS:
-            raise Undecided
+            raise Inconclusive
         return fraction_of(x.mid().fmpq())
 
     def rounded(self, x: Number) -> Number:
@@ -50,7 +50,7 @@ class Wide(Approximate):
             return -1
         if x.is_finite():
             return 0
-        raise Undecided
+        raise Inconclusive
 
     def compare(self, left: Number, right: Number, lenient: bool = False) -> float:
         gap = right - left

@@ -18,11 +18,11 @@ from typing import TYPE_CHECKING, Any
 from derive.terms import Term
 
 if TYPE_CHECKING:
-    from derive.numeric.evaluation.valuation import Scope
+    from derive.numeric.evaluation.valuation import Valuation
 
 Number = Any
 """A number of some arithmetic."""
-Value = Any
+Quantity = Any
 """A number, a vector as a list of numbers, a matrix as a list of rows, a function or a sequence."""
 
 LONGEST_LOOP = 200_000
@@ -32,7 +32,7 @@ class Undefined(Exception):
     """The term has no value at this point."""
 
 
-class Undecided(Exception):
+class Inconclusive(Exception):
     """This arithmetic cannot tell. It never means false or undefined."""
 
 
@@ -40,7 +40,7 @@ class Exhausted(Exception):
     """The work allowed for a search is spent."""
 
 
-UNSURE = (Undecided, OverflowError, ZeroDivisionError, RecursionError)
+UNSURE = (Inconclusive, OverflowError, ZeroDivisionError, RecursionError)
 NO_VALUE = (Undefined, *UNSURE)
 
 
@@ -64,7 +64,7 @@ class Meter:
             self.next_look = int(min(self.work + 5_000, self.limit))
 
 
-class Arithmetic:
+class NumberSystem:
     rigorous = False
     """Whether each sign that it reports is the true one."""
     steers = False
@@ -74,7 +74,7 @@ class Arithmetic:
 
     def __init__(self, meter: Meter) -> None:
         self.meter = meter
-        self.closures: dict[Any, Callable[[Scope], Value]] = {}
+        self.closures: dict[Any, Callable[[Valuation], Quantity]] = {}
         self.extensions: dict[Any, Any] = {}
         self.zero, self.one = self.lift(0), self.lift(1)
 
@@ -86,7 +86,7 @@ class Arithmetic:
         raise NotImplementedError
 
     def pi(self) -> Number:
-        raise Undecided
+        raise Inconclusive
 
     def sign(self, x: Number) -> int:
         raise NotImplementedError
@@ -104,7 +104,7 @@ class Arithmetic:
 
     def integer(self, x: Number) -> int | None:
         """x as an int, or None if it is no integer."""
-        raise Undecided
+        raise Inconclusive
 
     def bounded(self, x: Number) -> bool:
         """Numbers that are functions of a parameter need not be."""
@@ -115,10 +115,10 @@ class Arithmetic:
 
     def elementary(self, name: str, x: Number) -> Number:
         """sqrt or log of a positive number, or exp, sin, cos, atan, sinh, cosh or tanh of any."""
-        raise Undecided
+        raise Inconclusive
 
     def floor(self, x: Number) -> Number:
-        raise Undecided
+        raise Inconclusive
 
     def tame(self, x: Number) -> Number:
         """The same number, in a form that cannot grow without bound in a loop."""
@@ -129,29 +129,29 @@ class Arithmetic:
 
     def eigenvalues(self, matrix: list[list[Number]]) -> list[Number]:
         """Those of a symmetric matrix of three rows or more, in ascending order."""
-        raise Undecided
+        raise Inconclusive
 
-    def integral(self, function: Term, scope: Scope, low: Number | None, high: Number | None) -> Number:
+    def integral(self, function: Term, scope: Valuation, low: Number | None, high: Number | None) -> Number:
         """The integral of a lambda. None stands for -oo below and oo above."""
-        raise Undecided
+        raise Inconclusive
 
-    def series(self, function: Term, scope: Scope, first: int) -> Number:
+    def series(self, function: Term, scope: Valuation, first: int) -> Number:
         """The sum of a lambda over the integers from `first` on."""
-        raise Undecided
+        raise Inconclusive
 
-    def define_from(self, function: Term, scope: Scope, first: int) -> None:
+    def define_from(self, function: Term, scope: Valuation, first: int) -> None:
         """Raises unless a lambda is defined at every integer from `first` on, or this arithmetic is not rigorous."""
         if self.rigorous:
-            raise Undecided
+            raise Inconclusive
 
-    def long_sum(self, function: Term, scope: Scope, places: range) -> Number | None:
+    def long_sum(self, function: Term, scope: Valuation, places: range) -> Number | None:
         """The sum of a lambda over many places, if there is a faster way than to add its values."""
         return None
 
-    def everywhere(self, function: Term, scope: Scope) -> bool:
+    def everywhere(self, function: Term, scope: Valuation) -> bool:
         """Whether a lambda that held at some trial points holds at all."""
         if self.rigorous:
-            raise Undecided
+            raise Inconclusive
         return True
 
     def count(self, x: Number) -> int:
@@ -222,14 +222,14 @@ class Arithmetic:
         if n < 0:
             raise Undefined
         if n > LONGEST_LOOP // 10:
-            raise Undecided
+            raise Inconclusive
         self.meter.spend(n)
         return self.lift(factorial(n))
 
     def binomial(self, x: Number, y: Number) -> Number:
         k = self.count(y)
         if k > LONGEST_LOOP // 10:
-            raise Undecided
+            raise Inconclusive
         self.meter.spend(abs(k) * 5 * self.cost)
         result = self.zero if k < 0 else self.one
         for i in range(k):
@@ -237,7 +237,7 @@ class Arithmetic:
         return result
 
 
-class Approximate(Arithmetic):
+class Approximate(NumberSystem):
     """Rounded numbers. Two of them count as equal when they differ by less than `tolerance` of their size."""
 
     tolerance: Number
@@ -258,7 +258,7 @@ class Approximate(Arithmetic):
             return -1
         if x == self.zero:
             return 0
-        raise Undecided
+        raise Inconclusive
 
     def compare(self, left: Number, right: Number, lenient: bool = False) -> float:
         gap, size = right - left, abs(left) + abs(right)
@@ -266,7 +266,7 @@ class Approximate(Arithmetic):
             return float(gap / size)
         if size - size == self.zero:
             return 0.0
-        raise Undecided
+        raise Inconclusive
 
     def weight(self, x: Number) -> float:
         return abs(float(x))
@@ -299,4 +299,4 @@ class Approximate(Arithmetic):
                         x, y = a[r][p], a[r][q]
                         a[r][p] = a[p][r] = cos * (x - tan * y)
                         a[r][q] = a[q][r] = cos * (y + tan * x)
-        raise Undecided
+        raise Inconclusive

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from derive.numeric.arithmetics.base import Arithmetic, Number, Undecided
+from derive.numeric.arithmetics.base import Inconclusive, Number, NumberSystem
 from derive.numeric.evaluation.compiler import as_function
-from derive.numeric.evaluation.valuation import Scope
+from derive.numeric.evaluation.valuation import Valuation
 from derive.terms import Term
 
 
-class Kink(Undecided):
+class Kink(Inconclusive):
     """Something that varies is exactly where an operator changes its formula."""
 
 
@@ -51,8 +51,8 @@ class Dual:
         return Dual(value, None if rate is None else rate / other.value)
 
 
-class Duals(Arithmetic):
-    def __init__(self, base: Arithmetic) -> None:
+class Duals(NumberSystem):
+    def __init__(self, base: NumberSystem) -> None:
         self.base, self.rigorous, self.cost = base, base.rigorous, 2 * base.cost
         super().__init__(base.meter)
 
@@ -70,7 +70,7 @@ class Duals(Arithmetic):
 
     def integer(self, x: Dual) -> int | None:
         if x.rate is not None:
-            raise Undecided
+            raise Inconclusive
         return self.base.integer(x.value)
 
     def floor(self, x: Dual) -> Dual:
@@ -111,12 +111,12 @@ class Duals(Arithmetic):
                 )
         return x.chained(value, slope)
 
-    def integral(self, function: Term, scope: Scope, low: Dual | None, high: Dual | None) -> Dual:
+    def integral(self, function: Term, scope: Valuation, low: Dual | None, high: Dual | None) -> Dual:
         """The fundamental theorem, when only the ends vary. The integrand must be continuous at them."""
 
         def constant(x: Dual) -> Number:
             if x.rate is not None:
-                raise Undecided
+                raise Inconclusive
             return x.value
 
         base, integrand = self.base, as_function(self, function, scope)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq, fmpq_mat, fmpz_poly
 
-from derive.numeric.arithmetics.base import NO_VALUE, Arithmetic, Meter, Number, Undecided
+from derive.numeric.arithmetics.base import NO_VALUE, Inconclusive, Meter, Number, NumberSystem
 from derive.numeric.arithmetics.reals import (
-    Imprecise,
+    NeedsPrecision,
     Real,
     atom,
     ball_of,
@@ -21,7 +21,7 @@ from derive.numeric.arithmetics.reals import (
     root,
     term_of,
 )
-from derive.numeric.evaluation.valuation import Scope
+from derive.numeric.evaluation.valuation import Valuation
 from derive.terms import PI, E, Term, literal, make
 
 _TALLEST_RATIONAL = 40_000
@@ -30,7 +30,7 @@ _AT_ZERO = {"exp": 1, "cos": 1, "cosh": 1}
 _SQUARED_SINES = {fmpq(0): 0, fmpq(1, 6): 1, fmpq(1, 4): 2, fmpq(1, 3): 3, fmpq(1, 2): 4}
 
 
-class Root(NamedTuple):
+class AlgebraicRoot(NamedTuple):
     """One of the `real_roots` of an irreducible polynomial."""
 
     coefficients: tuple[int, ...]
@@ -44,7 +44,7 @@ class Between(NamedTuple):
     high: Fraction
 
 
-class Certain(Arithmetic):
+class ExactReals(NumberSystem):
     rigorous = True
     cost = 3
 
@@ -59,7 +59,7 @@ class Certain(Arithmetic):
     def lift(self, value: Any) -> Number:
         if type(value) is int:
             return fmpq(value)
-        if type(value) is Root:
+        if type(value) is AlgebraicRoot:
             return real_roots(fmpz_poly(list(value.coefficients)))[value.place]
         if type(value) is Between:
             return atom(arb(self.lift(value.low)).union(arb(self.lift(value.high))), nameless())
@@ -84,14 +84,14 @@ class Certain(Arithmetic):
         if type(x) is not Real:
             return fmpq(x.floor())
         if not x.ball.rad() < 0.25 or not abs(x.ball) < arb(2) ** self.bits:
-            raise Imprecise
+            raise NeedsPrecision
         nearest = fmpq((x.ball.mid().fmpq() + fmpq(1, 2)).floor())
         return nearest if self.sign(x - nearest) >= 0 else nearest - 1
 
     def abs(self, x: Number) -> Number:
         try:
             return super().abs(x)
-        except Imprecise:
+        except NeedsPrecision:
             return atom(abs(x.ball), make("abs", term_of(x)), x.height)
 
     def max(self, x: Number, y: Number) -> Number:
@@ -132,7 +132,7 @@ class Certain(Arithmetic):
     def _atom(self, name: str, x: Number) -> Number:
         result = atom(getattr(ball_of(x), name)(), make(name, term_of(x)))
         if not result.ball.is_finite():
-            raise Imprecise
+            raise NeedsPrecision
         self.arguments[next(iter(result.form))] = x
         return result
 
@@ -167,7 +167,7 @@ class Certain(Arithmetic):
         self.meter.spend(size**3 * 50)
         if any(type(entry) is Real for row in matrix for entry in row):
             if any(self.sign(matrix[i][j]) for i in range(size) for j in range(i)):
-                raise Undecided
+                raise Inconclusive
             values = [matrix[i][i] for i in range(size)]
         else:
             _, factors = fmpq_mat(matrix).charpoly().numer().factor()
@@ -181,7 +181,7 @@ class Certain(Arithmetic):
                 least = place if self.sign(values[place] - values[least]) < 0 else least
             yield values.pop(least)
 
-    def integral(self, function: Term, scope: Scope, low: Number | None, high: Number | None) -> Number:
+    def integral(self, function: Term, scope: Valuation, low: Number | None, high: Number | None) -> Number:
         from derive.numeric.arithmetics.integrals import enclose_integral
 
         if low is not None and high is not None and not self.sign(high - low):
@@ -189,17 +189,17 @@ class Certain(Arithmetic):
         ends = [None if end is None else ball_of(end) for end in (low, high)]
         return atom(enclose_integral(self, function, scope, *ends), nameless())
 
-    def series(self, function: Term, scope: Scope, first: int) -> Number:
+    def series(self, function: Term, scope: Valuation, first: int) -> Number:
         from derive.numeric.arithmetics.integrals import enclose_series
 
         return atom(enclose_series(self, function, scope, first), nameless())
 
-    def define_from(self, function: Term, scope: Scope, first: int) -> None:
+    def define_from(self, function: Term, scope: Valuation, first: int) -> None:
         from derive.numeric.arithmetics.integrals import define_from
 
         define_from(self, function, scope, first)
 
-    def long_sum(self, function: Term, scope: Scope, places: range) -> Number | None:
+    def long_sum(self, function: Term, scope: Valuation, places: range) -> Number | None:
         """In plain balls at the first precision. A tie then asks for more, and gets the exact sum."""
         from derive.numeric.arithmetics.integrals import enclose_sum
 
@@ -208,7 +208,7 @@ class Certain(Arithmetic):
         except NO_VALUE:
             return None
 
-    def everywhere(self, function: Term, scope: Scope) -> bool:
+    def everywhere(self, function: Term, scope: Valuation) -> bool:
         from derive.numeric.evaluation.universal import holds_everywhere
 
         return holds_everywhere(self, function, scope)

@@ -14,32 +14,32 @@ from fractions import Fraction
 from math import factorial
 from typing import Any, NamedTuple
 
-from derive.numeric.arithmetics.base import Arithmetic, Number, Undecided
+from derive.numeric.arithmetics.base import Inconclusive, Number, NumberSystem
 
 Powers = tuple[Number, Number, Number]
 
 
-class Cancelled(Undecided):
+class Cancelled(Inconclusive):
     """More terms might decide."""
 
 
-class Monomial(NamedTuple):
-    exponent: tuple[tuple[Number, Monomial], ...]
+class Transmonomial(NamedTuple):
+    exponent: tuple[tuple[Number, Transmonomial], ...]
     powers: Powers
 
 
-Terms = list[tuple[Number, Monomial]]
+Terms = list[tuple[Number, Transmonomial]]
 
 
 class Expansion:
     __slots__ = ("error", "ring", "terms", "whole")
 
-    def __init__(self, ring: Expansions, terms: Terms, error: Monomial | None = None, whole: bool = False) -> None:
+    def __init__(self, ring: Expansions, terms: Terms, error: Transmonomial | None = None, whole: bool = False) -> None:
         self.ring, self.terms, self.error = ring, terms, error
         self.whole = whole
         """Whether it is known to be an integer all along."""
 
-    def top(self) -> Monomial | None:
+    def top(self) -> Transmonomial | None:
         """A monomial that bounds it; None for zero."""
         return self.terms[0][1] if self.terms else self.error
 
@@ -56,7 +56,7 @@ class Expansion:
         return self + -other
 
     def __mul__(self, other: Expansion) -> Expansion:
-        ring, terms = self.ring, list[tuple[Number, Monomial]]()
+        ring, terms = self.ring, list[tuple[Number, Transmonomial]]()
         for c, m in self.terms:
             terms = ring.merge(terms, [(c * d, ring.times(m, n)) for d, n in other.terms])
         pairs = ((self.error, other.top()), (other.error, self.top()))
@@ -68,12 +68,14 @@ class Expansion:
         return self * self.ring.raised(other, -self.ring.base.one)
 
 
-class Expansions(Arithmetic):
-    def __init__(self, base: Arithmetic, length: int) -> None:
+class Expansions(NumberSystem):
+    def __init__(self, base: NumberSystem, length: int) -> None:
         self.base, self.length, self.rigorous, self.cost = base, length, base.rigorous, 2 * base.cost
         zero, one = base.zero, base.one
-        self.unit = Monomial((), (zero, zero, zero))
-        self.scales = [Monomial((), powers) for powers in ((one, zero, zero), (zero, one, zero), (zero, zero, one))]
+        self.unit = Transmonomial((), (zero, zero, zero))
+        self.scales = [
+            Transmonomial((), powers) for powers in ((one, zero, zero), (zero, one, zero), (zero, zero, one))
+        ]
         super().__init__(base.meter)
 
     def active(self) -> AbstractContextManager[Any]:
@@ -94,7 +96,7 @@ class Expansions(Arithmetic):
     def pi(self) -> Expansion:
         return self.constant(self.base.pi())
 
-    def order(self, m: Monomial, n: Monomial) -> float:
+    def order(self, m: Transmonomial, n: Transmonomial) -> float:
         """Positive if m outgrows n, 0 if they are the same."""
         if m is n:
             return 0
@@ -106,12 +108,12 @@ class Expansions(Arithmetic):
                 return sign
         return 0
 
-    def times(self, m: Monomial, n: Monomial) -> Monomial:
+    def times(self, m: Transmonomial, n: Transmonomial) -> Transmonomial:
         if m is self.unit or n is self.unit:
             return n if m is self.unit else m
         zero, exponent = self.base.zero, self.merge(list(m.exponent), list(n.exponent))
         a, b, c = [x if y is zero else y if x is zero else x + y for x, y in zip(m.powers, n.powers, strict=True)]
-        return Monomial(tuple(exponent), (a, b, c))
+        return Transmonomial(tuple(exponent), (a, b, c))
 
     def merge(self, first: Terms, second: Terms) -> Terms:
         if not first or not second:
@@ -127,7 +129,7 @@ class Expansions(Arithmetic):
             i, j = i + (order >= 0), j + (order <= 0)
         return merged + first[i:] + second[j:]
 
-    def cut(self, terms: Terms, errors: list[Monomial | None]) -> Expansion:
+    def cut(self, terms: Terms, errors: list[Transmonomial | None]) -> Expansion:
         error = terms[self.length][1] if len(terms) > self.length else None
         for other in errors:
             if other and (error is None or self.order(other, error) > 0):
@@ -168,7 +170,7 @@ class Expansions(Arithmetic):
 
     def integer(self, x: Expansion) -> int | None:
         if (value := self.fixed(x)) is None:
-            raise Undecided
+            raise Inconclusive
         return self.base.integer(value)
 
     def is_integer(self, x: Expansion) -> bool:
@@ -196,7 +198,7 @@ class Expansions(Arithmetic):
             total, power = total + self.constant(coefficient(k)) * power, power * small
         return self.cut(total.terms, [total.error, power.top() or top])
 
-    def factored(self, x: Expansion) -> tuple[Number, Monomial, Expansion]:
+    def factored(self, x: Expansion) -> tuple[Number, Transmonomial, Expansion]:
         """c, m and a small u with x = c*m*(1 + u)."""
         if not x.terms:
             raise Cancelled
@@ -204,11 +206,11 @@ class Expansions(Arithmetic):
         inverse = Expansion(self, [(self.base.one / c, self.monomial_power(m, -self.base.one))])
         return c, m, Expansion(self, x.terms[1:], x.error) * inverse
 
-    def monomial_power(self, m: Monomial, p: Number) -> Monomial:
+    def monomial_power(self, m: Transmonomial, p: Number) -> Transmonomial:
         if m is self.unit:
             return m
         a, b, c = [x if x is self.base.zero else x * p for x in m.powers]
-        return Monomial(tuple([(c * p, k) for c, k in m.exponent]), (a, b, c))
+        return Transmonomial(tuple([(c * p, k) for c, k in m.exponent]), (a, b, c))
 
     def raised(self, x: Expansion, p: Number) -> Expansion:
         """x**p for a constant p other than 0."""
@@ -247,7 +249,7 @@ class Expansions(Arithmetic):
     def _log(self, x: Expansion) -> Expansion:
         base, (c, m, small) = self.base, self.factored(x)
         if base.compare(m.powers[2], base.zero, True):
-            raise Undecided
+            raise Inconclusive
         logs = [
             (a, scale) for a, scale in zip(m.powers, self.scales[1:], strict=False) if base.compare(a, base.zero, True)
         ]
@@ -264,8 +266,8 @@ class Expansions(Arithmetic):
             elif (place := next((i for i in (0, 1) if not self.order(m, self.scales[i + 1])), None)) is not None:
                 powers[place] = c
             else:
-                raise Undecided
-        monomial = Monomial(tuple(exponent), (powers[0], powers[1], powers[2])) if large else self.unit
+                raise Inconclusive
+        monomial = Transmonomial(tuple(exponent), (powers[0], powers[1], powers[2])) if large else self.unit
         lead = Expansion(self, [(base.elementary("exp", constant), monomial)])
         return lead * self.taylor(small, lambda k: base.lift(Fraction(1, factorial(k))))
 

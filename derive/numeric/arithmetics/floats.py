@@ -6,9 +6,9 @@ from fractions import Fraction
 from operator import mul
 from typing import Any
 
-from derive.numeric.arithmetics.base import Approximate, Number, Undecided, Undefined
+from derive.numeric.arithmetics.base import Approximate, Inconclusive, Number, Undefined
 from derive.numeric.evaluation.compiler import as_function
-from derive.numeric.evaluation.valuation import Scope
+from derive.numeric.evaluation.valuation import Valuation
 from derive.terms import Term
 
 
@@ -32,11 +32,11 @@ class Floats(Approximate):
             return float(gap / size)
         if size < math.inf:
             return 0.0
-        raise Undecided
+        raise Inconclusive
 
     def integer(self, x: Number) -> int | None:
         if not abs(x) < math.inf:
-            raise Undecided
+            raise Inconclusive
         nearest: int = round(x)
         return nearest if abs(x - nearest) <= 1e-14 * abs(x) else None
 
@@ -44,7 +44,7 @@ class Floats(Approximate):
         try:
             return getattr(math, name)(x)
         except ValueError:
-            raise Undecided from None
+            raise Inconclusive from None
 
     def floor(self, x: Number) -> Number:
         nearest = self.integer(x)
@@ -66,7 +66,7 @@ class Floats(Approximate):
     def positive_power(self, x: Number, y: Number) -> Number:
         return x**y
 
-    def integral(self, function: Term, scope: Scope, low: Number | None, high: Number | None) -> Number:
+    def integral(self, function: Term, scope: Valuation, low: Number | None, high: Number | None) -> Number:
         """The double exponential rule with a fixed step, which bears singular ends."""
         f = as_function(self, function, scope)
         total = 0.0
@@ -85,7 +85,7 @@ class Floats(Approximate):
                 total += f(x) * width
         return total
 
-    def series(self, function: Term, scope: Scope, first: int) -> Number:
+    def series(self, function: Term, scope: Valuation, first: int) -> Number:
         """Partial sums, with the tail of a power law extrapolated by Aitken's rule."""
         f = as_function(self, function, scope)
         terms: list[float] = []
@@ -98,5 +98,5 @@ class Floats(Approximate):
             return late
         ratio = self.div(late - middle, middle - early)
         if not abs(ratio) < 0.9:
-            raise Undecided
+            raise Inconclusive
         return late + (late - middle) * ratio / (1 - ratio)

@@ -11,11 +11,11 @@ from typing import Any
 
 from flint import acb, arb, fmpq
 
-from derive.numeric.arithmetics.base import LONGEST_LOOP, NO_VALUE, Arithmetic, Exhausted, Number, Undecided
+from derive.numeric.arithmetics.base import LONGEST_LOOP, NO_VALUE, Exhausted, Inconclusive, Number, NumberSystem
 from derive.numeric.arithmetics.reals import ball_of
 from derive.numeric.arithmetics.tails import Envelope, Tails
 from derive.numeric.evaluation.compiler import as_function
-from derive.numeric.evaluation.valuation import Scope
+from derive.numeric.evaluation.valuation import Valuation
 from derive.terms import Term
 
 _GOAL_BITS = 48
@@ -23,10 +23,10 @@ _FAR = 2**40
 _MOST_EVALUATIONS = 12_000
 
 
-class Boxes(Arithmetic):
+class Boxes(NumberSystem):
     rigorous = True
 
-    def __init__(self, ar: Arithmetic) -> None:
+    def __init__(self, ar: NumberSystem) -> None:
         self.analytic = True
         super().__init__(ar.meter)
 
@@ -39,11 +39,11 @@ class Boxes(Arithmetic):
     def sign(self, x: Number) -> int:
         if x.real > 0 or x.real < 0 or x.is_zero():
             return bool(x.real > 0) - bool(x.real < 0)
-        raise Undecided
+        raise Inconclusive
 
     def integer(self, x: Number) -> int | None:
         if not x.is_exact() or (value := x.unique_fmpz()) is None:
-            raise Undecided
+            raise Inconclusive
         return int(value)
 
     def floor(self, x: Number) -> Number:
@@ -69,22 +69,22 @@ class Boxes(Arithmetic):
     def finite(self, x: Number) -> Number:
         """Arb gives a finite value to some functions of an undefined one."""
         if not x.is_finite():
-            raise Undecided
+            raise Inconclusive
         return x
 
 
-def _on_boxes(ar: Arithmetic, function: Term, scope: Scope) -> tuple[Boxes, Callable[[acb], acb]]:
+def _on_boxes(ar: NumberSystem, function: Term, scope: Valuation) -> tuple[Boxes, Callable[[acb], acb]]:
     boxes = ar.extensions.setdefault("boxes", Boxes(ar))
     return boxes, as_function(boxes, function, scope.converted(lambda x: acb(ball_of(x))))
 
 
-def enclose_sum(ar: Arithmetic, function: Term, scope: Scope, places: range) -> arb:
+def enclose_sum(ar: NumberSystem, function: Term, scope: Valuation, places: range) -> arb:
     boxes, f = _on_boxes(ar, function, scope)
     boxes.analytic = False
     return boxes.finite(sum(map(f, map(acb, places)), acb(0))).real  # type: ignore[no-any-return]
 
 
-def enclose_integral(ar: Arithmetic, function: Term, scope: Scope, low: arb | None, high: arb | None) -> arb:
+def enclose_integral(ar: NumberSystem, function: Term, scope: Valuation, low: arb | None, high: arb | None) -> arb:
     """An infinite end, or a singular one at 0, is cut off, and what lies beyond it bounded as a tail."""
     boxes, f = _on_boxes(ar, function, scope)
     stopped: list[Exhausted] = []
@@ -100,7 +100,7 @@ def enclose_integral(ar: Arithmetic, function: Term, scope: Scope, low: arb | No
             return acb(0)
 
     if any(end is not None and not (end.is_zero() or 1 / _FAR < abs(end) < _FAR) for end in (low, high)):
-        raise Undecided
+        raise Inconclusive
     total, ends = arb(0), []
     for end, other, outwards in ((low, high, -1), (high, low, 1)):
         if end is None:
@@ -119,28 +119,28 @@ def enclose_integral(ar: Arithmetic, function: Term, scope: Scope, low: arb | No
     return total + boxes.finite(value).real  # type: ignore[no-any-return]
 
 
-def enclose_series(ar: Arithmetic, function: Term, scope: Scope, first: int) -> arb:
+def enclose_series(ar: NumberSystem, function: Term, scope: Valuation, first: int) -> arb:
     for length in (40, 400, 4_000):
         last = max(first, 0) + length
         try:
             tail = _tail(ar, function, scope, last, lambda tails, t, f: f(t.marked(True)))
-        except Undecided:
+        except Inconclusive:
             tail = arb.nan()
         if tail.rad() < 1e-12:
             break
     if not tail.is_finite() or last - first > LONGEST_LOOP:
-        raise Undecided
+        raise Inconclusive
     return enclose_sum(ar, function, scope, range(first, last + 1)) + tail
 
 
-def define_from(ar: Arithmetic, function: Term, scope: Scope, first: int) -> None:
+def define_from(ar: NumberSystem, function: Term, scope: Valuation, first: int) -> None:
     """Evaluating the first terms, and bounding all the others, shows that each is defined."""
     tails = Tails(ar.meter, max(first, 0) + 40)
     as_function(tails, function, scope.converted(tails.constant))(tails.parameter(whole=True))
     enclose_sum(ar, function, scope, range(first, tails.start))
 
 
-def _tail(ar: Arithmetic, function: Term, scope: Scope, start: int, term: Callable[..., Envelope]) -> arb:
+def _tail(ar: NumberSystem, function: Term, scope: Valuation, start: int, term: Callable[..., Envelope]) -> arb:
     """`term` is given the arithmetic, T and the lambda as a function."""
 
     def bound(tails: Tails) -> arb:
@@ -149,5 +149,5 @@ def _tail(ar: Arithmetic, function: Term, scope: Scope, start: int, term: Callab
 
     try:
         return bound(Tails(ar.meter, start))
-    except Undecided:
+    except Inconclusive:
         return bound(Tails(ar.meter, start, from_above=True))

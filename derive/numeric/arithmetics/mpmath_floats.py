@@ -8,9 +8,9 @@ from typing import Any
 
 from mpmath import MPContext, libmp
 
-from derive.numeric.arithmetics.base import Approximate, Meter, Number, Undecided, Undefined
+from derive.numeric.arithmetics.base import Approximate, Inconclusive, Meter, Number, Undefined
 from derive.numeric.evaluation.compiler import as_function
-from derive.numeric.evaluation.valuation import Scope
+from derive.numeric.evaluation.valuation import Valuation
 from derive.terms import Term, make
 
 _LARGEST_ARGUMENT_BITS = 1_000
@@ -23,7 +23,7 @@ def _context(digits: int) -> Any:
     return context
 
 
-class Precise(Approximate):
+class MpmathFloats(Approximate):
     cost = 5
 
     def __init__(self, meter: Meter, digits: int, agreeing: int) -> None:
@@ -59,7 +59,7 @@ class Precise(Approximate):
         """mpmath would work for hours on exp or sin of a number with millions of digits."""
         _, _, exponent, bits = x._mpf_
         if exponent + bits > _LARGEST_ARGUMENT_BITS:
-            raise Undecided
+            raise Inconclusive
         return x
 
     def integer(self, x: Number) -> int | None:
@@ -83,19 +83,19 @@ class Precise(Approximate):
         if n < 0 and not x:
             raise Undefined
         if n.bit_length() > _LARGEST_ARGUMENT_BITS:
-            raise Undecided
+            raise Inconclusive
         return x**n
 
-    def integral(self, function: Term, scope: Scope, low: Number | None, high: Number | None) -> Number:
+    def integral(self, function: Term, scope: Valuation, low: Number | None, high: Number | None) -> Number:
         """`quad` fails silently, so its own estimate of the error has to be small."""
         ends = [-self.context.inf if low is None else low, self.context.inf if high is None else high]
         ends[1:1] = sorted(self._kinks(function, scope, *ends), reverse=ends[0] > ends[1])
         value, error = self.context.quad(as_function(self, function, scope), ends, error=True, maxdegree=7)
         if not error <= self.tolerance * (abs(value) + 1):
-            raise Undecided
+            raise Inconclusive
         return value
 
-    def _kinks(self, function: Term, scope: Scope, start: Number, end: Number) -> Iterator[Number]:
+    def _kinks(self, function: Term, scope: Valuation, start: Number, end: Number) -> Iterator[Number]:
         """Where Abs, Min or Max changes its formula, as far as a grid shows."""
         bound, body = function.args
         switches = [part for part in body.walk() if part.op in ("abs", "min", "max") and len(part.args) < 3]
@@ -108,10 +108,10 @@ class Precise(Approximate):
                 if before != after:
                     yield self.context.findroot(f, (a, b), solver="anderson", verify=False)
 
-    def series(self, function: Term, scope: Scope, first: int) -> Number:
+    def series(self, function: Term, scope: Valuation, first: int) -> Number:
         try:
             return self.context.nsum(
                 as_function(self, function, scope), [first, self.context.inf], tol=self.tolerance, strict=True
             )
         except (libmp.NoConvergence, ZeroDivisionError):
-            raise Undecided from None
+            raise Inconclusive from None

@@ -16,17 +16,17 @@ from typing import Any, NamedTuple
 
 from flint import arb, fmpq, fmpz, fmpz_poly
 
-from derive.numeric.arithmetics.base import Undecided
+from derive.numeric.arithmetics.base import Inconclusive
 from derive.terms import ONE, E, Term, join, literal, make, number, opaque
 
-Exact = Any
+ExactNumber = Any
 """An fmpq or a Real."""
 _WIDEST_FORM = 12
 _DEEPEST_TERM = 24
 _FACTORED_BITS = 48
 
 
-class Imprecise(Undecided):
+class NeedsPrecision(Inconclusive):
     """More bits might decide."""
 
 
@@ -53,12 +53,12 @@ class Real:
             bits = top * (prod(degree for _, degree in radicals) - 1) + bottom
             if bits < 1_000_000 and self.ball.abs_upper() < arb(2) ** -bits:
                 return 0
-        raise Imprecise
+        raise NeedsPrecision
 
     def __neg__(self) -> Real:
         return Real(-self.ball, {atom: -weight for atom, weight in self.form.items()}, self.height)
 
-    def __add__(self, other: Exact) -> Exact:
+    def __add__(self, other: ExactNumber) -> ExactNumber:
         form = dict(self.form)
         for atom, weight in (other.form if type(other) is Real else {ONE: other}).items():
             form[atom] = form.get(atom, 0) + weight
@@ -71,7 +71,7 @@ class Real:
             height = Height(max(a.top + b.bottom, b.top + a.bottom) + 1, a.bottom + b.bottom, a.radicals | b.radicals)
         return Real(self.ball + ball_of(other), form if len(form) <= _WIDEST_FORM else {nameless(): fmpq(1)}, height)
 
-    def __mul__(self, other: Exact) -> Exact:
+    def __mul__(self, other: ExactNumber) -> ExactNumber:
         a, b, height = self.height, height_of(other), None
         if a and b:
             height = Height(a.top + b.top, a.bottom + b.bottom, a.radicals | b.radicals)
@@ -84,7 +84,7 @@ class Real:
             return x[0] * y[0] * exponential(x[1] + y[1])
         return atom(self.ball * other.ball, make("mul", term_of(self), term_of(other)), height)
 
-    def inverse(self) -> Exact:
+    def inverse(self) -> ExactNumber:
         """1/self, which the caller knows not to be zero."""
         if surd := self._surd():
             return self * (1 / (surd[0] ** 2 * surd[1]))
@@ -109,26 +109,26 @@ class Real:
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __sub__(self, other: Exact) -> Exact:
+    def __sub__(self, other: ExactNumber) -> ExactNumber:
         return self + -other
 
-    def __rsub__(self, other: Exact) -> Exact:
+    def __rsub__(self, other: ExactNumber) -> ExactNumber:
         return -self + other
 
-    def __truediv__(self, other: Exact) -> Exact:
+    def __truediv__(self, other: ExactNumber) -> ExactNumber:
         if type(other) is not Real:
             return self * (1 / other)
         return fmpq(1) if self.form == other.form else self * other.inverse()
 
-    def __rtruediv__(self, other: Exact) -> Exact:
+    def __rtruediv__(self, other: ExactNumber) -> ExactNumber:
         return self.inverse() * other
 
 
-def ball_of(x: Exact) -> arb:
+def ball_of(x: ExactNumber) -> arb:
     return x.ball if type(x) is Real else arb(x)
 
 
-def height_of(x: Exact) -> Height | None:
+def height_of(x: ExactNumber) -> Height | None:
     return x.height if type(x) is Real else Height(x.p.bit_length(), x.q.bit_length())
 
 
@@ -145,7 +145,7 @@ def atom(ball: arb, term: Term, height: Height | None = None) -> Real:
     return Real(ball, {term if term.depth <= _DEEPEST_TERM else nameless(): fmpq(1)}, height)
 
 
-def term_of(x: Exact) -> Term:
+def term_of(x: ExactNumber) -> Term:
     parts = []
     for term, weight in (x.form if type(x) is Real else {ONE: x}).items():
         size = abs(fraction_of(weight))
@@ -158,7 +158,7 @@ def term_of(x: Exact) -> Term:
     return join("add", parts)
 
 
-def exponential(x: fmpq) -> Exact:
+def exponential(x: fmpq) -> ExactNumber:
     return atom(arb(x).exp(), E if x == 1 else make("exp", fraction_of(x))) if x else fmpq(1)
 
 
@@ -171,7 +171,7 @@ def prime_powers(x: fmpq) -> list[tuple[fmpz, int]]:
     ]
 
 
-def root(x: Exact, k: int) -> Exact:
+def root(x: ExactNumber, k: int) -> ExactNumber:
     """The k-th root of a positive number."""
     outside = fmpq(1)
     if type(x) is not Real:
@@ -190,7 +190,7 @@ def root(x: Exact, k: int) -> Exact:
     return atom(ball_of(x).root(k), term, height) * outside
 
 
-def real_roots(polynomial: fmpz_poly) -> list[Exact]:
+def real_roots(polynomial: fmpz_poly) -> list[ExactNumber]:
     """The real roots of an irreducible polynomial, in an order that does not depend on the precision."""
     coefficients = polynomial.coeffs()
     if len(coefficients) == 2:

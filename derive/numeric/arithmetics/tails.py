@@ -13,10 +13,10 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from derive.numeric.arithmetics.base import Arithmetic, Meter, Number, Undecided, Undefined
+from derive.numeric.arithmetics.base import Inconclusive, Meter, Number, NumberSystem, Undefined
 from derive.numeric.arithmetics.reals import Real, fraction_of
 
-Bound = Any
+Endpoint = Any
 """A Fraction, or an infinite float."""
 _LOG_POWER = Fraction(1, 16)
 """log(T) is at most 6 times T to this power."""
@@ -26,22 +26,22 @@ def _ball(x: Fraction | int) -> arb:
     return arb(fmpq(x.numerator, x.denominator))
 
 
-def _ends(ball: arb) -> tuple[Bound, Bound]:
+def _ends(ball: arb) -> tuple[Endpoint, Endpoint]:
     if not abs(ball) < arb(2) ** 4000:
-        raise Undecided
+        raise Inconclusive
     if abs(ball) < arb(2) ** -4000 and not ball.is_zero():
         return Fraction(0 if ball >= 0 else -1, 2**4000), Fraction(1, 2**4000)
     return fraction_of(ball.lower().fmpq()), fraction_of(ball.upper().fmpq())
 
 
-def _times(a: Bound, b: Bound) -> Bound:
+def _times(a: Endpoint, b: Endpoint) -> Endpoint:
     """Python would round a tiny Fraction to 0.0 before it multiplies by infinity."""
     if not a or not b:
         return 0
     return (inf if (a > 0) == (b > 0) else -inf) if inf in (abs(a), abs(b)) else a * b
 
 
-def _image(function: Callable[[arb], arb], low: Bound, high: Bound, least: Bound) -> tuple[Bound, Bound]:
+def _image(function: Callable[[arb], arb], low: Endpoint, high: Endpoint, least: Endpoint) -> tuple[Endpoint, Endpoint]:
     """Of an interval under a function that increases from `least` to infinity."""
     return least if low == -inf else _ends(function(_ball(low)))[0], inf if high == inf else _ends(
         function(_ball(high))
@@ -49,7 +49,7 @@ def _image(function: Callable[[arb], arb], low: Bound, high: Bound, least: Bound
 
 
 class Envelope:
-    def __init__(self, tails: Tails, low: Bound, high: Bound, scale: tuple[Bound, Bound] = (0, 0)) -> None:
+    def __init__(self, tails: Tails, low: Endpoint, high: Endpoint, scale: tuple[Endpoint, Endpoint] = (0, 0)) -> None:
         self.tails, self.low, self.high, self.scale = tails, low, high, scale
         self.whole = False
         """Whether it is known to be an integer."""
@@ -58,7 +58,7 @@ class Envelope:
         self.whole = whole
         return self
 
-    def within(self, scale: tuple[Bound, Bound]) -> tuple[Bound, Bound]:
+    def within(self, scale: tuple[Endpoint, Endpoint]) -> tuple[Endpoint, Endpoint]:
         """Its interval when it is measured against another scale."""
         rate, power = self.scale[0] - scale[0], self.scale[1] - scale[1]
         if self.scale == scale:
@@ -86,12 +86,12 @@ class Envelope:
 
     def __truediv__(self, other: Envelope) -> Envelope:
         if not self.tails.sign(other):
-            raise Undecided
+            raise Inconclusive
         ends = [0 if abs(end) == inf else 1 / Fraction(end) for end in (other.high, other.low)]
         return self * Envelope(self.tails, ends[0], ends[1], (-other.scale[0], -other.scale[1]))
 
 
-class Tails(Arithmetic):
+class Tails(NumberSystem):
     rigorous = True
 
     def __init__(self, meter: Meter, start: int, from_above: bool = False) -> None:
@@ -111,7 +111,7 @@ class Tails(Arithmetic):
     def pi(self) -> Envelope:
         return Envelope(self, *_ends(arb.pi()))
 
-    def peak(self, rate: Bound, power: Bound) -> Bound:
+    def peak(self, rate: Endpoint, power: Endpoint) -> Endpoint:
         """The most that a scale which tends to zero is from the start on."""
         place = _ball(max(Fraction(self.start), Fraction(power) / -rate if rate else Fraction(0)))
         return _ends((_ball(rate) * place + _ball(power) * place.log()).exp())[1]
@@ -119,11 +119,11 @@ class Tails(Arithmetic):
     def sign(self, x: Envelope) -> int:
         if x.low > 0 or x.high < 0 or x.low == x.high:
             return int(x.low > 0) - int(x.high < 0)
-        raise Undecided
+        raise Inconclusive
 
     def integer(self, x: Envelope) -> int | None:
         if x.low != x.high or x.scale != (0, 0):
-            raise Undecided
+            raise Inconclusive
         return int(x.low) if x.low == int(x.low) else None
 
     def abs(self, x: Envelope) -> Envelope:
@@ -147,11 +147,11 @@ class Tails(Arithmetic):
             return super().factorial(x)
         least = x.within((0, 0))[0]
         if not least >= 8:
-            raise Undecided
+            raise Inconclusive
         rate = _ends(_ball(least).log() - 1)[0]
         slope = x.within((0, 1))[0]
         if not slope > 0:
-            raise Undecided
+            raise Inconclusive
         return Envelope(self, 1, inf, (slope * rate, 0))
 
     def elementary(self, name: str, x: Envelope) -> Number:
@@ -178,11 +178,11 @@ class Tails(Arithmetic):
         """Encloses its integral from the start on, and also its sum over the integers after the start."""
         rate, power = x.scale
         if x.scale >= (0, -1) and (x.low or x.high):
-            raise Undefined if x.low > 0 or x.high < 0 else Undecided
+            raise Undefined if x.low > 0 or x.high < 0 else Inconclusive
         excess = Fraction(-power - 1 if not rate and power < -1 else 1)
         low, high = x.within((0, -1 - excess))
         if inf in (high, -low):
-            raise Undecided
+            raise Inconclusive
         # A sum lies between the integrals from the start and from the next integer.
         share = (arb(self.start) / (self.start + 1)) ** _ball(excess)
         hull = _ball(low).union(_ball(high)) * share.union(arb(1))

@@ -2,7 +2,7 @@
 
 A statement evaluates to a margin, a float that is positive where it holds and negative where it fails. Its size guides
 the searches, and is `TIE` where the two sides of a relation are equal. A closure raises Undefined where the term has no
-value, and Undecided where the arithmetic cannot tell.
+value, and Inconclusive where the arithmetic cannot tell.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,13 +10,13 @@ from functools import reduce
 from math import prod
 from typing import Any
 
-from derive.numeric.arithmetics.base import LONGEST_LOOP, Arithmetic, Number, Undecided, Undefined, Value
+from derive.numeric.arithmetics.base import LONGEST_LOOP, Inconclusive, Number, NumberSystem, Quantity, Undefined
 from derive.numeric.evaluation import linear
-from derive.numeric.evaluation.valuation import OUTCOME, WEIGHTS, Scope, entries
+from derive.numeric.evaluation.valuation import OUTCOME, WEIGHTS, Valuation, entries
 from derive.terms import OO, RANDOM_KINDS, Term, literal
 
-Closure = Callable[[Scope], Value]
-Margin = Callable[[Scope], float]
+Closure = Callable[[Valuation], Quantity]
+Margin = Callable[[Valuation], float]
 
 TIE = 1e-300
 COMPARISONS = ("le", "lt", "ge", "gt", "eq", "ne")
@@ -28,7 +28,7 @@ _COSTLY = frozenset(
 )  # fmt: skip
 
 
-def value_of(ar: Arithmetic, term: Term) -> Closure:
+def value_of(ar: NumberSystem, term: Term) -> Closure:
     closure = ar.closures.get(term)
     if closure is None:
         closure = _VALUES.get(term.op, _unknown)(ar, term)
@@ -39,8 +39,8 @@ def value_of(ar: Arithmetic, term: Term) -> Closure:
     return closure
 
 
-def margin_of(ar: Arithmetic, term: Term, lenient: bool = False, event: bool = False) -> Margin:
-    """`lenient` is as in `Arithmetic.compare`. An `event` is judged at the present outcome, and not almost surely."""
+def margin_of(ar: NumberSystem, term: Term, lenient: bool = False, event: bool = False) -> Margin:
+    """`lenient` is as in `NumberSystem.compare`. An `event` is judged at the present outcome, and not almost surely."""
     closure = ar.closures.get(key := (term, lenient, event))
     if closure is None:
         if term.op in ("and", "or", "not", "implies", "iff"):
@@ -56,19 +56,19 @@ def margin_of(ar: Arithmetic, term: Term, lenient: bool = False, event: bool = F
     return closure
 
 
-def as_function(ar: Arithmetic, function: Term, scope: Scope) -> Callable[[Value], Value]:
+def as_function(ar: NumberSystem, function: Term, scope: Valuation) -> Callable[[Quantity], Quantity]:
     """A lambda as a Python function."""
     bound, body = function.args
     closure, work = value_of(ar, body), cost_of(ar, body) // 2
 
-    def call(x: Value) -> Value:
+    def call(x: Quantity) -> Quantity:
         ar.meter.spend(work)
         return closure(scope.bind(bound, x))
 
     return call
 
 
-def cost_of(ar: Arithmetic, term: Term) -> int:
+def cost_of(ar: NumberSystem, term: Term) -> int:
     """About the work of one evaluation, loops and matrices aside."""
     return (8 + 6 * term.depth) * ar.cost
 
@@ -80,21 +80,21 @@ def is_random(term: Term) -> bool:
     return term.op == "var" or any(map(is_random, term.args))
 
 
-def span(ar: Arithmetic, low: Term, high: Term, scope: Scope) -> range:
+def span(ar: NumberSystem, low: Term, high: Term, scope: Valuation) -> range:
     first, last = ar.count(value_of(ar, low)(scope)), ar.count(value_of(ar, high)(scope))
     if last - first > LONGEST_LOOP or (last - first > 100 and 10 * (last - first) > ar.meter.limit - ar.meter.work):
-        raise Undecided
+        raise Inconclusive
     return range(first, last + 1)
 
 
-def outcomes(scope: Scope) -> list[Scope]:
+def outcomes(scope: Valuation) -> list[Valuation]:
     return [scope.bind(OUTCOME, place) for place in range(len(scope[WEIGHTS]))]
 
 
-def sizes(ar: Arithmetic, term: Term, scope: Scope) -> list[int]:
+def sizes(ar: NumberSystem, term: Term, scope: Valuation) -> list[int]:
     found = [ar.count(value_of(ar, size)(scope)) for size in term.dims]
     if prod(found) > LONGEST_LOOP:
-        raise Undecided
+        raise Inconclusive
     return found
 
 
@@ -103,7 +103,7 @@ def infinity(term: Term) -> int:
     return -infinity(term.args[0]) if term.op == "neg" else int(term is OO)
 
 
-def extended(ar: Arithmetic, term: Term, scope: Scope) -> tuple[int, Number]:
+def extended(ar: NumberSystem, term: Term, scope: Valuation) -> tuple[int, Number]:
     """A side that may be infinite: the sign of its infinity, or 0 and its value."""
     if term.op == "limit":
         from derive.numeric.evaluation.limits import limit
@@ -113,7 +113,7 @@ def extended(ar: Arithmetic, term: Term, scope: Scope) -> tuple[int, Number]:
         try:
             right, left = (extended(ar, side, scope) for side in term.args)
         except Undefined:
-            raise Undecided from None  # At the edge of a domain the language does not say whether one side is enough.
+            raise Inconclusive from None  # The language does not say whether one side will do at an edge.
         if right[0] != left[0] or ar.compare(right[1], left[1], True):
             raise Undefined
         return right
@@ -121,7 +121,7 @@ def extended(ar: Arithmetic, term: Term, scope: Scope) -> tuple[int, Number]:
 
 
 def _remembered(term: Term, closure: Closure) -> Closure:
-    def recall(scope: Scope) -> Value:
+    def recall(scope: Valuation) -> Quantity:
         value = scope.get(term)
         if value is None:
             value = scope[term] = closure(scope)
@@ -130,15 +130,15 @@ def _remembered(term: Term, closure: Closure) -> Closure:
     return recall
 
 
-def _undecided(scope: Scope) -> Any:
-    raise Undecided
+def _undecided(scope: Valuation) -> Any:
+    raise Inconclusive
 
 
-def _unknown(ar: Arithmetic, term: Term) -> Closure:
+def _unknown(ar: NumberSystem, term: Term) -> Closure:
     return _undecided
 
 
-def _number(ar: Arithmetic, term: Term) -> Closure:
+def _number(ar: NumberSystem, term: Term) -> Closure:
     try:
         value = ar.lift(term.data[0] if term.data[1] == 1 else term.value)
     except OverflowError:
@@ -146,13 +146,13 @@ def _number(ar: Arithmetic, term: Term) -> Closure:
     return lambda scope: value
 
 
-def _variable(ar: Arithmetic, term: Term) -> Closure:
+def _variable(ar: NumberSystem, term: Term) -> Closure:
     if term.data[1].name in RANDOM_KINDS:
         return lambda scope: scope[term][scope[OUTCOME]]
     return lambda scope: scope[term]
 
 
-def _add(ar: Arithmetic, term: Term) -> Closure:
+def _add(ar: NumberSystem, term: Term) -> Closure:
     if len(term.args) > 8:
         parts = [value_of(ar, arg) for arg in term.args]
         return lambda scope: reduce(linear.add, [part(scope) for part in parts])
@@ -170,11 +170,11 @@ def _plus(a: Closure, b: Closure, minus: bool, shaped: bool) -> Closure:
     return (lambda scope: a(scope) - b(scope)) if minus else (lambda scope: a(scope) + b(scope))
 
 
-def _mul(ar: Arithmetic, term: Term) -> Closure:
+def _mul(ar: NumberSystem, term: Term) -> Closure:
     if term.dims or len(term.args) > 3:
         last, *factors = [value_of(ar, arg) for arg in sorted(term.args, key=lambda arg: not arg.dims)]
 
-        def product(scope: Scope) -> Value:
+        def product(scope: Valuation) -> Quantity:
             total = factors[0](scope)
             for factor in factors[1:]:
                 total = total * factor(scope)
@@ -188,19 +188,19 @@ def _mul(ar: Arithmetic, term: Term) -> Closure:
     return lambda scope: a(scope) * b(scope) * c(scope)
 
 
-def _neg(ar: Arithmetic, term: Term) -> Closure:
+def _neg(ar: NumberSystem, term: Term) -> Closure:
     a = value_of(ar, term.args[0])
     return (lambda scope: linear.scale(-ar.one, a(scope))) if term.dims else (lambda scope: -a(scope))
 
 
-def _div(ar: Arithmetic, term: Term) -> Closure:
+def _div(ar: NumberSystem, term: Term) -> Closure:
     a, b, div = value_of(ar, term.args[0]), value_of(ar, term.args[1]), ar.div
     if term.dims:
         return lambda scope: linear.scale(div(ar.one, b(scope)), a(scope))
     return lambda scope: div(a(scope), b(scope))
 
 
-def _pow(ar: Arithmetic, term: Term) -> Closure:
+def _pow(ar: NumberSystem, term: Term) -> Closure:
     base, exponent = term.args
     if exponent.op == "num" and exponent.data == (2, 1):
         if base.op in ("norm", "fronorm"):
@@ -216,10 +216,10 @@ def _pow(ar: Arithmetic, term: Term) -> Closure:
     return lambda scope: ar.power(a(scope), b(scope))
 
 
-def _applying(operation: Callable[..., Value]) -> Callable[[Arithmetic, Term], Closure]:
+def _applying(operation: Callable[..., Quantity]) -> Callable[[NumberSystem, Term], Closure]:
     """The compiler of an operator that is a function of the arithmetic and the values of one or two arguments."""
 
-    def build(ar: Arithmetic, term: Term) -> Closure:
+    def build(ar: NumberSystem, term: Term) -> Closure:
         a = value_of(ar, term.args[0])
         if len(term.args) == 1:
             return lambda scope: operation(ar, a(scope))
@@ -229,25 +229,25 @@ def _applying(operation: Callable[..., Value]) -> Callable[[Arithmetic, Term], C
     return build
 
 
-def _method(ar: Arithmetic, term: Term) -> Closure:
+def _method(ar: NumberSystem, term: Term) -> Closure:
     a, method = value_of(ar, term.args[0]), getattr(ar, term.op)
     return lambda scope: method(a(scope))
 
 
-def _elementary(ar: Arithmetic, term: Term) -> Closure:
+def _elementary(ar: NumberSystem, term: Term) -> Closure:
     a, name = value_of(ar, term.args[0]), term.op
     return lambda scope: ar.elementary(name, a(scope))
 
 
-def _extreme(ar: Arithmetic, term: Term) -> Closure:
+def _extreme(ar: NumberSystem, term: Term) -> Closure:
     parts, pick = [value_of(ar, arg) for arg in term.args], getattr(ar, term.op)
     return lambda scope: reduce(pick, [part(scope) for part in parts])
 
 
-def _accumulate(ar: Arithmetic, term: Term) -> Closure:
+def _accumulate(ar: NumberSystem, term: Term) -> Closure:
     function, low, high = term.args
 
-    def total(scope: Scope) -> Value:
+    def total(scope: Valuation) -> Quantity:
         if high is OO and term.op == "sum" and not term.dims:
             return ar.series(function, scope, ar.count(value_of(ar, low)(scope)))
         if term.op == "sum" and not term.dims and not ar.bounded(last := value_of(ar, high)(scope)):
@@ -268,7 +268,7 @@ def _accumulate(ar: Arithmetic, term: Term) -> Closure:
     return total
 
 
-def _integral(ar: Arithmetic, term: Term) -> Closure:
+def _integral(ar: NumberSystem, term: Term) -> Closure:
     function, low, high = term.args
     if infinity(low) > 0 or infinity(high) < 0:
         return _undecided
@@ -276,59 +276,59 @@ def _integral(ar: Arithmetic, term: Term) -> Closure:
     return lambda scope: ar.integral(function, scope, *[end(scope) if end else None for end in ends])
 
 
-def _limit(ar: Arithmetic, term: Term) -> Closure:
-    def finite(scope: Scope) -> Number:
+def _limit(ar: NumberSystem, term: Term) -> Closure:
+    def finite(scope: Valuation) -> Number:
         infinite, value = extended(ar, term, scope)
         if infinite:
-            raise Undecided
+            raise Inconclusive
         return value
 
     return finite
 
 
-def _diff(ar: Arithmetic, term: Term) -> Closure:
+def _diff(ar: NumberSystem, term: Term) -> Closure:
     from derive.numeric.evaluation.limits import gradient
 
     point = value_of(ar, term.args[1])
     return lambda scope: gradient(ar, term.args[0], scope, point(scope))
 
 
-def _msqrt(ar: Arithmetic, term: Term) -> Closure:
+def _msqrt(ar: NumberSystem, term: Term) -> Closure:
     a = value_of(ar, term.args[0])
 
-    def root(scope: Scope) -> Value:
+    def root(scope: Valuation) -> Quantity:
         matrix = a(scope)  # An instance may have built it from its root.
         return scope.get(term) or linear.msqrt(ar, matrix)
 
     return root
 
 
-def _best_constant(ar: Arithmetic, term: Term) -> Closure:
+def _best_constant(ar: NumberSystem, term: Term) -> Closure:
     """An operator of the numeric side alone, with which a search makes Lipschitz(f, G) and its like tight."""
     function = value_of(ar, term.args[0])
 
-    def best(scope: Scope) -> Number:
+    def best(scope: Valuation) -> Number:
         if (constant := function(scope).best_constant(ar, term.name)) is None:
-            raise Undecided
+            raise Inconclusive
         return constant
 
     return best
 
 
-def _mean(ar: Arithmetic, scope: Scope, values: list[Value]) -> Value:
+def _mean(ar: NumberSystem, scope: Valuation, values: list[Quantity]) -> Quantity:
     ar.meter.spend(len(values) * 20 * ar.cost)
     return reduce(linear.add, map(linear.scale, scope[WEIGHTS], values))
 
 
-def _expect(ar: Arithmetic, term: Term) -> Closure:
+def _expect(ar: NumberSystem, term: Term) -> Closure:
     a = value_of(ar, term.args[0])
     return lambda scope: _mean(ar, scope, [a(outcome) for outcome in outcomes(scope)])
 
 
-def _covariance(ar: Arithmetic, term: Term) -> Closure:
+def _covariance(ar: NumberSystem, term: Term) -> Closure:
     parts = [value_of(ar, arg) for arg in term.args]
 
-    def covariance(scope: Scope) -> Number:
+    def covariance(scope: Valuation) -> Number:
         centred = []
         for part in parts:
             values = [part(outcome) for outcome in outcomes(scope)]
@@ -339,12 +339,12 @@ def _covariance(ar: Arithmetic, term: Term) -> Closure:
     return covariance
 
 
-def _probability(ar: Arithmetic, term: Term) -> Closure:
+def _probability(ar: NumberSystem, term: Term) -> Closure:
     event = margin_of(ar, term.args[0], False, True)
     return lambda scope: _mean(ar, scope, [ar.one if event(outcome) > 0 else ar.zero for outcome in outcomes(scope)])
 
 
-_VALUES: dict[str, Callable[[Arithmetic, Term], Closure]] = {
+_VALUES: dict[str, Callable[[NumberSystem, Term], Closure]] = {
     "num": _number,
     "var": _variable,
     "pi": lambda ar, term: lambda scope: ar.pi(),
@@ -395,14 +395,14 @@ def _connective(op: str, parts: list[Margin]) -> Margin:
         return _connective("or", [_connective("not", [first]), last])
     if op == "iff":
 
-        def agree(scope: Scope) -> float:
+        def agree(scope: Valuation) -> float:
             a, b = first(scope), last(scope)
             return min(abs(a), abs(b)) * (1 if (a > 0) == (b > 0) else -1)
 
         return agree
     sign = 1 if op == "and" else -1
 
-    def chain(scope: Scope) -> float:
+    def chain(scope: Valuation) -> float:
         least = 1.0
         for part in parts:
             if (least := min(least, sign * part(scope))) < 0:
@@ -416,11 +416,11 @@ def _almost_surely(event: Margin) -> Margin:
     return lambda scope: min([event(outcome) for outcome in outcomes(scope)])
 
 
-def _forall(ar: Arithmetic, term: Term, body: Margin) -> Margin:
+def _forall(ar: NumberSystem, term: Term, body: Margin) -> Margin:
     function, *ends = term.args
     bound, work = function.args[0], cost_of(ar, function)
 
-    def least(scope: Scope) -> float:
+    def least(scope: Valuation) -> float:
         points = map(ar.lift, span(ar, ends[0], ends[1], scope)) if ends else _trials(ar, function, scope)
         margin = 1.0
         for point in points:
@@ -433,7 +433,7 @@ def _forall(ar: Arithmetic, term: Term, body: Margin) -> Margin:
     return least
 
 
-def _trials(ar: Arithmetic, function: Term, scope: Scope) -> Iterator[Value]:
+def _trials(ar: NumberSystem, function: Term, scope: Valuation) -> Iterator[Quantity]:
     """Where a statement about all values is tried: at the value that the searches move, and along the axes."""
     bound = function.args[0]
     yield scope[bound]
@@ -453,7 +453,7 @@ def at_tie(op: str) -> float:
     return TIE if op in ("le", "ge", "eq") else -TIE
 
 
-def _relation(ar: Arithmetic, term: Term, lenient: bool) -> Margin:
+def _relation(ar: NumberSystem, term: Term, lenient: bool) -> Margin:
     op = term.op
     if op in ("true", "false"):
         return lambda scope: 1.0 if op == "true" else -1.0
@@ -487,12 +487,12 @@ def _relation(ar: Arithmetic, term: Term, lenient: bool) -> Margin:
     return lambda scope: a(scope).margin(ar, op, b(scope)) or TIE
 
 
-def _compare_extended(ar: Arithmetic, left: Term, right: Term, scope: Scope) -> float:
+def _compare_extended(ar: NumberSystem, left: Term, right: Term, scope: Valuation) -> float:
     (low, a), (high, b) = extended(ar, left, scope), extended(ar, right, scope)
     return (high > low) - (high < low) if low or high else ar.compare(a, b, True)
 
 
-def _within_constant(ar: Arithmetic, a: Number, b: Number) -> float:
+def _within_constant(ar: NumberSystem, a: Number, b: Number) -> float:
     """Whether a <= C*b for some C > 0: at a point, or all along a family if the numbers are functions of T."""
     signs = ar.compare(ar.zero, a, True), ar.compare(ar.zero, b)
     if signs[0] * signs[1] <= 0:
@@ -500,13 +500,13 @@ def _within_constant(ar: Arithmetic, a: Number, b: Number) -> float:
     return 1.0 if ar.bounded(a / b if signs[0] > 0 else b / a) else -1.0
 
 
-def _independence(ar: Arithmetic, scope: Scope, first: Closure, second: Closure) -> float:
+def _independence(ar: NumberSystem, scope: Valuation, first: Closure, second: Closure) -> float:
     """By the definition: each pair of values has the product of their probabilities."""
     weights = scope[WEIGHTS]
     ar.meter.spend(len(weights) ** 2 * 8 * ar.cost)
 
     def events(closure: Closure) -> list[set[int]]:
-        groups: list[tuple[Value, set[int]]] = []
+        groups: list[tuple[Quantity, set[int]]] = []
         for place, outcome in enumerate(outcomes(scope)):
             value = closure(outcome)
             group = next((places for seen, places in groups if not linear.distance(ar, seen, value)), None)

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from derive.numeric.arithmetics.base import Arithmetic, Number, Undecided, Undefined, Value
+from derive.numeric.arithmetics.base import Inconclusive, Number, NumberSystem, Quantity, Undefined
 from derive.numeric.arithmetics.duals import Dual, Duals, Kink
 from derive.numeric.arithmetics.expansions import Cancelled, Expansion, Expansions
 from derive.numeric.evaluation.compiler import as_function, infinity, value_of
-from derive.numeric.evaluation.valuation import Scope
+from derive.numeric.evaluation.valuation import Valuation
 from derive.terms import OO, Term
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 _LENGTHS = (1, 2, 4, 8)
 
 
-def expanding(ar: Arithmetic, compute: Callable[[Expansions], Result], skip: int = 0) -> Result:
+def expanding(ar: NumberSystem, compute: Callable[[Expansions], T], skip: int = 0) -> T:
     """Compute with few terms first, and with more if they cancel."""
     for length in _LENGTHS[skip:]:
         if length not in ar.extensions:
@@ -23,14 +23,14 @@ def expanding(ar: Arithmetic, compute: Callable[[Expansions], Result], skip: int
             return compute(ar.extensions[length])
         except Cancelled:
             continue
-    raise Undecided
+    raise Inconclusive
 
 
 def _end(ring: Expansions, x: Expansion) -> tuple[int, Number]:
     return (0, ring.split(x)[1]) if ring.bounded(x) else (ring.sign(x), ring.base.zero)
 
 
-def limit(ar: Arithmetic, term: Term, scope: Scope) -> tuple[int, Number]:
+def limit(ar: NumberSystem, term: Term, scope: Valuation) -> tuple[int, Number]:
     """The sign of the infinity that it tends to, or 0 and its value."""
     function, point = term.args
     start = None if infinity(point) else value_of(ar, point)(scope)
@@ -49,7 +49,7 @@ def limit(ar: Arithmetic, term: Term, scope: Scope) -> tuple[int, Number]:
     return expanding(ar, compute, ar.extensions.get(term, 0))
 
 
-def growing_sum(ring: Arithmetic, function: Term, scope: Scope, first: int, n: Expansion) -> Number:
+def growing_sum(ring: NumberSystem, function: Term, scope: Valuation, first: int, n: Expansion) -> Number:
     """The sum up to an n that tends to oo, of terms like c * k**a * log(k)**b that do not depend on T.
 
     Comparing it with an integral gives its leading term. What is left is smaller by a factor log(log(n)) at least.
@@ -59,17 +59,17 @@ def growing_sum(ring: Arithmetic, function: Term, scope: Scope, first: int, n: E
 
     def fixed(x: Expansion) -> Number:
         if (value := ring.fixed(x)) is None:
-            raise Undecided
+            raise Inconclusive
         return value
 
     if not n.whole or ring.sign(n) < 0:
-        raise Undecided
+        raise Inconclusive
     constants = scope.converted(fixed)
     try:
         base.define_from(function, constants, first)
         term = as_function(ring, function, constants.converted(ring.constant))(ring.parameter(whole=True))
     except Undefined:
-        raise Undecided from None
+        raise Inconclusive from None
     c, leading, rest = ring.factored(term)
     a, b, iterated = leading.powers
     if (
@@ -77,7 +77,7 @@ def growing_sum(ring: Arithmetic, function: Term, scope: Scope, first: int, n: E
         or base.sign(iterated)
         or not ring.bounded(rest * Expansion(ring, [(base.one, ring.scales[2])]))
     ):
-        raise Undecided
+        raise Inconclusive
     log_n, degree = ring.log(n), ring.constant(a + base.one)
     error = Expansion(ring, [], (one / ring.log(log_n)).top())
     if ring.sign(degree) > 0:
@@ -87,13 +87,13 @@ def growing_sum(ring: Arithmetic, function: Term, scope: Scope, first: int, n: E
     return ring.constant(base.series(function, constants, first)) + error
 
 
-def gradient(ar: Arithmetic, function: Term, scope: Scope, point: Value) -> Value:
+def gradient(ar: NumberSystem, function: Term, scope: Valuation, point: Quantity) -> Quantity:
     """The derivative of a lambda of a number, or the gradient of one of a vector."""
     if "duals" not in ar.extensions:
         ar.extensions["duals"] = Duals(ar)
     f = as_function(ar.extensions["duals"], function, scope.converted(Dual))
 
-    def rate(x: Value) -> Number:
+    def rate(x: Quantity) -> Number:
         found = f(x).rate
         return ar.zero if found is None else found
 
@@ -107,7 +107,7 @@ def gradient(ar: Arithmetic, function: Term, scope: Scope, point: Value) -> Valu
         return _across_kink(ar, function, scope, point)
 
 
-def _across_kink(ar: Arithmetic, function: Term, scope: Scope, point: Number) -> Number:
+def _across_kink(ar: NumberSystem, function: Term, scope: Valuation, point: Number) -> Number:
     """By the definition. At the edge of a domain the language does not say whether one side is enough."""
     middle, slopes = as_function(ar, function, scope)(point), []
     for side in (1, -1):
@@ -124,5 +124,5 @@ def _across_kink(ar: Arithmetic, function: Term, scope: Scope, point: Number) ->
     if any(infinite for infinite, _ in slopes) or (len(slopes) == 2 and ar.compare(slopes[0][1], slopes[1][1], True)):
         raise Undefined
     if len(slopes) < 2:
-        raise Undecided
+        raise Inconclusive
     return slopes[0][1]

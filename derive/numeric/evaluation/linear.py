@@ -2,36 +2,36 @@
 
 from operator import add as _plus
 
-from derive.numeric.arithmetics.base import Arithmetic, Number, Undefined, Value
+from derive.numeric.arithmetics.base import Number, NumberSystem, Quantity, Undefined
 from derive.numeric.evaluation.valuation import entries
 
 Vector = list[Number]
 Matrix = list[Vector]
 
 
-def add(a: Value, b: Value) -> Value:
+def add(a: Quantity, b: Quantity) -> Quantity:
     if type(a) is not list:
         return a + b
     return list(map(add if type(a[0]) is list else _plus, a, b))
 
 
-def subtract(a: Value, b: Value) -> Value:
+def subtract(a: Quantity, b: Quantity) -> Quantity:
     if type(a) is not list:
         return a - b
     return list(map(subtract, a, b)) if type(a[0]) is list else [x - y for x, y in zip(a, b, strict=True)]
 
 
-def scale(c: Number, a: Value) -> Value:
+def scale(c: Number, a: Quantity) -> Quantity:
     if type(a) is not list:
         return c * a
     return [[c * x for x in row] for row in a] if type(a[0]) is list else [c * x for x in a]
 
 
-def filled(value: Number, sizes: list[int]) -> Value:
+def filled(value: Number, sizes: list[int]) -> Quantity:
     return [filled(value, sizes[1:])] * sizes[0] if sizes else value
 
 
-def identity(ar: Arithmetic, size: int) -> Matrix:
+def identity(ar: NumberSystem, size: int) -> Matrix:
     return [[ar.one if i == j else ar.zero for j in range(size)] for i in range(size)]
 
 
@@ -39,7 +39,7 @@ def transpose(a: Matrix) -> Matrix:
     return [list(column) for column in zip(*a, strict=True)]
 
 
-def matmul(ar: Arithmetic, a: Matrix, b: Value) -> Value:
+def matmul(ar: NumberSystem, a: Matrix, b: Quantity) -> Quantity:
     dot = ar.dot
     if type(b[0]) is not list:
         ar.meter.spend(len(a) * (len(b) + 4) * ar.cost // 2)
@@ -49,23 +49,23 @@ def matmul(ar: Arithmetic, a: Matrix, b: Value) -> Value:
     return [[dot(row, column) for column in columns] for row in a]
 
 
-def inner(ar: Arithmetic, a: Value, b: Value) -> Number:
+def inner(ar: NumberSystem, a: Quantity, b: Quantity) -> Number:
     return ar.dot(entries(a), entries(b))
 
 
-def norm(ar: Arithmetic, a: Value) -> Number:
+def norm(ar: NumberSystem, a: Quantity) -> Number:
     numbers = entries(a)
     return ar.abs(numbers[0]) if len(numbers) == 1 else ar.sqrt(ar.dot(numbers, numbers))
 
 
-def distance(ar: Arithmetic, a: Value, b: Value) -> float:
+def distance(ar: NumberSystem, a: Quantity, b: Quantity) -> float:
     """0 if a and b are equal, and otherwise the largest relative difference of two entries."""
     if ar.rigorous:
         return float(any(ar.compare(x, y) for x, y in zip(entries(a), entries(b), strict=True)))
     return max([abs(ar.compare(x, y, True)) for x, y in zip(entries(a), entries(b), strict=True)])
 
 
-def eliminate(ar: Arithmetic, rows: Matrix, width: int, noise: float = 0.0) -> list[int]:
+def eliminate(ar: NumberSystem, rows: Matrix, width: int, noise: float = 0.0) -> list[int]:
     """Reduce the rows in place by Gauss-Jordan on their first `width` columns. Returns the column of each pivot.
 
     An entry that is less than `noise` times the largest makes no pivot.
@@ -93,13 +93,13 @@ def eliminate(ar: Arithmetic, rows: Matrix, width: int, noise: float = 0.0) -> l
     return pivots
 
 
-def solve(ar: Arithmetic, columns: Matrix, target: Vector, noise: float = 0.0) -> dict[int, Number]:
+def solve(ar: NumberSystem, columns: Matrix, target: Vector, noise: float = 0.0) -> dict[int, Number]:
     """Weights for as few of the first columns as will do, so that they add up to the target if any do."""
     rows = transpose([*columns, target])
     return {column: rows[place][-1] for place, column in enumerate(eliminate(ar, rows, len(columns), noise))}
 
 
-def inverse(ar: Arithmetic, a: Matrix) -> Matrix:
+def inverse(ar: NumberSystem, a: Matrix) -> Matrix:
     size = len(a)
     rows = [row + unit for row, unit in zip(a, identity(ar, size), strict=True)]
     if len(eliminate(ar, rows, size)) < size:
@@ -107,11 +107,11 @@ def inverse(ar: Arithmetic, a: Matrix) -> Matrix:
     return [row[size:] for row in rows]
 
 
-def asymmetry(ar: Arithmetic, a: Matrix) -> float:
+def asymmetry(ar: NumberSystem, a: Matrix) -> float:
     return max([abs(ar.compare(a[i][j], a[j][i], True)) for i in range(len(a)) for j in range(i)], default=0.0)
 
 
-def spectrum(ar: Arithmetic, a: Matrix) -> Vector:
+def spectrum(ar: NumberSystem, a: Matrix) -> Vector:
     """The eigenvalues of a matrix that is known to be symmetric, in ascending order."""
     if len(a) != 2:
         return a[0] if len(a) == 1 else ar.eigenvalues(a)
@@ -120,18 +120,18 @@ def spectrum(ar: Arithmetic, a: Matrix) -> Vector:
     return [middle - radius, middle + radius]
 
 
-def eigenvalues(ar: Arithmetic, a: Matrix) -> Vector:
+def eigenvalues(ar: NumberSystem, a: Matrix) -> Vector:
     if asymmetry(ar, a):
         raise Undefined
     return spectrum(ar, a)
 
 
-def opnorm(ar: Arithmetic, a: Matrix) -> Number:
+def opnorm(ar: NumberSystem, a: Matrix) -> Number:
     short = a if len(a) <= len(a[0]) else transpose(a)
     return ar.sqrt(spectrum(ar, matmul(ar, short, transpose(short)))[-1]) if len(short) > 1 else norm(ar, short)
 
 
-def msqrt(ar: Arithmetic, a: Matrix) -> Matrix:
+def msqrt(ar: NumberSystem, a: Matrix) -> Matrix:
     """The polynomial that agrees with the square root on the distinct eigenvalues, in Newton's form."""
     values = eigenvalues(ar, a)
     nodes = [x for i, x in enumerate(values) if i == 0 or ar.compare(values[i - 1], x, True)]
@@ -147,7 +147,7 @@ def msqrt(ar: Arithmetic, a: Matrix) -> Matrix:
     return result
 
 
-def loewner(ar: Arithmetic, a: Matrix, b: Matrix) -> float:
+def loewner(ar: NumberSystem, a: Matrix, b: Matrix) -> float:
     """Negative unless b - a is symmetric and psd; 0 on the edge."""
     gap = subtract(b, a)
     if skew := asymmetry(ar, gap):

@@ -12,11 +12,11 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly
 
-from derive.numeric.arithmetics.base import Arithmetic, Number, Undecided, Undefined
+from derive.numeric.arithmetics.base import Inconclusive, Number, NumberSystem, Undefined
 from derive.numeric.arithmetics.reals import Real, real_roots
 from derive.numeric.evaluation import linear
 from derive.numeric.evaluation.compiler import as_function, is_random, margin_of, value_of
-from derive.numeric.evaluation.valuation import Scope
+from derive.numeric.evaluation.valuation import Valuation
 from derive.numeric.sampling.equations import is_at_most_quadratic
 from derive.terms import Term, join, literal, make
 
@@ -28,63 +28,63 @@ class _Cut(Exception):
     """Its argument is a root inside the interval."""
 
 
-class Quotient:
+class RationalFunction:
     __slots__ = ("bottom", "top")
 
     def __init__(self, top: fmpq_poly, bottom: fmpq_poly) -> None:
         if top.degree() + bottom.degree() > _HIGHEST_DEGREE:
-            raise Undecided
+            raise Inconclusive
         common = top.gcd(bottom)
         self.top, self.bottom = top // common, bottom // common
 
-    def __neg__(self) -> Quotient:
-        return Quotient(-self.top, self.bottom)
+    def __neg__(self) -> RationalFunction:
+        return RationalFunction(-self.top, self.bottom)
 
-    def __add__(self, other: Quotient) -> Quotient:
-        return Quotient(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
+    def __add__(self, other: RationalFunction) -> RationalFunction:
+        return RationalFunction(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
 
-    def __sub__(self, other: Quotient) -> Quotient:
+    def __sub__(self, other: RationalFunction) -> RationalFunction:
         return self + -other
 
-    def __mul__(self, other: Quotient) -> Quotient:
-        return Quotient(self.top * other.top, self.bottom * other.bottom)
+    def __mul__(self, other: RationalFunction) -> RationalFunction:
+        return RationalFunction(self.top * other.top, self.bottom * other.bottom)
 
-    def __truediv__(self, other: Quotient) -> Quotient:
-        return Quotient(self.top * other.bottom, self.bottom * other.top)
+    def __truediv__(self, other: RationalFunction) -> RationalFunction:
+        return RationalFunction(self.top * other.bottom, self.bottom * other.top)
 
 
-def _constant(x: Number) -> Quotient:
+def _constant(x: Number) -> RationalFunction:
     if type(x) is Real:
-        raise Undecided
-    return Quotient(fmpq_poly([x]), fmpq_poly([1]))
+        raise Inconclusive
+    return RationalFunction(fmpq_poly([x]), fmpq_poly([1]))
 
 
-class Pieces(Arithmetic):
+class Pieces(NumberSystem):
     """Rational functions on the interval from `low` to `high`; None is an infinite end."""
 
     rigorous = True
     cost = 10
 
-    def __init__(self, base: Arithmetic) -> None:
+    def __init__(self, base: NumberSystem) -> None:
         self.base = base
         self.low = self.high = None
         super().__init__(base.meter)
 
-    def lift(self, value: Any) -> Quotient:
+    def lift(self, value: Any) -> RationalFunction:
         return _constant(self.base.lift(value))
 
-    def _value(self, x: Quotient) -> Number:
+    def _value(self, x: RationalFunction) -> Number:
         if x.top.degree() > 0 or x.bottom.degree() > 0:
-            raise Undecided
+            raise Inconclusive
         return x.top[0] / x.bottom[0]
 
-    def integer(self, x: Quotient) -> int | None:
+    def integer(self, x: RationalFunction) -> int | None:
         return self.base.integer(self._value(x))
 
-    def elementary(self, name: str, x: Quotient) -> Quotient:
+    def elementary(self, name: str, x: RationalFunction) -> RationalFunction:
         return _constant(self.base.elementary(name, self._value(x)))
 
-    def sign(self, x: Quotient) -> int:
+    def sign(self, x: RationalFunction) -> int:
         base, low, high, polynomial = self.base, self.low, self.high, x.top * x.bottom
         self.meter.spend(50)
         for factor, _ in polynomial.numer().factor()[1] if polynomial.degree() > 0 else ():
@@ -101,19 +101,19 @@ class Pieces(Arithmetic):
         return base.sign(value)
 
 
-def holds_everywhere(ar: Arithmetic, function: Term, scope: Scope) -> bool:
-    """True, or else Undecided: a failure is better shown by a value of the variable."""
+def holds_everywhere(ar: NumberSystem, function: Term, scope: Valuation) -> bool:
+    """True, or else Inconclusive: a failure is better shown by a value of the variable."""
     bound, body = function.args
     kind = bound.kind.name
     if body.has("lesssim", "asymp"):
-        raise Undecided  # One constant would have to serve all values.
+        raise Inconclusive  # One constant would have to serve all values.
     if kind in ("integer", "natural") and _only_indexes_settled(function, scope):
         return True
     if kind == "vector" and len(scope[bound]) > 1:
         holds = _is_nonnegative_quadratic(ar, function, scope) or _least_along_axes(ar, function, scope)
     elif kind == "vector" or (bound.sort == "number" and kind != "random"):
 
-        def test(arithmetic: Arithmetic, outer: Scope, x: Number) -> bool:
+        def test(arithmetic: NumberSystem, outer: Valuation, x: Number) -> bool:
             return margin_of(arithmetic, body)(outer.bind(bound, [x] if bound.dims else x)) > 0
 
         whole_line = kind in ("real", "integer", "vector")
@@ -121,14 +121,16 @@ def holds_everywhere(ar: Arithmetic, function: Term, scope: Scope) -> bool:
     else:
         holds = False
     if not holds:
-        raise Undecided
+        raise Inconclusive
     return True
 
 
-def _on_line(ar: Arithmetic, scope: Scope, test: Callable[[Arithmetic, Scope, Number], bool], whole: bool) -> bool:
+def _on_line(
+    ar: NumberSystem, scope: Valuation, test: Callable[[NumberSystem, Valuation, Number], bool], whole: bool
+) -> bool:
     """Whether a test is seen to pass at all numbers, or at all positive ones."""
     pieces = ar.extensions.setdefault("pieces", Pieces(ar))
-    variable, converted = Quotient(fmpq_poly([0, 1]), fmpq_poly([1])), scope.converted(_constant)
+    variable, converted = RationalFunction(fmpq_poly([0, 1]), fmpq_poly([1])), scope.converted(_constant)
     waiting = [(None if whole else ar.zero, None)]
     for _ in range(_MOST_PIECES):
         if not waiting:
@@ -147,7 +149,7 @@ def _on_line(ar: Arithmetic, scope: Scope, test: Callable[[Arithmetic, Scope, Nu
     return False
 
 
-def _is_nonnegative_quadratic(ar: Arithmetic, function: Term, scope: Scope) -> bool:
+def _is_nonnegative_quadratic(ar: NumberSystem, function: Term, scope: Valuation) -> bool:
     """A quadratic is known from its values at few points, and is nowhere negative if its bordered matrix is psd."""
     bound, body = function.args
     if body.op not in ("le", "ge") or is_random(body):
@@ -174,7 +176,7 @@ def _is_nonnegative_quadratic(ar: Arithmetic, function: Term, scope: Scope) -> b
     return linear.loewner(ar, linear.filled(ar.zero, [size + 1] * 2), [[middle, *slopes], *rows]) >= 0
 
 
-def _least_along_axes(ar: Arithmetic, function: Term, scope: Scope) -> bool:
+def _least_along_axes(ar: NumberSystem, function: Term, scope: Valuation) -> bool:
     """A sum of functions of one entry each is least at a point where it is least along each axis."""
     bound, body = function.args
     if body.op not in ("le", "ge", "lt", "gt") or is_random(body) or not all(_separates(x, bound) for x in body.args):
@@ -185,7 +187,9 @@ def _least_along_axes(ar: Arithmetic, function: Term, scope: Scope) -> bool:
         if margin_of(ar, body)(scope.bind(bound, centre)) < 0:
             return False
 
-        def test(arithmetic: Arithmetic, outer: Scope, x: Number, axis: int, centre: list[Number] = centre) -> bool:
+        def test(
+            arithmetic: NumberSystem, outer: Valuation, x: Number, axis: int, centre: list[Number] = centre
+        ) -> bool:
             start = centre if arithmetic is ar else list(map(_constant, centre))
             at = [
                 value_of(arithmetic, gap)(outer.bind(bound, z)) for z in (start, [*start[:axis], x, *start[axis + 1 :]])
@@ -212,7 +216,7 @@ def _separates(term: Term, z: Term) -> bool:
     return term.op in ("inner", "norm1", "call") and all(arg.sort == "vector" and _separates(arg, z) for arg in varying)
 
 
-def _only_indexes_settled(function: Term, scope: Scope) -> bool:
+def _only_indexes_settled(function: Term, scope: Valuation) -> bool:
     """Whether the variable only picks entries, at most two places off, of sequences that are constant at both ends.
 
     Then the integers at which the evaluator has tried the statement stand for all.

@@ -17,27 +17,27 @@ WEIGHTS = Term("weights", (), None, "number", ())
 """The probabilities of the outcomes, all positive."""
 
 
-class Scope(dict[Term, Any]):
+class Valuation(dict[Term, Any]):
     __slots__ = ("parent",)
-    parent: Scope
+    parent: Valuation
 
     def __missing__(self, variable: Term) -> Any:
         value = self[variable] = self.parent[variable]
         return value
 
-    def bind(self, variable: Term, value: Any) -> Scope:
-        inner = Scope()
+    def bind(self, variable: Term, value: Any) -> Valuation:
+        inner = Valuation()
         inner.parent, inner[variable] = self, value
         return inner
 
-    def converted(self, convert: Callable[[Any], Any]) -> Scope:
+    def converted(self, convert: Callable[[Any], Any]) -> Valuation:
         """The same values, as numbers of another arithmetic."""
         other = _Converted()
         other.parent, other.convert = self, convert
         return other
 
 
-class _Converted(Scope):
+class _Converted(Valuation):
     __slots__ = ("convert",)
     convert: Callable[[Any], Any]
 

@@ -11,11 +11,11 @@ from derive.numeric.evaluation.compiler import margin_of
 from derive.numeric.sampling import draws
 from derive.numeric.sampling.draws import draw_point
 from derive.numeric.sampling.equations import tight_forms
-from derive.numeric.sampling.instances import Instance, Point
+from derive.numeric.sampling.instances import ClaimInstance, Point
 from derive.numeric.sampling.kinds import CONTINUOUS
 from derive.numeric.sampling.orders import with_shared_constants
 from derive.numeric.sampling.plan import Plan
-from derive.numeric.sampling.search import Search
+from derive.numeric.sampling.search import PointSearch
 from derive.terms import Claim, Term
 
 _SIZES = (2, 1, 2, 3, 1, 2, 1, 1, 2, 1, 2, 1, 3, 1, 2, 1, 2, 1, 1, 2, 1, 2, 4, 1, 2, 1, 1, 2, 1)
@@ -42,7 +42,7 @@ def _seems_implied(equation: Term, earlier: tuple[Term, ...]) -> bool:
     """A wrong answer costs instances and nothing else: the equation is checked at each of them all the same."""
     if any(side.op == "var" and not any(side in part.free for part in earlier) for side in equation.args):
         return False
-    search, held = Search(Plan(Claim(equation, earlier)), Meter(), 0), 0
+    search, held = PointSearch(Plan(Claim(equation, earlier)), Meter(), 0), 0
     search.meter.allow(40_000, inf)
     with suppress(Exhausted):
         for attempt in range(12):
@@ -73,20 +73,20 @@ def extremal(plan: Plan) -> Claim | None:
     return best
 
 
-def supplies(search: Search) -> Iterator[Iterator[Instance]]:
+def supplies(search: PointSearch) -> Iterator[Iterator[ClaimInstance]]:
     """Streams of points, each to be left for the next when its points keep being rejected."""
     plan = search.plan
     if plan.claim.statement.op == "eq" and plan.conditions:
         yield varied(search, 40)
         # The hypotheses may pin a variable down without an equation. A statement that is true then says where.
-        yield varied(Search(Plan(plan.claim, [plan.claim.statement], plan.implied), search.meter, 0), 40)
+        yield varied(PointSearch(Plan(plan.claim, [plan.claim.statement], plan.implied), search.meter, 0), 40)
     yield varied(search)
     # Points that only seemed right in floats lead to more such. Simple numbers are exact.
     for style in (draws.small, draws.signs, draws.zeros, draws.generic) * 2:
         yield varied(search, 60, style)
 
 
-def varied(search: Search, patience: float = inf, only: draws.Style | None = None) -> Iterator[Instance]:
+def varied(search: PointSearch, patience: float = inf, only: draws.Style | None = None) -> Iterator[ClaimInstance]:
     """Mostly generic points, in several sizes, some on edges. Where those are costly, most are near earlier ones."""
     plan, rng, meter = search.plan, search.rng, search.meter
     found = [search.inside] if search.inside is not None and only is None else []
@@ -95,9 +95,9 @@ def varied(search: Search, patience: float = inf, only: draws.Style | None = Non
     for attempt in count():
         meter.spend(20)
         before = meter.work
-        instance: Instance | None
+        instance: ClaimInstance | None
         if not plan.variables:
-            instance = Instance(search.floats, plan, Point(draws.simplest))
+            instance = ClaimInstance(search.floats, plan, Point(draws.simplest))
         elif found and credit < 0 and only in (None, draws.generic):
             instance = search.repair.settle(_beside(search, rng.choice(found), width), (), 1 + 2 * len(plan.loose), 0.0)
             width = min(0.6, width * 1.5) if instance is not None else max(1e-3, width / 2)
@@ -118,7 +118,7 @@ def varied(search: Search, patience: float = inf, only: draws.Style | None = Non
             yield instance
 
 
-def _beside(search: Search, point: Point, width: float) -> Point:
+def _beside(search: PointSearch, point: Point, width: float) -> Point:
     random = search.rng.random
     keys = [key for key in point if key[0] in CONTINUOUS]
     return point.moved({key: point[key] * (1 + width * (2 * random() - 1)) for key in keys})

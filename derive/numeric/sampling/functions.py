@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import reduce
 from typing import NamedTuple
 
-from derive.numeric.arithmetics.base import Arithmetic, Number, Undecided, Value
+from derive.numeric.arithmetics.base import Inconclusive, Number, NumberSystem, Quantity
 from derive.numeric.evaluation import linear
 from derive.numeric.evaluation.valuation import entries
 
@@ -37,7 +37,7 @@ class Profile(NamedTuple):
             found.append(found[-1] + knot.bend)
         return found
 
-    def derivative(self, ar: Arithmetic, x: Number) -> Number:
+    def derivative(self, ar: NumberSystem, x: Number) -> Number:
         """From the left."""
         total = self.slope + self.curvature * x
         for place, kink, bend in self.knots:
@@ -46,12 +46,12 @@ class Profile(NamedTuple):
         return total
 
 
-class Function(NamedTuple):
+class PiecewiseQuadratic(NamedTuple):
     level: Number
     profiles: list[Profile]
 
-    def converted(self, convert: Callable[[Number], Number]) -> Function:
-        return Function(
+    def converted(self, convert: Callable[[Number], Number]) -> PiecewiseQuadratic:
+        return PiecewiseQuadratic(
             convert(self.level),
             [
                 Profile(convert(slope), convert(curvature), [Knot(*map(convert, knot)) for knot in knots])
@@ -59,7 +59,7 @@ class Function(NamedTuple):
             ],
         )
 
-    def value(self, ar: Arithmetic, point: Value) -> Number:
+    def value(self, ar: NumberSystem, point: Quantity) -> Number:
         ar.meter.spend(len(self.profiles) * 12 * ar.cost)
         total, half = self.level, ar.lift(0.5)
         for (slope, curvature, knots), x in zip(self.profiles, entries(point), strict=True):
@@ -69,14 +69,14 @@ class Function(NamedTuple):
                     total = total + past * (kink + half * bend * past)
         return total
 
-    def gradient(self, ar: Arithmetic, point: Value) -> Value:
+    def gradient(self, ar: NumberSystem, point: Quantity) -> Quantity:
         ar.meter.spend(len(self.profiles) * 8 * ar.cost)
         if any(ar.sign(knot.kink) for profile in self.profiles for knot in profile.knots):
-            raise Undecided
+            raise Inconclusive
         slopes = [profile.derivative(ar, x) for profile, x in zip(self.profiles, entries(point), strict=True)]
         return slopes if type(point) is list else slopes[0]
 
-    def best_constant(self, ar: Arithmetic, op: str) -> Number | None:
+    def best_constant(self, ar: NumberSystem, op: str) -> Number | None:
         """For `lipschitz`, `smooth` or `strongly_convex`; None if no constant will do."""
         if op == "lipschitz":
             return self._steepness(ar)
@@ -86,13 +86,13 @@ class Function(NamedTuple):
             return None if any(kinks) else reduce(ar.max, map(ar.abs, curvatures))
         return None if -1 in kinks else reduce(ar.min, curvatures)
 
-    def margin(self, ar: Arithmetic, op: str, constant: Number) -> float:
+    def margin(self, ar: NumberSystem, op: str, constant: Number) -> float:
         best = self.best_constant(ar, op)
         if best is None:
             return -1.0
         return ar.compare(constant, best) if op == "strongly_convex" else ar.compare(best, constant)
 
-    def _steepness(self, ar: Arithmetic) -> Number | None:
+    def _steepness(self, ar: NumberSystem) -> Number | None:
         steepest = []
         for profile in self.profiles:
             curvatures = profile.curvatures()

@@ -11,10 +11,10 @@ from enum import Enum
 from itertools import product
 from typing import Any, NamedTuple
 
-from derive.numeric.arithmetics.base import NO_VALUE, UNSURE, Arithmetic, Number, Undecided, Undefined, Value
+from derive.numeric.arithmetics.base import NO_VALUE, UNSURE, Inconclusive, Number, NumberSystem, Quantity, Undefined
 from derive.numeric.evaluation import linear
 from derive.numeric.evaluation.compiler import cost_of, infinity, is_random, margin_of, outcomes, sizes, span, value_of
-from derive.numeric.evaluation.valuation import OUTCOME, WEIGHTS, Scope, entries
+from derive.numeric.evaluation.valuation import OUTCOME, WEIGHTS, Valuation, entries
 from derive.numeric.sampling import kinds
 from derive.numeric.sampling.kinds import CONTINUOUS, LEAST, Key, Read
 from derive.numeric.sampling.plan import Plan, Recursion
@@ -42,7 +42,7 @@ class Point(dict[Key, Coordinate]):
         return other
 
 
-class Unbuilt(Undecided):
+class Unbuilt(Inconclusive):
     """The plan gives no value of the right kind from these coordinates."""
 
 
@@ -59,14 +59,14 @@ class Atom(NamedTuple):
     term: Term
     bindings: tuple[tuple[Term, int], ...] = ()
 
-    def within(self, ar: Arithmetic, scope: Scope) -> Scope:
+    def within(self, ar: NumberSystem, scope: Valuation) -> Valuation:
         for variable, value in self.bindings:
             if variable is OUTCOME and value >= len(scope[WEIGHTS]):
-                raise Undecided
+                raise Inconclusive
             scope = scope.bind(variable, value if variable is OUTCOME else ar.lift(value))
         return scope
 
-    def margin(self, ar: Arithmetic, scope: Scope, lenient: bool = False) -> float:
+    def margin(self, ar: NumberSystem, scope: Valuation, lenient: bool = False) -> float:
         return margin_of(ar, self.term, lenient, self.is_event())(self.within(ar, scope))
 
     def has_gaps(self) -> bool:
@@ -79,17 +79,17 @@ class Atom(NamedTuple):
     def is_event(self) -> bool:
         return bool(self.bindings) and self.bindings[-1][0] is OUTCOME
 
-    def sides(self, ar: Arithmetic, scope: Scope) -> tuple[Value, Value]:
+    def sides(self, ar: NumberSystem, scope: Valuation) -> tuple[Quantity, Quantity]:
         scope = self.within(ar, scope)
         return value_of(ar, self.term.args[0])(scope), value_of(ar, self.term.args[1])(scope)
 
-    def gaps(self, ar: Arithmetic, scope: Scope) -> list[Number]:
+    def gaps(self, ar: NumberSystem, scope: Valuation) -> list[Number]:
         """The greater side less the smaller, entry by entry."""
         left, right = self.sides(ar, scope)
         return entries(linear.subtract(left, right) if self.term.op in ("ge", "gt") else linear.subtract(right, left))
 
 
-def atoms(ar: Arithmetic, atom: Atom, scope: Scope) -> Iterator[Atom]:
+def atoms(ar: NumberSystem, atom: Atom, scope: Valuation) -> Iterator[Atom]:
     """The relations whose conjunction a statement is."""
     term, bindings = atom
     if term.op == "and":
@@ -107,17 +107,17 @@ def atoms(ar: Arithmetic, atom: Atom, scope: Scope) -> Iterator[Atom]:
         yield from atoms(ar, part, scope)
 
 
-class Instance(Scope):
+class ClaimInstance(Valuation):
     __slots__ = ("ar", "building", "margins", "plan", "point", "seen")
 
-    def __init__(self, ar: Arithmetic, plan: Plan, point: Point) -> None:
+    def __init__(self, ar: NumberSystem, plan: Plan, point: Point) -> None:
         self.ar, self.plan, self.point = ar, plan, point
         self.seen: dict[Key, None] = {}
         self.building: list[Any] = []
         self.margins: dict[Term, float] = {}
         """The conditions that a search has seen to hold."""
 
-    def unmoved(self, variable: Term) -> dict[Term, Value]:
+    def unmoved(self, variable: Term) -> dict[Term, Quantity]:
         """The values that stay as they are when the coordinates of one variable change."""
         affected = self.plan.affected(variable)
         return {} if affected is None else {term: x for term, x in self.items() if affected.isdisjoint(term.free)}
@@ -165,12 +165,12 @@ class Instance(Scope):
             raise Unbuilt
         return value
 
-    def __missing__(self, variable: Term) -> Value:
+    def __missing__(self, variable: Term) -> Quantity:
         plan = self.plan
         if variable in plan.inputs and variable not in plan.recursions:
             value = self._guarded(variable, lambda: self._derived(variable))
         elif variable is OUTCOME:
-            raise Undecided  # Something random where the language gives it no meaning, such as the end of a range.
+            raise Inconclusive  # Something random where the language gives it no meaning, such as the end of a range.
         elif variable is WEIGHTS:
             value = self._weights()
         else:
@@ -178,7 +178,7 @@ class Instance(Scope):
         self[variable] = value
         return value
 
-    def _guarded(self, name: Any, compute: Callable[[], Value]) -> Value:
+    def _guarded(self, name: Any, compute: Callable[[], Quantity]) -> Quantity:
         if name in self.building:
             raise Unbuilt
         self.building.append(name)
@@ -189,7 +189,7 @@ class Instance(Scope):
         finally:
             self.building.pop()
 
-    def _built(self, variable: Term, read: Read) -> Value:
+    def _built(self, variable: Term, read: Read) -> Quantity:
         kind = variable.data[1].name
         if kind in CONTINUOUS or kind in INTEGER_KINDS:
             return read((kind, variable))
@@ -217,9 +217,9 @@ class Instance(Scope):
                 for term in plan.terms
             )
             settled = endless and variable not in plan.recursions
-            return kinds.Sequence(lambda index: self._entry(variable, index, read, shape), settled)
+            return kinds.LazySequence(lambda index: self._entry(variable, index, read, shape), settled)
         if kind not in RANDOM_KINDS:
-            raise Undecided
+            raise Inconclusive
         factor = self._factors().get(variable)
         places = [outcome if factor is None else (outcome[factor],) for outcome in self._space()]
         values = {place: kinds.array(read, ("real", variable, place), shape) for place in dict.fromkeys(places)}
@@ -251,7 +251,7 @@ class Instance(Scope):
             weights = [weight * odds[outcome[factor]] for weight, outcome in zip(weights, space, strict=True)]
         return weights
 
-    def _entry(self, sequence: Term, index: int, read: Read, shape: list[int]) -> Value:
+    def _entry(self, sequence: Term, index: int, read: Read, shape: list[int]) -> Quantity:
         domain = "nonnegative" if sequence.kind.name == "nonnegative sequence" else "real"
         for rule in self.plan.recursions.get(sequence, ()):
             value = self._guarded((sequence, index), lambda: self._following(rule, index))  # noqa: B023
@@ -259,10 +259,10 @@ class Instance(Scope):
                 return value if shape else self._checked(domain, self.ar.tame(value))
         return kinds.array(read, (domain, sequence, index), shape)
 
-    def _following(self, rule: Recursion, index: int) -> Value | None:
+    def _following(self, rule: Recursion, index: int) -> Quantity | None:
         """What a recursion says of one entry, if anything."""
         ar, place = self.ar, value_of(self.ar, rule.place)
-        scope: Scope = self
+        scope: Valuation = self
         if rule.bound is not None:
             step = index - ar.count(place(self.bind(rule.bound, ar.zero)))
             if step not in span(ar, rule.ends[0], rule.ends[1], self) if rule.ends else step < 0:
@@ -271,7 +271,7 @@ class Instance(Scope):
         ar.meter.spend(3 * cost_of(ar, rule.value))
         return value_of(ar, rule.value)(scope) if ar.count(place(scope)) == index else None
 
-    def _derived(self, variable: Term) -> Value:
+    def _derived(self, variable: Term) -> Quantity:
         ar, plan = self.ar, self.plan
         if variable in plan.definitions:
             ar.meter.spend(cost_of(ar, plan.definitions[variable]))
@@ -349,10 +349,10 @@ class Instance(Scope):
 
 
 def status_at(
-    ar: Arithmetic, plan: Plan, point: Point, conditions: Iterable[Term] | None = None
+    ar: NumberSystem, plan: Plan, point: Point, conditions: Iterable[Term] | None = None
 ) -> tuple[Status | None, float]:
     """None where the arithmetic cannot tell."""
     try:
-        return Instance(ar, plan, point).status(conditions)
+        return ClaimInstance(ar, plan, point).status(conditions)
     except UNSURE:
         return None, 0.0

@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING
 
 from derive.numeric.arithmetics.base import NO_VALUE
 from derive.numeric.sampling import draws
-from derive.numeric.sampling.instances import Atom, Instance, Point
+from derive.numeric.sampling.instances import Atom, ClaimInstance, Point
 from derive.numeric.sampling.kinds import Key
 from derive.numeric.sampling.rationals import convergents
 
 if TYPE_CHECKING:
-    from derive.numeric.sampling.search import Search
+    from derive.numeric.sampling.search import PointSearch
 
 _FAR = 10**50
 
 
-def integer_points(search: Search, effort: int) -> Iterator[Point]:
+def integer_points(search: PointSearch, effort: int) -> Iterator[Point]:
     plan, rng = search.plan, search.rng
     variables = [v for v in plan.variables if v.kind.name in ("integer", "natural") and v not in plan.definitions]
     keys = [(variable.kind.name, variable) for variable in variables]
@@ -72,9 +72,9 @@ def _grid(keys: list[Key]) -> Iterator[dict[Key, int]]:
                 yield dict(zip(keys, values, strict=True))
 
 
-def _ratios(search: Search, keys: list[Key]) -> Iterator[dict[Key, int]]:
+def _ratios(search: PointSearch, keys: list[Key]) -> Iterator[dict[Key, int]]:
     """Two integers meet a curve, as in Pell's equation, only at the convergents of its slope far out."""
-    ar, plan = search.wide, search.plan
+    ar, plan = search.arb_floats, search.plan
     relations = [term for term in (*plan.loose, *(way[-1] for way in search.failures)) if Atom(term).has_gaps()]
     for relation, (top, bottom), side in product(relations[:3], permutations(keys[:3], 2), (1, -1)):
         if side < 0 and top[0] != "integer":
@@ -83,7 +83,7 @@ def _ratios(search: Search, keys: list[Key]) -> Iterator[dict[Key, int]]:
         def sign(x: int) -> int:
             point = Point(lambda key: 1, {top: side * x, bottom: _FAR})  # noqa: B023
             with ar.active():
-                return ar.sign(Atom(relation).gaps(ar, Instance(ar, plan, point))[0])  # noqa: B023
+                return ar.sign(Atom(relation).gaps(ar, ClaimInstance(ar, plan, point))[0])  # noqa: B023
 
         low, high = _FAR // 2, 10**4 * _FAR
         try:

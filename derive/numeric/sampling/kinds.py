@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from derive.numeric.arithmetics.base import Arithmetic, Number, Value
+from derive.numeric.arithmetics.base import Number, NumberSystem, Quantity
 from derive.numeric.evaluation import linear
 from derive.numeric.evaluation.valuation import entrywise
-from derive.numeric.sampling.functions import Function, Knot, Profile
+from derive.numeric.sampling.functions import Knot, PiecewiseQuadratic, Profile
 from derive.numeric.sampling.plan import Plan
 from derive.terms import Term
 
@@ -26,32 +26,32 @@ LEAST = {"natural": 0, "dimension": 1, "outcomes": 1, "knots": 0, "bit": 0}
 WINDOW = range(5)
 
 
-class Sequence:
+class LazySequence:
     """Entries are made when they are asked for. A `settled` sequence is constant before and after the WINDOW."""
 
-    def __init__(self, entry: Callable[[int], Value], settled: bool) -> None:
+    def __init__(self, entry: Callable[[int], Quantity], settled: bool) -> None:
         self.entry, self.settled = entry, settled
-        self.known: dict[int, Value] = {}
+        self.known: dict[int, Quantity] = {}
 
-    def at(self, index: int) -> Value:
+    def at(self, index: int) -> Quantity:
         if self.settled:
             index = min(max(index, WINDOW[0]), WINDOW[-1])
         if index not in self.known:
             self.known[index] = self.entry(index)
         return self.known[index]
 
-    def converted(self, convert: Callable[[Number], Number]) -> Sequence:
-        return Sequence(lambda index: entrywise(convert, self.at(index)), self.settled)
+    def converted(self, convert: Callable[[Number], Number]) -> LazySequence:
+        return LazySequence(lambda index: entrywise(convert, self.at(index)), self.settled)
 
 
-def array(read: Read, key: Key, sizes: list[int]) -> Value:
+def array(read: Read, key: Key, sizes: list[int]) -> Quantity:
     """A number, a vector or a matrix of coordinates."""
     if len(sizes) == 1:
         return [read((*key, i)) for i in range(sizes[0])]
     return [array(read, (*key, i), sizes[1:]) for i in range(sizes[0])] if sizes else read(key)
 
 
-def square_matrix(ar: Arithmetic, read: Read, variable: Term, size: int) -> linear.Matrix:
+def square_matrix(ar: NumberSystem, read: Read, variable: Term, size: int) -> linear.Matrix:
     kind, places = variable.kind.name, range(size)
     if kind == "symmetric":
         return [[read(("real", variable, max(i, j), min(i, j))) for j in places] for i in places]
@@ -74,14 +74,14 @@ def square_matrix(ar: Arithmetic, read: Read, variable: Term, size: int) -> line
     return [[lower[max(i, j)][min(i, j)] for j in places] for i in places]
 
 
-def _rotate(ar: Arithmetic, rows: linear.Matrix, i: int, j: int, tangent: Number) -> None:
+def _rotate(ar: NumberSystem, rows: linear.Matrix, i: int, j: int, tangent: Number) -> None:
     square = tangent * tangent
     cos, sin = (ar.one - square) / (ar.one + square), (tangent + tangent) / (ar.one + square)
     pairs = list(zip(rows[i], rows[j], strict=True))
     rows[i], rows[j] = [cos * x - sin * y for x, y in pairs], [sin * x + cos * y for x, y in pairs]
 
 
-def function(ar: Arithmetic, read: Read, plan: Plan, variable: Term, axes: int) -> Function:
+def function(ar: NumberSystem, read: Read, plan: Plan, variable: Term, axes: int) -> PiecewiseQuadratic:
     kind = variable.kind.name
     assumed = plan.assumes("smooth", variable) or plan.assumes("differentiable", variable)
     differentiable = assumed or plan.mentions("grad", variable)
@@ -116,7 +116,7 @@ def function(ar: Arithmetic, read: Read, plan: Plan, variable: Term, axes: int) 
             rise = profile.derivative(ar, place + ar.one) - slope
             profile = profile._replace(slope=slope - rise * ar.lift(0.5))
         profiles.append(profile)
-    return Function(read(("real", variable, "level")), profiles)
+    return PiecewiseQuadratic(read(("real", variable, "level")), profiles)
 
 
 def is_linear(key: Key) -> bool:

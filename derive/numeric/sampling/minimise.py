@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from math import exp, inf, sinh
 from random import Random
 
-from derive.numeric.arithmetics.base import NO_VALUE, Arithmetic
+from derive.numeric.arithmetics.base import NO_VALUE, NumberSystem
 from derive.numeric.evaluation.compiler import cost_of, value_of
 from derive.numeric.sampling.goals import Way
-from derive.numeric.sampling.instances import Atom, Instance, Point
+from derive.numeric.sampling.instances import Atom, ClaimInstance, Point
 from derive.numeric.sampling.kinds import CONTINUOUS, Key
 from derive.numeric.sampling.newton import project
 from derive.numeric.sampling.plan import Plan
@@ -17,14 +17,14 @@ _MOST_COORDINATES = 12
 
 
 def descend(
-    ar: Arithmetic, plan: Plan, start: Point, way: Way, rng: Random, rounds: int
+    ar: NumberSystem, plan: Plan, start: Point, way: Way, rng: Random, rounds: int
 ) -> Iterator[tuple[Point, bool] | None]:
     """Yields None as it works, then the best point if it is on or past the edge of the last goal, and whether past."""
     goal, relative = Atom(way[-1]), rng.random() < 0.65
     op = goal.term.op
     addends = [part for side in goal.term.args for part in (side.args if side.op == "add" else (side,))]
 
-    def distance(instance: Instance) -> float:
+    def distance(instance: ClaimInstance) -> float:
         ar.meter.spend(2 * cost_of(ar, goal.term) + 60)
         try:
             with ar.active():
@@ -41,7 +41,7 @@ def descend(
         except NO_VALUE:
             return inf
 
-    first = Instance(ar, plan, start)
+    first = ClaimInstance(ar, plan, start)
     if not distance(first) < inf and not plan.loose:
         return
     keys = [key for key in first.seen if key[0] in CONTINUOUS]
@@ -56,7 +56,7 @@ def descend(
         return point
 
     best, value = [0.0] * len(keys), inf
-    for corner in _simplex(lambda steps: distance(Instance(ar, plan, place(steps))), len(keys), rounds):
+    for corner in _simplex(lambda steps: distance(ClaimInstance(ar, plan, place(steps))), len(keys), rounds):
         best, value = corner
         if value < 0:
             break

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from math import exp, sqrt
 from operator import mul
 
-from derive.numeric.arithmetics.base import NO_VALUE, Approximate, Arithmetic, Number
+from derive.numeric.arithmetics.base import NO_VALUE, Approximate, Number, NumberSystem
 from derive.numeric.evaluation import linear
 from derive.numeric.evaluation.compiler import cost_of
-from derive.numeric.sampling.instances import Atom, Instance, Point, atoms
+from derive.numeric.sampling.instances import Atom, ClaimInstance, Point, atoms
 from derive.numeric.sampling.kinds import CONTINUOUS, Key
 from derive.numeric.sampling.plan import Plan
 from derive.numeric.sampling.repair import first_broken
@@ -16,11 +16,11 @@ from derive.terms import Term
 _MOST_COORDINATES = 80
 
 
-def all_atoms(instance: Instance, conditions: Sequence[Term]) -> list[Atom]:
+def all_atoms(instance: ClaimInstance, conditions: Sequence[Term]) -> list[Atom]:
     return [atom for condition in conditions for atom in atoms(instance.ar, Atom(condition), instance)]
 
 
-def gaps(instance: Instance, relations: Sequence[Atom]) -> list[list[Number]]:
+def gaps(instance: ClaimInstance, relations: Sequence[Atom]) -> list[list[Number]]:
     """For each relation the differences of its sides, or its margin if it has none."""
     ar = instance.ar
     ar.meter.spend(sum([cost_of(ar, atom.term) + 8 for atom in relations]))
@@ -36,21 +36,21 @@ def shifted(key: Key, x: float, step: float) -> float:
 
 
 def project(
-    ar: Arithmetic, plan: Plan, point: Point, goals: Sequence[Term], rounds: int, bold: bool = False
-) -> Instance | None:
+    ar: NumberSystem, plan: Plan, point: Point, goals: Sequence[Term], rounds: int, bold: bool = False
+) -> ClaimInstance | None:
     """Take the shortest step that meets the linearised conditions, again and again. Changes the point.
 
     A `bold` run takes whole steps even where they make things worse, which gets out of curved valleys.
     """
     try:
-        instance = Instance(ar, plan, point)
+        instance = ClaimInstance(ar, plan, point)
         relations = all_atoms(instance, [*plan.conditions, *goals])
         groups = gaps(instance, relations)
         ops = [atom.term.op for atom, group in zip(relations, groups, strict=True) for _ in group]
         keys = [key for key in instance.seen if key[0] in CONTINUOUS][-_MOST_COORDINATES:]
 
         def measure(changes: dict[Key, float]) -> list[float]:
-            return [float(x) for group in gaps(Instance(ar, plan, point.moved(changes)), relations) for x in group]
+            return [float(x) for group in gaps(ClaimInstance(ar, plan, point.moved(changes)), relations) for x in group]
 
         values, worst = [float(x) for group in groups for x in group], []
         for _ in range(rounds):
@@ -82,7 +82,7 @@ def project(
             values = trial
             if (
                 max(map(abs, errors), default=0) < 1e-9
-                and first_broken(instance := Instance(ar, plan, point), goals) is None
+                and first_broken(instance := ClaimInstance(ar, plan, point), goals) is None
             ):
                 return instance
     except NO_VALUE:
@@ -96,7 +96,7 @@ def _errors(ops: list[str], values: list[float], lengths: list[float]) -> list[f
 
 
 def _shortest_step(
-    ar: Arithmetic, rows: list[list[float]], wanted: list[float], equal: list[bool], at: list[float], keys: list[Key]
+    ar: NumberSystem, rows: list[list[float]], wanted: list[float], equal: list[bool], at: list[float], keys: list[Key]
 ) -> list[float]:
     """The least step with row*step >= wanted, or == where `equal`, by Hildreth's projections on one row at a time."""
     for place, key in enumerate(keys):
@@ -146,7 +146,7 @@ def polish(
     solvable = [atom for atom in equations if atom.has_gaps()]
 
     def measure(values: dict[Key, Number]) -> list[Number]:
-        return [x for group in gaps(Instance(ar, plan, point.moved(values)), solvable) for x in group]
+        return [x for group in gaps(ClaimInstance(ar, plan, point.moved(values)), solvable) for x in group]
 
     # Equations that depend on each other only seem independent by the error of the point, so the first round is strict.
     nudge, values = ar.elementary("sqrt", ar.epsilon), {key: ar.lift(point[key]) for key in keys}

@@ -10,9 +10,9 @@ from functools import cached_property
 from math import inf
 from random import Random
 
-from derive.numeric.arithmetics.base import NO_VALUE, Arithmetic
+from derive.numeric.arithmetics.base import NO_VALUE, NumberSystem
 from derive.numeric.evaluation.compiler import cost_of, margin_of
-from derive.numeric.sampling.instances import Atom, Instance, Point, atoms
+from derive.numeric.sampling.instances import Atom, ClaimInstance, Point, atoms
 from derive.numeric.sampling.kinds import CONTINUOUS, LEAST, Key
 from derive.numeric.sampling.plan import Plan
 from derive.terms import Term
@@ -21,7 +21,7 @@ _BOUNDS = ("le", "lt", "ge", "gt", "loewner", "lipschitz", "smooth", "strongly_c
 _LARGEST_COUNT = {"dimension": 400, "outcomes": 6, "knots": 4, "bit": 1}
 
 
-def slack(instance: Instance, atom: Atom) -> float:
+def slack(instance: ClaimInstance, atom: Atom) -> float:
     """Positive where a relation holds strictly. For an equation between numbers, the signed difference."""
     ar = instance.ar
     ar.meter.spend(cost_of(ar, atom.term) + 10)
@@ -30,7 +30,7 @@ def slack(instance: Instance, atom: Atom) -> float:
     return atom.margin(ar, instance)
 
 
-def first_broken(instance: Instance, goals: Sequence[Term]) -> Atom | None:
+def first_broken(instance: ClaimInstance, goals: Sequence[Term]) -> Atom | None:
     """The first relation of the plan's conditions, then of the goals, that is not seen to hold."""
     ar = instance.ar
     for conditions, lenient in ((instance.plan.conditions, False), (goals, True)):
@@ -49,8 +49,8 @@ def first_broken(instance: Instance, goals: Sequence[Term]) -> Atom | None:
     return None
 
 
-class Repair:
-    def __init__(self, ar: Arithmetic, plan: Plan, rng: Random) -> None:
+class PointRepair:
+    def __init__(self, ar: NumberSystem, plan: Plan, rng: Random) -> None:
         self.ar, self.plan, self.rng = ar, plan, rng
 
     @cached_property
@@ -61,14 +61,14 @@ class Repair:
 
     def settle(
         self, point: Point, goals: Sequence[Term], moves: int, tightness: float, kept: Container[Key] = ()
-    ) -> Instance | None:
+    ) -> ClaimInstance | None:
         """Changes the point, but for its `kept` coordinates. `tightness` is the chance that a move ends on the edge."""
-        instance = Instance(self.ar, self.plan, point)
+        instance = ClaimInstance(self.ar, self.plan, point)
         while (atom := first_broken(instance, goals)) is not None:
             tight = atom.term.op == "eq" or (atom.term.op not in ("lt", "gt") and self.rng.random() < tightness)
             if (moves := moves - 1) < 0 or (variable := self._mend(point, atom, tight, kept)) is None:
                 return None
-            last, instance = instance, Instance(self.ar, self.plan, point)
+            last, instance = instance, ClaimInstance(self.ar, self.plan, point)
             if (affected := self.plan.affected(variable)) is not None:
                 instance.update(last.unmoved(variable))
                 instance.margins = {part: x for part, x in last.margins.items() if affected.isdisjoint(part.free)}
@@ -77,7 +77,7 @@ class Repair:
     def tighten(self, point: Point) -> None:
         """Use up the room that each inequality leaves: claims fail first where their hypotheses are tight."""
         try:
-            instance = Instance(self.ar, self.plan, point)
+            instance = ClaimInstance(self.ar, self.plan, point)
             parts = [atom for part in self.plan.conditions for atom in atoms(self.ar, Atom(part), instance)]
         except NO_VALUE:
             return
@@ -92,7 +92,7 @@ class Repair:
 
     def _mend(self, point: Point, atom: Atom, tight: bool, kept: Container[Key]) -> Term | None:
         """Returns the variable that it has moved."""
-        rng, probe = self.rng, Instance(self.ar, self.plan, point)
+        rng, probe = self.rng, ClaimInstance(self.ar, self.plan, point)
         try:
             start = slack(probe, atom)
         except NO_VALUE:
@@ -126,7 +126,7 @@ class Repair:
         keys = [key for key in keys if key[1] is variable]
         return keys if len(keys) > 1 and rng.random() < 0.7 else [rng.choice(keys)]
 
-    def _bound(self, probe: Instance, key: Key, atom: Atom, tight: bool) -> bool:
+    def _bound(self, probe: ClaimInstance, key: Key, atom: Atom, tight: bool) -> bool:
         """Where a variable is one side of the relation, read its new value off the other."""
         term, variable = atom.term, key[1]
         if variable not in term.args or len(key) > 2 or key[0] not in CONTINUOUS or not atom.has_gaps():
@@ -144,7 +144,7 @@ class Repair:
             probe.point[key] = value
         return bool(fits)
 
-    def _slide(self, probe: Instance, base: dict[Key, float], atom: Atom, start: float, tight: bool) -> bool:
+    def _slide(self, probe: ClaimInstance, base: dict[Key, float], atom: Atom, start: float, tight: bool) -> bool:
         """Move one coordinate; or several, by scaling them or along the gradient."""
         point = probe.point
         if len(base) == 1 and self._bound(probe, next(iter(base)), atom, tight):
@@ -153,7 +153,7 @@ class Repair:
 
         def measure(changes: dict[Key, float]) -> float:
             point.update(changes)
-            (instance := Instance(self.ar, self.plan, point)).update(unmoved)
+            (instance := ClaimInstance(self.ar, self.plan, point)).update(unmoved)
             return slack(instance, atom)
 
         if len(base) == 1:

@@ -9,20 +9,20 @@ from itertools import count
 from random import Random
 from typing import NamedTuple
 
-from derive.numeric.arithmetics.arb_floats import Wide
-from derive.numeric.arithmetics.base import NO_VALUE, UNSURE, Arithmetic, Meter, Undefined
+from derive.numeric.arithmetics.arb_floats import ArbFloats
+from derive.numeric.arithmetics.base import NO_VALUE, UNSURE, Meter, NumberSystem, Undefined
 from derive.numeric.arithmetics.floats import Floats
 from derive.numeric.evaluation.compiler import TIE, cost_of, margin_of, value_of
-from derive.numeric.evaluation.valuation import Scope
+from derive.numeric.evaluation.valuation import Valuation
 from derive.numeric.sampling import draws
 from derive.numeric.sampling.draws import Style, draw_point
 from derive.numeric.sampling.goals import Way, ways, weakened
-from derive.numeric.sampling.instances import Instance, Point, Status, status_at
+from derive.numeric.sampling.instances import ClaimInstance, Point, Status, status_at
 from derive.numeric.sampling.kinds import CONTINUOUS, LEAST
 from derive.numeric.sampling.minimise import descend
 from derive.numeric.sampling.newton import project
 from derive.numeric.sampling.plan import Plan
-from derive.numeric.sampling.repair import Repair
+from derive.numeric.sampling.repair import PointRepair
 from derive.terms import INTEGER_KINDS, OO, Term, make
 
 # The style and the size of the first points.
@@ -30,12 +30,12 @@ _GLANCES: tuple[tuple[Style, int], ...] = (
     (draws.ones, 1), (draws.generic, 1), (draws.zeros, 1), (draws.generic, 2), (draws.large, 1), (draws.small, 1),
     (draws.spread, 1), (draws.small, 2), (draws.generic, 3),
 )  # fmt: skip
-_BEYOND_WIDE = frozenset(("integral", "limit"))
+_BEYOND_ARB = frozenset(("integral", "limit"))
 _PIECEWISE = frozenset(("abs", "min", "max", "floor", "ceiling", "sqrt", "atan", "matmul", "sum"))
 
 
 class Candidate(NamedTuple):
-    ar: Arithmetic
+    ar: NumberSystem
     point: Point
     way: Way
     """The goals that it was steered to."""
@@ -43,18 +43,18 @@ class Candidate(NamedTuple):
     """Whether it seemed to be what is sought, and not merely too close to call."""
 
 
-class Search:
+class PointSearch:
     def __init__(self, plan: Plan, meter: Meter, seed: int) -> None:
         self.plan, self.meter, self.rng, self.floats = plan, meter, Random(seed), Floats(meter)
-        self.repair = Repair(self.floats, plan, self.rng)
+        self.repair = PointRepair(self.floats, plan, self.rng)
         self.held = 0
         self.least_margin, self.glanced = 1.0, False
         self.inside: Point | None = None
         """A point that seemed to satisfy the hypotheses."""
 
     @cached_property
-    def wide(self) -> Arithmetic:
-        return self.floats if self.plan.operators & _BEYOND_WIDE else Wide(self.meter, 400)
+    def arb_floats(self) -> NumberSystem:
+        return self.floats if self.plan.operators & _BEYOND_ARB else ArbFloats(self.meter, 400)
 
     @cached_property
     def improper(self) -> bool:
@@ -74,9 +74,9 @@ class Search:
     def styles(self) -> list[Style]:
         landmarks = [0.0, 1.0]
         for term in self.plan.terms:
-            if term.sort == "number" and not term.free and term.op not in _BEYOND_WIDE:
+            if term.sort == "number" and not term.free and term.op not in _BEYOND_ARB:
                 try:
-                    landmarks.append(value_of(self.floats, term)(Scope()))
+                    landmarks.append(value_of(self.floats, term)(Valuation()))
                 except (*NO_VALUE, AttributeError):
                     continue
         self.landmarks = [x for x in dict.fromkeys(landmarks) if x == 0 or 1e-300 < abs(x) < 1e300]
@@ -130,7 +130,7 @@ class Search:
         style, reach = rng.choice(styles[:7] if mild else styles), rng.choice((2, 3, 3, 4, 6, 12))
         return draw_point(rng, style, size, reach, rng.choice(self.shapes))
 
-    def settle(self, point: Point, way: Way = (), effort: int = 1, tightness: float = 0.5) -> Instance | None:
+    def settle(self, point: Point, way: Way = (), effort: int = 1, tightness: float = 0.5) -> ClaimInstance | None:
         """Make the point satisfy the hypotheses, and the goals."""
         moves = 2 * (len(self.plan.conditions) + len(way)) + (8 if effort else 2)
         instance = self.repair.settle(point, way, moves, tightness)
@@ -140,7 +140,7 @@ class Search:
             self.inside = point.moved({})
         return instance
 
-    def _judge(self, instance: Instance) -> tuple[Status | None, float]:
+    def _judge(self, instance: ClaimInstance) -> tuple[Status | None, float]:
         """The statement at an instance whose hypotheses hold."""
         ar, statement = instance.ar, self.plan.claim.statement
         self.meter.spend(cost_of(ar, statement) + 30)
@@ -159,7 +159,7 @@ class Search:
         if (instance := self.settle(point, way, effort)) is not None:
             yield from self._candidates(instance, way, effort)
 
-    def _candidates(self, instance: Instance, way: Way, effort: int) -> Iterator[Candidate]:
+    def _candidates(self, instance: ClaimInstance, way: Way, effort: int) -> Iterator[Candidate]:
         before, point = self.meter.work, instance.point
         status, margin = self._judge(instance)
         costly = self.meter.work - before > 5_000
@@ -170,8 +170,8 @@ class Search:
             yield Candidate(self.floats, point, (), False)
         elif effort and not costly and (status in (None, Status.FAILS) or 0 < margin <= TIE or huge):
             # Floats may be wrong, or unable to tell: look closer, and now and then exactly.
-            with self.wide.active():
-                closer, gap = status_at(self.wide, self.plan, point)
+            with self.arb_floats.active():
+                closer, gap = status_at(self.arb_floats, self.plan, point)
             refuted = closer is Status.HOLDS and gap > 1e-7 and margin != -TIE
             likely = closer is Status.FAILS or (status is Status.FAILS and not refuted)
             if likely or (
@@ -223,7 +223,7 @@ class Search:
         for attempt in count():
             point, way = self.draw(mild=attempt % 4 < 3), self.rng.choice(self.failures)
             if self.settle(point, way[:-1], tightness=0.1) is not None:
-                ar = self.wide if attempt % 2 else self.floats
+                ar = self.arb_floats if attempt % 2 else self.floats
                 for reached in descend(ar, self.plan, point, way, self.rng, 60 * effort**2):
                     if reached is not None:
                         yield Candidate(self.floats, reached[0], way, reached[1])
@@ -236,7 +236,7 @@ class Search:
         matrices = any(term.sort == "matrix" for term in plan.terms)
         sized = any(variable.kind.name in INTEGER_KINDS for variable in plan.variables)
         numbers = [(v.kind.name, v) for v in plan.variables if v.kind.name in CONTINUOUS]
-        towers = numbers if "log" in plan.operators and self.wide is not self.floats else []
+        towers = numbers if "log" in plan.operators and self.arb_floats is not self.floats else []
         shape: draws.Shape | None
         largest = ((12, 36) if matrices else (24, 400))[effort - 1]
         for size in (size for size in (4, 7, 12, 22, 36, 110, 400) if sized and size <= largest):
@@ -254,10 +254,10 @@ class Search:
                 if towers and rng.random() < 0.3:
                     tower = make("exp", rng.choice((1, 1, -1)) * 10 ** rng.choice((4, 6, 10, 20, 50)))
                     point[rng.choice(towers)] = tower
-                with self.wide.active():
-                    status = status_at(self.wide, plan, point)[0]
+                with self.arb_floats.active():
+                    status = status_at(self.arb_floats, plan, point)[0]
                 if status is Status.FAILS:
-                    yield Candidate(self.wide, point, (), True)
+                    yield Candidate(self.arb_floats, point, (), True)
             yield None
 
     def smaller(self, point: Point, way: Way) -> Iterator[Candidate]:

@@ -1,6 +1,6 @@
 """From an approximate point to an exact one at which a claim is certain to fail, or to be undefined.
 
-`Certifier.status` is the only judge: it evaluates the hypotheses and the statement in the Certain arithmetic. All else
+`Certifier.status` is the only judge: it evaluates the hypotheses and the statement in `ExactReals`. All else
 here proposes exact points to it: by rounding, and by solving the relations that are tight for some of the coordinates.
 """
 
@@ -9,12 +9,12 @@ from fractions import Fraction
 from functools import cached_property
 from math import isfinite
 
-from derive.numeric.arithmetics.arb_floats import Wide
-from derive.numeric.arithmetics.base import NO_VALUE, UNSURE, Arithmetic, Meter, Number, Undecided
-from derive.numeric.arithmetics.exact import Between, Certain
-from derive.numeric.arithmetics.reals import Imprecise, ball_of
+from derive.numeric.arithmetics.arb_floats import ArbFloats
+from derive.numeric.arithmetics.base import NO_VALUE, UNSURE, Inconclusive, Meter, Number, NumberSystem
+from derive.numeric.arithmetics.exact import Between, ExactReals
+from derive.numeric.arithmetics.reals import NeedsPrecision, ball_of
 from derive.numeric.evaluation.compiler import at_tie
-from derive.numeric.sampling.instances import Atom, Instance, Point, Status
+from derive.numeric.sampling.instances import Atom, ClaimInstance, Point, Status
 from derive.numeric.sampling.kinds import CONTINUOUS, Key
 from derive.numeric.sampling.newton import all_atoms, gaps, polish
 from derive.numeric.sampling.plan import Plan
@@ -28,7 +28,7 @@ _ROOT = ("root",)
 """The key under which a point names the relation whose sides meet somewhere in its `Between` coordinate."""
 
 
-class _Nearly(Certain):
+class _Nearly(ExactReals):
     """For hypotheses with ties between transcendental numbers. It never certifies a counterexample."""
 
     def sign(self, x: Number) -> int:
@@ -39,23 +39,23 @@ class _Nearly(Certain):
 class Certifier:
     def __init__(self, plan: Plan, meter: Meter) -> None:
         self.plan, self.meter = plan, meter
-        self.arithmetics: dict[int, Certain] = {}
+        self.arithmetics: dict[int, ExactReals] = {}
         self.refusals = 0
         """How often it has met something that no precision would decide."""
 
-    def _arithmetic(self, bits: int) -> Certain:
+    def _arithmetic(self, bits: int) -> ExactReals:
         if bits not in self.arithmetics:
-            self.arithmetics[bits] = Certain(self.meter, bits)
+            self.arithmetics[bits] = ExactReals(self.meter, bits)
         return self.arithmetics[bits]
 
-    def status(self, point: Point, most_bits: int = 2048) -> tuple[Status | None, Instance | None]:
+    def status(self, point: Point, most_bits: int = 2048) -> tuple[Status | None, ClaimInstance | None]:
         """What is certain at an exact point, and the instance that shows it."""
         for bits in _BITS:
             if bits <= most_bits:
                 with (ar := self._arithmetic(bits)).active():
                     try:
                         return (instance := self._instance(ar, point)).status()[0], instance
-                    except Imprecise:
+                    except NeedsPrecision:
                         continue
                     except UNSURE:
                         self.refusals += 1
@@ -73,38 +73,38 @@ class Certifier:
             with ar.active():
                 try:
                     return self._instance(ar, point).is_inside()
-                except Imprecise:
+                except NeedsPrecision:
                     continue
                 except UNSURE:
                     break
         return False
 
     @cached_property
-    def _nearly(self) -> Certain:
+    def _nearly(self) -> ExactReals:
         return _Nearly(self.meter, _BITS[1])
 
-    def _instance(self, ar: Certain, point: Point) -> Instance:
+    def _instance(self, ar: ExactReals, point: Point) -> ClaimInstance:
         """Where a coordinate is an interval, the instance is at a root inside it, by the intermediate value theorem.
 
         The difference of the sides is continuous there: its evaluation over the whole interval has decided each sign
         that it asked for, so it is one composition of continuous functions.
         """
-        instance = Instance(ar, self.plan, point)
+        instance = ClaimInstance(ar, self.plan, point)
         if _ROOT in point:
             key, relation = point[_ROOT]
             atom = Atom(relation)
             try:
-                ends = [Instance(ar, self.plan, point.moved({key: end})) for end in point[key]]
+                ends = [ClaimInstance(ar, self.plan, point.moved({key: end})) for end in point[key]]
                 first, last = (ar.sign(atom.gaps(ar, end)[0]) for end in ends)
                 atom.gaps(ar, instance)
             except NO_VALUE as error:
-                raise Imprecise from error
+                raise NeedsPrecision from error
             if first * last >= 0 or self.plan.has_proposals:
-                raise Undecided
+                raise Inconclusive
             instance[relation] = at_tie(relation.op)
         return instance
 
-    def proposals(self, ar: Arithmetic, point: Point, goals: Sequence[Term], thorough: bool) -> Iterator[Point]:
+    def proposals(self, ar: NumberSystem, point: Point, goals: Sequence[Term], thorough: bool) -> Iterator[Point]:
         """Exact points near one that seems, in `ar`, to meet the conditions and the goals. The simplest come first."""
         last = None
         aimed = any(goal.op == "eq" for goal in goals)
@@ -132,9 +132,9 @@ class Certifier:
             else:
                 yield exactly(point, 5).moved(named)
 
-    def _tight(self, ar: Arithmetic, point: Point, goals: Sequence[Term]) -> Iterator[list[Atom]]:
+    def _tight(self, ar: NumberSystem, point: Point, goals: Sequence[Term]) -> Iterator[list[Atom]]:
         """Sets of relations to be solved exactly: the equations alone, then with the inequalities on their edge."""
-        instance = Instance(ar, self.plan, point)
+        instance = ClaimInstance(ar, self.plan, point)
         try:
             with ar.active():
                 equations = all_atoms(instance, self.plan.loose)
@@ -146,22 +146,22 @@ class Certifier:
         yield from (option for place, option in enumerate(options) if option and option not in options[:place])
 
     def _solutions(self, point: Point, equations: list[Atom], digits: int) -> Iterator[Point]:
-        wide, exact = Wide(self.meter, _POLISHED_BITS), exactly(point, digits)
-        with wide.active():
+        arb_floats, exact = ArbFloats(self.meter, _POLISHED_BITS), exactly(point, digits)
+        with arb_floats.active():
             try:
-                gaps(probe := Instance(wide, self.plan, point), equations)
+                gaps(probe := ClaimInstance(arb_floats, self.plan, point), equations)
             except NO_VALUE:
                 return
             # Coordinates that are already simple, such as a 0 on the edge of its domain, are the last to be moved.
             keys = [key for key in probe.seen if key[0] in CONTINUOUS]
             keys.sort(key=lambda key: (exact[key] == point[key], -abs(point[key]) * (key[1].sort != "number")))
-            found = polish(wide, self.plan, point, equations, keys, 1)
+            found = polish(arb_floats, self.plan, point, equations, keys, 1)
             if not found:
                 return
             start = exact.moved({key: point[key] for key in found})
-            found = polish(wide, self.plan, start, equations, list(found), 200 if len(found) == 1 else 12)
+            found = polish(arb_floats, self.plan, start, equations, list(found), 200 if len(found) == 1 else 12)
             try:
-                values = {key: wide.fraction(x) for key, x in (found or {}).items()}
+                values = {key: arb_floats.fraction(x) for key, x in (found or {}).items()}
             except UNSURE:
                 return
         named = {key: identify(x, 180, self.meter) for key, x in values.items()}
@@ -180,7 +180,7 @@ class Certifier:
         ]
 
 
-def _edges(instance: Instance, conditions: Sequence[Term]) -> list[Atom]:
+def _edges(instance: ClaimInstance, conditions: Sequence[Term]) -> list[Atom]:
     """The equations, and the weak inequalities that are nearly tight."""
     found = []
     for atom in all_atoms(instance, conditions):

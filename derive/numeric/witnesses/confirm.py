@@ -6,10 +6,10 @@ from contextlib import suppress
 from math import inf
 
 from derive.numeric.arithmetics.base import UNSURE, Exhausted
-from derive.numeric.arithmetics.exact import Certain
+from derive.numeric.arithmetics.exact import ExactReals
 from derive.numeric.sampling.goals import Way
-from derive.numeric.sampling.instances import Instance, Point, Status
-from derive.numeric.sampling.search import Candidate, Search
+from derive.numeric.sampling.instances import ClaimInstance, Point, Status
+from derive.numeric.sampling.search import Candidate, PointSearch
 from derive.numeric.witnesses.certify import Certifier, exactly
 from derive.numeric.witnesses.describe import describe
 from derive.numeric.witnesses.shrink import approximately, bulk, shrink
@@ -22,7 +22,7 @@ _SHRINKING = 60_000
 
 
 class Confirmer:
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: PointSearch) -> None:
         self.search, self.plan, self.meter = search, search.plan, search.meter
         self.certifier = Certifier(self.plan, self.meter)
         self.inside = not self.plan.hypotheses
@@ -49,12 +49,12 @@ class Confirmer:
         finally:
             meter.limit, meter.next_look = limit, meter.work
 
-    def _shrunk_in_floats(self, point: Point, wanted: Status) -> Instance | None:
+    def _shrunk_in_floats(self, point: Point, wanted: Status) -> ClaimInstance | None:
         """The quick way, for a claim that is plainly false: only the last point is certified."""
 
-        def test(point: Point) -> Instance | None:
+        def test(point: Point) -> ClaimInstance | None:
             with suppress(*UNSURE):
-                if (instance := Instance(self.search.floats, self.plan, point)).status()[0] is wanted:
+                if (instance := ClaimInstance(self.search.floats, self.plan, point)).status()[0] is wanted:
                     return instance
             return None
 
@@ -66,18 +66,18 @@ class Confirmer:
         status, instance = self.certifier.status(shrink(rough, test).point, 512)
         return instance if status is wanted else None
 
-    def _shrunk(self, instance: Instance, wanted: Status, effort: int) -> Instance:
+    def _shrunk(self, instance: ClaimInstance, wanted: Status, effort: int) -> ClaimInstance:
         ar = instance.ar
-        assert isinstance(ar, Certain)
+        assert isinstance(ar, ExactReals)
 
-        def test(point: Point) -> Instance | None:
+        def test(point: Point) -> ClaimInstance | None:
             status, smaller = self.certifier.status(point, ar.bits)
             return smaller if status is wanted else None
 
         self.meter.allow(_SHRINKING * (1 + 4 * effort), self.meter.deadline)
         return shrink(instance, test)
 
-    def _small(self, best: Instance, way: Way, wanted: Status, effort: int) -> Instance:
+    def _small(self, best: ClaimInstance, way: Way, wanted: Status, effort: int) -> ClaimInstance:
         """If shrinking has left a point large, look near it for a smaller one that shrinking cannot reach."""
         work, deadline = _SHRINKING * (1 + 4 * effort), self.meter.deadline
         for method, place, enough in ((self.search.smaller, 0, 2), (self.search.plainer, 1, 1.2)):
@@ -89,7 +89,7 @@ class Confirmer:
                         best = min(best, self._shrunk(other, wanted, effort), key=bulk)
         return best
 
-    def _exact(self, candidate: Candidate, wanted: Status, effort: int) -> Instance | None:
+    def _exact(self, candidate: Candidate, wanted: Status, effort: int) -> ClaimInstance | None:
         ar, point, way, likely = candidate
         patience = self.certifier.refusals + 2
         refused, bits = False, (512, 2048, 16384)[0 if wanted is Status.UNDEFINED else effort if likely else effort > 0]

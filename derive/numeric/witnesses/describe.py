@@ -5,13 +5,13 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, Inexact
 from fractions import Fraction
 from math import log
 
-from derive.numeric.arithmetics.base import NO_VALUE, Arithmetic, Number, Value
+from derive.numeric.arithmetics.base import NO_VALUE, Number, NumberSystem, Quantity
 from derive.numeric.arithmetics.reals import Real, ball_of, term_of
 from derive.numeric.evaluation.compiler import COMPARISONS, extended, margin_of
 from derive.numeric.evaluation.valuation import OUTCOME, WEIGHTS
-from derive.numeric.sampling.functions import Function
-from derive.numeric.sampling.instances import Atom, Instance, atoms
-from derive.numeric.sampling.kinds import CONTINUOUS, WINDOW, Key, Sequence
+from derive.numeric.sampling.functions import PiecewiseQuadratic
+from derive.numeric.sampling.instances import Atom, ClaimInstance, atoms
+from derive.numeric.sampling.kinds import CONTINUOUS, WINDOW, Key, LazySequence
 from derive.terms import DIMENSION, RANDOM_KINDS, Term, number, show, substitute
 from derive.terms.counterexample import Counterexample
 
@@ -20,8 +20,8 @@ _LONGEST_SIDE = 13
 _LONGEST_VALUE = 400
 
 
-def describe(instance: Instance, fails: bool, write: Write | None = None) -> Counterexample:
-    """`write` spells the numbers of an arithmetic other than Certain."""
+def describe(instance: ClaimInstance, fails: bool, write: Write | None = None) -> Counterexample:
+    """`write` spells the numbers of an arithmetic other than ExactReals."""
     ar, claim = instance.ar, instance.plan.claim
     with ar.active():
         variables = [v for v in claim.variables if v is not DIMENSION]
@@ -37,7 +37,7 @@ def describe(instance: Instance, fails: bool, write: Write | None = None) -> Cou
     return Counterexample(tuple(values), relation, sides, tuple(exact), coordinates=tuple(coordinates.items()))
 
 
-def _computed(variable: Term, value: Value) -> dict[Key, float]:
+def _computed(variable: Term, value: Quantity) -> dict[Key, float]:
     """Coordinates for a value that a plan has computed, so that a plot through the point needs no such plan."""
     kind = variable.kind.name
     if kind in CONTINUOUS:
@@ -51,7 +51,7 @@ def _computed(variable: Term, value: Value) -> dict[Key, float]:
     return {key: float(ball_of(x)) for key, x in numbers.items()}
 
 
-def _has_value(instance: Instance, variable: Term) -> bool:
+def _has_value(instance: ClaimInstance, variable: Term) -> bool:
     try:
         instance[variable]
     except NO_VALUE:
@@ -59,7 +59,7 @@ def _has_value(instance: Instance, variable: Term) -> bool:
     return True
 
 
-def _culprit(instance: Instance, write: Write) -> tuple[Term | None, tuple[str, str] | None]:
+def _culprit(instance: ClaimInstance, write: Write) -> tuple[Term | None, tuple[str, str] | None]:
     ar, atom = instance.ar, Atom(instance.plan.claim.statement)
     try:
         while True:
@@ -139,27 +139,27 @@ def _side_text(x: Number) -> str:
     return exact_text(x, _LONGEST_SIDE, 6)
 
 
-def _array_text(value: Value, write: Write) -> str:
+def _array_text(value: Quantity, write: Write) -> str:
     return f"[{', '.join(_array_text(entry, write) for entry in value)}]" if type(value) is list else write(value)
 
 
-def _text(instance: Instance, variable: Term, write: Write) -> str:
+def _text(instance: ClaimInstance, variable: Term, write: Write) -> str:
     value = instance[variable]
     if variable.kind.name in RANDOM_KINDS:
         return f"{_array_text(value, write)} with probabilities {_array_text(instance[WEIGHTS], write)}"
-    if isinstance(value, Sequence):
+    if isinstance(value, LazySequence):
         for index in WINDOW if value.settled else ():
             value.at(index)
         listed = [f"{index}: {_array_text(entry, write)}" for index, entry in sorted(value.known.items())]
         if (rule := instance.plan.endless.get(variable)) is not None:
             listed.append(f"{rule.place}: {rule.value}")
         return "{" + ", ".join([*listed, "else the nearest of these" if value.settled else "else 0"]) + "}"
-    if isinstance(value, Function):
+    if isinstance(value, PiecewiseQuadratic):
         return _function_text(instance.ar, value, bool(instance.plan.argument_of(variable)), write)
     return _array_text(value, write)
 
 
-def _function_text(ar: Arithmetic, function: Function, of_vector: bool, write: Write) -> str:
+def _function_text(ar: NumberSystem, function: PiecewiseQuadratic, of_vector: bool, write: Write) -> str:
     half, parts = ar.lift(0.5), [(function.level, "")]
     for axis, (slope, curvature, knots) in enumerate(function.profiles, 1):
         x = f"x[{axis}]" if of_vector else "x"
@@ -170,7 +170,7 @@ def _function_text(ar: Arithmetic, function: Function, of_vector: bool, write: W
     return f"x -> {_sum_text(ar, parts, write)}"
 
 
-def _sum_text(ar: Arithmetic, parts: list[tuple[Number, str]], write: Write) -> str:
+def _sum_text(ar: NumberSystem, parts: list[tuple[Number, str]], write: Write) -> str:
     text = ""
     for weight, name in parts:
         if (size := write(weight)) != "0":

@@ -1,7 +1,7 @@
 """Refuting an order: a family of points, functions of T, along which no constant will do as T -> oo.
 
 The claim is evaluated on the family as a whole, in expansions, where each sign holds for all large T and an order is a
-bounded ratio. T runs through the integers. Floats screen the families, and Certain coefficients decide.
+bounded ratio. T runs through the integers. Floats screen the families, and exact coefficients decide.
 """
 
 from collections.abc import Iterator
@@ -9,15 +9,15 @@ from fractions import Fraction
 from itertools import count, product
 from random import Random
 
-from derive.numeric.arithmetics.base import NO_VALUE, Arithmetic, Meter
-from derive.numeric.arithmetics.exact import Certain
-from derive.numeric.arithmetics.expansions import Expansion, Expansions, Monomial
+from derive.numeric.arithmetics.base import NO_VALUE, Meter, NumberSystem
+from derive.numeric.arithmetics.exact import ExactReals
+from derive.numeric.arithmetics.expansions import Expansion, Expansions, Transmonomial
 from derive.numeric.arithmetics.floats import Floats
 from derive.numeric.evaluation.compiler import margin_of
 from derive.numeric.evaluation.limits import expanding
 from derive.numeric.evaluation.valuation import entrywise
 from derive.numeric.sampling.draws import simplest
-from derive.numeric.sampling.instances import Coordinate, Instance, Point, Status
+from derive.numeric.sampling.instances import ClaimInstance, Coordinate, Point, Status
 from derive.numeric.sampling.kinds import CONTINUOUS, LEAST, Key
 from derive.numeric.sampling.orders import ORDERS, fixed_values
 from derive.numeric.sampling.plan import Plan
@@ -77,15 +77,15 @@ class Families:
             value = large if way < 0.5 else 1 / large if way < 0.82 or not mark else mark + rng.choice((1, -1)) / large
         return -value if domain == "real" and rng.random() < 0.2 else value
 
-    def instance(self, ring: Expansions, plan: Plan, point: Point) -> Instance:
-        instance = Instance(ring, plan, point)
+    def instance(self, ring: Expansions, plan: Plan, point: Point) -> ClaimInstance:
+        instance = ClaimInstance(ring, plan, point)
         instance[self.t] = ring.parameter(whole=True)
         return instance
 
-    def failing(self, base: Arithmetic, plan: Plan, point: Point) -> Instance | None:
+    def failing(self, base: NumberSystem, plan: Plan, point: Point) -> ClaimInstance | None:
         """The instance of a family that satisfies the hypotheses and not the statement."""
 
-        def compute(ring: Expansions) -> Instance | None:
+        def compute(ring: Expansions) -> ClaimInstance | None:
             instance = self.instance(ring, plan, point)
             if instance.status()[0] is not Status.FAILS:
                 return None
@@ -125,7 +125,7 @@ class Families:
             del point[self.rng.choice(keys)]
         return not plan.conditions
 
-    def shrunk(self, certain: Certain, instance: Instance) -> Instance:
+    def shrunk(self, certain: ExactReals, instance: ClaimInstance) -> ClaimInstance:
         for key in list(instance.seen):
             value = instance.point[key]
             options = self.simple if key[0] in CONTINUOUS else [simplest(key)]
@@ -138,7 +138,7 @@ class Families:
 
 
 def diverging(plan: Plan, meter: Meter, rng: Random) -> Counterexample | None:
-    families, certain = Families(plan, meter, rng), Certain(meter, 256)
+    families, certain = Families(plan, meter, rng), ExactReals(meter, 256)
     for variant, point in families.points():
         if not families.repaired(variant, point) or families.failing(families.floats, variant, point) is None:
             continue
@@ -164,7 +164,7 @@ def _product_text(c: object, factors: list[str]) -> str:
     return "*".join([f"({size})" if " " in size else size, *factors])
 
 
-def _factors(m: Monomial, t: str) -> list[str]:
+def _factors(m: Transmonomial, t: str) -> list[str]:
     factors = [f"exp({_product_text(c, _factors(k, t))})" for c, k in m.exponent]
     for name, power in zip((t, f"log({t})", f"log(log({t}))"), map(exact_text, m.powers), strict=True):
         if power != "0":

@@ -5,7 +5,7 @@ from fractions import Fraction
 from flint import arb, ctx, fmpq, fmpz_mat, fmpz_poly
 
 from derive.numeric.arithmetics.base import Meter
-from derive.numeric.arithmetics.exact import Root
+from derive.numeric.arithmetics.exact import AlgebraicRoot
 from derive.numeric.arithmetics.reals import ball_of, fraction_of, real_roots
 from derive.numeric.sampling.instances import Coordinate
 from derive.numeric.sampling.rationals import Rational, convergents
@@ -48,7 +48,7 @@ def _rational(ball: arb, bits: int) -> Rational | None:
     return None
 
 
-def _algebraic(ball: arb, degree: int, bits: int) -> Root | None:
+def _algebraic(ball: arb, degree: int, bits: int) -> AlgebraicRoot | None:
     """A short vector of the lattice of 1, x, x**2, ... gives a polynomial with small coefficients."""
     places = range(degree + 1)
     rows = [[int(i == j) for j in places] + [(ball**i * 2**bits).mid().fmpq().floor()] for i in places]
@@ -58,5 +58,5 @@ def _algebraic(ball: arb, degree: int, bits: int) -> Root | None:
     for factor, _ in fmpz_poly(coefficients).factor()[1]:
         for place, root in enumerate(real_roots(factor)):
             if abs(ball_of(root) - ball) < abs(ball) / 2 ** (bits * 3 // 4):
-                return Root(tuple(map(int, factor.coeffs())), place)
+                return AlgebraicRoot(tuple(map(int, factor.coeffs())), place)
     return None

@@ -9,7 +9,7 @@ from derive.numeric.arithmetics.base import NO_VALUE, Exhausted
 from derive.numeric.arithmetics.exact import Between
 from derive.numeric.arithmetics.reals import ball_of
 from derive.numeric.sampling.draws import simplest
-from derive.numeric.sampling.instances import Coordinate, Instance, Point
+from derive.numeric.sampling.instances import ClaimInstance, Coordinate, Point
 from derive.numeric.sampling.kinds import CONTINUOUS, LEAST, Key
 from derive.numeric.sampling.rationals import Rational, complexity, magnitude, rounded
 
@@ -21,7 +21,7 @@ _SIMPLE: dict[str, list[Rational]] = {
 }
 
 
-def shrink(instance: Instance, test: Callable[[Point], Instance | None]) -> Instance:
+def shrink(instance: ClaimInstance, test: Callable[[Point], ClaimInstance | None]) -> ClaimInstance:
     """`test` gives the instance of a point that will do. Stops early, with what it has, when the work is spent."""
     instance.point.draw = simplest
     with suppress(Exhausted):
@@ -38,7 +38,7 @@ def shrink(instance: Instance, test: Callable[[Point], Instance | None]) -> Inst
     return instance
 
 
-def _moves(current: Callable[[], Instance]) -> Iterator[Iterable[dict[Key, Rational]]]:
+def _moves(current: Callable[[], ClaimInstance]) -> Iterator[Iterable[dict[Key, Rational]]]:
     """Groups of changes to the instance as it is by then. The first of each group that works is taken."""
     for key in sorted(current().seen, key=lambda key: key[0] in CONTINUOUS):
         if key in current().seen:
@@ -62,7 +62,7 @@ def _moves(current: Callable[[], Instance]) -> Iterator[Iterable[dict[Key, Ratio
             yield sorted((move for move in options if _total(move) < _total(values) - 0.01), key=_total)[:6]
 
 
-def _numbers(instance: Instance) -> dict[Key, Rational]:
+def _numbers(instance: ClaimInstance) -> dict[Key, Rational]:
     values = {key: instance.point[key] for key in instance.seen if key[0] in CONTINUOUS}
     return {key: x for key, x in values.items() if type(x) in (int, Fraction) and x}
 
@@ -85,7 +85,7 @@ def _towards_one(x: Rational, root: int) -> Rational:
     return _plain(x * Fraction(10) ** (round(power / root) - power))
 
 
-def bulk(instance: Instance) -> tuple[int, float]:
+def bulk(instance: ClaimInstance) -> tuple[int, float]:
     """Its largest dimension or length, and about the number of digits in its worst coordinate."""
     values = [(key[0], instance.point[key]) for key in instance.seen]
     sizes = [x for domain, x in values if domain in ("dimension", "natural", "outcomes")]
@@ -94,7 +94,7 @@ def bulk(instance: Instance) -> tuple[int, float]:
     return max(sizes, default=0), max(digits, default=0) - 0.5
 
 
-def approximately(instance: Instance) -> Point | None:
+def approximately(instance: ClaimInstance) -> Point | None:
     """Its point in floats, if they can hold it."""
     try:
         with instance.ar.active():

@@ -4,12 +4,12 @@ from math import isfinite, nan
 from typing import NamedTuple
 
 from derive.numeric.arithmetics.base import NO_VALUE, Exhausted, Meter
-from derive.numeric.arithmetics.exact import Between, Certain, Root
+from derive.numeric.arithmetics.exact import AlgebraicRoot, Between, ExactReals
 from derive.numeric.arithmetics.floats import Floats
 from derive.numeric.arithmetics.reals import ball_of
 from derive.numeric.sampling.draws import simplest
 from derive.numeric.sampling.feasible import planned
-from derive.numeric.sampling.instances import Atom, Instance, Point
+from derive.numeric.sampling.instances import Atom, ClaimInstance, Point
 from derive.numeric.sampling.kinds import CONTINUOUS, LEAST, Key
 from derive.numeric.witnesses.families import parameter_of
 from derive.terms import Claim, Term
@@ -43,7 +43,7 @@ def along(claim: Claim, found: Counterexample) -> Slice | None:
     ar, point = Floats(meter), Point(simplest, {key: _plain(x, meter) for key, x in found.coordinates})
 
     def sample(changes: dict[Key, float], t: float | None = None) -> tuple[float, float, bool]:
-        instance = Instance(ar, plan, point.moved(changes))
+        instance = ClaimInstance(ar, plan, point.moved(changes))
         if t is not None:
             instance[parameter_of(plan.claim)] = t
         try:
@@ -54,7 +54,7 @@ def along(claim: Claim, found: Counterexample) -> Slice | None:
 
     def line(variable: Term, keys: list[Key]) -> Slice:
         domain, scaled = keys[0][0], variable.sort != "number"
-        values = [float(Instance(ar, plan, point).read(key)) for key in keys]
+        values = [float(ClaimInstance(ar, plan, point).read(key)) for key in keys]
         at = 1.0 if scaled else values[0]
         if domain in CONTINUOUS:
             reach = abs(at) or 1.0
@@ -98,4 +98,8 @@ def _interest(line: Slice) -> tuple[bool, bool, bool, bool, int]:
 
 
 def _plain(coordinate: object, meter: Meter) -> object:
-    return float(ball_of(Certain(meter, 64).lift(coordinate))) if type(coordinate) in (Root, Between) else coordinate
+    return (
+        float(ball_of(ExactReals(meter, 64).lift(coordinate)))
+        if type(coordinate) in (AlgebraicRoot, Between)
+        else coordinate
+    )
