@@ -1,8 +1,8 @@
 """Whether two terms are defined at the same points, but for a null set.
 
-Each limit, root, logarithm and power of one term must be defined wherever the other term and its own arguments are. By
-induction the whole is then defined there. The zeros of a divisor or of an argument are a null set, unless it has flat
-stretches, as max(x, 0) has. A number to which the text gives no range is positive.
+Each root, logarithm, power, limit and integral of one term must be defined wherever the other term and its own
+arguments are. By induction the whole is then defined there. The zeros of a divisor or of an argument are a null set,
+unless it has flat stretches, as max(x, 0) has. A number to which the text gives no range is positive.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -26,15 +26,17 @@ def undefined_part(term: Term, other: Term, ranges: Ranges, proves: Callable[[Cl
     """A part of `term` that was not shown to be defined wherever `other` is."""
     theirs = dict(_parts(other, ()))
     for part, limits in _parts(term, ()):
-        if (
-            part.op in ("limit", "two_sided")
-            and part not in theirs
-            and not proves(Claim(make("eq", part, part), ranges.facts))
-        ):
-            return part
-        if part in theirs or not _is_partial(part):
+        if part in theirs or not (_is_partial(part) or may_diverge(part)):
             continue
         plain = _Letters(ranges, [*term.free, *other.free], [*part.free, *(v for each in theirs for v in each.free)])
+        if may_diverge(part):
+            signs = [free > 0 for free in part.free if free.sort == "number" and plain.is_positive(free)]
+            known = [
+                make("eq", each, each) for each in theirs if may_diverge(each) and set(each.free) <= set(other.free)
+            ]
+            if not proves(Claim(make("eq", part, part), (*ranges.facts, *limits, *signs, *known))):
+                return part
+            continue
         goal = plain(part)
         risky = goal.args[part.op == "div"]
         known = [make("eq", each, each) for each in map(plain, theirs) if _is_partial(each)]
@@ -56,6 +58,11 @@ def _parts(term: Term, limits: tuple[Term, ...]) -> Iterator[tuple[Term, tuple[T
             bound, (low, high) = arg.args[0], term.args[1:]
             inner = tuple(fact for fact in (low <= bound, bound <= high) if not fact.has("oo"))
         yield from _parts(arg, limits + inner)
+
+
+def may_diverge(term: Term) -> bool:
+    series = term.op in ("sum", "product") and any(end.has("oo") for end in term.args[1:])
+    return series or term.op in ("integral", "limit", "two_sided")
 
 
 def _is_partial(term: Term) -> bool:

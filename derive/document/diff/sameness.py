@@ -15,7 +15,7 @@ from functools import cache
 from itertools import islice
 from typing import Protocol
 
-from derive.document.diff.domains import Ranges, undefined_part
+from derive.document.diff.domains import Ranges, may_diverge, undefined_part
 from derive.document.diff.fingerprints import atoms, close, differ, stem, value
 from derive.terms import (
     ZERO,
@@ -30,6 +30,7 @@ from derive.terms import (
     number,
     opaque,
     rebuild,
+    substitute,
 )
 from derive.verdicts.verdict import Verdict
 
@@ -174,11 +175,20 @@ class Comparer:
 
     def equal(self, old: Term, new: Term) -> bool:
         old, new = self.lettered(old), self.lettered(new)
+        new = self.respelled(new, old)
         if old is new or differ(old, new):
             return old is new
         # No search gets far with an opaque term under a binder, and no counterexample would cut it short.
         verdict = self.verdict(make("eq", old, new), effort=int(not (_nesting(old) or _nesting(new)))).verdict
         return verdict == "proved" or (verdict == "conditional" and self.defined_alike(old, new))
+
+    def respelled(self, new: Term, old: Term) -> Term:
+        """`new` with each integral, series or limit as `old` has it, so that none need be shown to exist."""
+        olds, news = ([part for part in term.walk() if may_diverge(part)] for term in (old, new))
+        for part in (part for part in news if part not in olds and set(part.free) <= set(new.free)):
+            if twin := next((other for other in olds if other not in news and self.congruent(other, part)), None):
+                new = substitute(new, {part: twin})
+        return new
 
     def defined_alike(self, old: Term, new: Term) -> bool:
         if self.ranges is None:
