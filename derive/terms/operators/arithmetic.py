@@ -32,17 +32,17 @@ def _quotient(op: str, args: tuple[Term, ...]) -> Shaped | None:
 
 
 ROWS = (
-    Operator("add", _sum, "syntax"),
-    Operator("neg", like_its_argument, "syntax"),
-    Operator("mul", _product, "syntax"),
+    Operator("add", _sum, "syntax linear"),
+    Operator("neg", like_its_argument, "syntax linear"),
+    Operator("mul", _product, "syntax multilinear"),
     Operator("div", _quotient, "syntax"),
     Operator("pow", "number, number -> number", "syntax"),
     Operator("sqrt", "number -> number"),
-    Operator("abs", "number -> number", text="Abs", sympy="Abs"),
-    Operator("min", "number, ... -> number", "extreme", text="Min", sympy="Min"),
-    Operator("max", "number, ... -> number", "extreme", text="Max", sympy="Max"),
-    Operator("floor", "number -> number", "integer", sympy="floor"),
-    Operator("ceiling", "number -> number", "integer", sympy="ceiling"),
-    Operator("factorial", "number -> number", "integer positive", sympy="factorial"),
-    Operator("binomial", "number, number -> number", sympy="binomial"),
+    Operator("abs", "number -> number", "kinked", text="Abs", sympy="Abs"),
+    Operator("min", "number, ... -> number", "extreme kinked", text="Min", sympy="Min"),
+    Operator("max", "number, ... -> number", "extreme kinked", text="Max", sympy="Max"),
+    Operator("floor", "number -> number", "integer rounding", sympy="floor"),
+    Operator("ceiling", "number -> number", "integer rounding", sympy="ceiling"),
+    Operator("factorial", "number -> number", "integer positive looping", sympy="factorial"),
+    Operator("binomial", "number, number -> number", "looping", sympy="binomial"),
 )

@@ -29,8 +29,8 @@ def _product(op: str, args: tuple[Term, ...]) -> Shaped | None:
 
 ROWS = (
     Operator("lambda", _lambda, "syntax"),
-    Operator("sum", _sum, "binder ranged total", text="Sum"),
-    Operator("product", _product, "binder ranged", text="Product"),
+    Operator("sum", _sum, "binder ranged total looping", text="Sum"),
+    Operator("product", _product, "binder ranged looping", text="Product"),
     Operator("integral", "lambda, number, number -> number", "binder ranged calculus", text="Integral"),
     Operator("diff", "lambda, number -> number", "binder calculus"),
     Operator("limit", "lambda, number -> number", "binder calculus"),

@@ -11,9 +11,9 @@ def _function(name: str, latex: str, traits: str = "") -> Operator:
 ROWS = (
     _function("exp", r"\exp", "increasing positive"),
     _function("log", r"\log \ln", "increasing"),
-    _function("sin", r"\sin"),
-    _function("cos", r"\cos"),
-    _function("tan", r"\tan"),
+    _function("sin", r"\sin", "periodic"),
+    _function("cos", r"\cos", "periodic"),
+    _function("tan", r"\tan", "periodic"),
     _function("sinh", r"\sinh", "increasing"),
     _function("cosh", r"\cosh", "positive"),
     _function("tanh", r"\tanh", "increasing"),

@@ -34,5 +34,5 @@ ROWS = (
     Operator("not", "truth -> truth", "connective", text="Not"),
     Operator("implies", "truth, truth -> truth", "connective", text="Implies"),
     Operator("iff", "truth, truth -> truth", "connective", text="Equivalent"),
-    Operator("forall", _for_all, "binder", text="ForAll"),
+    Operator("forall", _for_all, "binder looping", text="ForAll"),
 )

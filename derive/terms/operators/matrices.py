@@ -44,13 +44,13 @@ def _loewner(op: str, args: tuple[Term, ...]) -> Shaped | None:
 
 
 ROWS = (
-    Operator("inner", _inner),
-    Operator("outer", _outer),
-    Operator("matmul", _matmul, "syntax"),
-    Operator("transpose", _transpose, "syntax"),
+    Operator("inner", _inner, "multilinear"),
+    Operator("outer", _outer, "multilinear"),
+    Operator("matmul", _matmul, "syntax multilinear"),
+    Operator("transpose", _transpose, "syntax linear"),
     Operator("inv", "square -> square"),
     Operator("msqrt", "square -> square"),
-    Operator("trace", "square -> number", latex=r"\operatorname{Tr}", sympy="Trace"),
+    Operator("trace", "square -> number", "linear", latex=r"\operatorname{Tr}", sympy="Trace"),
     Operator("norm", "vector -> number", "norm vector_norm nonnegative"),
     Operator("norm1", "vector -> number", "norm vector_norm nonnegative syntax"),
     Operator("norminf", "vector -> number", "norm vector_norm nonnegative syntax"),

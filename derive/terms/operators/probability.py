@@ -15,9 +15,9 @@ def _two_values(op: str, args: tuple[Term, ...]) -> Shaped | None:
 
 
 ROWS = (
-    Operator("expect", like_its_argument, "average", text="Expect"),
+    Operator("expect", like_its_argument, "average linear", text="Expect"),
     Operator("variance", "number -> number", "average", text="Var", latex=r"\operatorname{Var}"),
-    Operator("cov", "number, number -> number", "average", text="Cov", latex=r"\operatorname{Cov}"),
+    Operator("cov", "number, number -> number", "average multilinear", text="Cov", latex=r"\operatorname{Cov}"),
     Operator("prob", "truth -> number", "average", text="Prob", latex=r"\Pr"),
     Operator("independent", _two_values, "average", text="Independent"),
     Operator("mean", _mean, "binder total internal", text="Mean"),
