@@ -13,12 +13,9 @@ from fractions import Fraction
 from math import factorial
 from operator import mul
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from derive.terms import Term
-
-if TYPE_CHECKING:
-    from derive.numeric.evaluation.valuation import Valuation
 
 Number = Any
 """A number of some arithmetic."""
@@ -64,6 +61,22 @@ class Meter:
             self.next_look = int(min(self.work + 5_000, self.limit))
 
 
+class Integrand(Protocol):
+    """A lambda to integrate or to sum, with the values of its free variables. The evaluator supplies it."""
+
+    @property
+    def term(self) -> Term: ...
+
+    def on(self, ar: NumberSystem) -> Callable[[Quantity], Quantity]:
+        """As a Python function on the numbers of an arithmetic."""
+
+    def converted(self, convert: Callable[[Number], Number]) -> Integrand:
+        """With the values of its free variables as numbers of another arithmetic."""
+
+    def with_body(self, body: Term) -> Integrand:
+        """Another function of the same variable."""
+
+
 class NumberSystem:
     rigorous = False
     """Whether each sign that it reports is the true one."""
@@ -74,7 +87,7 @@ class NumberSystem:
 
     def __init__(self, meter: Meter) -> None:
         self.meter = meter
-        self.closures: dict[Any, Callable[[Valuation], Quantity]] = {}
+        self.closures: dict[Any, Callable[[Any], Quantity]] = {}
         self.extensions: dict[Any, Any] = {}
         self.zero, self.one = self.lift(0), self.lift(1)
 
@@ -131,28 +144,22 @@ class NumberSystem:
         """Those of a symmetric matrix of three rows or more, in ascending order."""
         raise Inconclusive
 
-    def integral(self, function: Term, scope: Valuation, low: Number | None, high: Number | None) -> Number:
+    def integral(self, function: Integrand, low: Number | None, high: Number | None) -> Number:
         """The integral of a lambda. None stands for -oo below and oo above."""
         raise Inconclusive
 
-    def series(self, function: Term, scope: Valuation, first: int) -> Number:
+    def series(self, function: Integrand, first: int) -> Number:
         """The sum of a lambda over the integers from `first` on."""
         raise Inconclusive
 
-    def define_from(self, function: Term, scope: Valuation, first: int) -> None:
+    def define_from(self, function: Integrand, first: int) -> None:
         """Raises unless a lambda is defined at every integer from `first` on, or this arithmetic is not rigorous."""
         if self.rigorous:
             raise Inconclusive
 
-    def long_sum(self, function: Term, scope: Valuation, places: range) -> Number | None:
+    def long_sum(self, function: Integrand, places: range) -> Number | None:
         """The sum of a lambda over many places, if there is a faster way than to add its values."""
         return None
-
-    def everywhere(self, function: Term, scope: Valuation) -> bool:
-        """Whether a lambda that held at some trial points holds at all."""
-        if self.rigorous:
-            raise Inconclusive
-        return True
 
     def count(self, x: Number) -> int:
         """An index or the end of a range, which has to be an integer."""

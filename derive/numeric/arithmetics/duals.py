@@ -7,10 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from derive.numeric.arithmetics.base import Inconclusive, Number, NumberSystem
-from derive.numeric.evaluation.compiler import as_function
-from derive.numeric.evaluation.valuation import Valuation
-from derive.terms import Term
+from derive.numeric.arithmetics.base import Inconclusive, Integrand, Number, NumberSystem
 
 
 class Kink(Inconclusive):
@@ -111,7 +108,7 @@ class Duals(NumberSystem):
                 )
         return x.chained(value, slope)
 
-    def integral(self, function: Term, scope: Valuation, low: Dual | None, high: Dual | None) -> Dual:
+    def integral(self, function: Integrand, low: Dual | None, high: Dual | None) -> Dual:
         """The fundamental theorem, when only the ends vary. The integrand must be continuous at them."""
 
         def constant(x: Dual) -> Number:
@@ -119,9 +116,9 @@ class Duals(NumberSystem):
                 raise Inconclusive
             return x.value
 
-        base, integrand = self.base, as_function(self, function, scope)
+        base, integrand = self.base, function.on(self)
         ends = [None if end is None else end.value for end in (low, high)]
-        total = Dual(base.integral(function, scope.converted(constant), *ends))
+        total = Dual(base.integral(function.converted(constant), *ends))
         for end in (high, low):
             if end is not None and end.rate is not None:
                 change = end.chained(base.zero, integrand(end).value)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq, fmpq_mat, fmpz_poly
 
-from derive.numeric.arithmetics.base import NO_VALUE, Inconclusive, Meter, Number, NumberSystem
+from derive.numeric.arithmetics.base import NO_VALUE, Inconclusive, Integrand, Meter, Number, NumberSystem
 from derive.numeric.arithmetics.reals import (
     NeedsPrecision,
     Real,
@@ -21,7 +21,6 @@ from derive.numeric.arithmetics.reals import (
     root,
     term_of,
 )
-from derive.numeric.evaluation.valuation import Valuation
 from derive.terms import PI, E, Term, literal, make
 
 _TALLEST_RATIONAL = 40_000
@@ -181,34 +180,29 @@ class ExactReals(NumberSystem):
                 least = place if self.sign(values[place] - values[least]) < 0 else least
             yield values.pop(least)
 
-    def integral(self, function: Term, scope: Valuation, low: Number | None, high: Number | None) -> Number:
+    def integral(self, function: Integrand, low: Number | None, high: Number | None) -> Number:
         from derive.numeric.arithmetics.integrals import enclose_integral
 
         if low is not None and high is not None and not self.sign(high - low):
             return self.zero
         ends = [None if end is None else ball_of(end) for end in (low, high)]
-        return atom(enclose_integral(self, function, scope, *ends), nameless())
+        return atom(enclose_integral(self, function, *ends), nameless())
 
-    def series(self, function: Term, scope: Valuation, first: int) -> Number:
+    def series(self, function: Integrand, first: int) -> Number:
         from derive.numeric.arithmetics.integrals import enclose_series
 
-        return atom(enclose_series(self, function, scope, first), nameless())
+        return atom(enclose_series(self, function, first), nameless())
 
-    def define_from(self, function: Term, scope: Valuation, first: int) -> None:
+    def define_from(self, function: Integrand, first: int) -> None:
         from derive.numeric.arithmetics.integrals import define_from
 
-        define_from(self, function, scope, first)
+        define_from(self, function, first)
 
-    def long_sum(self, function: Term, scope: Valuation, places: range) -> Number | None:
+    def long_sum(self, function: Integrand, places: range) -> Number | None:
         """In plain balls at the first precision. A tie then asks for more, and gets the exact sum."""
         from derive.numeric.arithmetics.integrals import enclose_sum
 
         try:
-            return atom(enclose_sum(self, function, scope, places), nameless()) if self.bits <= 128 else None
+            return atom(enclose_sum(self, function, places), nameless()) if self.bits <= 128 else None
         except NO_VALUE:
             return None
-
-    def everywhere(self, function: Term, scope: Valuation) -> bool:
-        from derive.numeric.evaluation.universal import holds_everywhere
-
-        return holds_everywhere(self, function, scope)

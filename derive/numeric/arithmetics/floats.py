@@ -6,10 +6,7 @@ from fractions import Fraction
 from operator import mul
 from typing import Any
 
-from derive.numeric.arithmetics.base import Approximate, Inconclusive, Number, Undefined
-from derive.numeric.evaluation.compiler import as_function
-from derive.numeric.evaluation.valuation import Valuation
-from derive.terms import Term
+from derive.numeric.arithmetics.base import Approximate, Inconclusive, Integrand, Number, Undefined
 
 
 class Floats(Approximate):
@@ -66,9 +63,9 @@ class Floats(Approximate):
     def positive_power(self, x: Number, y: Number) -> Number:
         return x**y
 
-    def integral(self, function: Term, scope: Valuation, low: Number | None, high: Number | None) -> Number:
+    def integral(self, function: Integrand, low: Number | None, high: Number | None) -> Number:
         """The double exponential rule with a fixed step, which bears singular ends."""
-        f = as_function(self, function, scope)
+        f = function.on(self)
         total = 0.0
         for step in range(-24, 25):
             stretch = math.exp(math.pi * math.sinh(step / 8))
@@ -85,9 +82,9 @@ class Floats(Approximate):
                 total += f(x) * width
         return total
 
-    def series(self, function: Term, scope: Valuation, first: int) -> Number:
+    def series(self, function: Integrand, first: int) -> Number:
         """Partial sums, with the tail of a power law extrapolated by Aitken's rule."""
-        f = as_function(self, function, scope)
+        f = function.on(self)
         terms: list[float] = []
         while len(terms) < 256:
             terms += [f(float(first + len(terms) + i)) for i in range(8)]

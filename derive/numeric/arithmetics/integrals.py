@@ -11,12 +11,17 @@ from typing import Any
 
 from flint import acb, arb, fmpq
 
-from derive.numeric.arithmetics.base import LONGEST_LOOP, NO_VALUE, Exhausted, Inconclusive, Number, NumberSystem
+from derive.numeric.arithmetics.base import (
+    LONGEST_LOOP,
+    NO_VALUE,
+    Exhausted,
+    Inconclusive,
+    Integrand,
+    Number,
+    NumberSystem,
+)
 from derive.numeric.arithmetics.reals import ball_of
 from derive.numeric.arithmetics.tails import Envelope, Tails
-from derive.numeric.evaluation.compiler import as_function
-from derive.numeric.evaluation.valuation import Valuation
-from derive.terms import Term
 
 _GOAL_BITS = 48
 _FAR = 2**40
@@ -73,20 +78,20 @@ class Boxes(NumberSystem):
         return x
 
 
-def _on_boxes(ar: NumberSystem, function: Term, scope: Valuation) -> tuple[Boxes, Callable[[acb], acb]]:
+def _on_boxes(ar: NumberSystem, function: Integrand) -> tuple[Boxes, Callable[[acb], acb]]:
     boxes = ar.extensions.setdefault("boxes", Boxes(ar))
-    return boxes, as_function(boxes, function, scope.converted(lambda x: acb(ball_of(x))))
+    return boxes, function.converted(lambda x: acb(ball_of(x))).on(boxes)
 
 
-def enclose_sum(ar: NumberSystem, function: Term, scope: Valuation, places: range) -> arb:
-    boxes, f = _on_boxes(ar, function, scope)
+def enclose_sum(ar: NumberSystem, function: Integrand, places: range) -> arb:
+    boxes, f = _on_boxes(ar, function)
     boxes.analytic = False
     return boxes.finite(sum(map(f, map(acb, places)), acb(0))).real  # type: ignore[no-any-return]
 
 
-def enclose_integral(ar: NumberSystem, function: Term, scope: Valuation, low: arb | None, high: arb | None) -> arb:
+def enclose_integral(ar: NumberSystem, function: Integrand, low: arb | None, high: arb | None) -> arb:
     """An infinite end, or a singular one at 0, is cut off, and what lies beyond it bounded as a tail."""
-    boxes, f = _on_boxes(ar, function, scope)
+    boxes, f = _on_boxes(ar, function)
     stopped: list[Exhausted] = []
 
     def integrand(x: acb, analytic: bool) -> acb:
@@ -105,11 +110,11 @@ def enclose_integral(ar: NumberSystem, function: Term, scope: Valuation, low: ar
     for end, other, outwards in ((low, high, -1), (high, low, 1)):
         if end is None:
             end = arb(outwards * _FAR)
-            total += _tail(ar, function, scope, _FAR, lambda tails, t, f, sign=outwards: f(tails.lift(sign) * t))
+            total += _tail(ar, function, _FAR, lambda tails, t, f, sign=outwards: f(tails.lift(sign) * t))
         elif end.is_zero() and not integrand(acb(arb(0, 1 / _FAR)), False).is_finite():
             sign = -outwards if other is None else boxes.sign(acb(other))
             end = arb(sign) / _FAR
-            sliver = _tail(ar, function, scope, _FAR, lambda tails, t, f, sign=sign: f(tails.lift(sign) / t) / (t * t))
+            sliver = _tail(ar, function, _FAR, lambda tails, t, f, sign=sign: f(tails.lift(sign) / t) / (t * t))
             total -= sliver * sign * outwards
         ends.append(end)
     goal = arb(2) ** -_GOAL_BITS
@@ -119,32 +124,32 @@ def enclose_integral(ar: NumberSystem, function: Term, scope: Valuation, low: ar
     return total + boxes.finite(value).real  # type: ignore[no-any-return]
 
 
-def enclose_series(ar: NumberSystem, function: Term, scope: Valuation, first: int) -> arb:
+def enclose_series(ar: NumberSystem, function: Integrand, first: int) -> arb:
     for length in (40, 400, 4_000):
         last = max(first, 0) + length
         try:
-            tail = _tail(ar, function, scope, last, lambda tails, t, f: f(t.marked(True)))
+            tail = _tail(ar, function, last, lambda tails, t, f: f(t.marked(True)))
         except Inconclusive:
             tail = arb.nan()
         if tail.rad() < 1e-12:
             break
     if not tail.is_finite() or last - first > LONGEST_LOOP:
         raise Inconclusive
-    return enclose_sum(ar, function, scope, range(first, last + 1)) + tail
+    return enclose_sum(ar, function, range(first, last + 1)) + tail
 
 
-def define_from(ar: NumberSystem, function: Term, scope: Valuation, first: int) -> None:
+def define_from(ar: NumberSystem, function: Integrand, first: int) -> None:
     """Evaluating the first terms, and bounding all the others, shows that each is defined."""
     tails = Tails(ar.meter, max(first, 0) + 40)
-    as_function(tails, function, scope.converted(tails.constant))(tails.parameter(whole=True))
-    enclose_sum(ar, function, scope, range(first, tails.start))
+    function.converted(tails.constant).on(tails)(tails.parameter(whole=True))
+    enclose_sum(ar, function, range(first, tails.start))
 
 
-def _tail(ar: NumberSystem, function: Term, scope: Valuation, start: int, term: Callable[..., Envelope]) -> arb:
+def _tail(ar: NumberSystem, function: Integrand, start: int, term: Callable[..., Envelope]) -> arb:
     """`term` is given the arithmetic, T and the lambda as a function."""
 
     def bound(tails: Tails) -> arb:
-        f = as_function(tails, function, scope.converted(tails.constant))
+        f = function.converted(tails.constant).on(tails)
         return tails.integral_of(term(tails, tails.parameter(False), f))
 
     try:

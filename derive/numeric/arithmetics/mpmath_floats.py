@@ -8,10 +8,8 @@ from typing import Any
 
 from mpmath import MPContext, libmp
 
-from derive.numeric.arithmetics.base import Approximate, Inconclusive, Meter, Number, Undefined
-from derive.numeric.evaluation.compiler import as_function
-from derive.numeric.evaluation.valuation import Valuation
-from derive.terms import Term, make
+from derive.numeric.arithmetics.base import Approximate, Inconclusive, Integrand, Meter, Number, Undefined
+from derive.terms import having
 
 _LARGEST_ARGUMENT_BITS = 1_000
 
@@ -86,32 +84,30 @@ class MpmathFloats(Approximate):
             raise Inconclusive
         return x**n
 
-    def integral(self, function: Term, scope: Valuation, low: Number | None, high: Number | None) -> Number:
+    def integral(self, function: Integrand, low: Number | None, high: Number | None) -> Number:
         """`quad` fails silently, so its own estimate of the error has to be small."""
         ends = [-self.context.inf if low is None else low, self.context.inf if high is None else high]
-        ends[1:1] = sorted(self._kinks(function, scope, *ends), reverse=ends[0] > ends[1])
-        value, error = self.context.quad(as_function(self, function, scope), ends, error=True, maxdegree=7)
+        ends[1:1] = sorted(self._kinks(function, *ends), reverse=ends[0] > ends[1])
+        value, error = self.context.quad(function.on(self), ends, error=True, maxdegree=7)
         if not error <= self.tolerance * (abs(value) + 1):
             raise Inconclusive
         return value
 
-    def _kinks(self, function: Term, scope: Valuation, start: Number, end: Number) -> Iterator[Number]:
+    def _kinks(self, function: Integrand, start: Number, end: Number) -> Iterator[Number]:
         """Where Abs, Min or Max changes its formula, as far as a grid shows."""
-        bound, body = function.args
-        switches = [part for part in body.walk() if part.op in ("abs", "min", "max") and len(part.args) < 3]
+        bound, body = function.term.args
+        switches = [part for part in body.walk() if part.op in having("kinked") and len(part.args) < 3]
         first, last = map(self.context.atan, (start, end)) if switches else (0, 0)
         for switch in (part for part in switches if bound in part.free and set(part.free) <= set(body.free)):
             gap = switch.args[0] if len(switch.args) == 1 else switch.args[0] - switch.args[1]
-            f = as_function(self, make("lambda", bound, gap), scope)
+            f = function.with_body(gap).on(self)
             grid = [self.context.tan(first + (last - first) * (i + 0.37) / 40) for i in range(40)]
             for (a, before), (b, after) in pairwise((x, self.sign(f(x))) for x in grid):
                 if before != after:
                     yield self.context.findroot(f, (a, b), solver="anderson", verify=False)
 
-    def series(self, function: Term, scope: Valuation, first: int) -> Number:
+    def series(self, function: Integrand, first: int) -> Number:
         try:
-            return self.context.nsum(
-                as_function(self, function, scope), [first, self.context.inf], tol=self.tolerance, strict=True
-            )
+            return self.context.nsum(function.on(self), [first, self.context.inf], tol=self.tolerance, strict=True)
         except (libmp.NoConvergence, ZeroDivisionError):
             raise Inconclusive from None

@@ -1,1 +1,13 @@
-"""The one evaluator: the value of a term, and the truth of a statement, in any arithmetic."""
+"""The one evaluator: the value of a term, and the truth of a statement, in any arithmetic.
+
+`compiler` walks a term, and looks up each operator in tables that are filled here, from one file a family.
+"""
+
+from derive.numeric.evaluation import arithmetic, calculus, compiler, functions, logic, matrices, probability
+
+for _family in (arithmetic, matrices, functions, calculus, probability):
+    compiler.VALUES.update(_family.VALUES)
+    compiler.COSTLY.update(_family.COSTLY)
+for _family in (logic, matrices, functions, probability):
+    compiler.RELATIONS.update(_family.RELATIONS)
+compiler.CONNECTIVES.update(logic.CONNECTIVES)

@@ -6,7 +6,7 @@ from typing import TypeVar
 from derive.numeric.arithmetics.base import Inconclusive, Number, NumberSystem, Quantity, Undefined
 from derive.numeric.arithmetics.duals import Dual, Duals, Kink
 from derive.numeric.arithmetics.expansions import Cancelled, Expansion, Expansions
-from derive.numeric.evaluation.compiler import as_function, infinity, value_of
+from derive.numeric.evaluation.compiler import BoundLambda, as_function, infinity, value_of
 from derive.numeric.evaluation.valuation import Valuation
 from derive.terms import OO, Term
 
@@ -66,7 +66,7 @@ def growing_sum(ring: NumberSystem, function: Term, scope: Valuation, first: int
         raise Inconclusive
     constants = scope.converted(fixed)
     try:
-        base.define_from(function, constants, first)
+        base.define_from(BoundLambda(function, constants), first)
         term = as_function(ring, function, constants.converted(ring.constant))(ring.parameter(whole=True))
     except Undefined:
         raise Inconclusive from None
@@ -84,7 +84,7 @@ def growing_sum(ring: NumberSystem, function: Term, scope: Valuation, first: int
         return ring.constant(c) * ring.power(n, degree) * ring.power(log_n, ring.constant(b)) / degree * (one + error)
     if ring.sign(degree) == 0 and ring.sign(degree := ring.constant(b + base.one)) > 0:
         return ring.constant(c) * ring.power(log_n, degree) / degree * (one + error)
-    return ring.constant(base.series(function, constants, first)) + error
+    return ring.constant(base.series(BoundLambda(function, constants), first)) + error
 
 
 def gradient(ar: NumberSystem, function: Term, scope: Valuation, point: Quantity) -> Quantity:

@@ -8,104 +8,25 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from flint import fmpq, fmpq_poly
 
 from derive.numeric.arithmetics.base import Inconclusive, Number, NumberSystem, Undefined
-from derive.numeric.arithmetics.reals import Real, real_roots
+from derive.numeric.arithmetics.pieces import Pieces, RationalFunction, RootInside, constant_function
 from derive.numeric.evaluation import linear
 from derive.numeric.evaluation.compiler import as_function, is_random, margin_of, value_of
+from derive.numeric.evaluation.degrees import is_at_most_quadratic
 from derive.numeric.evaluation.valuation import Valuation
-from derive.numeric.sampling.equations import is_at_most_quadratic
-from derive.terms import Term, join, literal, make
+from derive.terms import Term, having, join, literal, make
 
 _MOST_PIECES = 60
-_HIGHEST_DEGREE = 40
-
-
-class _Cut(Exception):
-    """Its argument is a root inside the interval."""
-
-
-class RationalFunction:
-    __slots__ = ("bottom", "top")
-
-    def __init__(self, top: fmpq_poly, bottom: fmpq_poly) -> None:
-        if top.degree() + bottom.degree() > _HIGHEST_DEGREE:
-            raise Inconclusive
-        common = top.gcd(bottom)
-        self.top, self.bottom = top // common, bottom // common
-
-    def __neg__(self) -> RationalFunction:
-        return RationalFunction(-self.top, self.bottom)
-
-    def __add__(self, other: RationalFunction) -> RationalFunction:
-        return RationalFunction(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
-
-    def __sub__(self, other: RationalFunction) -> RationalFunction:
-        return self + -other
-
-    def __mul__(self, other: RationalFunction) -> RationalFunction:
-        return RationalFunction(self.top * other.top, self.bottom * other.bottom)
-
-    def __truediv__(self, other: RationalFunction) -> RationalFunction:
-        return RationalFunction(self.top * other.bottom, self.bottom * other.top)
-
-
-def _constant(x: Number) -> RationalFunction:
-    if type(x) is Real:
-        raise Inconclusive
-    return RationalFunction(fmpq_poly([x]), fmpq_poly([1]))
-
-
-class Pieces(NumberSystem):
-    """Rational functions on the interval from `low` to `high`; None is an infinite end."""
-
-    rigorous = True
-    cost = 10
-
-    def __init__(self, base: NumberSystem) -> None:
-        self.base = base
-        self.low = self.high = None
-        super().__init__(base.meter)
-
-    def lift(self, value: Any) -> RationalFunction:
-        return _constant(self.base.lift(value))
-
-    def _value(self, x: RationalFunction) -> Number:
-        if x.top.degree() > 0 or x.bottom.degree() > 0:
-            raise Inconclusive
-        return x.top[0] / x.bottom[0]
-
-    def integer(self, x: RationalFunction) -> int | None:
-        return self.base.integer(self._value(x))
-
-    def elementary(self, name: str, x: RationalFunction) -> RationalFunction:
-        return _constant(self.base.elementary(name, self._value(x)))
-
-    def sign(self, x: RationalFunction) -> int:
-        base, low, high, polynomial = self.base, self.low, self.high, x.top * x.bottom
-        self.meter.spend(50)
-        for factor, _ in polynomial.numer().factor()[1] if polynomial.degree() > 0 else ():
-            for root in real_roots(factor):
-                if (low is None or base.sign(root - low) > 0) and (high is None or base.sign(high - root) > 0):
-                    raise _Cut(root)
-        if low is None:
-            middle = base.zero if high is None else high - base.one
-        else:
-            middle = low + base.one if high is None else (low + high) * fmpq(1, 2)
-        value = base.zero
-        for coefficient in reversed(polynomial.coeffs()):
-            value = value * middle + coefficient
-        return base.sign(value)
 
 
 def holds_everywhere(ar: NumberSystem, function: Term, scope: Valuation) -> bool:
     """True, or else Inconclusive: a failure is better shown by a value of the variable."""
     bound, body = function.args
     kind = bound.kind.name
-    if body.has("lesssim", "asymp"):
+    if body.has(*having("order")):
         raise Inconclusive  # One constant would have to serve all values.
     if kind in ("integer", "natural") and _only_indexes_settled(function, scope):
         return True
@@ -130,7 +51,7 @@ def _on_line(
 ) -> bool:
     """Whether a test is seen to pass at all numbers, or at all positive ones."""
     pieces = ar.extensions.setdefault("pieces", Pieces(ar))
-    variable, converted = RationalFunction(fmpq_poly([0, 1]), fmpq_poly([1])), scope.converted(_constant)
+    variable, converted = RationalFunction(fmpq_poly([0, 1]), fmpq_poly([1])), scope.converted(constant_function)
     waiting = [(None if whole else ar.zero, None)]
     for _ in range(_MOST_PIECES):
         if not waiting:
@@ -139,7 +60,7 @@ def _on_line(
         try:
             try:
                 good = test(pieces, converted, variable)
-            except _Cut as cut:
+            except RootInside as cut:
                 good = test(ar, scope, root := cut.args[0])
                 waiting += [(low, root), (root, high)]
         except Undefined:
@@ -190,7 +111,7 @@ def _least_along_axes(ar: NumberSystem, function: Term, scope: Valuation) -> boo
         def test(
             arithmetic: NumberSystem, outer: Valuation, x: Number, axis: int, centre: list[Number] = centre
         ) -> bool:
-            start = centre if arithmetic is ar else list(map(_constant, centre))
+            start = centre if arithmetic is ar else list(map(constant_function, centre))
             at = [
                 value_of(arithmetic, gap)(outer.bind(bound, z)) for z in (start, [*start[:axis], x, *start[axis + 1 :]])
             ]

@@ -1,20 +1,18 @@
 """What the form of a hypothesis says about how to satisfy it."""
 
 from collections.abc import Collection, Iterator
-from math import inf
 from typing import NamedTuple
 
 from derive.numeric.evaluation.compiler import is_random
-from derive.terms import RANDOM_KINDS, ZERO, Kind, Term, literal, make, substitute, zero
+from derive.numeric.evaluation.degrees import degrees_of
+from derive.terms import RANDOM_KINDS, ZERO, Kind, Term, having, literal, make, substitute, zero
 from derive.terms import variable as new_variable
 
 NUMBERS = ("real", "positive", "nonnegative")
 SLACK = "(slack) "
-_LINEAR = frozenset(("add", "neg", "transpose", "trace", "expect"))
-_MULTILINEAR = frozenset(("mul", "inner", "outer", "matmul", "cov"))
-_NORMS = ("norm", "norm1", "norminf", "fronorm", "opnorm")
+_NORMS = having("norm")
 _TOTAL = frozenset(
-    (*_LINEAR, *_MULTILINEAR, *_NORMS, "var", "num", "pi", "e", "zero", "identity", "abs", "min", "max", "exp", "sin",
+    (*having("linear", "multilinear", "norm", "kinked"), "var", "num", "pi", "e", "zero", "identity", "exp", "sin",
      "cos", "call", "grad")
 )  # fmt: skip
 
@@ -30,7 +28,7 @@ class Size(NamedTuple):
 def tight_forms(hypothesis: Term) -> tuple[Term, ...]:
     """Hypotheses that imply a weak bound, and that a plan may be able to meet exactly; none if it has no such."""
     op, args = hypothesis.op, hypothesis.args
-    if op in ("lipschitz", "smooth", "strongly_convex") and args[1].op == "var":
+    if op in having("property") and args[1].op == "var":
         return make("eq", args[1], Term("best_constant", args[:1], (op,), "number", ())), hypothesis
     if op in ("le", "ge") and all(side is not ZERO for side in args):
         return (make("eq", *args),)
@@ -83,7 +81,7 @@ def size_of(equation: Term, variable: Term) -> Size | None:
     ):
         return None
     for measure, value in (equation.args, equation.args[::-1]):
-        degrees = _degrees(measure.args[0] if measure.op in _NORMS else measure, variable)
+        degrees = degrees_of(measure.args[0] if measure.op in _NORMS else measure, variable)
         if variable not in value.free and value is not ZERO and degrees == ((1, 1) if measure.op in _NORMS else (2, 2)):
             return Size(measure, value, int(degrees[0]))
     return None
@@ -120,40 +118,6 @@ def runs_forever(sequence: Term, place: Term, value: Term, bound: Term, ready: C
     return ahead is not None and sequence.kind.name != "nonnegative sequence" and total(value)
 
 
-def _degrees(term: Term, variable: Term) -> tuple[float, float]:
-    """The least and the greatest power of the variable in a term; infinite if it is no sum of powers."""
-    if term is variable or variable not in term.free:
-        return (int(term is variable),) * 2
-    if term.op == "pow" and literal(term.args[1]) == 2:
-        base = term.args[0]
-        low, high = _degrees(base.args[0] if base.op == "norm" else base, variable)
-        return 2 * low, 2 * high
-    lows, highs = zip(*[_degrees(arg, variable) for arg in term.args], strict=True)
-    if term.op in _LINEAR or term.op in ("eq", "lambda"):
-        return min(lows), max(highs)
-    if term.op == "variance":
-        return 2 * lows[0], 2 * highs[0]
-    if term.op in _MULTILINEAR:
-        return sum(lows), sum(highs)
-    if term.op == "div" and lows[1] == highs[1] and (variable.kind.name in NUMBERS or not highs[1]):
-        return lows[0] - lows[1], highs[0] - highs[1]
-    if term.op == "diff" and highs == (2, 0):
-        return 0, 1  # A guess, as for the centre of a square, whose slope is affine in it.
-    linear_in_first = term.op in ("index", "call", "grad", "sum", "integral", "diff", "forall")
-    return (lows[0], highs[0]) if linear_in_first and not any(lows[1:] + highs[1:]) else (-inf, inf)
-
-
-def is_affine(equation: Term, variable: Term) -> bool:
-    low, high = _degrees(equation, variable)
-    return low >= 0 and high == 1
-
-
-def is_at_most_quadratic(term: Term, variable: Term) -> bool:
-    """A certificate may rest on this: it leaves out the operators whose degree is only guessed."""
-    low, high = _degrees(term, variable)
-    return low >= 0 and high <= 2 and not term.has("diff", "lambda")
-
-
 def quadratic(equation: Term, variable: Term) -> Term | None:
     """A polynomial of degree 1 or 2 in the variable that vanishes wherever the equation holds."""
     if equation.op != "eq" or equation.args[0].dims or is_random(equation):
@@ -161,7 +125,7 @@ def quadratic(equation: Term, variable: Term) -> Term | None:
     left, right = equation.args
     if any(side.op in ("norm", "sqrt") for side in equation.args):
         left, right = [side.args[0] if side.op == "sqrt" else side**2 for side in equation.args]
-    low, high = _degrees(left - right, variable)
+    low, high = degrees_of(left - right, variable)
     if not 0 < high - min(low, 0) <= 2:
         return None
     return (left - right) * variable ** -int(low) if low < 0 else left - right

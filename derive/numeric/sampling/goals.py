@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from derive.numeric.evaluation.compiler import is_random
-from derive.terms import Term, literal, make
+from derive.terms import Term, having, literal, make
 
 Way = tuple[Term, ...]
 _OPPOSITES = {"le": "gt", "lt": "ge", "ge": "lt", "gt": "le", "eq": "ne", "ne": "eq"}
@@ -72,13 +72,13 @@ def _hazards(term: Term) -> Iterator[Term]:
             for part in function.walk():
                 if part.op in ("abs", "sqrt"):
                     yield from _zeros(part.args[0])
-                elif part.op in ("min", "max") and len(part.args) > 1:
+                elif part.op in having("extreme") and len(part.args) > 1:
                     yield make("eq", *part.args[:2])
 
 
 def _zeros(term: Term) -> Iterator[Term]:
     """Equations that make a term zero, with simple roots where its own are multiple."""
-    if term.op in ("mul", "div", "pow", "neg", "abs", "sqrt", "norm", "norm1", "norminf", "fronorm"):
+    if term.op in ("mul", "div", "pow", "neg", "abs", "sqrt", *having("norm")):
         for arg in term.args if term.op == "mul" else term.args[:1]:
             yield from _zeros(arg)
     else:

@@ -13,7 +13,17 @@ from typing import Any, NamedTuple
 
 from derive.numeric.arithmetics.base import NO_VALUE, UNSURE, Inconclusive, Number, NumberSystem, Quantity, Undefined
 from derive.numeric.evaluation import linear
-from derive.numeric.evaluation.compiler import cost_of, infinity, is_random, margin_of, outcomes, sizes, span, value_of
+from derive.numeric.evaluation.compiler import (
+    CONNECTIVES,
+    cost_of,
+    infinity,
+    is_random,
+    margin_of,
+    outcomes,
+    sizes,
+    span,
+    value_of,
+)
 from derive.numeric.evaluation.valuation import OUTCOME, WEIGHTS, Valuation, entries
 from derive.numeric.sampling import kinds
 from derive.numeric.sampling.kinds import CONTINUOUS, LEAST, Key, Read
@@ -98,7 +108,7 @@ def atoms(ar: NumberSystem, atom: Atom, scope: Valuation) -> Iterator[Atom]:
         (bound, body), places = term.args[0].args, span(ar, term.args[1], term.args[2], atom.within(ar, scope))
         parts = [Atom(body, (*bindings, (bound, place))) for place in places]
     else:
-        if term.op not in ("or", "not", "implies", "iff", "forall") and is_random(term):
+        if term.op not in CONNECTIVES and is_random(term):
             yield from (Atom(term, (*bindings, (OUTCOME, place))) for place in range(len(scope[WEIGHTS])))
         else:
             yield atom

@@ -13,6 +13,7 @@ from derive.numeric.sampling import draws
 from derive.numeric.sampling.instances import Atom, ClaimInstance, Point
 from derive.numeric.sampling.kinds import Key
 from derive.numeric.sampling.rationals import convergents
+from derive.terms import having
 
 if TYPE_CHECKING:
     from derive.numeric.sampling.search import PointSearch
@@ -24,7 +25,7 @@ def integer_points(search: PointSearch, effort: int) -> Iterator[Point]:
     plan, rng = search.plan, search.rng
     variables = [v for v in plan.variables if v.kind.name in ("integer", "natural") and v not in plan.definitions]
     keys = [(variable.kind.name, variable) for variable in variables]
-    looping = bool(plan.operators & {"sum", "product", "forall", "factorial", "binomial"})
+    looping = not plan.operators.isdisjoint(having("looping"))
 
     def drawn(values: dict[Key, int]) -> Point:
         style = rng.choice((draws.ones, draws.small, draws.generic, draws.alike))
@@ -33,7 +34,7 @@ def integer_points(search: PointSearch, effort: int) -> Iterator[Point]:
     if len(keys) > 1 and not looping:
         for ratio in _ratios(search, keys):
             yield drawn(ratio)
-    if keys and not looping and plan.operators & {"sin", "cos", "tan"}:
+    if keys and not looping and not plan.operators.isdisjoint(having("periodic")):
         for turn in (pi, pi / 2):
             yield from (drawn(dict.fromkeys(keys, p)) for p, _ in islice(convergents(turn), 13))
     grid = _grid(keys)

@@ -4,9 +4,9 @@ from itertools import count
 
 from derive.numeric.evaluation.compiler import is_random
 from derive.numeric.evaluation.valuation import WEIGHTS
-from derive.terms import RANDOM_KINDS, Claim, Term, join, rebuild, variable
+from derive.terms import RANDOM_KINDS, Claim, Term, having, join, rebuild, variable
 
-ORDERS = ("lesssim", "asymp")
+ORDERS = having("order")
 _CONSTANT = "constant of order "
 
 

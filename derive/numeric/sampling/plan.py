@@ -11,12 +11,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from derive.numeric.evaluation.compiler import is_random
+from derive.numeric.evaluation.degrees import is_affine
 from derive.numeric.sampling.equations import (
     NUMBERS,
     SLACK,
     Size,
     conjuncts,
-    is_affine,
     is_equation,
     kind_conditions,
     other_side,
@@ -26,7 +26,7 @@ from derive.numeric.sampling.equations import (
     stationary,
     with_slack,
 )
-from derive.terms import RANDOM_KINDS, ZERO, Claim, Term, identity, make
+from derive.terms import RANDOM_KINDS, ZERO, Claim, Term, having, identity, make
 
 # The kinds that an equation can give, with the reluctance to choose each.
 _SOLVED = {
@@ -92,7 +92,7 @@ class Plan:
                 del waiting[equation]
                 if (value := other_side(equation, variable)) is not None and len(equations) == 1:
                     self.definitions[variable] = value
-                    if (source := sources.get(equation)) is not None and source.op not in ("lesssim", "asymp"):
+                    if (source := sources.get(equation)) is not None and source.op not in having("order"):
                         self.conditions = [part for part in self.conditions if part is not source]
                     self.conditions[:0] = kind_conditions(variable)
                 elif (size := size_of(equation, variable)) is not None:

@@ -15,9 +15,9 @@ from derive.numeric.evaluation.compiler import cost_of, margin_of
 from derive.numeric.sampling.instances import Atom, ClaimInstance, Point, atoms
 from derive.numeric.sampling.kinds import CONTINUOUS, LEAST, Key
 from derive.numeric.sampling.plan import Plan
-from derive.terms import Term
+from derive.terms import Term, having
 
-_BOUNDS = ("le", "lt", "ge", "gt", "loewner", "lipschitz", "smooth", "strongly_convex")
+_BOUNDS = ("le", "lt", "ge", "gt", "loewner", *having("property"))
 _LARGEST_COUNT = {"dimension": 400, "outcomes": 6, "knots": 4, "bit": 1}
 
 

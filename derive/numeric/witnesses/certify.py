@@ -13,7 +13,7 @@ from derive.numeric.arithmetics.arb_floats import ArbFloats
 from derive.numeric.arithmetics.base import NO_VALUE, UNSURE, Inconclusive, Meter, Number, NumberSystem
 from derive.numeric.arithmetics.exact import Between, ExactReals
 from derive.numeric.arithmetics.reals import NeedsPrecision, ball_of
-from derive.numeric.evaluation.compiler import at_tie
+from derive.numeric.evaluation.logic import at_tie
 from derive.numeric.sampling.instances import Atom, ClaimInstance, Point, Status
 from derive.numeric.sampling.kinds import CONTINUOUS, Key
 from derive.numeric.sampling.newton import all_atoms, gaps, polish

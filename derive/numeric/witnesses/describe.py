@@ -7,12 +7,13 @@ from math import log
 
 from derive.numeric.arithmetics.base import NO_VALUE, Number, NumberSystem, Quantity
 from derive.numeric.arithmetics.reals import Real, ball_of, term_of
-from derive.numeric.evaluation.compiler import COMPARISONS, extended, margin_of
+from derive.numeric.evaluation.calculus import extended
+from derive.numeric.evaluation.compiler import margin_of
 from derive.numeric.evaluation.valuation import OUTCOME, WEIGHTS
 from derive.numeric.sampling.functions import PiecewiseQuadratic
 from derive.numeric.sampling.instances import Atom, ClaimInstance, atoms
 from derive.numeric.sampling.kinds import CONTINUOUS, WINDOW, Key, LazySequence
-from derive.terms import DIMENSION, RANDOM_KINDS, Term, number, show, substitute
+from derive.terms import DIMENSION, RANDOM_KINDS, Term, having, number, show, substitute
 from derive.terms.counterexample import Counterexample
 
 Write = Callable[[Number], str]
@@ -74,7 +75,7 @@ def _culprit(instance: ClaimInstance, write: Write) -> tuple[Term | None, tuple[
             else:
                 break
         relation = substitute(term, {bound: number(place) for bound, place in bindings if bound is not OUTCOME})
-        if term.op not in (*COMPARISONS, "loewner", "lesssim", "asymp"):
+        if term.op not in having("relation"):
             return relation, None
         left, right = (extended(ar, side, atom.within(ar, instance)) for side in term.args[:2])
     except NO_VALUE:

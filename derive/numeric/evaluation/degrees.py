@@ -1,0 +1,45 @@
+"""The powers in which a variable occurs in a term."""
+
+from math import inf
+
+from derive.terms import Term, having, literal
+
+_LINEAR, _MULTILINEAR = having("linear"), having("multilinear")
+
+
+def degrees_of(term: Term, variable: Term) -> tuple[float, float]:
+    """The least and the greatest power of the variable in a term; infinite if it is no sum of powers."""
+    if term is variable or variable not in term.free:
+        return (int(term is variable),) * 2
+    if term.op == "pow" and literal(term.args[1]) == 2:
+        base = term.args[0]
+        low, high = degrees_of(base.args[0] if base.op == "norm" else base, variable)
+        return 2 * low, 2 * high
+    lows, highs = zip(*[degrees_of(arg, variable) for arg in term.args], strict=True)
+    if term.op in _LINEAR or term.op in ("eq", "lambda"):
+        return min(lows), max(highs)
+    if term.op == "variance":
+        return 2 * lows[0], 2 * highs[0]
+    if term.op in _MULTILINEAR:
+        return sum(lows), sum(highs)
+    if (
+        term.op == "div"
+        and lows[1] == highs[1]
+        and (variable.kind.name in ("real", "positive", "nonnegative") or not highs[1])
+    ):
+        return lows[0] - lows[1], highs[0] - highs[1]
+    if term.op == "diff" and highs == (2, 0):
+        return 0, 1  # A guess, as for the centre of a square, whose slope is affine in it.
+    linear_in_first = term.op in ("index", "call", "grad", "sum", "integral", "diff", "forall")
+    return (lows[0], highs[0]) if linear_in_first and not any(lows[1:] + highs[1:]) else (-inf, inf)
+
+
+def is_affine(equation: Term, variable: Term) -> bool:
+    low, high = degrees_of(equation, variable)
+    return low >= 0 and high == 1
+
+
+def is_at_most_quadratic(term: Term, variable: Term) -> bool:
+    """A counterexample may rest on this, so it is false for the operators whose degree is only guessed."""
+    low, high = degrees_of(term, variable)
+    return low >= 0 and high <= 2 and not term.has("diff", "lambda")
