@@ -2,8 +2,8 @@
 
 Suppose that the goal fails. A nonnegative combination of that, of the facts times monomials, of their products and of
 squares of binomials, which cancels to nothing although one term is positive, refutes it. Columns are generated from
-need: each is there to cancel a monomial of an earlier one. HiGHS picks the columns, and the weights are then solved for
-in rationals, since it accepts errors of 1e-9.
+need: each is there to cancel a monomial of an earlier one. HiGHS picks the columns, in units that suit floats, and the
+weights are then solved for in rationals, since it accepts errors of 1e-9.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from flint import fmpq, fmpq_mat
 from derive.kernel.certificate import Cone, Product, Proof, Refute, Signed, Square, Sum
 from derive.kernel.normal.value import UNIT, Monomial, Value
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Sign, opposite, sign_of, times, within
+from derive.search import scaling
 from derive.search.general import facts, screen
 from derive.search.general.facts import Fact
 from derive.search.goal import Goal
@@ -32,7 +33,7 @@ class Column(NamedTuple):
     sign: Sign
     fact: Fact
     multiplier: Monomial = ()
-    side: int = 1
+    side: int | fmpq = 1
 
     def cone(self, weight: fmpq) -> Cone:
         return Product((Signed(Value.monomial(self.multiplier) * (weight * self.side)), self.fact.cone))
@@ -186,17 +187,23 @@ class Columns:
 
 def solve(columns: list[Column]) -> list[tuple[Column, fmpq]] | None:
     """Weights under which the columns cancel, those of the positive ones adding up to 1."""
+    if any(number.height_bits() > 900 for column in columns for number in column.row.values()):
+        return None
+    units = scaling.units(column.row for column in columns)
+    return _solve_in(columns, units) or (_solve_in(columns, {}) if units else None)
+
+
+def _solve_in(columns: list[Column], units: dict[int, int]) -> list[tuple[Column, fmpq]] | None:
     import highspy
 
     rows: dict[Monomial | None, int] = {None: 0}
     starts, places, numbers = [0], [], []
-    if any(number.height_bits() > 900 for column in columns for number in column.row.values()):
-        return None
     for column in columns:
-        largest = float(max(map(abs, column.row.values()), default=1))
-        for monomial, number in column.row.items():
+        row = scaling.in_units(column.row, units)
+        largest = max(map(abs, row.values()), default=1)
+        for monomial, number in row.items():
             places.append(rows.setdefault(monomial, len(rows)))
-            numbers.append(float(number) / largest)
+            numbers.append(float(number / largest))
         if column.sign == POSITIVE:
             places.append(0)
             numbers.append(1.0)
@@ -214,6 +221,7 @@ def solve(columns: list[Column]) -> list[tuple[Column, fmpq]] | None:
     for option, setting in (
         ("output_flag", False),
         ("threads", 1),
+        ("small_matrix_value", 1e-12),
         ("simplex_iteration_limit", 4000),
         ("presolve", "off" if len(columns) < 150 else "on"),
     ):
@@ -276,4 +284,4 @@ def multiples(goal: Goal) -> Proof | None:
 
 
 def products(goal: Goal) -> Proof | None:
-    return _attempt(goal, (60, 250, 1000, 3000))
+    return scaling.largest_part(goal) or _attempt(goal, (60, 250, 1000, 3000))

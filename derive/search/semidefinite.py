@@ -2,7 +2,7 @@
 
 Clarabel finds a solution of the largest rank. A tight inequality has none in the interior, so the directions that the
 solution does not use are recognised as rational and removed, and it is solved again. An interior solution survives
-rounding, and the error is then removed exactly.
+rounding, and the error is then removed exactly. Without Clarabel, nothing is found.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from flint import fmpq, fmpq_mat
 
 from derive.kernel.normal.value import Monomial
 from derive.kernel.signs import NULL, POSITIVE
+from derive.search import scaling
 from derive.search.general.facts import Fact
 from derive.search.linear import Column, Row
 from derive.terms import Term
@@ -37,12 +38,28 @@ class Programme:
 
     def __init__(self, columns: list[Column], blocks: list[Block]) -> None:
         self.columns, self.blocks = columns, blocks
-        self.faces = [[[fmpq(i == j) for j in range(len(b.elements))] for i in range(len(b.elements))] for b in blocks]
+        self.units = scaling.units(column.row for column in columns)
+        self.faces = list(map(self._whole_face, blocks))
+        if self.units:
+            self.columns = list(map(self._levelled, columns))
+
+    def _size(self, row: Row) -> int:
+        """The digits of the largest entry in the units, if there are any."""
+        return max(map(scaling.digits, scaling.in_units(row, self.units).values()), default=0) if self.units else 0
+
+    def _levelled(self, column: Column) -> Column:
+        factor = fmpq(10) ** -self._size(column.row)
+        return column._replace(row={m: x * factor for m, x in column.row.items()}, side=column.side * factor)
+
+    def _whole_face(self, block: Block) -> list[list[fmpq]]:
+        places = range(len(block.elements))
+        return [[fmpq(10) ** -(self._size(block.entries[i, i]) // 2) * int(i == j) for j in places] for i in places]
 
     def rows(self) -> list[dict[Any, fmpq]]:
         """What each unknown contributes to each monomial; None stands for the weight of the positive columns."""
         rows: list[dict[Any, fmpq]] = [
-            {**c.row, **({None: fmpq(1)} if c.sign == POSITIVE else {})} for c in self.columns
+            {**scaling.in_units(c.row, self.units), **({None: fmpq(1)} if c.sign == POSITIVE else {})}
+            for c in self.columns
         ]
         for block, face in zip(self.blocks, self.faces, strict=True):
             sparse = [[(k, x) for k, x in enumerate(vector) if x] for vector in face]
@@ -52,11 +69,14 @@ class Programme:
                     for (a, x), (b, y) in grid(left, right):
                         for monomial, number in block.entries[min(a, b), max(a, b)].items():
                             row[monomial] = row.get(monomial, 0) + number * x * y * (1 if i == j else 2)
-                    rows.append(row)
+                    rows.append(scaling.in_units(row, self.units))
         return rows
 
     def solve(self, rows: list[dict[Any, fmpq]]) -> Any:
-        import clarabel
+        try:
+            import clarabel
+        except ImportError:
+            return None
         import numpy as np
         from scipy import sparse
 
@@ -75,9 +95,15 @@ class Programme:
         settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-10
         matrix = sparse.csc_matrix((numbers, (down, across)), shape=shape)
         none = sparse.csc_matrix((len(rows), len(rows)))
-        solution = clarabel.DefaultSolver(
-            none, np.zeros(len(rows)), matrix, np.eye(1, shape[0])[0], cones, settings
-        ).solve()
+        try:
+            solution = clarabel.DefaultSolver(
+                none, np.zeros(len(rows)), matrix, np.eye(1, shape[0])[0], cones, settings
+            ).solve()
+        except BaseException as error:
+            # A panic in Rust is no Exception, and its class cannot be imported.
+            if type(error).__name__ != "PanicException":
+                raise
+            return None
         found = np.array(solution.x)
         usable = "Infeasible" not in str(solution.status) and np.isfinite(found).all()
         return (

@@ -2,6 +2,7 @@
 
 It sees polynomials in atoms only, never a division or a root, which it would take to be total. Each fact, rule
 instance and root is one assertion, so its `unsat` is about the same statement as a certificate would be.
+Without z3, nothing is found.
 """
 
 from __future__ import annotations
@@ -23,7 +24,10 @@ from derive.terms import FALSE, Term, make
 
 _MOST_ATOMS = 24
 _LEAST_WORK = 8_000
-_SECONDS_A_UNIT = 5e-5
+_STEPS_A_UNIT = 400
+"""z3's own count of work, for one unit of ours."""
+_SECONDS_A_UNIT = 2e-4
+"""The backstop, at four times what a unit takes. z3 does not count its arithmetic on large polynomials."""
 
 
 class _Problem:
@@ -108,6 +112,10 @@ def ask_z3(goal: Goal) -> Proof | None:
         or len(goal.atoms) > _MOST_ATOMS
     ):
         return None
+    try:
+        import z3
+    except ImportError:
+        return None
     offered = [lemma for lemma in facts.lemmas(goal) if is_comparison(lemma.formula)]
     near = [
         lemma for lemma in offered if set(goal.atoms).issuperset(atoms_within(context, [context.gap(lemma.formula)]))
@@ -122,18 +130,21 @@ def ask_z3(goal: Goal) -> Proof | None:
         # Its running time swings with the order of the assertions, so a short restart pays.
         for order in (1, -1):
             solver = (
-                problem.z3.Solver(ctx=problem.scope)
-                if any(map(problem.z3.is_to_real, problem.unknowns.values()))
-                else problem.z3.SolverFor("QF_NRA", ctx=problem.scope)
+                z3.Solver(ctx=problem.scope)
+                if any(map(z3.is_to_real, problem.unknowns.values()))
+                else z3.SolverFor("QF_NRA", ctx=problem.scope)
             )
-            seconds = min(goal.allowed * _SECONDS_A_UNIT / 3, search.deadline - time.monotonic())
-            solver.set(timeout=max(1, int(1000 * seconds)))
+            work = goal.allowed / 3
+            seconds = min(work * _SECONDS_A_UNIT, search.deadline - time.monotonic())
+            solver.set(rlimit=int(work * _STEPS_A_UNIT), timeout=max(1, int(1000 * seconds)))
             solver.add([*problem.assertions, *stated][::order])
             answer = solver.check()
-            search.spend(100 if answer != problem.z3.unknown else goal.allowed / 3)
-            if answer == problem.z3.unsat:
+            search.spend(100 if answer != z3.unknown else work)
+            if answer == z3.unsat:
                 return Trusted("z3", goal.formula, tuple(context.facts), tuple(lemmas))
-            if answer == problem.z3.sat:
+            if answer == z3.sat:
                 search.proposals.append(problem.point(solver.model()))
                 break
+            if solver.reason_unknown() == "timeout":
+                return None
     return None
