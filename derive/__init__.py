@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 def __getattr__(name: str) -> object:
     for module, names in _EXPORTS.items():
         if name in names:
+            import_module("derive.readers.sympy_import").guard_sympy()
             return globals().setdefault(name, getattr(import_module(module), name))
     raise AttributeError(f"module 'derive' has no attribute {name!r}")
 

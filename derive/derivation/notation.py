@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from types import FrameType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from derive.readers.sympy_ranges import Requirement, in_place_of, marked, unmarked
 from derive.readers.text import read_text
 from derive.terms import InputError, Term, named, rebuild, substitute, variable
+from derive.verdicts.limited import decide_here
+from derive.verdicts.requirements import justify
 
 if TYPE_CHECKING:
     from derive.readers.sympy import Reader
@@ -33,14 +36,28 @@ class Defined(NamedTuple):
     definition: Definition
     sources: Mapping[Term, Any]
     inner: tuple[Definition, ...]
+    marked: Term
+    """The body, marked with what it requires of the arguments."""
+
+    def at(self, *arguments: Term) -> Term:
+        return marked(self.definition._replace(body=self.marked).at(*arguments), self._needs(arguments))
+
+    def _needs(self, arguments: Sequence[Term]) -> list[Requirement]:
+        name, parameters, body = self.definition
+        pairs = [
+            (self.sources[old], new) for old, new in zip(parameters, arguments, strict=True) if old in self.sources
+        ]
+        return [need for symbol, value in pairs for need in in_place_of(symbol, value, body, f"the call of {name}")]
 
     def __call__(self, *arguments: Any) -> Any:
         from derive.readers.sympy_writer import sealed
 
-        name, parameters, body = self.definition
+        name, parameters, _ = self.definition
         if len(arguments) != len(parameters):
             raise InputError(f"{name} takes {len(parameters)} arguments, not {len(arguments)}")
-        return sealed(body, self.sources, name, parameters, arguments, (*self.inner, self.definition))
+        return sealed(
+            self.marked, self.sources, name, parameters, arguments, (*self.inner, self.definition), self._needs
+        )
 
 
 def define(name: str, *parameters_and_body: Any) -> Any:
@@ -51,11 +68,13 @@ def define(name: str, *parameters_and_body: Any) -> Any:
     if not isinstance(name, str) or not parameters_and_body:
         raise InputError('write define("name", body), or define("name", parameter, body)')
     notation = Notation()
-    *parameters, body = map(notation.read, parameters_and_body)
+    *parameters, body = map(notation.read_marked, parameters_and_body)
     if any(parameter.op != "var" for parameter in parameters) or len(set(parameters)) < len(parameters):
         raise InputError(f"the parameters of {name} must be distinct variables")
     reader = notation.reader
-    defined = Defined(Definition(name, tuple(parameters), body), reader.sources, tuple(reader.definitions))
+    defined = Defined(
+        Definition(name, tuple(parameters), unmarked(body)), reader.sources, tuple(reader.definitions), body
+    )
     return defined if parameters else defined()
 
 
@@ -76,12 +95,19 @@ class Notation:
         self.reader: Reader = Reader()
 
     def read(self, value: Any) -> Term:
+        return self.reader.without_marks(self.read_marked(value))
+
+    def justify(self, hypotheses: Sequence[Term]) -> None:
+        """Show what the formulas read since the last call require of their symbols, or raise InputError."""
+        justify(self.reader, hypotheses, decide_here)
+
+    def read_marked(self, value: Any) -> Term:
         if isinstance(value, Term):
             return value
         if isinstance(value, Defined):
             raise InputError(f"{value.definition.name} needs its arguments")
         if not isinstance(value, str):
-            return self.reader.read(value)
+            return self.reader.read_marked(value)
         frame = caller()
         names = {**frame.f_globals, **frame.f_locals}
         is_latex = "\\" in value or value.lstrip().startswith("$")
@@ -90,7 +116,7 @@ class Notation:
         except InputError as error:
             raise type(error)(f"in {value!r}, {error}") from None
 
-    def _meaning(self, value: Any) -> Term | Definition:
+    def _meaning(self, value: Any) -> Term | Defined:
         from sympy.core.function import UndefinedFunction
 
         if isinstance(value, Defined):
@@ -98,8 +124,8 @@ class Notation:
             for free in value.definition.body.free:
                 if free in value.sources and free not in value.definition.parameters:
                     self.reader.read(value.sources[free])
-            return value.definition
-        return self.reader.function(value) if isinstance(value, UndefinedFunction) else self.reader.read(value)
+            return value
+        return self.reader.function(value) if isinstance(value, UndefinedFunction) else self.reader.read_marked(value)
 
     def _text(self, text: str, names: Mapping[str, Any]) -> Term:
         import sympy
@@ -108,7 +134,7 @@ class Notation:
         known |= {name: value for name, value in names.items() if _own_name(value) or isinstance(value, sympy.Expr)}
         meanings = {word: self._meaning(known[word]) for word in re.findall(r"[^\W\d]\w*", text) if word in known}
         # The text grammar has no definitions, so each stands as a function until the formula is parsed.
-        calls = {word: meaning for word, meaning in meanings.items() if isinstance(meaning, Definition)}
+        calls = {word: meaning for word, meaning in meanings.items() if isinstance(meaning, Defined)}
         scope = {word: m if isinstance(m, Term) else variable(word, "function") for word, m in meanings.items()}
 
         def filled(term: Term) -> Term:

@@ -3,7 +3,8 @@
 A symbol's assumptions give its kind, and one with none is real. A `MatrixSymbol` with one column is a vector, and a
 product of shape 1 by 1 is a number. SymPy has already rewritten what its author typed (`x/x` is 1, `a - b` is
 `a + (-1)*b`, `sqrt(a*b)` is `sqrt(a)*sqrt(b)`), so the reader restores differences, fractions and roots. These changes
-keep both the value and the domain. Whatever has no exact counterpart is refused.
+keep both the value and the domain. Whatever has no exact counterpart is refused. Where a symbol with assumptions is
+bound, the term comes with requirements (see `sympy_ranges`).
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from sympy.core.function import AppliedUndef
 
 from derive.readers.sympy_layout import power_product, signed_sum
 from derive.readers.sympy_nodes import Applied, expression
+from derive.readers.sympy_ranges import Requirement, in_place_of, marked, requirements, unmarked, within
 from derive.terms import (
     FUNCTIONS,
     ONE,
@@ -69,6 +71,8 @@ class Reader:
         self.sources: dict[Term, Any] = {}
         """What each variable and each applied head was read from."""
         self.definitions: dict[Any, None] = {}
+        self.pending: list[tuple[Term, tuple[Requirement, ...]]] = []
+        """The terms that were read, and mean what was written only if their requirements are shown."""
         self._conditions: dict[Term, Term] = {}
         self._names: dict[str, Any] = {}
         self._sizes: dict[Term, Term] = {}
@@ -77,6 +81,15 @@ class Reader:
 
     def read(self, value: Any) -> Term:
         """The term for a SymPy expression, an integer or a fraction. Raises InputError."""
+        return self.without_marks(self.read_marked(value))
+
+    def without_marks(self, term: Term) -> Term:
+        """The term itself. Its requirements go to `pending`."""
+        if found := requirements(term):
+            self.pending.append((unmarked(term), found))
+        return unmarked(term)
+
+    def read_marked(self, value: Any) -> Term:
         try:
             term = self._term(expression(value))
         except RecursionError:
@@ -111,7 +124,7 @@ class Reader:
             term = node.head.build(*map(self._term, node.operands))
             if term.op == "var":
                 return self._declared(term, node)
-            self.sources[term] = node
+            self.sources[unmarked(term)] = node
             return term
         if node.func in OPERATORS:
             return make(OPERATORS[node.func], *map(self._term, args))
@@ -126,7 +139,8 @@ class Reader:
                 return self._product(sympy.Mul.make_args(node))
             case sympy.And() | sympy.Or():
                 # SymPy has sorted the parts. The plain ones, which may guard the others, go first.
-                return join(type(node).__name__.lower(), sorted(map(self._term, args), key=lambda part: part.depth))
+                parts = sorted(map(self._term, args), key=lambda part: unmarked(part).depth)
+                return join(type(node).__name__.lower(), parts)
             case sympy.Equivalent():
                 parts = [self._term(arg) for arg in args]
                 return join("and", [make("iff", parts[0], part) for part in parts[1:]])
@@ -136,9 +150,7 @@ class Reader:
             case sympy.Derivative() | sympy.Subs():
                 return self._derivative(node)
             case sympy.Limit():
-                if args[2] is not sympy.oo and str(args[3]) != "+":
-                    raise InputError(f"{node} is not a limit from the right, the only kind at a finite point")
-                return make("limit", self._bind(args[1], "real", self._term(args[0])), self._term(args[2]))
+                return self._limit(node)
             case AppliedUndef() if len(args) == 1:
                 return make("call", self.function(node.func), self._term(args[0]))
             case sympy.Indexed() if len(node.indices) == 1:
@@ -202,31 +214,46 @@ class Reader:
                 powers.append((self._term(factor.base) ** self._term(factor.exp), Fraction(1)))
         return power_product(coefficient, powers)
 
-    def _bind(self, symbol: Any, kind: str, body: Term) -> Term:
+    def _bind(self, symbol: Any, kind: str, body: Term, binder: Any, whole: bool) -> Term:
         if not symbol.is_Symbol:
             raise InputError(f"{symbol} cannot be bound, since it is not a symbol")
         if any(size.op == "var" and size.name == symbol.name for part in body.walk() for size in part.dims):
             raise InputError(f"{symbol} cannot be bound, since it is the dimension of something in {body}")
         bound = variable(symbol.name, kind)
-        return make("lambda", bound, substitute(body, {self._term(symbol): bound}))
+        body = substitute(body, {self._term(symbol): bound})
+        return make("lambda", bound, marked(body, within(symbol, bound, f"the {type(binder).__name__}", whole)))
+
+    def _limit(self, node: Any) -> Term:
+        body, symbol, point, side = node.args
+        if point is not sympy.oo and str(side) != "+":
+            raise InputError(f"{node} is not a limit from the right, the only kind at a finite point")
+        # An integer goes to infinity along the integers. Only for an unknown function can that give another limit.
+        function = self._bind(symbol, "real", self._term(body), node, whole=not point.is_infinite)
+        bound, term = function.args
+        if symbol.is_integer and term.has("call"):
+            function = make("lambda", bound, substitute(term, {bound: make("floor", bound)}))
+        return make("limit", function, self._term(point))
 
     def _ranged(self, node: Any) -> Term:
         op, term = _BINDERS[node.func], self._term(node.function)
         for symbol, *ends in node.limits:
             if len(ends) != 2:
                 raise InputError(f"{node} needs a lower and an upper limit")
-            term = make(op, self._bind(symbol, "real" if op == "integral" else "integer", term), *map(self._term, ends))
+            function = self._bind(symbol, "real" if op == "integral" else "integer", term, node, op == "integral")
+            term = make(op, function, *map(self._term, ends))
         return term
 
     def _derivative(self, node: Any) -> Term:
         term = self._term(node.expr)
         if isinstance(node, sympy.Subs):
-            points = zip(node.variables, node.point, strict=True)
-            return substitute(term, {self._term(old): self._term(new) for old, new in points})
+            points = dict(zip(node.variables, map(self._term, node.point), strict=True))
+            needed = [need for old, new in points.items() for need in in_place_of(old, new, term, "the Subs")]
+            return marked(substitute(term, {self._term(old): new for old, new in points.items()}), needed)
         for symbol, count in node.variable_count:
             point = self._term(symbol)
             if not count.is_Integer or point.op != "var" or point.kind.name not in ("real", "positive", "nonnegative"):
                 raise InputError(f"{node} is not a derivative of a fixed order in a real variable")
+            term = marked(term, within(symbol, point, "the Derivative"))
             for _ in range(count):
                 term = make("diff", make("lambda", point, term), point)
         return term

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 
+from derive.readers.sympy_ranges import unmarked
 from derive.terms import INTEGER_KINDS, ONE, Term, join, make, number
 from derive.terms.spelling import LETTERS
 
@@ -31,6 +32,7 @@ def power_product(coefficient: Fraction, powers: Sequence[Power]) -> Term:
 
 
 def _place(part: Term) -> tuple[bool, bool, bool, int, str]:
+    part = unmarked(part)
     subtracted = part.op == "neg"
     base = part.args[0] if subtracted else part
     base = base.args[0] if base.op == "pow" else base

@@ -42,6 +42,12 @@ class Head(sympy.Atom):  # type: ignore[misc]
         return self.name, self.key
 
 
+class RandomHead(Head):
+    """The head of a random variable."""
+
+    __slots__ = ()
+
+
 class Applied(sympy.Basic):  # type: ignore[misc]
     """Its arguments are the head, the shape (empty unless it is a matrix), and the operands."""
 
@@ -120,4 +126,8 @@ def expression(value: Any) -> sympy.Basic:
 
 
 def shape_of(value: Any) -> tuple[Any, ...]:
-    return tuple(value.shape) if isinstance(value, sympy.MatrixExpr) else ()
+    """SymPy gives a `Sum` of matrices no shape, and knows only that it does not commute."""
+    if isinstance(value, sympy.MatrixExpr):
+        return tuple(value.shape)
+    is_array = isinstance(value, sympy.Expr) and value.is_commutative is False
+    return next(filter(None, map(shape_of, value.args)), ()) if is_array else ()

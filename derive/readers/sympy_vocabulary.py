@@ -1,6 +1,7 @@
 """The words of the claims language that SymPy lacks, or would rewrite before they were read."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import sympy
@@ -8,6 +9,7 @@ from sympy.core.function import UndefinedFunction
 
 from derive.readers.sympy import Reader
 from derive.readers.sympy_nodes import Head, apply, expression, operator, shape_of
+from derive.readers.sympy_ranges import marked, within
 from derive.readers.sympy_writer import symbol, write
 from derive.terms import InputError, Kind, ShapeError, Term, make, read_kind, substitute, variable
 
@@ -105,7 +107,9 @@ def _order(op: str) -> Head:
 def ForAll(statement: Any, bound: Any) -> Any:
     """`ForAll(P, (t, 1, T))` over the integers in a range, or `ForAll(P, z)` over all the values of z's kind."""
     if isinstance(bound, tuple) and len(bound) == 3:
-        return apply(Head("ForAll", _for_all), statement, *bound, statement=True)
+        index = expression(bound[0])
+        head = Head("ForAll", partial(_for_all, declared=index), repr(sorted(index.assumptions0.items())))
+        return apply(head, statement, *bound, statement=True)
     return _over_its_kind(statement, expression(bound))
 
 
@@ -116,8 +120,9 @@ def _over_its_kind(statement: Any, bound: Any) -> Any:
     return apply(Head("ForAll", _for_all), statement, bound, statement=True)
 
 
-def _for_all(body: Term, bound: Term, *ends: Term) -> Term:
+def _for_all(body: Term, bound: Term, *ends: Term, declared: Any = None) -> Term:
     if bound.op != "var":
         raise InputError(f"ForAll binds a variable, not {bound}")
     index = variable(bound.name, "integer") if ends else bound
-    return make("forall", make("lambda", index, substitute(body, {bound: index})), *ends)
+    needed = within(declared, index, "the ForAll", whole=False) if ends else []
+    return make("forall", make("lambda", index, marked(substitute(body, {bound: index}), needed)), *ends)

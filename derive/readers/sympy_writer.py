@@ -1,13 +1,14 @@
 """Terms as SymPy expressions, so that what a calculator found can go on into the next formula."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import sympy
 
 from derive.readers.sympy import ASSUMPTIONS, CONSTANTS, OPERATORS
-from derive.readers.sympy_nodes import Family, Head, apply
-from derive.terms import Term, named, substitute
+from derive.readers.sympy_nodes import Family, Head, RandomHead, apply
+from derive.readers.sympy_ranges import Requirement, marked
+from derive.terms import RANDOM_KINDS, Term, named, substitute
 
 _BUILDERS: dict[str, Any] = {op: function for function, op in OPERATORS.items()} | {
     "add": sympy.Add,
@@ -42,7 +43,7 @@ def symbol(variable: Term, sizes: Sequence[Any]) -> Any:
         return sympy.Symbol(name, **ASSUMPTIONS[kind])
     if kind in ("vector", "matrix"):
         return sympy.MatrixSymbol(name, *shape)
-    head = Head(name, lambda: variable, repr(variable.kind))
+    head = (RandomHead if kind in RANDOM_KINDS else Head)(name, lambda: variable, repr(variable.kind))
     if variable.sort in ("function", "sequence"):
         return Family(head, sympy.Tuple(*shape))
     return apply(head, shape=shape)
@@ -55,6 +56,7 @@ def sealed(
     parameters: Sequence[Term] = (),
     arguments: Sequence[Any] = (),
     definitions: tuple[Any, ...] = (),
+    needs: Callable[[Sequence[Term]], list[Requirement]] = lambda _: [],
 ) -> Any:
     """`body` at the arguments, as one node that SymPy cannot look into. With a name it reads back as a definition."""
     others = [free for free in body.free if free not in parameters]
@@ -62,7 +64,8 @@ def sealed(
     def build(*values: Term) -> Term:
         changed = {old: new for old, new in zip([*parameters, *others], values, strict=True) if old is not new}
         term = substitute(body, changed) if changed else body
-        return term if name is None else named(name, term, values[: len(parameters)])
+        given = values[: len(parameters)]
+        return term if name is None else marked(named(name, term, given), needs(given))
 
     # Terms are interned and the head keeps them alive, so their addresses identify them.
     key = " ".join(str(id(term)) for term in (body, *parameters))

@@ -1,0 +1,40 @@
+"""Proving that the values given to a SymPy symbol lie within its assumptions (see `readers.sympy_ranges`)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from derive.terms import FALSE, Claim, InputError, Term, unfold
+from derive.verdicts.verdict import Options, Verdict
+
+if TYPE_CHECKING:
+    from derive.readers.sympy import Reader
+
+Decide = Callable[[Claim, Options], Verdict]
+_OPTIONS = Options(instances=0, effort=1)
+
+
+def justify(reader: Reader, hypotheses: Sequence[Term], decide: Decide) -> None:
+    """Prove the reader's pending requirements, or raise InputError. A hypothesis that has requirements of its own is
+    used only once they are proved, since it may not say what its author wrote."""
+    pending, reader.pending = reader.pending, []
+    doubtful = {term for term, _ in pending}
+    known = [hypothesis for hypothesis in hypotheses if hypothesis not in doubtful]
+    for term, requirements in pending:
+        for condition, reason in requirements:
+            if condition is FALSE:
+                raise InputError(reason)
+            if not _follows(condition, (*reader.conditions([condition, *known]), *known), decide):
+                raise InputError(f"{reason}, or assume {condition} if it holds" if unfold(condition).free else reason)
+        if term in hypotheses:
+            known.append(term)
+
+
+@lru_cache(maxsize=1024)
+def _follows(condition: Term, hypotheses: tuple[Term, ...], decide: Decide) -> bool:
+    """Wherever it is defined. Most conditions need no hypothesis, or only those about their own variables."""
+    near = tuple(hypothesis for hypothesis in hypotheses if set(hypothesis.free) <= set(condition.free))
+    verdicts = (decide(Claim(condition, used), _OPTIONS).verdict for used in dict.fromkeys([near, hypotheses]))
+    return any(verdict in ("proved", "conditional", "vacuous") for verdict in verdicts)
