@@ -131,7 +131,10 @@ class Library:
         sys.modules[module.__name__] = module
         error = ""
         try:
-            exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), names)
+            from derive.derivation.watching import watching
+
+            with watching():
+                exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), names)
         except (Exception, SystemExit) as failure:  # A proof file is its author's program, and may raise anything.
             self._failures[path], error = failure, self._located(failure, path)
         steps: list[Step] = names[RECORDED]

@@ -41,6 +41,7 @@ class Derivation:
         self.error = ""
         try:
             self.hypotheses = self._assumed(assume)
+            self.notation.justify(self.hypotheses)
         except InputError as error:
             self.error = f"line {self.line}: {error}"
 
@@ -135,6 +136,8 @@ class Derivation:
         with _faults(step):
             yield step
             step.hypotheses = tuple(dict.fromkeys([*self.notation.reader.conditions(step.formulas), *step.hypotheses]))
+        with _faults(step):
+            self.notation.justify(step.hypotheses)
             if step.statement is not None:
                 *hypotheses, step.statement = sized_identities(step.formulas)
                 step.hypotheses = tuple(hypotheses)
