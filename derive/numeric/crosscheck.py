@@ -75,7 +75,7 @@ def _judge(ar: Approximate, plan: Plan, point: Point, conditions: list[Term] | N
 
 
 def _persists(arb_floats: ArbFloats, plan: Plan, point: Point) -> bool:
-    """Cancellation can outlast any number of digits, but it shows in the radius of a ball."""
+    """Whether the failure remains in balls, whose radii expose the cancellation that more digits may not."""
     if any(term.op == "forall" and len(term.args) == 1 for part in plan.conditions for term in part.walk()):
         return False  # Such a hypothesis was only tried at some values, so the point may be at fault.
     with arb_floats.active():

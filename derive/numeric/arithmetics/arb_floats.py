@@ -11,6 +11,7 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from derive.numeric.arithmetics.base import Approximate, Inconclusive, Meter, Number
+from derive.numeric.arithmetics.elementary import ELEMENTARY
 from derive.numeric.arithmetics.reals import fraction_of
 
 _LARGEST_BITS = 20_000
@@ -69,4 +70,4 @@ class ArbFloats(Approximate):
 
     def elementary(self, name: str, x: Number) -> Number:
         self.meter.work += 4 * self.cost
-        return getattr(x, name)()
+        return getattr(x, name)() if ELEMENTARY[name].library else super().elementary(name, x)

@@ -1,7 +1,7 @@
 """What the evaluator asks of a number system, and the domains that all of them share.
 
 Numbers bring their own `+`, `-`, `*` and `/`. An arithmetic adds a sign test and the elementary functions inside their
-domains. What is undefined is stated once, here, in terms of `sign`: an arithmetic whose signs are exact is therefore
+domains. What is undefined is decided once, here, in terms of `sign`: an arithmetic whose signs are exact is therefore
 exact about definedness too.
 """
 
@@ -15,6 +15,7 @@ from operator import mul
 from time import monotonic
 from typing import Any, Protocol
 
+from derive.numeric.arithmetics.elementary import ELEMENTARY
 from derive.terms import Term
 
 Number = Any
@@ -89,7 +90,8 @@ class NumberSystem:
         self.meter = meter
         self.closures: dict[Any, Callable[[Any], Quantity]] = {}
         self.extensions: dict[Any, Any] = {}
-        self.zero, self.one = self.lift(0), self.lift(1)
+        self.zero: Number = self.lift(0)
+        self.one: Number = self.lift(1)
 
     def active(self) -> AbstractContextManager[Any]:
         """The context in which its numbers may be used."""
@@ -120,15 +122,24 @@ class NumberSystem:
         raise Inconclusive
 
     def bounded(self, x: Number) -> bool:
-        """Numbers that are functions of a parameter need not be."""
+        """Whether x is bounded. Only a number that is a function of a parameter can fail to be."""
         return True
 
     def is_integer(self, x: Number) -> bool:
         return self.integer(x) is not None
 
     def elementary(self, name: str, x: Number) -> Number:
-        """sqrt or log of a positive number, or exp, sin, cos, atan, sinh, cosh or tanh of any."""
-        raise Inconclusive
+        """A function of the table, at a point that is known to be in its domain.
+
+        An arithmetic computes the primitives and whatever else it can, and leaves the rest to this formula.
+        """
+        if (formula := ELEMENTARY[name].formula) is None:
+            raise Inconclusive
+        return formula(self, x)
+
+    def is_rounding_error(self, x: Number) -> bool:
+        """Whether a number that is not 0 may stand for 0."""
+        return False
 
     def floor(self, x: Number) -> Number:
         raise Inconclusive
@@ -173,19 +184,24 @@ class NumberSystem:
             raise Undefined
         return top / bottom
 
-    def sqrt(self, x: Number) -> Number:
-        sign = self.sign(x)
-        if sign < 0:
+    def apply(self, name: str, x: Number) -> Number:
+        """A function of the table, at any point."""
+        row = ELEMENTARY[name]
+        for place, inward, closed in row.edges:
+            gap = x - self.lift(place) if place else x
+            if (side := inward * self.sign(gap)) <= 0:
+                if not closed or (side and not self.is_rounding_error(gap)):
+                    raise Undefined
+                x = self.lift(place) if place else self.zero
+        if row.poles and not self.sign(self.apply(row.poles, x)):
             raise Undefined
-        return self.elementary("sqrt", x) if sign else self.zero
+        return self.elementary(name, x)
+
+    def sqrt(self, x: Number) -> Number:
+        return self.apply("sqrt", x)
 
     def log(self, x: Number) -> Number:
-        if self.sign(x) <= 0:
-            raise Undefined
-        return self.elementary("log", x)
-
-    def tan(self, x: Number) -> Number:
-        return self.div(self.elementary("sin", x), self.elementary("cos", x))
+        return self.apply("log", x)
 
     def abs(self, x: Number) -> Number:
         return -x if self.sign(x) < 0 else x
@@ -255,7 +271,7 @@ class Approximate(NumberSystem):
         raise NotImplementedError
 
     def rounded(self, x: Number) -> Number:
-        """x without any record of its error, to go on from."""
+        """x without its error bound, as the start of the next iteration."""
         return x
 
     def sign(self, x: Number) -> int:
@@ -281,8 +297,8 @@ class Approximate(NumberSystem):
     def abs(self, x: Number) -> Number:
         return abs(x)
 
-    def sqrt(self, x: Number) -> Number:
-        return self.zero if x < self.zero and -x < self.tolerance else super().sqrt(x)
+    def is_rounding_error(self, x: Number) -> bool:
+        return bool(abs(x) < self.tolerance)
 
     def eigenvalues(self, matrix: list[list[Number]]) -> list[Number]:
         """Jacobi's rotations."""
@@ -297,9 +313,9 @@ class Approximate(NumberSystem):
                 if not abs(off := a[p][q]) > negligible:
                     continue
                 cot = (a[q][q] - a[p][p]) / (off + off)
-                tan = one / (abs(cot) + self.elementary("sqrt", cot * cot + one))
+                tan = one / (abs(cot) + self.sqrt(cot * cot + one))
                 tan = -tan if cot < self.zero else tan
-                cos = one / self.elementary("sqrt", tan * tan + one)
+                cos = one / self.sqrt(tan * tan + one)
                 a[p][p], a[q][q], a[p][q], a[q][p] = a[p][p] - tan * off, a[q][q] + tan * off, self.zero, self.zero
                 for r in range(size):
                     if r != p and r != q:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from derive.numeric.arithmetics.base import Inconclusive, Integrand, Number, NumberSystem
+from derive.numeric.arithmetics.elementary import ELEMENTARY
 
 
 class Kink(Inconclusive):
@@ -85,28 +86,8 @@ class Duals(NumberSystem):
         return x.chained(value, y.value * value / x.value)
 
     def elementary(self, name: str, x: Dual) -> Dual:
-        base, at = self.base, x.value
-        value = base.elementary(name, at)
-        if x.rate is None:
-            return Dual(value)
-        match name:
-            case "sqrt":
-                slope = base.one / (value + value)
-            case "log":
-                slope = base.one / at
-            case "atan":
-                slope = base.one / (base.one + at * at)
-            case "tanh":
-                slope = base.one - value * value
-            case "cos":
-                slope = -base.elementary("sin", at)
-            case _:
-                slope = (
-                    value
-                    if name == "exp"
-                    else base.elementary({"sin": "cos", "sinh": "cosh", "cosh": "sinh"}[name], at)
-                )
-        return x.chained(value, slope)
+        value = self.base.elementary(name, x.value)
+        return Dual(value) if x.rate is None else x.chained(value, ELEMENTARY[name].slope(self.base, x.value, value))
 
     def integral(self, function: Integrand, low: Dual | None, high: Dual | None) -> Dual:
         """The fundamental theorem, when only the ends vary. The integrand must be continuous at them."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from flint import arb, ctx, fmpq, fmpq_mat, fmpz_poly
 
 from derive.numeric.arithmetics.base import NO_VALUE, Inconclusive, Integrand, Meter, Number, NumberSystem
+from derive.numeric.arithmetics.elementary import ELEMENTARY
 from derive.numeric.arithmetics.reals import (
     NeedsPrecision,
     Real,
@@ -25,7 +26,6 @@ from derive.terms import PI, E, Term, literal, make
 
 _TALLEST_RATIONAL = 40_000
 _HIGHEST_ROOT = 128
-_AT_ZERO = {"exp": 1, "cos": 1, "cosh": 1}
 _SQUARED_SINES = {fmpq(0): 0, fmpq(1, 6): 1, fmpq(1, 4): 2, fmpq(1, 3): 3, fmpq(1, 2): 4}
 
 
@@ -120,18 +120,23 @@ class ExactReals(NumberSystem):
         return super().positive_power(x, y)
 
     def elementary(self, name: str, x: Number) -> Number:
+        if not ELEMENTARY[name].library:
+            return super().elementary(name, x)
+        if name == "sqrt" and x is self.zero:
+            return x
         self.meter.spend(100 + self.bits // 4)
         if name == "sqrt":
             return root(x, 2)
-        if type(x) is not Real and not x:
-            return fmpq(_AT_ZERO.get(name, 0))
         known = self._known(name, x)
         return self._atom(name, x) if known is None else known
 
     def _atom(self, name: str, x: Number) -> Number:
-        result = atom(getattr(ball_of(x), name)(), make(name, term_of(x)))
-        if not result.ball.is_finite():
+        ball = getattr(ball_of(x), name)()
+        if not ball.is_finite():
             raise NeedsPrecision
+        if ball.is_exact() and (ball == 0 or ball == 1):  # Arb knows values such as cos(0) exactly.
+            return self.one if ball == 1 else self.zero
+        result = atom(ball, make(name, term_of(x)))
         self.arguments[next(iter(result.form))] = x
         return result
 
@@ -199,7 +204,7 @@ class ExactReals(NumberSystem):
         define_from(self, function, first)
 
     def long_sum(self, function: Integrand, places: range) -> Number | None:
-        """In plain balls at the first precision. A tie then asks for more, and gets the exact sum."""
+        """At the lowest precision, a quick sum of balls. If that leaves a tie, the next precision sums exactly."""
         from derive.numeric.arithmetics.integrals import enclose_sum
 
         try:

@@ -241,10 +241,8 @@ class Expansions(NumberSystem):
             return self.raised(x, self.base.lift(Fraction(1, 2)))
         if name in ("sin", "cos"):
             return self._wave(name, x)
-        if name in ("sinh", "cosh", "tanh"):
-            up, down, two = self._exp(x), self._exp(-x), self.lift(2)
-            return (up + down if name == "cosh" else up - down) / (up + down if name == "tanh" else two)
-        return {"exp": self._exp, "log": self._log, "atan": self._atan}[name](x)
+        primitives = {"exp": self._exp, "log": self._log, "atan": self._atan}
+        return primitives[name](x) if name in primitives else super().elementary(name, x)
 
     def _log(self, x: Expansion) -> Expansion:
         base, (c, m, small) = self.base, self.factored(x)

@@ -7,6 +7,7 @@ from operator import mul
 from typing import Any
 
 from derive.numeric.arithmetics.base import Approximate, Inconclusive, Integrand, Number, Undefined
+from derive.numeric.arithmetics.elementary import ELEMENTARY
 
 
 class Floats(Approximate):
@@ -37,9 +38,15 @@ class Floats(Approximate):
         nearest: int = round(x)
         return nearest if abs(x - nearest) <= 1e-14 * abs(x) else None
 
+    def apply(self, name: str, x: Number) -> Number:
+        row = ELEMENTARY[name]
+        if row.low < x < row.high and not row.poles:  # The usual case, without the cost of a sign test.
+            return self.elementary(name, x)
+        return super().apply(name, x)
+
     def elementary(self, name: str, x: Number) -> Number:
         try:
-            return getattr(math, name)(x)
+            return getattr(math, name)(x) if ELEMENTARY[name].library else super().elementary(name, x)
         except ValueError:
             raise Inconclusive from None
 

@@ -20,6 +20,7 @@ from derive.numeric.arithmetics.base import (
     Number,
     NumberSystem,
 )
+from derive.numeric.arithmetics.elementary import ELEMENTARY
 from derive.numeric.arithmetics.reals import ball_of
 from derive.numeric.arithmetics.tails import Envelope, Tails
 
@@ -67,8 +68,11 @@ class Boxes(NumberSystem):
         return super().whole_power(self.finite(x), n)
 
     def elementary(self, name: str, x: Number) -> Number:
+        row = ELEMENTARY[name]
+        if row.formula is not None and not (row.library and row.meromorphic):
+            return row.formula(self, x)  # The primitives in it keep clear of their branch cuts.
         if name == "atan" and not abs(x.imag) < 1:
-            self.sign(x)
+            self.sign(x)  # Its cuts are on the imaginary axis, so this raises if the box may meet them.
         return getattr(self.finite(x), name)()
 
     def finite(self, x: Number) -> Number:

@@ -9,6 +9,7 @@ from typing import Any
 from mpmath import MPContext, libmp
 
 from derive.numeric.arithmetics.base import Approximate, Inconclusive, Integrand, Meter, Number, Undefined
+from derive.numeric.arithmetics.elementary import ELEMENTARY
 from derive.terms import having
 
 _LARGEST_ARGUMENT_BITS = 1_000
@@ -67,7 +68,11 @@ class MpmathFloats(Approximate):
         return None if self.compare(x, nearest) else int(nearest)
 
     def elementary(self, name: str, x: Number) -> Number:
-        return getattr(self.context, name)(x if name in ("sqrt", "log") else self._moderate(x))
+        row = ELEMENTARY[name]
+        if not row.library:
+            return super().elementary(name, x)
+        # Roots, logarithms and their like, which have branch cuts, are quick at any size.
+        return getattr(self.context, name)(self._moderate(x) if row.meromorphic else x)
 
     def floor(self, x: Number) -> Number:
         nearest = self.context.nint(self._moderate(x))

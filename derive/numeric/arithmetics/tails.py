@@ -14,6 +14,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from derive.numeric.arithmetics.base import Inconclusive, Meter, Number, NumberSystem, Undefined
+from derive.numeric.arithmetics.elementary import ELEMENTARY
 from derive.numeric.arithmetics.reals import Real, fraction_of
 
 Endpoint = Any
@@ -42,7 +43,7 @@ def _times(a: Endpoint, b: Endpoint) -> Endpoint:
 
 
 def _image(function: Callable[[arb], arb], low: Endpoint, high: Endpoint, least: Endpoint) -> tuple[Endpoint, Endpoint]:
-    """Of an interval under a function that increases from `least` to infinity."""
+    """The image of an interval under a function that increases from `least` to infinity."""
     return least if low == -inf else _ends(function(_ball(low)))[0], inf if high == inf else _ends(
         function(_ball(high))
     )[1]
@@ -112,7 +113,7 @@ class Tails(NumberSystem):
         return Envelope(self, *_ends(arb.pi()))
 
     def peak(self, rate: Endpoint, power: Endpoint) -> Endpoint:
-        """The most that a scale which tends to zero is from the start on."""
+        """The maximum of exp(rate*T) * T**power from the start on. It must tend to zero."""
         place = _ball(max(Fraction(self.start), Fraction(power) / -rate if rate else Fraction(0)))
         return _ends((_ball(rate) * place + _ball(power) * place.log()).exp())[1]
 
@@ -156,7 +157,7 @@ class Tails(NumberSystem):
 
     def elementary(self, name: str, x: Envelope) -> Number:
         if name == "sqrt":
-            return self.positive_power(x, self.lift(Fraction(1, 2)))
+            return x if x is self.zero else self.positive_power(x, self.lift(Fraction(1, 2)))
         if name == "log":
             log_t = Envelope(self, 0, 6, (0, _LOG_POWER))
             growth = self.lift(x.scale[0]) * self.parameter(False) + self.lift(x.scale[1]) * log_t
@@ -169,10 +170,8 @@ class Tails(NumberSystem):
                 above = high < 0 or (self.from_above and high < inf)
                 return Envelope(self, 0, 1, (high, 0)) if above else Envelope(self, 1, inf, (low, 0))
             return Envelope(self, *_image(arb.exp, *x.within((0, 0)), 0))
-        if name in ("sinh", "cosh"):
-            up, down = self.elementary("exp", x), self.elementary("exp", -x)
-            return (up + down if name == "cosh" else up - down) / self.lift(2)
-        return Envelope(self, -2, 2) if name == "atan" else Envelope(self, -1, 1)
+        bound = ELEMENTARY[name].bound
+        return super().elementary(name, x) if bound is None else Envelope(self, -bound, bound)
 
     def integral_of(self, x: Envelope) -> arb:
         """Encloses its integral from the start on, and also its sum over the integers after the start."""

@@ -3,6 +3,7 @@
 from functools import reduce
 
 from derive.numeric.arithmetics.base import NumberSystem, Quantity
+from derive.numeric.arithmetics.elementary import ELEMENTARY
 from derive.numeric.evaluation import linear
 from derive.numeric.evaluation.compiler import Closure, Compiler, applying, inconclusive, value_of
 from derive.numeric.evaluation.valuation import OUTCOME, Valuation, entries
@@ -94,7 +95,8 @@ def _method(ar: NumberSystem, term: Term) -> Closure:
 
 def _elementary(ar: NumberSystem, term: Term) -> Closure:
     a, name = value_of(ar, term.args[0]), term.op
-    return lambda scope: ar.elementary(name, a(scope))
+    function = ar.elementary if ELEMENTARY[name].is_total else ar.apply
+    return lambda scope: function(name, a(scope))
 
 
 def _extreme(ar: NumberSystem, term: Term) -> Closure:
@@ -112,8 +114,8 @@ VALUES: dict[str, Compiler] = {
     "neg": _neg,
     "div": _div,
     "pow": _pow,
-    **dict.fromkeys(("sqrt", "log", "tan", "abs", "floor", "ceiling", "factorial"), _method),
-    **dict.fromkeys(("exp", "sin", "cos", "atan", "sinh", "cosh", "tanh"), _elementary),
+    **dict.fromkeys(("abs", "floor", "ceiling", "factorial"), _method),
+    **dict.fromkeys(ELEMENTARY, _elementary),
     **dict.fromkeys(having("extreme"), _extreme),
     "binomial": applying(lambda ar, x, y: ar.binomial(x, y)),
 }

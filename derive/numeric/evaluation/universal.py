@@ -23,7 +23,7 @@ _MOST_PIECES = 60
 
 
 def holds_everywhere(ar: NumberSystem, function: Term, scope: Valuation) -> bool:
-    """True, or else Inconclusive: a failure is better shown by a value of the variable."""
+    """Returns True or raises Inconclusive. It never returns False: a failure is shown by a value of the variable."""
     bound, body = function.args
     kind = bound.kind.name
     if body.has(*having("order")):

@@ -1,4 +1,4 @@
-"""Ways to draw the coordinates of a point. Each point keeps to one: it is seldom one odd value that breaks a claim."""
+"""Ways to draw the coordinates of a point. A point uses one throughout: one odd value seldom breaks a claim."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -99,7 +99,7 @@ def near(landmarks: Sequence[float]) -> Style:
 
 
 def diagonal(key: Key) -> float:
-    """Diagonal matrices commute, and have many equal eigenvalues. So has the covariance of a random axis."""
+    """Makes matrices diagonal, and a random vector lie along one axis at each outcome."""
     if key[1].sort == "vector" and type(key[2]) is tuple:
         return key[2][0] == key[3]  # type: ignore[no-any-return]
     return key[1].sort != "matrix" or len(key) < 4 or key[2] == key[3]

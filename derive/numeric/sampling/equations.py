@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from derive.numeric.arithmetics.elementary import ELEMENTARY
 from derive.numeric.evaluation.compiler import is_random
 from derive.numeric.evaluation.degrees import degrees_of
 from derive.terms import RANDOM_KINDS, ZERO, Kind, Term, having, literal, make, substitute, zero
@@ -12,8 +13,8 @@ NUMBERS = ("real", "positive", "nonnegative")
 SLACK = "(slack) "
 _NORMS = having("norm")
 _TOTAL = frozenset(
-    (*having("linear", "multilinear", "norm", "kinked"), "var", "num", "pi", "e", "zero", "identity", "exp", "sin",
-     "cos", "call", "grad")
+    (*having("linear", "multilinear", "norm", "kinked"), *(name for name, row in ELEMENTARY.items() if row.is_total),
+     "var", "num", "pi", "e", "zero", "identity", "call", "grad")
 )  # fmt: skip
 
 

@@ -22,7 +22,7 @@ _SIZES = (2, 1, 2, 3, 1, 2, 1, 1, 2, 1, 2, 1, 3, 1, 2, 1, 2, 1, 1, 2, 1, 2, 4, 1
 
 
 def planned(claim: Claim) -> Plan:
-    """A step of a derivation assumes earlier steps, and equations that follow from the others would block a plan."""
+    """A plan that does not solve for hypotheses that follow from the others, as earlier steps of a proof do."""
     if claim.derived:
         claim = Claim(claim.statement, tuple(part for part in claim.hypotheses if part not in claim.derived))
     plan = Plan(claim := with_shared_constants(claim))
@@ -39,7 +39,7 @@ def planned(claim: Claim) -> Plan:
 
 @lru_cache(maxsize=256)
 def _seems_implied(equation: Term, earlier: tuple[Term, ...]) -> bool:
-    """A wrong answer costs instances and nothing else: the equation is checked at each of them all the same."""
+    """Whether it holds at sample points of the earlier ones. A wrong answer is safe: it is still checked later."""
     if any(side.op == "var" and not any(side in part.free for part in earlier) for side in equation.args):
         return False
     search, held = PointSearch(Plan(Claim(equation, earlier)), Meter(), 0), 0
@@ -81,7 +81,7 @@ def supplies(search: PointSearch) -> Iterator[Iterator[ClaimInstance]]:
         # The hypotheses may pin a variable down without an equation. A statement that is true then says where.
         yield varied(PointSearch(Plan(plan.claim, [plan.claim.statement], plan.implied), search.meter, 0), 40)
     yield varied(search)
-    # Points that only seemed right in floats lead to more such. Simple numbers are exact.
+    # Points near one that is right only to rounding error share its fault, so start again from simple numbers.
     for style in (draws.small, draws.signs, draws.zeros, draws.generic) * 2:
         yield varied(search, 60, style)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice, product
 
+from derive.numeric.arithmetics.elementary import ELEMENTARY
 from derive.numeric.evaluation.compiler import is_random
 from derive.terms import Term, having, literal, make
 
@@ -33,7 +34,7 @@ def ways(term: Term, truth: bool) -> list[Way]:
 
 
 def weakened(way: Way) -> Way:
-    """The way with its last goal met by a tie too. A claim that is false by a hair is tight, as far as floats see."""
+    """The way with its last inequality made weak. To floats, a claim that is barely false looks like a tie."""
     op = {"lt": "le", "gt": "ge"}.get(way[-1].op)
     return (*way[:-1], make(op, *way[-1].args)) if op else way
 
@@ -53,13 +54,14 @@ def _hazards(term: Term) -> Iterator[Term]:
     match term.op, term.args:
         case "div", (_, bottom):
             yield from _zeros(bottom)
-        case "log", (x,):
+        case op, (x,) if op in ELEMENTARY:
+            for edge in ELEMENTARY[op].edges:
+                yield x < edge.place if edge.inward > 0 else x > edge.place
+            yield from _on_edges(term, closed=False)
+            if poles := ELEMENTARY[op].poles:
+                yield make("eq", make(poles, x), 0)
+        case "factorial", (x,):
             yield x < 0
-            yield from _zeros(x)
-        case (("sqrt" | "factorial"), (x,)):
-            yield x < 0
-        case "tan", (x,):
-            yield make("eq", make("cos", x), 0)
         case "pow", (base, exponent):
             power = literal(exponent)
             if power is None or power.denominator > 1:
@@ -70,10 +72,19 @@ def _hazards(term: Term) -> Iterator[Term]:
             yield make("lambda_min", make("transpose", matrix) @ matrix) <= 0
         case "diff", (function, point) if point is function.args[0]:
             for part in function.walk():
-                if part.op in ("abs", "sqrt"):
+                if part.op in ELEMENTARY:
+                    yield from _on_edges(part, closed=True)
+                elif part.op == "abs":
                     yield from _zeros(part.args[0])
                 elif part.op in having("extreme") and len(part.args) > 1:
                     yield make("eq", *part.args[:2])
+
+
+def _on_edges(term: Term, closed: bool) -> Iterator[Term]:
+    """Equations that put the argument of an elementary function at the closed, or the open, ends of its domain."""
+    for edge in ELEMENTARY[term.op].edges:
+        if edge.closed == closed:
+            yield from [make("eq", term.args[0], edge.place)] if edge.place else _zeros(term.args[0])
 
 
 def _zeros(term: Term) -> Iterator[Term]:

@@ -236,7 +236,7 @@ class ClaimInstance(Valuation):
         return [values[place] for place in places]
 
     def _is_entangled(self) -> bool:
-        """A product space makes three variables independent as a whole, which no hypothesis about pairs does."""
+        """Whether to use a space in which three variables are independent in pairs, but not as a whole."""
         return len(self.plan.factors) > 2 and bool(self.ar.count(self.read(("bit", WEIGHTS))))
 
     def _factors(self) -> dict[Term, int]:

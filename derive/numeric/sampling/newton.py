@@ -149,7 +149,7 @@ def polish(
         return [x for group in gaps(ClaimInstance(ar, plan, point.moved(values)), solvable) for x in group]
 
     # Equations that depend on each other only seem independent by the error of the point, so the first round is strict.
-    nudge, values = ar.elementary("sqrt", ar.epsilon), {key: ar.lift(point[key]) for key in keys}
+    nudge, values = ar.sqrt(ar.epsilon), {key: ar.lift(point[key]) for key in keys}
     solved: dict[Key, Number] = {}
     try:
         for _ in range(rounds):

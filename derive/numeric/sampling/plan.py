@@ -28,7 +28,7 @@ from derive.numeric.sampling.equations import (
 )
 from derive.terms import RANDOM_KINDS, ZERO, Claim, Term, having, identity, make
 
-# The kinds that an equation can give, with the reluctance to choose each.
+# The kinds of variable that an equation can be solved for. A lower number is preferred.
 _SOLVED = {
     "real": 0, "vector": 1, "random": 1, "random vector": 1, "sequence": 1, "vector sequence": 1, "function": 1,
     "convex": 1, "concave": 1, "nonnegative": 2, "positive": 2, "nonnegative sequence": 3, "matrix": 4, "symmetric": 4,
@@ -148,7 +148,7 @@ class Plan:
         return 2 * _SOLVED[kind] + 4 * len(equations) + 12 * misfits
 
     def _run_forever(self) -> None:
-        """No evaluation can check a recursion without end, so it has to be one that cannot go wrong."""
+        """An endless recursion cannot be checked by evaluation. Take it as met only if every step is defined."""
         waiting = [
             sequence for sequence, rules in self.recursions.items() if any(r.bound and not r.ends for r in rules)
         ]

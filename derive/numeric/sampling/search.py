@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from derive.numeric.arithmetics.arb_floats import ArbFloats
 from derive.numeric.arithmetics.base import NO_VALUE, UNSURE, Meter, NumberSystem, Undefined
+from derive.numeric.arithmetics.elementary import ELEMENTARY
 from derive.numeric.arithmetics.floats import Floats
 from derive.numeric.evaluation.compiler import TIE, cost_of, margin_of, value_of
 from derive.numeric.evaluation.valuation import Valuation
@@ -23,7 +24,7 @@ from derive.numeric.sampling.minimise import descend
 from derive.numeric.sampling.newton import project
 from derive.numeric.sampling.plan import Plan
 from derive.numeric.sampling.repair import PointRepair
-from derive.terms import INTEGER_KINDS, OO, Term, make
+from derive.terms import INTEGER_KINDS, OO, Term, having, make
 
 # The style and the size of the first points.
 _GLANCES: tuple[tuple[Style, int], ...] = (
@@ -31,7 +32,9 @@ _GLANCES: tuple[tuple[Style, int], ...] = (
     (draws.spread, 1), (draws.small, 2), (draws.generic, 3),
 )  # fmt: skip
 _BEYOND_ARB = frozenset(("integral", "limit"))
-_PIECEWISE = frozenset(("abs", "min", "max", "floor", "ceiling", "sqrt", "atan", "matmul", "sum"))
+_BRANCHED = [name for name, row in ELEMENTARY.items() if not row.meromorphic and all(edge.closed for edge in row.edges)]
+_PIECEWISE = frozenset((*having("kinked", "rounding"), *_BRANCHED, "matmul", "sum"))
+"""With these, an identity can hold at several random points and be false. Past an open edge it is only undefined."""
 
 
 class Candidate(NamedTuple):
@@ -58,7 +61,7 @@ class PointSearch:
 
     @cached_property
     def improper(self) -> bool:
-        """Floats cannot follow a tail that decays slowly."""
+        """Whether a sum or an integral has an infinite end. Floats misjudge those that converge slowly."""
         return any(term.op in ("integral", "sum") and OO in term.walk() for term in self.plan.terms)
 
     @cached_property

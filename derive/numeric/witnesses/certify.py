@@ -121,7 +121,7 @@ class Certifier:
                     yield from self._solutions(point, equations, digits)
 
     def _named(self, point: Point) -> Iterator[Point]:
-        """Where two sides only touch, a search gets half the digits right, and Newton's method cannot add to them."""
+        """The point in guessed closed forms. Where two sides only touch, Newton's method cannot refine it."""
         for bits in (36, 21):
             named = {}
             for key, x in point.items():

@@ -31,7 +31,7 @@ class Confirmer:
         """How many points seemed to fail, and could be certified neither way."""
 
     def confirm(self, candidate: Candidate, wanted: Status, effort: int) -> Counterexample | None:
-        """A point that looks right has work of its own to be certified with, which is then charged to the search."""
+        """A likely candidate gets its own allowance of work. What it uses is then charged to the search."""
         meter, limit = self.meter, self.meter.limit
         meter.allow(CERTIFYING[effort if candidate.likely else 0], meter.deadline)
         try:
