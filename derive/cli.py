@@ -22,6 +22,7 @@ from derive.report.controls import printable, printable_lines
 
 COMMANDS = {
     "prove": "decide one claim, or a file of claims",
+    "verify": "recheck the certificates of claims, with the kernel alone",
     "check": "check each step of a LaTeX or Markdown document",
     "diff": "tell whether an edit changed the mathematics",
     "latex": "write the constants of a folder of proofs as LaTeX",

@@ -26,6 +26,7 @@ from typing import Any
 from derive.commands.options import add_limits, read_options
 from derive.readers.files import read_file, read_lines
 from derive.report.controls import printable
+from derive.report.output import refuse_overwrite, write_file
 from derive.report.terminal import emit, note, paint, progress, tally
 from derive.terms import InputError
 from derive.verdicts.claims_file import read_line
@@ -45,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--file", metavar="FILE", help="read claims as JSON Lines; - is standard input")
     add("--json", action="store_true", help="print one line of JSON for each claim")
     add("--explain", action="store_true", help="print each proof")
+    add("--certificate", metavar="FILE", help="write the certificate of each proof, for derive verify")
     add_limits(parser)
 
 
@@ -53,15 +55,34 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("give either one claim or --file FILE; derive prove --help has examples")
     if args.file is not None and (args.let or args.assume or args.latex):
         raise InputError('--let, --assume and --latex go with one claim; in a file write "vars", "assume" and "latex"')
-    options = read_options(args)._replace(explain=args.explain)
+    options = read_options(args)._replace(explain=args.explain, certify=bool(args.certificate))
+    refuse_overwrite(args.certificate, filter(None, [args.file, args.preamble]))
     preamble = ""
     if args.preamble:
         with _naming(args.preamble):
             preamble = read_file(args.preamble)
+    certified: list[str] = []
     if args.file is None:
-        return _prove_one(args, options, preamble)
-    with _naming(args.file):
-        return _prove_file(args, options, preamble)
+        status = _prove_one(args, options, preamble, certified)
+    else:
+        with _naming(args.file):
+            status = _prove_file(args, options, preamble, certified)
+    if certified:
+        write_file(args.certificate, "".join(certified))
+    elif args.certificate:
+        note(printable(f"{args.certificate} was not written, since there is no certificate"))
+    return int(status or (bool(args.certificate) and not certified))
+
+
+def _certificate(verdict: Verdict, options: Options, **keys: Any) -> list[str]:
+    """The verdict's line in a file of certificates, if it has one."""
+    if options.certify and verdict.rests_on:
+        note(f"a proof that rests on {', '.join(verdict.rests_on)} has no certificate")
+    if not verdict.certificates:
+        return []
+    from derive.verdicts.certificates import VERSION
+
+    return [json.dumps({"version": VERSION, **keys, "readings": verdict.certificates}, separators=(",", ":")) + "\n"]
 
 
 @contextmanager
@@ -72,10 +93,11 @@ def _naming(path: str) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from None
 
 
-def _prove_one(args: argparse.Namespace, options: Options, preamble: str) -> int:
+def _prove_one(args: argparse.Namespace, options: Options, preamble: str, certified: list[str]) -> int:
     latex = args.latex or looks_like_latex(args.claim, *args.assume)
     [verdict] = judge_all(judge, [Written(args.claim, _kinds(args.let), tuple(args.assume), latex, preamble)], options)
     emit(json.dumps(as_json(verdict)) if args.json else _paragraph(verdict) + _advice(verdict, args))
+    certified += _certificate(verdict, options)
     return int(verdict.verdict != "proved")
 
 
@@ -107,7 +129,7 @@ def _advice(verdict: Verdict, args: argparse.Namespace) -> str:
     return "".join(f"\n  {line}" for line in lines)
 
 
-def _prove_file(args: argparse.Namespace, options: Options, preamble: str) -> int:
+def _prove_file(args: argparse.Namespace, options: Options, preamble: str, certified: list[str]) -> int:
     pending: deque[tuple[Any, int]] = deque()
 
     def claims() -> Iterator[Written | InputError]:
@@ -133,6 +155,7 @@ def _prove_file(args: argparse.Namespace, options: Options, preamble: str) -> in
             if args.json
             else f"{printable(str(name))}: {_paragraph(verdict)}"
         )
+        certified += _certificate(verdict, options, id=name)
     if not counts:
         raise InputError("holds no claims")
     note(f"{counts.total()} claim{'s' * (counts.total() > 1)}: {tally(counts)}")

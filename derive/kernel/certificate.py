@@ -1,31 +1,39 @@
 """Certificates: plain data that the searches build and `checker` replays.
 
 A `Proof` shows a goal from a context. A `Cone` is an expression whose sign follows from the signs of its leaves.
+A number in a cone is a term or, while a search is under way, the value of that term in the search's numbering.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from derive.kernel.normal.value import Value
 from derive.kernel.rule import Rule
-from derive.terms import Term
+from derive.terms import ONE, Term
 
 
 @dataclass(slots=True, eq=False)
-class Evident:
+class Leaf:
+    """A proof that rests on normal forms. Those of the terms that it mentions come first, since they may show signs."""
+
+    mentions: tuple[Term, ...] = field(default=(), kw_only=True)
+
+
+@dataclass(slots=True, eq=False)
+class Evident(Leaf):
     """The goal is a fact, or shows in normal forms and known signs, or the facts contradict each other so."""
 
 
 @dataclass(slots=True, eq=False)
-class Combine:
+class Combine(Leaf):
     """The sides of a comparison differ by the cone, up to something of evident sign."""
 
     cone: Cone
 
 
 @dataclass(slots=True, eq=False)
-class Refute:
+class Refute(Leaf):
     """A cone, which may use `Denial`, whose sign conflicts with the evident sign of its value."""
 
     cone: Cone
@@ -108,12 +116,12 @@ class Trusted:
 class Signed:
     """A value, with its evident sign."""
 
-    value: Value
+    value: Value | Term
 
 
 @dataclass(slots=True, eq=False)
 class Square:
-    value: Value
+    value: Value | Term
 
 
 @dataclass(slots=True, eq=False)
@@ -142,7 +150,7 @@ class Dominates:
     """x - y, from the cones x >= 0 and x**degree - y**degree >= 0."""
 
     larger: Cone
-    smaller: Value
+    smaller: Value | Term
     degree: int
     powers: Cone
 
@@ -151,9 +159,22 @@ class Dominates:
 class Branches:
     """A polynomial in an absolute value or an extreme, from a cone for it at each value that this atom can take."""
 
-    value: Value
-    atom: int
+    value: Value | Term
+    atom: int | Term
     cones: tuple[Cone, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Certificate:
+    """For `vacuous`, a proof of FALSE. For `conditional`, one of the statement wherever it is defined, with this
+    constant in its orders. For `proved`, also one of each condition for it to be defined that is not evident."""
+
+    verdict: str
+    proof: Proof
+    conditions: tuple[Lemma, ...] = ()
+    constant: Term = ONE
+    grain: tuple[tuple[Term, int], ...] = ()
+    """The roots in which to write some variables. That is a choice among equal normal forms."""
 
 
 Proof = Evident | Combine | Refute | Both | Otherwise | Contradiction | Fix | Have | Cases | Apply | Trusted

@@ -3,30 +3,8 @@
 from functools import reduce
 from operator import or_
 
-from derive.kernel.certificate import (
-    Apply,
-    Both,
-    Branches,
-    Cases,
-    Combine,
-    Cone,
-    Contradiction,
-    Denial,
-    Dominates,
-    Evident,
-    Fix,
-    Have,
-    Lemma,
-    Otherwise,
-    Product,
-    Proof,
-    Quotient,
-    Refute,
-    Signed,
-    Square,
-    Sum,
-    Trusted,
-)
+from derive.kernel import certificate as c
+from derive.kernel.certificate import Cone, Lemma, Proof
 from derive.kernel.logic import SIGN_OF_GAP, conjuncts, instance, is_comparison, negate, range_of
 from derive.kernel.normal.context import Context
 from derive.kernel.normal.numbers import branches
@@ -46,7 +24,7 @@ class Rejected(Exception):
 
 def check(context: Context, goal: Term, proof: Proof) -> list[str]:
     """Raise Rejected unless the proof shows the goal. Returns the solvers that it rests on."""
-    checker = _Checker()
+    checker = Checker()
     checker.check(context, goal, proof)
     return sorted(checker.trusted)
 
@@ -70,44 +48,46 @@ def _has_moving_null_sets(fact: Term) -> bool:
     return any(function.args[0].kind.name not in _COUNTABLE and function.has(OUTCOME.name) for function in universals)
 
 
-class _Checker:
+class Checker:
     def __init__(self) -> None:
         self.trusted: set[str] = set()
         self.checked: dict[tuple[Context, Lemma], None] = {}
 
     def check(self, context: Context, goal: Term, proof: Proof) -> None:
+        for term in proof.mentions if isinstance(proof, c.Leaf) else ():
+            context.canonical(term)
         match proof:
             case _ if context.absurd:
                 pass
-            case Evident() if context.evident(goal):
+            case c.Evident() if context.evident(goal):
                 pass
-            case Combine(cone) if is_comparison(goal):
-                value, sign = self.cone(context, cone, FALSE)
-                rest = context.reduce(context.gap(goal) - value)
+            case c.Combine(cone) if is_comparison(goal):
+                gap, (value, sign) = context.gap(goal), self.cone(context, cone, FALSE)
+                rest = context.reduce(gap - value)
                 if not within(plus(sign, context.sign(rest)), SIGN_OF_GAP[goal.op]):
                     raise Rejected(f"the combination does not give {goal}")
-            case Refute(cone):
+            case c.Refute(cone):
                 value, sign = self.cone(context, cone, goal)
                 if sign & context.sign(context.reduce(value)):
                     raise Rejected(f"the combination does not contradict the failure of {goal}")
-            case Both(proofs) if goal.op == "and" and len(proofs) == len(goal.args):
+            case c.Both(proofs) if goal.op == "and" and len(proofs) == len(goal.args):
                 for part, part_proof in zip(goal.args, proofs, strict=True):
                     self.check(context, part, part_proof)
-            case Otherwise(place, rest_proof) if goal.op == "or" and 0 <= place < len(goal.args):
+            case c.Otherwise(place, rest_proof) if goal.op == "or" and 0 <= place < len(goal.args):
                 self.check(suppose_others(context, goal, place), goal.args[place], rest_proof)
-            case Contradiction(rest_proof):
+            case c.Contradiction(rest_proof):
                 self.check(context.assume(negate(goal)), FALSE, rest_proof)
-            case Fix(point, rest_proof) if goal.op == "forall" and point.op == "var":
+            case c.Fix(point, rest_proof) if goal.op == "forall" and point.op == "var":
                 bound = goal.args[0].args[0]
                 if point.kind != bound.kind or point in context.variables or point in goal.free:
                     raise Rejected(f"{point} is not an arbitrary point for {goal}")
                 self.check(at_point(context, goal, point), instance(goal, point), rest_proof)
-            case Have(lemmas, rest_proof):
+            case c.Have(lemmas, rest_proof):
                 self.check(context.assume(*(self.lemma(context, lemma) for lemma in lemmas)), goal, rest_proof)
-            case Cases(lemma, proofs) if lemma.formula.op == "or" and len(proofs) == len(lemma.formula.args):
+            case c.Cases(lemma, proofs) if lemma.formula.op == "or" and len(proofs) == len(lemma.formula.args):
                 for case, case_proof in zip(self.lemma(context, lemma).args, proofs, strict=True):
                     self.check(context.assume(case), goal, case_proof)
-            case Apply(rule, args, proofs) if RULES.get(rule.name) is rule:
+            case c.Apply(rule, args, proofs) if RULES.get(rule.name) is rule:
                 try:
                     premises, conclusion = rule(*args)
                 except NotApplicable as error:
@@ -116,7 +96,7 @@ class _Checker:
                     raise Rejected(f"{rule.name} does not conclude {goal}")
                 for premise, premise_proof in zip(premises, proofs, strict=True):
                     self.check(context, premise, premise_proof)
-            case Trusted(solver, shown, facts, lemmas) if shown is goal and all(map(context.evident, facts)):
+            case c.Trusted(solver, shown, facts, lemmas) if shown is goal and all(map(context.evident, facts)):
                 for lemma in lemmas:
                     self.lemma(context, lemma)
                 self.trusted.add(solver)
@@ -133,32 +113,33 @@ class _Checker:
         match cone:
             case Lemma(formula) if is_comparison(formula):
                 return context.gap(self.lemma(context, cone)), SIGN_OF_GAP[formula.op]
-            case Signed(value) | Square(value) if not context.sign(value.denominator) & NULL:
-                sign = context.sign(value)
-                return (value, sign) if isinstance(cone, Signed) else (value * value, raised(sign, 2))
-            case Sum(parts):
+            case c.Signed(leaf) | c.Square(leaf) if not context.sign(context.of(leaf).denominator) & NULL:
+                sign = context.sign(value := context.of(leaf))
+                return (value, sign) if isinstance(cone, c.Signed) else (value * value, raised(sign, 2))
+            case c.Sum(parts):
                 result, sign = NOUGHT, NULL
                 for value, part_sign in (self.cone(context, part, denied) for part in parts):
                     result, sign = result + value, plus(sign, part_sign)
                 return result, sign
-            case Product(parts):
+            case c.Product(parts):
                 result, sign = UNIT, POSITIVE
                 for value, part_sign in (self.cone(context, part, denied) for part in parts):
                     result, sign = result * value, times(sign, part_sign)
                 return result, sign
-            case Quotient(top, bottom):
-                (above, sign), (below, bottom_sign) = (self.cone(context, c, denied) for c in (top, bottom))
+            case c.Quotient(top, bottom):
+                (above, sign), (below, bottom_sign) = (self.cone(context, part, denied) for part in (top, bottom))
                 if not bottom_sign & NULL and not below.is_zero:
                     return above / below, times(sign, bottom_sign)
-            case Denial() if is_comparison(denied):
+            case c.Denial() if is_comparison(denied):
                 return context.gap(denied), SIGN_OF_GAP[negate(denied).op]
-            case Dominates(larger, smaller, degree, powers) if degree > 0:
-                (x, sign), (gap, gap_sign) = (self.cone(context, c, denied) for c in (larger, powers))
-                y, _ = self.cone(context, Signed(smaller), denied)
+            case c.Dominates(larger, smaller, degree, powers) if degree > 0:
+                (x, sign), (gap, gap_sign) = (self.cone(context, part, denied) for part in (larger, powers))
+                y, _ = self.cone(context, c.Signed(smaller), denied)
                 if within(sign | gap_sign, NONNEGATIVE) and context.reduce(x**degree - y**degree - gap).is_zero:
                     return x - y, gap_sign | POSITIVE
-            case Branches(value, atom, cones) if cones:
-                found, wanted = [self.cone(context, part, denied) for part in cones], branches(context, value, atom)
+            case c.Branches(leaf, atom, cones) if cones:
+                value, place = context.of(leaf), atom if isinstance(atom, int) else context.atoms.number(atom)
+                found, wanted = [self.cone(context, part, denied) for part in cones], branches(context, value, place)
                 if [context.reduce(part).key for part, _ in found] == [part.key for part in wanted]:
                     return value, reduce(or_, [sign for _, sign in found])
         raise Rejected(f"a {type(cone).__name__} in the combination is not justified")

@@ -136,7 +136,7 @@ class Meaning:
 
     def statement(self, constant: Term = ONE) -> Term:
         """That the statement is true wherever it is defined, with this constant in the orders that it claims."""
-        if not set(constant.free) <= {*self.usable_constants, *(self.fixed or ())}:
+        if not set(Claim(constant).variables) <= {*self.usable_constants, *(self.fixed or ())}:
             raise Unsupported(f"the constant {constant} depends on what it may not")
         # The constant goes in last: where it is undefined, that excuses nothing.
         goal = negate(holds(self._statement, False))
@@ -173,6 +173,8 @@ class Meaning:
     def _constant(self, order: Term, assumed: bool | None, fixed: tuple[Term, ...]) -> Term:
         if assumed is None:
             raise Unsupported(f"{order} has no single meaning under Or, Not or Equivalent")
+        if _CLAIMED_CONSTANT in self._taken:
+            raise Unsupported(f"the name {_CLAIMED_CONSTANT} is reserved")
         if not assumed:
             self.fixed = fixed if self.fixed is None else tuple(free for free in self.fixed if free in fixed)
             return _CLAIMED_CONSTANT

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 _TONES = {
-    **dict.fromkeys(("proved", "constant", "same"), "good"),
+    **dict.fromkeys(("proved", "verified", "constant", "same"), "good"),
     **dict.fromkeys(("cited", "simulated", "definition", "finding"), "given"),
     **dict.fromkeys(("refuted", "broken", "vacuous", "suspect", "failed", "error", "contradicted", "unchecked"), "bad"),
+    "rejected": "bad",
     **dict.fromkeys(("changed", "added", "removed", "conditional", "unknown", "blocked", "open", "unread"), "doubt"),
 }
 

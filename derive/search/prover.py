@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from functools import cached_property
 from math import lcm
 from typing import NamedTuple
 
-from derive.kernel.certificate import Lemma, Proof
+from derive.kernel.certificate import Certificate, Lemma, Proof
 from derive.kernel.checker import Rejected, check
 from derive.kernel.logic import conjuncts, is_reserved, negate
 from derive.kernel.meaning import Meaning
 from derive.kernel.normal.context import Context
 from derive.kernel.normal.elementary import FINEST_GRAIN
+from derive.kernel.verification import hypotheses_of
 from derive.search.loop import OutOfTime
 from derive.search.methods import search_for
 from derive.search.theories import orders
@@ -53,8 +55,8 @@ class Prover:
     def __init__(self, claim: Claim) -> None:
         self.meaning = Meaning(claim)
         self.search = search_for(claim.features)()
-        facts = (*self.meaning.implicit, *self.meaning.hypotheses)
-        self.context = Context(grain=_grain(claim)).assume(*facts, points=claim.variables)
+        self.grain = tuple(_grain(claim).items())
+        self.context = hypotheses_of(self.meaning, self.grain)
         self.statement = self.meaning.statement()
         self.constant = ONE
         """The constant of the claimed orders, once they are proved."""
@@ -97,19 +99,21 @@ class Prover:
     def definedness(self, work: float, deadline: float) -> bool:
         """Prove each condition from the hypotheses and the conditions before it. Returns whether none is missing."""
         context = self.context
-        pending: list[Term] = []
-        for condition in conjuncts(self.meaning.defined):
-            if condition in self.missing:
-                if self.context.evident(condition):
-                    self.missing.remove(condition)
-                    continue
-                context, pending = context.assume(*pending) if pending else context, []
-                if (checked := self._prove(context, condition, work, deadline)) is not None:
-                    self.missing.remove(condition)
-                    self.conditions.append(checked)
-            if not self.context.evident(condition):
-                pending.append(condition)
+        for place, condition in enumerate(self._not_evident):
+            context = context.assume(self._not_evident[place - 1]) if place else context
+            if condition in self.missing and (checked := self._prove(context, condition, work, deadline)) is not None:
+                self.missing.remove(condition)
+                self.conditions.append(checked)
         return not self.missing
+
+    @cached_property
+    def _not_evident(self) -> tuple[Term, ...]:
+        self.missing = [condition for condition in self.missing if not self.context.evident(condition)]
+        return tuple(self.missing)
+
+    def certificate(self, verdict: str, proof: Proof) -> Certificate:
+        conditions = tuple(Lemma(checked.goal, checked.proof) for checked in self.conditions if verdict == "proved")
+        return Certificate(verdict, proof, conditions, self.constant, self.grain)
 
     def never_defined(self, work: float, deadline: float) -> Checked | None:
         """A proof that an integral or a derivative of the statement exists at no point."""
@@ -126,7 +130,7 @@ class Prover:
             if time.monotonic() > deadline:
                 break
             fewer = [k for k in needed if k != place]
-            context = Context(root.atoms, root.letters, _grain(self.meaning.claim)).assume(
+            context = Context(root.atoms, root.letters, dict(self.grain)).assume(
                 *self.meaning.implicit, *(hypotheses[k] for k in fewer), points=self.meaning.claim.variables
             )
             try:

@@ -70,7 +70,8 @@ class Combination:
         context, goal, terms = self.context, self.goal, self._expand(cone)
         for node in dict.fromkeys(nodes(cone)):
             yield from self._inner_step(node)
-        signed = [f for node in nodes(cone) if isinstance(node, c.Signed) for f, _ in node.value.factors[1]]
+        of = context.of
+        signed = [f for node in nodes(cone) if isinstance(node, c.Signed) for f, _ in of(node.value).factors[1]]
         facts = {
             factor.key: make(_COMPARISON[context.sign(side)], context.term(side), ZERO)
             for factor in signed
@@ -103,20 +104,20 @@ class Combination:
     def _inner_step(self, node: c.Cone) -> Iterator[Line]:
         context = self.context
         if isinstance(node, c.Dominates):
-            x, y = self._sum(self._expand(node.larger)), factored(context, node.smaller)
+            x, y = self._sum(self._expand(node.larger)), factored(context, context.of(node.smaller))
             powers = make("eq", x**node.degree - y**node.degree, self._sum(self._expand(node.powers)))
             yield x >= y, ", since ", powers, "."
         elif isinstance(node, c.Branches):
-            atom = context.atoms[node.atom]
+            atom = context.atoms[node.atom] if isinstance(node.atom, int) else node.atom
             options = (atom.args[0], -atom.args[0]) if atom.op == "abs" else atom.args
             for option, branch in zip(options, node.cones, strict=True):
                 shown = self._sum(self._expand(branch))
-                yield "Where ", make("eq", atom, option), ", ", make("eq", context.term(node.value), shown), "."
+                yield "Where ", make("eq", atom, option), ", ", make("eq", self._term(node.value), shown), "."
 
     def _expand(self, cone: c.Cone) -> list[_Product]:
         match cone:
             case c.Signed(value):
-                return [] if value.is_zero else [(value, ())]
+                return [] if (value := self.context.of(value)).is_zero else [(value, ())]
             case c.Sum(parts):
                 return [term for part in parts for term in self._expand(part)]
             case c.Product(parts):
@@ -126,7 +127,7 @@ class Combination:
                     terms = [(a * b, these + those) for (a, these), (b, those) in pairs]
                 return terms
             case c.Quotient(top, c.Signed(value)):
-                return [(scale / value, leaves) for scale, leaves in self._expand(top)]
+                return [(scale / self.context.of(value), leaves) for scale, leaves in self._expand(top)]
         return [(UNIT, (cone,))]
 
     def _sum(self, terms: list[_Product]) -> Term:
@@ -140,17 +141,20 @@ class Combination:
             shown.append(join("mul", [*first, *(term for term, _ in factors)]))
         return join("add", shown)
 
+    def _term(self, number: Value | Term) -> Term:
+        return self.context.term(self.context.of(number))
+
     def _leaf(self, leaf: c.Cone) -> tuple[Term, bool]:
         """A leaf as something nonnegative, and whether that is its negative."""
         match leaf:
             case c.Square(value):
-                return self.context.term(value) ** 2, False
+                return self._term(value) ** 2, False
             case c.Quotient(top, bottom):
                 return self._sum(self._expand(top)) / self._sum(self._expand(bottom)), False
             case c.Dominates(larger, smaller):
-                return self._sum(self._expand(larger)) - factored(self.context, smaller), False
+                return self._sum(self._expand(larger)) - factored(self.context, self.context.of(smaller)), False
             case c.Branches(value):
-                return self.context.term(value), False
+                return self._term(value), False
             case c.Lemma(_, c.Apply(_, (vector,))) if is_square(leaf):
                 return make("norm" if vector.sort == "vector" else "fronorm", vector) ** 2, False
             case c.Lemma(formula):

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import time
 from functools import cached_property
+from typing import Any
 
+from derive.kernel.certificate import Certificate
 from derive.kernel.checker import Rejected
 from derive.kernel.logic import Unsupported
+from derive.kernel.verification import verify
 from derive.numeric import Explorer
 from derive.numeric.crosscheck import CrossCheck
 from derive.search.prover import Checked, Prover
@@ -114,12 +117,16 @@ class _Decision:
         return readable_conditions(self.prover.context, self.prover.missing)
 
     def _from_proof(self, word: str, proofs: list[Checked]) -> Verdict:
+        prover = self.prover
+        certificate = prover.certificate(word, proofs[0].proof)
         verdict = Verdict(
             word,
             method=explanation.method(proofs[0].proof),
-            rests_on=tuple(sorted({solver for proof in proofs for solver in proof.rests_on})),
+            rests_on=tuple(verify(prover.meaning, certificate, prover.context)),
             used=self.written.hypotheses,
         )
+        if self.options.certify and not verdict.rests_on:
+            verdict = verdict._replace(certificates=(self._exported(certificate),))
         if self.prover.meaning.fixed is not None and word != "vacuous":
             verdict = verdict._replace(message=explanation.order_constant(self.prover))
         if self.claim.features & _OPAQUE and word != "vacuous":
@@ -130,6 +137,13 @@ class _Decision:
             used = tuple(self.written.hypotheses[place] for place in needed)
             verdict = verdict._replace(used=used, explanation=explanation.lines(proofs))
         return verdict
+
+    def _exported(self, certificate: Certificate) -> dict[str, Any]:
+        from derive.search.export import standing_alone
+        from derive.verdicts.certificates import write_reading
+
+        alone = standing_alone(self.prover.meaning, certificate, self.prover.context)
+        return write_reading(self.written.prepared(), alone)
 
     def _proved(self) -> Verdict:
         assert self.truth is not None

@@ -1,6 +1,6 @@
 """What a check returns, and the options that it takes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from derive.terms import Claim, Term
 from derive.terms.counterexample import Counterexample
@@ -14,6 +14,8 @@ class Options(NamedTuple):
     effort: int = 2
     """How far the searches go: 0 tries what takes milliseconds, 2 tries everything."""
     explain: bool = False
+    certify: bool = False
+    """Give the certificate of a proof, in the form that is written to a file."""
     orders_alike: bool = False
     """Take two O(n) for one term, as is right when comparing two spellings of one formula."""
 
@@ -37,6 +39,8 @@ class Verdict(NamedTuple):
     seconds: float = 0.0
     claim: Claim | None = None
     """The claim as it was read, for display."""
+    certificates: tuple[dict[str, Any], ...] = ()
+    """One for each reading, if they were asked for. A proof that rests on z3 has none."""
 
     def __repr__(self) -> str:
         from derive.verdicts.wording import details, plain

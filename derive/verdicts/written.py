@@ -77,6 +77,7 @@ def _agreed(verdicts: list[Verdict], claims: list[Claim]) -> Verdict:
         message="\n".join(filter(None, [first.message, f"all {len(verdicts)} readings have this verdict"])),
         rests_on=tuple(dict.fromkeys(trusted for verdict in verdicts for trusted in verdict.rests_on)),
         instances=min(verdict.instances for verdict in verdicts),
+        certificates=tuple(v.certificates[0] for v in verdicts) if all(v.certificates for v in verdicts) else (),
     )
 
 

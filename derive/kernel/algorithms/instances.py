@@ -3,7 +3,19 @@
 from functools import reduce
 
 from derive.kernel.definedness import poles
-from derive.kernel.logic import both, either, eq, exists, for_all, instance, integer, is_reserved, range_of, total_of
+from derive.kernel.logic import (
+    INFINITIES,
+    both,
+    either,
+    eq,
+    exists,
+    for_all,
+    instance,
+    integer,
+    is_reserved,
+    range_of,
+    total_of,
+)
 from derive.kernel.rule import Theorem, given, new_variable, require, rule
 from derive.terms import Term, at, join, make, substitute
 from derive.terms.kinds import OUTCOME
@@ -15,6 +27,7 @@ def specialise(universal: Term, point: Term) -> Theorem:
     require(universal.op == "forall", "it is no forall")
     bound, body = universal.args[0].args
     require((point.sort, point.dims) == (bound.sort, bound.dims), "the point has another shape")
+    require(point not in INFINITIES, "the point is infinite")
     if any(term.op == "var" and term.kind == OUTCOME for term in body.walk()) and bound.kind != OUTCOME:
         # "For each z, almost surely" does not give "almost surely, at a random z".
         require(all(free.kind != OUTCOME for free in point.free), "the point is random")

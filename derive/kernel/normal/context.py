@@ -279,6 +279,10 @@ class Context:
             self.values[term] = numbers.normalise(self, term)
         return self.values[term]
 
+    def of(self, number: Value | Term) -> Value:
+        """The value of a number in a certificate."""
+        return number if isinstance(number, Value) else self.value(number)
+
     def linear(self, term: Term) -> Linear:
         """The normal form of a vector or a matrix."""
         if term not in self.linears:
