@@ -9,6 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import reduce
+from operator import add, mul, truediv
 from typing import NamedTuple
 
 from flint import fmpq
@@ -280,8 +282,15 @@ class Context:
         return self.values[term]
 
     def of(self, number: Value | Term) -> Value:
-        """The value of a number in a certificate."""
-        return number if isinstance(number, Value) else self.value(number)
+        """A number in a certificate. Its sums, products and powers stay as written, so that its factors show."""
+        match number:
+            case Value():
+                return number
+            case Term("add" | "mul" | "div", args):
+                return reduce({"add": add, "mul": mul, "div": truediv}[number.op], map(self.of, args))
+            case Term("pow", (base, Term("num") as power)) if power.data[0] > 1 == power.data[1]:
+                return self.of(base) ** int(power.value)
+        return self.value(number)
 
     def linear(self, term: Term) -> Linear:
         """The normal form of a vector or a matrix."""
