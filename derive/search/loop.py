@@ -1,4 +1,4 @@
-"""The one loop: reduce a goal to subgoals by each method in turn, cheapest first, under one budget.
+"""The one loop: reduce a goal to subgoals by each method in turn, phase by phase, under one budget.
 
 Work is counted, in units of about 50 microseconds, so a verdict repeats on a slower computer. A method gets a share of
 what its caller has left, which bounds the depth too; what it does not spend stays with the caller.
@@ -7,15 +7,16 @@ what its caller has left, which bounds the depth too; what it does not spend sta
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from derive.kernel.certificate import Apply, Evident, Lemma, Proof
 from derive.kernel.logic import conjuncts
 from derive.kernel.normal.context import Context
 from derive.kernel.rule import NotApplicable, Rule
 from derive.search.goal import Goal
+from derive.search.phases import Method, Source
 from derive.terms import Term
 
 EVIDENT = Evident()
@@ -27,16 +28,8 @@ class OutOfTime(Exception):
     """The wall clock ran out before the budget did."""
 
 
-class Method(NamedTuple):
-    attempt: Callable[[Goal], Proof | None]
-    share: float = 0.5
-    """How much of the remaining work it may spend."""
-    least: int = 0
-    """The work below which it is not worth starting."""
-
-
 class Search:
-    def __init__(self, methods: Sequence[Method], sources: Sequence[Callable[[Goal], Any]]) -> None:
+    def __init__(self, methods: Sequence[Method], sources: Sequence[Source]) -> None:
         self.methods, self.sources = methods, sources
         self.deadline = float("inf")
         self.spent = 0.0

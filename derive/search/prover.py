@@ -16,7 +16,7 @@ from derive.kernel.normal.context import Context
 from derive.kernel.normal.elementary import FINEST_GRAIN
 from derive.kernel.verification import hypotheses_of
 from derive.search.loop import OutOfTime
-from derive.search.methods import search_for
+from derive.search.schedule import search_for
 from derive.search.theories import orders
 from derive.terms import FALSE, ONE, Claim, Term, features, literal
 

@@ -12,8 +12,8 @@ from derive.kernel.logic import conjuncts, is_reserved
 from derive.kernel.normal.context import Context
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import notation, rules
-from derive.search.loop import Search
-from derive.search.methods import METHODS, SOURCES
+from derive.search.phases import ALWAYS
+from derive.search.schedule import search_for
 from derive.terms import OO, ZERO, at, make, variable
 
 X = variable("x")
@@ -41,7 +41,7 @@ def value(term, point=None):
 
 def conclusion(rule, *args):
     """The conclusion, if the rule applies and its premises can be proved."""
-    search = Search(METHODS, SOURCES)
+    search = search_for(ALWAYS)()
     search.limit = 600
     lemma = search.apply(Context(), rule, *(argument(arg, {}) for arg in args))
     return None if lemma is None else lemma.formula

@@ -1,6 +1,6 @@
 """Try the instances of one theory by themselves, before those of all the others can get in the way."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import combinations, islice
 
 from derive.kernel.certificate import Lemma, Product, Proof, Signed, Sum
@@ -10,8 +10,8 @@ from derive.search import linear
 from derive.search.general import algebra, facts
 from derive.search.general.facts import Fact
 from derive.search.goal import Goal
+from derive.search.phases import Attempt, Source
 
-Source = Callable[[Goal], Iterable[Lemma]]
 _MOST_LEMMAS, _MOST_SUMS = 60, 6
 _QUICK = 50
 """The work that the moves get before the linear programme is tried."""
@@ -45,12 +45,13 @@ def from_only(goal: Goal, lemmas: list[Lemma], avoided: Collection[int] = ()) ->
     return proof
 
 
-def on(*sources: Source) -> Callable[[Goal], Proof | None]:
+def on(*sources: Source) -> Attempt:
+    """A method that uses the instances from these sources and no others."""
+
     def focused(goal: Goal) -> Proof | None:
         if not goal.is_numeric:
             return None
         lemmas = [lemma for source in sources for lemma in islice(source(goal), _MOST_LEMMAS)]
         return from_only(goal, lemmas) if lemmas else None
 
-    focused.__module__ = sources[0].__module__  # it concerns the claims that they do
     return focused

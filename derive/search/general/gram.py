@@ -1,9 +1,8 @@
-"""Inner products: squares of vectors to complete, and instances of Cauchy-Schwarz."""
+"""Inner products: the vectors and lengths that occur in a goal, and the squares of vectors to complete."""
 
 from collections.abc import Iterator
-from itertools import combinations
 
-from derive.kernel.certificate import Apply, Cone, Lemma, Proof
+from derive.kernel.certificate import Apply, Cone, Lemma
 from derive.kernel.normal import words
 from derive.kernel.normal.context import Context
 from derive.kernel.normal.letters import Word, as_term, flipped, word_term
@@ -11,9 +10,8 @@ from derive.kernel.normal.value import UNIT, Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import NULL
 from derive.search.goal import Goal
-from derive.terms import Term, zero
+from derive.terms import Term
 
-_MOST_PAIRS = 28
 _OUTER = ("abs", "min", "max", "sqrt", "exp", "log", "pow", "call")
 
 
@@ -85,6 +83,12 @@ def stated(goal: Goal, op: str) -> list[Term]:
     return [term for term in goal.written(op) if term in inside]
 
 
+def present(goal: Goal, *ops: str) -> list[Term]:
+    """The terms with these operators that the normal form has not cancelled or squared away."""
+    atoms = set(goal.atoms)
+    return [term for term in goal.written(*ops) if atoms.issuperset(goal.context.value(term).atoms)]
+
+
 def lengths(goal: Goal, *ops: str) -> list[Term]:
     """The norms that occur, without those that only the expansion of another norm or of a tangent brings in."""
     context, present = goal.context, set(goal.atoms)
@@ -105,28 +109,3 @@ def is_unsquared(goal: Goal, norm: Term) -> bool:
     gaps += [goal.context.value(arg) for t in goal.atom_terms(*_OUTER) for arg in t.args if arg.sort == "number"]
     terms = (monomial for gap in gaps for part in (gap, gap.denominator) for monomial, _ in part.terms)
     return any(atom in atoms and power % 2 for monomial in terms for atom, power in monomial)
-
-
-def cauchy_schwarz_instances(goal: Goal) -> Iterator[Lemma]:
-    """For the pairs whose inner product is written, and the pairs of vectors whose lengths occur."""
-    context, present = goal.context, set(goal.atoms)
-    normed = directions(goal, [term.args[0] for term in lengths(goal, "norm", "fronorm")])
-    products = [
-        t for t in goal.written("inner") + goal.atom_terms("inner") if present.intersection(context.value(t).atoms)
-    ]
-    pairs = [tuple(directions(goal, list(term.args))) for term in products]
-    pairs = [pair for pair in pairs if len(pair) == 2 and (set(pair) & set(normed) or len(products) < 4)]
-    pairs += [(u, v) for u, v in combinations(normed, 2) if u.dims == v.dims]
-    for u, v in list({frozenset(pair): pair for pair in pairs}.values())[:_MOST_PAIRS]:
-        yield from goal.instances(rules.cauchy_schwarz, u, v)
-
-
-def vanishing(goal: Goal) -> Proof | None:
-    """A vector whose length is known to be 0 is 0."""
-    context = goal.context
-    if not goal.is_numeric and goal.formula.op != "eq":
-        return None
-    for term in goal.written("norm", "fronorm"):
-        if context.linear(term.args[0]) and context.sign(context.value(term)) == NULL:
-            return goal.having(goal.apply(rules.no_distance, term.args[0], zero(term.args[0].dims), most=100))
-    return None

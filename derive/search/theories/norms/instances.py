@@ -12,15 +12,9 @@ from derive.search.goal import Goal
 from derive.search.theories.functions import slopes
 from derive.search.theories.matrices.spectra import extremal_vectors
 from derive.search.theories.norms.products import known_sizes, products
-from derive.terms import DIMENSION, Term, having, literal, make
+from derive.terms import DIMENSION, Term, having, make
 
 _MOST_MEASURED = 16
-
-
-def present(goal: Goal, *ops: str) -> list[Term]:
-    """The terms with these operators that the normal form has not cancelled or squared away."""
-    atoms = set(goal.atoms)
-    return [term for term in goal.written(*ops) if atoms.issuperset(goal.context.value(term).atoms)]
 
 
 def _triangles(goal: Goal, model: Term, members: list[Term]) -> Iterator[Lemma]:
@@ -38,34 +32,12 @@ def _triangles(goal: Goal, model: Term, members: list[Term]) -> Iterator[Lemma]:
 
 def _seminorms(goal: Goal) -> Iterator[Lemma]:
     measured: dict[Term, list[Term]] = {}
-    for root in present(goal, "sqrt"):
+    for root in gram.present(goal, "sqrt"):
         for u, image in (root.args[0].args, root.args[0].args[::-1]) if root.args[0].op == "inner" else ():
             if image.op == "matmul" and image.args[1] is u:
                 measured.setdefault(image.args[0], []).append(u)
     for matrix, vectors in measured.items():
         yield from _triangles(goal, matrix, gram.directions(goal, vectors))
-
-
-def _coordinates(root: Term) -> list[Term]:
-    """The numbers whose squares add up under a root, or none if no square is written there."""
-    parts = root.args[0].args if root.args[0].op == "add" else ()
-    squares = [part.op == "pow" and literal(part.args[1]) == 2 for part in parts]
-    roots = [part.args[0] if square else make("sqrt", part) for part, square in zip(parts, squares, strict=True)]
-    return roots if any(squares) and not any(part.op == "neg" for part in parts) else []
-
-
-def minkowski_instances(goal: Goal) -> Iterator[Lemma]:
-    """The triangle inequality for the roots of sums of squares of numbers."""
-    context = goal.context
-    rows = [row for root in present(goal, "sqrt") if (row := _coordinates(root))] if context.reductions else []
-    if len(rows) < 3 or len({len(row) for row in rows}) > 1:
-        return
-    values = [{k: context.value(x) for k, x in enumerate(row) if not context.value(x).is_zero} for row in rows]
-    for dependency in dependencies(goal, values):
-        if all(len(weight) < 3 and weight.top.total_degree() < 2 for weight in dependency.values()):
-            parts = [make("add", *(context.term(w) * x for x in rows[place])) for place, w in dependency.items()]
-            for place in range(len(parts)):
-                yield from goal.instances(rules.minkowski, *parts[:place], *parts[place + 1 :])
 
 
 def _pairings(goal: Goal) -> list[tuple[Term, Term]]:

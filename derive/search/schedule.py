@@ -1,0 +1,42 @@
+"""The list of theories, and the search that they make up for a claim."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+from derive.search.loop import Search
+from derive.search.phases import Phase
+from derive.search.theories.arithmetic import ARITHMETIC
+from derive.search.theories.calculus.theory import CALCULUS
+from derive.search.theories.elementary.theory import ELEMENTARY
+from derive.search.theories.functions.theory import FUNCTIONS
+from derive.search.theories.logic import LOGIC
+from derive.search.theories.matrices.theory import MATRICES
+from derive.search.theories.norms.theory import NORMS
+from derive.search.theories.orders.theory import ORDERS
+from derive.search.theories.probability.theory import PROBABILITY
+from derive.search.theories.sums.theory import SUMS
+from derive.search.theories.vectors import VECTORS
+
+# A theory comes before those that it reduces its goals to. Sources run in this order too, and each sees the atoms that
+# the earlier ones brought in.
+THEORIES = (
+    ORDERS,
+    CALCULUS,
+    PROBABILITY,
+    SUMS,
+    LOGIC,
+    FUNCTIONS,
+    MATRICES,
+    NORMS,
+    VECTORS,
+    ELEMENTARY,
+    ARITHMETIC,
+)
+
+
+@lru_cache(maxsize=256)
+def search_for(present: int) -> Callable[[], Search]:
+    """How to start a search for a claim with these features. It leaves out the theories that they do not trigger."""
+    theories = [theory for theory in THEORIES if theory.trigger & present]
+    methods = [method for phase in Phase for theory in theories for method in theory.methods.get(phase, ())]
+    return partial(Search, methods, [source for theory in theories for source in theory.sources])
