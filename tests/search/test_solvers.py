@@ -81,6 +81,6 @@ def test_z3_stops_at_a_count_of_work(monkeypatch):
         return answer
 
     monkeypatch.setattr(z3.Solver, "check", watched)
-    monkeypatch.setattr("derive.search.solver._STEPS_A_UNIT", 1)
+    monkeypatch.setattr("derive.search.backends.z3._STEPS_A_UNIT", 1)
     assert verdict(FOR_Z3, *TRIANGLE).verdict == "unknown"
     assert any("resource" in reason for reason in reasons)

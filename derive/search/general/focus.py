@@ -6,7 +6,7 @@ from itertools import combinations, islice
 from derive.kernel.certificate import Lemma, Product, Proof, Signed, Sum
 from derive.kernel.normal.value import UNIT
 from derive.kernel.signs import NULL, plus
-from derive.search import linear
+from derive.search.backends import lp
 from derive.search.general import algebra, facts
 from derive.search.general.facts import Fact
 from derive.search.goal import Goal
@@ -40,7 +40,7 @@ def from_only(goal: Goal, lemmas: list[Lemma], avoided: Collection[int] = ()) ->
         proof = algebra.close(goal, pool)
     if proof is None and goal.search.left > _QUICK:
         with goal.search.allowing(0.5):
-            proof = linear.refute(goal, pool, 40 + 2 * len(pool), with_products=False)
+            proof = lp.refute(goal, pool, 40 + 2 * len(pool), with_products=False)
         return proof or algebra.close(goal, pool)
     return proof
 

@@ -1,4 +1,4 @@
-"""Sums of squares: the linear programme of `linear`, with blocks of squares of numbers and of vectors added."""
+"""Sums of squares: the linear programme of `lp`, with blocks of squares of numbers and of vectors added."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ from flint import fmpq, fmpq_mat
 from derive.kernel.certificate import Cone, Product, Proof, Refute, Signed, Square, Sum
 from derive.kernel.normal.value import UNIT, Monomial, Value, total
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
+from derive.search.backends.lp import Columns, Row, product
+from derive.search.backends.sdp import Block, Element, Programme, exact
 from derive.search.general import facts, gram, screen
 from derive.search.general.facts import Fact
 from derive.search.goal import Goal
-from derive.search.linear import Columns, Row, product
-from derive.search.semidefinite import Block, Element, Programme, exact
 from derive.terms import Term, join, make
 
 _LARGEST_BLOCK, _MOST_ENTRIES = 40, 2500

@@ -1,7 +1,7 @@
 """Polynomial inequalities, absolute values, extremes and integers. Every other theory reduces its goals to these."""
 
 from derive.kernel.rules import rules
-from derive.search import linear, solver
+from derive.search.backends import lp, z3
 from derive.search.general import (
     algebra,
     cases,
@@ -36,15 +36,15 @@ ARITHMETIC = Theory(
             Method(cases.doubted_signs, 0.8, least=20),
             Method(substitution.residues, 0.5, least=60),
         ],
-        Phase.LINEAR: [Method(linear.multiples, 0.5, least=50)],
-        Phase.NONLINEAR: [Method(linear.products, 0.3, least=200), Method(squares.sums_of_squares, 0.6, least=200)],
+        Phase.LINEAR: [Method(lp.multiples, 0.5, least=50)],
+        Phase.NONLINEAR: [Method(lp.products, 0.3, least=200), Method(squares.sums_of_squares, 0.6, least=200)],
         Phase.CASES: [
             Method(cases.factors, 0.4, least=30),
             Method(cases.integers, 0.4, least=60),
             Method(structure.contradiction, 0.5, least=30),
             Method(cases.orderings, 0.7, least=300),
         ],
-        Phase.SOLVER: [Method(solver.ask_z3, 1, least=500)],
+        Phase.SOLVER: [Method(z3.ask_z3, 1, least=500)],
     },
     sources=[facts.defining_bounds, bounds.constants],
     algorithms=[rules.remainders],

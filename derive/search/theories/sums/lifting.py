@@ -17,7 +17,7 @@ from derive.kernel.normal.sums import separate
 from derive.kernel.normal.value import UNIT, Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, Sign, opposite, times, within
-from derive.search import linear
+from derive.search.backends import lp
 from derive.search.general import algebra, facts
 from derive.search.general.facts import Fact
 from derive.search.goal import Goal
@@ -218,4 +218,4 @@ def by_lemmas(goal: Goal) -> Proof | None:
     facts.lemmas(goal)
     with goal.search.allowing(0.4):
         proof = algebra.from_lemmas(goal)
-    return proof or linear.multiples(goal)
+    return proof or lp.multiples(goal)

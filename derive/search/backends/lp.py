@@ -18,7 +18,7 @@ from flint import fmpq, fmpq_mat
 from derive.kernel.certificate import Cone, Product, Proof, Refute, Signed, Square, Sum
 from derive.kernel.normal.value import UNIT, Monomial, Value
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Sign, opposite, sign_of, times, within
-from derive.search import scaling
+from derive.search.backends import scaling
 from derive.search.general import facts, screen
 from derive.search.general.facts import Fact
 from derive.search.goal import Goal

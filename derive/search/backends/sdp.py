@@ -15,9 +15,9 @@ from flint import fmpq, fmpq_mat
 
 from derive.kernel.normal.value import Monomial
 from derive.kernel.signs import NULL, POSITIVE
-from derive.search import scaling
+from derive.search.backends import scaling
+from derive.search.backends.lp import Column, Row
 from derive.search.general.facts import Fact
-from derive.search.linear import Column, Row
 from derive.terms import Term
 
 Element = tuple[Monomial, Term | None]
