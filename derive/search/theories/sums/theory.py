@@ -2,7 +2,17 @@
 
 from derive.search.general import focus
 from derive.search.phases import Method, Phase, Theory
-from derive.search.theories.sums import closed_forms, hoelder, induction, lifting, ranges, signs, telescoping, termwise
+from derive.search.theories.sums import (
+    closed_forms,
+    hoelder,
+    induction,
+    lifting,
+    ranges,
+    signs,
+    telescoping,
+    termwise,
+    totals,
+)
 from derive.terms import INTEGER_KINDS, RANDOM_KINDS, features, having
 
 SUMS = Theory(
@@ -29,6 +39,7 @@ SUMS = Theory(
     sources=[
         hoelder.triangles,
         hoelder.triangles_across,
+        totals.enter_ranges,
         hoelder.instances,
         lifting.lemmas,
         lifting.single_terms,

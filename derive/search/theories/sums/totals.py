@@ -199,3 +199,9 @@ def insides(goal: Goal) -> list[Inside]:
             memory[key] = [Inside(goal, ends, found) for ends, found in ranges[:4]]
     found: list[Inside] = memory[key]
     return found
+
+
+def enter_ranges(goal: Goal) -> list[Lemma]:
+    """A source with nothing to offer. It pays for `insides`, which would use up the share of the first real one."""
+    insides(goal)
+    return []
