@@ -15,7 +15,7 @@ _EXPORTS = {
     "derive.readers.sympy_vocabulary": (
         "variables", "norm", "inner", "outer", "inv", "trace", "opnorm", "fronorm", "msqrt", "lambda_min", "lambda_max",
         "Loewner", "grad", "Lipschitz", "Smooth", "StronglyConvex", "ForAll", "Expect", "Var", "Cov", "Prob",
-        "Independent", "lesssim", "asymp",
+        "Differentiable", "Independent", "lesssim", "asymp",
     ),
 }  # fmt: skip
 __all__ = [name for names in _EXPORTS.values() for name in names]

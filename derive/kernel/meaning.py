@@ -26,6 +26,7 @@ from derive.terms import (
     Term,
     features,
     fresh,
+    having,
     literal,
     make,
     rebuild,
@@ -36,6 +37,7 @@ from derive.terms import (
 _CLAIMED_CONSTANT = variable(RESERVED + "C", "positive")
 """It stays arbitrary in `defined`: an order that guards what follows it must do so whatever its constant is."""
 _RANDOM, _GRADIENTS = features(*RANDOM_KINDS), features("grad")
+_STATEMENTS = (*having("connective"), "forall", "lambda")
 _LOWERED = _RANDOM | features("expect", "variance", "cov", "prob", "independent", "oo", "opaque")
 
 
@@ -49,8 +51,8 @@ def differentiable_functions(formulas: Iterable[Term]) -> tuple[Term, ...]:
 def _require_bounded(claim: Claim) -> None:
     """A statement with no theory, such as X ~ N(0, 1), may give a random variable a law that is not bounded."""
     if any(formula.has("expect", "variance", "cov") for formula in claim.formulas):
-        for part in (part for formula in claim.formulas for part in formula.walk()):
-            if part.op == "opaque" and part.sort == "truth" and part.features & _RANDOM:
+        for part in (part for formula in claim.formulas for part in formula.flattened(*_STATEMENTS)):
+            if part.op == "opaque" and part.features & _RANDOM:
                 raise Unsupported(f"expectations are known of bounded variables only, and {part} may rule that out")
 
 

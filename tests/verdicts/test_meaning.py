@@ -2,6 +2,7 @@
 
 import pytest
 
+from derive.readers.latex import Scope, parse, readings
 from derive.verdicts.verdict import Options
 from derive.verdicts.written import Written, judge, looks_like_latex
 
@@ -141,3 +142,8 @@ def test_a_bound_function_is_differentiable_where_a_free_one_need_not_be():
     kinds = "f,h:convex g,k,x,z:real"
     assert verdict(kinds, f"{given} |- g == k", 1).verdict in NOT_PROVED
     assert verdict(kinds, f"{given}; Differentiable(h) |- g == k").verdict == "proved"
+
+
+def test_a_script_beside_a_name_that_the_reader_made_up():
+    node = parse(r"\mathbb{E} \|\Sigma^{1/2} H\|_* \le \sum_{i \in S} \operatorname{Var}_i(a_i)")
+    assert readings(node, Scope().infer([node]))[0].term.op == "le"

@@ -272,12 +272,19 @@ class Symbols(ABC):
             template += f"{mark}{{{text}}}" * bool(text)
         parts, hidden = [*args[:shown], *scripts], [*args[shown:]]
         free = dict.fromkeys(free for arg in args for free in arg.free if free.kind.name != "dimension")
-        bound = [v for v in free if any(occurs(canonical(v.name), label) for label in (below, above))]
+        bound = [v for v in free if (below.text or above.text) and _stands_in(v, below, above)]
         if bound and hidden and all(arg.op == "var" for arg in hidden):  # The arguments are `closed` already.
             parts[shown:] = [_as_function(hidden, script) for script in scripts]
         elif bound and tail and not template.startswith("#"):
             parts, hidden = [_as_function(bound, part) for part in parts], [*hidden, *bound]
         return opaque(template + tail, [*parts, *hidden])
+
+
+def _stands_in(variable: Term, *labels: Node) -> bool:
+    try:
+        return any(occurs(canonical(variable.name), label) for label in labels)
+    except InputError:  # The reader made the name up, so no author typed it.
+        return False
 
 
 def _as_function(variables: Sequence[Term], body: Term) -> Term:
