@@ -14,7 +14,7 @@ import sympy
 from sympy.core.cache import clear_cache
 
 from derive.derivation import Checker, load
-from derive.readers.sympy_writer import write
+from derive.readers.sympy.writer import write
 from derive.terms import unfold
 from derive.verdicts.verdict import Options
 

@@ -14,10 +14,10 @@ from pathlib import Path
 
 from derive.readers.text import read_claim
 from derive.report.terminal import progress
+from derive.runtime.workers import Lost, run_tasks
 from derive.terms import InputError
 from derive.verdicts.claims_file import read_line
 from derive.verdicts.verdict import Options
-from derive.verdicts.workers import Lost, run_tasks
 from derive.verdicts.written import Written, judge
 
 SETS = [

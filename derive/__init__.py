@@ -12,7 +12,7 @@ _EXPORTS = {
     "derive.verdicts.verdict": ("Verdict",),
     "derive.derivation": ("Derivation", "define"),
     "derive.derivation.calculators": ("complete_square", "minimiser", "roots", "solve_for"),
-    "derive.readers.sympy_vocabulary": (
+    "derive.readers.sympy.vocabulary": (
         "variables", "norm", "inner", "outer", "inv", "trace", "opnorm", "fronorm", "msqrt", "lambda_min", "lambda_max",
         "Loewner", "grad", "Lipschitz", "Smooth", "StronglyConvex", "ForAll", "Expect", "Var", "Cov", "Prob",
         "Differentiable", "Independent", "lesssim", "asymp",
@@ -24,7 +24,7 @@ TYPE_CHECKING = False  # Not typing's, which is slow to import.
 if TYPE_CHECKING:
     from derive.derivation import *  # noqa: F403
     from derive.derivation.calculators import *  # noqa: F403
-    from derive.readers.sympy_vocabulary import *  # noqa: F403
+    from derive.readers.sympy.vocabulary import *  # noqa: F403
     from derive.verdicts.api import prove as prove
     from derive.verdicts.verdict import Verdict as Verdict
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 def __getattr__(name: str) -> object:
     for module, names in _EXPORTS.items():
         if name in names:
-            import_module("derive.readers.sympy_import").guard_sympy()
+            import_module("derive.readers.sympy.importing").guard_sympy()
             return globals().setdefault(name, getattr(import_module(module), name))
     raise AttributeError(f"module 'derive' has no attribute {name!r}")
 

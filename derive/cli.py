@@ -52,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             _drop_output()
         return _refuse(f"{error.filename}: " * bool(error.filename) + str(error.strerror or error))
     except Exception as error:  # A fault of derive's own. A traceback would print a document's text unescaped.
-        from derive.verdicts.serve import fault
+        from derive.runtime.serve import fault
 
         _refuse(f"internal error: {fault(error)}")
         return 1

@@ -25,12 +25,12 @@ from collections.abc import Iterator
 
 from derive.commands.options import add_limits, add_sources, read_options
 from derive.commands.proofs import ProofFolder
-from derive.document.affected import affected
-from derive.document.checking.run import Checker, crashed, plan
-from derive.document.checking.steps import DOUBTS, FAILURES, Place, Step
-from derive.document.finding import read_document
-from derive.document.parts import Document, Problem
-from derive.document.repository import real
+from derive.paper.check.run import Checker, crashed, plan
+from derive.paper.check.steps import DOUBTS, FAILURES, Place, Step
+from derive.paper.model.parts import Document, Problem
+from derive.paper.source.affected import affected
+from derive.paper.source.finding import read_document
+from derive.paper.source.repository import real
 from derive.readers.files import stamp
 from derive.report import steps as wording
 from derive.report.controls import printable
@@ -145,7 +145,7 @@ class _Round:
         planned = plan(document)
         steps = progress(self.checker.check(planned), len(planned), path)
         if self.proofs:
-            from derive.document.checking.matched import Matcher
+            from derive.paper.check.matched import Matcher
 
             steps = Matcher(document, self.checker.options, self.proofs.load()).merged(steps)
         for step in steps:

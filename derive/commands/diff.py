@@ -19,10 +19,10 @@ from pathlib import Path
 
 from derive.commands.options import add_limits, add_sources
 from derive.commands.proofs import ProofFolder
-from derive.document.diff.alignment import changed_prose
-from derive.document.diff.edits import Judge
-from derive.document.diff.revisions import at_revision
-from derive.document.finding import read_document
+from derive.paper.diff.alignment import changed_prose
+from derive.paper.diff.edits import Judge
+from derive.paper.source.finding import read_document
+from derive.paper.source.revisions import at_revision
 from derive.report import edits as wording
 from derive.report.controls import printable
 from derive.report.output import refuse_overwrite

@@ -14,9 +14,9 @@ from collections import Counter
 from derive.readers.files import read_lines
 from derive.report.controls import printable
 from derive.report.terminal import emit, note, paint
+from derive.runtime.workers import Lost, run_tasks
 from derive.terms import InputError
 from derive.verdicts.certificates import in_words, verify_line
-from derive.verdicts.workers import Lost, run_tasks
 
 _SHOWN = {
     "proved": "",

@@ -13,7 +13,7 @@ from derive.derivation.notation import Notation
 from derive.derivation.paper_form import Writer, paper_form
 from derive.derivation.recording import Chain, several
 from derive.derivation.steps import Premise, Step
-from derive.readers.sympy_writer import write
+from derive.readers.sympy.writer import write
 from derive.terms import RELATIONS, InputError, Term, fresh, make, rebuild, substitute
 
 

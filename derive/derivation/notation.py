@@ -8,14 +8,14 @@ from collections.abc import Callable, Mapping, Sequence
 from types import FrameType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from derive.readers.sympy_ranges import Requirement, in_place_of, marked, unmarked
+from derive.readers.sympy.ranges import Requirement, in_place_of, marked, unmarked
 from derive.readers.text import read_text
 from derive.terms import InputError, Term, named, rebuild, substitute, variable
 from derive.verdicts.limited import decide_here
 from derive.verdicts.requirements import justify
 
 if TYPE_CHECKING:
-    from derive.readers.sympy import Reader
+    from derive.readers.sympy.reader import Reader
 
 
 class Definition(NamedTuple):
@@ -50,7 +50,7 @@ class Defined(NamedTuple):
         return [need for symbol, value in pairs for need in in_place_of(symbol, value, body, f"the call of {name}")]
 
     def __call__(self, *arguments: Any) -> Any:
-        from derive.readers.sympy_writer import sealed
+        from derive.readers.sympy.writer import sealed
 
         name, parameters, _ = self.definition
         if len(arguments) != len(parameters):
@@ -90,7 +90,7 @@ class Notation:
     """Reads the formulas of one derivation. A string sees the symbols and definitions of the code that wrote it."""
 
     def __init__(self) -> None:
-        from derive.readers.sympy import Reader
+        from derive.readers.sympy.reader import Reader
 
         self.reader: Reader = Reader()
 
@@ -179,7 +179,7 @@ def _own_name(value: Any) -> str | None:
     """The name of a symbol or a definition."""
     import sympy
 
-    from derive.readers.sympy_nodes import Applied
+    from derive.readers.sympy.nodes import Applied
 
     if isinstance(value, Defined):
         return value.definition.name

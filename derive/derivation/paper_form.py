@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from derive.derivation.algebra import Algebra, Polynomial, Ratio, Root, Unwieldy
-from derive.readers.sympy_layout import Power, power_product, signed_sum
+from derive.readers.sympy.layout import Power, power_product, signed_sum
 from derive.terms import ONE, ZERO, Term, number
 
 _TRIES = 300

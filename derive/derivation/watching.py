@@ -19,10 +19,10 @@ import sympy
 from sympy.core.assumptions import check_assumptions
 from sympy.logic.boolalg import Boolean, BooleanFunction
 
-from derive.readers.sympy import Reader
-from derive.readers.sympy_guards import BINDERS, around
-from derive.readers.sympy_nodes import Applied, Head, apply, expression, shape_of
-from derive.readers.sympy_ranges import Requirement, in_place_of, marked
+from derive.readers.sympy.guards import BINDERS, around
+from derive.readers.sympy.nodes import Applied, Head, apply, expression, shape_of
+from derive.readers.sympy.ranges import Requirement, in_place_of, marked
+from derive.readers.sympy.reader import Reader
 from derive.terms import FALSE, InputError, Term
 from derive.verdicts.limited import decide_here
 from derive.verdicts.requirements import justify

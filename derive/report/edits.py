@@ -12,7 +12,7 @@ from derive.verdicts import wording
 from derive.verdicts.wording import Line, plain
 
 if TYPE_CHECKING:
-    from derive.document.diff.edits import Edit, Spans
+    from derive.paper.diff.edits import Edit, Spans
 
 _CONTEXT = 60
 

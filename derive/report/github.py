@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from derive.document.checking.steps import Place
-from derive.document.repository import real, repository_of
+from derive.paper.check.steps import Place
+from derive.paper.source.repository import real, repository_of
 from derive.report.terminal import emit
 
 SHOWN = 10

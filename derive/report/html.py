@@ -9,11 +9,11 @@ from html import escape
 from importlib.resources import files
 
 from derive import __version__
+from derive.printing.latex import to_latex
+from derive.printing.mathml import mathml
 from derive.report.controls import printable_lines
 from derive.report.entries import Entry, Samples, Section
 from derive.report.graph import graph
-from derive.report.latex import to_latex
-from derive.report.mathml import mathml
 from derive.report.output import write_file
 from derive.report.tones import ranked, tone
 from derive.terms import DIMENSION, Claim, Kind, Term

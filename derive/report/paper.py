@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from derive.derivation import Definition, Derivation, Result, Step
 from derive.derivation.wording import category
-from derive.report.latex import RELATION_SIGNS, escape, to_latex
+from derive.printing.latex import RELATION_SIGNS, escape, to_latex
 from derive.terms import Term, literal
 from derive.terms.spelling import latex_name
 

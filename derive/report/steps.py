@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from derive.document.checking.steps import CUSTOM, FAILURES, FLAGS, Place, Step
+from derive.paper.check.steps import CUSTOM, FAILURES, FLAGS, Place, Step
+from derive.printing.latex import to_latex
 from derive.report.controls import printable
 from derive.report.entries import Entry, Section
 from derive.report.github import Annotation
-from derive.report.latex import to_latex
 from derive.report.terminal import paint
 from derive.terms import Term
 from derive.verdicts.wording import Line, as_json, grounds, point

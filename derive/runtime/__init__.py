@@ -1,1 +1,1 @@
-"""What derive keeps on disk between runs, and how it writes a file."""
+"""Worker processes, the cache, and writing a file whole."""

@@ -66,7 +66,7 @@ def prove(
 
 def _from_sympy(formulas: list[Any], kinds: dict[str, str]) -> Claim:
     """Text among the formulas sees SymPy's symbols by name."""
-    from derive.readers.sympy import Reader
+    from derive.readers.sympy.reader import Reader
     from derive.readers.text import read_text
 
     reader = Reader()

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TypeVar
 
+from derive.runtime.workers import Lost, run_tasks
 from derive.terms import Claim
 from derive.verdicts.verdict import Options, Verdict
-from derive.verdicts.workers import Lost, run_tasks
 
 Task = TypeVar("Task")
 

@@ -13,7 +13,7 @@ def markdown(title: str, lines: Iterable[Line]) -> str:
 
 
 def _paragraph(line: Line) -> str:
-    from derive.report.latex import to_latex
+    from derive.printing.latex import to_latex
 
     if len(line) == 1 and isinstance(line[0], Term):
         return f"$${to_latex(line[0])}$$"

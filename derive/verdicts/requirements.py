@@ -1,4 +1,4 @@
-"""Proving that the values given to a SymPy symbol lie within its assumptions (see `readers.sympy_ranges`)."""
+"""Proving that the values given to a SymPy symbol lie within its assumptions (see `readers.sympy.ranges`)."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from derive.terms import FALSE, Claim, InputError, Term, unfold
 from derive.verdicts.verdict import Options, Verdict
 
 if TYPE_CHECKING:
-    from derive.readers.sympy import Reader
+    from derive.readers.sympy.reader import Reader
 
 Decide = Callable[[Claim, Options], Verdict]
 _OPTIONS = Options(instances=0, effort=1)

@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from derive.cli import main
+from derive.runtime.workers import Lost
 from derive.verdicts.limited import lost_verdict
-from derive.verdicts.workers import Lost
 
 resource = pytest.importorskip("resource")
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from derive.cli import main
-from derive.document.checking import attempt, run
-from derive.document.checking.judge import judge
-from derive.document.finding import read_document
+from derive.paper.check import attempt, run
+from derive.paper.check.judge import judge
+from derive.paper.source.finding import read_document
+from derive.runtime.workers import Lost
 from derive.verdicts.verdict import Options, Verdict
-from derive.verdicts.workers import Lost
 
 TRAP = "open('ran', 'w')\n"
 PROOF = """from sympy import symbols
@@ -201,9 +201,9 @@ def test_a_rejected_certificate_is_an_error(monkeypatch):
     assert judge(task, Options())[:2] == ("error", "internal error: the kernel rejected it")
 
 
-@pytest.mark.parametrize("name", ["checking.run.split", "checking.run.settings", "finding.Scanner"])
+@pytest.mark.parametrize("name", ["check.run.split", "check.run.settings", "source.finding.Scanner"])
 def test_a_fault_outside_the_workers_is_an_error_too(name, monkeypatch, capsys):
-    monkeypatch.setattr(f"derive.document.{name}", lambda *_: 1 / 0)
+    monkeypatch.setattr(f"derive.paper.{name}", lambda *_: 1 / 0)
     assert main(["check", "main.tex", "old.tex", "--json"]) == 1
     rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert [(row["verdict"], "ZeroDivisionError" in row["message"]) for row in rows] == [("error", True)] * 2

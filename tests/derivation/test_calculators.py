@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from derive import complete_square, define, minimiser, roots, solve_for
 from derive.derivation.paper_form import paper_form
-from derive.readers.sympy import Reader
-from derive.readers.sympy_writer import write
+from derive.readers.sympy.reader import Reader
+from derive.readers.sympy.writer import write
 from derive.terms import InputError
 
 x, b = sp.symbols("x b", real=True)

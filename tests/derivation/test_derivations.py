@@ -6,7 +6,7 @@ import sympy as sp
 from derive import Derivation, Loewner, define, grad, inner, norm, variables
 from derive.derivation import Checker
 from derive.derivation.wording import located
-from derive.readers.sympy import Reader
+from derive.readers.sympy.reader import Reader
 from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options, Verdict
 

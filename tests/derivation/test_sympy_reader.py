@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import derive
-from derive.readers.sympy import Reader
-from derive.readers.sympy_writer import write
+from derive.readers.sympy.reader import Reader
+from derive.readers.sympy.writer import write
 from derive.readers.text import read_text
 from derive.terms import InputError, declare
 

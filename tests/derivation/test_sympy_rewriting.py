@@ -187,7 +187,7 @@ def test_sympy_still_evaluates_what_it_is_asked_to():
     [
         "import sympy; from derive import prove",
         "from derive import prove; import sympy",
-        "from derive import prove; import derive.readers.sympy_nodes, sympy",
+        "from derive import prove; import derive.readers.sympy.nodes, sympy",
     ],
 )
 def test_the_guards_are_in_place_whichever_is_imported_first(imports):

@@ -15,11 +15,11 @@ import derive
 PACKAGE = Path(derive.__file__).parent
 MODULES = {".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
 LAYERS = [
-    "terms", "runtime", "proof_files", "kernel", "readers", "numeric", "search", "verdicts", "derivation",
-    "document", "report", "commands", "cli", "pytest_plugin", "__main__", "__init__",
+    "terms", "runtime", "printing", "kernel", "readers", "numeric", "search", "verdicts", "derivation",
+    "paper", "report", "commands", "cli", "pytest_plugin", "__main__", "__init__",
 ]  # fmt: skip
-# The numeric side checks the prover, so it shares no code with it. Later layers may print a term as LaTeX.
-ONLY_TERMS = ("derive.readers", "derive.numeric", "derive.report.latex")
+# The numeric side checks the prover, so it shares no code with it.
+ONLY_TERMS = ("derive.readers", "derive.numeric", "derive.printing")
 HEAVY = {"sympy", "numpy", "scipy", "mpmath", "flint", "z3", "highspy", "clarabel", "matplotlib", "rich"}
 
 
@@ -38,8 +38,6 @@ def within(name, package):
 
 def allowed(module, target):
     if not within(target, "derive") or target in ("derive", "derive.__version__") or within(target, "derive.terms"):
-        return True
-    if within(target, "derive.report.latex") and module.split(".")[1] not in ("terms", "kernel"):
         return True
     for package in ONLY_TERMS:
         if within(module, package):

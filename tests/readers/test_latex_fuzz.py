@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from derive.printing.latex import to_latex
 from derive.readers.latex import Scope, parse, read_macros, readings, split, vocabulary
-from derive.report.latex import to_latex
 from derive.terms import InputError
 
 PIECES = [

@@ -9,9 +9,9 @@ import subprocess
 import pytest
 
 from derive.cli import main
+from derive.printing.mathml import mathml
 from derive.report.entries import Entry, Section
 from derive.report.html import write_report
-from derive.report.mathml import mathml
 from derive.terms import variable
 
 PROOF = """

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from derive.printing.latex import escape, to_latex
 from derive.readers.latex import Scope, parse, read_latex, readings
 from derive.readers.text import read_text
-from derive.report.latex import escape, to_latex
 from derive.terms import OO, PI, E, declare, identity, literal, make, named, number, variable
 from derive.terms.spelling import latex_name
 

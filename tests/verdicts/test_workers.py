@@ -13,8 +13,8 @@ import pytest
 from chores import chore
 
 from derive.readers.text import read_claim
-from derive.verdicts import workers
-from derive.verdicts.workers import Lost, run_tasks
+from derive.runtime import workers
+from derive.runtime.workers import Lost, run_tasks
 
 
 def run(tasks, timeout=30, **options):
@@ -128,7 +128,7 @@ def test_closing_the_results_kills_the_busy_worker(tmp_path):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_no_worker_outlives_its_parent(tmp_path, name):
     script = (
-        "import pathlib, signal, sys; from chores import chore; from derive.verdicts.workers import run_tasks\n"
+        "import pathlib, signal, sys; from chores import chore; from derive.runtime.workers import run_tasks\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "list(run_tasks(chore, [pathlib.Path(sys.argv[1])], timeout=600))"
     )

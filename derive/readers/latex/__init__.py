@@ -11,15 +11,15 @@ usual readings differ, all of them are returned.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from derive.readers.latex import displays
-from derive.readers.latex.displays import Link
-from derive.readers.latex.macros import Macros, read_macros
-from derive.readers.latex.meaning import Reader
-from derive.readers.latex.phrasing import Chooser, Phraser, each_reading
-from derive.readers.latex.scope import Abbreviation, Scope, canonical
-from derive.readers.latex.symbols import identity_size
-from derive.readers.latex.syntax import Node, key, names
-from derive.readers.latex.typesetting import typeset
+from derive.readers.latex.kinds.scope import Abbreviation, Scope, canonical
+from derive.readers.latex.meaning.phrasing import Chooser, Phraser, each_reading
+from derive.readers.latex.meaning.reader import Reader
+from derive.readers.latex.meaning.symbols import identity_size
+from derive.readers.latex.syntax import displays
+from derive.readers.latex.syntax.displays import Link
+from derive.readers.latex.syntax.nodes import Node, key, names
+from derive.readers.latex.tex.macros import Macros, read_macros
+from derive.readers.latex.tex.typesetting import typeset
 from derive.terms import DIMENSION, Claim, InputError, LimitError, ShapeError, Term, limits
 
 __all__ = [

@@ -90,8 +90,8 @@ def _suits_sympy(context: Context, t: Term, body: Term) -> bool:
 def _by_sympy(goal: Goal, t: Term, body: Term) -> Term | None:
     import sympy
 
-    from derive.readers.sympy import Reader
-    from derive.readers.sympy_writer import write
+    from derive.readers.sympy.reader import Reader
+    from derive.readers.sympy.writer import write
 
     # Each constant goes in as a plain symbol, with the sign that it is known to have.
     context = goal.context

@@ -1,0 +1,1 @@
+"""What a paper is made of: its scopes, formulas and comments."""

@@ -1,0 +1,1 @@
+"""A paper's files and formats, and the formulas in them."""

@@ -1,0 +1,257 @@
+"""Terms as LaTeX, the way an author would type them. The tree is printed as it is, with definitions folded.
+
+Whatever is written here has one reading, and that reading is the same term up to the association of sums, products
+and conjunctions, the place of signs and of scalar factors in a product, and the spelling of fractions and of `exp`.
+So a sum that something follows is bracketed, and so is a squared expectation. It needs amsmath and amssymb.
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from derive.terms import OO, Term, literal
+from derive.terms.spelling import escape, latex_name
+
+__all__ = ["RELATION_SIGNS", "escape", "to_latex"]
+
+RELATION_SIGNS = {
+    "eq": "=", "ne": r"\ne", "lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "loewner": r"\preceq",
+    "lesssim": r"\lesssim", "asymp": r"\asymp", "independent": r"\perp\!\!\!\perp",
+}  # fmt: skip
+_CONSTANTS = {
+    "pi": r"\pi", "e": r"\mathrm{e}", "oo": r"\infty", "zero": "0", "true": r"\text{true}", "false": r"\text{false}",
+}  # fmt: skip
+_FUNCTIONS = {
+    **{op: "\\" + op for op in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    "atan": r"\arctan", "trace": r"\operatorname{Tr}", "variance": r"\operatorname{Var}", "cov": r"\operatorname{Cov}",
+    "prob": r"\Pr", "lambda_min": r"\lambda_{\min}", "lambda_max": r"\lambda_{\max}",
+}  # fmt: skip
+_NORMS = {"norm": "", "norm1": "_1", "norminf": r"_\infty", "opnorm": r"_{\mathrm{op}}", "fronorm": "_F"}
+_MATRIX_MARKS = {"transpose": r"^\top", "inv": "^{-1}", "msqrt": "^{1/2}"}
+_CONNECTIVES = {"and": r"\text{ and }", "or": r"\text{ or }", "implies": r"\implies", "iff": r"\iff"}
+_PROPERTIES = {"lipschitz": "Lipschitz", "smooth": "smooth", "strongly_convex": "strongly convex"}
+_LOGIC, _RELATION, _SUM, _PRODUCT, _FACTOR, _BASE = range(6)
+
+
+class _Text(NamedTuple):
+    latex: str
+    level: int
+    """How tightly it holds together. A factor may stand in a product, and a base may also take a superscript."""
+    open: bool = False
+    """It ends in an operator, such as a sum, that would take in what follows."""
+
+
+def to_latex(term: Term) -> str:
+    return _Writer({latex_name(free.name) for free in term.free}).write(term).latex
+
+
+def _fenced(opening: str, inside: str, closing: str) -> str:
+    nested_bars = "|" in opening and "|" in inside
+    if nested_bars or re.search(r"\\(frac|sum|prod|int|binom|left)(?![a-z])", inside):
+        opening, closing = rf"\left{opening}", rf"\right{closing}"
+    return f"{opening}{' ' * opening[-1].isalpha()}{inside}{closing}"
+
+
+def _script(inside: str) -> str:
+    return inside if len(inside) == 1 else f"{{{inside}}}"
+
+
+def _name(name: str) -> _Text:
+    latex = latex_name(name)
+    return _Text(latex, _FACTOR if re.search(r"[\^']", latex) else _BASE)
+
+
+class _Writer:
+    def __init__(self, names: set[str]) -> None:
+        self.names = names
+
+    def within(self, term: Term, level: int, closed: bool = False) -> _Text:
+        text = self.write(term)
+        if text.level < level or (closed and text.open):
+            return _Text(_fenced("(", text.latex, ")"), _BASE)
+        return text
+
+    def listed(self, terms: Sequence[Term]) -> str:
+        return ", ".join(self.write(term).latex for term in terms)
+
+    def small(self, term: Term) -> str:
+        """An exponent or a limit, where a fraction of integers is written with a slash."""
+        match term:
+            case Term("num"):
+                return str(term.value)
+            case Term("neg", (Term("num" | "div") as arg,)) if (literal(arg) or 0) > 0:
+                return "-" + self.small(arg)
+            case Term("div", (Term("num" | "var") as top, Term("num" | "var") as bottom)):
+                if all(self.write(part).level >= _BASE for part in term.args):
+                    return f"{self.write(top).latex}/{self.write(bottom).latex}"
+        return self.write(term).latex
+
+    def write(self, term: Term) -> _Text:
+        if term.op == "opaque" and "#" in term.name:
+            return self.template(term)
+        if term.op == "two_sided":
+            return self.binder(term.args[0], side="")
+        if term.op == "differentiable":
+            return _Text(rf"{self.write(term.args[0]).latex} \text{{ is differentiable}}", _RELATION)
+        if term.args and term.args[0].op == "lambda" and term.op != "opaque":
+            return self.binder(term)
+        if term.sort == "truth" and term.args and term.op not in ("named", "opaque"):
+            return self.statement(term)
+        match term.op, term.args:
+            case "num", _:
+                top, bottom = abs(term.value.numerator), term.value.denominator
+                text = _Text(str(top), _BASE) if bottom == 1 else _Text(rf"\frac{{{top}}}{{{bottom}}}", _FACTOR)
+                return text if term.value >= 0 else _Text("-" + text.latex, _SUM)
+            case ("var", _) | ("named", (_,)):
+                return _name(term.name)
+            case "opaque", hidden if all(arg.op == "var" and arg.name.startswith("(") for arg in hidden):
+                return _Text(term.name, _FACTOR)
+            case ("named", (_, *args)) | ("opaque", (*args,)):
+                return _Text(latex_name(term.name) + _fenced("(", self.listed(args), ")"), _BASE)
+            case "identity", _:
+                return _Text(r"\mathrm{Id}" if "I" in self.names else "I", _BASE)
+            case op, ():
+                return _Text(_CONSTANTS[op], _BASE)
+            case "add", terms:
+                return self.sum(terms)
+            case "neg", (arg,):
+                text = self.within(arg, _PRODUCT)
+                return _Text("-" + text.latex, _SUM, text.open)
+            case (("mul" | "matmul"), _):
+                return self.product(term)
+            case "lambda", (bound, body):
+                return _Text(rf"{self.write(bound).latex} \mapsto {self.write(body).latex}", _RELATION)
+        return self.operator(term)
+
+    def sum(self, terms: Sequence[Term]) -> _Text:
+        parts: list[str] = []
+        last = _Text("", _SUM)
+        for term in reversed(terms):
+            sign, arg = ("- ", term.args[0]) if term.op == "neg" else ("+ ", term)
+            ends_a_summand = not parts or parts[0][2:].startswith(r"\sum")
+            text = self.within(arg, _SUM if sign == "+ " else _PRODUCT, closed=not ends_a_summand)
+            if text.latex.startswith("-"):
+                sign, text = "- ", text._replace(latex=text.latex[1:])
+            last = last if parts else text
+            parts.insert(0, sign + text.latex)
+        parts[0] = parts[0][0].strip("+") + parts[0][2:]
+        return _Text(" ".join(parts), _SUM, last.open)
+
+    def product(self, term: Term) -> _Text:
+        factors = term.flattened("mul", "matmul")
+        negative = factors[0].op == "neg" or (factors[0].op == "num" and factors[0].value < 0)
+        latex, text = "", _Text("", _FACTOR)
+        for place, factor in enumerate(factors):
+            alone = (
+                factor.op in ("outer", "neg")
+                and factor.sort == "matrix"
+                and sum(other.sort != "number" for other in factors) > 1
+            )
+            level = _BASE if alone else _SUM if negative and not place else _PRODUCT
+            text = self.within(factor, level, closed=place < len(factors) - 1)
+            if place:
+                before = factors[place - 1]
+                numerals = re.match(r"\d", text.latex) or (latex[-1].isdigit() and re.match(r"\\frac{\d+}", text.latex))
+                call = before.op in ("named", "opaque") and re.match(r"(\\left)?\(", text.latex)
+                latex += r" \cdot " if numerals or call else " "
+            latex += text.latex
+        return _Text(latex, _SUM if negative else _PRODUCT, text.open)
+
+    def operator(self, term: Term) -> _Text:
+        op, (first, *rest) = term.op, term.args
+        if op in _MATRIX_MARKS or op in ("pow", "factorial"):
+            mark = "^" + _script(self.small(rest[0])) if rest else _MATRIX_MARKS.get(op, "!")
+            return _Text(self.within(first, _BASE).latex + mark, _FACTOR)
+        match op:
+            case "div" | "binomial":
+                command = r"\frac" if op == "div" else r"\binom"
+                return _Text(command + "".join(f"{{{self.write(arg).latex}}}" for arg in term.args), _FACTOR)
+            case "outer":
+                return _Text(rf"{self.within(first, _BASE).latex} {self.within(rest[0], _BASE).latex}^\top", _PRODUCT)
+            case "call" | "grad":
+                latex = self.write(first).latex + _fenced("(", self.listed(rest), ")")
+                return _Text(latex, _BASE) if op == "call" else _Text(rf"\nabla {latex}", _FACTOR)
+            case "index":
+                name, place = self.write(first), self.small(rest[0])
+                if r"\cdot" in name.latex:
+                    return name._replace(latex=name.latex.replace(r"\cdot", place, 1))
+                stem = f"{{{name.latex}}}" if "_" in name.latex else name.latex
+                return name._replace(latex=f"{stem}_{_script(place)}")
+        inside = self.listed(term.args)
+        if op in _NORMS:
+            return _Text(_fenced(r"\|", inside, r"\|") + _NORMS[op], _BASE)
+        if op in _FUNCTIONS:
+            return _Text(_FUNCTIONS[op] + _fenced("(", inside, ")"), _FACTOR)
+        prefix, opening, closing = {
+            "sqrt": (r"\sqrt", "", ""), "abs": ("", "|", "|"), "inner": ("", r"\langle", r"\rangle"),
+            "floor": ("", r"\lfloor", r"\rfloor"), "ceiling": ("", r"\lceil", r"\rceil"),
+            "min": (r"\min", r"\{", r"\}"), "max": (r"\max", r"\{", r"\}"), "expect": (r"\mathbb{E}", "[", "]"),
+        }[op]  # fmt: skip
+        latex = prefix + (_fenced(opening, inside, closing) if opening else f"{{{inside}}}")
+        return _Text(latex, _FACTOR if prefix else _BASE)
+
+    def binder(self, term: Term, side: str = "^+") -> _Text:
+        (bound, body), ends = term.args[0].args, [self.small(end) for end in term.args[1:]]
+        name = self.write(bound).latex
+        self.names.add(name)
+        match term.op:
+            case "forall":
+                span = rf" \in \{{{ends[0]}, \dots, {ends[1]}\}}" if ends else ""
+                return _Text(rf"\forall {name}{span}\colon {self.write(body).latex}", _LOGIC)
+            case "integral":
+                inside = self.within(body, _PRODUCT, closed=True).latex
+                return _Text(rf"\int_{_script(ends[0])}^{_script(ends[1])} {inside} \,\mathrm{{d}}{name}", _PRODUCT)
+            case "diff":
+                latex = rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{name}}}" + _fenced("(", self.write(body).latex, ")")
+                moved = rf"\left(\left.{latex}\right|_{{{name}={ends[0]}}}\right)"
+                return _Text(latex if term.args[1] is bound else moved, _FACTOR)
+            case "limit":
+                point = term.args[1]
+                infinite = point is OO or (point.op == "neg" and point.args[0] is OO)
+                approach = ends[0] if infinite or not side else self.within(point, _BASE).latex + side
+                head = rf"\lim_{{{name} \to {approach}}}"
+            case _:
+                head = (r"\sum" if term.op == "sum" else r"\prod") + f"_{{{name}={ends[0]}}}^{_script(ends[1])}"
+        # A factor that is free of the index would be read as standing outside the operator.
+        last = body.flattened("mul", "matmul")[-1]
+        apart = last is not body and bound not in last.free and (term.op == "product" or self.write(last).open)
+        return _Text(f"{head} {self.within(body, _BASE if apart else _PRODUCT).latex}", _PRODUCT, True)
+
+    def statement(self, term: Term) -> _Text:
+        op, args = term.op, term.args
+        if op in RELATION_SIGNS:
+            return _Text(f"{self.write(args[0]).latex} {self.link(term)}", _RELATION)
+        if op in _PROPERTIES:
+            constant = self.within(args[1], _PRODUCT, closed=True).latex
+            return _Text(rf"{self.write(args[0]).latex} \text{{ is }} {constant}\text{{-{_PROPERTIES[op]}}}", _RELATION)
+        if op == "not":
+            return _Text(r"\lnot" + _fenced("(", self.write(args[0]).latex, ")"), _RELATION)
+        chained = all(arg.op in RELATION_SIGNS for arg in args)
+        if op == "and" and chained and all(left.args[1] is right.args[0] for left, right in pairwise(args)):
+            return _Text(" ".join([self.write(args[0].args[0]).latex, *map(self.link, args)]), _RELATION)
+        return _Text(f" {_CONNECTIVES[op]} ".join(self.within(arg, _RELATION).latex for arg in args), _LOGIC)
+
+    def link(self, relation: Term) -> str:
+        fixed = f"_{{{self.listed(relation.args[2:])}}}" if relation.args[2:] else ""
+        return f"{RELATION_SIGNS[relation.op]}{fixed} {self.write(relation.args[1]).latex}"
+
+    def template(self, term: Term) -> _Text:
+        """An operator with no theory is named by its own LaTeX, with #1, #2, ... for its arguments."""
+
+        def fill(slot: re.Match[str]) -> str:
+            arg = term.args[int(slot[1]) - 1]
+            while arg.op == "lambda":
+                arg = arg.args[1]
+            before, after = term.name[: slot.start()].rstrip(), term.name[slot.end() :].lstrip()
+            enclosed = re.search(r"([(\[{,;:|&]|\\\\|\\langle|\\mid)$", before) and not re.match(r"$|[#_^]", after)
+            free = enclosed or term.sort == "truth"
+            level = _LOGIC if free else _BASE if after[:1] in ("_", "^") else _PRODUCT
+            latex = self.within(arg, level, closed=bool(after) and not free).latex
+            return f"{{{latex}}}" if after.startswith("_") and "_" in latex else latex
+
+        latex = re.sub(r"#(\d+)", fill, term.name)
+        if term.sort == "truth":
+            return _Text(latex, _RELATION)
+        infix, prefix = re.match(r"#\d+ ", term.name), re.search(r"#\d+$", term.name)
+        return _Text(latex, _SUM if infix else _PRODUCT if prefix else _FACTOR, bool(prefix))

@@ -1,0 +1,85 @@
+"""What has been guessed about undeclared names, and the habits of notation that the guesses go by."""
+
+import re
+
+from derive.readers.latex import vocabulary as known
+from derive.readers.latex.syntax.nodes import (
+    Node,
+    family,
+    is_dots,
+    key,
+)
+
+_FREE_SHAPED = (known.WORDS - {*known.OF_MATRICES, *known.AVERAGES[2:]}) | {r"\partial"}
+
+
+class Guesses:
+    """What use shows of undeclared names. A function's key ends in (), and a family's has slots for its indices."""
+
+    def __init__(self) -> None:
+        self.sorts: dict[str, str] = {}
+        self.kinds: dict[str, str] = {}
+        """integer, natural or psd, where the sort does not say enough."""
+        self.random: set[str] = set()
+        self.families: set[str] = set()
+        self.counters: set[str] = set()
+        self.called: set[str] = set()
+        self.bare: set[str] = set()
+        self.expectation = ""
+        """The subscript of the expectation, if all have the same one and so it tells nothing."""
+        self.euler = False
+
+
+def is_member(name: Node, guesses: Guesses, whole: bool = False) -> bool:
+    """Whether a name is one of a family, with indices that look like counters."""
+    pattern, places = family(name, whole)
+    return pattern in guesses.families and all(
+        part.text in guesses.counters or re.fullmatch(r"[di-npstJ-NT]|\\ell|\\sigma|\\pi", part.text)
+        for place in places
+        for part in place.walk()
+        if part.kind == "name"
+    )
+
+
+def is_iteration(power: Node) -> bool:
+    """Whether a superscript on a vector can count its iterates, as in x^{k+1}."""
+    return bool(re.fullmatch(r"[a-zA-Z]([-+]\d)?|[01]", power.text))
+
+
+def is_shapeless(node: Node) -> bool:
+    """Whether a node is opaque and takes its sort from its place, as a tuple or a table does."""
+    if node.kind == "bracket":
+        return node.args[0].kind == "list" and not node.text.startswith(r"\langle")
+    if node.kind in ("apply", "big"):
+        return "argm" in node.args[0].text or node.args[0].text in _FREE_SHAPED
+    if node.kind == "call":
+        return bool(known.ORDERS_OF_GROWTH.fullmatch(key(node.args[0])))
+    return (
+        node.kind in ("opaque", "derivative")
+        or is_dots(node)
+        or (node.kind == "script" and bool(node.args[1].text) and "|" not in node.args[0].text)
+    )
+
+
+def table_sort(template: str) -> str | None:
+    """A table with rows and columns is a matrix, and any other a vector. A list of cases is no table."""
+    if not template.startswith(r"\begin") or "cases" in template:
+        return None
+    return "matrix" if "&" in template and "\\\\" in template else "vector"
+
+
+def guess_key(name: Node, guesses: Guesses) -> str:
+    return family(name)[0] if is_member(name, guesses) else key(name)
+
+
+def letter_of(node: Node) -> str:
+    """The letter that a name or a call is built on, without fonts and accents."""
+    while node.kind in ("call", "script"):
+        node = node.args[0]
+    return re.sub(r"\\\w+\{|\}", "", node.text) if node.kind == "name" else ""
+
+
+def is_capital(node: Node) -> bool:
+    if node.kind in ("sum", "minus", "bracket", "script"):
+        return any(map(is_capital, node.args[: 1 if node.kind == "script" else None]))
+    return is_capital(node.args[-1]) if node.kind == "product" else letter_of(node).lstrip("\\")[:1].isupper()

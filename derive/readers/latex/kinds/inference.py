@@ -1,0 +1,170 @@
+r"""Kinds for undeclared names, from their use.
+
+A name that a sum indexes is a family, its indices and the limits of sums are whole numbers, and a name that occurs
+under \mathbb E and not beside it is random. `sorts` finds the vectors and matrices. All are guesses, and each reading
+lists those that it used.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from derive.readers.latex import vocabulary as known
+from derive.readers.latex.kinds.guesses import (
+    Guesses,
+    guess_key,
+    is_capital,
+    is_member,
+)
+from derive.readers.latex.kinds.scope import Scope, is_evident_call
+from derive.readers.latex.kinds.sorts import HABITS, NUMBERS, PRODUCTS, SHAPES, Sorts
+from derive.readers.latex.meaning.phrasing import Chooser, Phraser
+from derive.readers.latex.syntax.nodes import (
+    Node,
+    Range,
+    bound_by,
+    bracket_in,
+    family,
+    is_plain,
+    key,
+    occurs,
+    read_range,
+)
+from derive.terms import InputError
+
+
+def infer(layers: list[list[Node]], scope: Scope) -> None:
+    """Fill in the scope's guesses. The first layer is what will be read, and the others only lend it evidence."""
+    guesses = scope.guesses
+    assert guesses is not None
+    for depth, nodes in enumerate(layers):
+        seen = guesses if not depth else Guesses()
+        for node in nodes:
+            _survey(node, seen)
+        settled = guesses.called | guesses.bare
+        guesses.called |= seen.called - settled
+        guesses.bare |= seen.bare - settled
+    sorts = Sorts(scope, guesses)
+    phrased = [list(_phrased(nodes, scope)) for nodes in layers]
+    trees: list[Node] = []
+    for layer in phrased:
+        trees += layer
+        sorts.spread(trees, (SHAPES, NUMBERS))
+    if sorts.shaped:
+        sorts.spread(trees, (PRODUCTS, HABITS))
+    for tree in phrased[0]:
+        _count(tree, scope, guesses)
+    _find_random(phrased[0], scope, guesses)
+
+
+def _phrased(nodes: list[Node], scope: Scope) -> Iterator[Node]:
+    for node in nodes:
+        with suppress(InputError):
+            yield Phraser(scope, Chooser()).phrase(node)
+
+
+def _counts(node: Node) -> bool:
+    return node.kind == "forall" or (node.kind == "operator" and node.text in (r"\sum", r"\prod"))
+
+
+def _range(node: Node) -> Range:
+    return read_range(node.args[0]) if node.kind in ("forall", "exists") else bound_by(node)
+
+
+def _survey(root: Node, guesses: Guesses) -> None:
+    """Which names are called, which stand alone, and which are indexed by a bound variable."""
+    parts = list(root.walk())
+    before_bracket, bound = set(), set()
+    for node in parts:
+        if node.kind == "run":
+            for name, item, earlier in zip(node.args, node.args[1:], (node, *node.args), strict=False):
+                if name.kind == "name" and bracket_in(item):
+                    before_bracket.add(name.start)
+                    if is_evident_call(name, item) or earlier.text == r"\nabla":
+                        guesses.called.add(key(name))
+        elif node.kind == "name" and node.text == "e" and not node.args[0].text and not node.args[1].text:
+            guesses.euler |= not re.fullmatch(r"\d*", node.args[2].text)
+        elif _counts(node):
+            values = _range(node)
+            bound |= {key(name) for name in values.variables}
+            if values.low or node.kind == "operator":
+                guesses.counters |= {key(name) for name in values.variables if values.low or not values.condition}
+    transposes = {node.start for node in parts if node.kind in ("label", "word") and node.text == "T"}
+    limits = {node.args[1].start for node in parts if node.text in (r"\sum", r"\prod") and node.kind == "operator"}
+    for node in parts:
+        if node.kind == "name":
+            if node.start not in before_bracket and (node.text != "T" or node.start not in transposes - limits):
+                guesses.bare.add(key(node))
+            pattern, places = family(node)
+            if any(occurs(name, place) for name in bound for place in places):
+                guesses.families.add(pattern)
+
+
+def _count(tree: Node, scope: Scope, guesses: Guesses) -> None:
+    """Indices and the limits of sums are whole numbers."""
+
+    def mark(place: Node, kind: str) -> None:
+        if place.kind in ("sum", "minus", "product", "label"):
+            for part in place.args:
+                mark(part, kind if len(place.args) == 1 or part is place.args[0] else "integer")
+        elif is_plain(place):
+            guesses.kinds.setdefault(guess_key(place, guesses), kind)
+
+    for node in tree.walk():
+        if _counts(node):
+            values = _range(node)
+            for end, kind in ((values.high or node.args[1], "natural"), (values.low, "integer")):
+                if end and values.low:
+                    mark(end, kind)
+        elif node.kind in ("binom", "factorial"):
+            for part in node.args:
+                mark(part, "natural")
+    for node in tree.walk():
+        if node.kind == "name":
+            stem = scope.term(node.text)
+            if is_member(node, guesses) or (stem and stem.sort == "sequence"):
+                for place in family(node)[1]:
+                    mark(place, "integer")
+
+
+def _find_random(trees: list[Node], scope: Scope, guesses: Guesses) -> None:
+    def symbols(node: Node, beneath: bool) -> dict[str, Node]:
+        """The names in a tree; those under an expectation only if `beneath`."""
+        if node.kind == "name":
+            name = guess_key(node, guesses)
+            return (
+                {}
+                if name in guesses.kinds or name in guesses.counters
+                else {name: node} | symbols(node.args[2], beneath)
+            )
+        if node.kind == "apply" and node.args[0].text in known.AVERAGES:
+            return symbols(node.args[1], beneath) if beneath else {}
+        return {name: part for arg in node.args[node.kind == "call" :] for name, part in symbols(arg, beneath).items()}
+
+    averages = [
+        [node for node in tree.walk() if node.kind == "apply" and node.args[0].text in known.AVERAGES] for tree in trees
+    ]
+    if not any(averages):
+        return
+    beside = {name for tree, found in zip(trees, averages, strict=True) if found for name in symbols(tree, False)}
+    declared = {
+        name for name in scope.names if (term := scope.term(name)) and any("random" in v.kind.name for v in term.free)
+    }
+    every = [average for found in averages for average in found]
+    for average in every:
+        guesses.random |= set(symbols(average.args[1], False)) - beside - set(scope.names) - {"e", r"\pi"}
+    for average in every:
+        inside = symbols(average.args[1], False)
+        if not inside.keys() & (guesses.random | declared):
+            free = {name: node for name, node in inside.items() if name not in scope.names}
+            marked = {name for name, node in free.items() if is_capital(node) or r"\hat" in name}
+            calls = {guess_key(node.args[0], guesses) + "()" for node in average.walk() if node.kind == "call"}
+            guesses.random |= marked or calls or set(free)
+    equations = [node for tree in trees for node in tree.walk() if node.kind == "relation" and "=" in node.text]
+    for equation in equations * 2:
+        for one, other in (equation.args[:2], equation.args[1::-1]):
+            if is_plain(one) and symbols(other, False).keys() & (guesses.random | declared):
+                guesses.random.add(guess_key(one, guesses))
+    subscripts = {average.args[0].args[0].text for average in every}
+    if len(subscripts) == 1 and not declared:
+        guesses.expectation = subscripts.pop()

@@ -1,0 +1,156 @@
+"""What the names in a formula stand for: those that were declared and, in a lenient scope, guesses for the rest."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from derive.readers.latex import vocabulary as known
+from derive.readers.latex.kinds.guesses import Guesses
+from derive.readers.latex.syntax.grammar import formula
+from derive.readers.latex.syntax.nodes import TRANSPOSES, Node, as_increment, bracket_in, is_plain, key
+from derive.readers.latex.tex.macros import Macros
+from derive.readers.latex.tex.typesetting import typeset
+from derive.terms import InputError, Term, declare, named, substitute
+from derive.terms.spelling import latex_name
+
+Meaning = Term | Callable[..., Term]
+
+
+class Abbreviation(NamedTuple):
+    r"""A definition with arguments, such as \hat L(w)."""
+
+    name: str
+    parameters: tuple[Term, ...]
+    body: Term
+
+    def __call__(self, *arguments: Term) -> Term:
+        if [(arg.sort, arg.dims) for arg in arguments] != [(arg.sort, arg.dims) for arg in self.parameters]:
+            raise InputError(f"{self.name} is defined for other arguments")
+        return named(self.name, substitute(self.body, dict(zip(self.parameters, arguments, strict=True))), arguments)
+
+
+def canonical(name: str, macros: Macros | None = None) -> str:
+    r"""One spelling for all the ways to write a name: `\hat w`, `\widehat{w}` and `w_hat` are all \hat{w}."""
+    if macros and _needs(name, macros):
+        return _canonical(name, macros)
+    return _canonical_without_macros(name)
+
+
+@lru_cache(maxsize=4096)
+def _canonical_without_macros(name: str) -> str:
+    return _canonical(latex_name(name) if re.fullmatch(r"\w+'*", name) else name, {})
+
+
+def _canonical(name: str, macros: Macros) -> str:
+    suffix = "()" if name.endswith("()") else ""
+    tokens = typeset(name.removesuffix(suffix), macros)
+    if len(tokens) == 1 and (tokens[0].text in known.OPERATORS or tokens[0].text.startswith(r"\text{")):
+        return re.sub(r"^\\(operatorname|text)", r"\\mathrm", tokens[0].text).replace(" ", "~") + suffix
+    node = formula(tokens)
+    node = as_increment(*node.args) or node if node.kind == "run" and len(node.args) == 2 else node
+    if node.kind != "name":
+        raise InputError(f"{name} is not one name", 0)
+    return key(node, whole=True) + suffix
+
+
+class Scope:
+    """Keys may have any spelling. A definition with arguments is a callable, kept under its name followed by ()."""
+
+    def __init__(self, names: Mapping[str, Meaning] | None = None) -> None:
+        self.names: dict[str, Meaning] = {}
+        self.guesses: Guesses | None = None
+        for name, meaning in (names or {}).items():
+            spelling = canonical(name.removesuffix("()")) + ("" if isinstance(meaning, Term) else "()")
+            if self.names.setdefault(spelling, meaning) != meaning:
+                raise InputError(f"{name} is declared twice, in two spellings")
+
+    def _copy(self, more: Mapping[str, Meaning], guesses: Guesses | None) -> Scope:
+        scope = Scope()
+        scope.names, scope.guesses = {**self.names, **more}, guesses
+        return scope
+
+    def declare(self, kinds: Mapping[str, str], macros: Macros | None = None) -> Scope:
+        """This scope with more variables, which hide any earlier ones of the same name."""
+        spelled: dict[str, str] = {}
+        for name, kind in kinds.items():
+            try:
+                usual = canonical(name, macros)
+            except InputError as error:
+                raise InputError(f"the variable {name}: {error.cause}") from None
+            # A variable keeps its author's spelling, unless that needs a macro or would print as mere text.
+            typed = name.strip()
+            spelled[usual if latex_name(typed).startswith(r"\text{") or _needs(typed, macros) else typed] = kind
+        return self._copy(Scope(declare(spelled)).names, self.guesses)
+
+    def infer(self, nodes: Iterable[Node], *surroundings: Iterable[Node]) -> Scope:
+        """A lenient scope, in which an undeclared name has the kind that its use in these trees suggests.
+
+        Each of the `surroundings` is asked in turn about what the nearer trees leave open.
+        """
+        from derive.readers.latex.kinds.inference import infer
+
+        scope = self._copy({}, Guesses())
+        # A tree that is too deep to look into will be refused when it is read.
+        with suppress(RecursionError):
+            infer([list(layer) for layer in (nodes, *surroundings)], scope)
+        return scope
+
+    @property
+    def terms(self) -> list[Term]:
+        return [meaning for meaning in self.names.values() if isinstance(meaning, Term)]
+
+    def term(self, name: str) -> Term | None:
+        meaning = self.names.get(name)
+        return meaning if isinstance(meaning, Term) else None
+
+    def is_function(self, name: str) -> bool:
+        term = self.term(name)
+        return name + "()" in self.names or (term is not None and term.sort == "function")
+
+    def declares(self, name: str) -> bool:
+        name = name.replace(r"\operatorname", r"\mathrm")
+        return name in self.names or name + "()" in self.names
+
+    def is_called(self, name: Node, item: Node) -> tuple[bool, ...]:
+        bracket = bracket_in(item) or item
+        spelling, inside = key(name), bracket.args[0]
+        value = self.term(spelling) or self.term(key(name, whole=True))
+        has_value = value is not None and value.sort != "function"
+        if inside.kind in ("list", "relation", "and"):
+            return (True,)
+        if self.is_function(spelling) or (value is None and self.is_function(spelling.rstrip("'"))):
+            return (True,) if not has_value or is_plain(inside) else (True, False)
+        if value is None and (spelling in known.EIGENVALUES or name.text.startswith(r"\operatorname")):
+            return (True,)
+        guesses = self.guesses
+        if value is None and known.ORDERS_OF_GROWTH.fullmatch(spelling) and not (guesses and spelling in guesses.bare):
+            return (True,)
+        if guesses is None or name.args[2].text in TRANSPOSES or spelling in guesses.counters:
+            return (False,)
+        if is_evident_call(name, item):
+            return (True,)
+        if has_value or (bracket.text != "( )" and spelling not in guesses.called):
+            return (False,)
+        usual = bool(re.fullmatch(r"[fghF]|\\(ell|phi|varphi|psi|Phi|Psi|Gamma|mathcal\{.\}|mathrm\{..+\})", name.text))
+        called = spelling in guesses.called or (usual and name.text in ("f", r"\mathcal{L}"))
+        if called != (spelling in guesses.bare):
+            return (called,)
+        return (True, False) if called or usual else (False, True)
+
+
+def is_evident_call(name: Node, item: Node) -> bool:
+    """No one brackets a list or a lone symbol in order to multiply by it, unless to put a script on it."""
+    inside = (bracket_in(item) or item).args[0]
+    for_a_script = item.kind != "bracket" and inside.kind == "name" and bool(inside.args[1].text)
+    lone = (is_plain(inside) and not for_a_script) or inside.kind in ("number", "constant")
+    nested = inside.kind == "run" and [part.kind for part in inside.args] == ["name", "bracket"]
+    lone |= nested and is_evident_call(*inside.args) and item.kind == "bracket"
+    return name.args[2].text not in TRANSPOSES and (inside.kind == "list" or lone)
+
+
+def _needs(name: str, macros: Macros | None) -> bool:
+    return any(command in (macros or {}) for command in re.findall(r"\\(?:[A-Za-z]+|.)", name))

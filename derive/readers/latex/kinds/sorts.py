@@ -1,0 +1,326 @@
+"""Which undeclared names are numbers, vectors and matrices.
+
+A name in a norm or an inner product is a vector, and one under a trace a matrix. Sorts then spread through sums,
+equations and the arguments of a function. Plain evidence is taken first, and habits of notation last.
+"""
+
+import re
+from collections.abc import Sequence
+
+from derive.readers.latex import vocabulary as known
+from derive.readers.latex.kinds.guesses import (
+    Guesses,
+    guess_key,
+    is_capital,
+    is_iteration,
+    is_shapeless,
+    letter_of,
+    table_sort,
+)
+from derive.readers.latex.kinds.scope import Abbreviation, Scope
+from derive.readers.latex.syntax.nodes import (
+    TRANSPOSES,
+    Node,
+    bound_by,
+    is_plain,
+    items,
+    key,
+    shape,
+)
+
+_SCALAR_LETTERS = re.compile(r"\\(eta|alpha|gamma|lambda|rho|tau|kappa|sigma)|[CLNTnmkt]")
+SHAPES, NUMBERS, PRODUCTS, HABITS = range(4)
+_METRICS = re.compile(r"[ABHMPQVW]|\\Sigma|\\Lambda")
+_VISITS = 300_000
+
+
+class Sorts:
+    """One pass tells each node what sort its place wants, and returns the sort that it is known to have."""
+
+    def __init__(self, scope: Scope, guesses: Guesses) -> None:
+        self.scope = scope
+        self.guesses = guesses
+        self.stage = SHAPES
+        self.shaped = False
+        self.visits = 0
+
+    def spread(self, trees: list[Node], stages: Sequence[int]) -> None:
+        for stage in stages:
+            self.stage, known_before = stage, -1
+            while known_before < len(self.guesses.sorts):
+                known_before = len(self.guesses.sorts)
+                self.all(trees, None)
+
+    def settle(self, name: str, want: str | None) -> str | None:
+        if want in ("vector", "matrix") or (want == "number" and self.stage >= NUMBERS):
+            self.guesses.sorts.setdefault(name, want)
+        sort = self.guesses.sorts.get(name)
+        self.shaped |= sort not in (None, "number")
+        return sort
+
+    def all(self, nodes: Sequence[Node], want: str | None) -> None:
+        for node in nodes:
+            self.visit(node, want)
+
+    def alike(self, nodes: Sequence[Node], want: str | None) -> str | None:
+        sorts = [self.visit(node, want) for node in nodes]
+        sort = next((sort for sort in sorts if sort not in (None, "number")), "number" if "number" in sorts else None)
+        if sort and sort != want:
+            self.all([node for node, own in zip(nodes, sorts, strict=True) if not own], sort)
+        return sort
+
+    def visit(self, node: Node, want: str | None) -> str | None:
+        # A node may be visited twice for each one above it, so past a bound the remaining names stay unknown.
+        self.visits += 1
+        if self.visits > _VISITS:
+            return None
+        if not is_shapeless(node):
+            return self.structure(node, want)
+        elementwise = node.kind == "opaque" and re.search(r"\\(odot|circ|oslash|pm|mp)\b", node.text)
+        sort = self.alike(node.args, want) if elementwise else self.structure(node, want)
+        return self.settle(shape(node), sort or want or (table_sort(node.text) if node.kind == "opaque" else None))
+
+    def structure(self, node: Node, want: str | None) -> str | None:
+        match node.kind, node.args:
+            case "number", _:
+                return None if node.text == "0" else "number"
+            case "name", (_, _, power):
+                return self.powered(node, power, want)
+            case "script", (Node("bracket", r"\| \|" | "| |") as base, below, _):
+                return self.bars(base, below)
+            case "script", (base, below, power):
+                if not below.text:
+                    return self.powered(base, power, want)
+            case (("sum" | "minus"), terms):
+                return self.alike(terms, want)
+            case "product", factors:
+                return self.product([factor for factor in factors if factor.kind != "sign"], want)
+            case "frac", (top, bottom):
+                self.visit(bottom, "number")
+                return self.visit(top, want)
+            case "bracket", (inside,):
+                if node.text == r"\langle \rangle" and len(items(inside)) == 2:
+                    capitals = all(map(is_capital, inside.args))
+                    if not self.alike(inside.args, None) and (self.stage > SHAPES or not capitals):
+                        self.all(inside.args, "matrix" if capitals else "vector")
+                    return "number"
+                if node.text in (r"\| \|", "| |"):
+                    return self.bars(node, None)
+                return self.visit(inside, want if node.text in ("( )", "[ ]", "{ }", r"\{ \}") else "number")
+            case "call", (name, bracket):
+                return self.call(name, bracket.args[0], want)
+            case (("apply" | "big"), (operator, argument)):
+                return self.applied(operator, argument, want)
+            case "derivative", (body, variable):
+                sort, along = self.visit(body, None), self.visit(variable, None)
+                return sort if along == "number" else along
+            case "relation", (left, right, *_):
+                self.relation(node.text, left, right)
+                return None
+            case (("sqrt" | "root" | "binom" | "factorial"), parts):
+                self.all(parts, "number")
+                return "number"
+        self.all(node.args, None)
+        return self.visit(node.args[2], want) if node.kind == "integral" else None
+
+    def name(self, node: Node, want: str | None, suffix: str = "") -> str | None:
+        self.all(node.args[:2], None)
+        term = self.scope.term(key(node, whole=True)) or self.scope.term(key(node))
+        sequence = self.scope.term(node.text) if node.args[0].text and not term else None
+        if sequence and sequence.sort == "sequence":
+            self.shaped |= bool(sequence.dims)
+            return "vector" if sequence.dims else "number"
+        if term and (term.sort == "function") == bool(suffix):
+            self.settle(guess_key(node, self.guesses) + suffix, "number" if suffix else term.sort)
+            return "number" if suffix else term.sort
+        name = guess_key(node, self.guesses) + suffix
+        if name in self.guesses.counters or (name == "e" and self.guesses.euler) or name == r"\pi":
+            return "number"
+        one, below = node.text.endswith("{1}"), node.args[0]
+        if one and (suffix or (below.text and not (below.args and is_plain(below.args[0])))):
+            return "number"  # An indicator, and no vector of ones.
+        bold = not one and re.search(r"\\(mathbf|boldsymbol|vec)\{", node.text)
+        if self.stage >= NUMBERS and bold and not want and not suffix:
+            want = "matrix" if is_capital(node) else "vector"
+        if self.stage >= HABITS and not want and not suffix and name not in self.guesses.sorts:
+            want = self.sibling(name)
+        return self.settle(name, want)
+
+    def sibling(self, name: str) -> str | None:
+        """x_{t+1} is like x_t, and x^* like x; but x_i may be a coordinate of x."""
+
+        def outline(text: str) -> tuple[str, bool]:
+            return re.sub(r"\\(hat|tilde|bar)\{|[}']|[_^].*", "", text), "_" in text
+
+        declared = {other: term.sort for other in self.scope.names if (term := self.scope.term(other))}
+        sorts = {
+            sort
+            for other, sort in (self.guesses.sorts | declared).items()
+            if "(" not in other[-3:] and outline(other) == outline(name)
+        }
+        return sorts.pop() if sorts in ({"vector"}, {"matrix"}) else None
+
+    def powered(self, base: Node, power: Node, want: str | None) -> str | None:
+        def inner(want: str | None) -> str | None:
+            return self.name(base, want) if base.kind == "name" and base.args[2] is power else self.visit(base, want)
+
+        if not power.text:
+            return inner(want)
+        sort = inner(None)
+        transposed = power.text in TRANSPOSES or power.text == "'"
+        if power.text == "T" and sort in (None, "number"):
+            counts = "T" in self.guesses.bare or self.scope.declares("T")
+            transposed = not sort and want != "number" and (not counts or len(letter_of(base)) == 1)
+        if transposed:
+            sort = sort or inner({"row": "vector", "matrix": "matrix", "vector": "row"}.get(want or ""))
+            if not sort and power.text != "'":
+                sort = inner("matrix" if self.stage >= NUMBERS else None) if is_capital(base) else inner("vector")
+            self.shaped |= power.text != "'"
+            return {"vector": "row", "row": "vector"}.get(sort or "", sort)
+        self.all(power.args, "number")
+        literal = re.fullmatch(r"-?(\d|1/2|\\frac\{1\}\{2\})", power.text)
+        if want == "vector" and base.kind == "name" and is_iteration(power):
+            return inner("vector")
+        if sort or want == "matrix":
+            return sort or inner("matrix")
+        open_question = is_capital(base) if literal else base.kind == "name" and is_iteration(power)
+        return inner("number" if want == "number" or not open_question else None)
+
+    def bars(self, bracket: Node, below: Node | None) -> str:
+        inside, index = bracket.args[0], below.text if below else ""
+        if bracket.text == "| |" and (inside.kind, inside.text) != ("bracket", "| |"):
+            self.visit(inside, "number" if self.stage >= PRODUCTS else None)
+            return "number"
+        inside = inside.args[0] if bracket.text == "| |" else inside
+        weight = below.args[0] if below and below.args else bracket
+        metric = is_plain(weight) and "mathcal" not in weight.text and _METRICS.fullmatch(letter_of(weight))
+        if metric and self.visit(weight, "matrix") == "matrix":
+            self.guesses.kinds[key(weight)] = "psd"
+        if not self.visit(inside, None):
+            of_matrix = index in ("F", "op", "Fro", "Frob", "HS", r"2\to2")
+            self.visit(
+                inside,
+                "matrix" if of_matrix else "vector" if self.stage >= PRODUCTS or not is_capital(inside) else None,
+            )
+            self.shaped = True
+        return "number"
+
+    def call(self, name: Node, inside: Node, want: str | None) -> str | None:
+        arguments = inside.args if inside.kind == "list" else (inside,)
+        definition = self.scope.names.get(key(name) + "()")
+        if isinstance(definition, Abbreviation):
+            for argument, parameter in zip(arguments, definition.parameters, strict=False):
+                self.visit(argument, parameter.sort)
+            return definition.body.sort
+        if key(name) in known.EIGENVALUES:
+            self.all(arguments, "matrix")
+            return "number"
+        if known.ORDERS_OF_GROWTH.fullmatch(key(name)):
+            self.all(arguments, None)
+            return None
+        for place, argument in enumerate(arguments):
+            slot = f"{guess_key(name, self.guesses)}({place})"
+            self.settle(slot, self.visit(argument, self.guesses.sorts.get(slot)))
+        sort = self.name(name, want if name.args[2].text == "" else None, "()")
+        return sort if not name.args[2].text else None
+
+    def applied(self, operator: Node, argument: Node, want: str | None) -> str | None:
+        name = operator.text
+        self.all(operator.args, None)
+        if name in (r"\sum", known.EXPECTATION, r"\lim"):
+            inside = argument.args[0] if argument.kind == "bracket" else argument
+            return self.visit(inside.args[0] if inside.text.startswith(r"\mid") else argument, want)
+        if name == r"\nabla":
+            if argument.kind == "call" and len(items(argument.args[1].args[0])) == 1 and not operator.args[0].text:
+                self.visit(argument.args[1], "vector")
+            self.visit(argument, "number")
+            self.shaped = True
+            return "matrix" if operator.args[1].text == "2" else "vector"
+        if "argm" in name:
+            self.visit(argument, "number")
+            return next((self.visit(variable, want) for variable in bound_by(operator).variables), None)
+        if name in known.OF_MATRICES:
+            self.visit(argument, "matrix")
+            return "number"
+        numeric = name in known.FUNCTIONS or name in known.EXTREMA or name == r"\prod"
+        self.visit(argument, "number" if numeric and (name != r"\prod" or want == "number") else None)
+        if "diag" in name:
+            return want or "matrix"
+        return "number" if numeric or name == r"\Pr" else None
+
+    def relation(self, sign: str, left: Node, right: Node) -> None:
+        if sign == r"\in" and right.kind == "name" and right.text in (r"\mathbb{R}", r"\mathbb{S}"):
+            size = right.args[2].text
+            self.all(items(left), "matrix" if r"\times" in size else "vector" if size else "number")
+        elif sign == r"\in" and right.kind == "name" and right.text in (r"\mathbb{N}", r"\mathbb{Z}"):
+            kind = "natural" if "N" in right.text else "integer"
+            self.guesses.kinds |= {key(name): kind for name in items(left) if is_plain(name) and is_plain(right)}
+        elif sign in (r"\preceq", r"\succeq", r"\prec", r"\succ"):
+            self.all([*items(left), right], "matrix" if is_capital(left) or is_capital(right) else None)
+            self.shaped = True
+        elif sign in ("=", ":=", "=:", r"\ne", r"\approx", r"\gets", r"\equiv"):
+            self.alike([*items(left), right], None)
+        else:
+            ordered = (sign in known.ORDERS or sign == r"\gtrsim") and not (is_plain(left) and right.text == "0")
+            self.all([*items(left), right], "number" if ordered and "perp" not in sign else None)
+
+    def product(self, factors: list[Node], want: str | None) -> str | None:
+        sorts = [self.visit(factor, None) for factor in factors]
+
+        def assign(place: int, sort: str) -> None:
+            sorts[place] = self.visit(factors[place], sort)
+
+        def likeliest(start: int, sort: str) -> None:
+            """Give the sort to the one factor that can take it or, later, to the last that is no usual scalar."""
+            unknown = [place for place in range(start, len(factors)) if not sorts[place]]
+            fitting = [place for place in unknown if not _is_scalar_letter(factors[place])]
+            if sort == "matrix":
+                fitting = [place for place in fitting if is_capital(factors[place])] or fitting
+            fitting = [place for place in fitting if factors[place].kind != "call"] or fitting
+            if (len(unknown) == 1 and fitting) or (unknown and self.stage >= (PRODUCTS if fitting else HABITS)):
+                assign((fitting or unknown)[-1], sort)
+
+        if "row" in sorts:
+            row = len(sorts) - 1 - sorts[::-1].index("row")
+            if (
+                "vector" not in sorts[row:]
+                and want != "row"
+                and (want == "number" or sorts.count("vector") < sorts.count("row"))
+            ):
+                likeliest(row, "vector")
+        spare = sorts.count("vector") - sorts.count("row")
+        if want == "vector" and spare < 1:
+            likeliest(0, "vector")
+        elif want == "matrix" and "matrix" not in sorts and "row" not in sorts:
+            likeliest(0, "matrix")
+        elif "matrix" in sorts and want in (None, "number") and self.stage >= PRODUCTS and not sorts[-1]:
+            self.visit(factors[-1], None if is_capital(factors[-1]) or _is_scalar_letter(factors[-1]) else "vector")
+        shaped = [place for place, sort in enumerate(sorts) if sort not in (None, "number")]
+        for place, factor in enumerate(factors):
+            if sorts[place]:
+                continue
+            if not shaped and want == "number" and not (self.stage < PRODUCTS and self.shaped and is_capital(factor)):
+                assign(place, "number")
+            elif shaped and (place < shaped[-1] or sorts[shaped[-1]] != "vector") and self.stage >= HABITS:
+                sorts[place] = self.visit(
+                    factor, "matrix" if is_capital(factor) and not _is_scalar_letter(factor) else None
+                )
+        return _sort_of_product(sorts)
+
+
+def _is_scalar_letter(factor: Node) -> bool:
+    return bool(_SCALAR_LETTERS.fullmatch(letter_of(factor)))
+
+
+def _sort_of_product(sorts: list[str | None]) -> str | None:
+    stack: list[str] = []
+    for sort in sorts:
+        if sort == "vector" and ("row" in stack or stack == ["vector"]):
+            del stack[stack.index("row") if "row" in stack else 0 :]
+        elif sort and sort != "number":
+            stack.append(sort)
+    if not stack:
+        return None if None in sorts else "number"
+    if stack[-1] == "vector":
+        return "vector"
+    return None if not sorts[-1] else "row" if stack[0] == "row" else "matrix"

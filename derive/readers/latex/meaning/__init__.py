@@ -1,0 +1,1 @@
+"""From a tree to a term, under the kinds of a scope."""

@@ -1,0 +1,294 @@
+r"""Operators that bind a variable: sums, products, extrema, limits, integrals and derivatives.
+
+A sum over a set runs over the places 1 to |S| of an unknown list of its elements, so that it is linear and monotone and
+no more is assumed. A sum with no limits runs from 1 to an unknown count, which all sums over that letter share.
+"""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from derive.readers.latex.meaning.products import Row, Value, as_term, columns
+from derive.readers.latex.meaning.symbols import Symbols, abstracted, closed, shaped_like
+from derive.readers.latex.syntax.nodes import (
+    NOTHING,
+    Node,
+    Range,
+    ascending,
+    bound_by,
+    family,
+    is_dots,
+    is_plain,
+    key,
+    occurs,
+    shape,
+)
+from derive.terms import (
+    INTEGER_KINDS,
+    ONE,
+    OO,
+    ZERO,
+    Term,
+    at,
+    fresh,
+    join,
+    limit_from,
+    literal,
+    make,
+    number,
+    opaque,
+    rebuild,
+    substitute,
+    variable,
+)
+
+_COUNTERS = re.compile(r"([i-nr-t]|\\ell|\\tau)'*")
+
+
+def big(reader: Symbols, operator: Node, body: Node) -> Value:
+    values, (below, above) = bound_by(operator), operator.args
+    if operator.text in (r"\sum", r"\prod") and values.variables:
+        counted = values.low and (values.high or above.text)
+        in_a_set = values.condition and values.condition.text == r"\in" and len(values.variables) == 1
+        op = "sum" if operator.text == r"\sum" else "product"
+        if not counted and not above.text and values.condition and _is_counting(reader, values.condition):
+            return _between(reader, op, *ascending(values.condition), body)
+        if counted or (not above.text and reader.guesses and (in_a_set or not values.condition)):
+            return _summed(reader, op, values, above, body)
+    if operator.text == r"\lim" and (limit := _limit(reader, values, body)):
+        return limit
+    if not values.variables:
+        term = reader.term(body)
+        return shaped_like(term, reader.labelled(operator.text, closed([term]), below, above, " #1"))
+    counted_kind = "integer" if values.low and (values.high or above.text) else ""
+    variables = {key(name): reader.new_variable(name, counted_kind) for name in values.variables}
+    bound = list(variables.values())
+    with reader.binding(variables):
+        # `w : P(w)` says no more than `P(w)`.
+        tree = below.args[0]
+        named_first = tree.kind == "list" and tree.text in (":", r"\mid", r"\suchthat") and is_plain(tree.args[0])
+        parts = [reader.term(part) for part in (tree.args[1] if named_first else below, body)]
+        parts += [reader.term(above)] if above.text else []
+    template = operator.text + ("_{#1}^{#3} #2" if above.text else "_{#1} #2")
+    like = bound[0] if "argm" in operator.text else parts[1]
+    return shaped_like(like, opaque(template, [abstracted(bound, part) for part in parts]))
+
+
+def _summed(reader: Symbols, op: str, values: Range, above: Node, body: Node) -> Value:
+    name, *others = values.variables
+    counter = meaning = reader.new_variable(name, "integer")
+    if values.low:
+        low, high = reader.term(values.low), reader.term(values.high or above)
+    else:
+        members = reader.term(values.condition.args[1]) if values.condition else None
+        if members is not None:
+            meaning = shaped_like(reader.new_variable(name), opaque("#1_{(#2)}", [members, counter]))
+        elif not _COUNTERS.fullmatch(key(name)):
+            # Only the usual letters count. Any other runs over values that need not be whole numbers.
+            meaning = shaped_like(reader.new_variable(name), opaque(f"{{{key(name)}}}_{{(#1)}}", [counter]))
+        if members is None and reader.depends(name):
+            low, high = ONE, opaque(f"N_{{{name.text}}}(#1)", [reader.term(place) for place in family(name)[1]])
+        elif members is None or (members.op == "var" and members not in reader.bound.values()):
+            low, high = ONE, variable(f"N_{{{key(name)}}}" if members is None else f"|{members.name}|", "natural")
+            reader.inferred[high.name] = "natural"
+        else:
+            low, high = ONE, opaque("|#1|", [members])
+    with reader.binding({key(name): meaning}):
+        value = (
+            _summed(reader, op, values._replace(variables=tuple(others)), above, body) if others else reader.value(body)
+        )
+    return _total(op, counter, value, low, high)
+
+
+def _is_counting(reader: Symbols, condition: Node) -> bool:
+    """Whether every name inside a chain counts. Of several, one that has a meaning already may be a fixed bound."""
+    sides = ascending(condition)[0]
+    names = [key(name) for name in sides[1:-1]]
+    taken = len(names) > 1 and any(name in reader.bound or reader.scope.declares(name) for name in names)
+    usual = not reader.guesses or all(map(_COUNTERS.fullmatch, names))
+    apart = len(set(names)) == len(names) and not any(
+        occurs(name, end) for name in names for end in (sides[0], sides[-1])
+    )
+    return bool(names) and usual and apart and not taken and "list" not in (sides[0].kind, sides[-1].kind)
+
+
+def _between(reader: Symbols, op: str, sides: list[Node], strict: list[bool], body: Node) -> Value:
+    """A sum or a product over the integers of a chain, the smallest outermost."""
+    low, name, *rest = sides
+    counter = reader.new_variable(name, "integer")
+    first, last = _end(reader.term(low), 1, strict[0]), _end(reader.term(rest[-1]), -1, strict[-1])
+    with reader.binding({key(name): counter}):
+        value = _between(reader, op, sides[1:], strict[1:], body) if rest[1:] else reader.value(body)
+    return _total(op, counter, value, first, last)
+
+
+def _end(bound: Term, inwards: int, strict: bool) -> Term:
+    """The integer nearest to a bound that satisfies it."""
+    if bound is OO or bound is -OO:
+        return bound
+    if not _is_whole(bound):
+        bound = make("floor" if (inwards > 0) == strict else "ceiling", bound)
+    if not strict:
+        return bound
+    return number(bound.value + inwards) if bound.op == "num" else bound + 1 if inwards > 0 else bound - 1
+
+
+def _is_whole(term: Term) -> bool:
+    if term.op in ("add", "neg", "mul"):
+        return all(map(_is_whole, term.args))
+    return term.kind.name in INTEGER_KINDS if term.op == "var" else term.op == "num" and term.value.denominator == 1
+
+
+def _total(op: str, counter: Term, value: Value, low: Term, high: Term) -> Value:
+    (term,) = columns([value])
+    function = make("lambda", counter, term)
+    if op == "product" and term.sort != "number":
+        return shaped_like(term, opaque(r"\prod_{#2}^{#3} #1", [function, low, high]))
+    total = make(op, function, low, high)
+    return Row(total) if isinstance(value, Row) else total
+
+
+def _limit(reader: Symbols, values: Range, body: Node) -> Term | None:
+    """The limit of a function of a real variable. That of a sequence, or of anything opaque, has no theory."""
+    approach = values.condition
+    if not approach or approach.text not in (r"\to", r"\downarrow", r"\searrow") or len(values.variables) != 1:
+        return None
+    target, sides = approach.args[1], "+" if approach.text != r"\to" else "+-"
+    if target.kind == "script" and target.args[2].text in ("+", "-"):
+        target, sides = target.having(2, NOTHING), target.args[2].text
+    elif target.kind == "name" and target.args[1].text in ("+", "-"):
+        target, sides = target.having(1, NOTHING), target.args[1].text
+    bound, point = reader.new_variable(values.variables[0], "real"), reader.term(target)
+    with reader.binding({key(values.variables[0]): bound}):
+        term = reader.term(body)
+    if point.sort != "number" or term.sort != "number":
+        return None
+    if any(
+        part.op in ("index", "opaque", "sum", "product", "factorial") and bound in part.free for part in term.walk()
+    ):
+        return None
+    if OO in point.walk() or (sides == "+-" and point is ZERO and _needs_positive(bound, term)):
+        sides = "+"
+    return limit_from(sides, make("lambda", bound, term), point)
+
+
+def _needs_positive(x: Term, body: Term) -> bool:
+    """Whether the body has a logarithm, a root or a real power of x, and so no values to the left of 0."""
+
+    def is_real(power: Term) -> bool:
+        return x in power.free or (literal(power) or Fraction(1)).denominator > 1
+
+    return any(
+        part.args[:1] == (x,) and (part.op in ("log", "sqrt") or (part.op == "pow" and is_real(part.args[1])))
+        for part in body.walk()
+    )
+
+
+def integral(reader: Symbols, node: Node) -> Term:
+    below, above, body, measure = node.args
+    if not is_plain(measure):
+        parts = [reader.term(part) for part in (body, measure) if part is not NOTHING]
+        return reader.labelled(node.text, closed(parts), below, above, " #1" + r" \,\mathrm{d}#2" * (len(parts) - 1))
+    definite = bool(below.text and above.text) and node.text == r"\int"
+    bound = reader.new_variable(measure, "real" if definite else "")
+    with reader.binding({key(measure): bound}):
+        term = reader.term(body)
+    function = make("lambda", bound, term)
+    if definite and term.sort == "number":
+        return make("integral", function, reader.term(below), reader.term(above))
+    # With no limits it may be an antiderivative, which still depends on the variable.
+    parts = [function, make("lambda", bound, bound), *[reader.term(measure)] * (not below.text)]
+    return shaped_like(term, reader.labelled(node.text, parts, below, above, r" #1 \,\mathrm{d}#2"))
+
+
+def derivative(reader: Symbols, body: Node, name: Node) -> Term:
+    point, term = reader.term(name), reader.term(body)
+    real = point.op == "var" and point.kind.name in ("real", "positive", "nonnegative")
+    # In dy/dx, y depends on x though it does not show it.
+    if (
+        real
+        and term.sort == "number"
+        and (point in term.free or not term.free or not (reader.guesses or is_plain(body)))
+    ):
+        return make("diff", make("lambda", point, term), point)
+    derived = opaque(r"\frac{\partial}{\partial #2}(#1)", closed([term, point]))
+    return shaped_like(term if point.sort == "number" else point, derived)
+
+
+def gradient(reader: Symbols, operator: Node, argument: Node) -> Term:
+    (below, above), term = operator.args, reader.term(argument)
+    called = term.op == "call" and argument.kind == "call"
+    whole = called and (not below.text or (below.args and shape(below.args[0]) == shape(argument.args[1].args[0])))
+    if operator.text == r"\nabla" and whole and not above.text:
+        return make("grad", *term.args)
+    if term.op == "opaque" and argument.kind == "call" and not below.text:
+        derived = opaque(f"{operator.text}{f'^{{{above.text}}}' * bool(above.text)} {term.name}", term.args)
+    else:
+        derived = reader.labelled(operator.text, closed([term]), below, above, " #1")
+    if operator.text == r"\nabla":
+        return reader.shaped(derived.name, derived.args, "matrix" if above.text == "2" else "vector")
+    return derived
+
+
+def evaluated(reader: Symbols, bar: Node, body: Node) -> Term:
+    """A formula followed by a bar with a point or two."""
+    below, above = bar.args
+    point = below.args[0] if below.args else NOTHING
+    if point.text == "=" and is_plain(point.args[0]) and not above.text:
+        bound = reader.new_variable(point.args[0])
+        with reader.binding({key(point.args[0]): bound}):
+            term = reader.term(body)
+        if term.op == "diff":
+            return at(make("lambda", bound, term), reader.term(point.args[1]))
+    term = reader.term(body)
+    return shaped_like(term, reader.labelled(r"\left.(#1)\right|", closed([term]), below, above))
+
+
+def series(reader: Symbols, nodes: Sequence[Node]) -> Value:
+    """Terms with dots among them: a sum where its neighbours show the pattern, and else an opaque remainder."""
+    gaps = [place for place, node in enumerate(nodes) if is_dots(node.args[0] if node.kind == "minus" else node)]
+    terms = [ONE if place in gaps else as_term(reader.value(node)) for place, node in enumerate(nodes)]
+    for gap in reversed(gaps):
+        before = [term for place, term in enumerate(terms[:gap]) if place not in gaps][-2:]
+        after = terms[gap + 1 : gap + 2]
+        one_sign = len({node.kind == "minus" for node in nodes[gap - 1 : gap + 2]}) == 1
+        if len(gaps) == 1 and before and after and one_sign and (found := _pattern(before, after[0])):
+            terms[gap - found[0] : gap + 2] = [found[1]]
+        else:
+            rest = shaped_like([*before, *after, ONE][0], opaque(r"\cdots", [*before, *after]))
+            terms[gap] = -rest if nodes[gap].kind == "minus" else rest
+    return join("add", terms)
+
+
+def _pattern(before: list[Term], last: Term) -> tuple[int, Term] | None:
+    """How many of the terms before the dots start a sum that ends in `last`, and that sum.
+
+    The term before the dots must differ from the last only in having one integer where that has one expression, and
+    the term before that, if it is of the same form, must have the integer before.
+    """
+    counter = fresh("k", "integer", [free for term in (*before, last) for free in term.free])
+    found: set[tuple[Term, Term]] = set()
+
+    def general(first: Term, second: Term) -> Term | None:
+        if first is second:
+            return first
+        if first.op == "num" and first.value.denominator == 1 and second.free and second.sort == "number":
+            found.add((first, second))
+            return counter
+        parts = [general(*pair) for pair in zip(first.args, second.args, strict=False)]
+        alike = (first.op, first.data, len(first.args)) == (second.op, second.data, len(second.args)) and first.args
+        return rebuild(first, [part for part in parts if part is not None]) if alike and None not in parts else None
+
+    body = general(before[-1], last)
+    if body is None or len(found) != 1:
+        return None
+    low, high = found.pop()
+    earlier = substitute(body, {counter: number(low.value - 1)})
+    if not any(part.op == "index" and counter in part.free for part in body.walk()) and before[0] is not earlier:
+        return None
+    if before[0] is earlier:
+        return 2, make("sum", make("lambda", counter, body), low.value - 1, high)
+    found.clear()
+    if len(before) == 2 and general(before[0], last) is body:
+        return None
+    return 1, make("sum", make("lambda", counter, body), low, high)

@@ -1,0 +1,126 @@
+"""Relations, connectives and quantifiers."""
+
+from derive.readers.latex import vocabulary as known
+from derive.readers.latex.meaning.cases import by_cases
+from derive.readers.latex.meaning.products import columns
+from derive.readers.latex.meaning.symbols import Symbols, abstracted
+from derive.readers.latex.syntax.nodes import NOTHING, Node, family, is_dots, items, key, occurs, read_range, span
+from derive.terms import FALSE, OO, TRUE, InputError, Term, join, make, opaque
+
+TRUTHS = {r"\text{true}": TRUE, r"\text{false}": FALSE}
+_PROPERTIES = ("lipschitz", "smooth", "strongly_convex")
+
+
+def statement(reader: Symbols, node: Node) -> Term:
+    if node.kind in ("forall", "exists"):
+        return _quantified(reader, node)
+    if node.kind != "relation":
+        return make(node.kind, *map(reader.term, node.args))
+    sign, (left, right, *subscript) = node.text, node.args
+    if sign in _PROPERTIES:
+        return make(sign, reader.term(left), reader.term(right))
+    lefts = (left,) if any(map(is_dots, items(left))) else items(left)
+    rights = items(right) if sign in ("<", ">", r"\le", r"\ge") and not any(map(is_dots, items(right))) else (right,)
+    below = subscript[0] if subscript else NOTHING
+    return join("and", [_relation(reader, sign, one, other, below) for one in lefts for other in rights])
+
+
+def together(reader: Symbols, listed: list[Term]) -> Term:
+    """Statements with commas between them. `0 < a, b < 1` may put both letters between the bounds."""
+    first, second = listed[0], listed[-1]
+    if len(listed) == 2 and ({first.op, second.op} <= {"lt", "le"} or {first.op, second.op} <= {"gt", "ge"}):
+        (low, one), (other, high) = first.args, second.args
+        letters = one.op == other.op == "var" and one is not other and not low.op == high.op == "var"
+        if letters and reader.choose("bounds", ["a comma divides two statements", "both letters have both bounds"]):
+            return make("and", first, make(first.op, low, other), make(second.op, one, high), second)
+    return make("and", *listed)
+
+
+def _relation(reader: Symbols, sign: str, left: Node, right: Node, below: Node) -> Term:
+    if sign in known.CONVERSES:
+        sign, left, right = known.CONVERSES[sign], right, left
+    if sign in (r"\in", r"\notin") and left.kind != "list":
+        member = _one_of(reader, left, right) if right.text == r"\{ \}" else _interval(reader, left, right)
+        if member is not None:
+            return member if sign == r"\in" else make("not", member)
+    op = known.ORDERS.get(sign)
+    if op in ("lesssim", "asymp") and below.args:
+        fixed = [reader.term(name) for name in items(below.args[0])]
+        if all(name.op == "var" for name in fixed):
+            return make(op, reader.term(left), reader.term(right), *fixed)
+    if op and not below.text and "list" not in (left.kind, right.kind):
+        sides = columns([reader.value(left), reader.value(right)])
+        sorts = {side.sort for side in sides}
+        # In a document, an order between vectors or a curly one between numbers has some meaning of its author's.
+        foreign = (
+            sorts == {"number"} if op == "loewner" else op not in ("eq", "ne", "independent") and sorts != {"number"}
+        )
+        if not (foreign and reader.guesses and (len(sorts) == 1 or "number" in (left.kind, right.kind))):
+            # In a document, an equation with cases is mostly a definition, and must stay an equation.
+            return make(op, *sides) if reader.guesses else by_cases(make(op, *sides))
+    term = reader.labelled(f"#1 {sign}", [reader.term(left), reader.term(right)], below, NOTHING, " #2")
+    return opaque(term.name, term.args, "truth")
+
+
+def _one_of(reader: Symbols, member: Node, listed: Node) -> Term | None:
+    """Membership of a set of literals. In a document the member may be a vector of them."""
+    if reader.guesses or listed.kind != "bracket":
+        return None
+    nodes = items(listed.args[0])
+    if any((node.args[0] if node.kind == "minus" else node).kind != "number" for node in nodes):
+        return None
+    point = reader.term(member)
+    return join("or", [make("eq", point, reader.term(node)) for node in nodes]) if point.sort == "number" else None
+
+
+def _interval(reader: Symbols, member: Node, interval: Node) -> Term | None:
+    if interval.kind != "bracket" or interval.text not in ("( )", "[ ]", "( ]", "[ )"):
+        return None
+    terms = [reader.term(node) for node in (member, *items(interval.args[0]))]
+    if len(terms) != 3 or any(term.sort != "number" for term in terms):
+        return None
+    point, low, high = terms
+    above = make("le" if interval.text[0] == "[" else "lt", low, point)
+    below = make("le" if interval.text[-1] == "]" else "lt", point, high)
+    return join("and", [bound for bound, end in ((above, low), (below, high)) if OO not in end.walk()])
+
+
+def _quantified(reader: Symbols, node: Node) -> Term:
+    values, body = read_range(node.args[0]), node.args[1]
+    if not values.variables:
+        raise InputError("the quantifier names no variable", node.args[0].start)
+    condition = values.condition
+    ranged = values.low is not None and values.high is not None
+    listed = condition is not None and condition.kind == "relation" and span(condition.args[1]) is not None
+    variables = {}
+    for name in values.variables:
+        counts = any(
+            occurs(key(name), place) for part in body.walk() if part.kind == "name" for place in family(part)[1]
+        )
+        undeclared = not reader.scope.declares(key(name))
+        if undeclared and not (counts or listed or reader.guesses):
+            raise reader.undeclared(name)
+        variables[key(name)] = reader.new_variable(name, "integer" if listed or (counts and undeclared) else "")
+    bound = list(variables.values())
+    with reader.binding(variables):
+        term = reader.term(body)
+        if ranged and all(variable.kind.name == "integer" for variable in bound) and node.kind == "forall":
+            ends = [reader.term(end) for end in (values.low, values.high) if end]
+        else:
+            ends = []
+            if condition and not _is_whole_space(condition, bound):
+                term = make("implies" if node.kind == "forall" else "and", reader.term(condition), term)
+    if node.kind == "exists":
+        names = ", ".join(variable.name for variable in bound)
+        return opaque(rf"\exists {names}\colon #1", [abstracted(bound, term)], "truth")
+    for variable in reversed(bound):
+        term = make("forall", make("lambda", variable, term), *ends)
+    return term
+
+
+def _is_whole_space(condition: Node, bound: list[Term]) -> bool:
+    if condition.text != r"\in" or condition.args[1].kind != "name":
+        return False
+    space = condition.args[1]
+    spaces = {r"\mathbb{R}": ("real", "vector", "matrix"), r"\mathbb{Z}": ("integer",), r"\mathbb{N}": ("natural",)}
+    return all(variable.kind.name in spaces.get(key(space), ()) for variable in bound)

@@ -1,0 +1,302 @@
+"""What a name means at its place: a bound variable, a declared one, a member of a family, a constant, or a guess."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from derive.readers.latex.kinds.guesses import guess_key, is_iteration, is_member
+from derive.readers.latex.kinds.scope import Scope, canonical
+from derive.readers.latex.meaning.phrasing import Chooser
+from derive.readers.latex.meaning.products import Value, as_term, transposed
+from derive.readers.latex.syntax.nodes import NOTHING, SLOT, Node, family, indices, key, occurs
+from derive.terms import (
+    DIMENSION,
+    INTEGER_KINDS,
+    PI,
+    E,
+    InputError,
+    Kind,
+    Term,
+    describe,
+    identity,
+    make,
+    number,
+    opaque,
+    substitute,
+    suggest,
+    variable,
+)
+from derive.terms.kinds import ANY_OUTCOME, RANDOM_KINDS, is_size
+
+_DIMS = {"number": (), "vector": (DIMENSION,), "matrix": (DIMENSION, DIMENSION)}
+_IDENTITY = re.compile(r"(I|\\math(bf|rm|bb)\{I\}|\\mathrm\{Id\})(_\{.*\})?")
+_SETS = re.compile(r"\\mathbb\{[RNZQCS]\}")
+
+
+def identity_size(name: Node) -> Node | None:
+    """The subscript of a name such as I_d."""
+    is_identity = name.kind == "name" and name.args[0].args and _IDENTITY.fullmatch(key(name))
+    return name.args[0].args[0] if is_identity else None
+
+
+def closed(terms: Sequence[Term]) -> list[Term]:
+    """The arguments of an operator that depends on them as functions of their variables, not just on their values."""
+    variables = sorted({free for term in terms for free in term.free}, key=lambda free: (free.name, free.kind.name))
+    variables = [free for free in variables if free.kind.name != "dimension"]
+    return [*(abstracted(variables, term) for term in terms), *variables]
+
+
+def abstracted(variables: Sequence[Term], body: Term) -> Term:
+    for bound in reversed(variables):
+        body = make("lambda", bound, body)
+    return body
+
+
+def shaped_like(model: Term, term: Term) -> Term:
+    """An opaque term, with the shape of the model if that is a vector or a matrix."""
+    return opaque(term.name, term.args, model.sort, model.dims) if model.sort in ("vector", "matrix") else term
+
+
+class Symbols(ABC):
+    def __init__(self, scope: Scope, chooser: Chooser) -> None:
+        self.scope = scope
+        self.guesses = scope.guesses
+        self.choose = chooser.choose
+        self.spend = chooser.spend
+        self.bound: dict[str, Term] = {}
+        self.inferred: dict[str, str] = {}
+
+    @abstractmethod
+    def value(self, node: Node) -> Value: ...
+
+    @abstractmethod
+    def raised(self, base: Value, power: Node) -> Value: ...
+
+    def term(self, node: Node) -> Term:
+        return as_term(self.value(node))
+
+    @contextmanager
+    def binding(self, meanings: Mapping[str, Term]) -> Iterator[None]:
+        outer, self.bound = self.bound, {**self.bound, **meanings}
+        try:
+            yield
+        finally:
+            self.bound = outer
+
+    def shaped(self, template: str, args: Sequence[Term], sort: str) -> Term:
+        return opaque(template, args, sort, _DIMS[sort])
+
+    def depends(self, name: Node, whole: bool = False) -> bool:
+        """Whether a bound variable occurs in the indices of a name."""
+        return bool(self.bound) and any(
+            occurs(bound, place) for place in family(name, whole)[1] for bound in self.bound
+        )
+
+    def guessed_kind(self, name: str) -> str:
+        if not self.guesses:
+            return "real"
+        sort = self.guesses.sorts.get(name, "number")
+        kind = self.guesses.kinds.get(name, "")
+        if sort == "matrix":
+            return "psd" if kind == "psd" else "matrix"
+        if name in self.guesses.random:
+            return "random" if sort == "number" else "random vector"
+        return "vector" if sort == "vector" else kind if kind in INTEGER_KINDS else "real"
+
+    def new_variable(self, name: Node, kind: str = "") -> Term:
+        """A variable to bind: of the given kind, else of the declared one, else of the guessed one."""
+        declared = self.scope.term(key(name))
+        if declared is not None and declared.op == "var" and declared.kind.name != "dimension":
+            return variable(declared.name, kind or declared.kind)
+        shape = declared.sort.replace("number", "real") if declared is not None else self.guessed_kind(key(name))
+        return variable(key(name), kind or shape)
+
+    def named(self, name: Node) -> tuple[Value, Node]:
+        """The meaning of a name, and the power that is left to apply to it."""
+        spelling, (below, mark, power) = key(name), name.args
+        if spelling in self.bound:
+            return self.bound[spelling], power
+        if power.text and not self.depends(name, whole=True) and (term := self.scope.term(key(name, whole=True))):
+            return term, NOTHING
+        declared = None if self.depends(name) else self.scope.term(spelling)
+        in_family = self.guesses and is_member(name, self.guesses)
+        if declared is not None and declared.sort == "sequence" and declared.dims and is_iteration(power):
+            return make("index", declared, self.term(power)), NOTHING
+        iterate = power.text != "T" and is_iteration(power) and self.guesses
+        if declared is not None and not in_family and not (iterate and declared.sort == "vector"):
+            return declared, power
+        if member := self.of_declared(name):
+            return member, power
+        if mark.text == "'" and (base := self.scope.term(key(name.having(1, NOTHING)))) and base.sort == "matrix":
+            return transposed(base), power
+        if mark.kind == "word" and not power.text and self.scope.declares(rf"\mathrm{{{mark.text}}}"):
+            return self.named(name.having(1, NOTHING))[0], mark
+        if _SETS.fullmatch(name.text):
+            return self.labelled(name.text, [], below, power if power.text else mark), NOTHING
+        if constant := self.constant(name):
+            return constant, power
+        if not self.guesses:
+            raise self.undeclared(name)
+        if iterate and self.guesses.sorts.get(guess_key(name, self.guesses)) == "vector":
+            return self.guessed(name, True), NOTHING
+        return self.guessed(name, False), power
+
+    def undeclared(self, name: Node) -> InputError:
+        spelling = key(name)
+        if self.depends(name):
+            return InputError(f"{spelling} has a bound index, so declare {name.text} as a sequence", name.start)
+        advice = suggest(spelling, [other for other in self.scope.names if other != spelling])
+        return InputError(f"{spelling} is not declared" + (advice or "; give it a kind, such as real"), name.start)
+
+    def of_declared(self, name: Node) -> Term | None:
+        """A term of a declared sequence, or a coordinate of a declared vector or matrix at a bound index."""
+        below, mark, _ = name.args
+        for place, label in ((0, below), (1, mark)):
+            if not label.args or (label.kind == "word" and place):
+                continue
+            stem = key(name.having(place, NOTHING))
+            base = self.bound.get(stem) or self.scope.term(stem) or self.scope.term(family(name)[0])
+            if base is not None and base.sort == "sequence" and label.args[0].kind != "list":
+                return make("index", base, self.term(label))
+            guessed = self.guesses and self.guesses.sorts.get(family(name)[0], "number") != "number"
+            if (
+                base is not None
+                and not place
+                and not guessed
+                and self.depends(name)
+                and len(indices(label)) == len(base.dims)
+            ):
+                slots = ",".join(f"#{count + 2}" for count in range(len(base.dims)))
+                return opaque(f"#1_{{{slots}}}", [base, *map(self.term, indices(label))])
+        return None
+
+    def constant(self, name: Node) -> Term | None:
+        spelling = key(name)
+        if spelling == r"\mathrm{e}" or (spelling == "e" and (not self.guesses or self.guesses.euler)):
+            return E
+        if spelling == r"\pi":
+            return PI
+        if name.text == r"\mathbf{0}":
+            return number(0)
+        matrix = not self.guesses or self.guesses.sorts.get(guess_key(name, self.guesses)) == "matrix"
+        if not (matrix and _IDENTITY.fullmatch(spelling)) or self.depends(name):
+            return None
+        label = identity_size(name) or NOTHING
+        size = self.scope.term(key(label)) if label.kind == "name" else None
+        if label.kind == "number" and not (self.guesses or any(DIMENSION in term.dims for term in self.scope.terms)):
+            size = self.term(label)
+        return identity(size) if size is not None and is_size(size) else identity()
+
+    def guessed(self, name: Node, whole: bool) -> Term:
+        assert self.guesses is not None
+        guess = guess_key(name, self.guesses)
+        sort = self.guesses.sorts.get(guess, "number")
+        random = guess in self.guesses.random
+        if not (self.depends(name, whole) or is_member(name, self.guesses)):
+            spelling, kind = key(name, whole), self.guessed_kind(guess)
+            if random and sort == "matrix":
+                self.inferred[spelling] = "random matrix"
+                return self.shaped(spelling, [ANY_OUTCOME], sort)
+            self.inferred[spelling] = kind
+            return variable(spelling, kind)
+        pattern, places = family(name, whole)
+        terms = [self.term(place) for place in places]
+        counted = all(free.kind.name in INTEGER_KINDS for free in terms[0].free) and terms[0].op != "opaque"
+        if len(terms) == 1 and counted and sort != "matrix" and not random:
+            kind = "sequence" if sort == "number" else "vector sequence"
+            # The sequence takes the bare letter for its name only where nothing else has it.
+            stem = pattern.removesuffix(f"_{{{SLOT}}}")
+            stem = pattern if stem in self.guesses.bare | self.guesses.called or self.scope.declares(stem) else stem
+            self.inferred[stem] = kind
+            return make("index", variable(stem, kind), terms[0])
+        self.inferred[pattern] = f"family of {'random ' * random}{sort.replace('matrix', 'matrice')}s"
+        return self.shaped(_numbered(pattern, 1), terms + [ANY_OUTCOME] * random, sort)
+
+    def called(self, name: Node, slots: str, arguments: list[Term], whole: bool = False) -> Term:
+        """A function at its arguments. `slots` is how they are bracketed and divided."""
+        spelling, indexed = key(name, whole), self.depends(name, whole)
+        function = None if indexed else self.bound.get(spelling) or self.scope.term(spelling)
+        if not indexed and callable(definition := self.scope.names.get(spelling + "()")):
+            return definition(*arguments)
+        if function is not None and function.sort == "function" and len(arguments) == 1:
+            return make("call", function, *arguments)
+        if function is not None and spelling in self.bound:
+            return opaque(f"#{len(arguments) + 1}{slots}", [*arguments, function])
+        if (
+            function is None
+            and (primitive := self.scope.term(spelling.removesuffix("'")))
+            and primitive.sort == "function"
+        ):
+            return make("grad", primitive, *arguments)
+        if not self.guesses and not name.text.startswith(r"\operatorname") and not self.scope.declares(key(name)):
+            raise self.undeclared(name)
+        if not self.guesses and function is not None:
+            raise InputError(
+                f"{spelling} is {describe(function)}, so it takes no such arguments",
+                name.start,
+            )
+        guess = guess_key(name, self.guesses) + "()" if self.guesses else ""
+        sort = self.guesses.sorts.get(guess, "number") if self.guesses else "number"
+        random = bool(self.guesses and guess in self.guesses.random)
+        places = []
+        if indexed or (self.guesses and is_member(name, self.guesses)):
+            spelling, found = family(name, whole)
+            spelling, places = _numbered(spelling, len(arguments) + 1), [self.term(place) for place in found]
+        elif self.guesses and function is None and slots == "(#1)" and sort == "number" and not random:
+            point = self.guesses.sorts.get(guess[:-1] + "0)", "number")
+            if arguments[0].sort == point != "matrix" and spelling not in self.guesses.bare:
+                self.inferred[spelling] = "function"
+                return make("call", variable(spelling, "function"), *arguments)
+        if self.guesses:
+            self.inferred[re.sub(r"#\d+", lambda _: SLOT, spelling + slots)] = "function"
+        return self.shaped(spelling + slots, [*arguments, *places, *[ANY_OUTCOME] * random], sort)
+
+    def labelled(self, template: str, args: Sequence[Term], below: Node, above: Node, tail: str = "") -> Term:
+        """An opaque operator with scripts, which become further arguments where they are formulas.
+
+        It may bind any variable that a script shares with an argument, so it is given both as functions of those.
+        """
+        shown = len(set(re.findall(r"#\d+", template + tail)))
+        scripts: list[Term] = []
+        for mark, label in (("_", below), ("^", above)):
+            text = label.text
+            if label.kind == "label" and label.args and r"\times" not in text:
+                try:
+                    places = [self.term(place) for place in indices(label)]
+                    text = ",".join(f"#{shown + len(scripts) + count + 1}" for count in range(len(places)))
+                    scripts += places
+                except InputError:
+                    if any(occurs(bound, label) for bound in self.bound):
+                        raise
+            template += f"{mark}{{{text}}}" * bool(text)
+        parts, hidden = [*args[:shown], *scripts], [*args[shown:]]
+        free = dict.fromkeys(free for arg in args for free in arg.free if free.kind.name != "dimension")
+        bound = [v for v in free if (below.text or above.text) and _stands_in(v, below, above)]
+        if bound and hidden and all(arg.op == "var" for arg in hidden):  # The arguments are `closed` already.
+            parts[shown:] = [_as_function(hidden, script) for script in scripts]
+        elif bound and tail and not template.startswith("#"):
+            parts, hidden = [_as_function(bound, part) for part in parts], [*hidden, *bound]
+        return opaque(template + tail, [*parts, *hidden])
+
+
+def _stands_in(variable: Term, *labels: Node) -> bool:
+    try:
+        return any(occurs(canonical(variable.name), label) for label in labels)
+    except InputError:  # The reader made the name up, so no author typed it.
+        return False
+
+
+def _as_function(variables: Sequence[Term], body: Term) -> Term:
+    """As `abstracted`, for variables that may be random. Once bound, they have no law of their own."""
+    plain = {
+        v: variable(v.name, Kind("vector" if v.dims else "real", v.dims)) if v.kind.name in RANDOM_KINDS else v
+        for v in variables
+    }
+    return abstracted(list(plain.values()), substitute(body, plain))
+
+
+def _numbered(pattern: str, first: int) -> str:
+    for count in range(first, first + pattern.count(SLOT)):
+        pattern = pattern.replace(SLOT, f"#{count}", 1)
+    return pattern

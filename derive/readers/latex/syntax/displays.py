@@ -1,0 +1,302 @@
+r"""A display as its reader sees it: rows joined into chains, remarks and side conditions set apart.
+
+A row continues the one above if it begins with a relation or an operator, or if a bracket is open. Where it could be
+either a further factor or a new statement, the links beside it are refused.
+"""
+
+import re
+from typing import NamedTuple
+
+from derive.readers.latex import vocabulary as known
+from derive.readers.latex.syntax.grammar import (
+    BINARY,
+    LOGIC,
+    Parser,
+    dividing_commas,
+    formula,
+    refuse_unclear_middle,
+    step,
+)
+from derive.readers.latex.syntax.nodes import Node, over
+from derive.readers.latex.tex.macros import Fault
+from derive.readers.latex.tex.tokens import Token, spell
+from derive.readers.latex.tex.typesetting import Aside, words
+from derive.terms import InputError
+
+
+class Link(NamedTuple):
+    """One relation sign of a display, with its two sides."""
+
+    offset: int
+    sign: str
+    node: Node | None
+    error: InputError | None
+    chain: int = 0
+    intro: str = ""
+    """What leads into its chain: nothing, or one of and, or, implies, iff, if, where, for all."""
+    conditions: tuple[Node, ...] = ()
+    """The side conditions of the display."""
+    remarks: tuple[str, ...] = ()
+    """The words of the display that were set aside, and the side conditions that could not be read."""
+    span: tuple[int, int] = (0, 0)
+    """From the start of its left side to the end of its right side."""
+
+
+class _Layout(NamedTuple):
+    body: list[Token]
+    conditions: list[list[Token]]
+    remarks: list[list[Token]]
+
+
+_CONDITIONS = {r"\if": "if", r"\where": "where", r"\forall": "for all", r"\exists": "if", r"\suchthat": "if"}
+_INTROS = {
+    r"\land": "and", r"\lor": "or", r"\implies": "implies", r"\hence": "implies", r"\then": "implies", r"\iff": "iff",
+    r"\impliedby": "iff", **_CONDITIONS,
+}  # fmt: skip
+_JOINING = BINARY | known.RELATIONS
+_PUNCTUATION = (",", ".", ";")
+_GAPS = ("&", r"\quad")
+
+
+def whole(tokens: list[Token]) -> Node:
+    """All of a formula as one statement or expression. Only a remark that gives a reason may be left out."""
+    body, conditions, remarks = _lay_out(tokens)
+    for remark in remarks:
+        said = " ".join(words(token) or token.text for token in remark)
+        if not re.match(r"[(\[]|(by|since|because|using|from|a\.s|almost surely)\b", said, re.IGNORECASE) or re.match(
+            r"\W*(if|for)\b", said
+        ):
+            raise InputError(f'the words "{said}" are not read; put a remark in parentheses', remark[0].start)
+    return formula(body + [token for condition in conditions for token in condition])
+
+
+def asides_of(tokens: list[Token]) -> list[Aside]:
+    """The remarks of a display, and the side conditions whose row its tree does not show."""
+    body, conditions, remarks = _lay_out(tokens)
+    last = max((token.start for token in body if token.text in known.RELATIONS), default=0)
+    early = [condition for condition in conditions if condition[0].start < last]
+    return [*(Aside("remark", remark) for remark in remarks), *(Aside("condition", each[1:]) for each in early)]
+
+
+def links(tokens: list[Token]) -> list[Link]:
+    body, asides, set_aside = _lay_out(tokens)
+    remarks = [" ".join(words(token) or token.text for token in remark) for remark in set_aside]
+    conditions: list[Node] = []
+    found: list[Link] = []
+    clauses = _clauses(body, "") + [clause for aside in asides for clause in _clauses(aside, "if")]
+    for count, (intro, clause) in enumerate(clauses):
+        found += [link._replace(chain=count, intro=intro) for link in _chain(clause)]
+        if intro in _CONDITIONS.values():
+            try:
+                condition = formula(clause)
+                conditions += [condition] * (condition.kind in ("relation", "and"))
+            except InputError:
+                remarks.append(f"{intro} {spell([token.text for token in clause])}")
+    found.sort(key=lambda link: link.offset)
+    return [link._replace(conditions=tuple(conditions), remarks=tuple(remarks)) for link in found]
+
+
+def _outer(tokens: list[Token], depth: int = 0) -> list[int]:
+    """The places of the tokens that stand in no bracket. An opening bracket stands outside itself."""
+    places = []
+    for place, token in enumerate(tokens):
+        places += [place] * (depth <= 0)
+        depth = max(0, depth + step(token.text))
+    return places
+
+
+def _related(tokens: list[Token]) -> bool:
+    return any(tokens[place].text in known.RELATIONS for place in _outer(tokens))
+
+
+def _rows(tokens: list[Token]) -> list[list[Token]]:
+    rows: list[list[Token]] = [[]]
+    tables = 0
+    for token in tokens:
+        tables += token.text.startswith(r"\begin") - (token.text == r"\end")
+        if token.text == "\\\\" and tables <= 0:
+            rows.append([])
+        else:
+            rows[-1].append(token)
+    return [row for row in rows if any(token.text not in _GAPS for token in row)]
+
+
+def _lay_out(tokens: list[Token]) -> _Layout:
+    layout, depth, ended = _Layout([], [], []), 0, False
+    rows = _rows(tokens)
+    for count, row in enumerate(rows):
+        row = _with_named_words(row, layout.body[-1].text if layout.body else "")
+        row, aside = _set_apart(row, depth, layout)
+        bare = _trimmed(row)
+        if bare and layout.body and not depth:
+            following = [token for later in rows[count + 1 : count + 2] for token in later if token.text not in _GAPS]
+            layout.body.extend(_joint(layout.body, row, bare, following, ended))
+        layout.body.extend(_without_gaps(bare, depth))
+        depth = max(0, depth + sum(step(token.text) for token in bare))
+        ended = aside or [token.text for token in row if token.text not in _GAPS][-1:] in ([","], ["."], [";"])
+        if depth and ended and not aside:
+            layout.body.append([token for token in row if token.text not in _GAPS][-1])
+    return layout
+
+
+def _with_named_words(row: list[Token], before: str) -> list[Token]:
+    """Words that stand where a term must are a name, as in `\\text{test error} \\le 1`."""
+    texts = [before, *(token.text for token in row if token.text not in _GAPS), ""]
+    terms = {
+        text
+        for left, text, right in zip(texts, texts[1:], texts[2:], strict=False)
+        if re.fullmatch(r"\\text\{(\\# ?)?[A-Za-z][A-Za-z0-9 .-]*\}", text)
+        and (left in _JOINING or (left in ("", "{", "(") and right in (*_JOINING, "_", "^", "}", ")")))
+        and text not in (r"\text{true}", r"\text{false}")
+    }
+    return [
+        token._replace(text=r"\mathrm" + token.text[5:].replace(" ", "~")) if token.text in terms else token
+        for token in row
+    ]
+
+
+def _trimmed(row: list[Token], also: tuple[str, ...] = _PUNCTUATION) -> list[Token]:
+    start, end = 0, len(row)
+    while start < end and row[start].text in _GAPS:
+        start += 1
+    while start < end and row[end - 1].text in (*_GAPS, *also):
+        end -= 1
+    return row[start:end]
+
+
+def _set_apart(row: list[Token], depth: int, layout: _Layout) -> tuple[list[Token], bool]:
+    """The row without the remark or side condition that ends it, which goes into the layout."""
+    for place in _outer(row, depth):
+        text = row[place].text
+        gap = text in ("(", "[") and row[place - 1].text in _GAPS
+        if not (gap or text in _CONDITIONS or text.startswith(r"\text{")):
+            continue
+        before = _trimmed(row[:place], ())
+        if text in _CONDITIONS and (before or layout.body):
+            if not before or before[-1].text not in LOGIC:
+                layout.conditions.append(_without_gaps(_trimmed(row[place:]), 0))
+                return row[:place], True
+        elif text.startswith(r"\text{") and not re.match(r"\\text\{(is|true|false|-.*)\}", text):
+            rest = _trimmed(row[place + 1 :])
+            # Words may also open a row, or stand between its two statements.
+            unclosed = text.count("(") > text.count(")")
+            if rest and ((rest[0].text in _JOINING and not unclosed) or not (before or layout.body)):
+                layout.remarks.append([row[place]])
+                return _set_apart(row[:place] + row[place + 1 :], depth, layout)
+            layout.remarks.append(_trimmed(row[place:]))
+            return row[:place], True
+        elif gap and before and before[-1].text not in _JOINING:
+            rest = _trimmed(row[place:])
+            worded = any(token.text.startswith((r"\text", r"\mathrm")) for token in rest)
+            if _outer(rest) == [0] and (worded or len(rest) < 6 or _related(rest[1:-1])):
+                if _related(rest[1:-1]) and not worded:
+                    opening = [] if rest[1].text in _CONDITIONS else [rest[0]._replace(text=r"\if")]
+                    layout.conditions.append(opening + rest[1:-1])
+                else:
+                    layout.remarks.append(rest)
+                return row[:place], True
+    return row, False
+
+
+def _joint(above: list[Token], row: list[Token], bare: list[Token], below: list[Token], ended: bool) -> list[Token]:
+    """What stands between a row and those above it: nothing if it continues them."""
+    first, last = bare[0], above[-1].text
+    apart = [first._replace(text=";", end=first.start)]
+    if first.text in known.RELATIONS or last in _JOINING or first.text in LOGIC or last in LOGIC:
+        return []
+    if first.text in BINARY:
+        own_left_side = row[0].text != "&" and "&" in [token.text for token in row]
+        if first.text != "-" or not _related(bare) or not _related(above[-2000:]):
+            return []
+        if own_left_side or ended:
+            return apart
+        return [] if row[0].text in _GAPS else [Fault("it is unclear whether this row continues the last", *first[1:])]
+    if ended or _related(bare):
+        return apart
+    indented = r"\quad" in [token.text for token in row[: row.index(first)]]
+    if indented or not below or below[0].text not in known.RELATIONS:
+        return [] if row[0].text in _GAPS else apart
+    if row[0].text != "&":
+        return apart
+    return [Fault(r"it is unclear whether this row is a further factor; begin it with \cdot", first.start, first.end)]
+
+
+def _without_gaps(row: list[Token], depth: int) -> list[Token]:
+    """Drop the marks of alignment, and the wide spaces except where they divide two statements."""
+    kept: list[Token] = []
+    outer, tables = set(_outer(row, depth)), 0
+    for place, token in enumerate(row):
+        tables += token.text.startswith(r"\begin") - (token.text == r"\end")
+        if token.text not in _GAPS or tables > 0:
+            kept.append(token)
+            continue
+        following = next((later.text for later in row[place + 1 : place + 20] if later.text not in _GAPS), "")
+        before = kept[-1].text if kept else "+"
+        divides = token.text == r"\quad" or _related(kept[-2000:])
+        beside = {before, following}
+        between = divides and not beside & (_JOINING | LOGIC) and before != r"\quad"
+        if place in outer and (between or (before, following) == (",", "-")):
+            kept.append(token._replace(text=r"\quad"))
+    return kept
+
+
+def _clauses(tokens: list[Token], intro: str) -> list[tuple[str, list[Token]]]:
+    """Cut at the punctuation and the words between statements. What follows a condition's word is a condition."""
+    clauses: list[tuple[str, list[Token]]] = []
+    if tokens and not intro and tokens[0].text in (r"\forall", r"\exists"):
+        parser = Parser(tokens[1:])
+        try:
+            parser.range()
+            return [
+                ("for all", _trimmed(tokens[1 : parser.place + 1], (",", ":", ".", r"\suchthat"))),
+                *_clauses(tokens[parser.place + 1 :], ""),
+            ]
+        except InputError:
+            pass
+    start, commas = 0, dividing_commas(tokens)
+    for place in [*_outer(tokens), len(tokens)]:
+        text = tokens[place].text if place < len(tokens) else ";"
+        stop = text == "." and not any(token.text.isdigit() for token in tokens[place + 1 : place + 2])
+        if text in _INTROS or text in (";", r"\quad", ":") or place in commas or stop:
+            clause = _trimmed(tokens[start:place])
+            clauses += [(intro, clause)] * bool(clause)
+            start = place + 1
+            if intro not in _CONDITIONS.values() or text in (r"\then", *_CONDITIONS):
+                intro = _INTROS.get(text, "" if clause else intro)
+    return clauses
+
+
+def _chain(tokens: list[Token]) -> list[Link]:
+    signs = [place for place in _outer(tokens) if tokens[place].text in known.RELATIONS]
+    if sum(step(token.text) for token in tokens) > 0:
+        # A bracket that never closes hides the later signs; cut at them too, so that only its own side is lost.
+        last = _outer(tokens)[-1]
+        signs += [place for place in range(last + 1, len(tokens)) if tokens[place].text in known.RELATIONS]
+    sides: list[Node | InputError] = []
+    subscripts: list[list[Node]] = []
+    edges = list(zip([0, *signs], [*signs, len(tokens)], strict=True))
+    for count, (start, end) in enumerate(edges if signs else []):
+        parser, fixed = Parser(tokens[start:end]), []
+        try:
+            if count:
+                fixed = parser.relation()[1]
+            if not parser.peek():
+                raise InputError("a relation lacks a side", tokens[start].start)
+            side = parser.whole(parser.side)
+            if 0 < count < len(signs):
+                refuse_unclear_middle(side)
+            sides.append(side)
+        except InputError as error:
+            sides.append(error)
+        subscripts.append(fixed)
+    found = []
+    for count, place in enumerate(signs):
+        sign, (left, right) = tokens[place], sides[count : count + 2]
+        span = tokens[edges[count][0] + bool(count)].start, tokens[edges[count + 1][1] - 1].end
+        if isinstance(left, Node) and isinstance(right, Node):
+            node = over("relation", [left, right, *subscripts[count + 1]], sign.text)
+            found.append(Link(sign.start, sign.text, node, None, span=span))
+        else:
+            failure = next(side for side in (left, right) if isinstance(side, InputError))
+            found.append(Link(sign.start, sign.text, None, failure, span=span))
+    return found

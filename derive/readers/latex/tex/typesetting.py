@@ -1,0 +1,437 @@
+r"""From what was typed to what is seen on the page: one spelling for each symbol, and no trace of the layout.
+
+After this pass braces enclose arguments only, and every argument has them. A letter in a font, an upright word and a
+stretch of text are one token each (`\mathbf{x}`, `\mathrm{gap}`, `\text{by Jensen}`), a sized bar says whether it opens
+or closes, and `&`, `\\` and `\quad` are left for the splitting of displays. What is printed but is no part of the
+formula, such as a tag or a caption, is kept as an `Aside`.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derive.readers.latex import vocabulary as known
+from derive.readers.latex.tex.macros import Fault, Macros, Stream, expand
+from derive.readers.latex.tex.tokens import Token, spell, tokenize
+from derive.terms import InputError, LimitError, limits
+from derive.terms.spelling import escape
+
+_ARITY = {r"\frac": 2, r"\binom": 2, "^": 1, "_": 1, **dict.fromkeys(known.ACCENTS, 1)}
+_LIGATURES = {
+    (":", "="): ":=", ("=", ":"): "=:", ("<", "="): r"\le", (">", "="): r"\ge", (r"\not", "="): r"\ne",
+    (r"\not", r"\in"): r"\notin", (r"\perp", r"\perp"): r"\perp\perp", ("=", "="): "=", (r"\quad", r"\quad"): r"\quad",
+    (r"\not", r"\le"): r"\nleq", (r"\not", r"\ge"): r"\ngeq",
+    (r"\arg", r"\min"): r"\operatorname{argmin}", (r"\arg", r"\max"): r"\operatorname{argmax}",
+    (r"\lim", r"\sup"): r"\limsup", (r"\lim", r"\inf"): r"\liminf",
+}  # fmt: skip
+_BARE_OPERATOR = re.compile(r"(argmin|argmax|sinh|cosh|tanh|log|exp|sin|cos|tan|max|min|Var|Cov|ln|Tr|tr|KL)[(\[_]")
+_TEXT_MARKUP = re.compile(r"\\(\w*ref|cite\w*|the(equation|section)|label|\w*color|text|em|\w+(shape|series|family))")
+
+
+class Aside(NamedTuple):
+    """Something that was typed in a formula and is missing from its tree."""
+
+    kind: str
+    """One of tag, prose, caption (of a brace), label (on a sign), remark, condition, unread."""
+    tokens: Sequence[Token]
+    on: Sequence[Token] = ()
+    """What the brace spans, or the sign."""
+
+
+def typeset(text: str, macros: Macros) -> list[Token]:
+    """The tokens of a formula. What cannot be made out is a Fault among them."""
+    return typeset_with_asides(text, macros)[0]
+
+
+def typeset_with_asides(text: str, macros: Macros) -> tuple[list[Token], list[Aside]]:
+    if len(text) > limits.FORMULA_LENGTH:
+        raise LimitError(f"the formula is longer than {limits.FORMULA_LENGTH} characters", 0)
+    typed = tokenize(text)
+    expanded = expand(typed, macros)
+    asides = [Aside("unread", typed)] if any(isinstance(token, Fault) for token in expanded) else []
+    return _Page(expanded, 0, asides).tokens(), asides
+
+
+def words(token: Token) -> str | None:
+    """The words of a text token."""
+    return token.text[6:-1] if token.text.startswith(r"\text{") else None
+
+
+def _is_letter(text: str) -> bool:
+    return (len(text) == 1 and text.isascii() and text.isalpha()) or text in known.LETTERS
+
+
+class _Page:
+    def __init__(self, tokens: list[Token], depth: int, asides: list[Aside]) -> None:
+        self.typed = tokens
+        self.asides = asides
+        self.stream = Stream(tokens)
+        self.depth = depth
+        self.seen: list[Token] = []
+        self.sized: list[tuple[str, str]] = []
+        self.groups: list[int] = []
+
+    def tokens(self) -> list[Token]:
+        while self.stream.peek():
+            token, place = self.stream.rest[-1], len(self.typed) - len(self.stream.rest)
+            try:
+                if token.text in (r"\over", r"\choose"):
+                    self.infix(self.stream.rest.pop())
+                    continue
+                for new in self.next():
+                    self.add(new)
+                if self.seen and self.seen[-1].end < self.stream.closed and token.text[0] in "\\^_":
+                    ends_here = self.seen[-1].start >= token.start
+                    self.seen[-1:] = [self.seen[-1]._replace(end=self.stream.closed)] if ends_here else self.seen[-1:]
+            except InputError as error:
+                self.seen.append(Fault(error.cause, token.start, token.end))
+                self.asides.append(Aside("unread", self.typed[place : len(self.typed) - len(self.stream.rest)]))
+        return self.seen
+
+    def add(self, token: Token) -> None:
+        before = self.seen[-1] if self.seen else token
+        if self.seen and (joined := _LIGATURES.get((before.text, token.text))):
+            self.seen[-1] = Token(joined, before.start, token.end)
+        elif token.text in ("^", "_") and before.text in (r"\lvert", r"\lVert"):
+            self.seen[-1:] = [before._replace(text=before.text.replace("l", "r")), token]
+        elif token.text == "." and [seen.text for seen in self.seen[-2:]] == [".", "."]:
+            self.seen[-2:] = [Token(r"\dots", self.seen[-2].start, token.end)]
+        else:
+            self.seen.append(token)
+
+    def infix(self, command: Token) -> None:
+        r"""\over and \choose take all of their group, and \left and \right make a group."""
+        below: list[Token] = []
+        depth = 0
+        while self.stream.rest and (depth or self.stream.rest[-1].text != r"\right"):
+            below.append(self.stream.rest.pop())
+            depth += (below[-1].text == r"\left") - (below[-1].text == r"\right")
+        start = self.groups[-1] if self.groups else 0
+        head = command._replace(text=r"\frac" if command.text == r"\over" else r"\binom")
+        self.seen[start:] = [head, *_braced(self.seen[start:], command), *_braced(self.inner(below, command), command)]
+
+    def remainder(self) -> list[Token]:
+        rest, self.stream.rest = self.stream.rest[::-1], []
+        return rest
+
+    def ahead(self, count: int) -> str:
+        return "".join(token.text for token in self.stream.rest[: -count - 1 : -1])
+
+    def inner(self, tokens: list[Token], at: Token) -> list[Token]:
+        if self.depth > limits.NESTING:
+            raise LimitError(f"the formula is nested more than {limits.NESTING} deep", at.start)
+        return _Page(tokens, self.depth + 1, self.asides).tokens()
+
+    def argument(self, command: Token) -> list[Token]:
+        """One token or one group; as in `a^\\frac12`, a command brings its own arguments along."""
+        if self.stream.peek() in ("", "}", "{"):
+            return self.inner(self.stream.argument(command), command)
+        if self.depth > limits.NESTING:
+            raise LimitError(f"the formula is nested more than {limits.NESTING} deep", command.start)
+        if _is_letter(self.stream.peek()):
+            return [self.stream.rest.pop()]
+        self.depth += 1
+        try:
+            return self.next()
+        finally:
+            self.depth -= 1
+
+    def raw(self, command: Token) -> str:
+        return "".join(token.text for token in self.stream.argument(command)).strip()
+
+    def next(self) -> list[Token]:
+        token = self.stream.rest.pop()
+        if isinstance(token, Fault):
+            return [token]
+        text = known.SYNONYMS.get(token.text, token.text)
+        if text.isalpha() and (word := _BARE_OPERATOR.match(text + self.ahead(6))):
+            end = [self.stream.rest.pop() for _ in word[1][1:]][-1].end
+            return [Token(known.SPELLED_OUT[word[1]], token.start, end)]
+        if text in _ARITY:
+            arguments = [_braced(self.argument(token), token) for _ in range(_ARITY[text])]
+            return [token._replace(text=text), *(part for argument in arguments for part in argument)]
+        if text == "{":
+            return self.group(token)
+        if text in known.SPACES:
+            return self.space(token)
+        if text == "\\\\":
+            if self.ahead(1) == "*":
+                self.stream.rest.pop()
+            if re.match(r"\[ ?-?[\d.]+ ?(pt|e[mx]|[cm]m|in|\\)|\[\\", self.ahead(10)):
+                self.stream.optional()
+        elif text in ("}", "$", "#"):
+            raise InputError(f"this {text} matches nothing", token.start)
+        elif text[0] == "\\" and text not in known.KNOWN - known.FONTS:
+            return self.command(token, text)
+        return [token._replace(text=text)]
+
+    def group(self, brace: Token) -> list[Token]:
+        """Braces are not seen, so they group nothing, except that a script after them is on all that they hold."""
+        inside = self.inner(self.stream.until("}", brace), brace)
+        if [token.text for token in inside] == [","] and self.in_a_numeral():
+            return []
+        if self.stream.peek() in ("^", "_") and _is_a_sum(inside):
+            raise InputError("braces are not printed, so this script seems to be on the last term alone", brace.start)
+        return inside
+
+    def in_a_numeral(self) -> bool:
+        """Whether we stand between two groups of the digits of one number, as in 10\\,000."""
+        self.stream.peek()
+        return bool(self.seen and self.seen[-1].text.isdigit() and re.match(r"\d{3}(?!\d)", self.ahead(4)))
+
+    def space(self, token: Token) -> list[Token]:
+        if self.seen and self.seen[-1].text.isdigit() and self.stream.peek().isdigit() and not self.in_a_numeral():
+            raise InputError(r"two numbers stand side by side; write \cdot between them", token.start)
+        return []
+
+    def command(self, token: Token, text: str) -> list[Token]:
+        stream = self.stream
+        if text in known.SILENT or text == r"\not":
+            return [token] * (text == r"\not")
+        if text in (r"\left", r"\right", r"\mleft", r"\mright") or text in known.SIZES:
+            return self.delimiter(token)
+        if text in known.ASIDES:
+            stream.take("*")
+            stream.optional()
+            self.asides.append(Aside(known.ASIDES[text], self.text(token, stream.argument(token), prose=True)))
+            return [token._replace(text="\\\\")] * text.endswith("intertext")
+        if text in known.UNSEEN or text in (r"\hspace", r"\mspace"):
+            stream.take("*")
+            stream.optional()
+            size = self.raw(token)
+            wide = text == r"\hspace" and not size.startswith("-") and not re.fullmatch(r"0?\.\d+em|\d(pt|mm)", size)
+            return [token._replace(text=r"\quad")] * wide
+        if text in known.WRAPPERS or text == r"\textcolor":
+            stream.optional()
+            if text == r"\textcolor":
+                stream.argument(token)
+            inside = self.argument(token)
+            if text.startswith((r"\under", r"\over")):
+                return self.annotated(token, inside)
+            if text == r"\mathit" and len(inside) > 1:
+                return self.styled(token, r"\mathrm", inside)
+            return [part._replace(text=",") if part.text == "\\\\" else part for part in inside]
+        if text in known.SWITCHES:
+            return self.styled(token, known.SWITCHES[text], self.inner(self.remainder(), token))
+        if text in known.FONTS or text in (r"\operatorname", r"\mathop"):
+            stream.take("*")
+            return self.styled(token, text, self.argument(token))
+        match text:
+            case r"\text":
+                return self.text(token, stream.argument(token))
+            case r"\displaybreak" | r"\pagebreak" | r"\MoveEqLeft":
+                stream.optional()
+                return []
+            case r"\kern" | r"\mkern" | r"\hskip" | r"\mskip" | r"\penalty" | r"\postdisplaypenalty":
+                if size_found := re.match(r"[ =]*-?[\d.]+" + " ?[a-z]{2}" * ("penalty" not in text), self.ahead(10)):
+                    del stream.rest[-len(size_found[0]) :]
+                    return []
+            case r"\ref" | r"\eqref" | r"\cref" | r"\Cref" | r"\autoref" | r"\cite":
+                return [token._replace(text=rf"\text{{({escape(self.raw(token))})}}")]
+            case r"\because":
+                return [token._replace(text=r"\text{because}")]
+            case r"\sqrt":
+                degree = stream.optional()
+                head = (
+                    [token]
+                    if degree is None
+                    else [token._replace(text=r"\root"), *_braced(self.inner(degree, token), token)]
+                )
+                return [*head, *_braced(self.argument(token), token)]
+            case r"\stackrel" | r"\overset" | r"\underset":
+                return self.stacked(token, self.argument(token), self.argument(token))
+            case r"\xrightarrow" | r"\xlongequal":
+                sign = token._replace(text=r"\to" if text == r"\xrightarrow" else "=")
+                self.asides.append(Aside("label", self.inner(stream.optional() or [], token), [sign]))
+                return self.stacked(token, self.argument(token), [sign])
+            case r"\begin" | r"\end":
+                return self.environment(token)
+        raise InputError(f"{token.text} is not defined here", token.start)
+
+    def delimiter(self, size: Token) -> list[Token]:
+        if not self.stream.peek():
+            raise InputError(f"{size.text} lacks its bracket", size.start)
+        mark = self.stream.rest.pop()
+        text = known.SYNONYMS.get(mark.text, mark.text)
+        text = {"<": r"\langle", ">": r"\rangle"}.get(text, text)
+        opens, closes = size.text.endswith(("left", "l")), size.text.endswith(("right", "r"))
+        if size.text.endswith(("left", "right")):
+            self.groups = [*self.groups, len(self.seen) + (text != ".")] if opens else self.groups[:-1]
+            text = next((bar for bar, pair in known.BARS.items() if text in pair), text)
+        if text in known.BARS and not (opens or closes or size.text.endswith("m")):
+            # Bars of one size pair with each other. A lone one divides, as in a conditional expectation.
+            closes = self.sized[-1:] == [(size.text, text)]
+            opens = not closes and self.has_partner(size.text, mark.text)
+            self.sized = self.sized[:-1] if closes else self.sized + [(size.text, text)] * opens
+        if text in known.BARS and (opens or closes):
+            text = known.BARS[text][closes]
+        if text == "." and size.text.endswith("right"):
+            return [Token(r"\right.", size.start, mark.end)] * any(seen.text == r"\end" for seen in self.seen[-1:])
+        return [] if text == "." else [Token(text, size.start, mark.end)]
+
+    def has_partner(self, size: str, bar: str) -> bool:
+        depth, before = 0, ""
+        for token in self.stream.rest[:-2000:-1]:
+            depth += (token.text in ("(", "[", r"\{")) - (token.text in (")", "]", r"\}"))
+            if depth < 0 or (before, token.text) == (size, bar):
+                return depth >= 0
+            before = token.text if token.text != " " else before
+        return False
+
+    def annotated(self, brace: Token, inside: list[Token]) -> list[Token]:
+        """What a horizontal brace spans is seen as one piece, and its caption is a remark."""
+        if self.stream.peek() in ("_", "^"):
+            self.asides.append(Aside("caption", self.argument(self.stream.rest.pop()), inside))
+        if not inside or inside[0].text in ("+", "-") or any(token.text in known.RELATIONS for token in inside):
+            return inside
+        before, after = self.seen[-1].text if self.seen else "+", self.stream.peek()
+        factor = before == "-" or before.isalnum() or before == ")" or after.isalnum() or after in ("(", "^")
+        if factor and _is_a_sum(inside):
+            raise InputError("a brace is no bracket, so it is unclear whether it groups; add brackets", brace.start)
+        return [brace._replace(text=r"\underbrace"), *_braced(inside, brace)]
+
+    def stacked(self, command: Token, label: list[Token], base: list[Token]) -> list[Token]:
+        caption = re.sub(r"\\(text|mathrm)|[{}. ]", "", spell([token.text for token in label]))
+        if len(base) == 1 and (base[0].text in known.RELATIONS or base[0].text in known.CONNECTIVES):
+            sign = base[0].text
+            if sign == "=" and caption.lower() in ("def", r"\delta", r"\triangle"):
+                sign = ":="
+            elif sign == "=" and known.MODES.get(caption) == known.MODES["d"]:
+                sign = r"\overset{d}{=}"
+            elif sign == r"\to":
+                sign = known.MODES.get(caption, sign)
+            if sign == base[0].text:
+                self.asides.append(Aside("label", label, base))
+            return [Token(sign, command.start, base[0].end)]
+        if len(base) == 1 and base[0].text.startswith(tuple(known.OPERATORS | {r"\operatorname", r"\mathrm"})):
+            return [
+                *base,
+                command._replace(text="_" if command.text == r"\underset" else "^"),
+                *_braced(label, command),
+            ]
+        raise InputError(f"{command.text} is read only on a relation or an operator", command.start)
+
+    def styled(self, command: Token, font: str, inside: list[Token]) -> list[Token]:
+        """Give the font to each letter, or, where it is upright, to each word."""
+        if font == r"\mathit":
+            return inside
+        upright = font in (r"\mathrm", r"\operatorname", r"\mathop", r"\mathsf", r"\mathtt")
+        if font in (r"\operatorname", r"\mathop") and len(inside) == 1 and not _is_letter(inside[0].text):
+            word = re.fullmatch(r"\\(?:text|mathrm|mathsf)\{([A-Za-z ]+)\}", inside[0].text)
+            return [_word(r"\operatorname", word[1].replace(" ", ""), inside[0])] if word else inside
+        styled: list[Token] = []
+        run: list[Token] = []
+        for token in [*inside, None]:
+            if token and upright and len(token.text) == 1 and (token.text.isalpha() or (run and token.text.isdigit())):
+                run.append(token)
+                continue
+            if run:
+                place = Token("", command.start if not styled else run[0].start, run[-1].end)
+                styled.append(_word(font, "".join(letter.text for letter in run), place))
+                run = []
+            if token and not upright and (_is_letter(token.text) or token.text in ("0", "1")):
+                bold_greek = font == r"\mathbf" and token.text[0] == "\\"
+                name = (r"\boldsymbol" if bold_greek else font) + f"{{{token.text}}}"
+                styled.append(
+                    Token(r"\Pr" if name == r"\mathbb{P}" else name, min(command.start, token.start), token.end)
+                )
+            elif token:
+                styled.append(token)
+                if _hides_font(token.text, font):
+                    self.asides.append(Aside("unread", [command._replace(text=font), token]))
+        return styled
+
+    def text(self, command: Token, inside: list[Token], prose: bool = False) -> list[Token]:
+        """Words, and the mathematics between dollar signs among them. In `prose`, no word is a name or a connective."""
+        found: list[Token] = []
+        pieces: list[list[Token]] = [[]]
+        for token in inside:
+            if token.text in ("$", r"\(", r"\)"):
+                pieces.append([])
+            else:
+                pieces[-1].append(token)
+        for count, piece in enumerate(pieces):
+            plain = "".join(
+                " " if token.text in known.SPACES else token.text
+                for token in piece
+                if token.text not in "{}" and not re.match(r"\\[A-Za-z]", token.text)
+            )
+            said = " ".join(plain.split())
+            if count % 2:
+                found += self.inner(piece, command)
+                continue
+            if symbols := [token for token in piece if _is_symbol_in_text(token.text)]:
+                self.asides.append(Aside("unread", piece if symbols[0].text == r"\ensuremath" else symbols))
+            if prose and said:
+                found.append(Token(rf"\text{{{escape(said)}}}", piece[0].start, piece[-1].end))
+            elif said in (",", ".", ";"):
+                found.append(Token(said, piece[0].start, piece[-1].end))
+            elif said:
+                place = Token(rf"\text{{{escape(said)}}}", piece[0].start if count else command.start, piece[-1].end)
+                if command.text == r"\textbf" and _is_letter(said):
+                    place = place._replace(text=rf"\mathbf{{{said}}}")
+                elif said.lower().strip(",.;: ") in known.PHRASES:
+                    place = place._replace(text=known.PHRASES[said.lower().strip(",.;: ")])
+                elif said in known.SPELLED_OUT or (plain.isalnum() and plain.isascii() and said not in _PROSE):
+                    place = _word(r"\mathrm", said, place)
+                found.append(place)
+        return found
+
+    def environment(self, command: Token) -> list[Token]:
+        name = self.raw(command).rstrip("*")
+        if name not in known.LAYOUTS and name not in known.MATRICES:
+            raise InputError(f"the environment {name} is not read", command.start)
+        if command.text == r"\begin" and re.match(r" ?\[[tbc]\]", self.ahead(4)):
+            self.stream.optional()
+        if command.text == r"\begin" and name in ("array", "subarray", "alignat", "alignedat"):
+            self.stream.argument(command)
+        if name in known.LAYOUTS:
+            return []
+        return [command._replace(text=rf"\begin{{{name}}}" if command.text == r"\begin" else r"\end")]
+
+
+_PROSE = known.listed("since because by as otherwise else is to in on of given all some any every each true false")
+
+
+def _is_symbol_in_text(text: str) -> bool:
+    """Whether a command among words may print something of its own."""
+    text = known.SYNONYMS.get(text, text)
+    quiet = text in known.SILENT or text in known.SPACES or text in known.SWITCHES or text in (r"\quad", r"\dagger")
+    return bool(re.match(r"\\[A-Za-z]", text)) and not quiet and not _TEXT_MARKUP.fullmatch(text)
+
+
+def _hides_font(text: str, font: str) -> bool:
+    r"""Whether a letter keeps its name in a font that may make it another, as in \bm{\mathcal{X}}."""
+    own = text.partition("{")[0]
+    return font not in (own, r"\mathrm", r"\operatorname", r"\mathop") and (
+        own in known.LETTERS or (own in known.FONTS and (own, font) != (r"\boldsymbol", r"\mathbf"))
+    )
+
+
+def _is_a_sum(tokens: list[Token]) -> bool:
+    depth, in_bars = 0, False
+    for token in tokens:
+        depth += (token.text in (*known.PAIRS, "{")) - (token.text in (*known.PAIRS.values(), "}"))
+        in_bars ^= token.text in known.BARS
+        if token.text in ("+", "-") and not depth and not in_bars and len(tokens) > 1:
+            return True
+    return False
+
+
+def _word(font: str, word: str, place: Token) -> Token:
+    if word in known.SPELLED_OUT and (font != r"\mathsf" or len(word) > 1 or word == "E"):
+        text = known.SPELLED_OUT[word]
+    elif word in known.PHRASES:
+        text = known.PHRASES[word]
+    elif word in _PROSE:
+        text = rf"\text{{{word}}}"
+    elif font in (r"\operatorname", r"\mathop") and word not in ("d", "e", "T"):
+        text = rf"\operatorname{{{word}}}"
+    else:
+        text = (font if len(word) == 1 and font in known.FONTS else r"\mathrm") + f"{{{word}}}"
+    return place._replace(text=text)
+
+
+def _braced(inside: list[Token], command: Token) -> list[Token]:
+    end = max(command.end, inside[-1].end) if inside else command.end
+    return [Token("{", command.start, command.end), *inside, Token("}", end, end)]

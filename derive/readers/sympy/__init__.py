@@ -1,0 +1,1 @@
+"""SymPy expressions as terms and back, and the words that SymPy lacks."""

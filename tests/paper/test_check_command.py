@@ -1,0 +1,118 @@
+import json
+import signal
+import subprocess
+import sys
+from itertools import takewhile
+
+import pytest
+
+from derive.cli import main
+from derive.paper.check.run import Checker, plan
+from derive.paper.source.finding import read_document
+from derive.verdicts.verdict import Options
+
+PAPER = r"""\documentclass{article}
+\begin{document}
+\input{absent}
+Expanding,
+\begin{align}
+(a + b)^2 &= a^2 + ab + b^2 \label{e} \\
+  &\le c .
+\end{align}
+By \eqref{e}, \[ 2(a + b)^2 + d = 2(a^2 + ab + b^2) + d + e - c . \]
+\end{document}
+"""
+
+
+@pytest.fixture
+def paper(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "paper.tex").write_text(PAPER)
+    return tmp_path / "paper.tex"
+
+
+def test_json_has_a_line_for_each_step_and_nothing_else(paper, capsys):
+    assert main(["check", "paper.tex", "--json"]) == 1
+    out, err = capsys.readouterr()
+    rows = [json.loads(line) for line in out.splitlines()]
+    assert [(row["file"], row["line"], row["verdict"]) for row in rows] == [
+        ("paper.tex", 6, "suspect"),
+        ("paper.tex", 7, "open"),
+        ("paper.tex", 9, "open"),
+    ]
+    assert rows[0]["repair"] and rows[0]["counterexample"] and rows[1]["add"]
+    assert "paper.tex:3: warning" in err and "3 steps: 1 suspect, 2 open" in err
+
+
+def test_exit_statuses(paper, capsys):
+    paper.write_text(PAPER.replace("+ ab", "+ 2ab"))
+    assert main(["check", "paper.tex", "-q"]) == 0
+    assert capsys.readouterr().out == ""
+    assert main(["check", "paper.tex", "--strict"]) == 1
+    assert main(["check", "absent.tex", "paper.tex"]) == 2
+    out, err = capsys.readouterr()
+    assert "absent.tex: no such file" in err and "paper.tex:6: proved" in out
+    assert main(["check", "paper.tex", "--html", "paper.tex"]) == 2
+    assert paper.read_text().startswith("\\documentclass")
+
+
+def test_github_annotations_and_the_report(paper, capsys):
+    assert main(["check", "paper.tex", "--format", "github", "--html", "report.html"]) == 1
+    warning, error = capsys.readouterr().out.splitlines()
+    assert warning.startswith("::warning file=paper.tex,line=3,")
+    assert error.startswith("::error file=paper.tex,line=6,") and "%0A" in error
+    assert "suspect" in (paper.parent / "report.html").read_text("utf-8")
+
+
+def steps(checker, text):
+    return list(
+        checker.check(plan(read_document("paper.tex", load=lambda path: text if path.suffix == ".tex" else "")))
+    )
+
+
+def test_a_flagged_display_is_never_a_premise():
+    text = r"\documentclass{article} So \[ (a + b)^2 = a^2 + %s + b^2 \] Thus \[ (a + b)^2 - b^2 - a^2 + c = %s + c \]"
+    checker = Checker(Options(instances=0))
+    assert [step.outcome.verdict for step in steps(checker, text % ("d", "d"))] == ["open", "proved"]
+    first, second = steps(checker, text % ("ab", "ab"))
+    assert first.outcome.verdict == "suspect" and second.outcome.verdict != "proved"
+
+
+def test_only_changed_steps_are_checked_again():
+    text = "\\documentclass{article}\n\\[ a + a = 2a \\]\n\\section{B}\n\\[ b + b = 2b \\]"
+    checker = Checker(Options(instances=0))
+    assert [step.fresh for step in steps(checker, text)] == [True, True]
+    again = steps(checker, "\n\n" + text.replace("2b", "b \\cdot 2"))
+    assert [(step.place.line, step.fresh) for step in again] == [(4, False), (6, True)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_watch_follows_a_save(paper):
+    command = [sys.executable, "-m", "derive", "check", "paper.tex", "--watch", "--jobs", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        try:
+            first = until_watching(process)
+            paper.write_text(PAPER.replace("+ ab", "+ 2ab"))
+            second = until_watching(process)
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert "paper.tex:6: suspect" in first and "paper.tex:6: proved" in second
+
+
+def test_inline_formulas_are_checked_where_they_match_a_derivation(paper, capsys):
+    (paper.parent / "proofs").mkdir()
+    (paper.parent / "proofs" / "means.py").write_text(
+        "from sympy import sqrt, symbols\nfrom derive import Derivation\n"
+        "a, b = symbols('a b', positive=True)\nmeans = Derivation('Means')\n"
+        "means.step('am-gm', sqrt(a * b) <= (a + b) / 2)\n"
+    )
+    (paper.parent / "notes.txt").write_text(
+        "If $a < 1$, $2\\sqrt{ab} \\le b + a$.\n\nSo $\\sqrt{ab} \\le (a - b)/2$.\n"
+    )
+    assert main(["check", "notes.txt", "--proofs", "proofs", "--json"]) == 1
+    rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert [(row["line"], row["verdict"]) for row in rows] == [(1, "proved"), (3, "suspect")]
+
+
+def until_watching(process):
+    return "".join(takewhile(lambda line: not line.startswith("watching"), process.stdout))
