@@ -5,6 +5,7 @@ from typing import Any
 
 from derive.terms import Claim, InputError, declare
 from derive.verdicts.limited import decide_one, judge_all
+from derive.verdicts.requirements import justify
 from derive.verdicts.verdict import Options, Verdict
 from derive.verdicts.written import Written, judge, looks_like_latex
 
@@ -76,4 +77,5 @@ def _from_sympy(formulas: list[Any], kinds: dict[str, str]) -> Claim:
         raise InputError(f"{twice[0]} is a SymPy symbol, so its kind comes from its own assumptions")
     scope = declare(kinds) | symbols
     terms = [read[place] if place in read else read_text(formula, scope) for place, formula in enumerate(formulas)]
+    justify(reader, terms[:-1], decide_one)
     return Claim(terms[-1], (*reader.conditions(terms), *terms[:-1]))

@@ -173,6 +173,13 @@ def test_pythons_and_is_refused(tmp_path):
     assert "write And, Or and Not" in error
 
 
+def test_prove_checks_bound_symbols():
+    i, k = sp.Symbol("i", integer=True, positive=True), sp.Symbol("k", integer=True)
+    claim = sp.Eq(sp.Sum(sp.Abs(i), (i, k, k)), k)
+    assert "the Sum gives i" in derive.prove(claim).message
+    assert derive.prove(claim, assume=k >= 1)
+
+
 def test_sympy_still_evaluates_what_it_is_asked_to():
     derive.variables("x")
     k, t, A = sp.Symbol("k"), sp.Symbol("t", positive=True), sp.MatrixSymbol("A", 2, 2)
