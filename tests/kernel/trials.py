@@ -1,70 +1,206 @@
-"""Try a rule on numbers, with the numeric side, which shares no code with the kernel."""
+"""Try a clause of a rule on numbers: make arguments from its patterns and its examples, and then values for those.
 
+A name becomes a variable of its sort. A name that stands for an expression, such as f(t), becomes one of those below.
+"""
+
+import ast
 from fractions import Fraction
+from functools import cache
+from random import Random
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from reading import compiled
+from values import draw_values
 
+from derive.kernel.logic import conjuncts
 from derive.kernel.rule import NotApplicable
-from derive.numeric import Explorer
+from derive.kernel.schemas.matching import Schema, apply, as_term
+from derive.kernel.schemas.syntax import Clause, Tree
+from derive.numeric.arithmetics.base import UNSURE
 from derive.readers.text import read_text
-from derive.terms import Claim, declare, make, number, substitute, variable
-from derive.verdicts.explanation import readable
+from derive.terms import (
+    DIMENSION,
+    KINDS,
+    OO,
+    OPERATORS,
+    Claim,
+    Kind,
+    ShapeError,
+    having,
+    make,
+    number,
+    variable,
+)
 
-EDGES = [Fraction(value) for value in (0, 1, -1, 2, "1/2", "-1/2", "1e-20", "-1e-20", 40)]
-ADMITS = {
-    "real": lambda x: True,
-    "positive": lambda x: x > 0,
-    "nonnegative": lambda x: x >= 0,
-    "integer": lambda x: x.denominator == 1,
-    "natural": lambda x: x.denominator == 1 and x >= 0,
+_OF_REALS = (
+    "0", "1", "-1", "t", "-t", "t**2", "-t**2", "t**3", "Abs(t)", "-Abs(t)", "1/t", "1/t**2", "sqrt(t)", "log(t)",
+    "exp(-t)", "0*sqrt(t)", "Abs(t)/t", "(t - 1)**2",
+)  # fmt: skip
+_OF_INDICES = {
+    "real": ("a[t]", "a[t]", "a[t]", "a[t]**2", "a[t] + t", "0", "1", "t", "-t", "1/t**2"),
+    "vector": ("g[t]",),
+    "matrix": ("a[t]*A + B",),
+    "statement": ("a[t] >= 0", "a[t] == 0", "t <= c", "t >= c", "t != c"),
 }
+_OF_TWO_INDICES = {"real": ("Abs(a[s] - 2*t) + s*t",), "vector": ("g[s]*a[t] + t*g[t]",), "matrix": ("s*A + a[t]*B",)}
+_LITERALS = ("-1", "0", "1/2", "1", "1", "2", "3")
 
 
-def argument(text, scope):
-    """Text as a term. `t -> body` is a function of a real t, and `i: integer -> body` names the kind."""
-    if not isinstance(text, str):
-        return text
-    head, arrow, body = text.partition("->")
-    if not arrow:
-        return read_text(text, scope)
-    name, _, kind = (part.strip() for part in head.partition(":"))
-    bound = variable(name, kind or "real")
-    return make("lambda", bound, read_text(body, {**scope, name: bound}))
+class FalseRule(AssertionError):
+    pass
 
 
-def values(kind):
-    small = (
-        st.integers(-3, 6).map(Fraction) if kind in ("integer", "natural") else st.fractions(-4, 4, max_denominator=6)
-    )
-    return (st.sampled_from(EDGES) | small).filter(ADMITS[kind])
+class NeverMet(AssertionError):
+    pass
 
 
-def try_rule(rule, *args, examples=12, **kinds):
-    """Wherever the premises hold, the conclusion is defined and true; and the premises can hold.
+class _Examples(Clause):
+    """An example may also write a function, as in `lambda t: t**2`."""
 
-    The arguments are text over variables of the given kinds. The numbers among these are tried at 0, at the other
-    edges of domains and at small fractions, while the numeric side chooses the rest.
-    """
-    scope = declare(kinds)
-    terms = [argument(arg, scope) for arg in args]
-    numbers = [term for term in scope.values() if term.kind.name in ADMITS]
+    def _tree(self, node):
+        if isinstance(node, ast.Lambda):
+            return Tree("lambda", (Tree(node.args.args[0].arg), self._tree(node.body)))
+        return super()._tree(node)
 
-    def explore(point, effort):
-        premises, conclusion = rule(*(substitute(term, point) for term in terms))
-        explorer = Explorer(Claim(readable(conclusion), tuple(map(readable, premises))).prepared())
-        assert explorer.counterexample(effort) is None, f"{rule} is false at {point}"
-        assert explorer.undefined_point(effort) is None, f"{rule} is undefined at {point}"
-        return explorer
 
-    assert explore({}, 1).cross_check(5).count > 0, f"the premises of {rule} were never met"
+def _size(name):
+    return DIMENSION if name == "d" else variable(name, "dimension")
 
-    @settings(max_examples=examples)
-    @given(st.tuples(*(values(term.kind.name) for term in numbers)))
-    def at_edges(drawn):
+
+@cache
+def _expression(text, name, kinds):
+    """A lambda, whose own variables are named after the name that it stands for."""
+    bound = [variable(letter, Kind(kind)) for letter, kind in zip("st"[-len(kinds) :], kinds, strict=True)]
+    own = {"a": "sequence", "g": "vector sequence", "A": "matrix", "B": "matrix", "c": "real"}
+    term = read_text(text, {k: variable(f"{k}_{name}", kind) for k, kind in own.items()} | {x.name: x for x in bound})
+    for x in reversed(bound):
+        term = make("lambda", x, term)
+    return term
+
+
+class Arguments:
+    """One random choice for each name in some patterns."""
+
+    def __init__(self, clause, rng):
+        self.declared, self.rng, self.schema = clause.declared, rng, Schema(clause, ())
+        self.values, self.shapes, self.repeats = {}, {}, rng.choice((1, 2, 2, 3))
+        self.function = variable("f", rng.choice(("function", "function", "convex", "concave")))
+        self.kind = rng.choice(("integer", "integer", "outcome"))
+        """Of each bound variable that may be either."""
+
+    def build(self, patterns):
+        patterns = [self._choose(pattern, self.values, "") for pattern in patterns]
+        return [as_term(part) for part in self.schema.build_all(patterns, self.values)]
+
+    def _choose(self, tree, values, suffix):
+        """Gives the names of a pattern their values, and returns it as a formula to build."""
+        head, args = tree
+        if head == ":=":
+            return self._choose(args[1], values, suffix)
+        if head == "*":
+            rows = self.values["*"] = [dict(values) for _ in range(self.repeats)]
+            return [Tree("*", tuple(self._choose(x, row, str(k)) for x in args)) for k, row in enumerate(rows)][0]
+        if head == "lambda":
+            name, sorts = args[0].head, self.declared[args[0].head].sorts
+            kind = self.kind if self.kind in sorts else sorts[0]
+            self.schema.opened[name] = values[name] = variable(name, Kind(kind))
+        elif head in self.declared and head not in values:
+            declaration = self.declared[head]
+            is_operator = args is not None and not declaration.takes and declaration.sorts[0] in OPERATORS
+            values[head] = self.rng.choice(declaration.sorts) if is_operator else self._term(head, head + suffix)
+        return Tree(head, args and tuple(self._choose(arg, values, suffix) for arg in args))
+
+    def _term(self, declared_as, name):
+        rng, declaration = self.rng, self.declared[declared_as]
+        sort = rng.choice(declaration.sorts)
+        if declaration.takes:
+            sort = self.shapes.setdefault(declaration, sort)
+            pool = (_OF_INDICES, _OF_TWO_INDICES)[len(declaration.takes) - 1][sort]
+            return _expression(
+                rng.choice(_OF_REALS if declaration.takes == ("real",) else pool), name, declaration.takes
+            )
+        kind, _, sizes = sort.partition("[")
+        match kind:
+            case "extended":
+                return rng.choice((variable(name), variable(name), OO, -OO))
+            case "oo" | "-oo":
+                return OO if kind == "oo" else -OO
+            case "literal":
+                return number(Fraction(rng.choice(_LITERALS)))
+            case "range":
+                return () if self.kind == "outcome" else (variable(f"{name}_low"), variable(f"{name}_high"))
+            case "statement":
+                return variable(name) <= 0
+            case "function":
+                return self.function
+            case _ if kind in having("property"):
+                return make(kind, self.function, variable(name))
+            case _ if KINDS[kind][0] == "function":
+                return variable("f", kind)
+            case _ if sizes:
+                return variable(name, Kind(kind, tuple(map(_size, sizes[:-1].split(",")))))
+        # Names that are declared together take one shape.
+        kind = self.shapes.setdefault(declaration, kind) if "oo" not in str(declaration.sorts) else kind
+        dims = (DIMENSION, self.shapes.setdefault("columns", rng.choice((DIMENSION, _size("n")))))[: KINDS[kind][1]]
+        return variable(name, Kind(kind, dims))
+
+
+def _solve_equations(rng, premises, values):
+    """Random values seldom meet an equation, so a variable that is one side of a premise may be set to the other."""
+    for equation in (part for premise in premises for part in conjuncts(premise) if part.op == "eq"):
+        for unknown, other in (equation.args[::-1], equation.args):
+            if unknown.op == "var" and unknown not in other.free and rng.random() < 0.8:
+                values[unknown] = compiled(other)(values)
+                break
+
+
+def times_met(formulas, rng, draws):
+    """At how many random points the premises hold. Raises FalseRule if the conclusion fails at one of them."""
+    *premises, conclusion = formulas
+    variables, met = Claim(conclusion, tuple(premises)).variables, 0
+    for _ in range(draws if variables else 1):
+        values = draw_values(rng, variables)
         try:
-            explore({term: number(value) for term, value in zip(numbers, drawn, strict=True)}, 0)
-        except NotApplicable:
-            return
+            _solve_equations(rng, premises, values)
+            if not all(compiled(premise)(values) for premise in premises):
+                continue
+            holds = compiled(conclusion)(values)
+        except UNSURE:
+            continue
+        if not holds:
+            raise FalseRule(f"{conclusion} fails at {values}, where the premises {premises} hold")
+        met += 1
+    return met
 
-    at_edges()
+
+def try_patterns(clause, patterns, theorem, instances, seed=0):
+    """How often the premises held. `theorem` gives the formulas for some arguments, or None."""
+    rng, met = Random(seed), 0
+    theorem = cache(theorem)
+    for _ in range(instances):
+        try:
+            formulas = theorem(*Arguments(clause, rng).build(patterns))
+        except (NotApplicable, ShapeError, ZeroDivisionError):  # The last is from a literal 0.
+            continue
+        if formulas is not None:
+            is_costly = any(formula.has(*having("calculus")) for formula in formulas)
+            met += times_met(formulas, rng, 2 if is_costly else 8)
+    return met
+
+
+def try_examples(clause, theorem, seed=0):
+    """How often the premises held. They must hold at least once for each example."""
+    reader, met = _Examples(clause.text, clause.declared), 0
+    for line in clause.lines("example"):
+        if not (found := try_patterns(clause, reader.trees(line), theorem, 60, seed)):
+            raise NeverMet(f"the premises never held for the example {line}")
+        met += found
+    return met
+
+
+def try_clause(clause, theorem=None, seed=0):
+    """Fails if the conclusion is false where the premises hold, or if they never held, or never for some example."""
+    theorem = theorem or (lambda *args: apply(clause, args))
+    met = try_patterns(clause, clause.parts[0], theorem, 200, seed) + try_examples(clause, theorem, seed)
+    if met < 5:
+        raise NeverMet(f"the premises held at only {met} points; add an `example` line to\n{clause.text}")
+    return met
