@@ -39,6 +39,8 @@ def within(name, package):
 def allowed(module, target):
     if not within(target, "derive") or target in ("derive", "derive.__version__") or within(target, "derive.terms"):
         return True
+    if within(module, "derive.readers") and within(target, "derive.printing"):  # SymPy asks our nodes for their LaTeX.
+        return True
     for package in ONLY_TERMS:
         if within(module, package):
             return within(target, package)
