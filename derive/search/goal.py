@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,9 @@ from derive.terms import FALSE, Term
 if TYPE_CHECKING:
     from derive.search.loop import Search
 
+Step = Callable[..., object]
+"""A method or a part of one. The function itself serves as its name."""
+
 
 class Goal:
     def __init__(self, search: Search, context: Context, formula: Term) -> None:
@@ -27,6 +30,8 @@ class Goal:
         """The work that it has in the attempt under way."""
         self.closed = False
         """Set by a method after which no other need try: it lost nothing, or found the goal false."""
+        self.marks: set[Step] = set()
+        """The steps that have restated it and are at work on the result."""
         self.strict = formula.op in ("lt", "gt") or formula is FALSE
         self.is_inequality = formula.op in ("lt", "le", "gt", "ge")
         self.is_numeric = self.is_inequality or formula is FALSE
@@ -108,18 +113,17 @@ class Goal:
         proof = self.search.prove(self.context.assume(*(lemma.formula for lemma in found)), self.formula, share, most)
         return None if proof is None else Have(found, proof)
 
-    def is_repeat(self, method: str) -> bool:
-        """Whether the method is already at work on this formula, with fewer facts."""
-        memory = self.search.memory
-        return any(above.formula is self.formula and memory.get((method, above)) for above in self.search.stack[:-1])
+    def is_repeat(self, step: Step) -> bool:
+        """Whether the step is already at work on this formula, with fewer facts."""
+        return any(above.formula is self.formula and step in above.marks for above in self.search.stack[:-1])
 
-    def rewriting(self, method: str, lemmas: Iterable[Lemma | None], share: float = 1.0) -> Proof | None:
-        """As `having`, and `is_repeat` tells the method not to start again meanwhile."""
-        self.search.memory[method, self] = True
+    def rewriting(self, step: Step, lemmas: Iterable[Lemma | None], share: float = 1.0) -> Proof | None:
+        """As `having`, and `is_repeat` tells the step not to start again meanwhile."""
+        self.marks.add(step)
         try:
             return self.having(*lemmas, share=share)
         finally:
-            self.search.memory[method, self] = False
+            self.marks.discard(step)
 
     def by_cases(self, disjunction: Lemma | None) -> Proof | None:
         if disjunction is None or disjunction.formula.op != "or":

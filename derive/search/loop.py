@@ -9,15 +9,17 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from derive.kernel.certificate import Apply, Evident, Lemma, Proof
 from derive.kernel.logic import conjuncts
 from derive.kernel.normal.context import Context
 from derive.kernel.rule import NotApplicable, Rule
-from derive.search.goal import Goal
+from derive.search.goal import Goal, Step
 from derive.search.phases import Method, Source
 from derive.terms import Term
+
+State = TypeVar("State")
 
 EVIDENT = Evident()
 _DEEPEST = 40
@@ -40,9 +42,26 @@ class Search:
         """The comparison on which the most work failed, of those that the statement breaks into."""
         self.proposals: list[dict[Term, Any]] = []
         """Points where a solver thinks that the claim may fail."""
-        self.memory: dict[Any, Any] = {}
-        """For what the methods work out about a context and want to keep. Keys start with the method's name."""
+        self._states: dict[type, Any] = {}
+        self._running: list[Step] = []
         self._goals: dict[tuple[Context, Term], Goal] = {}
+
+    def state(self, kind: type[State]) -> State:
+        """This search's one instance of a dataclass, in which a method keeps what it has worked out."""
+        found: State = self._states.get(kind) or self._states.setdefault(kind, kind())
+        return found
+
+    @contextmanager
+    def running(self, step: Step) -> Iterator[None]:
+        """Meanwhile `is_running(step)` holds, so that a step can keep out of the subgoals that it sets."""
+        self._running.append(step)
+        try:
+            yield
+        finally:
+            self._running.pop()
+
+    def is_running(self, step: Step) -> bool:
+        return step in self._running
 
     @property
     def left(self) -> float:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -261,6 +262,13 @@ def refute(goal: Goal, pool: list[Fact], most: int, with_products: bool) -> Proo
     return Refute(Sum(tuple(column.cone(weight / scale) for column, weight in weights)))
 
 
+@dataclass
+class _LinearAttempts:
+    """Each goal that was tried, with the number of facts and the size of the programme."""
+
+    made: set[tuple[Goal, int, int]] = field(default_factory=set)
+
+
 def _attempt(goal: Goal, sizes: tuple[int, ...]) -> Proof | None:
     if not goal.is_numeric:
         return None
@@ -271,8 +279,8 @@ def _attempt(goal: Goal, sizes: tuple[int, ...]) -> Proof | None:
     for size in sizes:
         if size * (2 + width) / 5 > search.left:
             break
-        if (key := ("linear", goal, len(pool), size)) not in search.memory:
-            search.memory[key] = None
+        if (key := (goal, len(pool), size)) not in search.state(_LinearAttempts).made:
+            search.state(_LinearAttempts).made.add(key)
             if (proof := refute(goal, pool, size or 40 + 2 * len(pool), with_products=size > 0)) is not None:
                 return proof
     return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from derive.kernel.certificate import Cone, Denial, Dominates, Lemma, Product, Signed, Sum
@@ -40,6 +41,17 @@ class Fact(NamedTuple):
     value: Value
     sign: Sign
     cone: Cone
+
+
+@dataclass
+class _Pools:
+    """The results of the functions of the same names."""
+
+    known: dict[Context, list[Fact]] = field(default_factory=dict)
+    lemmas: dict[Goal, tuple[float, list[Lemma]]] = field(default_factory=dict)
+    """With the work that was allowed for them. They are sought again once there is much more."""
+    with_bounds: dict[Goal, list[Fact]] = field(default_factory=dict)
+    with_lemmas: dict[Goal, tuple[list[Lemma], list[Fact]]] = field(default_factory=dict)
 
 
 def sides(context: Context, polynomial: Value) -> tuple[Value, Value]:
@@ -160,8 +172,8 @@ def distinct(facts: Iterable[Fact]) -> list[Fact]:
 
 def known(goal: Goal) -> list[Fact]:
     """The facts of the context."""
-    context, memory = goal.context, goal.search.memory
-    if ("known", context) not in memory:
+    context, cache = goal.context, goal.search.state(_Pools).known
+    if context not in cache:
         facts: list[Fact] = []
         for comparison in goal.comparisons:
             gap = context.gap(comparison)
@@ -169,9 +181,8 @@ def known(goal: Goal) -> list[Fact]:
                 facts += of_value(context, gap, context.sign(gap), Signed(gap))
                 if context.sign(gap) in (NEGATIVE, POSITIVE) and context.is_integer(gap):
                     facts += _evident(context, gap + (1 if context.sign(gap) == NEGATIVE else -1))
-        memory["known", context] = distinct(_with_consequences(context, facts))
-    found: list[Fact] = memory["known", context]
-    return found
+        cache[context] = distinct(_with_consequences(context, facts))
+    return cache[context]
 
 
 def of_lemmas(context: Context, lemmas: Iterable[Lemma]) -> list[Fact]:
@@ -187,8 +198,8 @@ def of_lemmas(context: Context, lemmas: Iterable[Lemma]) -> list[Fact]:
 
 def lemmas(goal: Goal) -> list[Lemma]:
     """The rule instances that the sources offer for this goal. Each source also sees the atoms of those before it."""
-    search, key = goal.search, ("lemmas", goal)
-    if key not in search.memory or search.left > 4 * search.memory[key][0]:
+    search, cache = goal.search, goal.search.state(_Pools).lemmas
+    if goal not in cache or search.left > 4 * cache[goal][0]:
         found: dict[object, Lemma] = {}
         before, allowed = goal.atoms, search.left
         try:
@@ -202,9 +213,8 @@ def lemmas(goal: Goal) -> list[Lemma]:
                     goal.atoms = list(dict.fromkeys(goal.atoms + atoms_within(goal.context, gaps)))
         finally:
             goal.atoms = before
-        search.memory[key] = allowed, list(found.values())
-    result: list[Lemma] = search.memory[key][1]
-    return result
+        cache[goal] = allowed, list(found.values())
+    return cache[goal][1]
 
 
 def connected(goal: Goal, facts: list[Fact]) -> list[Fact]:
@@ -228,19 +238,17 @@ def defining_bounds(goal: Goal) -> Iterator[Lemma]:
 
 def with_bounds(goal: Goal) -> list[Fact]:
     """The facts of the context that bear on the goal, and the bounds that define their atoms."""
-    if ("with_bounds", goal) not in goal.search.memory:
+    cache = goal.search.state(_Pools).with_bounds
+    if goal not in cache:
         facts = known(goal) + of_lemmas(goal.context, defining_bounds(goal))
-        goal.search.memory["with_bounds", goal] = connected(goal, distinct(facts))
-    found: list[Fact] = goal.search.memory["with_bounds", goal]
-    return found
+        cache[goal] = connected(goal, distinct(facts))
+    return cache[goal]
 
 
 def with_lemmas(goal: Goal) -> list[Fact]:
     """All that bears on the goal: the facts of the context and the rule instances."""
-    offered = lemmas(goal)
-    key = ("with_lemmas", goal)
-    if goal.search.memory.get(key, (None,))[0] is not offered:
+    offered, cache = lemmas(goal), goal.search.state(_Pools).with_lemmas
+    if goal not in cache or cache[goal][0] is not offered:
         facts = connected(goal, distinct(known(goal) + of_lemmas(goal.context, offered)))
-        goal.search.memory[key] = offered, facts
-    found: list[Fact] = goal.search.memory[key][1]
-    return found
+        cache[goal] = offered, facts
+    return cache[goal][1]

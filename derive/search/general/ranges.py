@@ -1,8 +1,10 @@
 """The bounds that the facts put on one quantity."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from derive.kernel.analysis.enclosure import enclose
+from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, within
 from derive.search.general import facts
@@ -21,6 +23,13 @@ class Range(NamedTuple):
         return -float("inf") if self.low is None else size(self.low), float("inf") if self.high is None else size(
             self.high
         )
+
+
+@dataclass
+class _ConstantRanges:
+    """The results of `constant_range`."""
+
+    found: dict[tuple[Context, Term, int], Range] = field(default_factory=dict)
 
 
 def size(constant: Term) -> float:
@@ -60,8 +69,8 @@ def bounds(goal: Goal, x: Term) -> tuple[list[Term], list[Term]]:
 
 def constant_range(goal: Goal, x: Term, depth: int = 4) -> Range:
     """Bounds that are numbers, through chains like t < x < 2."""
-    key = ("range", goal.context, x, depth)
-    if key not in goal.search.memory:
+    key, cache = (goal.context, x, depth), goal.search.state(_ConstantRanges).found
+    if key not in cache:
         ends = []
         for side, found in enumerate(bounds(goal, x)):
             chained = [
@@ -71,9 +80,8 @@ def constant_range(goal: Goal, x: Term, depth: int = 4) -> Range:
             ends.append((min if side else max)(numbers, key=size, default=None))
         if (size_bound := _through_size(goal, x)) is not None:
             ends = [ends[0] or -size_bound, ends[1] or size_bound]
-        goal.search.memory[key] = Range(*ends)
-    result: Range = goal.search.memory[key]
-    return result
+        cache[key] = Range(*ends)
+    return cache[key]
 
 
 def _through_size(goal: Goal, x: Term) -> Term | None:

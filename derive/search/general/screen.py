@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from derive.kernel.certificate import Signed
 from derive.kernel.logic import is_comparison
+from derive.kernel.normal.context import Context
 from derive.search.general import facts, universals
 from derive.search.general.facts import Fact
+from derive.search.general.nesting import Nesting
 from derive.search.goal import Goal
 from derive.terms import TRUE
 
@@ -18,17 +21,24 @@ WORTH_SAMPLING = 250
 _PLAIN = ("var", "norm", "index", "sum", "mean")
 
 
+@dataclass
+class _Screening:
+    """The points drawn so far, and the contexts in which a goal has been screened, where the next costs little."""
+
+    samples: dict[tuple[Context, tuple[str, ...]], Samples] = field(default_factory=dict)
+    contexts: set[Context] = field(default_factory=set)
+
+
 def samples(goal: Goal, pool: list[Fact] | None = None) -> Samples:
     """Points that satisfy the pool, by default the facts of the context."""
     from derive.search.general.samples import Samples
 
     pool = facts.known(goal) if pool is None else pool
-    key = ("samples", goal.context, *(fact.value.key for fact in pool))
-    if key not in goal.search.memory:
+    key, cache = (goal.context, tuple([fact.value.key for fact in pool])), goal.search.state(_Screening).samples
+    if key not in cache:
         goal.search.spend(8 + 4 * len(pool))
-        goal.search.memory[key] = Samples(goal.context, pool)
-    found: Samples = goal.search.memory[key]
-    return found
+        cache[key] = Samples(goal.context, pool)
+    return cache[key]
 
 
 def is_false(goal: Goal) -> bool:
@@ -38,7 +48,7 @@ def is_false(goal: Goal) -> bool:
         return False
     if not all(is_comparison(f) or f is TRUE or f.op == "eq" or universals.is_spent(goal, f) for f in context.facts):
         return False
-    constants = goal.search.memory.get("totals around", ())
+    constants = goal.search.state(Nesting).totals
     written = [context.value(total) for total in goal.written("sum", "mean") if total in constants and not total.dims]
     signed = [fact for value in written for fact in facts.of_value(context, value, context.sign(value), Signed(value))]
     points = samples(goal, facts.known(goal) + signed)
@@ -53,7 +63,8 @@ def is_false(goal: Goal) -> bool:
 
 
 def screen(goal: Goal) -> None:
-    worth = goal.search.left >= WORTH_SAMPLING or ("screened", goal.context) in goal.search.memory
+    screened = goal.search.state(_Screening).contexts
+    worth = goal.search.left >= WORTH_SAMPLING or goal.context in screened
     if worth and not goal.is_statement:
-        goal.search.memory["screened", goal.context] = True
+        screened.add(goal.context)
         goal.closed = is_false(goal)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from itertools import combinations
 from itertools import product as grid
 from math import prod
@@ -184,6 +185,13 @@ def _refute(goal: Goal, columns: Columns, blocks: list[Block]) -> Proof | None:
     return None
 
 
+@dataclass
+class _SquaresAttempts:
+    """Each goal that was tried, with the level at which it was."""
+
+    made: set[tuple[Goal, int]] = field(default_factory=set)
+
+
 def sums_of_squares(goal: Goal) -> Proof | None:
     if not goal.is_numeric:
         return None
@@ -192,7 +200,7 @@ def sums_of_squares(goal: Goal) -> Proof | None:
         return None
     own = facts.connected(goal, facts.known(goal))
     for level, chosen in enumerate((own, pool, own, pool)):
-        if ("squares", goal, level) in search.memory or (level % 2 and len(pool) == len(own)):
+        if (goal, level) in search.state(_SquaresAttempts).made or (level % 2 and len(pool) == len(own)):
             continue
         if search.left < (100 if level < 2 else 600):
             break
@@ -202,7 +210,7 @@ def sums_of_squares(goal: Goal) -> Proof | None:
         blocks = _blocks(goal, columns, chosen)
         entries = sum(len(block.entries) for block in blocks)
         if search.spend(10 + entries / 4) and 3 * entries < search.left:
-            search.memory["squares", goal, level] = None
+            search.state(_SquaresAttempts).made.add((goal, level))
             if (
                 any(len(block.elements) > 1 for block in blocks)
                 and (proof := _refute(goal, columns, blocks)) is not None

@@ -143,15 +143,12 @@ def _outermost(goal: Goal) -> set[str]:
 def _settled(goal: Goal, doubts: list[Doubt]) -> Proof | None:
     """Go on with the signs that come cheaply."""
     context, search, lemmas = goal.context, goal.search, []
-    search.memory["settling"] = True
-    try:
+    with goal.search.running(_settled):
         for doubt in doubts[:12]:
             most = 15 + 2 * search.left**0.5
             found = (goal.lemma(f, 0.3, most) for f in answers(context, doubt) if f is not goal.formula)
             if (lemma := next(filter(None, found), None)) is not None and lemma.formula not in context.facts:
                 lemmas.append(lemma)
-    finally:
-        search.memory["settling"] = False
     goal.closed = bool(lemmas)
     return goal.having(*lemmas) if lemmas else None
 
@@ -164,7 +161,7 @@ def settle(goal: Goal) -> Proof | None:
         if eq(both_sides, both_sides) not in context.facts:
             goal.closed = True
             return goal.having(Lemma(eq(both_sides, both_sides), EVIDENT))
-    if goal.formula.op == "forall" or goal.search.memory.get("settling"):
+    if goal.formula.op == "forall" or goal.search.is_running(_settled):
         return None
     doubts = relevant_doubts(goal) if context.doubts else []
     later = _outermost(goal) if doubts and goal.is_numeric else set()
@@ -174,7 +171,7 @@ def settle(goal: Goal) -> Proof | None:
 
 def settle_branches(goal: Goal) -> Proof | None:
     """The same for the outermost absolute values and extremes, which the moves can often open by themselves."""
-    if not goal.is_numeric or not goal.context.doubts or goal.search.memory.get("settling"):
+    if not goal.is_numeric or not goal.context.doubts or goal.search.is_running(_settled):
         return None
     outermost = _outermost(goal)
     return _settled(goal, [doubt for doubt in relevant_doubts(goal) if doubt.value.key in outermost])

@@ -51,7 +51,7 @@ def rationalise(goal: Goal) -> Proof | None:
 def residues(goal: Goal) -> Proof | None:
     """Write an integer under a floor as q*k + r, for each r, where q is the denominator there."""
     context = goal.context
-    if not (goal.is_numeric or is_comparison(goal.formula)) or goal.is_repeat("residues"):
+    if not (goal.is_numeric or is_comparison(goal.formula)) or goal.is_repeat(residues):
         return None
     for floor in goal.atom_terms("floor"):
         inside = context.value(floor.args[0])
@@ -61,7 +61,7 @@ def residues(goal: Goal) -> Proof | None:
             continue
         k = fresh("k", "integer", [*context.variables, *goal.formula.free])
         general = for_all(k, either(both(*(ne(n, q * k + r) for r in range(q))), goal.formula))
-        goal.search.memory["residues", goal] = True
+        goal.marks.add(residues)
         if goal.lemma(general, 0.7) is not None and (
             lemma := goal.apply(rules.specialise, general, make("floor", n / q))
         ):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import instance, is_comparison, is_reserved
 from derive.kernel.rules import rules
+from derive.search.general.nesting import Nesting
 from derive.search.goal import Goal
 from derive.terms import INTEGER_KINDS, Term, zero
 from derive.terms.kinds import OUTCOME
@@ -50,8 +51,9 @@ def _just_outside(goal: Goal, universal: Term, point: Term) -> bool:
 
 def instances(goal: Goal, start: Term | None = None) -> Iterator[Lemma]:
     """With `start`, an equation is taken there alone, as the normal form does at a point of a sum."""
-    memory = goal.search.memory
-    universals = [fact for fact in goal.context.facts if fact.op == "forall" and not memory.get("placing a point")]
+    if goal.search.is_running(instances):
+        return
+    universals = [fact for fact in goal.context.facts if fact.op == "forall"]
     extra: list[Term] = []
     # Recursions go first, since the other facts are also wanted at the entries that they bring in.
     for fact in sorted(universals, key=lambda fact: not stepping(fact)):
@@ -60,11 +62,8 @@ def instances(goal: Goal, start: Term | None = None) -> Iterator[Lemma]:
         is_covered = start is not None and stepping(fact) and fact.args[0].args[0].kind == start.kind
         for point in dict.fromkeys([*wanted, start] if start is not None and is_covered else wanted):
             if not is_equation or point is start:
-                memory["placing a point"] = True  # that it is in the range needs no further instance
-                try:
+                with goal.search.running(instances):  # no instance is needed to show that a point is in the range
                     found = goal.instances(rules.specialise, fact, point)
-                finally:
-                    memory["placing a point"] = False
                 extra += [t for lemma in found for t in lemma.formula.walk() if set(t.free) <= set(lemma.formula.free)]
                 yield from found
 
@@ -77,10 +76,10 @@ def stepping(universal: Term) -> list[Term]:
 
 def is_pointwise(goal: Goal, universal: Term) -> bool:
     """Whether the fact is about all indices or outcomes, and is no recursion that an induction may yet use."""
-    memory, kind = goal.search.memory, universal.args[0].args[0].kind
+    nesting, kind = goal.search.state(Nesting), universal.args[0].args[0].kind
     if kind != OUTCOME and kind.name not in INTEGER_KINDS:
         return False
-    return bool(memory.get("at one term") or memory.get("in an induction") or not stepping(universal))
+    return nesting.at_one_term or nesting.in_induction or not stepping(universal)
 
 
 def is_spent(goal: Goal, fact: Term) -> bool:
@@ -88,7 +87,7 @@ def is_spent(goal: Goal, fact: Term) -> bool:
     if fact.op != "forall":
         return is_reserved(fact, "independent")
     return is_pointwise(goal, fact) and (
-        goal.is_repeat("instances") or all(goal.context.evident(instance(fact, at)) for at in points(goal, fact))
+        goal.is_repeat(assume_instances) or all(goal.context.evident(instance(fact, at)) for at in points(goal, fact))
     )
 
 
@@ -98,7 +97,7 @@ def comparisons(goal: Goal) -> Iterator[Lemma]:
 
 def assume_instances(goal: Goal) -> Proof | None:
     """Make the instances facts, so that equations rewrite and signs are known. It is done once for each goal."""
-    if goal.formula.op == "forall" or goal.is_repeat("instances"):
+    if goal.formula.op == "forall" or goal.is_repeat(assume_instances):
         return None
     lemmas = [lemma for lemma in instances(goal) if not goal.context.evident(lemma.formula)]
-    return goal.rewriting("instances", lemmas)
+    return goal.rewriting(assume_instances, lemmas)

@@ -55,12 +55,12 @@ def _splittings(goal: Goal, integrals: list[Term]) -> Iterator[Lemma]:
 
 
 def pointwise(goal: Goal) -> Proof | None:
-    if not (goal.is_inequality or goal.formula.op == "eq") or not mentioned(goal) or goal.is_repeat("pointwise"):
+    if not (goal.is_inequality or goal.formula.op == "eq") or not mentioned(goal) or goal.is_repeat(pointwise):
         return None
     integrals = [term for term in mentioned(goal) if term.op == "integral"]
     if not any(goal.context.atoms[atom].has("integral") for atom in goal.own_atoms):
         return None
-    if (proof := goal.rewriting("pointwise", _splittings(goal, integrals), 0.5)) is not None:
+    if (proof := goal.rewriting(pointwise, _splittings(goal, integrals), 0.5)) is not None:
         return proof
     small, large = goal.formula.args[:: 1 if goal.formula.op in ("le", "lt") else -1]
     pieces = linear_parts(large - small, lambda term: any(part in integrals for part in term.walk()))
@@ -71,11 +71,11 @@ def pointwise(goal: Goal) -> Proof | None:
     if goal.formula.op == "eq":
         scale, first, _, *others = parts
         others[::3] = [-weight / scale for weight in others[::3]]
-        return goal.rewriting("pointwise", [goal.apply(rules.linear_integral, first, *others)], 0.5) if others else None
+        return goal.rewriting(pointwise, [goal.apply(rules.linear_integral, first, *others)], 0.5) if others else None
     for known in _spreads(goal, rest, *parts[1].args[1:]):
         extra = [term for lemma in known for term in (ONE, *lemma.formula.args[1].args)]
         with goal.search.allowing(0.4):
             lemma = conclude(goal, rules.monotone_integral, *parts[1].args[1:], *parts, *extra, known=known)
-        if (proof := goal.rewriting("pointwise", [lemma], 0.5)) is not None:
+        if (proof := goal.rewriting(pointwise, [lemma], 0.5)) is not None:
             return proof
     return None

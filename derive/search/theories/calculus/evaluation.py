@@ -8,7 +8,7 @@ from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.search.goal import Goal
 from derive.search.theories.calculus import derivatives, integrals, limits
-from derive.search.theories.calculus.steps import Split, conclude, value_in, within_range
+from derive.search.theories.calculus.steps import Evaluations, Split, conclude, value_in, within_range
 from derive.search.theories.sums.closed_forms import closed_form
 from derive.terms import ONE, OO, Term, at, join, make, substitute
 
@@ -60,7 +60,7 @@ _EVALUATORS: dict[str, Callable[[Goal, Term], Lemma | None]] = {
 
 def mentioned(goal: Goal) -> tuple[Term, ...]:
     """The limits, derivatives and integrals in the goal."""
-    return _within(goal.formula, goal.search.memory.setdefault("calculus terms", {}))
+    return _within(goal.formula, goal.search.state(Evaluations).within)
 
 
 def _within(term: Term, seen: dict[Term, tuple[Term, ...]]) -> tuple[Term, ...]:
@@ -74,16 +74,15 @@ def _within(term: Term, seen: dict[Term, tuple[Term, ...]]) -> tuple[Term, ...]:
 
 
 def _pending(goal: Goal) -> Iterator[Term]:
-    memory, facts = goal.search.memory, goal.context.facts
-    seen = memory.setdefault("calculus terms", {})
-    if ("calculus facts", goal.context) not in memory:
-        memory["calculus facts", goal.context] = tuple([term for fact in facts for term in _within(fact, seen)])
-    own, others = _within(goal.formula, seen), memory["calculus facts", goal.context]
+    state, facts = goal.search.state(Evaluations), goal.context.facts
+    seen = state.within
+    if goal.context not in state.in_facts:
+        state.in_facts[goal.context] = tuple([term for fact in facts for term in _within(fact, seen)])
+    own, others = _within(goal.formula, seen), state.in_facts[goal.context]
     for term in dict.fromkeys(own + others) if own or others else ():
-        done = any(all(part in facts for part in conjuncts(known)) for known in memory.get(("calculus", term), ()))
-        # The premises of a rule are proved with the terms of the facts still in sight.
-        busy = memory.get("calculus busy", ())
-        if not done and term not in busy and (term in own or not busy):
+        done = any(all(part in facts for part in conjuncts(known)) for known in state.conclusions.get(term, ()))
+        # While one term is being evaluated, its subgoals leave the terms of the facts alone.
+        if not done and term not in state.under_way and (term in own or not state.under_way):
             yield term
 
 
@@ -94,19 +93,17 @@ def _is_open(lemma: Lemma) -> bool:
 
 
 def _evaluate(goal: Goal, term: Term) -> Lemma | None:
-    memory, key, work = goal.search.memory, ("calculus", goal.context, term), goal.search.left
-    lemma: Lemma | None
-    lemma, tried = memory.get(key, (None, 0))
+    state, key, work = goal.search.state(Evaluations), (goal.context, term), goal.search.left
+    lemma, tried = state.results.get(key, (None, 0))
     if (lemma is None or _is_open(lemma)) and work > 2 * tried:
-        busy = memory.get("calculus busy", ())
-        memory["calculus busy"] = (*busy, term)
+        state.under_way.append(term)
         try:
             lemma = _EVALUATORS[term.op](goal, term) or lemma
         finally:
-            memory["calculus busy"] = busy
-        memory[key] = lemma, work
+            state.under_way.pop()
+        state.results[key] = lemma, work
         if lemma is not None:
-            memory.setdefault(("calculus", term), []).append(lemma.formula)
+            state.conclusions.setdefault(term, []).append(lemma.formula)
     return lemma
 
 

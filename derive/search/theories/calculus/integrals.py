@@ -18,7 +18,7 @@ from derive.search.goal import Goal
 from derive.search.loop import EVIDENT
 from derive.search.theories.calculus import limits
 from derive.search.theories.calculus.primitives import primitives, reduce_exponential
-from derive.search.theories.calculus.steps import Split, conclude, value_in, within_range
+from derive.search.theories.calculus.steps import Evaluations, Split, conclude, value_in, within_range
 from derive.terms import ONE, OO, PI, ZERO, Term, at, make, substitute
 
 _MOST_TURNS = 24
@@ -195,8 +195,9 @@ def _sines(goal: Goal) -> Iterator[Lemma]:
 
 def quarter_turns(goal: Goal) -> Proof | None:
     """Inside the range of an integral, the signs of sin and cos between the multiples of pi/2 at its ends."""
-    if not goal.search.memory.get("calculus busy") or not is_comparison(goal.formula) or goal.is_repeat("turns"):
+    is_inside = goal.search.state(Evaluations).under_way
+    if not is_inside or not is_comparison(goal.formula) or goal.is_repeat(quarter_turns):
         return None
     if not any(goal.context.atoms[atom].op in ("sin", "cos") for atom in goal.own_atoms) or not goal.atom_terms("pi"):
         return None
-    return goal.rewriting("turns", _sines(goal))
+    return goal.rewriting(quarter_turns, _sines(goal))

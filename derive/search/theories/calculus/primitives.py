@@ -1,6 +1,7 @@
 """Proposals for an antiderivative. The kernel differentiates whichever is used."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from derive.kernel.analysis.derivative import derivative
@@ -22,6 +23,13 @@ class Reduced(NamedTuple):
     rest: Value
     slope: Value
     exponential: Value
+
+
+@dataclass
+class _SympyPrimitives:
+    """SymPy's answer for each integrand and variable."""
+
+    found: dict[tuple[Term, Term], Term | None] = field(default_factory=dict)
 
 
 def _slope(context: Context, term: Term, t: Term) -> Value:
@@ -121,8 +129,8 @@ def primitives(goal: Goal, t: Term, body: Term) -> Iterator[Term]:
     if all(part is not None for _, part in parts):
         yield join("add", [scale * part for scale, part in parts if part is not None])
     elif goal.search.left > _SYMPY_WORK and _suits_sympy(context, t, body):
-        key = ("sympy primitive", body, t)
-        if key not in goal.search.memory:
+        key, cache = (body, t), goal.search.state(_SympyPrimitives).found
+        if key not in cache:
             goal.search.spend(_SYMPY_WORK / 4)
-            goal.search.memory[key] = _by_sympy(goal, t, body)
-        yield from filter(None, [goal.search.memory[key]])
+            cache[key] = _by_sympy(goal, t, body)
+        yield from filter(None, [cache[key]])

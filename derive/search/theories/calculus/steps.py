@@ -1,13 +1,29 @@
 """What the evaluators share."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from derive.kernel.certificate import Apply, Lemma
 from derive.kernel.logic import is_reserved
+from derive.kernel.normal.context import Context
 from derive.kernel.rule import NotApplicable, Rule
 from derive.kernel.rules import notation
 from derive.search.goal import Goal
 from derive.terms import OO, TRUE, Term, fresh
+
+
+@dataclass
+class Evaluations:
+    """What is known of the limits, derivatives and integrals met so far."""
+
+    within: dict[Term, tuple[Term, ...]] = field(default_factory=dict)
+    """Those inside each term."""
+    in_facts: dict[Context, tuple[Term, ...]] = field(default_factory=dict)
+    results: dict[tuple[Context, Term], tuple[Lemma | None, float]] = field(default_factory=dict)
+    """The outcome of evaluating one in a context, and the work that was allowed."""
+    conclusions: dict[Term, list[Term]] = field(default_factory=dict)
+    """What was proved of each, in any context."""
+    under_way: list[Term] = field(default_factory=list)
 
 
 class Split(Exception):

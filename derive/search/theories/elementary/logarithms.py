@@ -49,17 +49,17 @@ def _only_logs(goal: Goal, p: Value) -> Term | None:
 
 
 def _through(goal: Goal, rule: Rule, comparison: Term) -> Proof | None:
-    goal.search.memory["logarithms", goal] = True
+    goal.marks.add(of_goal)
     try:
         return goal.by_rule(rule, comparison, share=0.9)
     finally:
-        goal.search.memory["logarithms", goal] = False
+        goal.marks.discard(of_goal)
 
 
 def of_goal(goal: Goal) -> Proof | None:
     if not goal.is_inequality or not any(goal.context.atoms[a].op in ("exp", "log") for a in goal.own_atoms):
         return None
-    if any(goal.search.memory.get(("logarithms", above)) for above in goal.search.stack[-2:-1]):
+    if any(of_goal in above.marks for above in goal.search.stack[-2:-1]):
         return None  # it would only undo the last step
     op, p = "gt" if goal.strict else "ge", facts.core(goal)
     if (logs := _only_logs(goal, p)) is not None:

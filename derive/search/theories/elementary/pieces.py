@@ -7,6 +7,7 @@ contact, pole or infinite end, with f monotone on it.
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from fractions import Fraction
 from math import ceil, floor, isfinite, log10
 from typing import Any
@@ -19,6 +20,13 @@ from derive.search.general.cases import whether
 from derive.search.goal import Goal
 from derive.search.theories.elementary import curves
 from derive.terms import Term, at, number
+
+
+@dataclass
+class _Boxes:
+    """The arguments for which `positive_on_box` has failed."""
+
+    failed: set[tuple[Term, ...]] = field(default_factory=set)
 
 
 def _rational(goal: Goal, end: Term, outward: Callable[[float], int]) -> Term:
@@ -40,11 +48,12 @@ def by_boxes(goal: Goal) -> Proof | None:
         if low is None or high is None:
             return None
         sides += [x, _rational(goal, low, floor), _rational(goal, high, ceil)]
+    failed = goal.search.state(_Boxes).failed
     for form in dict.fromkeys((term, context.term(facts.core(goal)))):
-        if ("boxes", form, *sides) not in goal.search.memory and goal.search.spend(10 * len(variables) ** 4):
+        if (form, *sides) not in failed and goal.search.spend(10 * len(variables) ** 4):
             if (lemma := goal.apply(rules.positive_on_box, form, *sides)) is not None:
                 return goal.having(lemma)
-            goal.search.memory["boxes", form, *sides] = None
+            failed.add((form, *sides))
     return None
 
 

@@ -5,9 +5,11 @@ numbers are dependent. Among more, some atoms are taken as directions and the re
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import combinations
 
 from derive.kernel.certificate import Lemma, Proof
+from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import NOUGHT, UNIT, Monomial, Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, NULL, within
@@ -15,6 +17,16 @@ from derive.search.general.dependencies import Dependency, dependencies
 from derive.search.goal import Goal
 from derive.search.theories.functions.points import functions
 from derive.terms import Term
+
+_Average = tuple[Value, Term, list[Term]]
+"""The total weight, the point that is the average, and each weight followed by its point."""
+
+
+@dataclass
+class _Averages:
+    """The averages among each list of points, with the work that was allowed for finding them."""
+
+    found: dict[tuple[Context, tuple[Term, ...]], tuple[float, list[_Average]]] = field(default_factory=dict)
 
 
 def _coordinates(value: Value, directions: set[int]) -> dict[Monomial | None, Value]:
@@ -47,12 +59,12 @@ def _side(goal: Goal, weight: Value) -> int:
     return 1 if goal.prove(term >= 0, 0.2, 30) else -1 if goal.prove(term <= 0, 0.2, 30) else 0
 
 
-def _averages(goal: Goal, points: list[Term]) -> list[tuple[Value, Term, list[Term]]]:
-    """The points that are averages of others: the total weight, the point, and each weight with its point."""
-    key = ("averages", goal.context, *points)
-    if key not in goal.search.memory or goal.search.left > 4 * goal.search.memory[key][0]:
+def _averages(goal: Goal, points: list[Term]) -> list[_Average]:
+    """The points that are averages of others."""
+    key, cache = (goal.context, tuple(points)), goal.search.state(_Averages).found
+    if key not in cache or goal.search.left > 4 * cache[key][0]:
         found, allowed = [], goal.search.left
-        goal.search.memory[key] = float("inf"), []  # the signs of the weights do not rest on these instances
+        cache[key] = float("inf"), []  # the signs of the weights do not rest on these instances
         for dependency in _affine(goal, points) if len(points) > 2 else ():
             sides = {place: _side(goal, weight) for place, weight in dependency.items()}
             for centre, total in dependency.items():
@@ -61,9 +73,8 @@ def _averages(goal: Goal, points: list[Term]) -> list[tuple[Value, Term, list[Te
                     side = others.pop()
                     pairs = [(goal.context.term(w * side), points[k]) for k, w in dependency.items() if k != centre]
                     found.append((total * -side, points[centre], [part for pair in pairs for part in pair]))
-        goal.search.memory[key] = allowed, found
-    averages: list[tuple[Value, Term, list[Term]]] = goal.search.memory[key][1]
-    return averages
+        cache[key] = allowed, found
+    return cache[key][1]
 
 
 def jensen_instances(goal: Goal) -> Iterator[Lemma]:

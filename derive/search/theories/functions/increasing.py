@@ -12,7 +12,7 @@ from derive.terms import Term
 
 def _pairs(goal: Goal) -> list[tuple[Term, Term, Term]]:
     """Each increasing function with two of its points, those of the innermost terms first."""
-    if not goal.is_numeric or goal.search.memory.get("ordering"):
+    if not goal.is_numeric or goal.search.is_running(known_orders):
         return []
     rising = [f for f in functions(goal) if f.name.kind.name == "increasing"]
     pairs = [(f.name, x, y) for f in rising for x, y in permutations(f.values, 2)]
@@ -22,11 +22,8 @@ def _pairs(goal: Goal) -> list[tuple[Term, Term, Term]]:
 def known_orders(goal: Goal) -> Proof | None:
     if not (pairs := [pair for pair in _pairs(goal) if not goal.context.evident(rules.increasing(*pair).conclusion)]):
         return None
-    goal.search.memory["ordering"] = True
-    try:
+    with goal.search.running(known_orders):
         lemmas = [goal.apply(rules.increasing, *pair, share=0.3 / len(pairs)) for pair in pairs]
-    finally:
-        goal.search.memory["ordering"] = False
     found = [lemma for lemma in lemmas if lemma is not None]
     goal.closed = bool(found)
     return goal.having(*found)

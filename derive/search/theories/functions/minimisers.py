@@ -5,6 +5,7 @@ bounded there by convexity or smoothness, and t tends to 0. That gives the first
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from derive.kernel.certificate import Apply, Cases, Fix, Have, Lemma, Otherwise, Proof
@@ -209,15 +210,22 @@ def _at_points(goal: Goal, condition: Lemma) -> Iterator[Lemma]:
             yield Lemma(inside, Cases(general, (EVIDENT,) * len(general.formula.args)))
 
 
+@dataclass
+class _Minimisers:
+    """The hypotheses whose first-order conditions a goal above has already drawn."""
+
+    in_use: set[Term] = field(default_factory=set)
+
+
 def optimality(goal: Goal) -> Proof | None:
-    """It is done once, for the outermost goal that has such hypotheses."""
-    memory = goal.search.memory
-    hypotheses = [fact for fact in unranged(goal) if ("optimal", fact) not in memory]
+    """Add the first-order conditions to the facts. Only the outermost goal that has a hypothesis does so for it."""
+    in_use = goal.search.state(_Minimisers).in_use
+    hypotheses = [fact for fact in unranged(goal) if fact not in in_use]
     if not hypotheses:
         return None
     lemmas: list[Lemma] = []
     try:
-        memory.update({("optimal", fact): True for fact in hypotheses})
+        in_use.update(hypotheses)
         for universal in hypotheses:
             if (point := tight_point(goal, universal)) is None:
                 continue
@@ -227,8 +235,7 @@ def optimality(goal: Goal) -> Proof | None:
                 elif (lemma := _first_order(goal, universal, point)) is not None:
                     lemmas += [lemma, *_at_points(goal, lemma)]
         hypotheses += [lemma.formula for lemma in lemmas if lemma.formula.op == "forall"]
-        memory.update({("optimal", fact): True for fact in hypotheses})
+        in_use.update(hypotheses)
         return goal.having(*lemmas)
     finally:
-        for fact in hypotheses:
-            memory.pop(("optimal", fact), None)
+        in_use.difference_update(hypotheses)

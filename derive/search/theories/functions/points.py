@@ -1,5 +1,6 @@
 """The functions in a goal, what is known of each, and the points at which it is taken."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from derive.search.goal import Goal
@@ -42,6 +43,13 @@ class Function(NamedTuple):
         return next((known[name] for name in names if name in known), None)
 
 
+@dataclass
+class _Descriptions:
+    """The results of `functions`."""
+
+    found: dict[Goal, list[Function]] = field(default_factory=dict)
+
+
 def describe(goal: Goal, name: Term) -> Function:
     context = goal.context
     statements = [fact for fact in context.facts if fact.op in STATEMENTS and fact.args[0] is name]
@@ -53,9 +61,8 @@ def describe(goal: Goal, name: Term) -> Function:
 
 
 def functions(goal: Goal) -> list[Function]:
-    key = ("functions", goal)
-    if key not in goal.search.memory:
+    cache = goal.search.state(_Descriptions).found
+    if goal not in cache:
         names = [variable for variable in goal.context.variables if variable.sort == "function"]
-        goal.search.memory[key] = [describe(goal, name) for name in names]
-    found: list[Function] = goal.search.memory[key]
-    return found
+        cache[goal] = [describe(goal, name) for name in names]
+    return cache[goal]

@@ -1,14 +1,23 @@
 """Tell the normal form about each root of a matrix: its square, what it commutes with, and a simpler form of it."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import eq, psd
 from derive.kernel.normal import words
+from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.rules import rules
 from derive.search.goal import Goal
 from derive.terms import Term, make
+
+
+@dataclass
+class _MatrixRoots:
+    """The contexts in which there is nothing more to say about the roots."""
+
+    exhausted: set[Context] = field(default_factory=set)
 
 
 def _ratio(goal: Goal, a: Term, b: Term) -> Value | None:
@@ -37,20 +46,17 @@ def _consequences(goal: Goal, matrix: Term, others: list[Term]) -> Iterator[Lemm
 
 
 def roots(goal: Goal) -> Proof | None:
-    context, memory = goal.context, goal.search.memory
-    if not context.letters.terms or memory.get("rooting") or ("rooted", context) in memory:
+    context, exhausted = goal.context, goal.search.state(_MatrixRoots).exhausted
+    if not context.letters.terms or goal.search.is_running(roots) or context in exhausted:
         return None
     matrices = [root.args[0] for root in goal.written("msqrt")]
-    memory["rooting"] = True
-    try:
+    with goal.search.running(roots):
         found = [goal.apply(rules.root_squared, matrix, share=0.2) for matrix in matrices]
         if all(lemma is None or context.evident(lemma.formula) for lemma in found):
             known = [matrix for matrix in matrices if context.evident(psd(matrix))]
             found = [lemma for matrix in known for lemma in _consequences(goal, matrix, known)]
-    finally:
-        memory["rooting"] = False
     lemmas = [lemma for lemma in found if lemma and not context.evident(lemma.formula)]
     if matrices and not lemmas:
-        memory["rooted", context] = True
+        exhausted.add(context)
     goal.closed = bool(lemmas)
     return goal.having(*lemmas)

@@ -53,16 +53,12 @@ def _chains(
 
 def known_sizes(goal: Goal) -> list[Lemma]:
     """Bounds on the operator norms of the projections, and of the inverses of what lies above a multiple of Id."""
-    memory = goal.search.memory
-    if memory.get("sizing"):
+    if goal.search.is_running(known_sizes):
         return []
     bounds = [(t, ONE) for t in goal.written("var") if t.kind.name in ("projection", "orthogonal")]
     bounds += [(t, 1 / floor) for t in inverses(goal) if (floor := floor_of(goal, t.args[0])) is not None]
-    memory["sizing"] = True
-    try:
+    with goal.search.running(known_sizes):
         found = [goal.lemma(make("opnorm", matrix) <= bound, 0.3, _MOST_FOR_SIZE) for matrix, bound in bounds]
-    finally:
-        memory["sizing"] = False
     return [lemma for lemma in found if lemma is not None]
 
 

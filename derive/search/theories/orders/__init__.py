@@ -11,6 +11,7 @@ from derive.terms import Term
 
 def prove(search: Search, context: Context, meaning: Meaning) -> tuple[Term, Proof] | None:
     """A constant, and a proof of `meaning.statement(constant)`."""
-    search.memory["orders"] = Allowed(context, meaning.usable_constants, meaning.fixed or ())
+    allowed = search.state(Allowed)
+    allowed.context, allowed.assumed, allowed.fixed = context, meaning.usable_constants, meaning.fixed or ()
     found = with_constant(search, context, meaning.statement(OPEN))
     return found and (as_term(found[0]), found[1])

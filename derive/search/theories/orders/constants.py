@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import ceil
-from typing import NamedTuple
 
 from flint import fmpq
 
@@ -20,12 +19,15 @@ from derive.terms import ONE, Term, join, number
 Constant = dict[Term, int]
 
 
-class Allowed(NamedTuple):
-    context: Context
+@dataclass
+class Allowed:
+    """What the constant of the claimed order may depend on. `prove` fills it in before the search starts."""
+
+    context: Context = field(default_factory=Context)
     """That of the whole claim."""
-    assumed: tuple[Term, ...]
+    assumed: tuple[Term, ...] = ()
     """The constants of the assumed orders."""
-    fixed: tuple[Term, ...]
+    fixed: tuple[Term, ...] = ()
 
     def covers(self, term: Term) -> bool:
         return all(free in self.assumed or free in self.fixed for free in term.free)

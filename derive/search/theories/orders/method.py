@@ -53,7 +53,7 @@ def _by_monomials(goal: Goal, wanted: list[Term]) -> Bound | Proof | None:
         return goal.by_cases(cases.whether(left > 0))
     if small.is_zero or large.is_zero or not context.sign(small) & POSITIVE:
         return None
-    known = Monomials(goal, goal.search.memory["orders"])
+    known = Monomials(goal, goal.search.state(Allowed))
     sizes = known.size(small), known.size(large)
     known.meet(*sizes)
     known.assume(Lemma(fact, EVIDENT) for fact in goal.comparisons)
@@ -69,7 +69,7 @@ def _by_monomials(goal: Goal, wanted: list[Term]) -> Bound | Proof | None:
 
 
 def _guessed_constants(goal: Goal) -> Iterator[Constant]:
-    allowed: Allowed = goal.search.memory["orders"]
+    allowed = goal.search.state(Allowed)
     left, right = goal.formula.args
     assumed = [constant for constant in allowed.assumed if constant in goal.context.variables]
     if assumed:

@@ -33,13 +33,13 @@ def _factors(goal: Goal, lemma: Lemma) -> bool:
 
 
 def factorise(goal: Goal) -> Proof | None:
-    if goal.is_repeat("factors"):
+    if goal.is_repeat(factorise):
         return None
-    return goal.rewriting("factors", [lemma for lemma in _double_means(goal) if _factors(goal, lemma)])
+    return goal.rewriting(factorise, [lemma for lemma in _double_means(goal) if _factors(goal, lemma)])
 
 
 def condition(goal: Goal) -> Proof | None:
     """Average over one variable with the other held fixed."""
-    if goal.is_repeat("conditioning"):
+    if goal.is_repeat(condition):
         return None
-    return goal.rewriting("conditioning", [lemma for lemma in _double_means(goal) if not _factors(goal, lemma)])
+    return goal.rewriting(condition, [lemma for lemma in _double_means(goal) if not _factors(goal, lemma)])

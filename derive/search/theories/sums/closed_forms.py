@@ -135,11 +135,11 @@ def _under(goal: Goal, known: list[Lemma], binder: Term, potential: Term) -> Lem
 
 
 def rewrite(goal: Goal) -> Proof | None:
-    if goal.formula.op == "forall" or goal.is_repeat("closed forms"):
+    if goal.formula.op == "forall" or goal.is_repeat(rewrite):
         return None
     if not (lemmas := list(_equations(goal))):
         return None
-    return goal.rewriting("closed forms", lemmas)
+    return goal.rewriting(rewrite, lemmas)
 
 
 def _binders(goal: Goal) -> list[Term]:

@@ -14,10 +14,12 @@ from derive.kernel.logic import is_comparison
 from derive.kernel.normal.sums import linear_parts
 from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
+from derive.search.general.nesting import Nesting
 from derive.search.general.universals import stepping
 from derive.search.goal import Goal
 from derive.search.theories.sums import totals
-from derive.search.theories.sums.termwise import as_written, excess
+from derive.search.theories.sums.telescoping import recursions
+from derive.search.theories.sums.termwise import as_written, compare, excess
 from derive.terms import INTEGER_KINDS, ZERO, Term, fresh, join, make, number, substitute
 
 _COUNTERS = {"sum": (2,), "product": (2,), "pow": (1,), "factorial": (0,), "binomial": (0, 1), "index": (1,)}
@@ -26,11 +28,11 @@ _COUNTERS = {"sum": (2,), "product": (2,), "pow": (1,), "factorial": (0,), "bino
 def _counters(goal: Goal) -> list[Term]:
     formula, context = goal.formula, goal.context
     wholes = [v for v in formula.free if v.kind.name in INTEGER_KINDS and v not in context.definitions]
-    if goal.search.memory.get("at one term"):
+    if goal.search.state(Nesting).at_one_term:
         wholes = [v for v in wholes if v is next(reversed(context.variables))]
     if not wholes:
         return []
-    universals = [] if goal.search.memory.get("at one term") else [f for f in context.facts if f.op == "forall"]
+    universals = [] if goal.search.state(Nesting).at_one_term else [f for f in context.facts if f.op == "forall"]
     recursive = [sequence for fact in universals for sequence in stepping(fact)]
     terms = [t for t in formula.walk() if t.op in _COUNTERS and (t.op != "index" or t.args[0] in recursive)]
     terms.sort(key=lambda term: term.op not in ("sum", "product", "index"))
@@ -88,8 +90,8 @@ def _first_terms(goal: Goal, n: Term) -> Iterator[Term]:
     """The terms of the goal about the start of a sum or a recursion, moved to its end."""
     context = goal.context
     sums = [binder for _, binder in as_written(goal, goal.formula).parts if binder.op == "sum"]
-    recursions = [fact for fact in context.facts if fact.op == "forall" and stepping(fact)]
-    for binder in [b for b in sums + recursions if len(b.args) == 3 and n in b.args[2].free][:1]:
+    stepped = [fact for fact in context.facts if fact.op == "forall" and stepping(fact)]
+    for binder in [b for b in sums + stepped if len(b.args) == 3 and n in b.args[2].free][:1]:
         low, high = binder.args[1:]
         entries = [t for t in goal.written("index") if context.value(t.args[1] - low).is_zero]
         moved = {entry: make("index", entry.args[0], high + 1) for entry in entries}
@@ -116,11 +118,11 @@ def _statements(goal: Goal, n: Term) -> Iterator[Term]:
 
 
 def attempt(goal: Goal) -> Proof | None:
-    memory = goal.search.memory
-    if not (goal.is_inequality or goal.formula.op in ("eq", "loewner")) or memory.get("in an induction"):
+    nesting = goal.search.state(Nesting)
+    if not (goal.is_inequality or goal.formula.op in ("eq", "loewner")) or nesting.in_induction:
         return None
     k = fresh("k", "integer", goal.formula.free)
-    if goal.is_repeat("termwise") or goal.is_repeat("recursions"):
+    if goal.is_repeat(compare) or goal.is_repeat(recursions):
         return None
     plans = [
         (make("lambda", k, substitute(statement, {n: k})), low, n)
@@ -128,12 +130,12 @@ def attempt(goal: Goal) -> Proof | None:
         for statement in _statements(goal, n)
         for low in _starts(goal, n)
     ]
-    memory["in an induction"] = True
+    nesting.in_induction = True
     try:
         for place, plan in enumerate(plans):
             with goal.search.allowing(min(1.0, 1.6 / (len(plans) - place))):
                 if (proof := goal.by_rule(rules.induction, *plan)) is not None:
                     return proof
     finally:
-        memory["in an induction"] = False
+        nesting.in_induction = False
     return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import is_comparison, negate, total_of
@@ -13,10 +14,18 @@ from derive.kernel.rule import Rule
 from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE
 from derive.search.general.cases import whether
-from derive.search.goal import Goal
+from derive.search.general.nesting import Nesting
+from derive.search.goal import Goal, Step
 from derive.search.loop import EVIDENT
 from derive.search.theories.sums import totals
 from derive.terms import ZERO, Term, at, fresh, join, substitute
+
+
+@dataclass
+class _Alignment:
+    """The sums and products that the goals above have shifted, reversed or split."""
+
+    rewritten: set[Term] = field(default_factory=set)
 
 
 def _places(binder: Term) -> list[tuple[Term, Term]]:
@@ -94,7 +103,7 @@ def _split(goal: Goal, binders: list[Term]) -> Proof | None:
             if any(context.gap(side).rational is not None for side in sides):
                 doubts += [side for side in sides if not context.evident(side)]
     if lemmas:
-        return _rewriting(goal, "split", [*lemmas, *_last_norms(goal)])
+        return _rewriting(goal, _split, [*lemmas, *_last_norms(goal)])
     with goal.search.allowing(0.6):
         return goal.by_cases(whether(doubts[0])) if doubts else None
 
@@ -116,26 +125,25 @@ def align(goal: Goal) -> Proof | None:
     binders = given + binders
     if len(binders) < 2:
         return None
-    if not goal.is_repeat("reindex") and (lemmas := list(_reindexed(goal, binders[:12]))):
-        return _rewriting(goal, "reindex", lemmas)
+    if not goal.is_repeat(_reindexed) and (lemmas := list(_reindexed(goal, binders[:12]))):
+        return _rewriting(goal, _reindexed, lemmas)
     return _split(goal, binders)
 
 
 def _rewritten(goal: Goal) -> set[Term]:
-    found: set[Term] = goal.search.memory.setdefault("rewritten ranges", set())
-    return found
+    return goal.search.state(_Alignment).rewritten
 
 
-def _rewriting(goal: Goal, method: str, lemmas: list[Lemma]) -> Proof | None:
+def _rewriting(goal: Goal, step: Step, lemmas: list[Lemma]) -> Proof | None:
     new = {goal.context.canonical(lemma.formula.args[0]) for lemma in lemmas} - _rewritten(goal)
     _rewritten(goal).update(new)
     # Once the last terms are peeled off, the step of an induction is about those alone, unless totals are nested.
-    goal.closed = is_step = (
-        method == "split" and bool(goal.search.memory.get("in an induction")) and not totals.are_nested(goal)
+    goal.closed = is_inductive_step = (
+        step is _split and goal.search.state(Nesting).in_induction and not totals.are_nested(goal)
     )
     try:
-        with totals.opening(goal) if is_step else goal.search.allowing(0.6):
-            return goal.rewriting(method, lemmas)
+        with totals.opening(goal) if is_inductive_step else goal.search.allowing(0.6):
+            return goal.rewriting(step, lemmas)
     finally:
         _rewritten(goal).difference_update(new)
 
@@ -154,7 +162,7 @@ def degenerate(goal: Goal) -> Proof | None:
 def exchanges(goal: Goal) -> Proof | None:
     """Put nested totals in the other order, over a triangle, or to reach the range of another total."""
     found = [total for total in totals.present(goal) if total.op in totals.TOTALS]
-    if goal.formula.op == "forall" or not found or goal.is_repeat("exchange"):
+    if goal.formula.op == "forall" or not found or goal.is_repeat(exchanges):
         return None
     for total in found:
         bound, body = total.args[0].args
@@ -170,6 +178,6 @@ def exchanges(goal: Goal) -> Proof | None:
                 lemma = goal.apply(rules.exchange, nested)
             else:
                 continue
-            if (proof := goal.rewriting("exchange", [lemma], 0.7)) is not None:
+            if (proof := goal.rewriting(exchanges, [lemma], 0.7)) is not None:
                 return proof
     return None

@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from derive.kernel.certificate import Proof
 from derive.kernel.logic import for_all, is_comparison
 from derive.kernel.normal.binders import enter
 from derive.kernel.normal.context import Doubt
 from derive.kernel.rules import rules
-from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
+from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Sign, within
 from derive.search.general import universals
+from derive.search.general.nesting import Nesting
 from derive.search.general.structure import answers
 from derive.search.goal import Goal
 from derive.search.theories.sums import totals
+
+
+@dataclass
+class _TermSigns:
+    """The work that has failed on each doubt, by its value, the signs wanted and the number of universal facts."""
+
+    failed: dict[tuple[str, tuple[Sign, ...], int], float] = field(default_factory=dict)
 
 
 def _doubts(goal: Goal) -> Iterator[Doubt]:
@@ -33,30 +42,25 @@ def _doubts(goal: Goal) -> Iterator[Doubt]:
 
 
 def of_terms(goal: Goal) -> Proof | None:
-    memory = goal.search.memory
-    if goal.formula.op == "forall" or memory.get("settling terms"):
+    if goal.formula.op == "forall" or goal.search.is_running(of_terms):
         return None
     known = sum(fact.op == "forall" for fact in goal.context.facts)
     if not known and not goal.context.doubts:
         return None
-    around, lemmas = memory.get("totals around", ()), []
+    around, failed, lemmas = goal.search.state(Nesting).totals, goal.search.state(_TermSigns).failed, []
     for doubt in [doubt for doubt in _doubts(goal) if doubt.binders[0][0] not in around][:12]:
         most = 60 + goal.search.left / (40 if doubt.enough == (NONNEGATIVE, NONPOSITIVE) else 8)
-        key = ("unsettled", doubt.value.key, doubt.enough, known)
+        key = (doubt.value.key, doubt.enough, known)
         inner = doubt.binders[-1][1]
-        if most <= 2 * memory.get(key, 0) or within(inner.sign(doubt.value), doubt.enough[0]):
+        if most <= 2 * failed.get(key, 0) or within(inner.sign(doubt.value), doubt.enough[0]):
             continue
         formulas = [formula for formula in answers(inner, doubt) if not inner.evident(formula)]
         for binder, _, point in reversed(doubt.binders):
             formulas = [for_all(point, formula, *binder.args[1:]) for formula in formulas]
-        memory["settling terms"] = True
-        try:
-            with totals.opening(goal):
-                lemma = next(filter(None, (goal.lemma(formula, 0.5, most) for formula in formulas)), None)
-        finally:
-            memory["settling terms"] = False
+        with goal.search.running(of_terms), totals.opening(goal):
+            lemma = next(filter(None, (goal.lemma(formula, 0.5, most) for formula in formulas)), None)
         if lemma is None:
-            memory[key] = most
+            failed[key] = most
         elif lemma.formula not in goal.context.facts:
             lemmas.append(lemma)
     goal.closed = bool(lemmas)
@@ -68,17 +72,17 @@ def of_entries(goal: Goal) -> Proof | None:
     facts = [fact for fact in goal.context.facts if fact.op == "forall"]
     if not facts or not is_comparison(goal.formula) or totals.present(goal):
         return None
-    if not all(universals.is_pointwise(goal, fact) for fact in facts) or goal.is_repeat("instances"):
+    if not all(universals.is_pointwise(goal, fact) for fact in facts) or goal.is_repeat(universals.assume_instances):
         return None
     lemmas = [lemma for lemma in universals.instances(goal) if not goal.context.evident(lemma.formula)]
     goal.closed = bool(lemmas)
-    return goal.rewriting("instances", lemmas)
+    return goal.rewriting(universals.assume_instances, lemmas)
 
 
 def vanishing(goal: Goal) -> Proof | None:
     """Where a total of nonnegative terms is known to be 0."""
     context = goal.context
-    if not any(atom.op in totals.TOTALS for atom in context.definitions) or goal.is_repeat("vanishing terms"):
+    if not any(atom.op in totals.TOTALS for atom in context.definitions) or goal.is_repeat(vanishing):
         return None
     zeros = [total for total in totals.written(goal) + totals.nested(goal) if not total.dims]
     zeros = [total for total in dict.fromkeys(zeros) if context.value(total).is_zero]
@@ -86,4 +90,4 @@ def vanishing(goal: Goal) -> Proof | None:
     signed = [total for total, inner, _, body in found if inner.sign(inner.value(body)) == NONNEGATIVE]
     with totals.opening(goal):
         lemmas = [lemma for total in signed for lemma in goal.instances(rules.vanishing_terms, total)]
-    return goal.rewriting("vanishing terms", lemmas)
+    return goal.rewriting(vanishing, lemmas)

@@ -69,7 +69,7 @@ def lemmas(inside: Inside, potentials: list[Term], summands: dict[str, Value]) -
 
 def recursions(goal: Goal) -> Proof | None:
     """Add up an equation between consecutive vectors, where the goal is about the first and the last."""
-    if not totals.present(goal) or goal.is_repeat("recursions"):
+    if not totals.present(goal) or goal.is_repeat(recursions):
         return None
     context, found = goal.context, []
     for fact in context.facts:
@@ -82,4 +82,4 @@ def recursions(goal: Goal) -> Proof | None:
                     if ends.issubset(map(context.canonical, _entries(goal.formula))):
                         differences = make("sum", make("lambda", bound, later - entry), *fact.args[1:])
                         found += goal.instances(rules.telescope, differences, make("lambda", bound, entry))
-    return goal.rewriting("recursions", found)
+    return goal.rewriting(recursions, found)

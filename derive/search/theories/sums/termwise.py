@@ -189,7 +189,7 @@ def _is_sampled(goal: Goal) -> bool:
 def compare(goal: Goal) -> Proof | None:
     if not (goal.is_inequality or goal.formula.op in ("eq", "loewner")):
         return None
-    if not totals.present(goal) or goal.is_repeat("termwise"):
+    if not totals.present(goal) or goal.is_repeat(compare):
         return None
     goal.search.spend(6)
     found = (c for form in _forms(goal) for c in _candidates(goal, form))
@@ -204,7 +204,7 @@ def compare(goal: Goal) -> Proof | None:
                 seen.add(key)
                 lemmas = [goal.apply(rules.termwise, universal) for universal in universals]
             is_news = not all(lemma is None or goal.context.evident(lemma.formula) for lemma in lemmas)
-            if is_news and (proof := goal.rewriting("termwise", lemmas, 0.5)) is not None:
+            if is_news and (proof := goal.rewriting(compare, lemmas, 0.5)) is not None:
                 return proof
     return None
 

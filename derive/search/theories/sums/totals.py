@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from derive.kernel.certificate import Apply, Fix, Have, Lemma, Proof
 from derive.kernel.checker import at_point
@@ -14,6 +15,7 @@ from derive.kernel.normal.sums import separate
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.search.general import universals
+from derive.search.general.nesting import Nesting
 from derive.search.goal import Goal
 from derive.terms import FALSE, ONE, ZERO, Term, at, fresh, join, make, rebuild, substitute
 from derive.terms.kinds import OUTCOME
@@ -23,6 +25,15 @@ Ends = tuple[Term, ...]
 
 TOTALS = ("sum", "mean")
 _BINDERS = (*TOTALS, "product")
+
+
+@dataclass
+class _Totals:
+    """The results of `opening` and `insides`."""
+
+    constants: dict[tuple[Goal, int, int], set[Term]] = field(default_factory=dict)
+    """By goal, number of atoms and number of totals around it."""
+    insides: dict[tuple[Goal, tuple[Term, ...]], list[Inside]] = field(default_factory=dict)
 
 
 def _binders(terms: Iterable[Term]) -> Iterator[Term]:
@@ -76,25 +87,25 @@ def are_nested(goal: Goal) -> bool:
 
 
 def _unopened(goal: Goal, terms: Iterable[Term]) -> list[Term]:
-    around = goal.search.memory.get("totals around", ())
+    around = goal.search.state(Nesting).totals
     return [term for term in dict.fromkeys(_binders(terms)) if term not in around]
 
 
 @contextmanager
 def opening(goal: Goal) -> Iterator[None]:
     """While a subgoal about one term is being proved."""
-    memory = goal.search.memory
-    around, was_open = memory.get("totals around", ()), memory.get("at one term")
-    key = ("constants", goal, len(goal.atoms), len(around))
-    if key not in memory:
+    nesting, cache = goal.search.state(Nesting), goal.search.state(_Totals).constants
+    around, was_open = nesting.totals, nesting.at_one_term
+    key = (goal, len(goal.atoms), len(around))
+    if key not in cache:
         inner = nested(goal)
         forms = _binders(map(goal.context.canonical, inner))
-        memory[key] = {*around, *present(goal), *with_values(goal), *written(goal), *inner, *forms}
-    memory["totals around"], memory["at one term"] = memory[key], True
+        cache[key] = {*around, *present(goal), *with_values(goal), *written(goal), *inner, *forms}
+    nesting.totals, nesting.at_one_term = cache[key], True
     try:
         yield
     finally:
-        memory["totals around"], memory["at one term"] = around, was_open
+        nesting.totals, nesting.at_one_term = around, was_open
 
 
 def ends_of(context: Context, binder: Term) -> Ends:
@@ -172,7 +183,7 @@ class Inside:
 
 def _ranges(goal: Goal, totals: list[Term]) -> dict[Ends, list[Term]]:
     context = goal.context
-    if not totals and (goal.is_statement or goal.formula is FALSE) and not goal.search.memory.get("at one term"):
+    if not totals and (goal.is_statement or goal.formula is FALSE) and not goal.search.state(Nesting).at_one_term:
         # The facts may conflict on average, or bound a constant.
         totals = [term for term in with_values(goal) if term.op in TOTALS]
         for fact in context.facts:
@@ -190,15 +201,14 @@ def _ranges(goal: Goal, totals: list[Term]) -> dict[Ends, list[Term]]:
 
 def insides(goal: Goal) -> list[Inside]:
     """One for each range in sight, with the bodies of the totals over it."""
-    totals, memory = in_sight(goal), goal.search.memory
-    key = ("insides", goal, *totals)
-    if key not in memory:
+    totals, cache = in_sight(goal), goal.search.state(_Totals).insides
+    key = (goal, tuple(totals))
+    if key not in cache:
         if not (ranges := list(_ranges(goal, totals).items())):
             return []
         with opening(goal):
-            memory[key] = [Inside(goal, ends, found) for ends, found in ranges[:4]]
-    found: list[Inside] = memory[key]
-    return found
+            cache[key] = [Inside(goal, ends, found) for ends, found in ranges[:4]]
+    return cache[key]
 
 
 def enter_ranges(goal: Goal) -> list[Lemma]:
