@@ -20,7 +20,7 @@ Step = Callable[..., object]
 """A method or a part of one. The function itself serves as its name."""
 
 
-class Goal:
+class ProofGoal:
     def __init__(self, search: Search, context: Context, formula: Term) -> None:
         self.search, self.context, self.formula = search, context, formula
         self.proof: Proof | None = None

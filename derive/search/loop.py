@@ -15,7 +15,7 @@ from derive.kernel.certificate import Apply, Evident, Lemma, Proof
 from derive.kernel.logic import conjuncts
 from derive.kernel.normal.context import Context
 from derive.kernel.rule import NotApplicable, Rule
-from derive.search.goal import Goal, Step
+from derive.search.goal import ProofGoal, Step
 from derive.search.phases import Method, Source
 from derive.terms import Term
 
@@ -36,7 +36,7 @@ class Search:
         self.deadline = float("inf")
         self.spent = 0.0
         self.limit = 0.0
-        self.stack: list[Goal] = []
+        self.stack: list[ProofGoal] = []
         """The goals being worked on, outermost first."""
         self.stuck: tuple[float, Term] | None = None
         """The comparison on which the most work failed, of those that the statement breaks into."""
@@ -44,7 +44,7 @@ class Search:
         """Points where a solver thinks that the claim may fail."""
         self._states: dict[type, Any] = {}
         self._running: list[Step] = []
-        self._goals: dict[tuple[Context, Term], Goal] = {}
+        self._goals: dict[tuple[Context, Term], ProofGoal] = {}
 
     def state(self, kind: type[State]) -> State:
         """This search's one instance of a dataclass, in which a method keeps what it has worked out."""
@@ -88,7 +88,7 @@ class Search:
         goal = self._goals.get((context, formula))
         if goal is None:
             self.spent += 2
-            goal = self._goals[context, formula] = Goal(self, context, formula)
+            goal = self._goals[context, formula] = ProofGoal(self, context, formula)
             goal.proof = EVIDENT if context.evident(formula) else None
         allowed = min(self.left * share, most)
         if goal.proof is not None or allowed <= max(2 * goal.tried, 0.5) or len(self.stack) > _DEEPEST:
@@ -107,7 +107,7 @@ class Search:
             self.stack.pop()
         return goal.proof
 
-    def _attempt(self, goal: Goal) -> Proof | None:
+    def _attempt(self, goal: ProofGoal) -> Proof | None:
         goal.closed, goal.allowed = False, self.left
         outer = self.limit
         for method in self.methods:

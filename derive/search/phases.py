@@ -12,10 +12,10 @@ from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.rule import Rule
 from derive.kernel.rules import RULES
 from derive.kernel.schemas.syntax import blocks
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 
-Attempt = Callable[[Goal], Proof | None]
-Source = Callable[[Goal], Iterable[Lemma]]
+Attempt = Callable[[ProofGoal], Proof | None]
+Source = Callable[[ProofGoal], Iterable[Lemma]]
 """It offers instances of rules about the terms of a goal. The methods of arithmetic combine them with the facts."""
 
 ALWAYS = -1

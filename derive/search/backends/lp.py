@@ -21,8 +21,8 @@ from derive.kernel.normal.value import UNIT, Monomial, Value
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Sign, opposite, sign_of, times, within
 from derive.search.backends import scaling
 from derive.search.general import facts, screen
-from derive.search.general.facts import Fact
-from derive.search.goal import Goal
+from derive.search.general.facts import Constraint
+from derive.search.goal import ProofGoal
 
 Row = dict[Monomial, fmpq]
 
@@ -32,7 +32,7 @@ class Column(NamedTuple):
 
     row: Row
     sign: Sign
-    fact: Fact
+    fact: Constraint
     multiplier: Monomial = ()
     side: int | fmpq = 1
 
@@ -53,7 +53,7 @@ def product(a: Monomial, b: Monomial, power: int = 1) -> Monomial:
 class Columns:
     """The terms from which a refutation may be put together."""
 
-    def __init__(self, goal: Goal, pool: list[Fact], most: int, with_products: bool, far: bool) -> None:
+    def __init__(self, goal: ProofGoal, pool: list[Constraint], most: int, with_products: bool, far: bool) -> None:
         self.context, self.most = goal.context, most
         self.far = far
         """Whether to multiply the failure of the goal too, and to go on to the less likely columns."""
@@ -76,7 +76,7 @@ class Columns:
                 self._by_monomial.setdefault(monomial, []).append((place, number > 0))
         self._grow()
 
-    def _products(self, pool: list[Fact]) -> Iterator[Fact]:
+    def _products(self, pool: list[Constraint]) -> Iterator[Constraint]:
         small = sorted([fact for fact in pool if fact.sign != NULL], key=lambda fact: len(fact.value))
         pairs = sorted(
             combinations_with_replacement(small[:14], 2), key=lambda pair: len(pair[0].value) * len(pair[1].value)
@@ -84,7 +84,7 @@ class Columns:
         for a, b in pairs[: self.most // 6]:
             value = self.context.reduce(a.value * b.value)
             if 0 < len(value) <= 60:
-                yield Fact(value, times(a.sign, b.sign), Product((a.cone, b.cone)))
+                yield Constraint(value, times(a.sign, b.sign), Product((a.cone, b.cone)))
 
     def sign(self, monomial: Monomial) -> Sign:
         """The sign of a monomial, or 0 if it may be undefined."""
@@ -172,7 +172,7 @@ class Columns:
             }
             for k in sorted({fmpq(1), *guesses}):
                 root = Value.monomial(u) - Value.monomial(v) * (k if positive else -k)
-                self.facts.append(Fact(self.context.reduce(root**2), NONNEGATIVE, Square(root)))
+                self.facts.append(Constraint(self.context.reduce(root**2), NONNEGATIVE, Square(root)))
                 self._add(len(self.facts) - 1, common, 1)
 
     def add_slack(self) -> None:
@@ -180,7 +180,7 @@ class Columns:
         for monomial, sign in list(self.monomials.items()):
             if sign and (within(sign, NONNEGATIVE) or within(sign, NONPOSITIVE)):
                 side = 1 if within(sign, NONNEGATIVE) else -1
-                unit = Fact(UNIT, POSITIVE, Signed(UNIT))
+                unit = Constraint(UNIT, POSITIVE, Signed(UNIT))
                 self.columns.append(
                     Column({monomial: fmpq(side)}, sign if side > 0 else opposite(sign), unit, monomial, side)
                 )
@@ -249,7 +249,7 @@ def exact_weights(columns: list[Column]) -> list[tuple[Column, fmpq]] | None:
     return found
 
 
-def refute(goal: Goal, pool: list[Fact], most: int, with_products: bool) -> Proof | None:
+def refute(goal: ProofGoal, pool: list[Constraint], most: int, with_products: bool) -> Proof | None:
     columns = Columns(goal, pool, most, with_products, far=most > 100 or not with_products)
     if with_products:
         columns.add_squares()
@@ -266,10 +266,10 @@ def refute(goal: Goal, pool: list[Fact], most: int, with_products: bool) -> Proo
 class _LinearAttempts:
     """Each goal that was tried, with the number of facts and the size of the programme."""
 
-    made: set[tuple[Goal, int, int]] = field(default_factory=set)
+    made: set[tuple[ProofGoal, int, int]] = field(default_factory=set)
 
 
-def _attempt(goal: Goal, sizes: tuple[int, ...]) -> Proof | None:
+def _attempt(goal: ProofGoal, sizes: tuple[int, ...]) -> Proof | None:
     if not goal.is_numeric:
         return None
     pool, search = facts.with_lemmas(goal), goal.search
@@ -286,10 +286,10 @@ def _attempt(goal: Goal, sizes: tuple[int, ...]) -> Proof | None:
     return None
 
 
-def multiples(goal: Goal) -> Proof | None:
+def multiples(goal: ProofGoal) -> Proof | None:
     """Facts times monomials only."""
     return _attempt(goal, (0,)) if goal.is_numeric and facts.with_lemmas(goal) else None
 
 
-def products(goal: Goal) -> Proof | None:
+def products(goal: ProofGoal) -> Proof | None:
     return scaling.largest_part(goal) or _attempt(goal, (60, 250, 1000, 3000))

@@ -14,7 +14,7 @@ from flint import fmpq
 
 from derive.kernel.certificate import Cone, Denial, Product, Proof, Refute, Signed, Sum
 from derive.kernel.normal.value import Monomial, Value, total
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import make
 
 _WIDE = 5
@@ -54,7 +54,7 @@ def in_units(row: Mapping[Monomial, fmpq], exponents: Mapping[int, int]) -> dict
     return {m: x * fmpq(10) ** sum(power * exponents.get(atom, 0) for atom, power in m) for m, x in row.items()}
 
 
-def largest_part(goal: Goal) -> Proof | None:
+def largest_part(goal: ProofGoal) -> Proof | None:
     """K*a + b >= 0 for a huge K follows from a >= 0 and k*a + b >= 0, where k is of the size of b."""
     row = dict(goal.gap.terms) if goal.is_inequality and goal.gap.bottom is None else {}
     if _spread(row) < _WIDE:

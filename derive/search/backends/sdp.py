@@ -17,7 +17,7 @@ from derive.kernel.normal.value import Monomial
 from derive.kernel.signs import NULL, POSITIVE
 from derive.search.backends import scaling
 from derive.search.backends.lp import Column, Row
-from derive.search.general.facts import Fact
+from derive.search.general.facts import Constraint
 from derive.terms import Term
 
 Element = tuple[Monomial, Term | None]
@@ -27,7 +27,7 @@ Element = tuple[Monomial, Term | None]
 class Block(NamedTuple):
     """`weight` times `fact` times a sum of squares of combinations of the elements."""
 
-    fact: Fact
+    fact: Constraint
     weight: Monomial
     elements: list[Element]
     entries: dict[tuple[int, int], Row]

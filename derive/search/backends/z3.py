@@ -19,7 +19,7 @@ from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import Value
 from derive.kernel.signs import ANY, NEGATIVE, NULL, POSITIVE, Sign
 from derive.search.general import facts
-from derive.search.goal import Goal, atoms_within
+from derive.search.goal import ProofGoal, atoms_within
 from derive.terms import FALSE, Term, make
 
 _MOST_ATOMS = 24
@@ -30,7 +30,7 @@ _SECONDS_A_UNIT = 2e-4
 """The backstop, at four times what a unit takes. z3 does not count its arithmetic on large polynomials."""
 
 
-class _Problem:
+class _Translation:
     def __init__(self, context: Context) -> None:
         import z3
 
@@ -104,7 +104,7 @@ class _Problem:
         return values
 
 
-def ask_z3(goal: Goal) -> Proof | None:
+def ask_z3(goal: ProofGoal) -> Proof | None:
     context, search = goal.context, goal.search
     if (
         goal.allowed < _LEAST_WORK
@@ -121,7 +121,7 @@ def ask_z3(goal: Goal) -> Proof | None:
         lemma for lemma in offered if set(goal.atoms).issuperset(atoms_within(context, [context.gap(lemma.formula)]))
     ]
     for lemmas in [near, offered][: 1 + (len(near) < len(offered) < 40)]:
-        problem = _Problem(context)
+        problem = _Translation(context)
         formulas = [*context.facts, *(lemma.formula for lemma in lemmas), negate(goal.formula)]
         if any(context.gap(f).top.total_degree() > 400 for f in formulas if is_comparison(f)):
             return None

@@ -14,14 +14,14 @@ from derive.kernel.normal.value import UNIT, Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import NONPOSITIVE, within
 from derive.search.general import screen
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.terms import ONE, Term, fresh, having, make, number, substitute
 
 _ROUND_NUMBERS = [Fraction(size) for size in (0, "1/4", "1/3", "1/2", 1, "3/2", 2, 3)]
 
 
-def _instance(goal: Goal, general: Term, values: dict[Term, Term]) -> Lemma | None:
+def _instance(goal: ProofGoal, general: Term, values: dict[Term, Term]) -> Lemma | None:
     """The statement at the values of its variables, from a proof for all. The values are evidently of their kinds."""
     for name in reversed(values):
         general = for_all(name, general)
@@ -44,7 +44,7 @@ def _norms(term: Term) -> list[Term] | None:
     return None if None in parts else [norm for part in parts for norm in part or ()]
 
 
-def whole_norms(goal: Goal) -> Proof | None:
+def whole_norms(goal: ProofGoal) -> Proof | None:
     context = goal.context
     if not goal.is_inequality or not context.letters.terms or not (own := _norms(goal.formula)):
         return None
@@ -62,7 +62,7 @@ def whole_norms(goal: Goal) -> Proof | None:
     return goal.by_cases(_instance(goal, substitute(statement, names), {name: term for term, name in names.items()}))
 
 
-def _bounds(goal: Goal, value: Value) -> list[Lemma]:
+def _bounds(goal: ProofGoal, value: Value) -> list[Lemma]:
     """Round bounds on a value, as samples suggest them."""
     points, term, found = screen.samples(goal), goal.context.term(value), []
     for op, side in (("le", 1), ("ge", -1)):
@@ -73,7 +73,7 @@ def _bounds(goal: Goal, value: Value) -> list[Lemma]:
     return found
 
 
-def whole_arguments(goal: Goal) -> Proof | None:
+def whole_arguments(goal: ProofGoal) -> Proof | None:
     context = goal.context
     if not goal.is_inequality or len(goal.own_atoms) < 3:
         return None

@@ -10,9 +10,9 @@ from derive.kernel.certificate import Combine, Cone, Denial, Lemma, Product, Pro
 from derive.kernel.normal.value import UNIT, Value
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Sign, opposite, times, within
 from derive.search.general import facts, gram, moves, screen
-from derive.search.general.facts import Fact
+from derive.search.general.facts import Constraint
 from derive.search.general.moves import Move
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import FALSE
 
 _LARGEST = 600
@@ -28,19 +28,23 @@ def _one_sided(sign: Sign) -> bool:
     return within(sign, NONNEGATIVE) or within(sign, NONPOSITIVE)
 
 
-class Algebra:
+class MoveSearch:
     def __init__(
-        self, goal: Goal, pool: Sequence[Fact], sampled: list[Fact] | None = None, denying: bool = False
+        self,
+        goal: ProofGoal,
+        pool: Sequence[Constraint],
+        sampled: list[Constraint] | None = None,
+        denying: bool = False,
     ) -> None:
         self.goal, self.context, self.search = goal, goal.context, goal.search
         worth = sampled is not None and goal.search.left >= screen.WORTH_SAMPLING / 2
         self.samples = screen.samples(goal, sampled) if worth else None
         self._facts, self._may_deny = pool, not denying  # a `Denial` refers to the nearest `Refute`
-        self._pool: dict[int, list[Fact]] = {}
+        self._pool: dict[int, list[Constraint]] = {}
         for fact in pool:
             for atom in fact.value.atoms:
                 self._pool.setdefault(atom, []).append(fact)
-        self._bounds: dict[int, list[tuple[Fact, Sign]]] = {}
+        self._bounds: dict[int, list[tuple[Constraint, Sign]]] = {}
         self._found: dict[tuple[str, bool], Cone] = {}
         self._failed: dict[tuple[str, bool], int] = {}
         self._ranked: dict[tuple[str, bool], list[Move]] = {}
@@ -64,7 +68,7 @@ class Algebra:
                 return cone
         return None
 
-    def bounds(self, atom: int) -> list[tuple[Fact, Sign]]:
+    def bounds(self, atom: int) -> list[tuple[Constraint, Sign]]:
         """The facts about an atom, its own sign among them, each with the sign of its leading coefficient."""
         if atom not in self._bounds:
             context, x = self.context, Value.atom(atom)
@@ -72,7 +76,7 @@ class Algebra:
             if _one_sided(sign := context.sign(x)):
                 side = POSITIVE if within(sign, NONNEGATIVE) else NEGATIVE
                 x = x if side == POSITIVE else -x
-                found.append((Fact(x, times(side, sign), Signed(x)), side))
+                found.append((Constraint(x, times(side, sign), Signed(x)), side))
             self._bounds[atom] = found
         return self._bounds[atom]
 
@@ -192,8 +196,10 @@ class Algebra:
             id(f): f for atom in linear for f in self._pool.get(atom, ()) if f.value.degree(atom) > 1 and f.sign != NULL
         }
         for fact in list(higher.values())[:2]:
-            denial = Fact(-p, NONNEGATIVE if strict else POSITIVE, Product((_MINUS, Denial())))
-            inner = Algebra(self.goal, [denial, *(other for other in self._facts if other is not fact)], denying=True)
+            denial = Constraint(-p, NONNEGATIVE if strict else POSITIVE, Product((_MINUS, Denial())))
+            inner = MoveSearch(
+                self.goal, [denial, *(other for other in self._facts if other is not fact)], denying=True
+            )
             with self.search.allowing(0.5, 40):
                 cone = inner.contrary(-fact.value, fact.sign != POSITIVE)
             term = self.context.term(p)
@@ -272,19 +278,19 @@ class Algebra:
                     )
 
 
-def close(goal: Goal, pool: list[Fact]) -> Proof | None:
+def close(goal: ProofGoal, pool: list[Constraint]) -> Proof | None:
     # The moves succeed early or not at all, so a large budget is better spent elsewhere.
     with goal.search.allowing(most=15 * goal.search.left**0.5):
         if goal.formula is FALSE:
             return _contradict(goal, pool, [])
         with goal.search.allowing(0.75):
-            cone = Algebra(goal, pool, pool).show(goal.gap, goal.strict)
+            cone = MoveSearch(goal, pool, pool).show(goal.gap, goal.strict)
         if cone is not None:
             return Combine(Product((_MINUS, cone)) if goal.formula.op in ("lt", "le") else cone)
         return _contradict(goal, pool, facts.denied(goal))
 
 
-def _contradict(goal: Goal, pool: list[Fact], denial: list[Fact]) -> Proof | None:
+def _contradict(goal: ProofGoal, pool: list[Constraint], denial: list[Constraint]) -> Proof | None:
     """Show that one fact of the context fails, from the others. This is how a quadratic inequality is solved."""
     own = [fact for fact in facts.known(goal) if any(fact is other for other in pool)]
     if goal.formula is not FALSE:
@@ -294,14 +300,14 @@ def _contradict(goal: Goal, pool: list[Fact], denial: list[Fact]) -> Proof | Non
         others = [*denial, *(other for other in pool if other is not fact)]
         for side in (1, -1) if fact.sign == NULL else (1,):
             with goal.search.allowing(min(1.0, 1.5 / (len(targets) - place))):
-                algebra = Algebra(goal, others, others, denying=bool(denial))
+                algebra = MoveSearch(goal, others, others, denying=bool(denial))
                 cone = algebra.contrary(fact.value * -side, fact.sign != POSITIVE)
             if cone is not None:
                 return Refute(Sum((Product((Signed(UNIT * side), fact.cone)), cone)))
     return None
 
 
-def unbounded(goal: Goal) -> None:
+def unbounded(goal: ProofGoal) -> None:
     """Give up on a subgoal about variables alone that fails far out."""
     context = goal.context
     if goal.is_inequality and not goal.is_statement and all(context.atoms[a].op == "var" for a in goal.gap.atoms):
@@ -309,15 +315,15 @@ def unbounded(goal: Goal) -> None:
         plain = all(context.atoms[atom].op == "var" for fact in pool for atom in fact.value.atoms)
         plain = plain and not any(variable.sort == "function" for variable in context.variables)
         if plain and len(goal.comparisons) == len(context.facts):
-            goal.closed = Algebra(goal, pool).hopeless(goal.gap)
+            goal.closed = MoveSearch(goal, pool).hopeless(goal.gap)
 
 
-def from_facts(goal: Goal) -> Proof | None:
+def from_facts(goal: ProofGoal) -> Proof | None:
     """The moves, on the facts of the context and the bounds that define its atoms."""
     return close(goal, facts.with_bounds(goal)) if goal.is_numeric else None
 
 
-def from_lemmas(goal: Goal) -> Proof | None:
+def from_lemmas(goal: ProofGoal) -> Proof | None:
     """The moves, with the rule instances too."""
     if not goal.is_numeric or len(pool := facts.with_lemmas(goal)) == len(facts.with_bounds(goal)):
         return None

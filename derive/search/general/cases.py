@@ -12,7 +12,7 @@ from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, within
 from derive.search.general import facts
 from derive.search.general.structure import relevant_doubts
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.terms import DIMENSION, Term, make, number
 
@@ -23,7 +23,7 @@ def whether(formula: Term) -> Lemma:
     return Lemma(either(formula, negate(formula)), EVIDENT)
 
 
-def disjunctions(goal: Goal) -> Proof | None:
+def disjunctions(goal: ProofGoal) -> Proof | None:
     """Take the disjunction with the fewest live parts."""
     context = goal.context
     if goal.formula.op == "forall":
@@ -39,7 +39,7 @@ def disjunctions(goal: Goal) -> Proof | None:
     return goal.by_cases(Lemma(fact, EVIDENT))
 
 
-def _doubts(goal: Goal) -> list[Doubt]:
+def _doubts(goal: ProofGoal) -> list[Doubt]:
     """Those of the goal first."""
     if goal.formula.op == "forall" or not goal.context.doubts:
         return []
@@ -47,7 +47,7 @@ def _doubts(goal: Goal) -> list[Doubt]:
     return sorted(doubts, key=lambda doubt: not own.issuperset(doubt.value.atoms))
 
 
-def vanishing_bases(goal: Goal) -> Proof | None:
+def vanishing_bases(goal: ProofGoal) -> Proof | None:
     """A power with a symbolic exponent is an exponential only where its base is not 0."""
     bases = {goal.context.value(term.args[0]).key for term in goal.atom_terms("pow")} if goal.context.doubts else ()
     for doubt in _doubts(goal) if bases else ():
@@ -56,7 +56,7 @@ def vanishing_bases(goal: Goal) -> Proof | None:
     return None
 
 
-def doubted_signs(goal: Goal) -> Proof | None:
+def doubted_signs(goal: ProofGoal) -> Proof | None:
     """Open an absolute value or an extreme, or see whether a divisor vanishes."""
     for doubt in _doubts(goal)[:1]:
         term = goal.context.term(doubt.value)
@@ -66,7 +66,7 @@ def doubted_signs(goal: Goal) -> Proof | None:
     return None
 
 
-def branches_of_equation(goal: Goal) -> Proof | None:
+def branches_of_equation(goal: ProofGoal) -> Proof | None:
     """An equation in absolute values or extremes is a few identities, one for each case."""
     piecewise = goal.formula.op == "eq" and any(
         goal.context.atoms[a].op in ("abs", "min", "max") for a in goal.gap.atoms
@@ -74,7 +74,7 @@ def branches_of_equation(goal: Goal) -> Proof | None:
     return doubted_signs(goal) if piecewise else None
 
 
-def _splits(goal: Goal) -> Iterator[Lemma | None]:
+def _splits(goal: ProofGoal) -> Iterator[Lemma | None]:
     context = goal.context
     for fact in goal.comparisons:
         gap = context.gap(fact)
@@ -104,7 +104,7 @@ def _splits(goal: Goal) -> Iterator[Lemma | None]:
                 yield goal.apply(rules.trichotomy, term)
 
 
-def factors(goal: Goal) -> Proof | None:
+def factors(goal: ProofGoal) -> Proof | None:
     """Split on the sign of a factor of the goal or of a fact."""
     if not goal.is_numeric and goal.formula.op != "eq":
         return None
@@ -115,7 +115,7 @@ def factors(goal: Goal) -> Proof | None:
     return None
 
 
-def bounded_floors(goal: Goal) -> Proof | None:
+def bounded_floors(goal: ProofGoal) -> Proof | None:
     """A floor of something in a short range has a few values: take them one by one."""
     context = goal.context
     for term in goal.atom_terms("floor") if goal.is_numeric or is_comparison(goal.formula) else ():
@@ -126,7 +126,7 @@ def bounded_floors(goal: Goal) -> Proof | None:
     return None
 
 
-def integers(goal: Goal) -> Proof | None:
+def integers(goal: ProofGoal) -> Proof | None:
     """Set apart the least value of an integer, or split an integer at 0."""
     context = goal.context
     if not goal.is_numeric and goal.formula.op != "eq":
@@ -157,7 +157,7 @@ def integers(goal: Goal) -> Proof | None:
     return None
 
 
-def orderings(goal: Goal) -> Proof | None:
+def orderings(goal: ProofGoal) -> Proof | None:
     """Order the variables of an inequality that is tight where they are equal."""
     context = goal.context
     if not goal.is_inequality or not 2 <= len(goal.gap.atoms) <= 4:

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from derive.kernel.normal import words
 from derive.kernel.normal.value import NOUGHT, UNIT, Value
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 
 Key = TypeVar("Key", bound=Hashable)
 Dependency = dict[int, Value]
@@ -24,7 +24,7 @@ def _cancel(first: Mapping[Key, Value], second: Mapping[Key, Value], ratio: Valu
     return {key: value for key, value in values.items() if not value.is_zero}
 
 
-def dependencies(goal: Goal, vectors: Sequence[Mapping[Key, Value]]) -> list[Dependency]:
+def dependencies(goal: ProofGoal, vectors: Sequence[Mapping[Key, Value]]) -> list[Dependency]:
     """The smallest first, with coprime polynomial coefficients."""
     basis: list[tuple[Key, Mapping[Key, Value], Dependency]] = []
     found: list[Dependency] = []
@@ -50,6 +50,6 @@ def dependencies(goal: Goal, vectors: Sequence[Mapping[Key, Value]]) -> list[Dep
     return [_primitive(goal, dependency) for dependency in sorted(found, key=len)[:_MOST]]
 
 
-def _primitive(goal: Goal, dependency: Dependency) -> Dependency:
+def _primitive(goal: ProofGoal, dependency: Dependency) -> Dependency:
     linear = words.primitive(goal.context, {(place,): value for place, value in dependency.items()})[1]
     return {word[0]: linear[word] for word in sorted(linear)}

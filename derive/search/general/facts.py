@@ -25,7 +25,7 @@ from derive.kernel.signs import (
     times,
     within,
 )
-from derive.search.goal import Goal, atoms_within
+from derive.search.goal import ProofGoal, atoms_within
 
 _MOST_LEMMAS = 120
 _BOUNDED_BY = {
@@ -37,7 +37,7 @@ _BOUNDED_BY = {
 }
 
 
-class Fact(NamedTuple):
+class Constraint(NamedTuple):
     value: Value
     sign: Sign
     cone: Cone
@@ -47,11 +47,11 @@ class Fact(NamedTuple):
 class _Pools:
     """The results of the functions of the same names."""
 
-    known: dict[Context, list[Fact]] = field(default_factory=dict)
-    lemmas: dict[Goal, tuple[float, list[Lemma]]] = field(default_factory=dict)
+    known: dict[Context, list[Constraint]] = field(default_factory=dict)
+    lemmas: dict[ProofGoal, tuple[float, list[Lemma]]] = field(default_factory=dict)
     """With the work that was allowed for them. They are sought again once there is much more."""
-    with_bounds: dict[Goal, list[Fact]] = field(default_factory=dict)
-    with_lemmas: dict[Goal, tuple[list[Lemma], list[Fact]]] = field(default_factory=dict)
+    with_bounds: dict[ProofGoal, list[Constraint]] = field(default_factory=dict)
+    with_lemmas: dict[ProofGoal, tuple[list[Lemma], list[Constraint]]] = field(default_factory=dict)
 
 
 def sides(context: Context, polynomial: Value) -> tuple[Value, Value]:
@@ -64,10 +64,10 @@ def sides(context: Context, polynomial: Value) -> tuple[Value, Value]:
     return polynomial + total(losses), total(losses)
 
 
-def cleared(context: Context, value: Value, sign: Sign, cone: Cone) -> Fact | None:
+def cleared(context: Context, value: Value, sign: Sign, cone: Cone) -> Constraint | None:
     """The same fact without its denominator and its strictly signed factors, or None if nothing is left to say."""
     if value.is_zero or sign == NONZERO:
-        return None if within(NULL, sign) or sign == NONZERO else Fact(value, POSITIVE, cone)
+        return None if within(NULL, sign) or sign == NONZERO else Constraint(value, POSITIVE, cone)
     number, factors = value.factors
     divisor, rest = Value.constant(number), UNIT
     for factor, count in factors:
@@ -82,25 +82,25 @@ def cleared(context: Context, value: Value, sign: Sign, cone: Cone) -> Fact | No
         sign, divisor, rest = opposite(sign), -divisor, -rest
     if sign == ANY or (rest.rational is not None and sign & sign_of(rest.rational)):
         return None
-    return Fact(context.reduce(rest), sign, Product((cone, Signed(UNIT / divisor))))
+    return Constraint(context.reduce(rest), sign, Product((cone, Signed(UNIT / divisor))))
 
 
-def core(goal: Goal) -> Value:
+def core(goal: ProofGoal) -> Value:
     """The gap of an inequality without its strictly signed factors."""
     fact = cleared(goal.context, goal.gap, NONNEGATIVE, Signed(UNIT))
     return goal.gap.numerator if fact is None else fact.value
 
 
-def _evident(context: Context, value: Value) -> Iterator[Fact]:
+def _evident(context: Context, value: Value) -> Iterator[Constraint]:
     sign = context.sign(value)
     if len(value) > 1 and not within(context.termwise_sign(value), sign):
         if within(sign, NONNEGATIVE):
-            yield Fact(value, sign, Signed(value))
+            yield Constraint(value, sign, Signed(value))
         elif within(sign, NONPOSITIVE):
-            yield Fact(-value, opposite(sign), Signed(-value))
+            yield Constraint(-value, opposite(sign), Signed(-value))
 
 
-def of_value(context: Context, value: Value, sign: Sign, cone: Cone) -> Iterator[Fact]:
+def of_value(context: Context, value: Value, sign: Sign, cone: Cone) -> Iterator[Constraint]:
     """A signed value as facts: its factors of evident sign, and the product of the rest."""
     if not value.is_zero:
         for factor, _ in value.factors[1]:
@@ -111,7 +111,7 @@ def of_value(context: Context, value: Value, sign: Sign, cone: Cone) -> Iterator
         yield fact
 
 
-def _without_root(context: Context, fact: Fact) -> Iterator[Fact]:
+def _without_root(context: Context, fact: Constraint) -> Iterator[Constraint]:
     """From x >= y >= 0, that x**q >= y**q, where this removes a q-th root."""
     roots = [atom for atom in fact.value.atoms if atom in context.reductions]
     if not roots or len(fact.value) > 30:
@@ -133,7 +133,7 @@ def _without_root(context: Context, fact: Fact) -> Iterator[Fact]:
             yield from of_value(context, value, fact.sign, cone)
 
 
-def _without_square(context: Context, fact: Fact) -> Iterator[Fact]:
+def _without_square(context: Context, fact: Constraint) -> Iterator[Constraint]:
     """From x**2 >= y**2 with x >= 0, that x >= y. The factor x + y may vanish, so it cannot be divided out."""
     factors = fact.value.factors[1] if fact.sign == NONNEGATIVE else []
     if [count for _, count in factors] != [1, 1]:
@@ -145,15 +145,15 @@ def _without_square(context: Context, fact: Fact) -> Iterator[Fact]:
             x = (minus + plus * scale) / 2
             if scale and within(context.sign(x), NONNEGATIVE):
                 powers = Product((Signed(UNIT * scale), fact.cone))
-                yield Fact(minus, NONNEGATIVE, Dominates(Signed(x), x - minus, 2, powers))
+                yield Constraint(minus, NONNEGATIVE, Dominates(Signed(x), x - minus, 2, powers))
 
 
-def _with_consequences(context: Context, facts: list[Fact]) -> list[Fact]:
+def _with_consequences(context: Context, facts: list[Constraint]) -> list[Constraint]:
     squared = [other for fact in facts for other in _without_root(context, fact)] if context.reductions else []
     return [*facts, *squared, *(other for fact in facts for other in _without_square(context, fact))]
 
 
-def denied(goal: Goal) -> list[Fact]:
+def denied(goal: ProofGoal) -> list[Constraint]:
     """The failure of the goal, as facts."""
     if not goal.is_inequality:
         return []
@@ -161,8 +161,8 @@ def denied(goal: Goal) -> list[Fact]:
     return [] if fact is None else _with_consequences(goal.context, [fact])
 
 
-def distinct(facts: Iterable[Fact]) -> list[Fact]:
-    best: dict[str, Fact] = {}
+def distinct(facts: Iterable[Constraint]) -> list[Constraint]:
+    best: dict[str, Constraint] = {}
     for fact in facts:
         key = (fact.value / abs(fact.value.leading)).key if len(fact.value) else ""
         if key not in best or (best[key].sign == NONNEGATIVE and fact.sign != NONNEGATIVE):
@@ -170,11 +170,11 @@ def distinct(facts: Iterable[Fact]) -> list[Fact]:
     return list(best.values())
 
 
-def known(goal: Goal) -> list[Fact]:
+def known(goal: ProofGoal) -> list[Constraint]:
     """The facts of the context."""
     context, cache = goal.context, goal.search.state(_Pools).known
     if context not in cache:
-        facts: list[Fact] = []
+        facts: list[Constraint] = []
         for comparison in goal.comparisons:
             gap = context.gap(comparison)
             if gap.rational is None:
@@ -185,7 +185,7 @@ def known(goal: Goal) -> list[Fact]:
     return cache[context]
 
 
-def of_lemmas(context: Context, lemmas: Iterable[Lemma]) -> list[Fact]:
+def of_lemmas(context: Context, lemmas: Iterable[Lemma]) -> list[Constraint]:
     facts = []
     for lemma in lemmas:
         if is_comparison(lemma.formula):
@@ -196,7 +196,7 @@ def of_lemmas(context: Context, lemmas: Iterable[Lemma]) -> list[Fact]:
     return facts
 
 
-def lemmas(goal: Goal) -> list[Lemma]:
+def lemmas(goal: ProofGoal) -> list[Lemma]:
     """The rule instances that the sources offer for this goal. Each source also sees the atoms of those before it."""
     search, cache = goal.search, goal.search.state(_Pools).lemmas
     if goal not in cache or search.left > 4 * cache[goal][0]:
@@ -217,12 +217,12 @@ def lemmas(goal: Goal) -> list[Lemma]:
     return cache[goal][1]
 
 
-def connected(goal: Goal, facts: list[Fact]) -> list[Fact]:
+def connected(goal: ProofGoal, facts: list[Constraint]) -> list[Constraint]:
     """The facts that share an atom with the goal, or with such a fact."""
     if not goal.gap.atoms:
         return facts
     reach = set(goal.own_atoms)
-    kept: dict[int, Fact] = {}
+    kept: dict[int, Constraint] = {}
     atoms = [atoms_within(goal.context, [fact.value]) for fact in facts]
     while new := [k for k, own in enumerate(atoms) if k not in kept and (not own or not reach.isdisjoint(own))]:
         kept |= {k: facts[k] for k in new}
@@ -230,13 +230,13 @@ def connected(goal: Goal, facts: list[Fact]) -> list[Fact]:
     return list(kept.values())
 
 
-def defining_bounds(goal: Goal) -> Iterator[Lemma]:
+def defining_bounds(goal: ProofGoal) -> Iterator[Lemma]:
     """What bounds an absolute value, an extreme, a floor or an indicator."""
     for term in goal.atom_terms(*_BOUNDED_BY):
         yield from goal.instances(_BOUNDED_BY[term.op], term if term.op in ("min", "max") else term.args[0])
 
 
-def with_bounds(goal: Goal) -> list[Fact]:
+def with_bounds(goal: ProofGoal) -> list[Constraint]:
     """The facts of the context that bear on the goal, and the bounds that define their atoms."""
     cache = goal.search.state(_Pools).with_bounds
     if goal not in cache:
@@ -245,7 +245,7 @@ def with_bounds(goal: Goal) -> list[Fact]:
     return cache[goal]
 
 
-def with_lemmas(goal: Goal) -> list[Fact]:
+def with_lemmas(goal: ProofGoal) -> list[Constraint]:
     """All that bears on the goal: the facts of the context and the rule instances."""
     offered, cache = lemmas(goal), goal.search.state(_Pools).with_lemmas
     if goal not in cache or cache[goal][0] is not offered:

@@ -8,8 +8,8 @@ from derive.kernel.normal.value import UNIT
 from derive.kernel.signs import NULL, plus
 from derive.search.backends import lp
 from derive.search.general import algebra, facts
-from derive.search.general.facts import Fact
-from derive.search.goal import Goal
+from derive.search.general.facts import Constraint
+from derive.search.goal import ProofGoal
 from derive.search.phases import Attempt, Source
 
 _MOST_LEMMAS, _MOST_SUMS = 60, 6
@@ -17,7 +17,7 @@ _QUICK = 50
 """The work that the moves get before the linear programme is tried."""
 
 
-def _shortening_sums(goal: Goal, pool: list[Fact]) -> Iterator[Fact]:
+def _shortening_sums(goal: ProofGoal, pool: list[Constraint]) -> Iterator[Constraint]:
     """The sums of two facts in which terms that the goal lacks cancel, and that are shorter than both."""
     own = set(goal.gap.atoms)
     long = [(fact, dict(fact.value.terms)) for fact in pool if 3 < len(fact.value) < 30 and fact.sign != NULL]
@@ -30,7 +30,7 @@ def _shortening_sums(goal: Goal, pool: list[Fact]) -> Iterator[Fact]:
                 yield from facts.of_value(goal.context, value, plus(a.sign, b.sign), cone)
 
 
-def from_only(goal: Goal, lemmas: list[Lemma], avoided: Collection[int] = ()) -> Proof | None:
+def from_only(goal: ProofGoal, lemmas: list[Lemma], avoided: Collection[int] = ()) -> Proof | None:
     """Combine the lemmas with the facts, but for those with an avoided atom, by exact moves or a linear programme."""
     pool = facts.distinct(facts.known(goal) + facts.of_lemmas(goal.context, [*facts.defining_bounds(goal), *lemmas]))
     pool = facts.connected(goal, [fact for fact in pool if not any(atom in avoided for atom in fact.value.atoms)])
@@ -48,7 +48,7 @@ def from_only(goal: Goal, lemmas: list[Lemma], avoided: Collection[int] = ()) ->
 def on(*sources: Source) -> Attempt:
     """A method that uses the instances from these sources and no others."""
 
-    def focused(goal: Goal) -> Proof | None:
+    def focused(goal: ProofGoal) -> Proof | None:
         if not goal.is_numeric:
             return None
         lemmas = [lemma for source in sources for lemma in islice(source(goal), _MOST_LEMMAS)]

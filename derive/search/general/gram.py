@@ -9,7 +9,7 @@ from derive.kernel.normal.letters import Word, as_term, flipped, word_term
 from derive.kernel.normal.value import UNIT, Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import NULL
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import Term
 
 _OUTER = ("abs", "min", "max", "sqrt", "exp", "log", "pow", "call")
@@ -30,7 +30,7 @@ def square_of(vector: Term) -> Lemma:
     return Lemma(rules.squared_length(vector).conclusion, Apply(rules.squared_length, (vector,), ()))
 
 
-def completed_squares(goal: Goal, p: Value) -> Iterator[tuple[int, Value, Cone, Value]]:
+def completed_squares(goal: ProofGoal, p: Value) -> Iterator[tuple[int, Value, Cone, Value]]:
     """For each atom |v| in which p is quadratic: it, c, and the square |v + w|^2 that leaves p free of v."""
     context = goal.context
     entries = {atom: word for atom in p.atoms if (word := entry(context, atom)) is not None}
@@ -42,7 +42,7 @@ def completed_squares(goal: Goal, p: Value) -> Iterator[tuple[int, Value, Cone, 
 
 
 def _complete(
-    goal: Goal, p: Value, scale: Value, vector: Word, entries: dict[int, Word]
+    goal: ProofGoal, p: Value, scale: Value, vector: Word, entries: dict[int, Word]
 ) -> tuple[Value, Cone, Value] | None:
     context = goal.context
     linear = {vector: UNIT}
@@ -70,26 +70,26 @@ def _complete(
     return scale, lemma, context.gap(lemma.formula)
 
 
-def directions(goal: Goal, terms: list[Term]) -> list[Term]:
+def directions(goal: ProofGoal, terms: list[Term]) -> list[Term]:
     """The distinct directions among vectors or matrices, each in a canonical form."""
     context = goal.context
     primitives = (words.primitive(context, context.linear(term))[1] for term in terms)
     return list(dict.fromkeys(as_term(context, p, t.dims) for p, t in zip(primitives, terms, strict=True) if p))
 
 
-def stated(goal: Goal, op: str) -> list[Term]:
+def stated(goal: ProofGoal, op: str) -> list[Term]:
     """The terms with this operator that are written in the goal or in a comparison, and are not just atoms."""
     inside = {term for formula in (goal.formula, *goal.comparisons) for term in formula.walk()}
     return [term for term in goal.written(op) if term in inside]
 
 
-def present(goal: Goal, *ops: str) -> list[Term]:
+def present(goal: ProofGoal, *ops: str) -> list[Term]:
     """The terms with these operators that the normal form has not cancelled or squared away."""
     atoms = set(goal.atoms)
     return [term for term in goal.written(*ops) if atoms.issuperset(goal.context.value(term).atoms)]
 
 
-def lengths(goal: Goal, *ops: str) -> list[Term]:
+def lengths(goal: ProofGoal, *ops: str) -> list[Term]:
     """The norms that occur, without those that only the expansion of another norm or of a tangent brings in."""
     context, present = goal.context, set(goal.atoms)
     found = [t for t in goal.written(*ops) + goal.atom_terms(*ops) if present.issuperset(context.value(t).atoms)]
@@ -102,7 +102,7 @@ def lengths(goal: Goal, *ops: str) -> list[Term]:
     return [t for t in found if t.op != "norm" or t in shown or context.value(t).as_atom not in expanded]
 
 
-def is_unsquared(goal: Goal, norm: Term) -> bool:
+def is_unsquared(goal: ProofGoal, norm: Term) -> bool:
     """Whether an odd power of the norm occurs, or the norm is the argument of a function."""
     atoms = [a for a in goal.context.value(norm).atoms if goal.context.atoms[a].op in ("norm", "sqrt", "abs", "pow")]
     gaps = [goal.gap, *map(goal.context.gap, goal.comparisons)]

@@ -24,7 +24,7 @@ from derive.kernel.normal.numbers import branches
 from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.signs import NULL, POSITIVE
 from derive.search.general import facts
-from derive.search.general.facts import Fact
+from derive.search.general.facts import Constraint
 
 Need = tuple[Value, bool]
 """A value that must be nonnegative, and whether strictly."""
@@ -40,7 +40,7 @@ def _plus_multiple(cone: Cone, multiplier: Cone, rest: Cone) -> Cone:
     return Sum((Product((multiplier, cone)), rest))
 
 
-def division(context: Context, p: Value, strict: bool, fact: Fact, atom: int) -> Iterator[Move]:
+def division(context: Context, p: Value, strict: bool, fact: Constraint, atom: int) -> Iterator[Move]:
     parts, divisor = list(p.coefficients(atom)), fact.value.coefficients(atom)
     quotient = NOUGHT
     while len(parts) >= len(divisor):
@@ -68,19 +68,21 @@ def _step(p: Value, atom: int) -> int:
     return gcd(*[exponent for monomial, _ in p.terms for other, exponent in monomial if other == atom])
 
 
-def _bound(context: Context, fact: Fact, atom: int, step: int) -> Fact | None:
+def _bound(context: Context, fact: Constraint, atom: int, step: int) -> Constraint | None:
     """A fact a*atom**step + b, scaled so that a is 1 or -1."""
     degree = fact.value.degree(atom)
     if degree != step:
         if step % degree or len(fact.value) > 1:
             return None
-        fact = Fact(fact.value ** (step // degree), fact.sign, Product((fact.cone,) * (step // degree)))
+        fact = Constraint(fact.value ** (step // degree), fact.sign, Product((fact.cone,) * (step // degree)))
     slope = fact.value.coefficients(atom)[-1]
     size = slope if context.sign(slope) == POSITIVE else -slope
-    return Fact(fact.value / size, fact.sign, Quotient(fact.cone, Signed(size)))
+    return Constraint(fact.value / size, fact.sign, Quotient(fact.cone, Signed(size)))
 
 
-def between(context: Context, p: Value, strict: bool, atom: int, above: Fact, below: Fact) -> Iterator[Move]:
+def between(
+    context: Context, p: Value, strict: bool, atom: int, above: Constraint, below: Constraint
+) -> Iterator[Move]:
     """With u = x - low and v = high - x, p*(u + v)**n is a form in u and v: its Bernstein expansion."""
     step = gcd(_step(p, atom), *[fact.value.degree(atom) for fact in (above, below) if len(fact.value) > 1])
     u, v = (_bound(context, fact, atom, step) for fact in (above, below))

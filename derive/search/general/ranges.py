@@ -8,11 +8,11 @@ from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, within
 from derive.search.general import facts
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import Term, make
 
 
-class Range(NamedTuple):
+class ConstantRange(NamedTuple):
     """The tightest bounds that are numbers; None where there is none."""
 
     low: Term | None
@@ -29,14 +29,14 @@ class Range(NamedTuple):
 class _ConstantRanges:
     """The results of `constant_range`."""
 
-    found: dict[tuple[Context, Term, int], Range] = field(default_factory=dict)
+    found: dict[tuple[Context, Term, int], ConstantRange] = field(default_factory=dict)
 
 
 def size(constant: Term) -> float:
     return float(enclose(constant, {}))
 
 
-def solved(goal: Goal, zero: Value, x: Term) -> tuple[Term, Value] | None:
+def solved(goal: ProofGoal, zero: Value, x: Term) -> tuple[Term, Value] | None:
     """If `zero` is linear in the root or the power that stands for x: the x at which it vanishes, and its slope."""
     context, value = goal.context, goal.context.value(x)
     if len(value.atoms) != 1 or len(value) > 1 or not (step := zero.degree(atom := value.atoms[0])):
@@ -54,7 +54,7 @@ def solved(goal: Goal, zero: Value, x: Term) -> tuple[Term, Value] | None:
     return root, slope
 
 
-def bounds(goal: Goal, x: Term) -> tuple[list[Term], list[Term]]:
+def bounds(goal: ProofGoal, x: Term) -> tuple[list[Term], list[Term]]:
     """The lower and the upper bounds that single facts give."""
     context = goal.context
     lows: list[Term] = []
@@ -67,7 +67,7 @@ def bounds(goal: Goal, x: Term) -> tuple[list[Term], list[Term]]:
     return lows + zero * within(sign, NONNEGATIVE), highs + zero * within(sign, NONPOSITIVE)
 
 
-def constant_range(goal: Goal, x: Term, depth: int = 4) -> Range:
+def constant_range(goal: ProofGoal, x: Term, depth: int = 4) -> ConstantRange:
     """Bounds that are numbers, through chains like t < x < 2."""
     key, cache = (goal.context, x, depth), goal.search.state(_ConstantRanges).found
     if key not in cache:
@@ -80,11 +80,11 @@ def constant_range(goal: Goal, x: Term, depth: int = 4) -> Range:
             ends.append((min if side else max)(numbers, key=size, default=None))
         if (size_bound := _through_size(goal, x)) is not None:
             ends = [ends[0] or -size_bound, ends[1] or size_bound]
-        cache[key] = Range(*ends)
+        cache[key] = ConstantRange(*ends)
     return cache[key]
 
 
-def _through_size(goal: Goal, x: Term) -> Term | None:
+def _through_size(goal: ProofGoal, x: Term) -> Term | None:
     """A number that bounds |x|, from the facts as they were stated: |x| itself is gone once the sign of x is known."""
     size = make("abs", x)
     bounded = (fact.args[1] for fact in goal.comparisons if fact.op in ("le", "lt") and fact.args[0] is size)

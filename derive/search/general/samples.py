@@ -13,7 +13,7 @@ from derive.kernel.logic import is_comparison
 from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import Monomial, Value
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
-from derive.search.general.facts import Fact
+from derive.search.general.facts import Constraint
 from derive.search.goal import atoms_within
 from derive.terms import Term
 
@@ -28,10 +28,10 @@ _FUNCTIONS: dict[str, Callable[..., Array]] = {
 }  # fmt: skip
 
 
-class Samples:
+class SamplePoints:
     """Atoms that are elementary functions of others have their true values, and Gram entries come from vectors."""
 
-    def __init__(self, context: Context, facts: list[Fact], fixed: dict[int, Array] | None = None) -> None:
+    def __init__(self, context: Context, facts: list[Constraint], fixed: dict[int, Array] | None = None) -> None:
         self.context = context
         self._rng = np.random.default_rng(0)
         self._free: dict[int, Array] = fixed or {}
@@ -47,13 +47,13 @@ class Samples:
                     break
             self.feasible = reduce(np.logical_and, map(self._satisfies, facts), np.full(self._size, True))
 
-    def _satisfies(self, fact: Fact) -> Array:
+    def _satisfies(self, fact: Constraint) -> Array:
         value, size = self._polynomial(fact.value)
         if fact.sign == NULL:
             return np.abs(value) <= 1e-12 * size
         return value > 1e-9 * size if fact.sign == POSITIVE else value >= -1e-13 * size
 
-    def _repair(self, fact: Fact, attempt: int) -> bool:
+    def _repair(self, fact: Constraint, attempt: int) -> bool:
         """Move the points that violate the fact, along an atom in which it is linear. Returns whether few did."""
         broken = ~self._satisfies(fact)
         if broken.mean() < 0.2:

@@ -9,13 +9,13 @@ from derive.kernel.certificate import Signed
 from derive.kernel.logic import is_comparison
 from derive.kernel.normal.context import Context
 from derive.search.general import facts, universals
-from derive.search.general.facts import Fact
+from derive.search.general.facts import Constraint
 from derive.search.general.nesting import Nesting
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import TRUE
 
 if TYPE_CHECKING:
-    from derive.search.general.samples import Samples
+    from derive.search.general.samples import SamplePoints
 
 WORTH_SAMPLING = 250
 _PLAIN = ("var", "norm", "index", "sum", "mean")
@@ -25,23 +25,23 @@ _PLAIN = ("var", "norm", "index", "sum", "mean")
 class _Screening:
     """The points drawn so far, and the contexts in which a goal has been screened, where the next costs little."""
 
-    samples: dict[tuple[Context, tuple[str, ...]], Samples] = field(default_factory=dict)
+    samples: dict[tuple[Context, tuple[str, ...]], SamplePoints] = field(default_factory=dict)
     contexts: set[Context] = field(default_factory=set)
 
 
-def samples(goal: Goal, pool: list[Fact] | None = None) -> Samples:
+def samples(goal: ProofGoal, pool: list[Constraint] | None = None) -> SamplePoints:
     """Points that satisfy the pool, by default the facts of the context."""
-    from derive.search.general.samples import Samples
+    from derive.search.general.samples import SamplePoints
 
     pool = facts.known(goal) if pool is None else pool
     key, cache = (goal.context, tuple([fact.value.key for fact in pool])), goal.search.state(_Screening).samples
     if key not in cache:
         goal.search.spend(8 + 4 * len(pool))
-        cache[key] = Samples(goal.context, pool)
+        cache[key] = SamplePoints(goal.context, pool)
     return cache[key]
 
 
-def is_false(goal: Goal) -> bool:
+def is_false(goal: ProofGoal) -> bool:
     """Whether a sampled point satisfies all the facts and not the goal."""
     context = goal.context
     if not (goal.is_numeric or is_comparison(goal.formula)) or goal.formula.op == "ne" or context.rewrites:
@@ -62,7 +62,7 @@ def is_false(goal: Goal) -> bool:
     return bool(signs.any() if goal.formula.op == "eq" else signs.min() < 0)
 
 
-def screen(goal: Goal) -> None:
+def screen(goal: ProofGoal) -> None:
     screened = goal.search.state(_Screening).contexts
     worth = goal.search.left >= WORTH_SAMPLING or goal.context in screened
     if worth and not goal.is_statement:

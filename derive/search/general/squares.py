@@ -16,8 +16,8 @@ from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
 from derive.search.backends.lp import Columns, Row, product
 from derive.search.backends.sdp import Block, Element, Programme, exact
 from derive.search.general import facts, gram, screen
-from derive.search.general.facts import Fact
-from derive.search.goal import Goal
+from derive.search.general.facts import Constraint
+from derive.search.goal import ProofGoal
 from derive.terms import Term, join, make
 
 _LARGEST_BLOCK, _MOST_ENTRIES = 40, 2500
@@ -51,13 +51,13 @@ def _hull(support: list[Monomial]) -> list[Monomial]:
     return [tuple([pair for pair in zip(atoms, point, strict=True) if pair[1]]) for point in inside]
 
 
-def _blocks(goal: Goal, columns: Columns, pool: list[Fact]) -> list[Block]:
+def _blocks(goal: ProofGoal, columns: Columns, pool: list[Constraint]) -> list[Block]:
     context, support = goal.context, list(columns.monomials)
     terms = [context.atoms[atom] for atom in sorted({atom for monomial in support for atom, _ in monomial})]
     vectors = list(dict.fromkeys(arg for term in terms if term.op == "inner" for arg in term.args))
     lengths = [(vector, context.value(make("inner", vector, vector))) for vector in vectors]
     hull = support if vectors else _hull(support)
-    inside, one = set(hull), Fact(UNIT, POSITIVE, Signed(UNIT))
+    inside, one = set(hull), Constraint(UNIT, POSITIVE, Signed(UNIT))
     groups: dict[tuple[int, Monomial, object], dict[Element, None]] = {}
     multipliers = [one, *(fact for fact in pool if fact.sign != NULL and not vectors)][:9]
     for place, fact in enumerate(multipliers):
@@ -106,12 +106,12 @@ def _prune(groups: dict[Any, dict[Element, None]], support: set[Monomial]) -> No
             del groups[key][element]
 
 
-def _has_gram(goal: Goal, scalar: Monomial, vector: Term) -> bool:
+def _has_gram(goal: ProofGoal, scalar: Monomial, vector: Term) -> bool:
     """Whether taking this vector out of a monomial divides by its length."""
     return any(exponent < 0 and goal.context.atoms[atom].op == "norm" for atom, exponent in scalar)
 
 
-def _entry(goal: Goal, fact: Fact, weight: Monomial, a: Element, b: Element) -> Row:
+def _entry(goal: ProofGoal, fact: Constraint, weight: Monomial, a: Element, b: Element) -> Row:
     context, shift = goal.context, product(weight, product(a[0], b[0]))
     roots = tuple([pair for pair in shift if pair[0] in context.reductions])
     value = fact.value if a[1] is None or b[1] is None else fact.value * context.value(make("inner", a[1], b[1]))
@@ -123,7 +123,7 @@ def _entry(goal: Goal, fact: Fact, weight: Monomial, a: Element, b: Element) -> 
     )
 
 
-def _split(goal: Goal, block: Block, face: list[list[fmpq]], matrix: list[list[fmpq]]) -> list[Cone] | None:
+def _split(goal: ProofGoal, block: Block, face: list[list[fmpq]], matrix: list[list[fmpq]]) -> list[Cone] | None:
     """The block as squares, by completing one at a time; None if the matrix is not psd."""
     context = goal.context
     cones: list[Cone] = []
@@ -145,7 +145,7 @@ def _split(goal: Goal, block: Block, face: list[list[fmpq]], matrix: list[list[f
     return cones
 
 
-def _certificate(goal: Goal, programme: Programme, unknowns: list[fmpq]) -> Proof | None:
+def _certificate(goal: ProofGoal, programme: Programme, unknowns: list[fmpq]) -> Proof | None:
     weighted = list(zip(programme.columns, unknowns, strict=False))
     if any(weight < 0 and column.sign != NULL for column, weight in weighted):
         return None
@@ -157,7 +157,7 @@ def _certificate(goal: Goal, programme: Programme, unknowns: list[fmpq]) -> Proo
     return Refute(Sum(tuple(cones)))
 
 
-def _refute(goal: Goal, columns: Columns, blocks: list[Block]) -> Proof | None:
+def _refute(goal: ProofGoal, columns: Columns, blocks: list[Block]) -> Proof | None:
     for block in blocks:
         columns.monomials |= {
             monomial: columns.sign(monomial)
@@ -189,10 +189,10 @@ def _refute(goal: Goal, columns: Columns, blocks: list[Block]) -> Proof | None:
 class _SquaresAttempts:
     """Each goal that was tried, with the level at which it was."""
 
-    made: set[tuple[Goal, int]] = field(default_factory=set)
+    made: set[tuple[ProofGoal, int]] = field(default_factory=set)
 
 
-def sums_of_squares(goal: Goal) -> Proof | None:
+def sums_of_squares(goal: ProofGoal) -> Proof | None:
     if not goal.is_numeric:
         return None
     pool, search = facts.with_lemmas(goal), goal.search

@@ -9,14 +9,14 @@ from derive.kernel.normal.context import Context, Doubt
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.terms import FALSE, ZERO, Term, fresh, make
 
 _COMPARISON = {sign: op for op, sign in SIGN_OF_GAP.items()}
 
 
-def connectives(goal: Goal) -> Proof | None:
+def connectives(goal: ProofGoal) -> Proof | None:
     formula, context, search = goal.formula, goal.context, goal.search
     goal.closed = formula.op in ("and", "or")
     if formula.op == "and":
@@ -35,7 +35,7 @@ def connectives(goal: Goal) -> Proof | None:
     return None
 
 
-def _conjunction(goal: Goal) -> Proof | None:
+def _conjunction(goal: ProofGoal) -> Proof | None:
     """Later parts may rest on earlier ones, as the conditions of a term do on those of its arguments."""
     parts = goal.formula.args
     for place, part in enumerate(parts):
@@ -51,14 +51,14 @@ def _conjunction(goal: Goal) -> Proof | None:
     return Both(tuple(proof for part in parts if (proof := goal.prove(part)) is not None))
 
 
-def _needs_signs(goal: Goal, formulas: tuple[Term, ...]) -> bool:
+def _needs_signs(goal: ProofGoal, formulas: tuple[Term, ...]) -> bool:
     partial = ("div", "log", "sqrt", "pow", "inv")
     return bool(goal.context.doubts) and any(
         term.op in partial and term.args[-1].free for f in formulas for term in f.walk()
     )
 
 
-def arbitrary_point(goal: Goal) -> Proof | None:
+def arbitrary_point(goal: ProofGoal) -> Proof | None:
     if goal.formula.op != "forall":
         return None
     bound = goal.formula.args[0].args[0]
@@ -78,7 +78,7 @@ def _deciding(context: Context, atoms: list[Term]) -> set[str]:
     return {side.key for value in values for side in (value, -value)}
 
 
-def relevant_doubts(goal: Goal) -> list[Doubt]:
+def relevant_doubts(goal: ProofGoal) -> list[Doubt]:
     """The doubts that left an atom in the goal or in the facts, innermost first. Others come from the searches."""
     context = goal.context
     doubts = [
@@ -118,7 +118,7 @@ def answers(context: Context, doubt: Doubt) -> list[Term]:
     return [make(_COMPARISON[sign], term, 0) for sign in signs]
 
 
-def _signs_of_interest(goal: Goal) -> list[Doubt]:
+def _signs_of_interest(goal: ProofGoal) -> list[Doubt]:
     """The factors of denominators, and the sines and cosines: the searches go further once their signs are known."""
     context = goal.context
     if not is_comparison(goal.formula) and goal.formula is not FALSE:
@@ -132,7 +132,7 @@ def _signs_of_interest(goal: Goal) -> list[Doubt]:
     return [Doubt(v, (POSITIVE, NEGATIVE, *one_sided)) for v in values if context.sign(v) in (ANY, NONZERO)]
 
 
-def _outermost(goal: Goal) -> set[str]:
+def _outermost(goal: ProofGoal) -> set[str]:
     """The values whose signs decide an absolute value or an extreme that is inside no other atom."""
     context, terms = goal.context, goal.atom_terms("abs", "min", "max")
     others = [context.atoms[atom] for atom in goal.atoms if context.atoms[atom].op not in ("abs", "min", "max")]
@@ -140,7 +140,7 @@ def _outermost(goal: Goal) -> set[str]:
     return _deciding(context, [term for term in terms if term not in nested])
 
 
-def _settled(goal: Goal, doubts: list[Doubt]) -> Proof | None:
+def _settled(goal: ProofGoal, doubts: list[Doubt]) -> Proof | None:
     """Go on with the signs that come cheaply."""
     context, search, lemmas = goal.context, goal.search, []
     with goal.search.running(_settled):
@@ -153,7 +153,7 @@ def _settled(goal: Goal, doubts: list[Doubt]) -> Proof | None:
     return goal.having(*lemmas) if lemmas else None
 
 
-def settle(goal: Goal) -> Proof | None:
+def settle(goal: ProofGoal) -> Proof | None:
     """Refine the grain, and prove the signs that the normal form lacked."""
     context = goal.context
     if context.too_coarse and is_comparison(goal.formula):
@@ -169,7 +169,7 @@ def settle(goal: Goal) -> Proof | None:
     return _settled(goal, doubts) if doubts else None
 
 
-def settle_branches(goal: Goal) -> Proof | None:
+def settle_branches(goal: ProofGoal) -> Proof | None:
     """The same for the outermost absolute values and extremes, which the moves can often open by themselves."""
     if not goal.is_numeric or not goal.context.doubts or goal.search.is_running(_settled):
         return None
@@ -177,7 +177,7 @@ def settle_branches(goal: Goal) -> Proof | None:
     return _settled(goal, [doubt for doubt in relevant_doubts(goal) if doubt.value.key in outermost])
 
 
-def unsigned_factor(goal: Goal) -> Proof | None:
+def unsigned_factor(goal: ProofGoal) -> Proof | None:
     """Of a product, only the factor whose sign is not evident needs an argument."""
     context = goal.context
     factors = goal.gap.factors[1] if goal.is_inequality and not goal.strict else []
@@ -191,7 +191,7 @@ def unsigned_factor(goal: Goal) -> Proof | None:
     return goal.having(goal.lemma(term >= 0 if within(sign, NONNEGATIVE) else term <= 0, 0.95))
 
 
-def equation(goal: Goal) -> Proof | None:
+def equation(goal: ProofGoal) -> Proof | None:
     """Two inequalities; for vectors and matrices, a distance of 0."""
     if goal.formula.op != "eq":
         return None
@@ -207,7 +207,7 @@ def equation(goal: Goal) -> Proof | None:
     return goal.by_rule(rules.antisymmetry, *goal.formula.args)
 
 
-def inequation(goal: Goal) -> Proof | None:
+def inequation(goal: ProofGoal) -> Proof | None:
     """That two numbers differ: one is the larger, or their equality is absurd."""
     if goal.formula.op != "ne":
         return None
@@ -217,7 +217,7 @@ def inequation(goal: Goal) -> Proof | None:
     return contradiction(goal)
 
 
-def contradiction(goal: Goal) -> Proof | None:
+def contradiction(goal: ProofGoal) -> Proof | None:
     """Suppose that the goal fails. Then each fact may be the one that cannot hold."""
     if (
         goal.formula is FALSE
@@ -230,7 +230,7 @@ def contradiction(goal: Goal) -> Proof | None:
     return None if proof is None else Contradiction(proof)
 
 
-def absurd_fact(goal: Goal) -> Proof | None:
+def absurd_fact(goal: ProofGoal) -> Proof | None:
     """Prove the opposite of a fact that the other methods make no use of."""
     if goal.formula is FALSE:
         for fact in goal.context.facts:

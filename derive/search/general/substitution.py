@@ -8,11 +8,11 @@ from derive.kernel.logic import both, either, for_all, is_comparison, ne
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import NULL, POSITIVE
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import Term, fresh, make, number
 
 
-def _solvable(goal: Goal, polynomial: Value) -> Term | None:
+def _solvable(goal: ProofGoal, polynomial: Value) -> Term | None:
     """A variable in which the polynomial is linear, so that the kernel will eliminate it."""
     context, found = goal.context, []
     for atom in polynomial.atoms:
@@ -24,7 +24,7 @@ def _solvable(goal: Goal, polynomial: Value) -> Term | None:
     return min(found)[-1] if found else None
 
 
-def _through(goal: Goal, name: str, value: Value, expression: Term, power: int) -> Proof | None:
+def _through(goal: ProofGoal, name: str, value: Value, expression: Term, power: int) -> Proof | None:
     """Prove the goal for every t >= 0 whose power is the expression; then take for t the value."""
     context = goal.context
     kind = "positive" if context.sign(value) == POSITIVE else "nonnegative"
@@ -35,7 +35,7 @@ def _through(goal: Goal, name: str, value: Value, expression: Term, power: int) 
     return goal.by_cases(lemma)
 
 
-def rationalise(goal: Goal) -> Proof | None:
+def rationalise(goal: ProofGoal) -> Proof | None:
     """Take a root such as sqrt(1 + b) for a variable in place of b. Squares then factor as they were written."""
     context = goal.context
     if not (goal.is_numeric or goal.formula.op == "eq") or not context.reductions:
@@ -48,7 +48,7 @@ def rationalise(goal: Goal) -> Proof | None:
     return None
 
 
-def residues(goal: Goal) -> Proof | None:
+def residues(goal: ProofGoal) -> Proof | None:
     """Write an integer under a floor as q*k + r, for each r, where q is the denominator there."""
     context = goal.context
     if not (goal.is_numeric or is_comparison(goal.formula)) or goal.is_repeat(residues):
@@ -69,7 +69,7 @@ def residues(goal: Goal) -> Proof | None:
     return None
 
 
-def fractional_part(goal: Goal) -> Proof | None:
+def fractional_part(goal: ProofGoal) -> Proof | None:
     """Write a number under several floors as k + f, with 0 <= f < 1. The floors that remain have few values."""
     context = goal.context
     floors = [context.value(term.args[0]) for term in goal.atom_terms("floor")] if is_comparison(goal.formula) else []
@@ -83,7 +83,7 @@ def fractional_part(goal: Goal) -> Proof | None:
         general = for_all(k, for_all(f, either(f >= 1, ne(x, k + f), goal.formula)))
         below = goal.lemma(x - integer_part < 1, 0.1)
         if below and goal.lemma(general, 0.9) and (outer := goal.apply(rules.specialise, general, integer_part)):
-            inside = Goal(goal.search, context.assume(below.formula, outer.formula), goal.formula)
+            inside = ProofGoal(goal.search, context.assume(below.formula, outer.formula), goal.formula)
             rest = inside.by_cases(inside.apply(rules.specialise, outer.formula, x - integer_part))
             return rest and Have((below, outer), rest)
     return None

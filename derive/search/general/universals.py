@@ -6,7 +6,7 @@ from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import instance, is_comparison, is_reserved
 from derive.kernel.rules import rules
 from derive.search.general.nesting import Nesting
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import INTEGER_KINDS, Term, zero
 from derive.terms.kinds import OUTCOME
 
@@ -14,7 +14,7 @@ _MOST_POINTS = 8
 _APPLIED = ("index", "call", "grad")
 
 
-def points(goal: Goal, universal: Term, extra: Sequence[Term] = ()) -> list[Term]:
+def points(goal: ProofGoal, universal: Term, extra: Sequence[Term] = ()) -> list[Term]:
     """Where the body would speak of an entry or a function value that occurs; failing that, the variables in sight."""
     context = goal.context
     bound, body = universal.args[0].args
@@ -36,12 +36,12 @@ def points(goal: Goal, universal: Term, extra: Sequence[Term] = ()) -> list[Term
     return [point for point in dict.fromkeys(found) if not _just_outside(goal, universal, point)][:_MOST_POINTS]
 
 
-def _occurring(goal: Goal, head: Term, extra: Sequence[Term]) -> list[Term]:
+def _occurring(goal: ProofGoal, head: Term, extra: Sequence[Term]) -> list[Term]:
     terms = [*goal.written(*_APPLIED), *goal.atom_terms(*_APPLIED), *extra]
     return [term for term in dict.fromkeys(terms) if term.op in _APPLIED and term.args[0] is head]
 
 
-def _just_outside(goal: Goal, universal: Term, point: Term) -> bool:
+def _just_outside(goal: ProofGoal, universal: Term, point: Term) -> bool:
     """Whether the facts bound the point near an end of the range, but not within it."""
     evident = goal.context.evident
     is_shifted = len(universal.args) == 3 and point.op != "var"
@@ -49,7 +49,7 @@ def _just_outside(goal: Goal, universal: Term, point: Term) -> bool:
     return any(not evident(margin >= 0) and (evident(margin < 0) or evident(margin >= -3)) for margin in margins)
 
 
-def instances(goal: Goal, start: Term | None = None) -> Iterator[Lemma]:
+def instances(goal: ProofGoal, start: Term | None = None) -> Iterator[Lemma]:
     """With `start`, an equation is taken there alone, as the normal form does at a point of a sum."""
     if goal.search.is_running(instances):
         return
@@ -74,7 +74,7 @@ def stepping(universal: Term) -> list[Term]:
     return [sequence for sequence in entries if entries.count(sequence) > 1]
 
 
-def is_pointwise(goal: Goal, universal: Term) -> bool:
+def is_pointwise(goal: ProofGoal, universal: Term) -> bool:
     """Whether the fact is about all indices or outcomes, and is no recursion that an induction may yet use."""
     nesting, kind = goal.search.state(Nesting), universal.args[0].args[0].kind
     if kind != OUTCOME and kind.name not in INTEGER_KINDS:
@@ -82,7 +82,7 @@ def is_pointwise(goal: Goal, universal: Term) -> bool:
     return nesting.at_one_term or nesting.in_induction or not stepping(universal)
 
 
-def is_spent(goal: Goal, fact: Term) -> bool:
+def is_spent(goal: ProofGoal, fact: Term) -> bool:
     """Whether the searches will draw no more from the fact for a goal about single entries."""
     if fact.op != "forall":
         return is_reserved(fact, "independent")
@@ -91,11 +91,11 @@ def is_spent(goal: Goal, fact: Term) -> bool:
     )
 
 
-def comparisons(goal: Goal) -> Iterator[Lemma]:
+def comparisons(goal: ProofGoal) -> Iterator[Lemma]:
     return (lemma for lemma in instances(goal) if is_comparison(lemma.formula))
 
 
-def assume_instances(goal: Goal) -> Proof | None:
+def assume_instances(goal: ProofGoal) -> Proof | None:
     """Make the instances facts, so that equations rewrite and signs are known. It is done once for each goal."""
     if goal.formula.op == "forall" or goal.is_repeat(assume_instances):
         return None

@@ -8,14 +8,14 @@ from derive.kernel.rules import rules
 from derive.kernel.signs import NULL
 from derive.search.general import gram
 from derive.search.general.dependencies import dependencies
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.phases import ALWAYS, Method, Phase, Theory
 from derive.terms import Term, literal, make, zero
 
 _MOST_PAIRS = 28
 
 
-def cauchy_schwarz_instances(goal: Goal) -> Iterator[Lemma]:
+def cauchy_schwarz_instances(goal: ProofGoal) -> Iterator[Lemma]:
     """For the pairs whose inner product is written, and the pairs of vectors whose lengths occur."""
     context, present = goal.context, set(goal.atoms)
     normed = gram.directions(goal, [term.args[0] for term in gram.lengths(goal, "norm", "fronorm")])
@@ -29,7 +29,7 @@ def cauchy_schwarz_instances(goal: Goal) -> Iterator[Lemma]:
         yield from goal.instances(rules.cauchy_schwarz, u, v)
 
 
-def vanishing(goal: Goal) -> Proof | None:
+def vanishing(goal: ProofGoal) -> Proof | None:
     """A vector whose length is known to be 0 is 0."""
     context = goal.context
     if not goal.is_numeric and goal.formula.op != "eq":
@@ -48,7 +48,7 @@ def _coordinates(root: Term) -> list[Term]:
     return roots if any(squares) and not any(part.op == "neg" for part in parts) else []
 
 
-def minkowski_instances(goal: Goal) -> Iterator[Lemma]:
+def minkowski_instances(goal: ProofGoal) -> Iterator[Lemma]:
     """The triangle inequality for the roots of sums of squares of numbers."""
     context = goal.context
     rows = [row for root in gram.present(goal, "sqrt") if (row := _coordinates(root))] if context.reductions else []

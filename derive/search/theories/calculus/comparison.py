@@ -13,7 +13,7 @@ from derive.kernel.logic import INFINITIES
 from derive.kernel.normal.sums import linear_parts
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import notation, rules
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.search.theories.calculus.evaluation import mentioned
 from derive.search.theories.calculus.integrals import by_primitive
@@ -21,7 +21,7 @@ from derive.search.theories.calculus.steps import Split, conclude, value_in
 from derive.terms import ONE, Term, fresh, join, make, substitute
 
 
-def _spreads(goal: Goal, rest: Term, low: Term, high: Term) -> Iterator[list[Lemma]]:
+def _spreads(goal: ProofGoal, rest: Term, low: Term, high: Term) -> Iterator[list[Lemma]]:
     """Nothing, and then the values of integrals over the range that may be the rest."""
     t = fresh("t", "real", goal.formula.free)
     curves = [side * substitute(rest, {end: t}) for side, end in ((1, high), (-1, low)) if end in rest.free]
@@ -36,7 +36,7 @@ def _spreads(goal: Goal, rest: Term, low: Term, high: Term) -> Iterator[list[Lem
         yield from [[lemma]] if lemma is not None and value_in(lemma) not in INFINITIES else []
 
 
-def _splittings(goal: Goal, integrals: list[Term]) -> Iterator[Lemma]:
+def _splittings(goal: ProofGoal, integrals: list[Term]) -> Iterator[Lemma]:
     """Integrals of one function over ranges that meet add up to that over the whole."""
     known = {integral: notation.has_value(integral, integral) for integral in integrals}
     joined = {integral: Lemma(fact, EVIDENT) for integral, fact in known.items() if goal.context.evident(fact)}
@@ -54,7 +54,7 @@ def _splittings(goal: Goal, integrals: list[Term]) -> Iterator[Lemma]:
                 yield lemma
 
 
-def pointwise(goal: Goal) -> Proof | None:
+def pointwise(goal: ProofGoal) -> Proof | None:
     if not (goal.is_inequality or goal.formula.op == "eq") or not mentioned(goal) or goal.is_repeat(pointwise):
         return None
     integrals = [term for term in mentioned(goal) if term.op == "integral"]

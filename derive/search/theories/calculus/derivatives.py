@@ -5,13 +5,13 @@ from derive.kernel.logic import conjuncts, exists, is_comparison, negate
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import notation, rules
 from derive.search.general.cases import whether
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.calculus import limits
 from derive.search.theories.calculus.steps import Split, conclude, value_in
 from derive.terms import Term
 
 
-def evaluate(goal: Goal, diff: Term) -> Lemma | None:
+def evaluate(goal: ProofGoal, diff: Term) -> Lemma | None:
     try:
         premises = conjuncts(rules.differentiate(diff).premises[0])
     except NotApplicable:

@@ -6,14 +6,14 @@ from derive.kernel.certificate import Apply, Lemma, Proof
 from derive.kernel.logic import conjuncts
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.calculus import derivatives, integrals, limits
 from derive.search.theories.calculus.steps import Evaluations, Split, conclude, value_in, within_range
 from derive.search.theories.sums.closed_forms import closed_form
 from derive.terms import ONE, OO, Term, at, join, make, substitute
 
 
-def _written_out(goal: Goal, inside: Goal, x: Term, body: Term) -> Term:
+def _written_out(goal: ProofGoal, inside: ProofGoal, x: Term, body: Term) -> Term:
     """The body of a limit or an integral, with values for the sums, limits, derivatives and integrals that move."""
     values = {}
     for term in body.walk():
@@ -29,14 +29,14 @@ def _written_out(goal: Goal, inside: Goal, x: Term, body: Term) -> Term:
     return substitute(body, values)
 
 
-def _factored(goal: Goal, term: Term) -> Term:
+def _factored(goal: ProofGoal, term: Term) -> Term:
     """A common factor, once taken out, no longer hides a much smaller difference behind its own error."""
     scale, factors = goal.context.value(term).factors
     parts = [(Value.constant(scale), 1), *factors]
     return join("mul", [goal.context.term(factor) ** count for factor, count in parts])
 
 
-def _limit(goal: Goal, limit: Term) -> Lemma | None:
+def _limit(goal: ProofGoal, limit: Term) -> Lemma | None:
     function, point = limit.args
     moving = [term for term in function.walk() if term.op in (*_EVALUATORS, "sum") and function.args[0] in term.free]
     if not moving and (found := limits.expand(goal, limit)) is not None:
@@ -51,14 +51,14 @@ def _limit(goal: Goal, limit: Term) -> Lemma | None:
     return conclude(goal, rules.squeeze, limit, plain, plain, edge, value_in(found), known=[found])
 
 
-_EVALUATORS: dict[str, Callable[[Goal, Term], Lemma | None]] = {
+_EVALUATORS: dict[str, Callable[[ProofGoal, Term], Lemma | None]] = {
     "limit": _limit,
     "diff": derivatives.evaluate,
     "integral": lambda goal, integral: integrals.evaluate(goal, integral, _written_out),
 }
 
 
-def mentioned(goal: Goal) -> tuple[Term, ...]:
+def mentioned(goal: ProofGoal) -> tuple[Term, ...]:
     """The limits, derivatives and integrals in the goal."""
     return _within(goal.formula, goal.search.state(Evaluations).within)
 
@@ -73,7 +73,7 @@ def _within(term: Term, seen: dict[Term, tuple[Term, ...]]) -> tuple[Term, ...]:
     return seen[term]
 
 
-def _pending(goal: Goal) -> Iterator[Term]:
+def _pending(goal: ProofGoal) -> Iterator[Term]:
     state, facts = goal.search.state(Evaluations), goal.context.facts
     seen = state.within
     if goal.context not in state.in_facts:
@@ -92,7 +92,7 @@ def _is_open(lemma: Lemma) -> bool:
     return last.op == "eq" and last.args[1].has("integral", "diff")
 
 
-def _evaluate(goal: Goal, term: Term) -> Lemma | None:
+def _evaluate(goal: ProofGoal, term: Term) -> Lemma | None:
     state, key, work = goal.search.state(Evaluations), (goal.context, term), goal.search.left
     lemma, tried = state.results.get(key, (None, 0))
     if (lemma is None or _is_open(lemma)) and work > 2 * tried:
@@ -107,7 +107,7 @@ def _evaluate(goal: Goal, term: Term) -> Lemma | None:
     return lemma
 
 
-def evaluate(goal: Goal) -> Proof | None:
+def evaluate(goal: ProofGoal) -> Proof | None:
     if goal.formula.op == "forall":
         return None
     for term in _pending(goal):

@@ -14,7 +14,7 @@ from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import notation, rules
 from derive.search.general.cases import whether
 from derive.search.general.facts import sides
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.search.theories.calculus import limits
 from derive.search.theories.calculus.primitives import primitives, reduce_exponential
@@ -24,11 +24,11 @@ from derive.terms import ONE, OO, PI, ZERO, Term, at, make, substitute
 _MOST_TURNS = 24
 
 
-WriteOut = Callable[[Goal, Goal, Term, Term], Term]
+WriteOut = Callable[[ProofGoal, ProofGoal, Term, Term], Term]
 """From the goal, that inside the range, its point and the integrand: an equal one, in closed form as far as may be."""
 
 
-def evaluate(goal: Goal, integral: Term, write_out: WriteOut) -> Lemma | None:
+def evaluate(goal: ProofGoal, integral: Term, write_out: WriteOut) -> Lemma | None:
     function, low, high = integral.args
     if low is high and low in INFINITIES:
         return None
@@ -51,7 +51,7 @@ def evaluate(goal: Goal, integral: Term, write_out: WriteOut) -> Lemma | None:
     return known and Lemma(notation.has_value(integral, integral), Both((known.proof, EVIDENT)))
 
 
-def _decide(goal: Goal, comparison: Term) -> bool:
+def _decide(goal: ProofGoal, comparison: Term) -> bool:
     holds = not goal.context.evident(negate(comparison)) and goal.prove(comparison, 0.1) is not None
     if not holds and goal.prove(negate(comparison), 0.1) is None:
         raise Split(whether(comparison))
@@ -77,7 +77,7 @@ def _vanishing_with(context: Context, factor: Term) -> Term:
     return factor
 
 
-def _kinks(inside: Goal, t: Term, integral: Term) -> Iterator[Term]:
+def _kinks(inside: ProofGoal, t: Term, integral: Term) -> Iterator[Term]:
     """Where the integrand may have a corner or a pole."""
     context, (function, *ends) = inside.context, integral.args
     divisors = [term.args[1] for term in at(function, t).walk() if term.op == "div" and t in term.args[1].free]
@@ -101,7 +101,7 @@ def _kinks(inside: Goal, t: Term, integral: Term) -> Iterator[Term]:
                 yield from (context.canonical((k * PI / 2 - start) / rate) for k in turns if len(turns) <= _MOST_TURNS)
 
 
-def _smoothed(inside: Goal, t: Term, body: Term) -> Term:
+def _smoothed(inside: ProofGoal, t: Term, body: Term) -> Term:
     """The integrand with its absolute values and extremes opened, as far as their signs can be proved."""
     signs = []
     for _, switch in _switches(t, body):
@@ -109,7 +109,7 @@ def _smoothed(inside: Goal, t: Term, body: Term) -> Term:
     return inside.context.assume(*signs).canonical(body) if signs else body
 
 
-def _in_two(goal: Goal, integral: Term, middle: Term, write_out: WriteOut) -> Lemma | None:
+def _in_two(goal: ProofGoal, integral: Term, middle: Term, write_out: WriteOut) -> Lemma | None:
     function, low, high = integral.args
     parts = []
     for ends in ((low, middle), (middle, high)):
@@ -121,7 +121,7 @@ def _in_two(goal: Goal, integral: Term, middle: Term, write_out: WriteOut) -> Le
     return conclude(goal, rules.split_integral, integral, middle, *map(value_in, parts), known=parts)
 
 
-def by_primitive(goal: Goal, integral: Term, primitive: Term) -> Lemma | None:
+def by_primitive(goal: ProofGoal, integral: Term, primitive: Term) -> Lemma | None:
     if (found := goal.apply(rules.fundamental_theorem, integral, primitive, share=0.6)) is not None:
         return found
     _, low, high = integral.args
@@ -134,7 +134,7 @@ def by_primitive(goal: Goal, integral: Term, primitive: Term) -> Lemma | None:
     return conclude(goal, rules.improper_integral, integral, primitive, *map(value_in, ends), known=ends)
 
 
-def _combined(goal: Goal, integral: Term, *parts: tuple[Term, Lemma | None]) -> Lemma | None:
+def _combined(goal: ProofGoal, integral: Term, *parts: tuple[Term, Lemma | None]) -> Lemma | None:
     """By linearity, from weights and the values of other integrals."""
     lemmas = [lemma for _, lemma in parts if lemma is not None]
     if len(lemmas) < len(parts) or any(value_in(lemma) in INFINITIES for lemma in lemmas):
@@ -146,7 +146,7 @@ def _combined(goal: Goal, integral: Term, *parts: tuple[Term, Lemma | None]) -> 
     return conclude(goal, rules.linear_integral, integral, *(term for triple in args for term in triple), known=lemmas)
 
 
-def _gaussian(goal: Goal, inside: Goal, t: Term, integral: Term, write_out: WriteOut) -> Lemma | None:
+def _gaussian(goal: ProofGoal, inside: ProofGoal, t: Term, integral: Term, write_out: WriteOut) -> Lemma | None:
     """A polynomial times a Gaussian: a derivative, plus a multiple of the Gaussian."""
     context, (function, low, high) = inside.context, integral.args
     reduced = reduce_exponential(context, t, context.value(at(function, t)))
@@ -168,7 +168,7 @@ def _gaussian(goal: Goal, inside: Goal, t: Term, integral: Term, write_out: Writ
     )
 
 
-def _gamma(goal: Goal, inside: Goal, t: Term, integral: Term) -> Lemma | None:
+def _gamma(goal: ProofGoal, inside: ProofGoal, t: Term, integral: Term) -> Lemma | None:
     """A multiple of t**n * exp(-rate*t), whose logarithm has the derivative n/t - rate."""
     context, body = inside.context, at(integral.args[0], t)
     try:
@@ -183,7 +183,7 @@ def _gamma(goal: Goal, inside: Goal, t: Term, integral: Term) -> Lemma | None:
     return _combined(goal, integral, (weight, goal.apply(rules.gamma_integral, rate, power)))
 
 
-def _sines(goal: Goal) -> Iterator[Lemma]:
+def _sines(goal: ProofGoal) -> Iterator[Lemma]:
     context, angles = goal.context, [term.args[0] for term in goal.atom_terms("sin", "cos")]
     for fact in goal.comparisons if angles else ():
         gap = context.gap(fact) * (-1 if fact.op in ("lt", "le") else 1)
@@ -193,7 +193,7 @@ def _sines(goal: Goal) -> Iterator[Lemma]:
                 yield from goal.instances(rules.sine_positive, context.term(gap * abs(rate / others[0][1])), most=120)
 
 
-def quarter_turns(goal: Goal) -> Proof | None:
+def quarter_turns(goal: ProofGoal) -> Proof | None:
     """Inside the range of an integral, the signs of sin and cos between the multiples of pi/2 at its ends."""
     is_inside = goal.search.state(Evaluations).under_way
     if not is_inside or not is_comparison(goal.formula) or goal.is_repeat(quarter_turns):

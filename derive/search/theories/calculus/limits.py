@@ -5,14 +5,14 @@ from derive.kernel.certificate import Lemma
 from derive.kernel.logic import conjuncts, eq, ne
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import rules
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.calculus.steps import Split, conclude
 from derive.terms import Term, make
 
 _MOST_SIGNS = 12
 
 
-def expand(goal: Goal, limit: Term) -> Lemma | None:
+def expand(goal: ProofGoal, limit: Term) -> Lemma | None:
     signs: list[Term] = []
     while len(signs) < _MOST_SIGNS and goal.search.spend(10):
         try:
@@ -26,7 +26,7 @@ def expand(goal: Goal, limit: Term) -> Lemma | None:
     return None
 
 
-def _sign(goal: Goal, doubt: Undecided) -> Term:
+def _sign(goal: ProofGoal, doubt: Undecided) -> Term:
     constant = doubt.constant
     # An equation between logarithms is of use only as one between their arguments.
     is_log = {goal.context.atoms[atom].op for atom in goal.context.value(constant).atoms} == {"log"}
@@ -46,7 +46,7 @@ def _sign(goal: Goal, doubt: Undecided) -> Term:
     raise Split(goal.apply(rules.trichotomy, constant))
 
 
-def series_bound(goal: Goal, limit: Term) -> Lemma | None:
+def series_bound(goal: ProofGoal, limit: Term) -> Lemma | None:
     """A series with no closed form, by the bound that a goal above this one wants for it."""
     for formula in (part for above in goal.search.stack for part in conjuncts(above.formula)):
         if formula.op in ("le", "ge") and formula.args[formula.op == "ge"] is limit:

@@ -9,7 +9,7 @@ from derive.kernel.normal.context import Context
 from derive.kernel.normal.sums import separate
 from derive.kernel.normal.value import NOUGHT, UNIT, Value
 from derive.kernel.rule import NotApplicable
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import InputError, Term, join, make, substitute, variable
 
 _SYMPY_WORK = 400
@@ -74,7 +74,7 @@ def _guesses(context: Context, t: Term, body: Term) -> Iterator[Term]:
                 yield make("cos" if u.op == "sin" else "sin", *u.args)
 
 
-def _by_guess(goal: Goal, t: Term, body: Term) -> Term | None:
+def _by_guess(goal: ProofGoal, t: Term, body: Term) -> Term | None:
     context = goal.context
     if (value := context.value(body)).is_zero or t not in context.term(value).free:
         return context.term(value) * t
@@ -95,7 +95,7 @@ def _suits_sympy(context: Context, t: Term, body: Term) -> bool:
     return is_small and reduce_exponential(context, t, context.value(body)) is None
 
 
-def _by_sympy(goal: Goal, t: Term, body: Term) -> Term | None:
+def _by_sympy(goal: ProofGoal, t: Term, body: Term) -> Term | None:
     import sympy
 
     from derive.readers.sympy.reader import Reader
@@ -114,7 +114,7 @@ def _by_sympy(goal: Goal, t: Term, body: Term) -> Term | None:
         return None
 
 
-def primitives(goal: Goal, t: Term, body: Term) -> Iterator[Term]:
+def primitives(goal: ProofGoal, t: Term, body: Term) -> Iterator[Term]:
     """The goal's context has t inside the range."""
     context = goal.context
     try:

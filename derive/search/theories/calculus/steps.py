@@ -8,7 +8,7 @@ from derive.kernel.logic import is_reserved
 from derive.kernel.normal.context import Context
 from derive.kernel.rule import NotApplicable, Rule
 from derive.kernel.rules import notation
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import OO, TRUE, Term, fresh
 
 
@@ -41,7 +41,7 @@ def value_in(lemma: Lemma) -> Term:
     return first.args[1] if is_reserved(first, "diverges") else second.args[1]
 
 
-def conclude(goal: Goal, rule: Rule, *args: Term, known: Sequence[Lemma] = ()) -> Lemma | None:
+def conclude(goal: ProofGoal, rule: Rule, *args: Term, known: Sequence[Lemma] = ()) -> Lemma | None:
     """The conclusion of a rule, some of whose premises are proved already."""
     try:
         premises, conclusion = rule(*args)
@@ -55,8 +55,8 @@ def conclude(goal: Goal, rule: Rule, *args: Term, known: Sequence[Lemma] = ()) -
     return Lemma(conclusion, Apply(rule, args, tuple(proofs)))
 
 
-def within_range(goal: Goal, binder: Term, low: Term, high: Term) -> tuple[Goal, Term]:
+def within_range(goal: ProofGoal, binder: Term, low: Term, high: Term) -> tuple[ProofGoal, Term]:
     """A goal in which to reason about a fresh point strictly between the ends, and that point."""
     t = fresh(binder.args[0].args[0].name, "real", [*goal.context.variables, *binder.free])
     goal.search.spend(4 + len(goal.context.facts))
-    return Goal(goal.search, goal.context.assume(notation.between(low, t, high), points=(t,)), TRUE), t
+    return ProofGoal(goal.search, goal.context.assume(notation.between(low, t, high), points=(t,)), TRUE), t

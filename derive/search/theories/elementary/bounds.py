@@ -12,12 +12,12 @@ from derive.kernel.logic import ne
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.search.general import ranges
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.terms import PI, Term, make, number, substitute
 
 
-def factorials(goal: Goal) -> Iterator[Lemma]:
+def factorials(goal: ProofGoal) -> Iterator[Lemma]:
     counts = [term.args[0] for term in goal.atom_terms("factorial")][:4]
     for n in counts:
         yield from goal.instances(rules.factorial_monotone, number(0), n)
@@ -28,7 +28,7 @@ def factorials(goal: Goal) -> Iterator[Lemma]:
         yield from goal.instances(rules.falling_factorial, n, n - m)
 
 
-def constants(goal: Goal) -> Iterator[Lemma]:
+def constants(goal: ProofGoal) -> Iterator[Lemma]:
     """Rational bounds on the atoms that are numbers."""
     for atom in goal.atoms:
         term = goal.context.atoms[atom]
@@ -41,7 +41,7 @@ def constants(goal: Goal) -> Iterator[Lemma]:
                 yield from (Lemma(bound, EVIDENT) for bound in bounds if goal.context.evident(bound))
 
 
-def exponents(goal: Goal) -> list[Term]:
+def exponents(goal: ProofGoal) -> list[Term]:
     """The u for which exp(u) is written, or is the exponential part of a monomial."""
     context, present = goal.context, set(goal.atoms)
     found = [t.args[0] for t in goal.written("exp") if present.intersection(context.value(t).atoms)]
@@ -55,12 +55,12 @@ def exponents(goal: Goal) -> list[Term]:
     return [context.term(value) for value in values.values()]
 
 
-def is_exponential(goal: Goal, atom: int) -> bool:
+def is_exponential(goal: ProofGoal, atom: int) -> bool:
     context = goal.context
     return (context.term(context.roots[atom][0]) if atom in context.roots else context.atoms[atom]).op == "exp"
 
 
-def tangents(goal: Goal) -> Iterator[Lemma]:
+def tangents(goal: ProofGoal) -> Iterator[Lemma]:
     """exp(u) >= 1 + u at differences of exponents, and log(u) <= u - 1 at quotients of arguments."""
     context, present = goal.context, set(goal.atoms)
     powers = exponents(goal)[:5] if goal.atom_terms("exp") else []
@@ -79,7 +79,7 @@ def tangents(goal: Goal) -> Iterator[Lemma]:
         yield from (*goal.instances(rule, u), *goal.instances(rule, 1 / u))
 
 
-def circular(goal: Goal) -> Iterator[Lemma]:
+def circular(goal: ProofGoal) -> Iterator[Lemma]:
     atoms = goal.atom_terms("sin", "cos")
     for angle in list(dict.fromkeys(term.args[0] for term in (atoms + goal.written("sin", "cos") if atoms else ())))[
         :5
@@ -95,7 +95,7 @@ def circular(goal: Goal) -> Iterator[Lemma]:
         yield from (*goal.instances(rules.atan_addition, x, y), *goal.instances(rules.atan_addition, x, -y))
 
 
-def monotonicity(goal: Goal) -> Iterator[Lemma]:
+def monotonicity(goal: ProofGoal) -> Iterator[Lemma]:
     """exp, log and atan at the ends of their argument's range, and two values of one of them against each other."""
     curved = [term for term in goal.atom_terms("exp", "log", "atan") if term.free][:6]
     if not curved:

@@ -7,7 +7,7 @@ from derive.kernel.normal.value import Value
 from derive.kernel.rule import NotApplicable
 from derive.kernel.signs import NULL, POSITIVE
 from derive.search.general import facts, ranges
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import ONE, PI, ZERO, Term, at, features, fresh, make, substitute
 
 TRANSCENDENTAL = ("exp", "log", "sin", "cos", "atan")
@@ -15,7 +15,7 @@ _ELEMENTARY = (*TRANSCENDENTAL, "sqrt", "pow", "abs", "min", "max", "div", "add"
 _CURVED = features(*TRANSCENDENTAL)
 
 
-def curved(goal: Goal) -> list[Term]:
+def curved(goal: ProofGoal) -> list[Term]:
     terms = map(goal.context.atoms.__getitem__, goal.own_atoms)
     return [term for term in terms if term.op in TRANSCENDENTAL and term.free]
 
@@ -33,12 +33,12 @@ def arguments(terms: list[Term]) -> list[Term]:
     return list(found)
 
 
-def function_of(goal: Goal, term: Term, x: Term) -> Term:
+def function_of(goal: ProofGoal, term: Term, x: Term) -> Term:
     t = fresh("t", "real", [*goal.context.variables, *term.free])
     return make("lambda", t, substitute(term, {x: t}))
 
 
-def slope(goal: Goal, function: Term, x: Term, order: int = 1) -> Value | None:
+def slope(goal: ProofGoal, function: Term, x: Term, order: int = 1) -> Value | None:
     bound, body = function.args
     try:
         for _ in range(order):
@@ -48,12 +48,12 @@ def slope(goal: Goal, function: Term, x: Term, order: int = 1) -> Value | None:
     return goal.context.value(substitute(body, {bound: x}))
 
 
-def singular(goal: Goal, function: Term, point: Term) -> bool:
+def singular(goal: ProofGoal, function: Term, point: Term) -> bool:
     poles = (term.args[-1] for term in at(function, point).walk() if term.op in ("div", "log"))
     return any(goal.context.value(pole).is_zero for pole in poles)
 
 
-def _isolating(goal: Goal, p: Value, atom: int) -> Iterator[Value]:
+def _isolating(goal: ProofGoal, p: Value, atom: int) -> Iterator[Value]:
     """The polynomial divided by something positive, so that differentiating removes the atom or the rest."""
     context, parts = goal.context, p.coefficients(atom)
     divisors = [parts[-1]]
@@ -67,7 +67,7 @@ def _isolating(goal: Goal, p: Value, atom: int) -> Iterator[Value]:
             yield p / positive
 
 
-def forms(goal: Goal, x: Term) -> list[Term]:
+def forms(goal: ProofGoal, x: Term) -> list[Term]:
     """Positive multiples of the gap as functions of x, first those in which a logarithm stands alone."""
     context, p = goal.context, facts.core(goal)
     atoms = [atom for atom in p.atoms if context.atoms[atom].features & _CURVED and x in context.atoms[atom].walk()]
@@ -78,7 +78,7 @@ def forms(goal: Goal, x: Term) -> list[Term]:
     return [function_of(goal, context.term(form), x) for form in list(distinct.values())[:5]]
 
 
-def _critical(goal: Goal, x: Term, zero: Value) -> Iterator[Term]:
+def _critical(goal: ProofGoal, x: Term, zero: Value) -> Iterator[Term]:
     """The x at which a factor of the derivative vanishes, if it is linear in x, in an exponential or in a logarithm."""
     context, equations = goal.context, [zero]
     for term in curved(goal):
@@ -89,7 +89,7 @@ def _critical(goal: Goal, x: Term, zero: Value) -> Iterator[Term]:
     return (root[0] for equation in equations if (root := ranges.solved(goal, equation, x)) is not None)
 
 
-def anchors(goal: Goal, x: Term, derived: Value) -> list[Term]:
+def anchors(goal: ProofGoal, x: Term, derived: Value) -> list[Term]:
     """Where the derivative or the argument of a function vanishes, the ends of the range, and the other variables."""
     context, terms = goal.context, curved(goal)
     zeros = [factor for factor, count in derived.factors[1] if count > 0 and context.sign(factor) & NULL]

@@ -9,13 +9,13 @@ from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
 from derive.search.general import facts
 from derive.search.general.cases import whether
-from derive.search.general.facts import Fact
-from derive.search.goal import Goal
+from derive.search.general.facts import Constraint
+from derive.search.goal import ProofGoal
 from derive.search.theories.elementary.bounds import is_exponential
 from derive.terms import ZERO, Term, make
 
 
-def _sides(goal: Goal, p: Value) -> Iterator[tuple[Term, Term]]:
+def _sides(goal: ProofGoal, p: Value) -> Iterator[tuple[Term, Term]]:
     """Ways to write p = x - y so that log x - log y has fewer exponentials."""
     context = goal.context
     exponentials = [atom for atom in p.atoms if is_exponential(goal, atom) and context.atoms[atom].free]
@@ -29,7 +29,7 @@ def _sides(goal: Goal, p: Value) -> Iterator[tuple[Term, Term]]:
             yield context.term(x), context.term(y)
 
 
-def _only_logs(goal: Goal, p: Value) -> Term | None:
+def _only_logs(goal: ProofGoal, p: Value) -> Term | None:
     """A multiple of p whose exponential has no logarithm in it, and no exponential that does not occur already."""
     context = goal.context
     logs = [atom for atom in p.atoms if context.atoms[atom].op == "log"]
@@ -48,7 +48,7 @@ def _only_logs(goal: Goal, p: Value) -> Term | None:
     return context.term(p / abs(scale)) if known else None
 
 
-def _through(goal: Goal, rule: Rule, comparison: Term) -> Proof | None:
+def _through(goal: ProofGoal, rule: Rule, comparison: Term) -> Proof | None:
     goal.marks.add(of_goal)
     try:
         return goal.by_rule(rule, comparison, share=0.9)
@@ -56,7 +56,7 @@ def _through(goal: Goal, rule: Rule, comparison: Term) -> Proof | None:
         goal.marks.discard(of_goal)
 
 
-def of_goal(goal: Goal) -> Proof | None:
+def of_goal(goal: ProofGoal) -> Proof | None:
     if not goal.is_inequality or not any(goal.context.atoms[a].op in ("exp", "log") for a in goal.own_atoms):
         return None
     if any(of_goal in above.marks for above in goal.search.stack[-2:-1]):
@@ -76,11 +76,13 @@ def of_goal(goal: Goal) -> Proof | None:
     return None
 
 
-def of_facts(goal: Goal) -> Iterator[Lemma]:
+def of_facts(goal: ProofGoal) -> Iterator[Lemma]:
     if not goal.atom_terms("exp", "log"):
         return
     sides = [goal.context.value(term) * side for term in goal.atom_terms("log") for side in (1, -1)]
-    signed = [Fact(log, sign, Signed(log)) for log in sides if within(sign := goal.context.sign(log), NONNEGATIVE)]
+    signed = [
+        Constraint(log, sign, Signed(log)) for log in sides if within(sign := goal.context.sign(log), NONNEGATIVE)
+    ]
     for fact in facts.known(goal) + signed:
         op = "eq" if fact.sign == NULL else "gt" if fact.sign == POSITIVE else "ge"
         if (logs := _only_logs(goal, fact.value)) is not None:

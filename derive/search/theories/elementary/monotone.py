@@ -13,19 +13,19 @@ from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE, POSITIVE, within
 from derive.search.general import ranges, screen
 from derive.search.general.cases import whether
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.elementary import curves
 from derive.terms import ZERO, Term, at, fresh, make
 
 _MOST_DERIVATIVES = 5
 
 
-def _applies(goal: Goal) -> bool:
+def _applies(goal: ProofGoal) -> bool:
     nested = sum(above.formula.op == "forall" for above in goal.search.stack) if goal.is_inequality else 0
     return goal.is_inequality and nested <= _MOST_DERIVATIVES and bool(curves.curved(goal))
 
 
-def _from_anchor(goal: Goal, function: Term, x: Term, anchor: Term) -> Proof | None:
+def _from_anchor(goal: ProofGoal, function: Term, x: Term, anchor: Term) -> Proof | None:
     start = at(function, anchor)
     base = goal.lemma(start > 0, 0.2) if goal.strict and not goal.context.value(start).is_zero else None
     rule = rules.strictly_rising if goal.strict and base is None else rules.rising
@@ -39,7 +39,7 @@ def _from_anchor(goal: Goal, function: Term, x: Term, anchor: Term) -> Proof | N
     return goal.by_cases(whether(x >= anchor))
 
 
-def _views(goal: Goal, x: Term) -> list[tuple[Term, Term]]:
+def _views(goal: ProofGoal, x: Term) -> list[tuple[Term, Term]]:
     """The forms, each with the point at which it is taken: x, or 1/x to reach an anchor at infinity."""
     context, forms = goal.context, curves.forms(goal, x)
     views = [(form, x) for form in forms]
@@ -49,7 +49,7 @@ def _views(goal: Goal, x: Term) -> list[tuple[Term, Term]]:
     return views
 
 
-def _candidates(goal: Goal) -> Iterator[tuple[int, Term, Term, Term]]:
+def _candidates(goal: ProofGoal) -> Iterator[tuple[int, Term, Term, Term]]:
     """Functions, points and anchors at which the samples do not forbid the argument, with a rank."""
     context, points = goal.context, screen.samples(goal)
     for x in curves.arguments(curves.curved(goal))[:4]:
@@ -69,7 +69,7 @@ def _candidates(goal: Goal) -> Iterator[tuple[int, Term, Term, Term]]:
                     yield 10 * (not within(context.sign(start), NONNEGATIVE)) + left, function, point, anchor
 
 
-def by_derivative(goal: Goal) -> Proof | None:
+def by_derivative(goal: ProofGoal) -> Proof | None:
     if not _applies(goal):
         return None
     for _, function, x, anchor in sorted(_candidates(goal), key=lambda candidate: candidate[0])[:5]:
@@ -79,7 +79,7 @@ def by_derivative(goal: Goal) -> Proof | None:
     return None
 
 
-def by_concavity(goal: Goal) -> Proof | None:
+def by_concavity(goal: ProofGoal) -> Proof | None:
     if not _applies(goal):
         return None
     context = goal.context

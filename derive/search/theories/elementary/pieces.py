@@ -17,7 +17,7 @@ from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.search.general import facts, ranges
 from derive.search.general.cases import whether
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.elementary import curves
 from derive.terms import Term, at, number
 
@@ -29,13 +29,13 @@ class _Boxes:
     failed: set[tuple[Term, ...]] = field(default_factory=set)
 
 
-def _rational(goal: Goal, end: Term, outward: Callable[[float], int]) -> Term:
+def _rational(goal: ProofGoal, end: Term, outward: Callable[[float], int]) -> Term:
     if (exact := goal.context.value(end).rational) is not None:
         return number(Fraction(int(exact.p), int(exact.q)))
     return number(Fraction(outward(ranges.size(end) * 2**20 + outward(0.5) - 0.5), 2**20))
 
 
-def by_boxes(goal: Goal) -> Proof | None:
+def by_boxes(goal: ProofGoal) -> Proof | None:
     if not goal.is_inequality or not goal.gap.atoms or goal.gap.top.total_degree() + len(goal.own_atoms) < 3:
         return None
     context, term = goal.context, goal.context.term(goal.gap)
@@ -75,13 +75,13 @@ def _grid(low: float, high: float) -> Any:
 
 
 def _cut(
-    goal: Goal, x: Value, slopes: list[Value], ends: tuple[float, float], touches: dict[float, bool]
+    goal: ProofGoal, x: Value, slopes: list[Value], ends: tuple[float, float], touches: dict[float, bool]
 ) -> Term | None:
     """A point up to which some form is monotone from a special end: rising from a contact, else falling."""
-    from derive.search.general.samples import Samples
+    from derive.search.general.samples import SamplePoints
 
     grid, atom = _grid(*ends), x.atoms[0]
-    points = Samples(goal.context, [], {atom: grid if x.degree(atom) == 1 else grid ** (1 / x.degree(atom))})
+    points = SamplePoints(goal.context, [], {atom: grid if x.degree(atom) == 1 else grid ** (1 / x.degree(atom))})
     goal.search.spend(30)
     for end, inward in zip(ends, (1, -1), strict=True):
         if isfinite(end) and end not in touches:
@@ -97,7 +97,7 @@ def _cut(
     return None
 
 
-def by_pieces(goal: Goal) -> Proof | None:
+def by_pieces(goal: ProofGoal) -> Proof | None:
     if not goal.is_inequality or not curves.curved(goal):
         return None
     context = goal.context

@@ -14,7 +14,7 @@ from derive.kernel.normal.value import NOUGHT, UNIT, Monomial, Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, NULL, within
 from derive.search.general.dependencies import Dependency, dependencies
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.functions.points import functions
 from derive.terms import Term
 
@@ -38,7 +38,7 @@ def _coordinates(value: Value, directions: set[int]) -> dict[Monomial | None, Va
     return found | {None: UNIT}
 
 
-def _affine(goal: Goal, points: list[Term]) -> list[Dependency]:
+def _affine(goal: ProofGoal, points: list[Term]) -> list[Dependency]:
     context = goal.context
     if points[0].dims:
         return dependencies(goal, [{**context.linear(point), (): UNIT} for point in points])
@@ -51,7 +51,7 @@ def _affine(goal: Goal, points: list[Term]) -> list[Dependency]:
     return list({repr(dependency): dependency for dependency in found}.values())
 
 
-def _side(goal: Goal, weight: Value) -> int:
+def _side(goal: ProofGoal, weight: Value) -> int:
     """1 or -1 if the weight is known to be of that sign or 0; else 0."""
     sign, term = goal.context.sign(weight), goal.context.term(weight)
     if within(sign, NONNEGATIVE) or within(sign, NONPOSITIVE):
@@ -59,7 +59,7 @@ def _side(goal: Goal, weight: Value) -> int:
     return 1 if goal.prove(term >= 0, 0.2, 30) else -1 if goal.prove(term <= 0, 0.2, 30) else 0
 
 
-def _averages(goal: Goal, points: list[Term]) -> list[_Average]:
+def _averages(goal: ProofGoal, points: list[Term]) -> list[_Average]:
     """The points that are averages of others."""
     key, cache = (goal.context, tuple(points)), goal.search.state(_Averages).found
     if key not in cache or goal.search.left > 4 * cache[key][0]:
@@ -77,14 +77,14 @@ def _averages(goal: Goal, points: list[Term]) -> list[_Average]:
     return cache[key][1]
 
 
-def jensen_instances(goal: Goal) -> Iterator[Lemma]:
+def jensen_instances(goal: ProofGoal) -> Iterator[Lemma]:
     for function in functions(goal):
         for _, centre, weighted in _averages(goal, function.values) if function.reasons else ():
             for reason in function.reasons:
                 yield from goal.instances(rules.jensen, reason, centre, *weighted)
 
 
-def coinciding_points(goal: Goal) -> Proof | None:
+def coinciding_points(goal: ProofGoal) -> Proof | None:
     """An instance says nothing where points coincide or weights vanish, so set that case apart."""
     context = goal.context
     for f in [f for f in functions(goal) if f.reasons] if goal.is_numeric else ():

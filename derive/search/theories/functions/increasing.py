@@ -5,12 +5,12 @@ from itertools import permutations
 from derive.kernel.certificate import Proof
 from derive.kernel.rules import rules
 from derive.search.general.cases import whether
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.functions.points import functions
 from derive.terms import Term
 
 
-def _pairs(goal: Goal) -> list[tuple[Term, Term, Term]]:
+def _pairs(goal: ProofGoal) -> list[tuple[Term, Term, Term]]:
     """Each increasing function with two of its points, those of the innermost terms first."""
     if not goal.is_numeric or goal.search.is_running(known_orders):
         return []
@@ -19,7 +19,7 @@ def _pairs(goal: Goal) -> list[tuple[Term, Term, Term]]:
     return sorted(pairs, key=lambda pair: pair[1].depth + pair[2].depth)
 
 
-def known_orders(goal: Goal) -> Proof | None:
+def known_orders(goal: ProofGoal) -> Proof | None:
     if not (pairs := [pair for pair in _pairs(goal) if not goal.context.evident(rules.increasing(*pair).conclusion)]):
         return None
     with goal.search.running(known_orders):
@@ -29,7 +29,7 @@ def known_orders(goal: Goal) -> Proof | None:
     return goal.having(*found)
 
 
-def either_order(goal: Goal) -> Proof | None:
+def either_order(goal: ProofGoal) -> Proof | None:
     context = goal.context
     for f, x, y in _pairs(goal):
         settled = (x <= y, y <= x)

@@ -8,13 +8,13 @@ from derive.kernel.normal.letters import as_term, flipped
 from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.rules import notation, rules
 from derive.search.general import gram
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.functions.minimisers import excess, tight_point, unranged
 from derive.search.theories.functions.points import functions
 from derive.terms import ONE, Term, fresh, having, make, zero
 
 
-def gradient_steps(goal: Goal) -> Iterator[Lemma]:
+def gradient_steps(goal: ProofGoal) -> Iterator[Lemma]:
     """A bound on all values of a smooth function, after the best step from each point."""
     for f in functions(goal):
         if f.below is not f.above and any(goal.context.evident(eq(make("grad", f.name, x), 0)) for x in f.slopes):
@@ -28,7 +28,7 @@ def gradient_steps(goal: Goal) -> Iterator[Lemma]:
                         yield from goal.instances(rules.first_order, f.above, x, y)[1:]
 
 
-def measured_points(goal: Goal) -> Iterator[Lemma]:
+def measured_points(goal: ProofGoal) -> Iterator[Lemma]:
     """A bound on all vectors, at the unit vectors that attain an extreme and at the vectors whose length occurs."""
     for universal in unranged(goal):
         bound, body = universal.args[0].args
@@ -38,7 +38,7 @@ def measured_points(goal: Goal) -> Iterator[Lemma]:
                 yield from goal.instances(rules.specialise, universal, point)
 
 
-def _quadratic(goal: Goal, universal: Term) -> tuple[Value, Term] | None:
+def _quadratic(goal: ProofGoal, universal: Term) -> tuple[Value, Term] | None:
     """c and g, where the body bounds c|z|^2 + <g, z> and perhaps other norms of z."""
     context, bound = goal.context, universal.args[0].args[0]
     z = fresh(bound.name, bound.kind, [*context.variables, *universal.free])
@@ -60,7 +60,7 @@ def _quadratic(goal: Goal, universal: Term) -> tuple[Value, Term] | None:
     return (square, slope) if linear and z not in (*slope.free, *context.term(square).free) else None
 
 
-def steepest_points(goal: Goal) -> Proof | None:
+def steepest_points(goal: ProofGoal) -> Proof | None:
     """The vertex of a quadratic bound; for a linear one, the directions in which it falls fastest in each norm."""
     lemmas: list[Lemma] = []
     for universal in unranged(goal):

@@ -17,13 +17,13 @@ from derive.kernel.rule import Rule
 from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, within
 from derive.search.general import focus, universals
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.search.theories.functions.points import describe
 from derive.terms import Term, fresh, having, make, substitute, zero
 
 
-def unranged(goal: Goal) -> list[Term]:
+def unranged(goal: ProofGoal) -> list[Term]:
     """The facts that hold for all numbers or all vectors."""
     return [
         fact
@@ -47,7 +47,7 @@ def excess(formula: Term) -> Term | None:
     return last.args[1] - last.args[0] if last.op == "le" else last.args[0] - last.args[1]
 
 
-def tight_point(goal: Goal, universal: Term) -> Term | None:
+def tight_point(goal: ProofGoal, universal: Term) -> Term | None:
     bound, body = universal.args[0].args
     if excess(body) is None:
         return None
@@ -59,7 +59,7 @@ def tight_point(goal: Goal, universal: Term) -> Term | None:
     return None
 
 
-def _stationary(goal: Goal, universal: Term, point: Term) -> Lemma | None:
+def _stationary(goal: ProofGoal, universal: Term, point: Term) -> Lemma | None:
     bound, body = universal.args[0].args
     moving = [t for t in body.walk() if t.op == "call" and t.args[1] is bound]
     if body.op == "or" or len(moving) != 1 or bound in substitute(body, {moving[0]: zero(())}).free:
@@ -84,7 +84,7 @@ def _moving(term: Term, bound: Term) -> Iterator[Term]:
             yield from _moving(arg, bound)
 
 
-class _Step(NamedTuple):
+class _Segment(NamedTuple):
     """The way from the minimiser to any point z, and the point at a fraction t of it."""
 
     start: Term
@@ -99,7 +99,7 @@ class _Step(NamedTuple):
 _Instance = tuple[Rule, tuple[Term, ...]]
 
 
-def _along(goal: Goal, term: Term, upper: bool, step: _Step) -> tuple[Term, _Instance] | None:
+def _along(goal: ProofGoal, term: Term, upper: bool, step: _Segment) -> tuple[Term, _Instance] | None:
     """A bound that is quadratic in t on a term in z along the way, with the instance that gives it."""
     t = step.t
     start, end, between = (substitute(term.args[-1], {step.z: x}) for x in (step.start, step.z, step.between))
@@ -126,7 +126,7 @@ def _along(goal: Goal, term: Term, upper: bool, step: _Step) -> tuple[Term, _Ins
     )
 
 
-def _majorant(goal: Goal, value: Term, step: _Step) -> tuple[Term, list[_Instance]] | None:
+def _majorant(goal: ProofGoal, value: Term, step: _Segment) -> tuple[Term, list[_Instance]] | None:
     """An upper bound along the way on an expression in z, from one on each of its terms."""
     context = goal.context.assume(points=(step.z,))
     bounds, instances = {step.z: step.between}, []
@@ -140,15 +140,17 @@ def _majorant(goal: Goal, value: Term, step: _Step) -> tuple[Term, list[_Instanc
     return substitute(value, bounds), instances
 
 
-def _combined(goal: Goal, context: Context, formula: Term, instances: list[_Instance], *known: Lemma) -> Lemma | None:
+def _combined(
+    goal: ProofGoal, context: Context, formula: Term, instances: list[_Instance], *known: Lemma
+) -> Lemma | None:
     lemmas = [lemma for rule, args in instances for lemma in goal.search.instances(context, rule, *args)]
     proof = None
     if formula.op in ("le", "lt", "ge", "gt"):
-        proof = focus.from_only(Goal(goal.search, context, formula), [*known, *lemmas])
+        proof = focus.from_only(ProofGoal(goal.search, context, formula), [*known, *lemmas])
     return goal.search.lemma(context, formula, 0.5) if proof is None else Lemma(formula, proof)
 
 
-def _feasible(goal: Goal, context: Context, constraints: list[Term], step: _Step) -> list[Lemma | None]:
+def _feasible(goal: ProofGoal, context: Context, constraints: list[Term], step: _Segment) -> list[Lemma | None]:
     lemmas = []
     for constraint in constraints:
         gap = excess(constraint)
@@ -159,19 +161,19 @@ def _feasible(goal: Goal, context: Context, constraints: list[Term], step: _Step
     return lemmas
 
 
-def _from_disjunction(goal: Goal, context: Context, known: Lemma) -> Lemma | None:
+def _from_disjunction(goal: ProofGoal, context: Context, known: Lemma) -> Lemma | None:
     """The inequality in a fact whose constraints are facts too."""
     core = _core(known.formula)
     if known.formula.op != "or":
         return goal.search.lemma(context, core, 0.5)
-    proof = Goal(goal.search, context, core).by_cases(Lemma(known.formula, EVIDENT))
+    proof = ProofGoal(goal.search, context, core).by_cases(Lemma(known.formula, EVIDENT))
     return None if proof is None else Lemma(core, proof)
 
 
-def _first_order(goal: Goal, universal: Term, point: Term) -> Lemma | None:
+def _first_order(goal: ProofGoal, universal: Term, point: Term) -> Lemma | None:
     bound, taken = universal.args[0].args[0], [*goal.context.variables, *universal.free]
     z = fresh(bound.name, bound.kind, taken)
-    step, body = _Step(point, z, fresh("t", "positive", [*taken, z])), instance(universal, z)
+    step, body = _Segment(point, z, fresh("t", "positive", [*taken, z])), instance(universal, z)
     if (gap := excess(body)) is None or (majorant := _majorant(goal, gap, step)) is None:
         return None
     context = goal.context.assume(step.t < 1, points=(z, step.t))
@@ -198,7 +200,7 @@ def _first_order(goal: Goal, universal: Term, point: Term) -> Lemma | None:
     return Lemma(for_all(z, claim), Fix(z, Otherwise(len(outside), proof) if outside else proof))
 
 
-def _at_points(goal: Goal, condition: Lemma) -> Iterator[Lemma]:
+def _at_points(goal: ProofGoal, condition: Lemma) -> Iterator[Lemma]:
     """The first-order condition at the points that occur and that evidently satisfy its constraints."""
     for point in universals.points(goal, condition.formula):
         args = (condition.formula, point)
@@ -217,7 +219,7 @@ class _Minimisers:
     in_use: set[Term] = field(default_factory=set)
 
 
-def optimality(goal: Goal) -> Proof | None:
+def optimality(goal: ProofGoal) -> Proof | None:
     """Add the first-order conditions to the facts. Only the outermost goal that has a hypothesis does so for it."""
     in_use = goal.search.state(_Minimisers).in_use
     hypotheses = [fact for fact in unranged(goal) if fact not in in_use]

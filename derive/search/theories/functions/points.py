@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import Term
 
 _MOST_POINTS = 24
@@ -47,10 +47,10 @@ class Function(NamedTuple):
 class _Descriptions:
     """The results of `functions`."""
 
-    found: dict[Goal, list[Function]] = field(default_factory=dict)
+    found: dict[ProofGoal, list[Function]] = field(default_factory=dict)
 
 
-def describe(goal: Goal, name: Term) -> Function:
+def describe(goal: ProofGoal, name: Term) -> Function:
     context = goal.context
     statements = [fact for fact in context.facts if fact.op in STATEMENTS and fact.args[0] is name]
     values, slopes = (
@@ -60,7 +60,7 @@ def describe(goal: Goal, name: Term) -> Function:
     return Function(name, statements, values, slopes)
 
 
-def functions(goal: Goal) -> list[Function]:
+def functions(goal: ProofGoal) -> list[Function]:
     cache = goal.search.state(_Descriptions).found
     if goal not in cache:
         names = [variable for variable in goal.context.variables if variable.sort == "function"]

@@ -9,12 +9,12 @@ from derive.kernel.rules import rules
 from derive.kernel.signs import NULL
 from derive.search.general import gram
 from derive.search.general.cases import whether
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.functions.points import Function, functions
 from derive.terms import Term, make
 
 
-def constants(goal: Goal) -> Proof | None:
+def constants(goal: ProofGoal) -> Proof | None:
     """Lipschitz constants are nonnegative, and the bounds on a curvature are in order."""
     lemmas = []
     for f in functions(goal):
@@ -27,7 +27,7 @@ def constants(goal: Goal) -> Proof | None:
     return goal.having(*lemmas)
 
 
-def _curvature(goal: Goal, f: Function) -> Iterator[Lemma]:
+def _curvature(goal: ProofGoal, f: Function) -> Iterator[Lemma]:
     below, above = f.below, f.above
     for reason in f.reasons:
         for x, y in product(f.slopes, f.values):
@@ -44,7 +44,7 @@ def _curvature(goal: Goal, f: Function) -> Iterator[Lemma]:
                 yield from goal.instances(rules.interpolation, reason, above, x, y)
 
 
-def _lipschitz(goal: Goal, f: Function, statement: Term) -> Iterator[Lemma]:
+def _lipschitz(goal: ProofGoal, f: Function, statement: Term) -> Iterator[Lemma]:
     """Between gradients, the bounds on the lengths only serve where a length occurs unsquared."""
     unsquared = any(gram.is_unsquared(goal, norm) for norm in goal.written("norm", "abs"))
     squares = not f.values or f.name.kind.name == "convex"
@@ -61,7 +61,7 @@ def _lipschitz(goal: Goal, f: Function, statement: Term) -> Iterator[Lemma]:
         yield from goal.instances(rules.lipschitz_slope, statement, x)
 
 
-def slope_instances(goal: Goal) -> Iterator[Lemma]:
+def slope_instances(goal: ProofGoal) -> Iterator[Lemma]:
     for f in functions(goal):
         yield from _curvature(goal, f)
         for statement in f.statements:
@@ -70,7 +70,7 @@ def slope_instances(goal: Goal) -> Iterator[Lemma]:
             yield from goal.instances(rules.increasing_slope, f.name, x)
 
 
-def measured_changes(goal: Goal) -> list[Term]:
+def measured_changes(goal: ProofGoal) -> list[Term]:
     """The steps and the changes of the gradient whose lengths the instances speak of."""
     found = []
     for f in functions(goal):
@@ -81,7 +81,7 @@ def measured_changes(goal: Goal) -> list[Term]:
     return [term for term in found if term.dims]
 
 
-def equal_curvatures(goal: Goal) -> Proof | None:
+def equal_curvatures(goal: ProofGoal) -> Proof | None:
     """The interpolation inequality loses the values where the two bounds meet, so set that case apart."""
     for f in functions(goal) if goal.is_numeric else ():
         if f.below is not None and f.above is not None and len(f.slopes) > 1:

@@ -15,7 +15,7 @@ from derive.kernel.rule import Rule
 from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NULL, POSITIVE
 from derive.search.general import facts, gram
-from derive.search.goal import Goal, atoms_within
+from derive.search.goal import ProofGoal, atoms_within
 from derive.search.loop import EVIDENT
 from derive.search.theories.matrices.orders import has_matrices, known_orders, places, word_of
 from derive.terms import Term, identity, make
@@ -30,11 +30,11 @@ def from_orders(rule: Rule, orders: list[Lemma], *args: Term) -> Lemma:
     return Lemma(rule(*terms).conclusion, Apply(rule, terms, tuple(order.proof for order in orders)))
 
 
-def entries(goal: Goal, value: Value) -> set[int]:
+def entries(goal: ProofGoal, value: Value) -> set[int]:
     return {atom for atom in atoms_within(goal.context, [value]) if goal.context.atoms[atom].op in _ENTRIES}
 
 
-def multiple(goal: Goal, polynomial: Value, value: Value) -> Value:
+def multiple(goal: ProofGoal, polynomial: Value, value: Value) -> Value:
     """The multiple of the value that has the polynomial's term in the value's longest word."""
     longest = max(entries(goal, value) & {*value.atoms}, key=lambda a: (len(word_of(goal, a) or ()), a), default=None)
     if longest is None or polynomial.degree(longest) != value.degree(longest):
@@ -43,7 +43,7 @@ def multiple(goal: Goal, polynomial: Value, value: Value) -> Value:
     return NOUGHT if goal.context.sign((top / bottom).denominator) & NULL else top / bottom
 
 
-def _completed_squares(goal: Goal, order: Lemma, members: list[Term], rest: Value) -> Iterator[Lemma]:
+def _completed_squares(goal: ProofGoal, order: Lemma, members: list[Term], rest: Value) -> Iterator[Lemma]:
     context, matrix = goal.context, notation.slack(order.formula)
     members = [z for z in members if len(context.linear(z)) == 1]
     for place, x in enumerate(members):
@@ -67,13 +67,13 @@ def _completed_squares(goal: Goal, order: Lemma, members: list[Term], rest: Valu
             yield lemma
 
 
-def _is_power(goal: Goal, atom: int, longest: int) -> bool:
+def _is_power(goal: ProofGoal, atom: int, longest: int) -> bool:
     """Whether the word is longer than those that occur, with no inverse that could shorten it again."""
     word = word_of(goal, atom) or ()
     return len(word) > max(longest, 3) and not any(goal.context.letters[letter >> 1].op == "inv" for letter in word)
 
 
-def without_roots(goal: Goal) -> Value:
+def without_roots(goal: ProofGoal) -> Value:
     """The gap, or the difference of the squares of its sides if a length occurs unsquared."""
     if not any(
         gram.is_unsquared(goal, term)
@@ -88,7 +88,7 @@ def without_roots(goal: Goal) -> Value:
 class _Forms:
     """The orders, the places, and the Gram entries and traces that occur or that an instance has brought in."""
 
-    def __init__(self, goal: Goal) -> None:
+    def __init__(self, goal: ProofGoal) -> None:
         self.goal, self.context = goal, goal.context
         self.present, self.brought = set(goal.atoms), set[int]()
         self.longest = max((len(word_of(goal, atom) or ()) for atom in self.present), default=0)
@@ -170,7 +170,7 @@ class _Forms:
                 yield from_orders(rules.trace_of_product, list(pair))
 
 
-def form_instances(goal: Goal) -> Iterator[Lemma]:
+def form_instances(goal: ProofGoal) -> Iterator[Lemma]:
     if not has_matrices(goal):
         return
     forms, polynomial = _Forms(goal), without_roots(goal)
@@ -185,7 +185,7 @@ def form_instances(goal: Goal) -> Iterator[Lemma]:
     yield from forms.products() if goal.atom_terms("trace") else ()
 
 
-def equation_instances(goal: Goal) -> Iterator[Lemma]:
+def equation_instances(goal: ProofGoal) -> Iterator[Lemma]:
     """What the rewrite rules miss: equations that gave no rule, and a trace that two rules apply to."""
     context = goal.context
     for fact in list(context.facts) if context.letters.terms else ():

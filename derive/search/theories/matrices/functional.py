@@ -9,19 +9,19 @@ from derive.kernel.normal.letters import as_term, flipped
 from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.rules import notation, rules
 from derive.search.general import gram
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.matrices.forms import entries, from_orders, multiple, without_roots
 from derive.search.theories.matrices.orders import has_matrices, word_of
 from derive.search.theories.matrices.spectra import companions, extremal_vectors
 from derive.terms import Term, identity
 
 
-def _per_dimension(goal: Goal, polynomial: Value, unit: Term) -> Value:
+def _per_dimension(goal: ProofGoal, polynomial: Value, unit: Term) -> Value:
     size = goal.context.value(unit.dims[0]).as_atom
     return NOUGHT if size is None else [*polynomial.coefficients(size), NOUGHT][1] / polynomial.denominator
 
 
-def _matrix(goal: Goal, polynomial: Value, z: Term) -> Term | None:
+def _matrix(goal: ProofGoal, polynomial: Value, z: Term) -> Term | None:
     """The N whose form at z has the polynomial's terms in the first word of z, or in the traces."""
     context, linear = goal.context, {}
     own, scale = next(iter(context.linear(z).items()))
@@ -40,7 +40,7 @@ def _matrix(goal: Goal, polynomial: Value, z: Term) -> Term | None:
     return context.canonical((matrix + matrix.T) / 2)
 
 
-def _radius(goal: Goal, z: Term) -> Term | None:
+def _radius(goal: ProofGoal, z: Term) -> Term | None:
     for fact in goal.comparisons:
         low, high = fact.args if fact.op in ("le", "lt", "eq") else fact.args[::-1]
         if low.op == "norm" and gram.directions(goal, [low.args[0]]) == [z] and fact.op != "ne":
@@ -48,12 +48,12 @@ def _radius(goal: Goal, z: Term) -> Term | None:
     return None
 
 
-def _is_nonlinear(goal: Goal, matrix: Term) -> bool:
+def _is_nonlinear(goal: ProofGoal, matrix: Term) -> bool:
     letters = goal.context.letters
     return any(len(w) > 1 or (w and letters[w[0] >> 1].op in ("inv", "msqrt")) for w in goal.context.linear(matrix))
 
 
-def _candidates(goal: Goal, polynomial: Value) -> Iterator[tuple[Term | None, Term]]:
+def _candidates(goal: ProofGoal, polynomial: Value) -> Iterator[tuple[Term | None, Term]]:
     """Matrices, each with the vector or the identity at which its form may be the polynomial."""
     context = goal.context
     vectors = [arg for term in goal.written("inner", "norm", "matmul") for arg in term.args if arg.sort == "vector"]
@@ -72,7 +72,7 @@ def _candidates(goal: Goal, polynomial: Value) -> Iterator[tuple[Term | None, Te
                 yield context.term(scale) * matrix + context.term(shift) * unit, unit
 
 
-def by_matrices(goal: Goal) -> Proof | None:
+def by_matrices(goal: ProofGoal) -> Proof | None:
     """Where the matrix is affine in the letters, the instances of `forms` do as well for less."""
     if not goal.is_inequality or not has_matrices(goal) or extremal_vectors(goal):
         return None

@@ -10,11 +10,11 @@ from derive.kernel.normal.value import UNIT
 from derive.kernel.rule import Rule
 from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NULL
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import ONE, Term, make
 
 
-def known_invertible(goal: Goal) -> list[Term]:
+def known_invertible(goal: ProofGoal) -> list[Term]:
     return [fact.args[0] for fact in goal.context.facts if is_reserved(fact, "invertible")]
 
 
@@ -36,7 +36,7 @@ def _by_parts(matrix: Term) -> tuple[Term, list[Term]] | None:
     return None
 
 
-def _inverses(goal: Goal, matrix: Term) -> Iterator[Term]:
+def _inverses(goal: ProofGoal, matrix: Term) -> Iterator[Term]:
     """Matrices whose product with this one may be a multiple of the identity."""
     yield from (notation.unit(matrix), matrix.T)
     letters = {variable for variable in matrix.free if variable.dims}
@@ -54,7 +54,7 @@ def _inverses(goal: Goal, matrix: Term) -> Iterator[Term]:
         )
 
 
-def _has_inverse(goal: Goal, matrix: Term) -> Proof | None:
+def _has_inverse(goal: ProofGoal, matrix: Term) -> Proof | None:
     context = goal.context
     for other in dict.fromkeys(_inverses(goal, matrix)):
         for product in (other @ matrix, matrix @ other) if other.dims == matrix.dims and goal.search.spend(1) else ():
@@ -66,7 +66,7 @@ def _has_inverse(goal: Goal, matrix: Term) -> Proof | None:
     return None
 
 
-def _floors(goal: Goal, matrix: Term) -> Iterator[Term]:
+def _floors(goal: ProofGoal, matrix: Term) -> Iterator[Term]:
     """What may be a positive definite matrix below this one."""
     context = goal.context
     if not context.evident(symmetric(matrix)):
@@ -80,7 +80,7 @@ def _floors(goal: Goal, matrix: Term) -> Iterator[Term]:
             yield fact.args[0]
 
 
-def invertibility(goal: Goal) -> Proof | None:
+def invertibility(goal: ProofGoal) -> Proof | None:
     if not is_reserved(goal.formula, "invertible"):
         return None
     matrix, context = goal.formula.args[0], goal.context
@@ -105,7 +105,7 @@ def invertibility(goal: Goal) -> Proof | None:
     return None
 
 
-def cancellation(goal: Goal) -> Proof | None:
+def cancellation(goal: ProofGoal) -> Proof | None:
     """An equation, after multiplying by the matrices whose inverses begin or end its words."""
     if goal.formula.op != "eq" or not goal.formula.args[0].dims:
         return None
@@ -130,7 +130,7 @@ def cancellation(goal: Goal) -> Proof | None:
     return None
 
 
-def _update(goal: Goal, matrix: Term) -> tuple[Term, Term] | None:
+def _update(goal: ProofGoal, matrix: Term) -> tuple[Term, Term] | None:
     """For N + u v': N, and the inverse by the formula of Sherman and Morrison."""
     context = goal.context
     linear, written = context.linear(matrix), [*matrix.walk(), *context.canonical(matrix).walk()]
@@ -144,7 +144,7 @@ def _update(goal: Goal, matrix: Term) -> tuple[Term, Term] | None:
     return None
 
 
-def rank_one_updates(goal: Goal) -> Proof | None:
+def rank_one_updates(goal: ProofGoal) -> Proof | None:
     context = goal.context
     for matrix in known_invertible(goal) if goal.formula.op != "opaque" and context.rewrites else ():
         scale, rest = words.primitive(context, context.linear(make("inv", matrix)))

@@ -10,20 +10,20 @@ from derive.kernel.normal.letters import Word, as_term, flipped, word_term
 from derive.kernel.rules import notation, rules
 from derive.kernel.signs import POSITIVE
 from derive.search.general import gram
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.terms import Term, identity, make
 
 _MOST_PLACES, _MOST_ATOMS = 18, 60
 
 
-def has_matrices(goal: Goal) -> bool:
+def has_matrices(goal: ProofGoal) -> bool:
     return any(letter.sort == "matrix" for letter in goal.context.letters.terms) or any(
         fact.op == "loewner" for fact in goal.context.facts
     )
 
 
-def inverses(goal: Goal) -> list[Term]:
+def inverses(goal: ProofGoal) -> list[Term]:
     """The inverses that occur, apart from those in the equations that say what an inverse is."""
     if not (found := goal.written("inv")):
         return found
@@ -32,7 +32,7 @@ def inverses(goal: Goal) -> list[Term]:
     return [term for term in found if term in inside]
 
 
-def floor_of(goal: Goal, matrix: Term) -> Term | None:
+def floor_of(goal: ProofGoal, matrix: Term) -> Term | None:
     """A positive c with c Id <= matrix, that shows in the form of the matrix or in a fact."""
     context, unit = goal.context, notation.unit(matrix)
     lows = [fact.args[0] for fact in context.facts if fact.op == "loewner" and fact.args[0].dims == matrix.dims]
@@ -44,7 +44,7 @@ def floor_of(goal: Goal, matrix: Term) -> Term | None:
     return least if least in goal.written("lambda_min") and context.sign(context.value(least)) == POSITIVE else None
 
 
-def _inverted(goal: Goal, orders: list[Lemma]) -> Iterator[Lemma]:
+def _inverted(goal: ProofGoal, orders: list[Lemma]) -> Iterator[Lemma]:
     """The orders between the inverses that occur, and between one of them and a multiple of the identity."""
     context = goal.context
     inverted = list(dict.fromkeys(context.canonical(term.args[0]) for term in inverses(goal)))
@@ -61,7 +61,7 @@ def _inverted(goal: Goal, orders: list[Lemma]) -> Iterator[Lemma]:
             yield Lemma(conclusion, Apply(rules.inverse_order, (order.formula,), found))
 
 
-def known_orders(goal: Goal) -> list[Lemma]:
+def known_orders(goal: ProofGoal) -> list[Lemma]:
     """Statements of the Loewner order: the facts, and the bounds that eigenvalues, norms and traces give."""
     context = goal.context
     found = [Lemma(fact, EVIDENT) for fact in context.facts if fact.op == "loewner"]
@@ -91,7 +91,7 @@ def known_orders(goal: Goal) -> list[Lemma]:
     return list(distinct.values())
 
 
-def word_of(goal: Goal, atom: int) -> Word | None:
+def word_of(goal: ProofGoal, atom: int) -> Word | None:
     """The word of a Gram entry or of a trace."""
     context = goal.context
     if (term := context.atoms[atom]).op != "trace":
@@ -100,7 +100,7 @@ def word_of(goal: Goal, atom: int) -> Word | None:
     return next(iter(linear)) if len(linear) == 1 else None
 
 
-def _ends(goal: Goal, atom: int) -> Iterator[Term]:
+def _ends(goal: ProofGoal, atom: int) -> Iterator[Term]:
     context = goal.context
     if not (word := word_of(goal, atom)):
         return
@@ -114,7 +114,7 @@ def _ends(goal: Goal, atom: int) -> Iterator[Term]:
                 yield from (identity(part.dims[0]), part)
 
 
-def places(goal: Goal, atoms: list[int]) -> list[Term]:
+def places(goal: ProofGoal, atoms: list[int]) -> list[Term]:
     """The ends of the words that occur, the vectors that are written, and their images under one more matrix."""
     context = goal.context
     found = [end for atom in atoms for end in _ends(goal, atom)]

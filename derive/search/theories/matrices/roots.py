@@ -9,7 +9,7 @@ from derive.kernel.normal import words
 from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.rules import rules
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import Term, make
 
 
@@ -20,7 +20,7 @@ class _MatrixRoots:
     exhausted: set[Context] = field(default_factory=set)
 
 
-def _ratio(goal: Goal, a: Term, b: Term) -> Value | None:
+def _ratio(goal: ProofGoal, a: Term, b: Term) -> Value | None:
     """The number c with a = c b."""
     (top, first), (bottom, second) = (words.primitive(goal.context, goal.context.linear(t)) for t in (a, b))
     if not first or not second:
@@ -29,7 +29,7 @@ def _ratio(goal: Goal, a: Term, b: Term) -> Value | None:
     return top / bottom if same else None
 
 
-def _consequences(goal: Goal, matrix: Term, others: list[Term]) -> Iterator[Lemma | None]:
+def _consequences(goal: ProofGoal, matrix: Term, others: list[Term]) -> Iterator[Lemma | None]:
     context, root = goal.context, make("msqrt", matrix)
     letters = [t for t in goal.written("var", "index", "opaque", "msqrt") if t.dims and t is not root]
     for z in [*letters, *(t.T for t in letters if t.sort == "matrix")]:
@@ -45,7 +45,7 @@ def _consequences(goal: Goal, matrix: Term, others: list[Term]) -> Iterator[Lemm
             yield goal.apply(rules.unique_root, matrix, make("sqrt", context.term(ratio)) * other, share=0.1)
 
 
-def roots(goal: Goal) -> Proof | None:
+def roots(goal: ProofGoal) -> Proof | None:
     context, exhausted = goal.context, goal.search.state(_MatrixRoots).exhausted
     if not context.letters.terms or goal.search.is_running(roots) or context in exhausted:
         return None

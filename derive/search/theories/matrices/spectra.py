@@ -15,7 +15,7 @@ from derive.kernel.normal.value import Value, total
 from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, within
 from derive.search.general import facts, focus, gram
-from derive.search.goal import Goal, atoms_within
+from derive.search.goal import ProofGoal, atoms_within
 from derive.search.loop import EVIDENT
 from derive.search.theories.matrices.forms import from_orders
 from derive.search.theories.matrices.orders import has_matrices, known_orders
@@ -24,11 +24,11 @@ from derive.terms import Term, having
 _MOST_NESTED = 3
 
 
-def loewner(goal: Goal) -> Proof | None:
+def loewner(goal: ProofGoal) -> Proof | None:
     return goal.by_rule(rules.nonnegative_spectrum, goal.formula) if goal.formula.op == "loewner" else None
 
 
-def companions(goal: Goal, matrix: Term) -> list[Term]:
+def companions(goal: ProofGoal, matrix: Term) -> list[Term]:
     """The symmetric matrices that commute with a symmetric one and that it may be a function of, simplest first."""
     context = goal.context
     if matrix.dims[0] is not matrix.dims[1] or not context.evident(symmetric(matrix)):
@@ -52,7 +52,7 @@ def companions(goal: Goal, matrix: Term) -> list[Term]:
     ]
 
 
-def _needs_witness(goal: Goal, atom: int, polynomial: Value) -> bool:
+def _needs_witness(goal: ProofGoal, atom: int, polynomial: Value) -> bool:
     """Whether the polynomial may grow as the atom moves to the side that a single vector bounds it from."""
     context = goal.context
     side = NONPOSITIVE if context.atoms[atom].op == "lambda_min" else NONNEGATIVE
@@ -67,7 +67,7 @@ def _slope(polynomial: Value, atom: int) -> Value:
     return total(part * Value.atom(atom) ** (k - 1) * k for k, part in enumerate(polynomial.coefficients(atom)) if k)
 
 
-def _eigenvalue_bounds(goal: Goal, extreme: Term, companion: Term) -> Iterator[Lemma]:
+def _eigenvalue_bounds(goal: ProofGoal, extreme: Term, companion: Term) -> Iterator[Lemma]:
     """They must be facts before an inverse can be rewritten. With v for Z'Z, Z v is an eigenvector of Z Z' or 0."""
     v = notation.extremal(extreme, companion)
     pairs = [(companion, v)]
@@ -86,24 +86,24 @@ def _eigenvalue_bounds(goal: Goal, extreme: Term, companion: Term) -> Iterator[L
             yield from_orders(rules.quadratic_form, [order], z)
 
 
-def _at_extreme(goal: Goal, extreme: Term, companion: Term) -> Proof | None:
+def _at_extreme(goal: ProofGoal, extreme: Term, companion: Term) -> Proof | None:
     lemmas = goal.instances(rules.attained, extreme, companion)
     if lemmas and companion is not notation.unit(companion):
         lemmas += _eigenvalue_bounds(goal, extreme, companion)
     return goal.having(*lemmas, share=0.6)
 
 
-def _is_affine(goal: Goal, matrix: Term, other: Term) -> bool:
+def _is_affine(goal: ProofGoal, matrix: Term, other: Term) -> bool:
     return goal.context.linear(matrix).keys() <= {(), *goal.context.linear(other)}
 
 
-def extremal_vectors(goal: Goal) -> list[Term]:
+def extremal_vectors(goal: ProofGoal) -> list[Term]:
     return [
         term for term in goal.written("opaque") if any(is_reserved(term, f"{op}_vector") for op in having("spectral"))
     ]
 
 
-def _wanted(goal: Goal) -> list[Term]:
+def _wanted(goal: ProofGoal) -> list[Term]:
     """The extremes that one vector would bound on the wrong side, those of the goal first."""
     context = goal.context
     atoms = [atom for atom in goal.atoms if context.atoms[atom].op in having("spectral")]
@@ -121,7 +121,7 @@ def _wanted(goal: Goal) -> list[Term]:
     return [context.atoms[atom] for atom in (found if found or goal.written("norm", "inner") else atoms)]
 
 
-def extremes(goal: Goal) -> Proof | None:
+def extremes(goal: ProofGoal) -> Proof | None:
     for extreme in _wanted(goal)[:_MOST_NESTED] if goal.is_numeric else ():
         matrix, is_norm = extreme.args[0], extreme.op == "opnorm"
         if is_norm and len(companions(goal, matrix)) == 1 and len(goal.context.linear(matrix)) > 1:
@@ -135,7 +135,7 @@ def extremes(goal: Goal) -> Proof | None:
     return None
 
 
-def eigenvalue_instances(goal: Goal) -> Iterator[Lemma]:
+def eigenvalue_instances(goal: ProofGoal) -> Iterator[Lemma]:
     """The largest eigenvalue of a Gram matrix is the square of an operator norm."""
     context = goal.context
     for term in goal.written("lambda_max", "opnorm"):
@@ -148,7 +148,7 @@ def eigenvalue_instances(goal: Goal) -> Iterator[Lemma]:
                 yield from (lemma for lemma in lemmas if lemma.formula.args[0].op == term.op)
 
 
-def _positive(goal: Goal, term: Term) -> Iterator[Lemma]:
+def _positive(goal: ProofGoal, term: Term) -> Iterator[Lemma]:
     context, matrix = goal.context, term.args[0]
     if (
         matrix.dims[0] is matrix.dims[1]
@@ -160,7 +160,7 @@ def _positive(goal: Goal, term: Term) -> Iterator[Lemma]:
         yield from (lemma for lemma in lemmas if lemma.formula.args[0] is term)
 
 
-def _widths(goal: Goal) -> Iterator[Lemma]:
+def _widths(goal: ProofGoal) -> Iterator[Lemma]:
     """From a Id <= M <= b Id, that a <= b."""
     context = goal.context
     orders = [Lemma(fact, EVIDENT) for fact in context.facts if fact.op == "loewner"]
@@ -170,11 +170,11 @@ def _widths(goal: Goal) -> Iterator[Lemma]:
             width = context.term(linear[()]) >= 0
             if not context.evident(width):
                 traces = [from_orders(rules.quadratic_form, [order], notation.unit(a)) for order in pair]
-                proof = focus.from_only(Goal(goal.search, context, width), traces)
+                proof = focus.from_only(ProofGoal(goal.search, context, width), traces)
                 yield from [] if proof is None else [Lemma(width, proof)]
 
 
-def signs(goal: Goal) -> Proof | None:
+def signs(goal: ProofGoal) -> Proof | None:
     """Make facts of the signs that the Loewner order gives to numbers."""
     if not goal.is_numeric and not is_comparison(goal.formula) or not has_matrices(goal):
         return None

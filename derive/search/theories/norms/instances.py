@@ -8,7 +8,7 @@ from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NULL
 from derive.search.general import focus, gram
 from derive.search.general.dependencies import dependencies
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.functions import slopes
 from derive.search.theories.matrices.spectra import extremal_vectors
 from derive.search.theories.norms.products import known_sizes, products
@@ -17,7 +17,7 @@ from derive.terms import DIMENSION, Term, having, make
 _MOST_MEASURED = 16
 
 
-def _triangles(goal: Goal, model: Term, members: list[Term]) -> Iterator[Lemma]:
+def _triangles(goal: ProofGoal, model: Term, members: list[Term]) -> Iterator[Lemma]:
     context = goal.context
     for dims in dict.fromkeys(member.dims for member in members):
         alike = [member for member in members if member.dims == dims][:_MOST_MEASURED]
@@ -30,7 +30,7 @@ def _triangles(goal: Goal, model: Term, members: list[Term]) -> Iterator[Lemma]:
                 yield from goal.instances(rules.triangle, model, *parts[:place], *parts[place + 1 :])
 
 
-def _seminorms(goal: Goal) -> Iterator[Lemma]:
+def _seminorms(goal: ProofGoal) -> Iterator[Lemma]:
     measured: dict[Term, list[Term]] = {}
     for root in gram.present(goal, "sqrt"):
         for u, image in (root.args[0].args, root.args[0].args[::-1]) if root.args[0].op == "inner" else ():
@@ -40,7 +40,7 @@ def _seminorms(goal: Goal) -> Iterator[Lemma]:
         yield from _triangles(goal, matrix, gram.directions(goal, vectors))
 
 
-def _pairings(goal: Goal) -> list[tuple[Term, Term]]:
+def _pairings(goal: ProofGoal) -> list[tuple[Term, Term]]:
     """The inner products of vectors that occur, with a matrix between them on either side."""
     pairs = []
     own = [term for term in goal.atom_terms("inner") if goal.context.atoms.number(term) in goal.gap.atoms]
@@ -54,7 +54,7 @@ def _pairings(goal: Goal) -> list[tuple[Term, Term]]:
     return list(dict.fromkeys((pair[0], pair[1]) for pair in directions if len(pair) == 2))
 
 
-def _dual_pairs(goal: Goal, measured: dict[str, list[Term]]) -> Iterator[Lemma]:
+def _dual_pairs(goal: ProofGoal, measured: dict[str, list[Term]]) -> Iterator[Lemma]:
     """Hölder's inequality, then the comparisons between the norms in use. Both add to what is measured."""
     ones, maxima, atoms = measured["norm1"], measured["norminf"], set(goal.atoms)
     pairs = [(u, v) for u in ones for v in maxima if u.dims == v.dims]
@@ -79,14 +79,14 @@ def _dual_pairs(goal: Goal, measured: dict[str, list[Term]]) -> Iterator[Lemma]:
             measured[op] += [u] * (u not in measured[op])
 
 
-def _is_attained(goal: Goal, norm: Term) -> bool:
+def _is_attained(goal: ProofGoal, norm: Term) -> bool:
     if norm.op != "opnorm":
         return False
     attained = [make("opnorm", v.args[0]) for v in extremal_vectors(goal) if is_reserved(v, "opnorm_vector")]
     return any(goal.context.value(norm - other).is_zero for other in attained)
 
 
-def norm_instances(goal: Goal) -> Iterator[Lemma]:
+def norm_instances(goal: ProofGoal) -> Iterator[Lemma]:
     if not goal.context.letters.terms:
         return
     # Once a vector attains an operator norm, the bounds on its matrix that matter are those at that vector.
@@ -118,7 +118,7 @@ def norm_instances(goal: Goal) -> Iterator[Lemma]:
             yield from _triangles(goal, make(op, members[0]), members)
 
 
-def whole_lengths(goal: Goal) -> Proof | None:
+def whole_lengths(goal: ProofGoal) -> Proof | None:
     """Where the goal has no inner product, leave out the facts that have taken a length apart into them."""
     context = goal.context
     if not goal.is_inequality or not context.reductions or not (products := goal.atom_terms("inner")):
@@ -130,7 +130,7 @@ def whole_lengths(goal: Goal) -> Proof | None:
     return focus.from_only(goal, [*slopes.slope_instances(goal), *norm_instances(goal)], avoided)
 
 
-def vanishing(goal: Goal) -> Proof | None:
+def vanishing(goal: ProofGoal) -> Proof | None:
     """What has the norm 0 is 0, and so is the image of a vector at which a psd form vanishes."""
     context = goal.context
     for term in goal.written("norm1", "norminf", "opnorm", "inner", "trace") if context.letters.terms else ():
@@ -147,7 +147,7 @@ def vanishing(goal: Goal) -> Proof | None:
     return None
 
 
-def nonvanishing(goal: Goal) -> Proof | None:
+def nonvanishing(goal: ProofGoal) -> Proof | None:
     """What is not 0 has a positive norm."""
     context, lemmas = goal.context, []
     for fact in [fact for fact in context.facts if fact.op == "ne" and fact.args[0].dims] if goal.is_numeric else ():

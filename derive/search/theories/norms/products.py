@@ -9,19 +9,19 @@ from collections.abc import Iterator
 from derive.kernel.certificate import Lemma
 from derive.kernel.rules import rules
 from derive.search.general import gram
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.matrices.orders import floor_of, inverses
 from derive.terms import ONE, Term, make
 
 _MOST_CHAINS, _MOST_FOR_SIZE, _LONGEST_COEFFICIENT = 24, 150, 4
 
 
-def _with_transposes(goal: Goal, terms: list[Term]) -> list[Term]:
+def _with_transposes(goal: ProofGoal, terms: list[Term]) -> list[Term]:
     return gram.directions(goal, [*terms, *(make("transpose", term) for term in terms if term.sort == "matrix")])
 
 
 def _chains(
-    goal: Goal, start: Term, operators: list[Term], targets: list[Term], two_sided: bool
+    goal: ProofGoal, start: Term, operators: list[Term], targets: list[Term], two_sided: bool
 ) -> Iterator[tuple[tuple[Term, ...], Term]]:
     """The factors of each chain, and the direction of their product."""
     context = goal.context
@@ -51,7 +51,7 @@ def _chains(
                 seen.add(direction)
 
 
-def known_sizes(goal: Goal) -> list[Lemma]:
+def known_sizes(goal: ProofGoal) -> list[Lemma]:
     """Bounds on the operator norms of the projections, and of the inverses of what lies above a multiple of Id."""
     if goal.search.is_running(known_sizes):
         return []
@@ -62,7 +62,7 @@ def known_sizes(goal: Goal) -> list[Lemma]:
     return [lemma for lemma in found if lemma is not None]
 
 
-def products(goal: Goal, measured: dict[str, list[Term]], paired: list[Term]) -> Iterator[Lemma]:
+def products(goal: ProofGoal, measured: dict[str, list[Term]], paired: list[Term]) -> Iterator[Lemma]:
     """The new products are added to what is measured."""
     bounded = _with_transposes(goal, measured["opnorm"])
     operators = list(dict.fromkeys(bounded + _with_transposes(goal, measured["fronorm"])))

@@ -3,7 +3,7 @@
 from derive.kernel.certificate import Combine, Dominates, Product, Proof, Signed
 from derive.kernel.normal.value import UNIT
 from derive.search.general import gram
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import Term, make
 
 
@@ -19,7 +19,7 @@ def _lengths(term: Term) -> list[Term] | None:
     return None if term.has("norm", "inner", "call") else []
 
 
-def squared(goal: Goal) -> Proof | None:
+def squared(goal: ProofGoal) -> Proof | None:
     if not goal.is_inequality or not goal.context.letters.terms:
         return None
     rising = goal.formula.op in ("lt", "le")

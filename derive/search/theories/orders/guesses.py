@@ -3,13 +3,13 @@
 from math import ceil, log2
 
 from derive.search.general import screen
-from derive.search.goal import Goal, atoms_within
+from derive.search.goal import ProofGoal, atoms_within
 from derive.terms import Term
 
 _SURELY_UNBOUNDED = 200
 
 
-def multiples(goal: Goal, small: Term, large: Term, most: float = _SURELY_UNBOUNDED) -> list[int]:
+def multiples(goal: ProofGoal, small: Term, large: Term, most: float = _SURELY_UNBOUNDED) -> list[int]:
     """Values of k for which small <= k*large may hold. None if the ratio was seen above `most`."""
     import numpy as np
 

@@ -8,7 +8,7 @@ from derive.kernel.logic import negate
 from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE, NONZERO, POSITIVE, within
 from derive.search.general import cases, universals
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.search.theories.orders.constants import Allowed, Bound, Constant, as_term
 from derive.search.theories.orders.cuts import CHEAP, DEAR
@@ -18,7 +18,7 @@ from derive.search.theories.orders.order import Order
 from derive.terms import ONE, Term, join
 
 
-def order(goal: Goal) -> Proof | None:
+def order(goal: ProofGoal) -> Proof | None:
     """The goal `lesssim(a, b)` asks for some constant. The answer holds a `Bound` where a proof belongs."""
     if goal.formula.op != "lesssim":
         return None
@@ -43,7 +43,7 @@ def order(goal: Goal) -> Proof | None:
     return None
 
 
-def _by_monomials(goal: Goal, wanted: list[Term]) -> Bound | Proof | None:
+def _by_monomials(goal: ProofGoal, wanted: list[Term]) -> Bound | Proof | None:
     """`wanted` gets the signs that would have helped."""
     context, (left, right) = goal.context, goal.formula.args
     small, large = context.value(left), context.value(right)
@@ -57,7 +57,7 @@ def _by_monomials(goal: Goal, wanted: list[Term]) -> Bound | Proof | None:
     sizes = known.size(small), known.size(large)
     known.meet(*sizes)
     known.assume(Lemma(fact, EVIDENT) for fact in goal.comparisons)
-    problem = Order(known, Goal(goal.search, context, left <= right), sizes, CHEAP)
+    problem = Order(known, ProofGoal(goal.search, context, left <= right), sizes, CHEAP)
     if (found := problem.bound(DEAR)) is None:
         wanted += problem.wanted
         return None
@@ -68,7 +68,7 @@ def _by_monomials(goal: Goal, wanted: list[Term]) -> Bound | Proof | None:
     return None if proof is None else Bound(left, found.constant, right, proof)
 
 
-def _guessed_constants(goal: Goal) -> Iterator[Constant]:
+def _guessed_constants(goal: ProofGoal) -> Iterator[Constant]:
     allowed = goal.search.state(Allowed)
     left, right = goal.formula.args
     assumed = [constant for constant in allowed.assumed if constant in goal.context.variables]
@@ -80,7 +80,7 @@ def _guessed_constants(goal: Goal) -> Iterator[Constant]:
         yield {join("mul", [1 + constant for constant in assumed]): k}
 
 
-def _by_guess(goal: Goal, count: int) -> Bound | None:
+def _by_guess(goal: ProofGoal, count: int) -> Bound | None:
     left, right = goal.formula.args
     constants = list(_guessed_constants(goal))[:count]
     for place, constant in enumerate(constants):

@@ -21,7 +21,7 @@ from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Sign, sign_of, times, within
 from derive.search.general import facts
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.search.theories.orders import simplex
 from derive.search.theories.orders.constants import Allowed, Bound, as_term, largest, rounded_up, surplus
@@ -59,7 +59,7 @@ class _Argument(NamedTuple):
 class Monomials:
     """The bounds between monomials that are known, or plain enough to be proved once they turn out to be needed."""
 
-    def __init__(self, goal: Goal, allowed: Allowed) -> None:
+    def __init__(self, goal: ProofGoal, allowed: Allowed) -> None:
         self.goal, self.context, self.allowed = goal, goal.context, allowed
         self.bases: dict[Term, bool] = {}
         """Each base, and whether it is a constant."""

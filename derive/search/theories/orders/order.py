@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import combinations
 
 from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, within
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.orders.constants import Bound
 from derive.search.theories.orders.monomials import Monomials, Ray
 from derive.terms import Term, literal, make
@@ -17,7 +17,7 @@ Cut = Callable[["Order", Ray], Iterator[None]]
 
 
 class Order:
-    def __init__(self, known: Monomials, plain: Goal, sides: tuple[Term, Term], cheap: Sequence[Cut]) -> None:
+    def __init__(self, known: Monomials, plain: ProofGoal, sides: tuple[Term, Term], cheap: Sequence[Cut]) -> None:
         """`plain` is the order as an inequality with no constant, and `sides` are its sides as monomials."""
         self.known, self.plain, self.sides, self._cheap = known, plain, sides, cheap
         self.goal, self.context = known.goal, known.context

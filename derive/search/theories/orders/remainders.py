@@ -10,7 +10,7 @@ from derive.kernel.logic import conjuncts
 from derive.kernel.normal.context import Context
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import rules
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import ONE, ZERO, Term, fresh, literal, make, number, substitute
 
 _CURVED = ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "sqrt")
@@ -53,7 +53,7 @@ def _vanishes(context: Context, term: Term) -> bool:
     return context.evident(conditions(term)) and context.value(term).is_zero
 
 
-def bounds(goal: Goal, zero: Zero, wanted: list[Term]) -> list[Lemma]:
+def bounds(goal: ProofGoal, zero: Zero, wanted: list[Term]) -> list[Lemma]:
     """Where the point is not known to be near the centre, `wanted` gets a comparison that would bring it nearer."""
     ends = []
     for side, op, beyond in ((-1, "ge", "lt"), (1, "le", "gt")):

@@ -4,7 +4,7 @@ from derive.kernel.certificate import Lemma
 from derive.kernel.logic import for_all
 from derive.kernel.normal.sums import linear_parts
 from derive.kernel.rules import rules
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.calculus.steps import conclude
 from derive.search.theories.orders.constants import as_term
 from derive.search.theories.orders.template import OPEN, with_constant
@@ -12,7 +12,7 @@ from derive.search.theories.sums import totals
 from derive.terms import Term, at, join, substitute
 
 
-def termwise_bound(goal: Goal, total: Term, target: Term) -> tuple[Term, Lemma] | None:
+def termwise_bound(goal: ProofGoal, total: Term, target: Term) -> tuple[Term, Lemma] | None:
     """A constant, and that the total is at most that times the target, whose other terms are spread over the range."""
     context = goal.context
     ends = totals.ends_of(context, total)

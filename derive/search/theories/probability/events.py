@@ -10,13 +10,13 @@ from derive.kernel.logic import for_all, is_comparison, negate
 from derive.kernel.rules import rules
 from derive.search.general import screen
 from derive.search.general.cases import whether
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.sums import totals
 from derive.search.theories.sums.totals import Inside
 from derive.terms import Term, join, make
 
 
-def either_way(goal: Goal) -> Proof | None:
+def either_way(goal: ProofGoal) -> Proof | None:
     """An indicator is 1 or 0."""
     if not is_comparison(goal.formula):
         return None
@@ -28,7 +28,7 @@ def either_way(goal: Goal) -> Proof | None:
     return None if was_false else goal.by_cases(whether(events[0]))
 
 
-def at_outcome(goal: Goal) -> Iterator[Inside]:
+def at_outcome(goal: ProofGoal) -> Iterator[Inside]:
     return (inside for inside in totals.insides(goal) if not inside.ends)
 
 
@@ -59,7 +59,7 @@ def _linked(events: list[Term]) -> bool:
     return all(any(mine & other for other in variables if other is not mine) for mine in variables)
 
 
-def clauses(goal: Goal) -> Iterator[Lemma]:
+def clauses(goal: ProofGoal) -> Iterator[Lemma]:
     """Where one of a few events must occur, their probabilities add up to at least 1."""
     for inside in at_outcome(goal):
         events, found = events_in(inside)[:6], list[set[Term]]()

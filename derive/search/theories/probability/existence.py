@@ -8,12 +8,12 @@ from derive.kernel.certificate import Proof
 from derive.kernel.definedness import poles
 from derive.kernel.logic import for_all, is_comparison, is_reserved
 from derive.kernel.rules import rules
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.sums import totals
 from derive.terms import ONE, ZERO, Term, at, make, substitute
 
 
-def _margins(goal: Goal, point: Term, pole: Term) -> Iterator[Term]:
+def _margins(goal: ProofGoal, point: Term, pole: Term) -> Iterator[Term]:
     """The pole where the random variables are at their bounds, and its constant part."""
     ends: list[dict[Term, Term]] = [{}, {}]
     for fact in goal.context.facts:
@@ -30,7 +30,7 @@ def _margins(goal: Goal, point: Term, pole: Term) -> Iterator[Term]:
     yield ONE
 
 
-def of_mean(goal: Goal) -> Proof | None:
+def of_mean(goal: ProofGoal) -> Proof | None:
     if not is_reserved(goal.formula, "exists") or (mean := goal.formula.args[0]).op != "mean":
         return None
     point, margins = totals.new_point(goal, ()), []

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.logic import is_reserved, total_of
 from derive.kernel.rules import rules
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.sums import totals
 from derive.terms import at
 from derive.terms.kinds import OUTCOME
 
 
-def _double_means(goal: Goal) -> Iterator[Lemma]:
+def _double_means(goal: ProofGoal) -> Iterator[Lemma]:
     facts = [fact for fact in goal.context.facts if is_reserved(fact, "independent")]
     means = [total for total in totals.present(goal) if total.op == "mean"] if facts else []
     for fact in facts if means and goal.formula.op != "forall" else ():
@@ -27,18 +27,18 @@ def _double_means(goal: Goal) -> Iterator[Lemma]:
                 yield from goal.instances(rules.independence, fact, mean)
 
 
-def _factors(goal: Goal, lemma: Lemma) -> bool:
+def _factors(goal: ProofGoal, lemma: Lemma) -> bool:
     means = (term for term in goal.context.canonical(lemma.formula.args[1]).walk() if term.op == "mean")
     return not any(variable.kind == OUTCOME for mean in means for variable in mean.free)
 
 
-def factorise(goal: Goal) -> Proof | None:
+def factorise(goal: ProofGoal) -> Proof | None:
     if goal.is_repeat(factorise):
         return None
     return goal.rewriting(factorise, [lemma for lemma in _double_means(goal) if _factors(goal, lemma)])
 
 
-def condition(goal: Goal) -> Proof | None:
+def condition(goal: ProofGoal) -> Proof | None:
     """Average over one variable with the other held fixed."""
     if goal.is_repeat(condition):
         return None

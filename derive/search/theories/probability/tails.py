@@ -13,7 +13,7 @@ from derive.kernel.normal.value import NOUGHT, Value, total
 from derive.kernel.rules import rules
 from derive.kernel.signs import NEGATIVE, POSITIVE
 from derive.search.general import facts
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.probability.events import at_outcome, averaged, events_in
 from derive.search.theories.sums import totals
 from derive.search.theories.sums.totals import Inside
@@ -66,7 +66,7 @@ def _hoeffding(inside: Inside, x: Term, rate: Term, low: Term, high: Term) -> li
         return inside.goal.instances(rules.hoeffding, inside.total(x), rate, low, high, most=150)
 
 
-def moment_generating(goal: Goal) -> Iterator[Lemma]:
+def moment_generating(goal: ProofGoal) -> Iterator[Lemma]:
     for inside in at_outcome(goal):
         context = inside.context
         for body in dict.fromkeys(context.canonical(body) for body in inside.bodies if not body.dims):
@@ -77,7 +77,7 @@ def moment_generating(goal: Goal) -> Iterator[Lemma]:
                         yield from _hoeffding(inside, x, rate, low, high)
 
 
-def by_moments(goal: Goal) -> Iterator[Lemma]:
+def by_moments(goal: ProofGoal) -> Iterator[Lemma]:
     """The mean on the tail, and the inequalities of Markov, Chebyshev, Cantelli and Hoeffding."""
     for inside in at_outcome(goal):
         summands = set(inside.summands())
@@ -98,7 +98,7 @@ def by_moments(goal: Goal) -> Iterator[Lemma]:
                 yield from _hoeffding(inside, x, rate, low, high)
 
 
-def chernoff(goal: Goal) -> Iterator[Lemma]:
+def chernoff(goal: ProofGoal) -> Iterator[Lemma]:
     """Where a fact bounds the mean of exp(rate*x) by a Gaussian's for all rates, take the best rate for each tail."""
     bounds = [fact for fact in goal.context.facts if fact.op == "forall" and fact.args[0].args[1].op in ("le", "ge")]
     for fact in [fact for fact in bounds if fact.args[0].args[0].kind.name in ("real", "positive", "nonnegative")]:

@@ -18,7 +18,7 @@ from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import rules
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.sums import totals
 from derive.terms import ONE, ZERO, Term, join, make, substitute
 
@@ -90,7 +90,7 @@ def _times(inner: Context, scale: Value, term: Term) -> Term:
     return term if scale.rational == 1 else inner.term(scale) * term
 
 
-def closed_form(goal: Goal, binder: Term) -> Lemma | None:
+def closed_form(goal: ProofGoal, binder: Term) -> Lemma | None:
     """The lemma `binder == a term without it`. If a ratio may be 1, it is about a multiple of the sum instead."""
     if not _is_explicit(binder):
         return None
@@ -117,7 +117,7 @@ def closed_form(goal: Goal, binder: Term) -> Lemma | None:
     return None
 
 
-def _binomial(goal: Goal, binder: Term) -> Lemma | None:
+def _binomial(goal: ProofGoal, binder: Term) -> Lemma | None:
     """The binomial theorem, for the bases whose exponents rise and fall with the index."""
     context, (bound, body) = goal.context, binder.args[0].args
     bases = {1: ONE, -1: ONE}
@@ -128,13 +128,13 @@ def _binomial(goal: Goal, binder: Term) -> Lemma | None:
     return goal.apply(rules.binomial_theorem, bases[1], bases[-1], binder.args[2]) if binder.args[1] is ZERO else None
 
 
-def _under(goal: Goal, known: list[Lemma], binder: Term, potential: Term) -> Lemma | None:
+def _under(goal: ProofGoal, known: list[Lemma], binder: Term, potential: Term) -> Lemma | None:
     context = goal.context.assume(*(lemma.formula for lemma in known))
     lemma = goal.search.apply(context, rules.telescope, binder, potential, share=0.6)
     return None if lemma is None else Lemma(lemma.formula, Have(tuple(known), lemma.proof))
 
 
-def rewrite(goal: Goal) -> Proof | None:
+def rewrite(goal: ProofGoal) -> Proof | None:
     if goal.formula.op == "forall" or goal.is_repeat(rewrite):
         return None
     if not (lemmas := list(_equations(goal))):
@@ -142,14 +142,14 @@ def rewrite(goal: Goal) -> Proof | None:
     return goal.rewriting(rewrite, lemmas)
 
 
-def _binders(goal: Goal) -> list[Term]:
+def _binders(goal: ProofGoal) -> list[Term]:
     """The normal form writes a binomial coefficient in factorials and a power as exp, so those are taken as written."""
     present = totals.present(goal)
     binomial = [b for b in (present and totals.written(goal)) if b.has("binomial")]
     return binomial or present
 
 
-def _equations(goal: Goal) -> Iterator[Lemma]:
+def _equations(goal: ProofGoal) -> Iterator[Lemma]:
     return filter(None, (closed_form(goal, binder) for binder in _binders(goal)))
 
 
@@ -170,7 +170,7 @@ def _primitives(inner: Context, point: Term, body: Term) -> Iterator[Term]:
             yield line * (body - 1) / rate
 
 
-def coefficients(goal: Goal) -> Iterator[Lemma]:
+def coefficients(goal: ProofGoal) -> Iterator[Lemma]:
     """A binomial coefficient is one term of the binomial theorem for (1 + 1)**n."""
     for term in goal.written("binomial")[:2] if goal.atom_terms("exp") else ():
         for theorem in goal.instances(rules.binomial_theorem, ONE, ONE, term.args[0]):
@@ -178,12 +178,12 @@ def coefficients(goal: Goal) -> Iterator[Lemma]:
             yield from goal.instances(rules.one_term, theorem.formula.args[0], term.args[1], most=100)
 
 
-def factorials(goal: Goal) -> Iterator[Lemma]:
+def factorials(goal: ProofGoal) -> Iterator[Lemma]:
     for term in goal.atom_terms("factorial")[:3] if goal.atom_terms("exp") else ():
         yield from goal.instances(rules.factorial_above_power, term.args[0])
 
 
-def bounds(goal: Goal) -> Iterator[Lemma]:
+def bounds(goal: ProofGoal) -> Iterator[Lemma]:
     for binder in filter(_is_explicit, _binders(goal)):
         if (equation := closed_form(goal, binder)) is not None:
             yield equation

@@ -16,7 +16,7 @@ from derive.kernel.normal.sums import linear_parts
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import NULL
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.sums import totals
 from derive.search.theories.sums.totals import Inside
 from derive.terms import ONE, Term, at, join, make, number
@@ -29,7 +29,7 @@ _HALF = Fraction(1, 2)
 _MOST_INSTANCES = 8
 
 
-def triangles(goal: Goal) -> Iterator[Lemma]:
+def triangles(goal: ProofGoal) -> Iterator[Lemma]:
     """For each norm of a combination of totals."""
     open_ones = set(totals.written(goal) + totals.present(goal)) if totals.present(goal) else set()
     norms = ("abs", "norm", "norm1", "norminf", "opnorm", "fronorm")
@@ -43,7 +43,7 @@ def triangles(goal: Goal) -> Iterator[Lemma]:
             yield from goal.instances(rules.norm_of_total, make(size.op, total_of(point, join("add", bodies), *ends)))
 
 
-def triangles_across(goal: Goal) -> Iterator[Lemma]:
+def triangles_across(goal: ProofGoal) -> Iterator[Lemma]:
     """|a + S| <= |a| + |S| and the bound on |S|, where two absolute values differ by one total S."""
     context = goal.context
     for whole, part in permutations(goal.atom_terms("abs")[:4], 2):
@@ -104,7 +104,7 @@ def _summands(inside: Inside) -> dict[Term, Powers]:
     return found
 
 
-def _is_under_root(goal: Goal, total: Term) -> bool:
+def _is_under_root(goal: ProofGoal, total: Term) -> bool:
     context = goal.context
     bases = [context.roots[atom][0] for atom in goal.atoms if atom in context.roots]
     keys = {(base * side).key for base in bases for side in (1, -1)}
@@ -164,7 +164,7 @@ def _triples(inside: Inside) -> Iterator[Triple]:
             yield from _completed(inside, summands, r, p)
 
 
-def instances(goal: Goal) -> Iterator[Lemma]:
+def instances(goal: ProofGoal) -> Iterator[Lemma]:
     for inside in totals.insides(goal):
         goal.search.spend(3 * len(inside.bodies))
         for _, (*bodies, share) in zip(range(_MOST_INSTANCES), _triples(inside), strict=False):

@@ -16,7 +16,7 @@ from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
 from derive.search.general.nesting import Nesting
 from derive.search.general.universals import stepping
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.sums import totals
 from derive.search.theories.sums.telescoping import recursions
 from derive.search.theories.sums.termwise import as_written, compare, excess
@@ -25,7 +25,7 @@ from derive.terms import INTEGER_KINDS, ZERO, Term, fresh, join, make, number, s
 _COUNTERS = {"sum": (2,), "product": (2,), "pow": (1,), "factorial": (0,), "binomial": (0, 1), "index": (1,)}
 
 
-def _counters(goal: Goal) -> list[Term]:
+def _counters(goal: ProofGoal) -> list[Term]:
     formula, context = goal.formula, goal.context
     wholes = [v for v in formula.free if v.kind.name in INTEGER_KINDS and v not in context.definitions]
     if goal.search.state(Nesting).at_one_term:
@@ -39,7 +39,7 @@ def _counters(goal: Goal) -> list[Term]:
     return list(dict.fromkeys(v for t in terms for k in _COUNTERS[t.op] for v in t.args[k].free if v in wholes))
 
 
-def _starts(goal: Goal, n: Term) -> list[Term]:
+def _starts(goal: ProofGoal, n: Term) -> list[Term]:
     """The lower bounds that the facts put on n."""
     context, found = goal.context, []
     value = context.value(n)
@@ -53,7 +53,7 @@ def _starts(goal: Goal, n: Term) -> list[Term]:
     return [*moving[:1], *sorted(literals, key=lambda low: -low.value)[:1]]
 
 
-def _last_terms(goal: Goal) -> Iterator[Term]:
+def _last_terms(goal: ProofGoal) -> Iterator[Term]:
     """What a telescoping sum leaves at its upper end: the part of the summand, or of its bound, that looks ahead."""
     for scale, binder in as_written(goal, goal.formula).parts:
         if binder.op == "sum":
@@ -86,7 +86,7 @@ def _mentions(entries: list[Term], term: Term) -> bool:
     return any(part in entries for part in term.walk())
 
 
-def _first_terms(goal: Goal, n: Term) -> Iterator[Term]:
+def _first_terms(goal: ProofGoal, n: Term) -> Iterator[Term]:
     """The terms of the goal about the start of a sum or a recursion, moved to its end."""
     context = goal.context
     sums = [binder for _, binder in as_written(goal, goal.formula).parts if binder.op == "sum"]
@@ -101,7 +101,7 @@ def _first_terms(goal: Goal, n: Term) -> Iterator[Term]:
             yield join("add", first)
 
 
-def _statements(goal: Goal, n: Term) -> Iterator[Term]:
+def _statements(goal: ProofGoal, n: Term) -> Iterator[Term]:
     has_sums = bool(totals.present(goal))
     if not has_sums:
         yield goal.formula
@@ -117,7 +117,7 @@ def _statements(goal: Goal, n: Term) -> Iterator[Term]:
     yield from (formula for formula in above if formula.op == "and" and goal.formula in formula.args)
 
 
-def attempt(goal: Goal) -> Proof | None:
+def attempt(goal: ProofGoal) -> Proof | None:
     nesting = goal.search.state(Nesting)
     if not (goal.is_inequality or goal.formula.op in ("eq", "loewner")) or nesting.in_induction:
         return None

@@ -19,8 +19,8 @@ from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, Sign, opposite, times, within
 from derive.search.backends import lp
 from derive.search.general import algebra, facts
-from derive.search.general.facts import Fact
-from derive.search.goal import Goal
+from derive.search.general.facts import Constraint
+from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.search.theories.functions.points import functions
 from derive.search.theories.sums import telescoping, totals
@@ -35,12 +35,12 @@ class Lift(NamedTuple):
 
     value: Value
     weight: Value
-    fact: Fact
+    fact: Constraint
     new: dict[str, tuple[Value, Sign]]
     """The summands that are not in sight, each with the sign of its coefficient."""
 
 
-def lemmas(goal: Goal) -> Iterator[Lemma]:
+def lemmas(goal: ProofGoal) -> Iterator[Lemma]:
     for inside in totals.insides(goal):
         potentials = telescoping.at_the_ends(inside)
         shown = [*inside.bodies, *_at_the_mean(inside), *potentials, *(inside.shifted(t, 1) for t in potentials)]
@@ -66,7 +66,7 @@ def _at_the_mean(inside: Inside) -> list[Term]:
     return found[:2]
 
 
-def _tangents(inside: Inside, probe: Goal) -> Iterator[Lemma]:
+def _tangents(inside: Inside, probe: ProofGoal) -> Iterator[Lemma]:
     """Compare the values of a function variable at the points that move with its tangents at those that do not."""
     for function in functions(probe):
         moving = [x for x in function.points if inside.point in x.free]
@@ -92,7 +92,7 @@ def _evident(inside: Inside) -> Iterator[Lemma]:
             yield from [inside.add_up(square, EVIDENT)] if inside.context.evident(square) else ()
 
 
-def _known(inside: Inside, shown: list[Term]) -> list[Fact]:
+def _known(inside: Inside, shown: list[Term]) -> list[Constraint]:
     goal, context = inside.goal, inside.context
     probe = inside.probe([*(goal.formula.args if is_comparison(goal.formula) else ()), *reversed(shown)])
     offered = facts.of_lemmas(context, [*_tangents(inside, probe), *facts.lemmas(probe)])
@@ -101,12 +101,12 @@ def _known(inside: Inside, shown: list[Term]) -> list[Fact]:
     small = [fact for fact in known if fact.sign != NULL and len(fact.value) <= 3 and not _is_minor(inside, fact)]
     small = [fact for fact in small if [part.top.total_degree() for part in inside.parts(fact.value)] == [1]]
     return known + [
-        Fact(context.reduce(a.value * b.value), times(a.sign, b.sign), Product((a.cone, b.cone)))
+        Constraint(context.reduce(a.value * b.value), times(a.sign, b.sign), Product((a.cone, b.cone)))
         for a, b in combinations(small[:8], 2)
     ]
 
 
-def _is_minor(inside: Inside, fact: Fact) -> bool:
+def _is_minor(inside: Inside, fact: Constraint) -> bool:
     """Bounds on the index, and on a term by its own sum, are seldom the point unless they bring in nothing new."""
     context = inside.context
     by_own_sum = len(fact.value) == 2 and any(context.atoms[atom].op == "sum" for atom in fact.value.atoms)
@@ -123,7 +123,7 @@ def _is_projection(inside: Inside, part: Value) -> bool:
     return bool(found) and at(found[0].args[0], inside.point) in inside.bodies
 
 
-def _weighted(inside: Inside, fact: Fact, targets: list[Value], summands: dict[str, Value]) -> Iterator[Lift]:
+def _weighted(inside: Inside, fact: Constraint, targets: list[Value], summands: dict[str, Value]) -> Iterator[Lift]:
     context, is_minor = inside.context, _is_minor(inside, fact)
     is_instance = isinstance(fact.cone, Product) and isinstance(fact.cone.parts[0], Lemma)
     # Dividing by an absolute value or a root is multiplying by it, and dividing by its square.
@@ -148,7 +148,7 @@ def _weighted(inside: Inside, fact: Fact, targets: list[Value], summands: dict[s
                 yield Lift(value, weight, fact, new)
 
 
-def _lifts(inside: Inside, known: list[Fact], summands: dict[str, Value]) -> list[Lift]:
+def _lifts(inside: Inside, known: list[Constraint], summands: dict[str, Value]) -> list[Lift]:
     found = [lift for fact in known for lift in _weighted(inside, fact, list(summands.values()), summands)]
     further = {
         key: part
@@ -189,7 +189,7 @@ def _added_up(inside: Inside, lift: Lift) -> Iterator[Lemma]:
         yield inside.add_up(relation, Combine(Product((Signed(lift.weight), lift.fact.cone))))
 
 
-def single_terms(goal: Goal) -> Iterator[Lemma]:
+def single_terms(goal: ProofGoal) -> Iterator[Lemma]:
     """A nonnegative sum is at least those of its terms that occur outside it."""
     context = goal.context
     if not goal.atom_terms("sum") or not (entries := goal.atom_terms("index") + goal.written("index")):
@@ -211,7 +211,7 @@ def single_terms(goal: Goal) -> Iterator[Lemma]:
                 yield from found
 
 
-def by_lemmas(goal: Goal) -> Proof | None:
+def by_lemmas(goal: ProofGoal) -> Proof | None:
     """The lemmas come before induction, and need more work to find than most."""
     if not goal.is_numeric or not totals.present(goal):
         return None

@@ -15,7 +15,7 @@ from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE
 from derive.search.general.cases import whether
 from derive.search.general.nesting import Nesting
-from derive.search.goal import Goal, Step
+from derive.search.goal import ProofGoal, Step
 from derive.search.loop import EVIDENT
 from derive.search.theories.sums import totals
 from derive.terms import ZERO, Term, at, fresh, join, substitute
@@ -47,7 +47,7 @@ def _has_term(context: Context, binder: Term, term: Term, other: Term) -> bool:
     return any(part.key == wanted.key for _, part in sums.separate(inner, value, point))
 
 
-def _match(goal: Goal, binder: Term, other: Term) -> tuple[Rule, Term] | None:
+def _match(goal: ProofGoal, binder: Term, other: Term) -> tuple[Rule, Term] | None:
     """The change of index that gives `binder` the terms of `other`."""
     context, (low, high), (start, end) = goal.context, binder.args[1:], other.args[1:]
     point = enter(context, other)[1]
@@ -70,7 +70,7 @@ def _match(goal: Goal, binder: Term, other: Term) -> tuple[Rule, Term] | None:
     return None
 
 
-def _reindexed(goal: Goal, binders: list[Term]) -> Iterator[Lemma]:
+def _reindexed(goal: ProofGoal, binders: list[Term]) -> Iterator[Lemma]:
     context, models = goal.context, list[Term]()
     for binder in binders:
         alike = [other for other in models if other.op == binder.op]
@@ -87,7 +87,7 @@ def _reindexed(goal: Goal, binders: list[Term]) -> Iterator[Lemma]:
         models.append(binder)
 
 
-def _split(goal: Goal, binders: list[Term]) -> Proof | None:
+def _split(goal: ProofGoal, binders: list[Term]) -> Proof | None:
     context, lemmas, doubts = goal.context, [], []
     spelling = {context.canonical(total): total for total in totals.written(goal) if total.op == "sum"}
     for binder in binders:
@@ -108,7 +108,7 @@ def _split(goal: Goal, binders: list[Term]) -> Proof | None:
         return goal.by_cases(whether(doubts[0])) if doubts else None
 
 
-def _last_norms(goal: Goal) -> Iterator[Lemma]:
+def _last_norms(goal: ProofGoal) -> Iterator[Lemma]:
     """The norms in the last terms, as written: the normal form has expanded them."""
     for binder in totals.written(goal):
         last = at(binder.args[0], binder.args[2]) if binder.op == "sum" else ZERO
@@ -117,7 +117,7 @@ def _last_norms(goal: Goal) -> Iterator[Lemma]:
                 yield Lemma(term >= 0, EVIDENT)
 
 
-def align(goal: Goal) -> Proof | None:
+def align(goal: ProofGoal) -> Proof | None:
     if goal.formula.op == "forall" or not (binders := [b for b in totals.present(goal) if b.op != "mean"]):
         return None
     # A sum whose value is given is no longer present, and the others must still be brought to its range.
@@ -130,11 +130,11 @@ def align(goal: Goal) -> Proof | None:
     return _split(goal, binders)
 
 
-def _rewritten(goal: Goal) -> set[Term]:
+def _rewritten(goal: ProofGoal) -> set[Term]:
     return goal.search.state(_Alignment).rewritten
 
 
-def _rewriting(goal: Goal, step: Step, lemmas: list[Lemma]) -> Proof | None:
+def _rewriting(goal: ProofGoal, step: Step, lemmas: list[Lemma]) -> Proof | None:
     new = {goal.context.canonical(lemma.formula.args[0]) for lemma in lemmas} - _rewritten(goal)
     _rewritten(goal).update(new)
     # Once the last terms are peeled off, the step of an induction is about those alone, unless totals are nested.
@@ -148,7 +148,7 @@ def _rewriting(goal: Goal, step: Step, lemmas: list[Lemma]) -> Proof | None:
         _rewritten(goal).difference_update(new)
 
 
-def degenerate(goal: Goal) -> Proof | None:
+def degenerate(goal: ProofGoal) -> Proof | None:
     """Set apart the case of an empty range, or of a variance of 0 under an expectation."""
     for binder in totals.present(goal) if is_comparison(goal.formula) else ():
         if binder.op != "mean" and not goal.context.evident(nonempty := binder.args[1] <= binder.args[2]):
@@ -159,7 +159,7 @@ def degenerate(goal: Goal) -> Proof | None:
     return None
 
 
-def exchanges(goal: Goal) -> Proof | None:
+def exchanges(goal: ProofGoal) -> Proof | None:
     """Put nested totals in the other order, over a triangle, or to reach the range of another total."""
     found = [total for total in totals.present(goal) if total.op in totals.TOTALS]
     if goal.formula.op == "forall" or not found or goal.is_repeat(exchanges):

@@ -14,7 +14,7 @@ from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NUL
 from derive.search.general import universals
 from derive.search.general.nesting import Nesting
 from derive.search.general.structure import answers
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.sums import totals
 
 
@@ -25,7 +25,7 @@ class _TermSigns:
     failed: dict[tuple[str, tuple[Sign, ...], int], float] = field(default_factory=dict)
 
 
-def _doubts(goal: Goal) -> Iterator[Doubt]:
+def _doubts(goal: ProofGoal) -> Iterator[Doubt]:
     context = goal.context
     if doubts := [doubt for doubt in context.doubts.values() if doubt.binders]:
         own = {*totals.present(goal), *totals.written(goal), *goal.written("product")}
@@ -41,7 +41,7 @@ def _doubts(goal: Goal) -> Iterator[Doubt]:
                 yield Doubt(divisor, (POSITIVE, NEGATIVE), ((total, inner, point),))
 
 
-def of_terms(goal: Goal) -> Proof | None:
+def of_terms(goal: ProofGoal) -> Proof | None:
     if goal.formula.op == "forall" or goal.search.is_running(of_terms):
         return None
     known = sum(fact.op == "forall" for fact in goal.context.facts)
@@ -67,7 +67,7 @@ def of_terms(goal: Goal) -> Proof | None:
     return goal.having(*lemmas)
 
 
-def of_entries(goal: Goal) -> Proof | None:
+def of_entries(goal: ProofGoal) -> Proof | None:
     """Where only single entries are left, the instances of the facts at those entries are all there is to know."""
     facts = [fact for fact in goal.context.facts if fact.op == "forall"]
     if not facts or not is_comparison(goal.formula) or totals.present(goal):
@@ -79,7 +79,7 @@ def of_entries(goal: Goal) -> Proof | None:
     return goal.rewriting(universals.assume_instances, lemmas)
 
 
-def vanishing(goal: Goal) -> Proof | None:
+def vanishing(goal: ProofGoal) -> Proof | None:
     """Where a total of nonnegative terms is known to be 0."""
     context = goal.context
     if not any(atom.op in totals.TOTALS for atom in context.definitions) or goal.is_repeat(vanishing):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.search.theories.sums import totals
 from derive.search.theories.sums.totals import Inside
@@ -67,7 +67,7 @@ def lemmas(inside: Inside, potentials: list[Term], summands: dict[str, Value]) -
             yield Lemma(last, EVIDENT)
 
 
-def recursions(goal: Goal) -> Proof | None:
+def recursions(goal: ProofGoal) -> Proof | None:
     """Add up an equation between consecutive vectors, where the goal is about the first and the last."""
     if not totals.present(goal) or goal.is_repeat(recursions):
         return None

@@ -21,7 +21,7 @@ from derive.kernel.normal.value import NOUGHT, UNIT, Value, total
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import rules
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NULL, POSITIVE, within
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.search.theories.elementary import logarithms
 from derive.search.theories.sums import totals
 from derive.search.theories.sums.totals import Ends
@@ -43,7 +43,7 @@ def excess(relation: Term) -> Term:
     return right - left if relation.op in ("le", "lt", "loewner") else left - right
 
 
-def as_written(goal: Goal, relation: Term) -> Form:
+def as_written(goal: ProofGoal, relation: Term) -> Form:
     context, open_ones = goal.context, set(totals.written(goal))
     parts, rest = [], NOUGHT
     for scale, piece in linear_parts(excess(relation), lambda term: not open_ones.isdisjoint(term.walk())):
@@ -54,7 +54,7 @@ def as_written(goal: Goal, relation: Term) -> Form:
     return Form(tuple(parts), rest)
 
 
-def as_normalised(goal: Goal, gap: Value) -> Form:
+def as_normalised(goal: ProofGoal, gap: Value) -> Form:
     """In a product of totals one is opened, and the others are its constant factor."""
     context, open_ones = goal.context, set(totals.present(goal))
     parts, rest = [], NOUGHT
@@ -70,7 +70,7 @@ def as_normalised(goal: Goal, gap: Value) -> Form:
     return Form(tuple(parts), rest)
 
 
-def _forms(goal: Goal) -> Iterator[Form]:
+def _forms(goal: ProofGoal) -> Iterator[Form]:
     context = goal.context
     own = as_written(goal, goal.formula)
     known = [(as_written(goal, fact), fact.op) for fact in goal.comparisons if fact.op != "ne"]
@@ -94,7 +94,7 @@ def _forms(goal: Goal) -> Iterator[Form]:
         yield Form(tuple((scale, _reflected(goal, binder)) for scale, binder in own.parts), own.rest)
 
 
-def _reflected(goal: Goal, binder: Term) -> Term:
+def _reflected(goal: ProofGoal, binder: Term) -> Term:
     """The total averaged with its mirror image about the mean, if that is the same total: so it is for a quadratic."""
     context, ends = goal.context, binder.args[1:]
     point, body = opened(binder.args[0], goal.formula)
@@ -107,7 +107,7 @@ def _reflected(goal: Goal, binder: Term) -> Term:
     return even if context.evident(eq(even, binder)) else binder
 
 
-def _tangents(goal: Goal, form: Form) -> Iterator[Form]:
+def _tangents(goal: ProofGoal, form: Form) -> Iterator[Form]:
     """Where the terms are a function of one entry, subtract its tangent at the mean. That changes no total."""
     context = goal.context
     ranges = {totals.ends_of(context, binder) for _, binder in form.parts}
@@ -128,7 +128,7 @@ def _tangents(goal: Goal, form: Form) -> Iterator[Form]:
         yield form.minus(slope, Form(((UNIT, total_of(point, entries[0] - mean, *ends)),), NOUGHT))
 
 
-def _candidates(goal: Goal, form: Form) -> Iterator[list[Term]]:
+def _candidates(goal: ProofGoal, form: Form) -> Iterator[list[Term]]:
     """Statements about all terms, one for each range, that would bring the goal nearer."""
     context = goal.context
     bodies: dict[Ends, list[Term]] = {}
@@ -156,7 +156,7 @@ def _candidates(goal: Goal, form: Form) -> Iterator[list[Term]]:
         yield [every(ends, NOUGHT, op) for ends in bodies]
 
 
-def _of_vectors(goal: Goal) -> Iterator[list[Term]]:
+def _of_vectors(goal: ProofGoal) -> Iterator[list[Term]]:
     """For an equation or a Loewner bound between totals of vectors or matrices."""
     open_ones, gap = set(totals.written(goal)), excess(goal.formula)
     parts = linear_parts(gap, lambda term: not open_ones.isdisjoint(term.walk()))
@@ -171,7 +171,7 @@ def _of_vectors(goal: Goal) -> Iterator[list[Term]]:
         yield [for_all(point, make(goal.formula.op, zero(gap.dims), join("add", bodies)), *ends)]
 
 
-def _is_sampled(goal: Goal) -> bool:
+def _is_sampled(goal: ProofGoal) -> bool:
     """Whether samples soon dismiss a false candidate. Otherwise it spends all the work that it is given."""
     context = goal.context
     return (
@@ -186,7 +186,7 @@ def _is_sampled(goal: Goal) -> bool:
     )
 
 
-def compare(goal: Goal) -> Proof | None:
+def compare(goal: ProofGoal) -> Proof | None:
     if not (goal.is_inequality or goal.formula.op in ("eq", "loewner")):
         return None
     if not totals.present(goal) or goal.is_repeat(compare):
@@ -209,7 +209,7 @@ def compare(goal: Goal) -> Proof | None:
     return None
 
 
-def under_logarithm(goal: Goal) -> Proof | None:
+def under_logarithm(goal: ProofGoal) -> Proof | None:
     """Solve the goal for the logarithm of a total, and bound the total itself."""
     context = goal.context
     if not goal.is_inequality or not (present := set(totals.present(goal))):
@@ -230,7 +230,7 @@ def under_logarithm(goal: Goal) -> Proof | None:
     return None
 
 
-def _essence(goal: Goal, universal: Term) -> Term:
+def _essence(goal: ProofGoal, universal: Term) -> Term:
     """The same for two statements whose terms have one normal form."""
     point, body = universal.args[0].args
     return at_point(goal.context, universal, point).canonical(body)

@@ -16,7 +16,7 @@ from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.search.general import universals
 from derive.search.general.nesting import Nesting
-from derive.search.goal import Goal
+from derive.search.goal import ProofGoal
 from derive.terms import FALSE, ONE, ZERO, Term, at, fresh, join, make, rebuild, substitute
 from derive.terms.kinds import OUTCOME
 
@@ -31,9 +31,9 @@ _BINDERS = (*TOTALS, "product")
 class _Totals:
     """The results of `opening` and `insides`."""
 
-    constants: dict[tuple[Goal, int, int], set[Term]] = field(default_factory=dict)
+    constants: dict[tuple[ProofGoal, int, int], set[Term]] = field(default_factory=dict)
     """By goal, number of atoms and number of totals around it."""
-    insides: dict[tuple[Goal, tuple[Term, ...]], list[Inside]] = field(default_factory=dict)
+    insides: dict[tuple[ProofGoal, tuple[Term, ...]], list[Inside]] = field(default_factory=dict)
 
 
 def _binders(terms: Iterable[Term]) -> Iterator[Term]:
@@ -44,7 +44,7 @@ def _binders(terms: Iterable[Term]) -> Iterator[Term]:
             yield from _binders(term.args)
 
 
-def present(goal: Goal) -> list[Term]:
+def present(goal: ProofGoal) -> list[Term]:
     """The sums, products and means in the normal forms of the goal and the facts.
 
     Inside a total, those around it are constants and are left out.
@@ -57,42 +57,42 @@ def present(goal: Goal) -> list[Term]:
     return _unopened(goal, terms) if terms else []
 
 
-def with_values(goal: Goal) -> list[Term]:
+def with_values(goal: ProofGoal) -> list[Term]:
     """Those that a fact gives the value of, so that they are no longer present."""
     return _unopened(goal, goal.context.definitions)
 
 
-def in_sight(goal: Goal) -> list[Term]:
+def in_sight(goal: ProofGoal) -> list[Term]:
     """The totals that are present, and if there are any, those with values."""
     found = present(goal)
     return [term for term in dict.fromkeys(found and found + with_values(goal)) if term.op in TOTALS]
 
 
-def written(goal: Goal) -> list[Term]:
+def written(goal: ProofGoal) -> list[Term]:
     """The totals as the claim has them, before the normal form takes them apart."""
     return _unopened(goal, goal.written(*TOTALS))
 
 
-def nested(goal: Goal) -> list[Term]:
+def nested(goal: ProofGoal) -> list[Term]:
     """The totals that stand as constants inside others, as a mean does in a variance."""
     known = {*goal.context.variables, *goal.formula.free}
     inside = (term for total in written(goal) for term in total.args[0].walk())
     return _unopened(goal, [term for term in inside if term.op in TOTALS and known.issuperset(term.free)])
 
 
-def are_nested(goal: Goal) -> bool:
+def are_nested(goal: ProofGoal) -> bool:
     """Whether a total has inside it another that moves with its point."""
     bodies = [binder.args[0].args for binder in present(goal)]
     return any(term.op in _BINDERS and bound in term.free for bound, body in bodies for term in body.walk())
 
 
-def _unopened(goal: Goal, terms: Iterable[Term]) -> list[Term]:
+def _unopened(goal: ProofGoal, terms: Iterable[Term]) -> list[Term]:
     around = goal.search.state(Nesting).totals
     return [term for term in dict.fromkeys(_binders(terms)) if term not in around]
 
 
 @contextmanager
-def opening(goal: Goal) -> Iterator[None]:
+def opening(goal: ProofGoal) -> Iterator[None]:
     """While a subgoal about one term is being proved."""
     nesting, cache = goal.search.state(Nesting), goal.search.state(_Totals).constants
     around, was_open = nesting.totals, nesting.at_one_term
@@ -117,7 +117,7 @@ def count(ends: Ends) -> Term:
     return make("max", ends[1] - ends[0] + 1, ZERO) if ends else ONE
 
 
-def new_point(goal: Goal, ends: Ends) -> Term:
+def new_point(goal: ProofGoal, ends: Ends) -> Term:
     taken = [*goal.context.variables, *goal.formula.free]
     return fresh("i", "integer", taken) if ends else fresh("ω", OUTCOME, taken)
 
@@ -138,7 +138,7 @@ def as_total(term: Term) -> Term | None:
 class Inside:
     """An arbitrary point of a range, where the facts about all its points are known."""
 
-    def __init__(self, goal: Goal, ends: Ends, totals: list[Term]) -> None:
+    def __init__(self, goal: ProofGoal, ends: Ends, totals: list[Term]) -> None:
         self.goal, self.ends, self.point = goal, ends, new_point(goal, ends)
         self.bodies = list(dict.fromkeys(at(total.args[0], self.point) for total in totals))
         self.context = at_point(goal.context, for_all(self.point, self.point >= 0, *ends), self.point)
@@ -150,11 +150,11 @@ class Inside:
         goal.search.spend(8 + 2 * len(goal.context.facts))
         self.context = self.context.assume(*(lemma.formula for lemma in self._instances))
 
-    def probe(self, terms: list[Term]) -> Goal:
+    def probe(self, terms: list[Term]) -> ProofGoal:
         """A goal, never to be proved, that shows the terms to the sources of lemmas."""
         numbers = [make("norm" if len(t.dims) == 1 else "fronorm", t) ** 2 if t.dims else t for t in terms]
         formula = join("add", [(1 + place**2) * term for place, term in enumerate(numbers, 2)]) >= 0
-        return Goal(self.goal.search, self.context, formula)
+        return ProofGoal(self.goal.search, self.context, formula)
 
     def total(self, body: Term) -> Term:
         return total_of(self.point, body, *self.ends)
@@ -181,7 +181,7 @@ class Inside:
         return Lemma(rules.termwise(universal).conclusion, Apply(rules.termwise, (universal,), (whole,)))
 
 
-def _ranges(goal: Goal, totals: list[Term]) -> dict[Ends, list[Term]]:
+def _ranges(goal: ProofGoal, totals: list[Term]) -> dict[Ends, list[Term]]:
     context = goal.context
     if not totals and (goal.is_statement or goal.formula is FALSE) and not goal.search.state(Nesting).at_one_term:
         # The facts may conflict on average, or bound a constant.
@@ -199,7 +199,7 @@ def _ranges(goal: Goal, totals: list[Term]) -> dict[Ends, list[Term]]:
     return ranges
 
 
-def insides(goal: Goal) -> list[Inside]:
+def insides(goal: ProofGoal) -> list[Inside]:
     """One for each range in sight, with the bodies of the totals over it."""
     totals, cache = in_sight(goal), goal.search.state(_Totals).insides
     key = (goal, tuple(totals))
@@ -211,7 +211,7 @@ def insides(goal: Goal) -> list[Inside]:
     return cache[key]
 
 
-def enter_ranges(goal: Goal) -> list[Lemma]:
+def enter_ranges(goal: ProofGoal) -> list[Lemma]:
     """A source with nothing to offer. It pays for `insides`, which would use up the share of the first real one."""
     insides(goal)
     return []
