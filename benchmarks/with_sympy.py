@@ -9,14 +9,11 @@ import random
 
 import sympy
 
-from derive.terms import FUNCTIONS, Claim, Term
+from derive.terms import OPERATORS, Claim, Term, having
 
 _PLAIN = {
-    **{name: getattr(sympy, name) for name in (*FUNCTIONS, "binomial") if name != "abs"},
-    "add": sympy.Add, "mul": sympy.Mul, "neg": operator.neg, "div": operator.truediv, "pow": operator.pow,
-    "abs": sympy.Abs, "min": sympy.Min, "max": sympy.Max,
-    "eq": sympy.Eq, "ne": sympy.Ne, "lt": sympy.Lt, "le": sympy.Le, "gt": sympy.Gt, "ge": sympy.Ge,
-    "and": sympy.And, "or": sympy.Or, "not": sympy.Not, "implies": sympy.Implies, "iff": sympy.Equivalent,
+    **{op: getattr(sympy, row.sympy) for op, row in OPERATORS.items() if row.sympy},
+    "neg": operator.neg, "div": operator.truediv,
     "pi": lambda: sympy.pi, "e": lambda: sympy.E, "oo": lambda: sympy.oo,
 }  # fmt: skip
 _ASSUMPTIONS = {
@@ -36,9 +33,8 @@ def to_sympy(term: Term):
             return sympy.Rational(*term.data)
         case "var", _ if term.kind.name in _ASSUMPTIONS:
             return sympy.Symbol(term.name, **_ASSUMPTIONS[term.kind.name])
-        case (("sum" | "product" | "integral"), (Term("lambda", (bound, body)), *ends)):
-            binder = {"sum": sympy.Sum, "product": sympy.Product, "integral": sympy.Integral}[term.op]
-            return binder(to_sympy(body), (to_sympy(bound), *map(to_sympy, ends))).doit()
+        case op, (Term("lambda", (bound, body)), *ends) if op in having("ranged") and op in _PLAIN:
+            return _PLAIN[op](to_sympy(body), (to_sympy(bound), *map(to_sympy, ends))).doit()
         case "diff", (Term("lambda", (bound, body)), point):
             return sympy.diff(to_sympy(body), to_sympy(bound)).subs(to_sympy(bound), to_sympy(point))
         case "limit", (Term("lambda", (bound, body)), point):

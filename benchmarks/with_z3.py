@@ -11,7 +11,7 @@ from functools import reduce
 
 import z3
 
-from derive.terms import INTEGER_KINDS, Claim, Term, literal
+from derive.terms import INTEGER_KINDS, Claim, Term, having, literal
 
 _PLAIN = {
     "add": lambda *args: z3.Sum(args), "mul": lambda *args: z3.Product(args), "neg": operator.neg, "abs": z3.Abs,
@@ -19,7 +19,7 @@ _PLAIN = {
     "max": lambda *args: reduce(lambda a, b: z3.If(a >= b, a, b), args),
     "floor": lambda a: z3.ToReal(z3.ToInt(a)), "ceiling": lambda a: -z3.ToReal(z3.ToInt(-a)),
     "not": z3.Not, "iff": operator.eq, "true": lambda: z3.BoolVal(True), "false": lambda: z3.BoolVal(False),
-    **{name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")},
+    **{name: getattr(operator, name) for name in having("comparison")},
 }  # fmt: skip
 _SIGNS = {"positive": lambda x: x > 0, "nonnegative": lambda x: x >= 0, "natural": lambda x: x >= 0}
 

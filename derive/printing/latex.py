@@ -10,27 +10,16 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from derive.terms import OO, Term, literal
+from derive.terms import OO, OPERATORS, Term, having, literal
 from derive.terms.spelling import escape, latex_name
 
 __all__ = ["RELATION_SIGNS", "escape", "to_latex"]
 
-RELATION_SIGNS = {
-    "eq": "=", "ne": r"\ne", "lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "loewner": r"\preceq",
-    "lesssim": r"\lesssim", "asymp": r"\asymp", "independent": r"\perp\!\!\!\perp",
-}  # fmt: skip
+_COMMANDS = {op: "".join(row.latex[:1]) for op, row in OPERATORS.items()}
+RELATION_SIGNS = {op: _COMMANDS[op] for op in having("relation", "infix")}
 _CONSTANTS = {
     "pi": r"\pi", "e": r"\mathrm{e}", "oo": r"\infty", "zero": "0", "true": r"\text{true}", "false": r"\text{false}",
 }  # fmt: skip
-_FUNCTIONS = {
-    **{op: "\\" + op for op in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    "atan": r"\arctan", "trace": r"\operatorname{Tr}", "variance": r"\operatorname{Var}", "cov": r"\operatorname{Cov}",
-    "prob": r"\Pr", "lambda_min": r"\lambda_{\min}", "lambda_max": r"\lambda_{\max}",
-}  # fmt: skip
-_NORMS = {"norm": "", "norm1": "_1", "norminf": r"_\infty", "opnorm": r"_{\mathrm{op}}", "fronorm": "_F"}
-_MATRIX_MARKS = {"transpose": r"^\top", "inv": "^{-1}", "msqrt": "^{1/2}"}
-_CONNECTIVES = {"and": r"\text{ and }", "or": r"\text{ or }", "implies": r"\implies", "iff": r"\iff"}
-_PROPERTIES = {"lipschitz": "Lipschitz", "smooth": "smooth", "strongly_convex": "strongly convex"}
 _LOGIC, _RELATION, _SUM, _PRODUCT, _FACTOR, _BASE = range(6)
 
 
@@ -92,8 +81,6 @@ class _Writer:
             return self.template(term)
         if term.op == "two_sided":
             return self.binder(term.args[0], side="")
-        if term.op == "differentiable":
-            return _Text(rf"{self.write(term.args[0]).latex} \text{{ is differentiable}}", _RELATION)
         if term.args and term.args[0].op == "lambda" and term.op != "opaque":
             return self.binder(term)
         if term.sort == "truth" and term.args and term.op not in ("named", "opaque"):
@@ -160,13 +147,11 @@ class _Writer:
 
     def operator(self, term: Term) -> _Text:
         op, (first, *rest) = term.op, term.args
-        if op in _MATRIX_MARKS or op in ("pow", "factorial"):
-            mark = "^" + _script(self.small(rest[0])) if rest else _MATRIX_MARKS.get(op, "!")
-            return _Text(self.within(first, _BASE).latex + mark, _FACTOR)
+        if op in having("postfix"):
+            return _Text(self.within(first, _BASE).latex + _COMMANDS[op], _FACTOR)
         match op:
-            case "div" | "binomial":
-                command = r"\frac" if op == "div" else r"\binom"
-                return _Text(command + "".join(f"{{{self.write(arg).latex}}}" for arg in term.args), _FACTOR)
+            case "pow":
+                return _Text(f"{self.within(first, _BASE).latex}^{_script(self.small(rest[0]))}", _FACTOR)
             case "outer":
                 return _Text(rf"{self.within(first, _BASE).latex} {self.within(rest[0], _BASE).latex}^\top", _PRODUCT)
             case "call" | "grad":
@@ -178,18 +163,10 @@ class _Writer:
                     return name._replace(latex=name.latex.replace(r"\cdot", place, 1))
                 stem = f"{{{name.latex}}}" if "_" in name.latex else name.latex
                 return name._replace(latex=f"{stem}_{_script(place)}")
-        inside = self.listed(term.args)
-        if op in _NORMS:
-            return _Text(_fenced(r"\|", inside, r"\|") + _NORMS[op], _BASE)
-        if op in _FUNCTIONS:
-            return _Text(_FUNCTIONS[op] + _fenced("(", inside, ")"), _FACTOR)
-        prefix, opening, closing = {
-            "sqrt": (r"\sqrt", "", ""), "abs": ("", "|", "|"), "inner": ("", r"\langle", r"\rangle"),
-            "floor": ("", r"\lfloor", r"\rfloor"), "ceiling": ("", r"\lceil", r"\rceil"),
-            "min": (r"\min", r"\{", r"\}"), "max": (r"\max", r"\{", r"\}"), "expect": (r"\mathbb{E}", "[", "]"),
-        }[op]  # fmt: skip
-        latex = prefix + (_fenced(opening, inside, closing) if opening else f"{{{inside}}}")
-        return _Text(latex, _FACTOR if prefix else _BASE)
+        command, (opening, closing) = _COMMANDS[op], OPERATORS[op].fences
+        if opening == "{":
+            return _Text(command + "".join(f"{{{self.write(arg).latex}}}" for arg in term.args), _FACTOR)
+        return _Text(command + _fenced(opening, self.listed(term.args), closing), _FACTOR if command else _BASE)
 
     def binder(self, term: Term, side: str = "^+") -> _Text:
         (bound, body), ends = term.args[0].args, [self.small(end) for end in term.args[1:]]
@@ -212,7 +189,7 @@ class _Writer:
                 approach = ends[0] if infinite or not side else self.within(point, _BASE).latex + side
                 head = rf"\lim_{{{name} \to {approach}}}"
             case _:
-                head = (r"\sum" if term.op == "sum" else r"\prod") + f"_{{{name}={ends[0]}}}^{_script(ends[1])}"
+                head = f"{_COMMANDS[term.op]}_{{{name}={ends[0]}}}^{_script(ends[1])}"
         # A factor that is free of the index would be read as standing outside the operator.
         last = body.flattened("mul", "matmul")[-1]
         apart = last is not body and bound not in last.free and (term.op == "product" or self.write(last).open)
@@ -222,15 +199,17 @@ class _Writer:
         op, args = term.op, term.args
         if op in RELATION_SIGNS:
             return _Text(f"{self.write(args[0]).latex} {self.link(term)}", _RELATION)
-        if op in _PROPERTIES:
+        if op in having("property"):
             constant = self.within(args[1], _PRODUCT, closed=True).latex
-            return _Text(rf"{self.write(args[0]).latex} \text{{ is }} {constant}\text{{-{_PROPERTIES[op]}}}", _RELATION)
-        if op == "not":
-            return _Text(r"\lnot" + _fenced("(", self.write(args[0]).latex, ")"), _RELATION)
+            return _Text(rf"{self.write(args[0]).latex} \text{{ is }} {constant}{_COMMANDS[op]}", _RELATION)
+        if op in having("postfix"):
+            return _Text(f"{self.write(args[0]).latex} {_COMMANDS[op]}", _RELATION)
+        if op == "not" or op not in having("connective"):
+            return self.operator(term)._replace(level=_RELATION)
         chained = all(arg.op in RELATION_SIGNS for arg in args)
         if op == "and" and chained and all(left.args[1] is right.args[0] for left, right in pairwise(args)):
             return _Text(" ".join([self.write(args[0].args[0]).latex, *map(self.link, args)]), _RELATION)
-        return _Text(f" {_CONNECTIVES[op]} ".join(self.within(arg, _RELATION).latex for arg in args), _LOGIC)
+        return _Text(f" {_COMMANDS[op]} ".join(self.within(arg, _RELATION).latex for arg in args), _LOGIC)
 
     def link(self, relation: Term) -> str:
         fixed = f"_{{{self.listed(relation.args[2:])}}}" if relation.args[2:] else ""

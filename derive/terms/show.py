@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from derive.terms.operators import OPERATORS, having
 from derive.terms.tree import Term
 
-SPELLINGS = {op: row.text for op, row in OPERATORS.items()}
-SPELLINGS |= {"e": "E", "identity": "Id", "true": "True", "false": "False"}
-SIGNS = {op: SPELLINGS[op] for op in having("comparison")}
+_NAMES = {op: row.text for op, row in OPERATORS.items()}
+_NAMES |= {"e": "E", "identity": "Id", "true": "True", "false": "False"}
+SIGNS = {op: _NAMES[op] for op in having("comparison")}
 _OPENS = re.compile(r"([(\[{|,;:&]|\\(langle|mid|\\)|cases\}|matrix\}) ?$")
 _CLOSES = re.compile(r" ?([)\]}|,;:&]|\\([|}\\]|rangle|mid|end))")
 _RELATION, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(6)
@@ -42,7 +42,7 @@ def _filled(slot: re.Match[str], args: Sequence[Term], sort: str) -> str:
 
 def _show(term: Term) -> tuple[str, int]:
     op = term.op
-    name = SPELLINGS.get(op, op)
+    name = _NAMES.get(op, op)
     match op, term.args:
         case "num", _:
             value = term.value
@@ -79,8 +79,8 @@ def _show(term: Term) -> tuple[str, int]:
             return _call(show(function), point)
         case "index", (sequence, place):
             return f"{show(sequence)}[{show(place)}]", _ATOM
-        case (("lesssim" | "asymp"), (left, right, *fixed)) if fixed:
-            return _call(op, left, right, f"fixed={fixed}")
+        case _, (left, right, *fixed) if fixed and op in having("order"):
+            return _call(name, left, right, f"fixed={fixed}")
         case "lambda", (bound, body):
             return f"{show(bound)} -> {show(body)}", _RELATION
         case "two_sided", (Term("limit", (Term("lambda", (bound, body)), point)), _):

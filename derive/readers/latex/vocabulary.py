@@ -1,6 +1,12 @@
-"""The commands that the reader knows, by what they do. A command that is in none of these tables is refused."""
+"""The commands that the reader knows, by what they do. A command that is in none of these tables is refused.
 
-from derive.terms import inexact, spelling
+The spellings of the operators that have a theory come from their rows in `terms.operators`.
+"""
+
+import re
+
+from derive.terms import OPERATORS as ROWS
+from derive.terms import having, inexact, spelling
 
 
 def listed(words: str) -> frozenset[str]:
@@ -10,6 +16,18 @@ def listed(words: str) -> frozenset[str]:
 def _commands(words: str) -> frozenset[str]:
     return frozenset("\\" + word for word in listed(words))
 
+
+def _word(command: str) -> str:
+    return command.removeprefix(r"\operatorname").strip("\\{}")
+
+
+_NAMED = [
+    row for row in ROWS.values() if row.latex and re.fullmatch(r"\\(operatorname\{\w+\}|[A-Za-z]+)", row.latex[0])
+]
+_APPLIED = [
+    row for row in _NAMED if row.fences == ("(", ")") and row.traits.isdisjoint(("binder", "relation", "connective"))
+]
+"""The operators that are written as a name before their arguments."""
 
 LETTERS = _commands(" ".join(spelling.LETTERS))
 ACCENTS = _commands(" ".join(spelling.ACCENTS))
@@ -31,7 +49,7 @@ SYNONYMS = {
         r"\cdot": "cdotp centerdot",
         "*": "ast star", "'": "prime", "/": "div slash", "|": "vert", r"\|": "Vert", r"\{": "lbrace", r"\}": "rbrace",
         "[": "lbrack", "]": "rbrack", "(": "lparen", ")": "rparen", "^": "sp", "_": "sb", "\\\\": "cr newline",
-        r"\frac": "dfrac tfrac cfrac nicefrac sfrac", r"\binom": "dbinom tbinom", r"\log": "ln",
+        r"\frac": "dfrac tfrac cfrac nicefrac sfrac", r"\binom": "dbinom tbinom",
         r"\hat": "widehat", r"\tilde": "widetilde", r"\bar": "overline widebar", r"\check": "widecheck",
         r"\vec": "overrightarrow Vec", r"\mathbf": "boldsymbol bm pmb bold mathbold symbf",
         r"\mathbb": "mathds mathbbm Bbb",
@@ -40,7 +58,7 @@ SYNONYMS = {
         **{rf"\{letter}": f"var{letter}" for letter in spelling.LETTERS if letter.istitle()},
     }.items()
     for word in words.split()
-}  # fmt: skip
+} | {other: row.latex[0] for row in _APPLIED for other in row.latex[1:] if "{" not in other}  # fmt: skip
 SWITCHES = {
     r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\sf": r"\mathsf", r"\tt": r"\mathtt",
     r"\it": r"\mathit",
@@ -73,10 +91,7 @@ PAIRS = {
 }  # fmt: skip
 BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert")}
 
-ORDERS = {
-    "=": "eq", ":=": "eq", "=:": "eq", r"\ne": "ne", "<": "lt", r"\le": "le", ">": "gt", r"\ge": "ge",
-    r"\lesssim": "lesssim", r"\asymp": "asymp", r"\preceq": "loewner", r"\perp\perp": "independent",
-}  # fmt: skip
+ORDERS = {ROWS[op].latex[0].replace(r"\!", ""): op for op in having("relation", "infix")} | {":=": "eq", "=:": "eq"}
 CONVERSES = {
     r"\gtrsim": r"\lesssim", r"\succeq": r"\preceq", r"\succ": r"\prec", r"\gg": r"\ll", r"\supset": r"\subset",
     r"\supseteq": r"\subseteq", r"\ni": r"\in", r"\gtrapprox": r"\lessapprox",
@@ -110,26 +125,31 @@ TIGHT_OPERATORS = _commands("circ otimes odot oslash bullet diamond")
 TIMES = frozenset((r"\cdot", r"\times", "*"))
 
 FUNCTIONS = {
-    **{"\\" + op: op for op in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    r"\arctan": "atan",
     **dict.fromkeys(_commands("cot sec csc coth arcsin arccos lg"), ""),
+    **{
+        row.latex[0]: row.name
+        for row in _APPLIED
+        if row.signature == "number -> number" and "average" not in row.traits
+    },
 }
 """Functions of one number, whose argument needs no brackets."""
 EXTREMA = _commands("min max sup inf") | {r"\operatorname{argmin}", r"\operatorname{argmax}"}
 BIG_OPERATORS = EXTREMA | _commands("sum prod lim limsup liminf bigcup bigcap bigoplus bigotimes")
 INTEGRALS = _commands("int iint iiint oint")
-WORDS = _commands("det dim ker deg gcd arg Re Im angle") | {
-    rf"\operatorname{{{word}}}" for word in listed("Tr Var Cov rank span diag sign sgn vec supp conv KL Corr")
-}
+WORDS = frozenset((
+    *_commands("det dim ker deg gcd arg Re Im angle"),
+    *(rf"\operatorname{{{word}}}" for word in listed("rank span diag sign sgn vec supp conv KL Corr")),
+    *(row.latex[0] for row in _APPLIED if row.name != "prob"),
+)).difference(FUNCTIONS)  # fmt: skip
 """Operators that take one argument, or a bracketed list."""
-EXPECTATION = r"\mathbb{E}"
+EXPECTATION = ROWS["expect"].latex[0]
 OPERATORS = frozenset((*FUNCTIONS, *BIG_OPERATORS, *WORDS, EXPECTATION, r"\Pr", r"\nabla", r"\partial"))
 _SYMBOLS = _commands("sum prod nabla partial") | {EXPECTATION}
 SPELLED_OUT = {
-    **{name.removeprefix(r"\operatorname").strip("\\{}"): name for name in OPERATORS - _SYMBOLS},
-    "ln": r"\log", "E": EXPECTATION, "P": r"\Pr", "Prob": r"\Pr", "var": r"\operatorname{Var}",
-    "cov": r"\operatorname{Cov}", **dict.fromkeys(("tr", "trace", "Trace"), r"\operatorname{Tr}"),
-}  # fmt: skip
+    **{_word(name): name for name in OPERATORS - _SYMBOLS},
+    **{_word(name): row.latex[0] for row in _APPLIED for name in row.latex},
+    "E": EXPECTATION,
+}
 """The operator that an upright word means."""
 
 CONSTANTS = _commands("infty dots vdots ddots emptyset")
@@ -138,6 +158,6 @@ KNOWN = frozenset().union(
     TIGHT_OPERATORS, TIMES, OPERATORS, INTEGRALS, CONSTANTS, _commands("mid forall exists lnot land lor quad \\ % #"),
 )  # fmt: skip
 ORDERS_OF_GROWTH = inexact.ORDERS_OF_GROWTH
-EIGENVALUES = {r"\lambda_{min}": "lambda_min", r"\lambda_{max}": "lambda_max"}
+EIGENVALUES = {ROWS[op].latex[0].replace("{\\", "{"): op for op in ("lambda_min", "lambda_max")}
 AVERAGES = (EXPECTATION, r"\operatorname{Var}", r"\operatorname{Cov}")
 OF_MATRICES = (r"\operatorname{Tr}", r"\det", r"\operatorname{rank}")

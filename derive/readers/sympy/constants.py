@@ -8,16 +8,19 @@ from typing import Any
 import sympy
 from flint import arb, ctx, fmpq
 
+from derive.terms import OPERATORS, having
+
 _BITS = (64, 512, 4096)
 _OPERATIONS: dict[Any, Callable[..., arb]] = {
-    **{getattr(sympy, name): getattr(arb, name) for name in ("exp", "log", "sin", "cos", "tan", "atan", "floor")},
-    **{getattr(sympy, name): getattr(arb, name) for name in ("sinh", "cosh", "tanh")},
+    # Of a function that Arb lacks, no ball confirms anything.
+    **{getattr(sympy, OPERATORS[op].sympy): getattr(arb, op, lambda _: arb.nan()) for op in having("elementary")},
     type(sympy.pi): arb.pi,
     type(sympy.E): arb.const_e,
     sympy.Add: lambda *parts: sum(parts, arb(0)),
     sympy.Mul: lambda *parts: math.prod(parts, start=arb(1)),
     sympy.Pow: pow,
     sympy.Abs: abs,
+    sympy.floor: arb.floor,
     sympy.ceiling: arb.ceil,
     sympy.Max: lambda *parts: reduce(arb.max, parts),
     sympy.Min: lambda *parts: reduce(arb.min, parts),

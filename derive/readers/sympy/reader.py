@@ -20,9 +20,9 @@ from derive.readers.sympy.layout import power_product, signed_sum
 from derive.readers.sympy.nodes import Applied, expression
 from derive.readers.sympy.ranges import Requirement, in_place_of, marked, requirements, unmarked, within
 from derive.terms import (
-    FUNCTIONS,
     ONE,
     OO,
+    OPERATORS,
     PI,
     ZERO,
     E,
@@ -31,6 +31,7 @@ from derive.terms import (
     LimitError,
     ShapeError,
     Term,
+    having,
     identity,
     join,
     make,
@@ -38,13 +39,9 @@ from derive.terms import (
     variable,
     zero,
 )
-from derive.terms.show import SPELLINGS
 
-OPERATORS: dict[Any, str] = {
-    **{getattr(sympy, SPELLINGS.get(op, op)): op for op in (*FUNCTIONS, "min", "max", "binomial") if op != "sqrt"},
-    sympy.Eq: "eq", sympy.Ne: "ne", sympy.Lt: "lt", sympy.Le: "le", sympy.Gt: "gt", sympy.Ge: "ge",
-    sympy.Not: "not", sympy.Implies: "implies",
-}  # fmt: skip
+CLASSES: dict[str, Any] = {op: getattr(sympy, row.sympy) for op, row in OPERATORS.items() if row.sympy}
+_OPERATORS = {function: op for op, function in CLASSES.items()}
 CONSTANTS: dict[Any, Term] = {sympy.pi: PI, sympy.E: E, sympy.oo: OO, -sympy.oo: -OO}
 ASSUMPTIONS: dict[str, dict[str, bool]] = {
     "dimension": {"integer": True, "positive": True},
@@ -55,7 +52,6 @@ ASSUMPTIONS: dict[str, dict[str, bool]] = {
     "real": {"real": True},
 }
 _SIGNS = {"negative": "lt", "nonpositive": "le", "nonzero": "ne"}
-_BINDERS: dict[Any, str] = {sympy.Sum: "sum", sympy.Product: "product", sympy.Integral: "integral"}
 
 
 class _Row(NamedTuple):
@@ -126,9 +122,7 @@ class Reader:
                 return self._declared(term, node)
             self.sources[unmarked(term)] = node
             return term
-        if node.func in OPERATORS:
-            return make(OPERATORS[node.func], *map(self._term, args))
-        if node.func in _BINDERS:
+        if _OPERATORS.get(node.func) in having("ranged"):
             return self._ranged(node)
         match node:
             case sympy.Symbol():
@@ -160,6 +154,8 @@ class Reader:
                 if stated - set(_facts("nonnegative")):
                     raise InputError(f"the sequence {node} may be real or nonnegative; assume the rest with ForAll")
                 return self._declared(variable(node.name, "nonnegative sequence" if stated else "sequence"), node)
+        if node.func in _OPERATORS:
+            return make(_OPERATORS[node.func], *map(self._term, args))
         if node in CONSTANTS:
             return CONSTANTS[node]
         raise InputError(_refusal(node))
@@ -235,7 +231,7 @@ class Reader:
         return make("limit", function, self._term(point))
 
     def _ranged(self, node: Any) -> Term:
-        op, term = _BINDERS[node.func], self._term(node.function)
+        op, term = _OPERATORS[node.func], self._term(node.function)
         for symbol, *ends in node.limits:
             if len(ends) != 2:
                 raise InputError(f"{node} needs a lower and an upper limit")

@@ -7,17 +7,10 @@ import sympy
 
 from derive.readers.sympy.nodes import Family, Head, RandomHead, apply
 from derive.readers.sympy.ranges import Requirement, marked
-from derive.readers.sympy.reader import ASSUMPTIONS, CONSTANTS, OPERATORS
+from derive.readers.sympy.reader import ASSUMPTIONS, CLASSES, CONSTANTS
 from derive.terms import RANDOM_KINDS, Term, named, substitute
 
-_BUILDERS: dict[str, Any] = {op: function for function, op in OPERATORS.items()} | {
-    "add": sympy.Add,
-    "mul": sympy.Mul,
-    "pow": sympy.Pow,
-    "sqrt": sympy.sqrt,
-    "neg": lambda x: -x,
-    "div": lambda x, y: x / y,
-}
+_BUILDERS: dict[str, Any] = CLASSES | {"neg": lambda x: -x, "div": lambda x, y: x / y}
 _CONSTANTS = {term: constant for constant, term in CONSTANTS.items()}
 
 

@@ -29,10 +29,17 @@ def _product(op: str, args: tuple[Term, ...]) -> Shaped | None:
 
 ROWS = (
     Operator("lambda", _lambda, "syntax"),
-    Operator("sum", _sum, "binder ranged total looping", text="Sum"),
-    Operator("product", _product, "binder ranged looping", text="Product"),
-    Operator("integral", "lambda, number, number -> number", "binder ranged calculus", text="Integral"),
-    Operator("diff", "lambda, number -> number", "binder calculus"),
-    Operator("limit", "lambda, number -> number", "binder calculus"),
+    Operator("sum", _sum, "binder ranged total looping", text="Sum", latex=r"\sum", sympy="Sum"),
+    Operator("product", _product, "binder ranged looping", text="Product", latex=r"\prod", sympy="Product"),
+    Operator(
+        "integral",
+        "lambda, number, number -> number",
+        "binder ranged calculus",
+        text="Integral",
+        latex=r"\int",
+        sympy="Integral",
+    ),
+    Operator("diff", "lambda, number -> number", "binder calculus", sympy="Derivative"),
+    Operator("limit", "lambda, number -> number", "binder calculus", latex=r"\lim", sympy="Limit"),
     Operator("two_sided", "number, number -> number", "syntax"),
 )

@@ -23,8 +23,16 @@ ROWS = (
     Operator("call", _at_a_point, "syntax"),
     Operator("grad", _at_a_point),
     Operator("index", _entry, "syntax"),
-    Operator("differentiable", "function -> truth", text="Differentiable"),
-    Operator("lipschitz", "function, number -> truth", "property", text="Lipschitz"),
-    Operator("smooth", "function, number -> truth", "property", text="Smooth"),
-    Operator("strongly_convex", "function, number -> truth", "property", text="StronglyConvex"),
+    Operator(
+        "differentiable", "function -> truth", "postfix", text="Differentiable", latex=r"\text{ is differentiable}"
+    ),
+    Operator("lipschitz", "function, number -> truth", "property", text="Lipschitz", latex=r"\text{-Lipschitz}"),
+    Operator("smooth", "function, number -> truth", "property", text="Smooth", latex=r"\text{-smooth}"),
+    Operator(
+        "strongly_convex",
+        "function, number -> truth",
+        "property",
+        text="StronglyConvex",
+        latex=r"\text{-strongly convex}",
+    ),
 )

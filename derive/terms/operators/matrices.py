@@ -4,7 +4,7 @@ The inner product of two matrices is the trace of A.T @ B.
 """
 
 from derive.terms.errors import ShapeError
-from derive.terms.operators.row import Operator
+from derive.terms.operators.row import Operator, upright
 from derive.terms.operators.shapes import Shaped, require_square, signature, sized, two_alike
 from derive.terms.tree import Term
 
@@ -44,19 +44,19 @@ def _loewner(op: str, args: tuple[Term, ...]) -> Shaped | None:
 
 
 ROWS = (
-    Operator("inner", _inner, "multilinear"),
+    Operator("inner", _inner, "multilinear", fences=r"\langle \rangle"),
     Operator("outer", _outer, "multilinear"),
     Operator("matmul", _matmul, "syntax multilinear"),
-    Operator("transpose", _transpose, "syntax linear"),
-    Operator("inv", "square -> square"),
-    Operator("msqrt", "square -> square"),
-    Operator("trace", "square -> number", "linear", latex=r"\operatorname{Tr}", sympy="Trace"),
-    Operator("norm", "vector -> number", "norm vector_norm nonnegative"),
-    Operator("norm1", "vector -> number", "norm vector_norm nonnegative syntax"),
-    Operator("norminf", "vector -> number", "norm vector_norm nonnegative syntax"),
+    Operator("transpose", _transpose, "syntax linear postfix", latex=r"^\top"),
+    Operator("inv", "square -> square", "postfix", latex="^{-1}"),
+    Operator("msqrt", "square -> square", "postfix", latex="^{1/2}"),
+    Operator("trace", "square -> number", "linear", sympy="Trace", latex=upright("Tr tr trace Trace")),
+    Operator("norm", "vector -> number", "norm vector_norm nonnegative", fences=r"\| \|"),
+    Operator("norm1", "vector -> number", "norm vector_norm nonnegative syntax", fences=r"\| \|_1"),
+    Operator("norminf", "vector -> number", "norm vector_norm nonnegative syntax", fences=r"\| \|_\infty"),
     Operator("lambda_min", "square -> number", "spectral", latex=r"\lambda_{\min}"),
     Operator("lambda_max", "square -> number", "spectral", latex=r"\lambda_{\max}"),
-    Operator("opnorm", "matrix -> number", "norm spectral nonnegative"),
-    Operator("fronorm", "matrix -> number", "norm nonnegative"),
-    Operator("loewner", _loewner, "relation", text="Loewner"),
+    Operator("opnorm", "matrix -> number", "norm spectral nonnegative", fences=r"\| \|_{\mathrm{op}}"),
+    Operator("fronorm", "matrix -> number", "norm nonnegative", fences=r"\| \|_F"),
+    Operator("loewner", _loewner, "relation", text="Loewner", latex=r"\preceq"),
 )

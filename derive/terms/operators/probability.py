@@ -1,6 +1,6 @@
 """Random variables. `mean` and `indicator` are the kernel's forms of `expect` and `prob`: a mean binds an outcome."""
 
-from derive.terms.operators.row import Operator
+from derive.terms.operators.row import Operator, upright
 from derive.terms.operators.shapes import Shaped, body_of, like_its_argument
 from derive.terms.tree import VALUES, Term
 
@@ -15,11 +15,11 @@ def _two_values(op: str, args: tuple[Term, ...]) -> Shaped | None:
 
 
 ROWS = (
-    Operator("expect", like_its_argument, "average linear", text="Expect"),
-    Operator("variance", "number -> number", "average", text="Var", latex=r"\operatorname{Var}"),
-    Operator("cov", "number, number -> number", "average multilinear", text="Cov", latex=r"\operatorname{Cov}"),
-    Operator("prob", "truth -> number", "average", text="Prob", latex=r"\Pr"),
-    Operator("independent", _two_values, "average", text="Independent"),
+    Operator("expect", like_its_argument, "average linear", text="Expect", latex=r"\mathbb{E}", fences="[ ]"),
+    Operator("variance", "number -> number", "average", text="Var", latex=upright("Var var")),
+    Operator("cov", "number, number -> number", "average multilinear", text="Cov", latex=upright("Cov cov")),
+    Operator("prob", "truth -> number", "average", text="Prob", latex=r"\Pr " + upright("P Prob")),
+    Operator("independent", _two_values, "average infix", text="Independent", latex=r"\perp\!\!\!\perp"),
     Operator("mean", _mean, "binder total internal", text="Mean"),
     Operator("indicator", "truth -> number", "integer nonnegative internal"),
 )
