@@ -11,11 +11,11 @@ def _function(name: str, latex: str, traits: str = "") -> Operator:
 ROWS = (
     _function("exp", r"\exp", "increasing positive"),
     _function("log", r"\log \ln", "increasing"),
-    _function("sin", r"\sin", "periodic"),
-    _function("cos", r"\cos", "periodic"),
+    _function("sin", r"\sin", "periodic sinusoid bounded"),
+    _function("cos", r"\cos", "periodic sinusoid bounded"),
     _function("tan", r"\tan", "periodic"),
     _function("sinh", r"\sinh", "increasing"),
     _function("cosh", r"\cosh", "positive"),
-    _function("tanh", r"\tanh", "increasing"),
-    _function("atan", r"\arctan", "increasing"),
+    _function("tanh", r"\tanh", "increasing bounded"),
+    _function("atan", r"\arctan", "increasing bounded"),
 )

@@ -20,9 +20,9 @@ def _entry(op: str, args: tuple[Term, ...]) -> Shaped | None:
 
 
 ROWS = (
-    Operator("call", _at_a_point, "syntax"),
-    Operator("grad", _at_a_point),
-    Operator("index", _entry, "syntax"),
+    Operator("call", _at_a_point, "applied syntax"),
+    Operator("grad", _at_a_point, "applied"),
+    Operator("index", _entry, "applied syntax"),
     Operator(
         "differentiable", "function -> truth", "postfix", text="Differentiable", latex=r"\text{ is differentiable}"
     ),

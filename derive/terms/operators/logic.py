@@ -20,13 +20,15 @@ def _for_all(op: str, args: tuple[Term, ...]) -> Shaped | None:
     return (args, "truth", ()) if fits else None
 
 
+_INEQUALITY = "relation comparison inequality syntax"
+
 ROWS = (
     Operator("eq", _equation, "relation comparison syntax", text="==", latex="=", sympy="Eq"),
     Operator("ne", _equation, "relation comparison syntax", text="!=", latex=r"\ne", sympy="Ne"),
-    Operator("lt", "number, number -> truth", "relation comparison syntax", text="<", latex="<", sympy="Lt"),
-    Operator("le", "number, number -> truth", "relation comparison syntax", text="<=", latex=r"\le", sympy="Le"),
-    Operator("gt", "number, number -> truth", "relation comparison syntax", text=">", latex=">", sympy="Gt"),
-    Operator("ge", "number, number -> truth", "relation comparison syntax", text=">=", latex=r"\ge", sympy="Ge"),
+    Operator("lt", "number, number -> truth", _INEQUALITY, text="<", latex="<", sympy="Lt"),
+    Operator("le", "number, number -> truth", _INEQUALITY, text="<=", latex=r"\le", sympy="Le"),
+    Operator("gt", "number, number -> truth", _INEQUALITY, text=">", latex=">", sympy="Gt"),
+    Operator("ge", "number, number -> truth", _INEQUALITY, text=">=", latex=r"\ge", sympy="Ge"),
     Operator("lesssim", "number, number, ... -> truth", "relation order", latex=r"\lesssim"),
     Operator("asymp", "number, number, ... -> truth", "relation order", latex=r"\asymp"),
     Operator("and", "truth, ... -> truth", "connective", text="And", latex=r"\text{ and }", sympy="And"),

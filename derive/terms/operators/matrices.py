@@ -44,19 +44,19 @@ def _loewner(op: str, args: tuple[Term, ...]) -> Shaped | None:
 
 
 ROWS = (
-    Operator("inner", _inner, "multilinear", fences=r"\langle \rangle"),
+    Operator("inner", _inner, "multilinear gram", fences=r"\langle \rangle"),
     Operator("outer", _outer, "multilinear"),
     Operator("matmul", _matmul, "syntax multilinear"),
     Operator("transpose", _transpose, "syntax linear postfix", latex=r"^\top"),
     Operator("inv", "square -> square", "postfix", latex="^{-1}"),
     Operator("msqrt", "square -> square", "postfix", latex="^{1/2}"),
     Operator("trace", "square -> number", "linear", sympy="Trace", latex=upright("Tr tr trace Trace")),
-    Operator("norm", "vector -> number", "norm vector_norm nonnegative", fences=r"\| \|"),
+    Operator("norm", "vector -> number", "norm vector_norm euclidean gram nonnegative", fences=r"\| \|"),
     Operator("norm1", "vector -> number", "norm vector_norm nonnegative syntax", fences=r"\| \|_1"),
     Operator("norminf", "vector -> number", "norm vector_norm nonnegative syntax", fences=r"\| \|_\infty"),
     Operator("lambda_min", "square -> number", "spectral", latex=r"\lambda_{\min}"),
     Operator("lambda_max", "square -> number", "spectral", latex=r"\lambda_{\max}"),
     Operator("opnorm", "matrix -> number", "norm spectral nonnegative", fences=r"\| \|_{\mathrm{op}}"),
-    Operator("fronorm", "matrix -> number", "norm nonnegative", fences=r"\| \|_F"),
+    Operator("fronorm", "matrix -> number", "norm euclidean nonnegative", fences=r"\| \|_F"),
     Operator("loewner", _loewner, "relation", text="Loewner", latex=r"\preceq"),
 )
