@@ -11,10 +11,12 @@ from derive.kernel.logic import is_comparison
 from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import NOUGHT, Value
 from derive.kernel.rule import Rule
-from derive.terms import FALSE, Term
+from derive.terms import FALSE, Term, having
 
 if TYPE_CHECKING:
     from derive.search.loop import Search
+
+_TAKEN_WHOLE = (*having("binder"), "index", "opaque")
 
 Step = Callable[..., object]
 """A method or a part of one. The function itself serves as its name."""
@@ -33,7 +35,7 @@ class ProofGoal:
         self.marks: set[Step] = set()
         """The steps that have restated it and are at work on the result."""
         self.strict = formula.op in ("lt", "gt") or formula is FALSE
-        self.is_inequality = formula.op in ("lt", "le", "gt", "ge")
+        self.is_inequality = formula.op in having("inequality")
         self.is_numeric = self.is_inequality or formula is FALSE
         """An inequality, or FALSE, which is 0 > 0."""
 
@@ -159,6 +161,6 @@ def atoms_within(context: Context, values: Iterable[Value]) -> list[int]:
             stack += [base] if base is not None and context.atoms[base].op != "var" else []
         elif (term := context.atoms[atom]).op == "indicator":
             stack += context.gap(term.args[0]).atoms if is_comparison(term.args[0]) else ()
-        elif term.op not in ("index", "sum", "product", "limit", "diff", "integral", "opaque"):
+        elif term.op not in _TAKEN_WHOLE:
             stack += [inner for arg in term.args if arg.sort == "number" for inner in context.value(arg).atoms]
     return list(found)

@@ -20,7 +20,7 @@ from derive.kernel.normal.value import Value
 from derive.kernel.signs import ANY, NEGATIVE, NULL, POSITIVE, Sign
 from derive.search.general import facts
 from derive.search.goal import ProofGoal, atoms_within
-from derive.terms import FALSE, Term, make
+from derive.terms import FALSE, Term, having, make
 
 _MOST_ATOMS = 24
 _LEAST_WORK = 8_000
@@ -49,7 +49,7 @@ class _Translation:
             if atom in context.reductions:
                 base, degree = context.reductions[atom]
                 self.assertions.append(self.signed(Value.atom(atom) ** degree - base, NULL))
-            if term.op in ("min", "max"):
+            if term.op in having("extreme"):
                 gaps = [Value.atom(atom) - context.value(arg) for arg in term.args]
                 self.assertions.append(z3.Or([self.signed(gap, NULL) for gap in gaps]))
             return x
@@ -82,7 +82,7 @@ class _Translation:
     def gram_minors(self) -> None:
         """The principal minors of a Gram matrix are nonnegative."""
         terms = [self.context.atoms[atom] for atom in self.unknowns]
-        vectors = list(dict.fromkeys(arg for term in terms if term.op in ("inner", "norm") for arg in term.args))
+        vectors = list(dict.fromkeys(arg for term in terms if term.op in having("gram") for arg in term.args))
         for chosen in (c for size in (2, 3) for c in combinations(vectors[:4], size) if len({v.dims for v in c}) == 1):
             g = [[self.context.value(make("inner", u, v)) for v in chosen] for u in chosen]
             minor = g[0][0] * g[1][1] - g[0][1] ** 2

@@ -77,7 +77,7 @@ def whole_arguments(goal: ProofGoal) -> Proof | None:
     context = goal.context
     if not goal.is_inequality or len(goal.own_atoms) < 3:
         return None
-    functions = [t for t in map(context.atoms.__getitem__, goal.own_atoms) if t.op in ("exp", "log", "sin", "cos")]
+    functions = [t for t in map(context.atoms.__getitem__, goal.own_atoms) if t.op in having("elementary")]
     products = [monomial for t in functions for monomial, _ in context.value(t.args[0]).terms if len(monomial) > 1]
     if not products or goal.gap.is_zero:
         return None

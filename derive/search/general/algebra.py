@@ -13,7 +13,7 @@ from derive.search.general import facts, gram, moves, screen
 from derive.search.general.facts import Constraint
 from derive.search.general.moves import Move
 from derive.search.goal import ProofGoal
-from derive.terms import FALSE
+from derive.terms import FALSE, having
 
 _LARGEST = 600
 _NEVER = 1000
@@ -83,7 +83,7 @@ class MoveSearch:
     def _free(self, atom: int) -> bool:
         """Whether only the facts in which it occurs tie the atom to others."""
         context = self.context
-        if context.atoms[atom].op in ("inner", "norm") or atom in context.reductions:
+        if context.atoms[atom].op in having("gram") or atom in context.reductions:
             return False
         return not any(atom in base.atoms for base, _ in context.reductions.values())
 
@@ -240,7 +240,7 @@ class MoveSearch:
                 for move in moves.completed_square(context, p, strict, atom):
                     yield move
                     return
-        tied = [atom for atom in self._pool if context.atoms[atom].op in ("inner", "norm")]
+        tied = [atom for atom in self._pool if context.atoms[atom].op in having("gram")]
         for vector, scale, cone, square in gram.completed_squares(self.goal, p):
             yield moves.less_square(context, p, strict, scale, cone, square)
             plain = context.atoms[vector].args[0].op == "var" and p.coefficients(vector)[1].is_zero
@@ -258,7 +258,7 @@ class MoveSearch:
                         if (key := (id(fact), move.needs[-1][0].key, move.needs[-1][1])) not in seen:
                             seen.add(key)
                             yield move
-            if context.atoms[atom].op in ("abs", "min", "max"):
+            if context.atoms[atom].op in having("kinked"):
                 yield from moves.opening(context, p, strict, atom)
             if atom in context.reductions:
                 yield from moves.squarings(context, p, strict, atom) if context.atoms[atom].op != "indicator" else ()

@@ -14,7 +14,7 @@ from derive.search.general import facts
 from derive.search.general.structure import relevant_doubts
 from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
-from derive.terms import DIMENSION, Term, make, number
+from derive.terms import DIMENSION, Term, having, make, number
 
 _COMPARISON = {sign: op for op, sign in SIGN_OF_GAP.items()}
 
@@ -68,9 +68,7 @@ def doubted_signs(goal: ProofGoal) -> Proof | None:
 
 def branches_of_equation(goal: ProofGoal) -> Proof | None:
     """An equation in absolute values or extremes is a few identities, one for each case."""
-    piecewise = goal.formula.op == "eq" and any(
-        goal.context.atoms[a].op in ("abs", "min", "max") for a in goal.gap.atoms
-    )
+    piecewise = goal.formula.op == "eq" and any(goal.context.atoms[a].op in having("kinked") for a in goal.gap.atoms)
     return doubted_signs(goal) if piecewise else None
 
 

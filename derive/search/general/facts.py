@@ -10,7 +10,6 @@ from derive.kernel.certificate import Cone, Denial, Dominates, Lemma, Product, S
 from derive.kernel.logic import SIGN_OF_GAP, is_comparison, negate
 from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import UNIT, Value, total
-from derive.kernel.rules import rules
 from derive.kernel.signs import (
     ANY,
     NEGATIVE,
@@ -25,16 +24,10 @@ from derive.kernel.signs import (
     times,
     within,
 )
+from derive.search.general import operators
 from derive.search.goal import ProofGoal, atoms_within
 
 _MOST_LEMMAS = 120
-_BOUNDED_BY = {
-    "abs": rules.abs_bounds,
-    "min": rules.extreme_bounds,
-    "max": rules.extreme_bounds,
-    "floor": rules.floor_bounds,
-    "indicator": rules.indicator_bound,
-}
 
 
 class Constraint(NamedTuple):
@@ -231,9 +224,8 @@ def connected(goal: ProofGoal, facts: list[Constraint]) -> list[Constraint]:
 
 
 def defining_bounds(goal: ProofGoal) -> Iterator[Lemma]:
-    """What bounds an absolute value, an extreme, a floor or an indicator."""
-    for term in goal.atom_terms(*_BOUNDED_BY):
-        yield from goal.instances(_BOUNDED_BY[term.op], term if term.op in ("min", "max") else term.args[0])
+    """What bounds each absolute value, extreme, floor, indicator or other function that is not elementary."""
+    return operators.instances_at_values(goal, elementary=False)
 
 
 def with_bounds(goal: ProofGoal) -> list[Constraint]:

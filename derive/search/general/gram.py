@@ -10,15 +10,15 @@ from derive.kernel.normal.value import UNIT, Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import NULL
 from derive.search.goal import ProofGoal
-from derive.terms import Term
+from derive.terms import Term, having
 
-_OUTER = ("abs", "min", "max", "sqrt", "exp", "log", "pow", "call")
+_OUTER = (*having("kinked", "elementary"), "sqrt", "pow", "call")
 
 
 def entry(context: Context, atom: int) -> Word | None:
     """The word u' A v of an atom that is an inner product, or the word of the square of one that is a norm."""
     term = context.atoms[atom]
-    if term.op not in ("inner", "norm"):
+    if term.op not in having("gram"):
         return None
     left, right = context.linear(term.args[0]), context.linear(term.args[-1])
     if len(left) != 1 or len(right) != 1:

@@ -7,6 +7,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+from flint import arb
 
 from derive.kernel.definedness import looks_integer
 from derive.kernel.logic import is_comparison
@@ -15,14 +16,23 @@ from derive.kernel.normal.value import Monomial, Value
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
 from derive.search.general.facts import Constraint
 from derive.search.goal import atoms_within
-from derive.terms import Term
+from derive.terms import Term, having
 
 Array = Any
 Measured = Any
 """Values, and the sizes against which their rounding is to be judged."""
 _COUNT = 192
+
+
+def _elementary(op: str) -> Callable[..., Array]:
+    """NumPy's function of this name if it has one, and otherwise Arb's, which is slower."""
+    if isinstance(function := getattr(np, op, None), np.ufunc):
+        return function
+    return np.vectorize(lambda x: float(getattr(arb(x), op)()), otypes=[float])
+
+
 _FUNCTIONS: dict[str, Callable[..., Array]] = {
-    "exp": np.exp, "log": lambda x: np.log(np.abs(x)), "sin": np.sin, "cos": np.cos, "atan": np.arctan, "abs": np.abs,
+    **{op: _elementary(op) for op in having("elementary")}, "log": lambda x: np.log(np.abs(x)), "abs": np.abs,
     "floor": np.floor, "max": lambda *xs: reduce(np.maximum, xs), "min": lambda *xs: reduce(np.minimum, xs),
     "pow": np.power, "div": np.divide, "pi": lambda: np.pi,
 }  # fmt: skip
@@ -123,7 +133,7 @@ class SamplePoints:
                 self._cache[atom] = self._applied(_FUNCTIONS[term.op], [context.value(arg) for arg in term.args])
             elif term.op == "indicator" and is_comparison(event := term.args[0]):
                 self._cache[atom] = self._applied(lambda x: np.heaviside(x, event.op == "ge"), [context.gap(event)])
-            elif term.op in ("inner", "norm"):
+            elif term.op in having("gram"):
                 products = self._vector(term.args[0]) * self._vector(term.args[-1])
                 power = 0.5 if term.op == "norm" else 1
                 self._cache[atom] = products.sum(axis=1) ** power, np.abs(products).sum(axis=1) ** power
@@ -186,7 +196,7 @@ class SamplePoints:
             t.op in (*_FUNCTIONS, "var", "sqrt", "index")
             or t in constants
             or (t.op == "indicator" and is_comparison(t.args[0]))
-            or (t.op in ("inner", "norm") and all(arg.op in ("var", "index") or arg in constants for arg in t.args))
+            or (t.op in having("gram") and all(arg.op in ("var", "index") or arg in constants for arg in t.args))
             for t in terms
         )
         return plain and self.usable

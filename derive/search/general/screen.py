@@ -12,13 +12,13 @@ from derive.search.general import facts, universals
 from derive.search.general.facts import Constraint
 from derive.search.general.nesting import Nesting
 from derive.search.goal import ProofGoal
-from derive.terms import TRUE
+from derive.terms import TRUE, having
 
 if TYPE_CHECKING:
     from derive.search.general.samples import SamplePoints
 
 WORTH_SAMPLING = 250
-_PLAIN = ("var", "norm", "index", "sum", "mean")
+_PLAIN = ("var", "norm", "index", *having("total"))
 
 
 @dataclass
@@ -49,13 +49,15 @@ def is_false(goal: ProofGoal) -> bool:
     if not all(is_comparison(f) or f is TRUE or f.op == "eq" or universals.is_spent(goal, f) for f in context.facts):
         return False
     constants = goal.search.state(Nesting).totals
-    written = [context.value(total) for total in goal.written("sum", "mean") if total in constants and not total.dims]
+    written = [
+        context.value(total) for total in goal.written(*having("total")) if total in constants and not total.dims
+    ]
     signed = [fact for value in written for fact in facts.of_value(context, value, context.sign(value), Signed(value))]
     points = samples(goal, facts.known(goal) + signed)
     signs = points.signs(goal.gap)
     if not points.exhaustive(goal.atoms, constants) or any(atom.op not in _PLAIN for atom in context.definitions):
         return False
-    if any(atom.op in ("sum", "mean") and atom not in constants for atom in context.definitions):
+    if any(atom.op in having("total") and atom not in constants for atom in context.definitions):
         return False
     if goal.is_numeric and goal.strict and goal.gap.is_zero:
         return bool(points.feasible.sum() > 3)

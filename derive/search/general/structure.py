@@ -9,9 +9,10 @@ from derive.kernel.normal.context import Context, Doubt
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, within
+from derive.search.general import operators
 from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
-from derive.terms import FALSE, ZERO, Term, fresh, make
+from derive.terms import FALSE, ZERO, Term, fresh, having, make
 
 _COMPARISON = {sign: op for op, sign in SIGN_OF_GAP.items()}
 
@@ -52,7 +53,7 @@ def _conjunction(goal: ProofGoal) -> Proof | None:
 
 
 def _needs_signs(goal: ProofGoal, formulas: tuple[Term, ...]) -> bool:
-    partial = ("div", "log", "sqrt", "pow", "inv")
+    partial = ("div", "sqrt", "pow", "inv", *operators.partial_functions())
     return bool(goal.context.doubts) and any(
         term.op in partial and term.args[-1].free for f in formulas for term in f.walk()
     )
@@ -98,7 +99,7 @@ def relevant_doubts(goal: ProofGoal) -> list[Doubt]:
             if any(linked.intersection(context.atoms[a].free) for a in doubt.value.atoms)
             or not context.term(doubt.value).free
         ]
-    keys = _deciding(context, goal.atom_terms("abs", "div", "log", "pow", "min", "max", "binomial", "indicator"))
+    keys = _deciding(context, goal.atom_terms(*having("kinked"), "div", "log", "pow", "binomial", "indicator"))
     free = {*context.variables, *goal.formula.free}
 
     def about_vectors(doubt: Doubt) -> bool:
@@ -125,7 +126,7 @@ def _signs_of_interest(goal: ProofGoal) -> list[Doubt]:
         return []
     gaps = [goal.gap, *map(context.gap, goal.comparisons)] if goal.is_numeric else []
     values = [factor for gap in gaps if gap.bottom is not None for factor, _ in gap.denominator.factors[1]]
-    values += [Value.atom(atom) for atom in goal.gap.atoms if context.atoms[atom].op in ("sin", "cos")]
+    values += [Value.atom(atom) for atom in goal.gap.atoms if context.atoms[atom].op in having("sinusoid")]
     if len(goal.gap) <= 1 and goal.gap.bottom is None and len(goal.gap.atoms) == 1:
         return []
     one_sided = (NONNEGATIVE, NONPOSITIVE)
@@ -134,8 +135,8 @@ def _signs_of_interest(goal: ProofGoal) -> list[Doubt]:
 
 def _outermost(goal: ProofGoal) -> set[str]:
     """The values whose signs decide an absolute value or an extreme that is inside no other atom."""
-    context, terms = goal.context, goal.atom_terms("abs", "min", "max")
-    others = [context.atoms[atom] for atom in goal.atoms if context.atoms[atom].op not in ("abs", "min", "max")]
+    context, terms = goal.context, goal.atom_terms(*having("kinked"))
+    others = [context.atoms[atom] for atom in goal.atoms if context.atoms[atom].op not in having("kinked")]
     nested = {part for other in others if other.args for part in other.walk()} if terms else set()
     return _deciding(context, [term for term in terms if term not in nested])
 
@@ -182,7 +183,7 @@ def unsigned_factor(goal: ProofGoal) -> Proof | None:
     context = goal.context
     factors = goal.gap.factors[1] if goal.is_inequality and not goal.strict else []
     unsigned = [factor for factor, count in factors if count % 2 and context.sign(factor) in (ANY, NONZERO)]
-    if len(unsigned) != 1 or all(context.atoms[atom].op in ("var", "inner", "norm") for atom in unsigned[0].atoms):
+    if len(unsigned) != 1 or all(context.atoms[atom].op in ("var", *having("gram")) for atom in unsigned[0].atoms):
         return None
     sign = context.sign(goal.gap / unsigned[0])
     if not sign & NULL or sign == ANY:  # the other methods divide out strictly signed factors themselves

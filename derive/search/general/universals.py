@@ -7,11 +7,11 @@ from derive.kernel.logic import instance, is_comparison, is_reserved
 from derive.kernel.rules import rules
 from derive.search.general.nesting import Nesting
 from derive.search.goal import ProofGoal
-from derive.terms import INTEGER_KINDS, Term, zero
+from derive.terms import INTEGER_KINDS, Term, having, zero
 from derive.terms.kinds import OUTCOME
 
 _MOST_POINTS = 8
-_APPLIED = ("index", "call", "grad")
+_APPLIED = having("applied")
 
 
 def points(goal: ProofGoal, universal: Term, extra: Sequence[Term] = ()) -> list[Term]:

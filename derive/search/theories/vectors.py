@@ -10,7 +10,7 @@ from derive.search.general import gram
 from derive.search.general.dependencies import dependencies
 from derive.search.goal import ProofGoal
 from derive.search.phases import ALWAYS, Method, Phase, Theory
-from derive.terms import Term, literal, make, zero
+from derive.terms import Term, having, literal, make, zero
 
 _MOST_PAIRS = 28
 
@@ -18,7 +18,7 @@ _MOST_PAIRS = 28
 def cauchy_schwarz_instances(goal: ProofGoal) -> Iterator[Lemma]:
     """For the pairs whose inner product is written, and the pairs of vectors whose lengths occur."""
     context, present = goal.context, set(goal.atoms)
-    normed = gram.directions(goal, [term.args[0] for term in gram.lengths(goal, "norm", "fronorm")])
+    normed = gram.directions(goal, [term.args[0] for term in gram.lengths(goal, *having("euclidean"))])
     products = [
         t for t in goal.written("inner") + goal.atom_terms("inner") if present.intersection(context.value(t).atoms)
     ]
@@ -34,7 +34,7 @@ def vanishing(goal: ProofGoal) -> Proof | None:
     context = goal.context
     if not goal.is_numeric and goal.formula.op != "eq":
         return None
-    for term in goal.written("norm", "fronorm"):
+    for term in goal.written(*having("euclidean")):
         if context.linear(term.args[0]) and context.sign(context.value(term)) == NULL:
             return goal.having(goal.apply(rules.no_distance, term.args[0], zero(term.args[0].dims), most=100))
     return None

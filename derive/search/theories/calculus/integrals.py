@@ -12,6 +12,7 @@ from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import Value
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import notation, rules
+from derive.search.general import operators
 from derive.search.general.cases import whether
 from derive.search.general.facts import sides
 from derive.search.goal import ProofGoal
@@ -19,7 +20,7 @@ from derive.search.loop import EVIDENT
 from derive.search.theories.calculus import limits
 from derive.search.theories.calculus.primitives import primitives, reduce_exponential
 from derive.search.theories.calculus.steps import Evaluations, Split, conclude, value_in, within_range
-from derive.terms import ONE, OO, PI, ZERO, Term, at, make, substitute
+from derive.terms import ONE, OO, PI, ZERO, Term, at, having, make, substitute
 
 _MOST_TURNS = 24
 
@@ -63,14 +64,14 @@ def _switches(t: Term, body: Term) -> Iterator[tuple[Term, Term]]:
     for term in body.walk():
         if t in term.free and term.op == "abs":
             yield term, term.args[0]
-        elif t in term.free and term.op in ("min", "max"):
+        elif t in term.free and term.op in having("extreme"):
             yield from ((term, a - b) for a, b in combinations(term.args, 2))
 
 
 def _vanishing_with(context: Context, factor: Term) -> Term:
     """What may be linear in the variable, and locates the zeros of the factor."""
-    if factor.op in ("sin", "cos", "log"):
-        return factor.args[0] - 1 if factor.op == "log" else factor.args[0]
+    if factor.op in having("elementary") and factor.op not in having("positive"):
+        return factor.args[0] if (centre := operators.centre(factor.op)) is ZERO else factor.args[0] - centre
     if factor.op == "add" and factor.has("exp"):
         gains, losses = map(context.term, sides(context, context.value(factor)))
         return context.canonical(make("log", gains) - make("log", losses))
@@ -91,7 +92,7 @@ def _kinks(inside: ProofGoal, t: Term, integral: Term) -> Iterator[Term]:
             if t in rate.free or rate is ZERO:
                 continue
             start = substitute(line, {t: ZERO})
-            if factor.op not in ("sin", "cos"):
+            if factor.op not in having("sinusoid"):
                 yield context.canonical(-start / rate)
             elif all(
                 (balls := [enclose(substitute(2 * line / PI, {t: end}), {}) for end in ends])[k].is_finite()
@@ -184,7 +185,7 @@ def _gamma(goal: ProofGoal, inside: ProofGoal, t: Term, integral: Term) -> Lemma
 
 
 def _sines(goal: ProofGoal) -> Iterator[Lemma]:
-    context, angles = goal.context, [term.args[0] for term in goal.atom_terms("sin", "cos")]
+    context, angles = goal.context, [term.args[0] for term in goal.atom_terms(*having("sinusoid"))]
     for fact in goal.comparisons if angles else ():
         gap = context.gap(fact) * (-1 if fact.op in ("lt", "le") else 1)
         others = [(powers, scale) for powers, scale in gap.terms if context.term(Value.monomial(powers)) is not PI]
@@ -198,6 +199,8 @@ def quarter_turns(goal: ProofGoal) -> Proof | None:
     is_inside = goal.search.state(Evaluations).under_way
     if not is_inside or not is_comparison(goal.formula) or goal.is_repeat(quarter_turns):
         return None
-    if not any(goal.context.atoms[atom].op in ("sin", "cos") for atom in goal.own_atoms) or not goal.atom_terms("pi"):
+    if not any(goal.context.atoms[atom].op in having("sinusoid") for atom in goal.own_atoms) or not goal.atom_terms(
+        "pi"
+    ):
         return None
     return goal.rewriting(quarter_turns, _sines(goal))

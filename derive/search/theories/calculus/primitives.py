@@ -10,7 +10,7 @@ from derive.kernel.normal.sums import separate
 from derive.kernel.normal.value import NOUGHT, UNIT, Value
 from derive.kernel.rule import NotApplicable
 from derive.search.goal import ProofGoal
-from derive.terms import InputError, Term, join, make, substitute, variable
+from derive.terms import InputError, Term, having, join, make, substitute, variable
 
 _SYMPY_WORK = 400
 _LARGEST_FOR_SYMPY = 24
@@ -70,7 +70,7 @@ def _guesses(context: Context, t: Term, body: Term) -> Iterator[Term]:
             if not context.evident(u >= 0) or context.evident(u > 0):
                 yield make("log", make("abs", u))
             yield from (u, make("atan", u), u * (make("log", u) - 1))
-            if u.op in ("sin", "cos"):
+            if u.op in having("sinusoid"):
                 yield make("cos" if u.op == "sin" else "sin", *u.args)
 
 
@@ -105,7 +105,7 @@ def _by_sympy(goal: ProofGoal, t: Term, body: Term) -> Term | None:
     context = goal.context
     names: dict[Term, Term] = {}
     for term in body.walk():
-        if term.op == "var" and term.sort == "number" or (term.op in ("index", "norm", "inner") and t not in term.free):
+        if term.op == "var" and term.sort == "number" or (term.op in ("index", *having("gram")) and t not in term.free):
             names[term] = variable(f"c{len(names)}", "positive" if context.evident(term > 0) else "real")
     try:
         found = sympy.integrate(write(substitute(body, names), {}), write(names[t], {}), conds="none", meijerg=False)

@@ -11,10 +11,10 @@ from derive.kernel.certificate import Lemma
 from derive.kernel.logic import ne
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
-from derive.search.general import ranges
+from derive.search.general import operators, ranges
 from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
-from derive.terms import PI, Term, make, number, substitute
+from derive.terms import PI, Term, having, make, number, substitute
 
 
 def factorials(goal: ProofGoal) -> Iterator[Lemma]:
@@ -79,25 +79,26 @@ def tangents(goal: ProofGoal) -> Iterator[Lemma]:
         yield from (*goal.instances(rule, u), *goal.instances(rule, 1 / u))
 
 
+def at_each_value(goal: ProofGoal) -> Iterator[Lemma]:
+    return operators.instances_at_values(goal, elementary=True)
+
+
 def circular(goal: ProofGoal) -> Iterator[Lemma]:
-    atoms = goal.atom_terms("sin", "cos")
-    for angle in list(dict.fromkeys(term.args[0] for term in (atoms + goal.written("sin", "cos") if atoms else ())))[
-        :5
-    ]:
+    atoms = goal.atom_terms(*having("sinusoid"))
+    angles = [term.args[0] for term in atoms + goal.written(*having("sinusoid"))] if atoms else []
+    for angle in list(dict.fromkeys(angles))[:5]:
         yield from goal.instances(rules.circle_bounds, angle)
         yield from goal.instances(rules.sine_below_angle, angle)
         for turned in (angle, -angle, angle + PI / 2, angle - PI / 2):
             yield from goal.instances(rules.sine_positive, turned) or goal.instances(rules.sine_nonnegative, turned)
     slopes = [term.args[0] for term in goal.atom_terms("atan")][:4]
-    for x in slopes:
-        yield from goal.instances(rules.atan_bounds, x)
     for x, y in combinations_with_replacement(slopes, 2) if len(slopes) > 1 else ():
         yield from (*goal.instances(rules.atan_addition, x, y), *goal.instances(rules.atan_addition, x, -y))
 
 
 def monotonicity(goal: ProofGoal) -> Iterator[Lemma]:
-    """exp, log and atan at the ends of their argument's range, and two values of one of them against each other."""
-    curved = [term for term in goal.atom_terms("exp", "log", "atan") if term.free][:6]
+    """Compare a value of an increasing function with those at the ends of its argument's range, and with others."""
+    curved = [term for term in goal.atom_terms(*having("increasing")) if term.free][:6]
     if not curved:
         return
     for term in curved:
@@ -106,6 +107,7 @@ def monotonicity(goal: ProofGoal) -> Iterator[Lemma]:
             there, rule = substitute(term, {x: end}), rules.increasing_function
             yield from goal.instances(rule, there, term) or goal.instances(rule, term, there)
     present = set(goal.atoms)
-    written = [t for t in goal.written("exp", "atan") if t.free and present.issuperset(goal.context.value(t).atoms)][:3]
-    for a, b in permutations(written, 2):
+    ops = [op for op in having("increasing") if op != "log"]  # `tangents` compares logarithms
+    written = [t for t in goal.written(*ops) if t.free and present.issuperset(goal.context.value(t).atoms)]
+    for a, b in permutations(written[:3], 2):
         yield from goal.instances(rules.increasing_function, a, b, most=25)

@@ -1,17 +1,19 @@
-"""A goal with exp, log or circular functions in it, seen as a function of one of its arguments."""
+"""A goal with elementary functions in it, seen as a function of one of its arguments."""
 
 from collections.abc import Iterator
 
 from derive.kernel.analysis.derivative import derivative
+from derive.kernel.logic import negate
 from derive.kernel.normal.value import Value
 from derive.kernel.rule import NotApplicable
+from derive.kernel.rules import notation
 from derive.kernel.signs import NULL, POSITIVE
-from derive.search.general import facts, ranges
+from derive.search.general import facts, operators, ranges
 from derive.search.goal import ProofGoal
-from derive.terms import ONE, PI, ZERO, Term, at, features, fresh, make, substitute
+from derive.terms import ONE, PI, ZERO, Term, at, features, fresh, having, make, substitute
 
-TRANSCENDENTAL = ("exp", "log", "sin", "cos", "atan")
-_ELEMENTARY = (*TRANSCENDENTAL, "sqrt", "pow", "abs", "min", "max", "div", "add", "mul", "neg")
+TRANSCENDENTAL = having("elementary")
+_ELEMENTARY = (*TRANSCENDENTAL, "sqrt", "pow", *having("kinked"), "div", "add", "mul", "neg")
 _CURVED = features(*TRANSCENDENTAL)
 
 
@@ -49,15 +51,20 @@ def slope(goal: ProofGoal, function: Term, x: Term, order: int = 1) -> Value | N
 
 
 def singular(goal: ProofGoal, function: Term, point: Term) -> bool:
-    poles = (term.args[-1] for term in at(function, point).walk() if term.op in ("div", "log"))
-    return any(goal.context.value(pole).is_zero for pole in poles)
+    """Whether the function evidently has no value at the point."""
+    context, partial = goal.context, operators.partial_functions()
+    return any(
+        context.value(term.args[1]).is_zero if term.op == "div" else context.evident(negate(notation.domain(term)))
+        for term in at(function, point).walk()
+        if term.op == "div" or term.op in partial
+    )
 
 
 def _isolating(goal: ProofGoal, p: Value, atom: int) -> Iterator[Value]:
     """The polynomial divided by something positive, so that differentiating removes the atom or the rest."""
     context, parts = goal.context, p.coefficients(atom)
     divisors = [parts[-1]]
-    if context.atoms[atom].op not in ("log", "atan"):
+    if not operators.has_algebraic_slope(context.atoms[atom].op):
         divisors = [parts[-1] * Value.atom(atom) ** (len(parts) - 1), parts[0], parts[-1]]
     for divisor in divisors:
         signed = (side for side in (divisor, -divisor) if context.sign(side) & POSITIVE)
@@ -68,10 +75,10 @@ def _isolating(goal: ProofGoal, p: Value, atom: int) -> Iterator[Value]:
 
 
 def forms(goal: ProofGoal, x: Term) -> list[Term]:
-    """Positive multiples of the gap as functions of x, first those in which a logarithm stands alone."""
+    """Positive multiples of the gap as functions of x, first those that lose a logarithm when differentiated."""
     context, p = goal.context, facts.core(goal)
     atoms = [atom for atom in p.atoms if context.atoms[atom].features & _CURVED and x in context.atoms[atom].walk()]
-    logs = [atom for atom in atoms if context.atoms[atom].op in ("log", "atan")]
+    logs = [atom for atom in atoms if operators.has_algebraic_slope(context.atoms[atom].op)]
     found = [form for atom in logs for form in _isolating(goal, p, atom)] + [goal.gap, p]
     found += [form for atom in atoms if atom not in logs for form in _isolating(goal, p, atom)]
     distinct = {(form / abs(form.leading)).key: form for form in found}
@@ -90,12 +97,12 @@ def _critical(goal: ProofGoal, x: Term, zero: Value) -> Iterator[Term]:
 
 
 def anchors(goal: ProofGoal, x: Term, derived: Value) -> list[Term]:
-    """Where the derivative or the argument of a function vanishes, the ends of the range, and the other variables."""
+    """The zeros of the derivative, the centres of the functions, the ends of the range, and the other variables."""
     context, terms = goal.context, curved(goal)
     zeros = [factor for factor, count in derived.factors[1] if count > 0 and context.sign(factor) & NULL]
-    zeros += [context.value(term.args[0] - (term.op == "log")).numerator for term in terms]
+    zeros += [context.value(term.args[0] - operators.centre(term.op)).numerator for term in terms]
     lows, highs = ranges.bounds(goal, x)
     found = [root for zero in zeros for root in _critical(goal, x, zero)]
     found += [ZERO, *lows, *highs, *filter(None, ranges.constant_range(goal, x)), ONE, *arguments(terms)]
-    found += [PI / 2, PI, PI / 4] if any(term.op in ("sin", "cos") for term in terms) else []
+    found += [PI / 2, PI, PI / 4] if any(term.op in having("sinusoid") for term in terms) else []
     return [anchor for anchor in dict.fromkeys(map(context.canonical, found)) if anchor is not x][:9]

@@ -20,6 +20,13 @@ ELEMENTARY = Theory(
             Method(pieces.by_pieces, 0.8, least=150),
         ],
     },
-    sources=[bounds.factorials, logarithms.of_facts, bounds.monotonicity, bounds.tangents, bounds.circular],
+    sources=[
+        bounds.at_each_value,
+        bounds.factorials,
+        logarithms.of_facts,
+        bounds.monotonicity,
+        bounds.tangents,
+        bounds.circular,
+    ],
     algorithms=[rules.positive_on_box],
 )

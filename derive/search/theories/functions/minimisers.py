@@ -145,7 +145,7 @@ def _combined(
 ) -> Lemma | None:
     lemmas = [lemma for rule, args in instances for lemma in goal.search.instances(context, rule, *args)]
     proof = None
-    if formula.op in ("le", "lt", "ge", "gt"):
+    if formula.op in having("inequality"):
         proof = focus.from_only(ProofGoal(goal.search, context, formula), [*known, *lemmas])
     return goal.search.lemma(context, formula, 0.5) if proof is None else Lemma(formula, proof)
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from derive.search.goal import ProofGoal
-from derive.terms import Term
+from derive.terms import Term, having
 
 _MOST_POINTS = 24
-STATEMENTS = ("smooth", "strongly_convex", "lipschitz")
 
 
 class Function(NamedTuple):
@@ -52,7 +51,7 @@ class _Descriptions:
 
 def describe(goal: ProofGoal, name: Term) -> Function:
     context = goal.context
-    statements = [fact for fact in context.facts if fact.op in STATEMENTS and fact.args[0] is name]
+    statements = [fact for fact in context.facts if fact.op in having("property") and fact.args[0] is name]
     values, slopes = (
         list(dict.fromkeys(context.canonical(t.args[1]) for t in goal.written(op) if t.args[0] is name))[:_MOST_POINTS]
         for op in ("call", "grad")

@@ -18,10 +18,10 @@ from derive.search.general import facts, gram
 from derive.search.goal import ProofGoal, atoms_within
 from derive.search.loop import EVIDENT
 from derive.search.theories.matrices.orders import has_matrices, known_orders, places, word_of
-from derive.terms import Term, identity, make
+from derive.terms import Term, having, identity, make
 
 _MOST_PAIRED, _MOST_TRIED, _LONG = 9, 140, 6
-_ENTRIES = ("inner", "norm", "trace")
+_ENTRIES = (*having("gram"), "trace")
 
 
 def from_orders(rule: Rule, orders: list[Lemma], *args: Term) -> Lemma:

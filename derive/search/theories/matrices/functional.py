@@ -13,7 +13,7 @@ from derive.search.goal import ProofGoal
 from derive.search.theories.matrices.forms import entries, from_orders, multiple, without_roots
 from derive.search.theories.matrices.orders import has_matrices, word_of
 from derive.search.theories.matrices.spectra import companions, extremal_vectors
-from derive.terms import Term, identity
+from derive.terms import Term, having, identity
 
 
 def _per_dimension(goal: ProofGoal, polynomial: Value, unit: Term) -> Value:
@@ -56,7 +56,7 @@ def _is_nonlinear(goal: ProofGoal, matrix: Term) -> bool:
 def _candidates(goal: ProofGoal, polynomial: Value) -> Iterator[tuple[Term | None, Term]]:
     """Matrices, each with the vector or the identity at which its form may be the polynomial."""
     context = goal.context
-    vectors = [arg for term in goal.written("inner", "norm", "matmul") for arg in term.args if arg.sort == "vector"]
+    vectors = [arg for term in goal.written(*having("gram"), "matmul") for arg in term.args if arg.sort == "vector"]
     for z in gram.directions(goal, vectors):
         yield from [(_matrix(goal, polynomial, z), z)] if all(len(word) == 1 for word in context.linear(z)) else []
     for size in dict.fromkeys(term.args[0].dims[0] for term in goal.atom_terms("trace")):

@@ -12,7 +12,7 @@ from derive.kernel.signs import POSITIVE
 from derive.search.general import gram
 from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
-from derive.terms import Term, identity, make
+from derive.terms import Term, having, identity, make
 
 _MOST_PLACES, _MOST_ATOMS = 18, 60
 
@@ -118,14 +118,12 @@ def places(goal: ProofGoal, atoms: list[int]) -> list[Term]:
     """The ends of the words that occur, the vectors that are written, and their images under one more matrix."""
     context = goal.context
     found = [end for atom in atoms for end in _ends(goal, atom)]
-    found += [arg for term in goal.written("inner", "norm") for arg in term.args]
+    found += [arg for term in goal.written(*having("gram")) for arg in term.args]
     found += [term.args[1] for term in goal.written("matmul") if term.sort == "vector"]
     found += [identity(term.args[0].dims[0]) for term in goal.written("trace")]
     found = sorted(gram.directions(goal, list(dict.fromkeys(found))), key=lambda term: term.depth)
     if len(found) > _MOST_PLACES:
-        stated = gram.directions(
-            goal, [arg for op in ("inner", "norm") for t in gram.stated(goal, op) for arg in t.args]
-        )
+        stated = gram.directions(goal, [arg for op in having("gram") for t in gram.stated(goal, op) for arg in t.args])
         return list(dict.fromkeys(stated + found * (len(atoms) < _MOST_ATOMS)))[:_MOST_PLACES]
     letters = [t for t in goal.written("var", "index", "msqrt") + inverses(goal) if t.sort == "matrix"]
     for z in found[:] if len(letters) < 6 else ():

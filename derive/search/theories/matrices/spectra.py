@@ -34,7 +34,7 @@ def companions(goal: ProofGoal, matrix: Term) -> list[Term]:
     if matrix.dims[0] is not matrix.dims[1] or not context.evident(symmetric(matrix)):
         return []
     inside = [t for t in context.canonical(matrix).walk() if t.sort == "matrix"]
-    letters = [t for t in inside if t.op in ("var", "index", "sum", "mean")]
+    letters = [t for t in inside if t.op in ("var", "index", *having("total"))]
     grams = [g for t in letters for g in (t.T @ t, t @ t.T)]
     arguments = [
         t.args[0]
@@ -109,7 +109,7 @@ def _wanted(goal: ProofGoal) -> list[Term]:
     atoms = [atom for atom in goal.atoms if context.atoms[atom].op in having("spectral")]
     if not atoms or len(extremal_vectors(goal)) >= _MOST_NESTED:
         return []
-    branching = [term for term in map(context.atoms.__getitem__, goal.gap.atoms) if term.op in ("abs", "min", "max")]
+    branching = [term for term in map(context.atoms.__getitem__, goal.gap.atoms) if term.op in having("kinked")]
     if any(part.op in having("spectral") for term in branching for part in term.walk()):
         return []  # each case needs its own vector
     known = [fact.value * side for fact in facts.known(goal) for side in ((1, -1) if fact.sign == NULL else (-1,))]

@@ -4,12 +4,12 @@ from derive.kernel.certificate import Combine, Dominates, Product, Proof, Signed
 from derive.kernel.normal.value import UNIT
 from derive.search.general import gram
 from derive.search.goal import ProofGoal
-from derive.terms import Term, make
+from derive.terms import Term, having, make
 
 
 def _lengths(term: Term) -> list[Term] | None:
     """The factors that are lengths or roots of forms; None if one is inside anything but a product."""
-    if term.op in ("norm", "fronorm") or (term.op == "sqrt" and any(part.dims for part in term.walk())):
+    if term.op in having("euclidean") or (term.op == "sqrt" and any(part.dims for part in term.walk())):
         return [term]
     if term.op in ("mul", "div"):
         parts = [_lengths(arg) for arg in term.args]

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from derive.kernel.algorithms.monomials import alternatives, exponents, monomial, weighted_sum
-from derive.search.general import facts
+from derive.search.general import facts, operators
 from derive.search.theories.orders import growth, remainders
 from derive.search.theories.orders.guesses import multiples
 from derive.search.theories.orders.monomials import Ray
 from derive.search.theories.orders.order import Cut, Order
 from derive.search.theories.orders.termwise import termwise_bound
 from derive.search.theories.sums import totals
-from derive.terms import ONE, Term, at, make
+from derive.terms import ONE, Term, at, having, make
 
 
 def conjugates(order: Order, ray: Ray) -> Iterator[None]:
@@ -44,7 +44,7 @@ def instances(order: Order, ray: Ray) -> Iterator[None]:
 
 
 def near_zeros(order: Order, ray: Ray) -> Iterator[None]:
-    for term in order.plain.written("add", "log", "sin", "atan", "tan", "tanh", "sinh"):
+    for term in order.plain.written("add", *filter(operators.vanishes_at_centre, having("elementary"))):
         if order.is_new("remainder", term) and (zero := remainders.zero_of(order.context, term)) is not None:
             lemmas = remainders.bounds(order.goal, zero, order.wanted)
             for lemma in lemmas:

@@ -15,7 +15,7 @@ from derive.search.theories.orders.cuts import CHEAP, DEAR
 from derive.search.theories.orders.guesses import multiples
 from derive.search.theories.orders.monomials import Monomials
 from derive.search.theories.orders.order import Order
-from derive.terms import ONE, Term, join
+from derive.terms import ONE, Term, join, make
 
 
 def order(goal: ProofGoal) -> Proof | None:
@@ -62,7 +62,7 @@ def _by_monomials(goal: ProofGoal, wanted: list[Term]) -> Bound | Proof | None:
         wanted += problem.wanted
         return None
     reasons = [found.lemma]
-    reasons += [] if context.evident(left <= sizes[0]) else goal.instances(rules.abs_bounds, left)[:1]
+    reasons += [] if context.evident(left <= sizes[0]) else goal.instances(rules.abs_bounds, make("abs", left))[:1]
     formula = left <= as_term(found.constant) * right
     proof = known.follows(formula, *reasons)
     return None if proof is None else Bound(left, found.constant, right, proof)

@@ -20,12 +20,12 @@ from derive.kernel.logic import is_comparison
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Sign, sign_of, times, within
-from derive.search.general import facts
+from derive.search.general import facts, operators
 from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.search.theories.orders import simplex
 from derive.search.theories.orders.constants import Allowed, Bound, as_term, largest, rounded_up, surplus
-from derive.terms import ONE, ZERO, Term, join, make, number, opaque
+from derive.terms import ONE, ZERO, Term, having, join, make, number, opaque
 
 _LONGEST_SUM = 24
 _FACTORS = (1, 16)
@@ -124,7 +124,7 @@ class Monomials:
         if self.allowed.covers(base):
             if self.allowed.is_constant(above := make("max", base, ONE)):
                 self.add(base, above)
-        elif base.op in ("min", "max"):
+        elif base.op in having("extreme"):
             values = [value for value in map(context.value, base.args) if not value.is_zero]
             kept = [value for value in values if context.sign(value) & POSITIVE]
             for value in values:
@@ -135,10 +135,10 @@ class Monomials:
             elif len(values) == len(base.args):
                 self.splits[make("min", *map(self.size, values)) <= base] = None
         elif inner.op == "floor":
-            self.assume(self.goal.instances(rules.floor_bounds, inner.args[0]))
-        elif inner.op in ("sin", "cos", "atan"):
+            self.assume(self.goal.instances(rules.floor_bounds, inner))
+        elif inner.op in having("bounded"):
             self.add(base, number(2))
-            self.add(base, *[self.size(context.value(inner.args[0]))] * (inner.op != "cos"))
+            self.add(base, *[self.size(context.value(inner.args[0]))] * operators.vanishes_at_centre(inner.op))
         elif inner.op == "inner" and inner.args[0].sort == "vector":
             self.add(base, self.size(context.value(make("norm", inner.args[0]) * make("norm", inner.args[1]))))
         elif inner.op == "add":

@@ -11,9 +11,9 @@ from derive.kernel.normal.context import Context
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import rules
 from derive.search.goal import ProofGoal
-from derive.terms import ONE, ZERO, Term, fresh, literal, make, number, substitute
+from derive.terms import ONE, ZERO, Term, fresh, having, literal, make, number, substitute
 
-_CURVED = ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "sqrt")
+_CURVED = (*having("elementary"), "sqrt")
 _HIGHEST_ORDER = 5
 _RADII = (0, Fraction(1, 2), 1, 2, 4)
 

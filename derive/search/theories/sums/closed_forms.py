@@ -20,14 +20,14 @@ from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import rules
 from derive.search.goal import ProofGoal
 from derive.search.theories.sums import totals
-from derive.terms import ONE, ZERO, Term, join, make, substitute
+from derive.terms import ONE, ZERO, Term, having, join, make, substitute
 
 _HIGHEST_DEGREE = 8
 
 
 def _is_explicit(binder: Term) -> bool:
     bound, body = binder.args[0].args
-    opaque = ("index", "call", "grad", "opaque", "lambda")
+    opaque = (*having("applied"), "opaque", "lambda")
     return binder.op == "sum" and not binder.dims and not any(t.op in opaque and bound in t.free for t in body.walk())
 
 

@@ -19,7 +19,7 @@ from derive.kernel.signs import NULL
 from derive.search.goal import ProofGoal
 from derive.search.theories.sums import totals
 from derive.search.theories.sums.totals import Inside
-from derive.terms import ONE, Term, at, join, make, number
+from derive.terms import ONE, Term, at, having, join, make, number
 
 Powers = dict[Term, Fraction]
 Triple = tuple[Term, Term, Term, Fraction]
@@ -32,7 +32,7 @@ _MOST_INSTANCES = 8
 def triangles(goal: ProofGoal) -> Iterator[Lemma]:
     """For each norm of a combination of totals."""
     open_ones = set(totals.written(goal) + totals.present(goal)) if totals.present(goal) else set()
-    norms = ("abs", "norm", "norm1", "norminf", "opnorm", "fronorm")
+    norms = ("abs", *having("norm"))
     for size in dict.fromkeys(goal.written(*norms)) if open_ones else ():
         parts = linear_parts(size.args[0], lambda term: not open_ones.isdisjoint(term.walk()))
         ranges = {totals.ends_of(goal.context, piece) for _, piece in parts if piece in open_ones}
@@ -49,7 +49,7 @@ def triangles_across(goal: ProofGoal) -> Iterator[Lemma]:
     for whole, part in permutations(goal.atom_terms("abs")[:4], 2):
         for side in (part.args[0], -part.args[0]):
             extra = context.value(whole.args[0] - side)
-            if len(extra) == len(extra.atoms) == 1 and (total := context.atoms[extra.atoms[0]]).op in ("sum", "mean"):
+            if len(extra) == len(extra.atoms) == 1 and (total := context.atoms[extra.atoms[0]]).op in having("total"):
                 yield from goal.instances(rules.abs_triangle, side, context.term(extra))
                 yield from goal.instances(rules.norm_of_total, make("abs", total))
 

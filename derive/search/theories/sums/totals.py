@@ -17,13 +17,13 @@ from derive.kernel.rules import rules
 from derive.search.general import universals
 from derive.search.general.nesting import Nesting
 from derive.search.goal import ProofGoal
-from derive.terms import FALSE, ONE, ZERO, Term, at, fresh, join, make, rebuild, substitute
+from derive.terms import FALSE, ONE, ZERO, Term, at, fresh, having, join, make, rebuild, substitute
 from derive.terms.kinds import OUTCOME
 
 Ends = tuple[Term, ...]
 """The ends of a range, in canonical form. A mean has none."""
 
-TOTALS = ("sum", "mean")
+TOTALS = having("total")
 _BINDERS = (*TOTALS, "product")
 
 
