@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from derive.paper.check.cancel import cancelled, peelings
 from derive.paper.check.facts import Fact
 from derive.paper.check.functionals import EXISTENCE, as_finite_sums, truncated, with_constants_outside
 from derive.paper.check.premises import (
@@ -19,6 +18,7 @@ from derive.paper.check.premises import (
     symbols,
     written_out,
 )
+from derive.paper.check.sides import cancelled, peelings
 from derive.paper.check.steps import InternalError
 from derive.paper.check.trials import Trial, Trials, is_opaque
 from derive.terms import TRUE, Claim, InputError, Term, features, join, literal, make

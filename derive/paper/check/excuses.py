@@ -6,10 +6,10 @@ from fractions import Fraction
 from itertools import product
 
 from derive.paper.check.attempt import Attempts, Goal
-from derive.paper.check.cancel import cancelled
 from derive.paper.check.context import Source
 from derive.paper.check.facts import AVERAGES, Fact, Unread
 from derive.paper.check.premises import has_loner, is_range
+from derive.paper.check.sides import cancelled
 from derive.paper.check.steps import OWN
 from derive.paper.check.trials import is_opaque
 from derive.terms import INTEGER_KINDS, Term, number, substitute, variable
