@@ -1,5 +1,7 @@
+from functools import partial
+
 import pytest
-from twins import check_twins
+from twins import check_twins, read
 
 TWINS = [
     (
@@ -120,5 +122,5 @@ TWINS = [
 
 
 @pytest.mark.parametrize(("kinds", "true", "false"), TWINS, ids=[twin[1] for twin in TWINS])
-def test_the_claim_is_proved_and_its_false_twin_is_not(kinds, true, false):
-    check_twins(kinds, true, false)
+def test_the_claim_is_proved_and_its_false_twin_is_refuted(kinds, true, false):
+    check_twins(partial(read, kinds), true, false)

@@ -1,5 +1,7 @@
+from functools import partial
+
 import pytest
-from twins import check_twins
+from twins import check_twins, read
 
 from derive.readers.text import read_claim
 from derive.search.prover import Prover
@@ -94,8 +96,8 @@ TWINS = [
 
 
 @pytest.mark.parametrize(("kinds", "true", "false"), TWINS, ids=[twin[1] for twin in TWINS])
-def test_the_claim_is_proved_and_its_false_twin_is_not(kinds, true, false):
-    check_twins(kinds, true, false)
+def test_the_claim_is_proved_and_its_false_twin_is_refuted(kinds, true, false):
+    check_twins(partial(read, kinds), true, false)
 
 
 def test_a_trace_in_a_denominator_is_no_term_of_a_form():

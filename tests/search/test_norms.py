@@ -1,5 +1,7 @@
+from functools import partial
+
 import pytest
-from twins import check_twins
+from twins import Unrefuted, check_twins, read
 
 TWINS = [
     ("u:vector[d]", "|- norm(u) <= norm(u,1)", "|- norm(u) >= norm(u,1)"),
@@ -36,7 +38,10 @@ TWINS = [
     (
         "u,z:vector[d] a,R:positive",
         "ForAll(Implies(norm(z,1) <= R, inner(u,z) <= a), z) |- R*norm(u,oo) <= a",
-        "ForAll(Implies(norm(z,1) <= R, inner(u,z) <= a), z) |- R*norm(u,1) <= a",
+        Unrefuted(
+            "ForAll(Implies(norm(z,1) <= R, inner(u,z) <= a), z) |- R*norm(u,1) <= a",
+            "false for u = (1, 1) and R = a = 1",
+        ),
     ),
     (
         "u,z:vector[d] a:positive",
@@ -81,5 +86,5 @@ TWINS = [
 
 
 @pytest.mark.parametrize(("kinds", "true", "false"), TWINS, ids=[twin[1] for twin in TWINS])
-def test_the_claim_is_proved_and_its_false_twin_is_not(kinds, true, false):
-    check_twins(kinds, true, false)
+def test_the_claim_is_proved_and_its_false_twin_is_refuted(kinds, true, false):
+    check_twins(partial(read, kinds), true, false)

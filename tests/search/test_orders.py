@@ -1,4 +1,5 @@
 import pytest
+from twins import Unrefuted, check_twins
 
 from derive.kernel.logic import Unsupported
 from derive.kernel.meaning import Meaning
@@ -36,12 +37,16 @@ TWINS = [
     ([], "lesssim(10**n, factorial(n))", "lesssim(n**n, factorial(n))"),
     ([], "lesssim((d + h)**p, d**p + h**p, fixed=[p])", "lesssim((d + h)**p, d**p + h**p)"),
     (["p < 1"], "lesssim(d/(1 - p) + p*d, d, fixed=[p])", "lesssim(d/(1 - p), d)"),
-    (["lesssim(d, h, fixed=[p])"], "lesssim(d**2, h**2, fixed=[p])", "lesssim(d**2, h**2)"),
+    (
+        ["lesssim(d, h, fixed=[p])"],
+        "lesssim(d**2, h**2, fixed=[p])",
+        Unrefuted("lesssim(d**2, h**2)", "false for d = p*h with p large"),
+    ),
     (["lesssim(norm(u), a)"], "lesssim(inner(u, v), a*norm(v))", "lesssim(inner(u, v), a)"),
     (
         ["ForAll(lesssim(norm(g[i]), p), (i, 1, n))"],
         "lesssim(Sum(sqrt(norm(g[i])), (i, 1, n)), n*sqrt(p))",
-        "lesssim(Sum(sqrt(norm(g[i])), (i, 1, n)), sqrt(n*p))",
+        Unrefuted("lesssim(Sum(sqrt(norm(g[i])), (i, 1, n)), sqrt(n*p))", "false for norm(g[i]) = p and n large"),
     ),
     (["lesssim(x, y)", "lesssim(y, d)"], "lesssim(x, d)", "lesssim(y, x)"),
     (["x < 0"], "lesssim(2*x, x)", "lesssim(-x, x)"),
@@ -53,10 +58,8 @@ def prover(claim, hypotheses=()):
 
 
 @pytest.mark.parametrize(("hypotheses", "true", "false"), TWINS)
-def test_the_true_order_is_proved_and_its_twin_is_not(hypotheses, true, false):
-    found = prover(true, hypotheses)
-    assert any(found.truth(work, float("inf")) for work in (700, 3000, 12000))
-    assert prover(false, hypotheses).truth(700, float("inf")) is None
+def test_the_true_order_is_proved_and_its_twin_is_refuted(hypotheses, true, false):
+    check_twins(lambda text: read_claim(text, KINDS, hypotheses), true, false)
 
 
 def test_the_constant_is_explicit():

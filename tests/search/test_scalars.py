@@ -1,6 +1,7 @@
 """Each true claim is proved by the kernel alone, and its false twin is refuted."""
 
 import pytest
+from twins import check_twins
 
 from derive.readers.latex import read_claims
 from derive.readers.text import read_claim
@@ -12,9 +13,13 @@ KINDS = dict.fromkeys("xyz", "real") | dict.fromkeys("abc", "positive") | dict.f
 KINDS |= {"n": "integer", "m": "natural"} | dict.fromkeys("uvw", "vector")
 
 
-def verdict(text, **options):
+def claim(text):
     *hypotheses, statement = text.split(";")
-    return decide(read_claim(statement, KINDS, hypotheses), Options(**{"timeout": 120, "instances": 5} | options))
+    return read_claim(statement, KINDS, hypotheses)
+
+
+def verdict(text, **options):
+    return decide(claim(text), Options(**{"timeout": 120, "instances": 5} | options))
 
 
 TWINS = [
@@ -56,7 +61,7 @@ def test_twins(true, false):
     proved = verdict(true)
     assert (proved.verdict, proved.rests_on) == ("proved", ())
     assert proved.instances > 0
-    assert verdict(false).verdict == "refuted"
+    check_twins(claim, true, false)
 
 
 @pytest.mark.parametrize(
@@ -100,6 +105,6 @@ def test_an_explanation_names_the_hypotheses_that_it_needs():
 
 
 def test_two_orders_of_growth_are_not_one_number():
-    [claim] = read_claims("O(n) - O(n) = 0", {"n": "positive"}, (), "")
-    assert decide(claim, Options(effort=0)).verdict == "unknown"
-    assert decide(claim, Options(effort=0, orders_alike=True)).verdict == "proved"
+    [orders] = read_claims("O(n) - O(n) = 0", {"n": "positive"}, (), "")
+    assert decide(orders, Options(effort=0)).verdict == "unknown"
+    assert decide(orders, Options(effort=0, orders_alike=True)).verdict == "proved"

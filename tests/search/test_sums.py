@@ -1,8 +1,9 @@
-"""Each true claim is proved by the kernel alone, and its false twin is not proved."""
+"""Each true claim is proved by the kernel alone, and its false twin is refuted."""
 
 import math
 
 import pytest
+from twins import check_twins
 
 from derive.readers.text import read_claim
 from derive.search.prover import Prover
@@ -228,10 +229,7 @@ PROBABILITY = [
     ("true", "false"), TERMWISE + RANGES + CLOSED_FORMS + INDUCTION + HOELDER_AND_JENSEN + PROBABILITY
 )
 def test_twins(true, false):
-    prover = Prover(claim(true))
-    assert prover.truth(12_000, math.inf).rests_on == []
-    assert prover.definedness(3000, math.inf)
-    assert Prover(claim(false)).truth(300, math.inf) is None
+    check_twins(claim, true, false)
 
 
 def test_a_bound_in_one_variable_applies_to_a_product():
@@ -270,8 +268,5 @@ def test_a_sum_of_matrices_between_two_vectors_is_a_sum_of_numbers():
 
 
 def test_the_triangle_inequality_sets_a_sum_apart():
-    kinds = {"a": "sequence", "b": "sequence", "m": "natural", "n": "natural", "x": "real"}
-    head = "Abs(Sum(a[i], (i, 1, m)) + Sum(b[i], (i, 1, n)) - x) <= Abs(Sum(a[i], (i, 1, m)) - x)"
-    true, false = (read_claim(f"{head} + Sum({size}, (i, 1, n))", kinds) for size in ("Abs(b[i])", "b[i]"))
-    assert Prover(true).truth(700, float("inf")) is not None
-    assert Prover(false).truth(700, float("inf")) is None
+    head = "Abs(Sum(a[i], (i, 1, m)) + Sum(b[i], (i, 1, n)) - c) <= Abs(Sum(a[i], (i, 1, m)) - c)"
+    check_twins(claim, f"{head} + Sum(Abs(b[i]), (i, 1, n))", f"{head} + Sum(b[i], (i, 1, n))")
