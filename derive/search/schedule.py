@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 from derive.search.loop import Search
 from derive.search.phases import Phase
-from derive.search.theories.arithmetic import ARITHMETIC
+from derive.search.theories.arithmetic.theory import ARITHMETIC
 from derive.search.theories.calculus.theory import CALCULUS
 from derive.search.theories.elementary.theory import ELEMENTARY
 from derive.search.theories.functions.theory import FUNCTIONS

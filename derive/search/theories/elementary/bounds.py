@@ -11,9 +11,10 @@ from derive.kernel.certificate import Lemma
 from derive.kernel.logic import ne
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
-from derive.search.general import operators, ranges
+from derive.search.general import operators
 from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
+from derive.search.theories.elementary import ranges
 from derive.terms import PI, Term, having, make, number, substitute
 
 

@@ -8,8 +8,9 @@ from derive.kernel.normal.value import Value
 from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import notation
 from derive.kernel.signs import NULL, POSITIVE
-from derive.search.general import facts, operators, ranges
+from derive.search.general import facts, operators
 from derive.search.goal import ProofGoal
+from derive.search.theories.elementary import ranges
 from derive.terms import ONE, PI, ZERO, Term, at, features, fresh, having, make, substitute
 
 TRANSCENDENTAL = having("elementary")

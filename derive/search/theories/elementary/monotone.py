@@ -11,10 +11,10 @@ from itertools import product
 from derive.kernel.certificate import Proof
 from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE, POSITIVE, within
-from derive.search.general import ranges, screen
+from derive.search.general import screen
 from derive.search.general.cases import whether
 from derive.search.goal import ProofGoal
-from derive.search.theories.elementary import curves
+from derive.search.theories.elementary import curves, ranges
 from derive.terms import ZERO, Term, at, fresh, make
 
 _MOST_DERIVATIVES = 5

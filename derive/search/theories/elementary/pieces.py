@@ -15,10 +15,10 @@ from typing import Any
 from derive.kernel.certificate import Proof
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
-from derive.search.general import facts, ranges
+from derive.search.general import facts
 from derive.search.general.cases import whether
 from derive.search.goal import ProofGoal
-from derive.search.theories.elementary import curves
+from derive.search.theories.elementary import curves, ranges
 from derive.terms import Term, at, number
 
 

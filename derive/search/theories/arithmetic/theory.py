@@ -1,17 +1,10 @@
-"""Polynomial inequalities, absolute values, extremes and integers. Every other theory reduces its goals to these."""
+"""What arithmetic adds to the search. The methods that other theories also call are in `general`."""
 
 from derive.kernel.rules import rules
 from derive.search.backends import lp, z3
-from derive.search.general import (
-    algebra,
-    cases,
-    facts,
-    screen,
-    squares,
-    structure,
-    substitution,
-)
+from derive.search.general import algebra, cases, facts, screen, structure
 from derive.search.phases import ALWAYS, Method, Phase, Theory
+from derive.search.theories.arithmetic import squares, substitution
 from derive.search.theories.elementary import bounds
 
 ARITHMETIC = Theory(
