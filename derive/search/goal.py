@@ -27,11 +27,11 @@ class ProofGoal:
         self.search, self.context, self.formula = search, context, formula
         self.proof: Proof | None = None
         self.tried = 0.0
-        """The most work that has failed on it."""
+        """The largest budget with which an attempt on it has failed."""
         self.allowed = 0.0
-        """The work that it has in the attempt under way."""
+        """The budget of the current attempt."""
         self.closed = False
-        """Set by a method after which no other need try: it lost nothing, or found the goal false."""
+        """A method sets this to stop the later ones: it reduced the goal to an equivalent one, or found it false."""
         self.marks: set[Step] = set()
         """The steps that have restated it and are at work on the result."""
         self.strict = formula.op in ("lt", "gt") or formula is FALSE
@@ -41,7 +41,7 @@ class ProofGoal:
 
     @property
     def is_statement(self) -> bool:
-        """Whether it is a part of what was claimed, perhaps with more facts, rather than a guess of a search."""
+        """Whether it is a part of the claim, perhaps with more facts, and not a subgoal that a method guessed."""
         above = self.search.stack
         return all(goal.formula is self.formula or goal.formula.op in ("and", "or", "forall") for goal in above)
 
@@ -120,7 +120,7 @@ class ProofGoal:
         return any(above.formula is self.formula and step in above.marks for above in self.search.stack[:-1])
 
     def rewriting(self, step: Step, lemmas: Iterable[Lemma | None], share: float = 1.0) -> Proof | None:
-        """As `having`, and `is_repeat` tells the step not to start again meanwhile."""
+        """As `having`. Meanwhile `is_repeat(step)` holds for this formula, so the step does not start again."""
         self.marks.add(step)
         try:
             return self.having(*lemmas, share=share)

@@ -39,7 +39,7 @@ class Search:
         self.stack: list[ProofGoal] = []
         """The goals being worked on, outermost first."""
         self.stuck: tuple[float, Term] | None = None
-        """The comparison on which the most work failed, of those that the statement breaks into."""
+        """The part of the statement on which the most work was spent in vain, with that work."""
         self.proposals: list[dict[Term, Any]] = []
         """Points where a solver thinks that the claim may fail."""
         self._states: dict[type, Any] = {}
@@ -93,7 +93,7 @@ class Search:
         allowed = min(self.left * share, most)
         if goal.proof is not None or allowed <= max(2 * goal.tried, 0.5) or len(self.stack) > _DEEPEST:
             return goal.proof
-        before, goal.tried = goal.tried, float("inf")  # a goal is no way to itself
+        before, goal.tried = goal.tried, float("inf")  # so that it is not tried again as its own subgoal
         self.stack.append(goal)
         try:
             with self.allowing(most=allowed):
@@ -113,7 +113,7 @@ class Search:
         for method in self.methods:
             if goal.closed:
                 break
-            # However much the methods before it have spent, each gets a little; none is charged beyond its share.
+            # Each method gets some work even if the earlier ones spent it all, and is charged at most its share.
             available = max(outer - self.spent, goal.allowed * _LEAST_SHARE)
             if available >= method.least:
                 self.limit = limit = self.spent + available * method.share

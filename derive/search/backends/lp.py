@@ -142,7 +142,7 @@ class Columns:
                 if not (sign := self.sign(multiplier)):
                     continue
                 side = 1 if within(sign, NONNEGATIVE) else -1 if within(sign, NONPOSITIVE) else 0
-                # Dividing by what the monomial lacks altogether is the long shot.
+                # A multiplier that divides by an atom which the monomial lacks seldom helps, so it is tried later.
                 direct = all(e > 0 or a in present for a, e in multiplier) and (
                     bool(other) or not monomial or len(self.facts) < 8
                 )

@@ -81,14 +81,14 @@ class MoveSearch:
         return self._bounds[atom]
 
     def _free(self, atom: int) -> bool:
-        """Whether only the facts in which it occurs tie the atom to others."""
+        """Whether the atom is related to other atoms only by facts, unlike a root or an inner product."""
         context = self.context
         if context.atoms[atom].op in having("gram") or atom in context.reductions:
             return False
         return not any(atom in base.atoms for base, _ in context.reductions.values())
 
     def hopeless(self, value: Value) -> bool:
-        """Whether it is huge, falls without bound along an atom that no fact holds back, or is negative at a sample."""
+        """Whether it is huge, tends to -oo in an atom that no fact bounds, or is negative at a sample point."""
         context = self.context
         if len(value) > _LARGEST or value.top.total_degree() > _LARGEST:
             return True
@@ -148,7 +148,7 @@ class MoveSearch:
             return None
         if (separate := self._each_factor(unsigned, sign, strict, depth)) is not None:
             return Product((Signed(known), *separate))
-        # The product may have a sign that no factor has, and a factor that may vanish can be what gives it.
+        # A product may be signed although its factors are not, so try several factors together.
         weak = reduce(Value.__mul__, [f**n for f, n in factors if n > 0 and context.sign(f) & NULL], UNIT)
         for part in ([rest] if len(unsigned) > 1 else []) + ([weak] if sign & NULL else []):
             if (scale := value / part).atoms and _one_sided(sign := context.sign(scale)):
@@ -235,7 +235,7 @@ class MoveSearch:
     def _moves(self, p: Value, strict: bool) -> Iterator[Move]:
         context = self.context
         for atom in p.atoms:
-            # Nothing is lost by minimising over a number of which nothing is known.
+            # Completing the square in an unconstrained atom is an equivalence, so no other move is needed.
             if p.degree(atom) == 2 and not self.bounds(atom) and self._free(atom):
                 for move in moves.completed_square(context, p, strict, atom):
                     yield move
@@ -308,7 +308,7 @@ def _contradict(goal: ProofGoal, pool: list[Constraint], denial: list[Constraint
 
 
 def unbounded(goal: ProofGoal) -> None:
-    """Give up on a subgoal about variables alone that fails far out."""
+    """Give up on a polynomial subgoal that fails for large values of a variable."""
     context = goal.context
     if goal.is_inequality and not goal.is_statement and all(context.atoms[a].op == "var" for a in goal.gap.atoms):
         pool = facts.connected(goal, facts.known(goal))

@@ -24,7 +24,7 @@ def whether(formula: Term) -> Lemma:
 
 
 def disjunctions(goal: ProofGoal) -> Proof | None:
-    """Take the disjunction with the fewest live parts."""
+    """Split on the disjunction with the fewest parts that are not evidently false."""
     context = goal.context
     if goal.formula.op == "forall":
         return None
@@ -40,7 +40,7 @@ def disjunctions(goal: ProofGoal) -> Proof | None:
 
 
 def _doubts(goal: ProofGoal) -> list[Doubt]:
-    """Those of the goal first."""
+    """The open signs to split on, those about the atoms of the goal first."""
     if goal.formula.op == "forall" or not goal.context.doubts:
         return []
     own, doubts = set(goal.own_atoms), [doubt for doubt in relevant_doubts(goal) if not doubt.binders]

@@ -58,7 +58,7 @@ def sides(context: Context, polynomial: Value) -> tuple[Value, Value]:
 
 
 def cleared(context: Context, value: Value, sign: Sign, cone: Cone) -> Constraint | None:
-    """The same fact without its denominator and its strictly signed factors, or None if nothing is left to say."""
+    """The same fact without its denominator and its strictly signed factors, or None if that is trivial."""
     if value.is_zero or sign == NONZERO:
         return None if within(NULL, sign) or sign == NONZERO else Constraint(value, POSITIVE, cone)
     number, factors = value.factors

@@ -52,7 +52,7 @@ def _complete(
         for spelling in (word, flipped(context, word)):
             if len(spelling) > len(vector) and spelling[-len(vector) :] == vector:
                 parts = p.coefficients(atom, 2 if context.atoms[atom].op == "norm" else 1)
-                # Of a higher power, as in |x|^2 - <x, u>^2, the square takes what cancels it.
+                # If the inner product is squared, as in |x|^2 - <x, u>^2, the weight must cancel that term too.
                 weight = (
                     parts[1] / 2
                     if len(parts) == 2

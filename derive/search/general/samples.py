@@ -147,7 +147,7 @@ class SamplePoints:
         return self._cache[atom]
 
     def _applied(self, function: Callable[..., Array], arguments: list[Value]) -> Measured:
-        """Its size takes in how far rounding in the arguments can move it, as in log(1 + x) for tiny x."""
+        """The function's values. Their sizes allow for rounding in the arguments, as in log(1 + x) for tiny x."""
         points, nudges = [self.values(arg) for arg in arguments], []
         for arg in arguments:
             nudges.append(1e-15 * self._polynomial(arg)[1] / np.abs(self._polynomial(arg.denominator)[0]))
@@ -185,7 +185,7 @@ class SamplePoints:
         return bool(self.signs(value).min() < 0)
 
     def exhaustive(self, atoms: list[int], constants: Collection[Term] = ()) -> bool:
-        """Whether the points are true instances as far as these atoms go, with no theory left out."""
+        """Whether all these atoms have their true values at the points, so that a failure there is real."""
         terms = [
             self.context.term(self.context.roots[a][0])
             if a in self.context.roots and a not in self.context.reductions

@@ -1,4 +1,4 @@
-"""The steps that lose nothing: taking a formula apart, and telling the normal form the signs that it asks for."""
+"""Taking a formula apart, and proving the signs that the normal form needs, which it records as `Doubt`s."""
 
 from itertools import combinations
 
@@ -23,7 +23,7 @@ def connectives(goal: ProofGoal) -> Proof | None:
     if formula.op == "and":
         return _conjunction(goal)
     if formula.op == "or":
-        # Each part has the failure of the others as a fact, so the choice only matters for what suits the methods.
+        # Proving any part from the negations of the others is equivalent, so start with the easiest form.
         parts = formula.args
         places = sorted(range(len(parts)), key=lambda k: (parts[k].op in ("ne", "not"), -k))
         places = [k for k in places if not is_comparison(parts[k]) or not context.evident(negate(parts[k]))] or places
@@ -80,7 +80,7 @@ def _deciding(context: Context, atoms: list[Term]) -> set[str]:
 
 
 def relevant_doubts(goal: ProofGoal) -> list[Doubt]:
-    """The doubts that left an atom in the goal or in the facts, innermost first. Others come from the searches."""
+    """The open signs that would remove an atom from the goal or from the facts, innermost first."""
     context = goal.context
     doubts = [
         doubt
@@ -142,7 +142,7 @@ def _outermost(goal: ProofGoal) -> set[str]:
 
 
 def _settled(goal: ProofGoal, doubts: list[Doubt]) -> Proof | None:
-    """Go on with the signs that come cheaply."""
+    """Prove those of the signs that take little work, and then the goal with them as facts."""
     context, search, lemmas = goal.context, goal.search, []
     with goal.search.running(_settled):
         for doubt in doubts[:12]:
@@ -155,7 +155,7 @@ def _settled(goal: ProofGoal, doubts: list[Doubt]) -> Proof | None:
 
 
 def settle(goal: ProofGoal) -> Proof | None:
-    """Refine the grain, and prove the signs that the normal form lacked."""
+    """Have the normal form take finer roots of its variables if it needs them, and prove the signs that it lacked."""
     context = goal.context
     if context.too_coarse and is_comparison(goal.formula):
         both_sides = goal.formula.args[0] - goal.formula.args[1]

@@ -15,7 +15,7 @@ _APPLIED = having("applied")
 
 
 def points(goal: ProofGoal, universal: Term, extra: Sequence[Term] = ()) -> list[Term]:
-    """Where the body would speak of an entry or a function value that occurs; failing that, the variables in sight."""
+    """The points at which the body has an entry or a function value that occurs; if none, the goal's variables."""
     context = goal.context
     bound, body = universal.args[0].args
     variables = list(dict.fromkeys([*goal.formula.free, *context.variables]))
@@ -50,7 +50,7 @@ def _just_outside(goal: ProofGoal, universal: Term, point: Term) -> bool:
 
 
 def instances(goal: ProofGoal, start: Term | None = None) -> Iterator[Lemma]:
-    """With `start`, an equation is taken there alone, as the normal form does at a point of a sum."""
+    """Instances of the universal facts. If `start`, the index of a sum, is given, equations are taken only there."""
     if goal.search.is_running(instances):
         return
     universals = [fact for fact in goal.context.facts if fact.op == "forall"]
@@ -83,7 +83,7 @@ def is_pointwise(goal: ProofGoal, universal: Term) -> bool:
 
 
 def is_spent(goal: ProofGoal, fact: Term) -> bool:
-    """Whether the searches will draw no more from the fact for a goal about single entries."""
+    """Whether all the useful instances of the fact are among the facts already."""
     if fact.op != "forall":
         return is_reserved(fact, "independent")
     return is_pointwise(goal, fact) and (

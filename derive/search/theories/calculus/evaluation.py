@@ -14,7 +14,7 @@ from derive.terms import ONE, OO, Term, at, join, make, substitute
 
 
 def _written_out(goal: ProofGoal, inside: ProofGoal, x: Term, body: Term) -> Term:
-    """The body of a limit or an integral, with values for the sums, limits, derivatives and integrals that move."""
+    """The body of a limit or an integral, with the sums, limits, derivatives and integrals in x evaluated."""
     values = {}
     for term in body.walk():
         if term.op in (*_EVALUATORS, "sum") and x in term.free and set(inside.context.variables).issuperset(term.free):
@@ -30,7 +30,7 @@ def _written_out(goal: ProofGoal, inside: ProofGoal, x: Term, body: Term) -> Ter
 
 
 def _factored(goal: ProofGoal, term: Term) -> Term:
-    """A common factor, once taken out, no longer hides a much smaller difference behind its own error."""
+    """The term with common factors taken out, so that their expansion errors do not swamp a small difference."""
     scale, factors = goal.context.value(term).factors
     parts = [(Value.constant(scale), 1), *factors]
     return join("mul", [goal.context.term(factor) ** count for factor, count in parts])

@@ -69,7 +69,7 @@ def _switches(t: Term, body: Term) -> Iterator[tuple[Term, Term]]:
 
 
 def _vanishing_with(context: Context, factor: Term) -> Term:
-    """What may be linear in the variable, and locates the zeros of the factor."""
+    """An expression, perhaps linear in the variable, from which the zeros of the factor can be found."""
     if factor.op in having("elementary") and factor.op not in having("positive"):
         return factor.args[0] if (centre := operators.centre(factor.op)) is ZERO else factor.args[0] - centre
     if factor.op == "add" and factor.has("exp"):

@@ -1,7 +1,7 @@
-"""Ball arithmetic where nothing touches, and cuts that leave the rest to the derivative.
+"""Ball arithmetic where an inequality is strict, and cuts of the range that leave the rest to the derivative.
 
-In one variable, the range is cut so that each piece is either compact with f positive on it, or next to one point of
-contact, pole or infinite end, with f monotone on it.
+In one variable, the range is cut so that each piece is either compact with f positive on it, or next to one zero of f,
+pole or infinite end, with f monotone on it.
 """
 
 from __future__ import annotations
@@ -77,7 +77,7 @@ def _grid(low: float, high: float) -> Any:
 def _cut(
     goal: ProofGoal, x: Value, slopes: list[Value], ends: tuple[float, float], touches: dict[float, bool]
 ) -> Term | None:
-    """A point up to which some form is monotone from a special end: rising from a contact, else falling."""
+    """A point up to which some form is monotone: rising from a zero, or falling from a pole or infinity."""
     from derive.search.general.samples import SamplePoints
 
     grid, atom = _grid(*ends), x.atoms[0]

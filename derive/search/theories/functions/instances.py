@@ -1,4 +1,4 @@
-"""Points that do not occur, but at which a hypothesis about all points says most."""
+"""Instances of a hypothesis about all points, at the points where it is strongest, even if they do not occur."""
 
 from collections.abc import Iterator
 

@@ -45,7 +45,7 @@ def _curvature(goal: ProofGoal, f: Function) -> Iterator[Lemma]:
 
 
 def _lipschitz(goal: ProofGoal, f: Function, statement: Term) -> Iterator[Lemma]:
-    """Between gradients, the bounds on the lengths only serve where a length occurs unsquared."""
+    """Lipschitz bounds. Those on the lengths of gradients are offered only if some length occurs unsquared."""
     unsquared = any(gram.is_unsquared(goal, norm) for norm in goal.written("norm", "abs"))
     squares = not f.values or f.name.kind.name == "convex"
     for x, y in combinations(f.values if statement.op == "lipschitz" else f.slopes, 2):

@@ -109,7 +109,8 @@ class _Forms:
         self.goal.search.spend(len(found) / 4)
         return [z for z in found if known.intersection(linear(matrix @ z)) - linear(z).keys()]
 
-    def strangers(self, term: Term) -> set[int]:
+    def new_entries(self, term: Term) -> set[int]:
+        """The Gram entries and traces in the term that do not occur yet."""
         self.goal.search.spend(0.4 + term.depth / 8)
         return entries(self.goal, self.context.value(term)) - self.present
 
@@ -122,7 +123,7 @@ class _Forms:
             matrix = notation.slack(order.formula)
             for z in [z for z in self.fitting(order) if self.is_word(z) or matrix.op != "identity"]:
                 new, value = (
-                    self.strangers(notation.form(matrix, z, z)),
+                    self.new_entries(notation.form(matrix, z, z)),
                     self.context.value(notation.form(matrix, z, z)),
                 )
                 bounding = not self.is_word(matrix) and len(new) < len(entries(self.goal, value))
@@ -137,7 +138,7 @@ class _Forms:
 
     def pairs(self, order: Lemma) -> Iterator[Lemma]:
         context, matrix = self.context, notation.slack(order.formula)
-        usable = [z for z in self.fitting(order) if not self.strangers(notation.form(matrix, z, z))]
+        usable = [z for z in self.fitting(order) if not self.new_entries(notation.form(matrix, z, z))]
         for u, v in combinations(usable[:_MOST_PAIRED], 2):
             if (
                 u.dims != v.dims
@@ -146,7 +147,7 @@ class _Forms:
             ):
                 continue
             squares = [context.value(notation.form(matrix, z, z)) for z in (u, v)]
-            new, simple = self.strangers(notation.form(matrix, u, v)), self.is_word(u) and self.is_word(v)
+            new, simple = self.new_entries(notation.form(matrix, u, v)), self.is_word(u) and self.is_word(v)
             projecting, euclidean = cross.key in (square.key for square in squares), matrix.op == "identity"
             # Where an equation has rewritten the cross term, the square of the difference carries that equation.
             if simple and len(new) <= (len(cross) > 1):
@@ -166,7 +167,7 @@ class _Forms:
     def products(self) -> Iterator[Lemma]:
         for pair in combinations_with_replacement(self.orders, 2):
             a, b = (notation.slack(order.formula) for order in pair)
-            if a.dims == b.dims and self.goal.search.left > 0 and not self.strangers(make("trace", a @ b)):
+            if a.dims == b.dims and self.goal.search.left > 0 and not self.new_entries(make("trace", a @ b)):
                 yield from_orders(rules.trace_of_product, list(pair))
 
 
@@ -180,7 +181,7 @@ def form_instances(goal: ProofGoal) -> Iterator[Lemma]:
         if goal.strict and plain and matrix.op != "identity" and goal.context.evident(invertible(matrix)):
             yield from goal.instances(rules.definite, matrix)[:1]
         for lemma in _completed_squares(goal, order, forms.fitting(order), polynomial):
-            yield from [lemma] if len(forms.strangers(lemma.formula.args[0])) < 2 else []
+            yield from [lemma] if len(forms.new_entries(lemma.formula.args[0])) < 2 else []
         yield from forms.pairs(order) if plain or forms.is_word(matrix) else ()
     yield from forms.products() if goal.atom_terms("trace") else ()
 

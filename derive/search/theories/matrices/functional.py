@@ -73,7 +73,7 @@ def _candidates(goal: ProofGoal, polynomial: Value) -> Iterator[tuple[Term | Non
 
 
 def by_matrices(goal: ProofGoal) -> Proof | None:
-    """Where the matrix is affine in the letters, the instances of `forms` do as well for less."""
+    """Prove that the matrix of the form is psd. One that is affine in the variables is left to `forms`."""
     if not goal.is_inequality or not has_matrices(goal) or extremal_vectors(goal):
         return None
     context, polynomial, tried = goal.context, without_roots(goal), set()

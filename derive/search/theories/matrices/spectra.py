@@ -68,7 +68,7 @@ def _slope(polynomial: Value, atom: int) -> Value:
 
 
 def _eigenvalue_bounds(goal: ProofGoal, extreme: Term, companion: Term) -> Iterator[Lemma]:
-    """They must be facts before an inverse can be rewritten. With v for Z'Z, Z v is an eigenvector of Z Z' or 0."""
+    """Bounds on the eigenvalue at v, which rewriting an inverse needs. For Z'Z they are also taken at Z v."""
     v = notation.extremal(extreme, companion)
     pairs = [(companion, v)]
     if (

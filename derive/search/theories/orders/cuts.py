@@ -105,4 +105,4 @@ def guesses(order: Order, ray: Ray) -> Iterator[None]:
 
 
 CHEAP: tuple[Cut, ...] = (growth.factorials, growth.roots, conjugates, growth.tangents, growth.powers)
-DEAR: tuple[Cut, ...] = (term_by_term, near_zeros, growth.transfer, growth.squares, instances, guesses)
+EXPENSIVE: tuple[Cut, ...] = (term_by_term, near_zeros, growth.transfer, growth.squares, instances, guesses)

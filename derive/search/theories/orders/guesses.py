@@ -10,7 +10,7 @@ _SURELY_UNBOUNDED = 200
 
 
 def multiples(goal: ProofGoal, small: Term, large: Term, most: float = _SURELY_UNBOUNDED) -> list[int]:
-    """Values of k for which small <= k*large may hold. None if the ratio was seen above `most`."""
+    """Values of k for which small <= k*large may hold. There are none if the ratio was seen above `most`."""
     import numpy as np
 
     context = goal.context

@@ -11,7 +11,7 @@ from derive.search.general import cases, universals
 from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.search.theories.orders.constants import Allowed, Bound, Constant, as_term
-from derive.search.theories.orders.cuts import CHEAP, DEAR
+from derive.search.theories.orders.cuts import CHEAP, EXPENSIVE
 from derive.search.theories.orders.guesses import multiples
 from derive.search.theories.orders.monomials import Monomials
 from derive.search.theories.orders.order import Order
@@ -58,7 +58,7 @@ def _by_monomials(goal: ProofGoal, wanted: list[Term]) -> Bound | Proof | None:
     known.meet(*sizes)
     known.assume(Lemma(fact, EVIDENT) for fact in goal.comparisons)
     problem = Order(known, ProofGoal(goal.search, context, left <= right), sizes, CHEAP)
-    if (found := problem.bound(DEAR)) is None:
+    if (found := problem.bound(EXPENSIVE)) is None:
         wanted += problem.wanted
         return None
     reasons = [found.lemma]

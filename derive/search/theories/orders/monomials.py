@@ -57,7 +57,7 @@ class _Argument(NamedTuple):
 
 
 class Monomials:
-    """The bounds between monomials that are known, or plain enough to be proved once they turn out to be needed."""
+    """The bounds between monomials that are known, or likely to be easy, and proved only if they are used."""
 
     def __init__(self, goal: ProofGoal, allowed: Allowed) -> None:
         self.goal, self.context, self.allowed = goal, goal.context, allowed
@@ -85,7 +85,7 @@ class Monomials:
         return monomial(exponents(monomial(parts)))
 
     def _factors(self, value: Value) -> list[tuple[Value, int]]:
-        """Those of 1 + x**3 stay together, since apart they hide that all its terms have one sign."""
+        """The factors. Those of a sum such as 1 + x**3 stay multiplied, so that its sign stays evident."""
         groups: dict[tuple[tuple[int, ...], int, bool], list[Value]] = {}
         for factor, count in value.factors[1]:
             groups.setdefault((factor.atoms, count, len(factor) > 1), []).append(factor)

@@ -25,8 +25,8 @@ class Order:
         """Comparisons that would help, whether they hold or fail."""
         self._tried: set[object] = set()
 
-    def bound(self, dear: Sequence[Cut]) -> Bound | None:
-        return self.known.bound(*self.sides, lambda ray: self._cut(ray, (*self._cheap, *dear)))
+    def bound(self, expensive: Sequence[Cut]) -> Bound | None:
+        return self.known.bound(*self.sides, lambda ray: self._cut(ray, (*self._cheap, *expensive)))
 
     def inner_bound(self, small: Term, large: Term) -> Bound | None:
         """Another order that a cut needs, by the cheap cuts alone."""

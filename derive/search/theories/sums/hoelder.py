@@ -128,7 +128,7 @@ def _between(summands: dict[Term, Powers], p: Term, q: Term) -> Iterator[Triple]
 
 
 def _geometric_mean(inside: Inside, summands: dict[Term, Powers], p: Term, q: Term) -> Iterator[Triple]:
-    """It may be in sight only in pieces, as a covariance is, or matter because of a root or an event."""
+    """The geometric mean of p and q, if it occurs expanded, as a covariance does, or a root or event needs it."""
     context, both = inside.context, _mix(summands[p], 1, summands[q], 1)
     events = {base: Fraction(2) for base in both if _is_event(inside, base)}
     if p is ONE:
@@ -143,7 +143,7 @@ def _geometric_mean(inside: Inside, summands: dict[Term, Powers], p: Term, q: Te
 
 
 def _completed(inside: Inside, summands: dict[Term, Powers], r: Term, p: Term) -> Iterator[Triple]:
-    """The third summand need not be in sight, where other facts may bound it."""
+    """The third summand that r and p determine. It need not occur, since other facts may bound it."""
     context, rest = inside.context, _mix(summands[r], 2, summands[p], -1)
     is_defined = all(power > 0 or not context.sign(context.value(base)) & NULL for base, power in rest.items())
     is_related = summands[r].keys() >= summands[p].keys() or any(term.op == "sum" for term in context.definitions)

@@ -107,7 +107,7 @@ def _known(inside: Inside, shown: list[Term]) -> list[Constraint]:
 
 
 def _is_minor(inside: Inside, fact: Constraint) -> bool:
-    """Bounds on the index, and on a term by its own sum, are seldom the point unless they bring in nothing new."""
+    """Whether it only bounds the index, or a term by its own sum. Such a fact may bring in no new total."""
     context = inside.context
     by_own_sum = len(fact.value) == 2 and any(context.atoms[atom].op == "sum" for atom in fact.value.atoms)
     return by_own_sum or [part.key for part in inside.parts(fact.value)] == [context.value(inside.point).key]
@@ -212,7 +212,7 @@ def single_terms(goal: ProofGoal) -> Iterator[Lemma]:
 
 
 def by_lemmas(goal: ProofGoal) -> Proof | None:
-    """The lemmas come before induction, and need more work to find than most."""
+    """Combine the facts with the lemmas about totals. It runs before induction, with more work than usual."""
     if not goal.is_numeric or not totals.present(goal):
         return None
     facts.lemmas(goal)

@@ -38,7 +38,7 @@ def _places(binder: Term) -> list[tuple[Term, Term]]:
 def _has_term(context: Context, binder: Term, term: Term, other: Term) -> bool:
     """Whether the body of `other` is one of the monomials of `term`, at the point where `other` is entered."""
     inner, point, body = enter(context, other)
-    inner = inner.branch()  # its doubts about a wrong guess are of no interest
+    inner = inner.branch()  # so that signs which a wrong guess leaves open are not recorded
     if body.dims or binder.dims:
         return body.dims == binder.dims and inner.linear(body).keys() == inner.linear(term).keys()
     value, wanted = inner.value(term), inner.value(body)

@@ -68,7 +68,7 @@ def of_terms(goal: ProofGoal) -> Proof | None:
 
 
 def of_entries(goal: ProofGoal) -> Proof | None:
-    """Where only single entries are left, the instances of the facts at those entries are all there is to know."""
+    """For a goal with entries and no totals, replace the universal facts by their instances at those entries."""
     facts = [fact for fact in goal.context.facts if fact.op == "forall"]
     if not facts or not is_comparison(goal.formula) or totals.present(goal):
         return None
@@ -80,7 +80,7 @@ def of_entries(goal: ProofGoal) -> Proof | None:
 
 
 def vanishing(goal: ProofGoal) -> Proof | None:
-    """Where a total of nonnegative terms is known to be 0."""
+    """If a total of nonnegative terms is known to be 0, so is each term."""
     context = goal.context
     if not any(atom.op in totals.TOTALS for atom in context.definitions) or goal.is_repeat(vanishing):
         return None

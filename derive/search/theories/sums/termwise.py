@@ -95,7 +95,7 @@ def _forms(goal: ProofGoal) -> Iterator[Form]:
 
 
 def _reflected(goal: ProofGoal, binder: Term) -> Term:
-    """The total averaged with its mirror image about the mean, if that is the same total: so it is for a quadratic."""
+    """The total averaged with its reflection about the mean, if the two are equal, as for a quadratic."""
     context, ends = goal.context, binder.args[1:]
     point, body = opened(binder.args[0], goal.formula)
     entries = [term for term in body.walk() if term.op == "index" and term.args[1] is point]
@@ -198,7 +198,7 @@ def compare(goal: ProofGoal) -> Proof | None:
     for place, universals in enumerate(candidates):
         with goal.search.allowing(0.8 if _is_sampled(goal) else 0.5 / (len(candidates) - place)):
             with totals.opening(goal):
-                key = tuple(_essence(goal, universal) for universal in universals)
+                key = tuple(_canonical_body(goal, universal) for universal in universals)
                 if key in seen:
                     continue
                 seen.add(key)
@@ -230,7 +230,7 @@ def under_logarithm(goal: ProofGoal) -> Proof | None:
     return None
 
 
-def _essence(goal: ProofGoal, universal: Term) -> Term:
-    """The same for two statements whose terms have one normal form."""
+def _canonical_body(goal: ProofGoal, universal: Term) -> Term:
+    """The normal form of the body, by which to recognise a statement that was tried already."""
     point, body = universal.args[0].args
     return at_point(goal.context, universal, point).canonical(body)
