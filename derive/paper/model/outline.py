@@ -26,7 +26,7 @@ class Outline:
         self._prose: list[str] = []
         self._last: int | None = None
         self._scopes: tuple[Scope, ...] = ()
-        self._serial = 0
+        self._opened: list[Scope] = []
         self._outer: list[tuple[tuple[Comment, ...], int]] = []
         self._comments: tuple[Comment, ...] = ()
         self._pending: tuple[Comment, ...] = ()
@@ -68,18 +68,18 @@ class Outline:
         self.end_paragraph()
         self._end_prose()
 
-    def _scope(self, name: str, file: str, line: int) -> Scope:
-        self._serial += 1
-        return Scope(name, file, line, self._serial)
+    def _scope(self, name: str, file: str, line: int, kind: str = "") -> Scope:
+        self._opened.append(Scope(name, file, line, len(self._opened) + 1, kind))
+        return self._opened[-1]
 
     def section(self, file: str, line: int) -> None:
         self._edge()
         outer = tuple(scope for scope in self._scopes if scope.name != "section")
         self._scopes = (*outer, self._scope("section", file, line))
 
-    def begin(self, name: str, file: str, line: int) -> None:
+    def begin(self, name: str, file: str, line: int, kind: str) -> None:
         self._edge()
-        self._scopes = (*self._scopes, self._scope(name, file, line))
+        self._scopes = (*self._scopes, self._scope(name, file, line, kind))
         self._outer.append((self._comments, len(self._definitions)))
 
     def end(self, name: str) -> None:
@@ -147,4 +147,6 @@ class Outline:
         formulas = tuple(self._formulas)
         passages = tuple(Passage(file, line, text, formulas[a:b]) for file, line, text, a, b in self._passages)
         files, included = tuple(dict.fromkeys(self.files)), tuple(dict.fromkeys(self.included))
-        return Document(formulas, passages, tuple(self.problems), tuple(self.notes), files, included)
+        return Document(
+            formulas, passages, tuple(self.problems), tuple(self.notes), files, included, tuple(self._opened)
+        )

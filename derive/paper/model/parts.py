@@ -48,6 +48,16 @@ class Scope(NamedTuple):
     file: str
     line: int
     serial: int
+    kind: str = ""
+    """Whatever the author named it: theorem, lemma, proposition, corollary, claim, conjecture, assumption, definition,
+    proof, algorithm, example, exercise, solution or remark. Any other theorem-like environment is a `statement`.
+    Empty for a section, a list, a figure and the like."""
+    title: str = ""
+    """The LaTeX of its optional argument, such as `Proof of \\cref{main}`, or of a section's heading."""
+    labels: tuple[str, ...] = ()
+    """Those in its own text, and not in a formula or in a scope inside it."""
+    restates: int = 0
+    """The serial of the statement that it prints again. It then holds no formulas."""
 
 
 class Formula(NamedTuple):
@@ -101,3 +111,5 @@ class Document(NamedTuple):
     """Every file that was read, or looked for."""
     included: tuple[str, ...] = ()
     """The files whose text is part of the document, short of the root file."""
+    scopes: tuple[Scope, ...] = ()
+    """Every scope in the order of its opening, those with no formula too."""

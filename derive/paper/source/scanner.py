@@ -11,6 +11,7 @@ from typing import NamedTuple
 from derive.paper.model.outline import Outline
 from derive.paper.model.parts import Formula
 from derive.paper.source.definitions import DEFINERS, group_end, read_definition
+from derive.paper.source.environments import kind_of
 from derive.paper.source.shorthands import CLOSE, DISPLAYS, Shorthands, filled, read_arguments
 from derive.readers.latex.tex.macros import Macro
 from derive.terms import LimitError
@@ -136,7 +137,7 @@ class Scanner:
         if text.startswith("\\begin{") and _VERBATIM.fullmatch(name):
             return self._past(f"\\end{{{name}}}", token)
         if text.startswith("\\begin{"):
-            self.outline.begin(name, self.file, line)
+            self.outline.begin(name, self.file, line, kind_of(name))
         elif text.startswith("\\end{"):
             self.outline.end(name)
         elif text[1:] in _SECTIONS:
