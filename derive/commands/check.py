@@ -145,7 +145,7 @@ class _Round:
         planned = plan(document)
         steps = progress(self.checker.check(planned), len(planned), path)
         if self.proofs:
-            from derive.paper.check.matched import Matcher
+            from derive.paper.matching.derivations import Matcher
 
             steps = Matcher(document, self.checker.options, self.proofs.load()).merged(steps)
         for step in steps:

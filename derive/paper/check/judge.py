@@ -5,15 +5,15 @@ from functools import lru_cache
 
 from derive.paper.check import roles
 from derive.paper.check.attempt import Attempts, Goal, Proof, decide_or_raise
-from derive.paper.check.excuses import Conditions, closing_hypotheses, is_explained
 from derive.paper.check.facts import Fact
 from derive.paper.check.premises import connected, current, for_every_index, has_loner, is_range, only_defines
 from derive.paper.check.reading import Context, read_context
 from derive.paper.check.sides import cancelled
-from derive.paper.check.slips import escaped_index, find_repair
 from derive.paper.check.steps import InternalError, Outcome, Task
 from derive.paper.check.trials import has_opaque
 from derive.paper.check.worded import usual_means
+from derive.paper.slips.reservations import Conditions, closing_hypotheses, is_explained
+from derive.paper.slips.search import escaped_index, find_repair
 from derive.printing.latex import to_latex
 from derive.readers.latex import Reading, readings
 from derive.terms import FALSE, RELATIONS, Claim, InputError, ShapeError, Term

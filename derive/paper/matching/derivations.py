@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from derive.derivation import Checker, Proofs
-from derive.paper.check.repairs import repairs
 from derive.paper.check.run import crashed
 from derive.paper.check.steps import Outcome, Place, Step
 from derive.paper.diff.alignment import Written
@@ -14,6 +13,7 @@ from derive.paper.diff.edits import Judge
 from derive.paper.diff.fingerprints import atoms
 from derive.paper.diff.sameness import conjuncts
 from derive.paper.model.parts import Document
+from derive.paper.slips.repairs import repairs
 from derive.readers.latex import Node, readings
 from derive.terms import RELATIONS, InputError, Term
 from derive.verdicts.limited import decide_one

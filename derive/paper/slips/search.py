@@ -11,9 +11,9 @@ from fractions import Fraction
 from derive.paper.check.attempt import Attempts, Goal, Proof
 from derive.paper.check.facts import Fact
 from derive.paper.check.premises import for_every_index, has_loner, is_range, select
-from derive.paper.check.repairs import Repair, repairs, says_nothing
 from derive.paper.check.sides import cancelled, summands
 from derive.paper.check.trials import is_opaque
+from derive.paper.slips.repairs import Repair, repairs, says_nothing
 from derive.terms import Term, join, make
 
 _SIZE = 400
