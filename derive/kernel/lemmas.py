@@ -75,6 +75,8 @@ def instance(values: Mapping[Term, Term]) -> Instance:
             if (complete.setdefault(before, after) if before.op == "var" else before) is not after:
                 raise ShapeError(f"{new} is {describe(new)}, which does not fit {old} beside the other values")
         is_random = any(free.kind.name in RANDOM_KINDS for free in new.free)
+        # A polynomial in bounded random variables is one too.
+        is_random &= old.kind.name not in RANDOM_KINDS or any(part.op not in _TOTAL for part in new.walk())
         if (is_random or old.sort in ("function", "sequence")) and not _is_variable_of(new, old.kind.name):
             raise InputError(f"{old} is of kind {old.kind.name}, so {new} cannot stand for it")
         if _has_infinity(new):

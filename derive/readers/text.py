@@ -33,6 +33,7 @@ from derive.terms import (
     suggest,
     variable,
 )
+from derive.terms.identities import sized_identities
 from derive.terms.kinds import is_size
 from derive.terms.show import SIGNS
 
@@ -73,7 +74,8 @@ def read_claim(statement: str, kinds: Mapping[str, str], hypotheses: Iterable[st
             assumed.append(read_text(text, scope))
         except InputError as error:
             raise type(error)(f"hypothesis {count}, {error}") from None
-    return Claim(read_text(statement, scope), tuple(assumed))
+    *assumed, stated = sized_identities([*assumed, read_text(statement, scope)], scope.values())
+    return Claim(stated, tuple(assumed))
 
 
 def read_literal(text: str) -> Term:

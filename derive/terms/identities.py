@@ -1,6 +1,6 @@
 """An identity matrix that stands alone, as in trace(Id), gets no size from a sum or a product. The claim gives one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from derive.terms.binding import substitute
 from derive.terms.building import identity, rebuild
@@ -11,14 +11,17 @@ _SHOWS_SIZE = ("trace", "fronorm", "inner")
 """The operators whose value at an identity matrix depends on its size."""
 
 
-def sized_identities(formulas: Sequence[Term]) -> list[Term]:
-    """The formulas with each lone identity in the size that all their vectors and matrices share."""
+def sized_identities(formulas: Sequence[Term], declared: Iterable[Term] = ()) -> list[Term]:
+    """The formulas with each lone identity in the size that all their vectors and matrices share. If they have none,
+    the declared variables decide."""
     if not any(formula.has("identity") and formula.has(*_SHOWS_SIZE) for formula in formulas):
         return list(formulas)
     parts = dict.fromkeys(part for formula in formulas for part in formula.walk())
     lone = [part for part in parts if part.op in _SHOWS_SIZE and not any(map(_has_own_size, part.walk()))]
     sizes = list(dict.fromkeys(size for part in parts if _has_own_size(part) for size in part.dims))
-    if not lone or sizes in ([], [DIMENSION]):
+    sizes = sizes or list(dict.fromkeys(size for variable in declared for size in variable.dims))
+    sizes = sizes or [DIMENSION, *(part for part in parts if part.op == "var" and part.kind.name == "dimension")]
+    if not lone or sizes == [DIMENSION]:
         return list(formulas)
     if len(sizes) > 1:
         named = next(size for size in sizes if size is not DIMENSION)

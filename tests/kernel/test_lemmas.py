@@ -8,6 +8,7 @@ from derive.terms import Claim, InputError, declare
 
 SCOPE = declare(
     {"x": "real", "y": "real", "p": "positive", "u": "vector[d]", "z": "vector[d]", "v": "vector[n]", "f": "convex"}
+    | {"X": "random"}
 )
 
 
@@ -28,6 +29,13 @@ def test_a_value_must_be_defined_and_of_its_kind():
 def test_infinity_is_no_value(value):
     with pytest.raises(InputError, match="not a number"):
         at(claim("x < x + 1"), x=value)
+
+
+def test_only_what_stays_bounded_stands_for_a_random_variable():
+    assert at(claim("Var(X) >= 0"), X="2*X + y") == claim("Var(2*X + y) >= 0")
+    for values in ({"X": "1/X"}, {"x": "X"}):
+        with pytest.raises(InputError, match="cannot stand for"):
+            at(claim("Var(X) >= -x**2"), **values)
 
 
 def test_all_values_are_put_in_at_once():

@@ -179,7 +179,7 @@ def try_patterns(clause, patterns, theorem, instances, seed=0):
     for _ in range(instances):
         try:
             formulas = theorem(*Arguments(clause, rng).build(patterns))
-        except (NotApplicable, ShapeError, ZeroDivisionError):  # The last is from a literal 0.
+        except (NotApplicable, ShapeError):
             continue
         if formulas is not None:
             is_costly = any(formula.has(*having("calculus")) for formula in formulas)

@@ -14,13 +14,14 @@ from typing import NamedTuple, TypeVar
 from derive.readers.latex.kinds.scope import Abbreviation, Scope, canonical
 from derive.readers.latex.meaning.phrasing import Chooser, Phraser, each_reading
 from derive.readers.latex.meaning.reader import Reader
-from derive.readers.latex.meaning.symbols import identity_size
+from derive.readers.latex.meaning.symbols import identity_size, is_plain_size
 from derive.readers.latex.syntax import displays
 from derive.readers.latex.syntax.displays import Link
 from derive.readers.latex.syntax.nodes import Node, key, names
 from derive.readers.latex.tex.macros import Macros, read_macros
 from derive.readers.latex.tex.typesetting import typeset
 from derive.terms import DIMENSION, Claim, InputError, LimitError, ShapeError, Term, limits
+from derive.terms.identities import sized_identities
 
 __all__ = [
     "Abbreviation", "Link", "Macros", "Node", "Reading", "Scope", "canonical", "joint_readings", "names", "parse",
@@ -114,17 +115,18 @@ def read_claims(
         except InputError as error:
             raise type(error)(f"hypothesis {count}, {error}") from None
     nodes.insert(0, parse(statement, macros))
-    together = joint_readings(nodes, _sized_by_identities(scope, nodes))
-    return [Claim(first.term, tuple(reading.term for reading in rest)) for first, *rest in together]
+    scope = _sized_by_identities(scope, nodes)
+    together = [[reading.term for reading in each] for each in joint_readings(nodes, scope)]
+    return [Claim(first, tuple(rest)) for first, *rest in (sized_identities(each, scope.terms) for each in together)]
 
 
 def _sized_by_identities(scope: Scope, nodes: Sequence[Node]) -> Scope:
-    """In A + I_d, the subscript names the size that was declared without a name."""
+    """The subscript of I_d is a size. If there is only one such, it names the size that was declared without a name."""
     parts = [part for node in nodes for part in node.walk() if part.kind == "name"]
     labels = [identity_size(part) for part in parts if not (scope.declares(key(part)) or scope.declares(part.text))]
     sizes = {size for term in scope.terms for size in term.dims}
-    new = {key(label) for label in labels if label and label.kind == "name" and scope.term(key(label)) not in sizes}
-    if not sizes:
-        return scope.declare(dict.fromkeys(sorted(new), "dimension"))
+    typed = {label.text if label.kind == "number" else key(label) for label in labels if label and is_plain_size(label)}
+    new = sorted(name for name in typed if scope.term(name) not in sizes)
     unnamed = [term for term in scope.terms if DIMENSION in term.dims and len(new) == 1]
-    return scope.declare({term.name: f"{term.kind.name}[{min(new)}]" for term in unnamed})
+    kinds = {name: "dimension" for name in new if not name.isdigit()}
+    return scope.declare(kinds | {term.name: f"{term.kind.name}[{new[0]}]" for term in unnamed})

@@ -9,7 +9,7 @@ from derive.readers.latex.kinds.guesses import guess_key, is_iteration, is_membe
 from derive.readers.latex.kinds.scope import Scope, canonical
 from derive.readers.latex.meaning.phrasing import Chooser
 from derive.readers.latex.meaning.products import Value, as_term, transposed
-from derive.readers.latex.syntax.nodes import NOTHING, SLOT, Node, family, indices, key, occurs
+from derive.readers.latex.syntax.nodes import NOTHING, SLOT, Node, family, indices, is_plain, key, occurs
 from derive.terms import (
     DIMENSION,
     INTEGER_KINDS,
@@ -38,6 +38,10 @@ def identity_size(name: Node) -> Node | None:
     """The subscript of a name such as I_d."""
     is_identity = name.kind == "name" and name.args[0].args and _IDENTITY.fullmatch(key(name))
     return name.args[0].args[0] if is_identity else None
+
+
+def is_plain_size(label: Node) -> bool:
+    return label.text.isdigit() if label.kind == "number" else is_plain(label)
 
 
 def closed(terms: Sequence[Term]) -> list[Term]:
@@ -182,11 +186,14 @@ class Symbols(ABC):
         matrix = not self.guesses or self.guesses.sorts.get(guess_key(name, self.guesses)) == "matrix"
         if not (matrix and _IDENTITY.fullmatch(spelling)) or self.depends(name):
             return None
-        label = identity_size(name) or NOTHING
-        size = self.scope.term(key(label)) if label.kind == "name" else None
-        if label.kind == "number" and not (self.guesses or any(DIMENSION in term.dims for term in self.scope.terms)):
-            size = self.term(label)
-        return identity(size) if size is not None and is_size(size) else identity()
+        label = identity_size(name)
+        size = self.scope.term(key(label)) if label and label.kind == "name" else None
+        size = self.term(label) if label and label.kind == "number" and not self.guesses else size
+        if size is not None and is_size(size):
+            return identity(size)
+        if name.args[0].text and not self.guesses:
+            raise InputError(f"the size of {spelling} must be a number, or a dimension such as d in psd[d]", name.start)
+        return identity()
 
     def guessed(self, name: Node, whole: bool) -> Term:
         assert self.guesses is not None
