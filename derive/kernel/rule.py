@@ -31,8 +31,6 @@ class Rule:
             return self._statement(*args)
         except ShapeError as error:
             raise NotApplicable(error.cause) from None
-        except ZeroDivisionError:
-            raise NotApplicable("it divides by a literal 0") from None
 
     def __repr__(self) -> str:
         return self.name

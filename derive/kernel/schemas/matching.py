@@ -21,7 +21,8 @@ Values = dict[Any, Any]
 
 _CONSTANTS = {"True": TRUE, "False": FALSE, "pi": PI, "oo": OO, "Id": identity()}
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
-    "add": operator.add, "sub": operator.sub, "mul": operator.mul, "div": operator.truediv, "neg": operator.neg,
+    "add": operator.add, "sub": operator.sub, "mul": operator.mul, "neg": operator.neg,
+    "div": lambda top, bottom: top / (bottom or number(0)),
 }  # fmt: skip
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "add": lambda *parts: join("add", parts), "and": both, "or": either, "not": negate, "implies": implies, "Subs": at,
