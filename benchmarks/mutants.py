@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 from derive.derivation import Checker, load
-from derive.verdicts.limited import decide_one
+from derive.verdicts.service import Service
 from derive.verdicts.verdict import Options
 
 PROOFS = Path(__file__).parents[1] / "proofs"
@@ -50,7 +50,7 @@ def outcome(folder, original, evidence_changed):
             return "error"
         # Its premises have passed already, so only this step is checked.
         edits = {} if step.role in ("chain", "citation") else {step: step.statement}
-        result = Checker(Options(timeout=2), decide_one, edits, trust=step.role != "citation").check(step)
+        result = Checker(Options(timeout=2), edits=edits, service=Service(1), trust=step.role != "citation").check(step)
         if not result.ok:
             return result.status
     return None

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from derive.readers.text import read_claim
 from derive.report.terminal import progress
-from derive.runtime.workers import Lost, run_tasks
+from derive.runtime.pool import run_tasks
+from derive.runtime.workers import Lost
 from derive.terms import InputError
 from derive.verdicts.claims_file import read_line
 from derive.verdicts.verdict import Options

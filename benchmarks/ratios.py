@@ -62,7 +62,7 @@ def against_sympy(
     row(f"{measure}, against `import sympy`", f"{ours:.3f} s, {base:.3f} s", ours / base, "<=", target)
 
 
-def claims(folder: Path, count: int) -> list:
+def claims(folder: Path, count: int, jobs: int = 1) -> list:
     """All true and all different, so that no cache can answer."""
     forms = (
         "(x + {k})**2 == x**2 + 2*{k}*x + {k}**2",
@@ -73,7 +73,7 @@ def claims(folder: Path, count: int) -> list:
     kinds = {"x": "real", "y": "real", "u": "vector", "v": "vector"}
     lines = [json.dumps({"id": k, "vars": kinds, "claim": forms[k % 4].format(k=k + 2)}) for k in range(count)]
     (folder / "claims.jsonl").write_text("\n".join(lines))
-    return [*DERIVE, "prove", "--json", "--file", folder / "claims.jsonl"]
+    return [*DERIVE, "prove", "--json", "--file", folder / "claims.jsonl", "--jobs", str(jobs)]
 
 
 def steps(folder: Path, count: int) -> list:
@@ -124,7 +124,7 @@ def main() -> None:
         row("memory, on those claims", figures, large.megabytes / small.megabytes, "<=", 1.2)
         peak = max(cost.megabytes for pair in costs.values() for cost in pair)
         row("the largest process in those runs", "", peak, "<=", 500, " MB")
-        two = run([*claims(Path(name), 10 * args.size), "--jobs", "2"])
+        two = run(claims(Path(name), 10 * args.size, jobs=2))
         figures = f"{large.seconds:.2f} s, {two.seconds:.2f} s"
         row(f"one worker against two, on {10 * args.size} claims", figures, large.seconds / two.seconds, ">=", 1.7)
     if FAILED:

@@ -17,7 +17,6 @@ The exit status is 1 if any step is refuted, vacuous, suspect or an error, and 2
 
 import argparse
 import json
-import os
 import sys
 import time
 from collections import Counter
@@ -54,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--json", dest="format", action="store_const", const="json", help="print one line of JSON for each step")
     add("--html", metavar="FILE", help="also write a report that works offline")
     add("--watch", action="store_true", help="on each save, check the steps that changed")
-    add_limits(parser, jobs=min(os.cpu_count() or 1, 8), instances=5)
+    add_limits(parser, instances=5)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -62,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
     watched = [*args.documents, *filter(None, [args.preamble])]
     stamps = _stamps(watched)
     status, files = _Round(args, checker).run()
-    while args.watch and (status < 2 or files or checker.known):
+    while args.watch and (status < 2 or files or checker.has_run):
         note("watching for changes; Ctrl-C stops")
         # A file that was saved during the round has an older stamp here, and so starts another at once.
         stamps = _stamps([*watched, *files]) | {path: stamps[path] for path in (*watched, *files) if path in stamps}

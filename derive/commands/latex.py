@@ -31,24 +31,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     target = parser.add_mutually_exclusive_group()
     target.add_argument("-o", "--output", metavar="FILE", help="write here; the file is kept if a constant fails")
     target.add_argument("--check", metavar="FILE", help="write nothing, and fail if this file is out of date")
-    add_limits(parser, jobs=None)
+    add_limits(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from derive.derivation import Checker, load
     from derive.derivation.wording import located
     from derive.report.paper import document, macros
-    from derive.verdicts.limited import decide_one
+    from derive.verdicts.service import Service
 
     proofs = load(args.proofs)
     steps = [step for file in proofs.files for step in file.steps if args.standalone or step.role == "constant"]
     if not proofs.errors and not steps:
         raise InputError(f"{', '.join(args.proofs)}: no {'derivation' if args.standalone else 'constant'} is recorded")
     refuse_overwrite(args.output, [*proofs.inputs, *python_files(args.proofs)])
-    checker = Checker(read_options(args), decide_one)
     derivations = list(dict.fromkeys(step.derivation for step in steps))
     wanted = [step for derivation in derivations for step in derivation.steps] if args.standalone else steps
-    results = {step: checker.check(step) for step in progress(wanted, len(wanted), "checking")}
+    with Service(args.jobs) as service:
+        checker = Checker(read_options(args), service=service)
+        checker.expect(wanted)
+        results = {step: checker.check(step) for step in progress(wanted, len(wanted), "checking")}
     failed = [result for result in results.values() if not result.ok]
     causes = dict.fromkeys(step for result in failed for step in (result.blocked_by, result.step) if step)
     constants = [result for step, result in results.items() if step.role == "constant"]

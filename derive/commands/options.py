@@ -4,16 +4,17 @@ import argparse
 import os
 from collections.abc import Callable
 
+from derive.runtime.pool import default_jobs
 from derive.verdicts.verdict import Options
 
 
 def add_limits(parser: argparse.ArgumentParser, **own_defaults: float | None) -> None:
     """An option whose default is None is left out."""
-    defaults = {"jobs": 1, **Options()._asdict(), **own_defaults}
+    defaults = {"jobs": default_jobs(), **Options()._asdict(), **own_defaults}
     group = parser.add_argument_group("limits")
     for name, metavar, kind, purpose in (
         ("timeout", "S", _between(float, 0.001, 86_400), "seconds for one claim"),
-        ("jobs", "N", _between(int, 1, 256), "worker processes"),
+        ("jobs", "N", _between(int, 1, 256), "the most worker processes"),
         ("instances", "N", _between(int, 0, 10**6), "numerical cross-checks of a proved claim"),
         ("digits", "N", _between(int, 15, 10_000), "digits of those cross-checks"),
         ("seed", "N", _between(int, 0, 2**32 - 1), "seed of the random instances"),

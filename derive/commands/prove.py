@@ -30,7 +30,7 @@ from derive.report.output import refuse_overwrite, write_file
 from derive.report.terminal import emit, note, paint, progress, tally
 from derive.terms import InputError
 from derive.verdicts.claims_file import read_line
-from derive.verdicts.limited import judge_all
+from derive.verdicts.service import Service
 from derive.verdicts.verdict import Options, Verdict
 from derive.verdicts.wording import as_json, details, plain
 from derive.verdicts.written import Written, judge, looks_like_latex
@@ -95,7 +95,8 @@ def _naming(path: str) -> Iterator[None]:
 
 def _prove_one(args: argparse.Namespace, options: Options, preamble: str, certified: list[str]) -> int:
     latex = args.latex or looks_like_latex(args.claim, *args.assume)
-    [verdict] = judge_all(judge, [Written(args.claim, _kinds(args.let), tuple(args.assume), latex, preamble)], options)
+    written = Written(args.claim, _kinds(args.let), tuple(args.assume), latex, preamble)
+    [verdict] = Service(1).batch(judge, [written], options, remember=False)
     emit(json.dumps(as_json(verdict)) if args.json else _paragraph(verdict) + _advice(verdict, args))
     certified += _certificate(verdict, options)
     return int(verdict.verdict != "proved")
@@ -144,7 +145,8 @@ def _prove_file(args: argparse.Namespace, options: Options, preamble: str, certi
         return sum(bool(line.strip()) for line in read_lines(args.file)) if os.path.isfile(args.file) else None
 
     counts: Counter[str] = Counter()
-    for verdict in progress(judge_all(judge, claims(), options, args.jobs), count_claims, "claims"):
+    verdicts = Service(args.jobs).batch(judge, claims(), options, remember=False)
+    for verdict in progress(verdicts, count_claims, "claims"):
         name, number = pending.popleft()
         counts[verdict.verdict] += 1
         if verdict.verdict == "error":

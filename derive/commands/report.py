@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("proofs", nargs="*", default=["proofs"], help="proof files or folders (default proofs)")
     parser.add_argument("-o", "--output", metavar="FILE", required=True, help="the page to write")
     parser.add_argument("--title", default="Derivations", help="the heading of the page")
-    add_limits(parser, jobs=None)
+    add_limits(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     from derive.derivation.wording import category, headline, summary
     from derive.report.derivations import sections, shown_steps
     from derive.report.html import write_report
-    from derive.verdicts.limited import decide_one
+    from derive.verdicts.service import Service
 
     proofs = load(args.proofs)
     if not (steps := shown_steps(proofs)) and not proofs.errors:
@@ -38,8 +38,10 @@ def run(args: argparse.Namespace) -> int:
     if Path(args.output).suffix == ".py":
         raise InputError(f"{args.output} would be a proof file; name the page, as in -o report.html")
     refuse_overwrite(args.output, [*proofs.inputs, *python_files(args.proofs)])
-    checker = Checker(read_options(args)._replace(explain=True), decide_one)
-    results = {step: checker.check(step) for step in progress(steps, len(steps), "checking")}
+    with Service(args.jobs) as service:
+        checker = Checker(read_options(args)._replace(explain=True), service=service)
+        checker.expect(steps)
+        results = {step: checker.check(step) for step in progress(steps, len(steps), "checking")}
     failed = [f"{step.place}: {headline(result)}" for step, result in results.items() if not result.ok]
     for fault in (*proofs.errors, *failed):
         note(fault)

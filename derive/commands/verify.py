@@ -14,7 +14,8 @@ from collections import Counter
 from derive.readers.files import read_lines
 from derive.report.controls import printable
 from derive.report.terminal import emit, note, paint
-from derive.runtime.workers import Lost, run_tasks
+from derive.runtime.pool import default_jobs, run_tasks
+from derive.runtime.workers import Lost
 from derive.terms import InputError
 from derive.verdicts.certificates import in_words, verify_line
 
@@ -38,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     if not lines:
         raise InputError(f"{args.file}: holds no certificates")
     counts: Counter[str] = Counter()
-    results = run_tasks(verify_line, [line for _, line in lines], timeout=_SECONDS)
+    results = run_tasks(verify_line, [line for _, line in lines], timeout=_SECONDS, jobs=default_jobs())
     for (number, _), result in zip(lines, results, strict=True):
         if isinstance(result, InputError | Lost):
             counts["rejected"] += 1

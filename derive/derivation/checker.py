@@ -5,22 +5,22 @@ The kernel's rules in `lemmas` say which claims give a step from its premises. H
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from derive.derivation.agenda import Agenda, Decide, Inquiry
 from derive.derivation.loading import mentions
 from derive.derivation.notation import Definition
 from derive.derivation.steps import Step
 from derive.kernel import lemmas
 from derive.terms import TRUE, Claim, InputError, Term, join, make, rebuild
 from derive.verdicts.limited import decide_here
+from derive.verdicts.service import Service
 from derive.verdicts.verdict import Options, Verdict
 
 if TYPE_CHECKING:
     from derive.numeric.simulations import EvidenceResult
-
-Decide = Callable[[Claim, Options], Verdict]
 
 
 class Result(NamedTuple):
@@ -42,7 +42,8 @@ class Result(NamedTuple):
 
 class Checker:
     """Checks each step once. `edits` replaces statements, and the bodies of definitions. With `trust`, a step that no
-    edit reaches is taken to hold, and no evidence is run."""
+    edit reaches is taken to hold, and no evidence is run. `decide` runs in the workers of `service`, and without one
+    in this process."""
 
     def __init__(
         self,
@@ -50,25 +51,39 @@ class Checker:
         decide: Decide = decide_here,
         edits: Mapping[Any, Term] | None = None,
         trust: bool = False,
+        service: Service | None = None,
     ) -> None:
-        self.options, self._decide, self._trust = options, decide, trust
+        self.options, self._trust = options, trust
         self._edits = dict(edits or {})
+        self._agenda = Agenda(service or Service(0), decide, self._inquiry)
         self._results: dict[Step, Result] = {}
-        self._verdicts: dict[tuple[Claim, Options], Verdict] = {}
         self._reached: set[Step] = set()
 
+    def expect(self, steps: Iterable[Step]) -> None:
+        """Say which steps will be checked, in order, so that the workers can decide their claims ahead of time."""
+        ordered = list(self._unchecked(steps))
+        self._agenda.expect(step for step in ordered if step.role != "citation" and not self._is_trusted(step))
+
     def check(self, step: Step) -> Result:
-        pending = [step]
-        while pending:
-            last = pending[-1]
-            if waiting := [premise.step for premise in last.premises if premise.step not in self._results]:
-                pending += reversed(waiting)
-            elif pending.pop() not in self._results:
-                try:
-                    self._results[last] = self._result(last)
-                except InputError as error:
-                    self._results[last] = Result(last, "error", message=str(error))
+        for each in self._unchecked([step]):
+            try:
+                self._results[each] = self._result(each)
+            except InputError as error:
+                self._results[each] = Result(each, "error", message=str(error))
+            if not self._results[each].ok:
+                self._agenda.fail(each)
         return self._results[step]
+
+    def _unchecked(self, steps: Iterable[Step]) -> Iterator[Step]:
+        """The steps and all that they rest on, premises first. On the way it notes which ones an edit reaches."""
+        for step in _premises_first(steps, self._results):
+            redefined = any(isinstance(key, Definition) and mentions(step, key) for key in self._edits)
+            if redefined or step in self._edits or any(premise.step in self._reached for premise in step.premises):
+                self._reached.add(step)
+            yield step
+
+    def _is_trusted(self, step: Step) -> bool:
+        return self._trust and step not in self._reached
 
     def _result(self, step: Step) -> Result:
         if step.error:
@@ -77,26 +92,36 @@ class Checker:
             if not (before := self._results[premise.step]).ok:
                 cause = before.blocked_by or premise.step
                 return Result(step, "blocked", message=f"it rests on {cause.id}, which failed", blocked_by=cause)
-        redefined = any(isinstance(key, Definition) and mentions(step, key) for key in self._edits)
-        if redefined or step in self._edits or any(premise.step in self._reached for premise in step.premises):
-            self._reached.add(step)
-        elif self._trust:
+        if self._is_trusted(step):
             return Result(step, step.expected)
         if step.role == "citation":
+            self._agenda.work_ahead()
             return self._citation(step)
+        return self._agenda.result(step)
+
+    def _inquiry(self, step: Step) -> Inquiry[Result]:
+        """The result of a step whose premises hold."""
+        try:
+            if step.error:
+                raise InputError(step.error)
+            return (yield from self._decided(step))
+        except InputError as error:
+            return Result(step, "error", message=str(error))
+
+    def _decided(self, step: Step) -> Inquiry[Result]:
         if step.role == "chain" and not any(link in self._edits for link in (step, *(p.step for p in step.premises))):
             return Result(step, "proved")
-        claim = self._with_premises(step)
+        claim = yield from self._with_premises(step)
         if isinstance(claim, Result):
             return claim
-        return self._constant(step, claim) if step.role == "constant" else self._judged(step, claim)
+        return (yield from (self._constant if step.role == "constant" else self._judged)(step, claim))
 
-    def _judged(self, step: Step, claim: Claim) -> Result:
+    def _judged(self, step: Step, claim: Claim) -> Inquiry[Result]:
         names: dict[str, Term] = {}
         for variable in claim.variables:
             if names.setdefault(variable.name, variable) is not variable:
                 raise InputError(f"two different symbols are named {variable.name}; relate them with .at({{...}})")
-        verdict = self._verdict(claim, self.options)
+        verdict = yield claim, self.options
         if step.role == "finding" and verdict.verdict != step.expected:
             return Result(step, verdict.verdict, verdict, claim, f"this finding should be {step.expected}")
         if verdict.verdict == "proved" and self.options.instances and not verdict.instances:
@@ -104,11 +129,6 @@ class Checker:
                 step, "unchecked", verdict, claim, "it has a proof, but no instance of its hypotheses was found"
             )
         return Result(step, verdict.verdict, verdict, claim)
-
-    def _verdict(self, claim: Claim, options: Options) -> Verdict:
-        if (claim, options) not in self._verdicts:
-            self._verdicts[claim, options] = self._decide(claim, options)
-        return self._verdicts[claim, options]
 
     def _statement(self, step: Step) -> Term | None:
         statement = self._edits.get(step, step.statement)
@@ -133,13 +153,13 @@ class Checker:
         hypotheses = tuple(self._redefined(hypothesis, step) for hypothesis in step.hypotheses)
         return Claim(TRUE if statement is None else statement, hypotheses)
 
-    def _with_premises(self, step: Step) -> Claim | Result:
+    def _with_premises(self, step: Step) -> Inquiry[Claim | Result]:
         """The step's claim with its premises as hypotheses, or the result of a premise that it cannot use."""
         own = self._claim(step)
         used = [reduce(lemmas.instantiate, premise.values, self._claim(premise.step)) for premise in step.premises]
         *needs, (_, whole) = lemmas.use(own, used)
         for place, need in needs:
-            claim, verdict = self._follows(need.statement, need.hypotheses)
+            claim, verdict = yield from self._follows(need.statement, need.hypotheses)
             if verdict.verdict in ("vacuous", "error"):
                 return Result(step, verdict.verdict, verdict, claim)
             if verdict.verdict != "proved":
@@ -151,16 +171,16 @@ class Checker:
         sure = not self._edits and not step.citations
         return whole._replace(derived=tuple(part for part in whole.hypotheses if sure and part not in own.hypotheses))
 
-    def _follows(self, need: Term, known: tuple[Term, ...]) -> tuple[Claim, Verdict]:
+    def _follows(self, need: Term, known: tuple[Term, ...]) -> Inquiry[tuple[Claim, Verdict]]:
         """Most needs are signs and ranges, so the hypotheses that have no other variables are tried alone first.
         The cross-check is left to the step itself."""
         options = self.options._replace(instances=0)
         near = tuple(hypothesis for hypothesis in known if set(hypothesis.free) <= set(need.free))
         if near != known:
-            verdict = self._verdict(Claim(need, near), options._replace(effort=0))
+            verdict = yield Claim(need, near), options._replace(effort=0)
             if verdict.verdict == "proved":
                 return Claim(need, near), verdict
-        return Claim(need, known), self._verdict(Claim(need, known), options)
+        return Claim(need, known), (yield Claim(need, known), options)
 
     def _citation(self, step: Step) -> Result:
         if self._trust or not (step.evidence or step.rejects):
@@ -175,7 +195,7 @@ class Checker:
                 return Result(step, "contradicted", message=fault, evidence=outcomes)
         return Result(step, "cited", evidence=outcomes)
 
-    def _constant(self, step: Step, claim: Claim) -> Result:
+    def _constant(self, step: Step, claim: Claim) -> Inquiry[Result]:
         """Prove the printed form equal to the value, and the value equal to a part of the step that vouches for it."""
         from derive.derivation.paper_form import paper_form
 
@@ -184,14 +204,26 @@ class Checker:
         assert statement is not None
         printed = paper_form(value, context)
         parts = list(dict.fromkeys(_occurrences(source.of(statement), value)))
-        result = self._judged(step, claim._replace(statement=make("eq", printed, value)))
+        result = yield from self._judged(step, claim._replace(statement=make("eq", printed, value)))
         if not result.ok or value in parts:
             return result._replace(printed=printed)
         quick = self.options._replace(effort=min(self.options.effort, 1), instances=0)
         for part in sorted(parts, key=lambda part: (len(set(part.free) ^ set(value.free)), -part.depth)):
-            if self._verdict(Claim(make("eq", value, part), context), quick).verdict == "proved":
+            if (yield Claim(make("eq", value, part), context), quick).verdict == "proved":
                 return result._replace(printed=printed)
         raise InputError(f"{value} does not occur in {source.step.name}, and is not shown to equal anything there")
+
+
+def _premises_first(steps: Iterable[Step], skipped: Container[Step]) -> Iterator[Step]:
+    seen: set[Step] = set()
+    pending = list(steps)[::-1]
+    while pending:
+        premises = [premise.step for premise in pending[-1].premises]
+        if waiting := [premise for premise in premises if premise not in seen and premise not in skipped]:
+            pending += reversed(waiting)
+        elif (step := pending.pop()) not in seen and step not in skipped:
+            seen.add(step)
+            yield step
 
 
 def _occurrences(statement: Term, value: Term) -> Iterator[Term]:

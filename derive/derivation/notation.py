@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from derive.readers.sympy.ranges import Requirement, in_place_of, marked, unmarked
 from derive.readers.text import read_text
 from derive.terms import InputError, Term, named, rebuild, substitute, variable
-from derive.verdicts.limited import decide_here
 from derive.verdicts.requirements import justify
 
 if TYPE_CHECKING:
@@ -99,7 +98,7 @@ class Notation:
 
     def justify(self, hypotheses: Sequence[Term]) -> None:
         """Show what the formulas read since the last call require of their symbols, or raise InputError."""
-        justify(self.reader, hypotheses, decide_here)
+        justify(self.reader, hypotheses)
 
     def read_marked(self, value: Any) -> Term:
         if isinstance(value, Term):

@@ -24,7 +24,6 @@ from derive.readers.sympy.nodes import Applied, Head, apply, expression, shape_o
 from derive.readers.sympy.ranges import Requirement, in_place_of, marked
 from derive.readers.sympy.reader import Reader
 from derive.terms import FALSE, InputError, Term
-from derive.verdicts.limited import decide_here
 from derive.verdicts.requirements import justify
 
 _is_running = ContextVar("is_running", default=False)
@@ -65,7 +64,7 @@ def _unless_shown(result: Any, sealed: Any) -> Any:
     reader = Reader()
     try:
         reader.read(sealed)
-        justify(reader, (), decide_here)
+        justify(reader, ())
     except InputError:
         return sealed
     return result

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from derive.derivation.checker import Checker, Result
 from derive.derivation.steps import Premise, Step
 from derive.terms import make, named
 from derive.verdicts import notebook
+from derive.verdicts.service import Service
 from derive.verdicts.wording import Line, details, listed, plain
 
 
@@ -74,11 +75,11 @@ def located(result: Result) -> str:
     return "\n  ".join([f"{result.step.place}: {headline(result)}", *map(plain, explained(result))])
 
 
-def markdown(title: str, steps: Iterable[Step]) -> str:
+def markdown(title: str, steps: Sequence[Step]) -> str:
     """Checks the steps, and typesets each with its result."""
-    from derive.verdicts.limited import decide_one
-
-    checker = Checker(decide=decide_one)
-    results = [checker.check(step) for step in steps]
+    with Service() as service:
+        checker = Checker(service=service)
+        checker.expect(steps)
+        results = [checker.check(step) for step in steps]
     shown = [result for result in results if result.step.is_listed or len(results) == 1]
     return notebook.markdown(title, [line for result in shown for line in ((headline(result),), *explained(result))])

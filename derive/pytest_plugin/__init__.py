@@ -10,47 +10,11 @@ from typing import Any
 
 import pytest
 
-_OPTIONS: dict[str, tuple[type, str]] = {
-    "seed": (int, "the seed of the instances and the simulations (0)"),
-    "instances": (int, "how many instances cross-check each proved step (50)"),
-    "digits": (int, "the precision of the cross-check (50)"),
-    "timeout": (float, "the time limit for one claim, in seconds (5)"),
-}
+from derive.pytest_plugin.options import add_options, settings
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("derive", "proof files")
-    for name, (kind, meaning) in _OPTIONS.items():
-        group.addoption(f"--derive-{name}", type=kind, metavar="N", help=meaning)
-        parser.addini(f"derive_{name}", meaning, type=_ini_type(kind), default="")
-    group.addoption("--derive-report", action="store_true", help="show each step with what it rests on")
-    group.addoption("--derive-explain", action="store_true", help="the same, with each proof in words")
-    parser.addini("derive_folders", "the folders that hold proof files (proofs)", type="args", default=["proofs"])
-
-
-def _ini_type(kind: type) -> Any:
-    """pytest 8 gives every value as a string. pytest 9 holds TOML to the option's type, a union only from 9.2."""
-    version = pytest.version_tuple[:2]
-    return kind | str if version >= (9, 2) else kind.__name__ if version >= (9, 0) else "string"
-
-
-def settings(config: pytest.Config) -> dict[str, Any]:
-    """The options that were given, on the command line or else in the configuration file."""
-    found: dict[str, Any] = {}
-    for name, (kind, _) in _OPTIONS.items():
-        value = config.getoption(f"derive_{name}")
-        try:
-            value = config.getini(f"derive_{name}") if value is None else value
-        except (TypeError, ValueError) as error:
-            raise pytest.UsageError(f"derive: {name} must be a number: {error}") from None
-        least = {"seed": 0, "instances": 0, "digits": 15, "timeout": 0.001}[name]
-        try:
-            found |= {} if value == "" else {name: kind(value)}
-            if not least <= found.get(name, least) < 1e9:
-                raise ValueError
-        except ValueError:
-            raise pytest.UsageError(f"derive: {name} must be a number from {least} to 1e9, not {value}") from None
-    return found | {"explain": config.getoption("derive_explain")}
+    add_options(parser)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -76,7 +40,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[
 
     if not uses_derive(file_path):
         return collectors
-    from derive.pytest_plugin.items import ProofFile
+    from derive.pytest_plugin.items import ProofFileCollector
 
     # pytest may import the file too, to look for tests. It is run twice only if it holds both tests and derivations.
     source = file_path.read_bytes()
@@ -84,7 +48,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[
         collectors = [collector for collector in collectors if not isinstance(collector, pytest.Module)]
     elif not re.search(rb"^\S.*\bDerivation\(", source, re.MULTILINE):
         return collectors
-    return [*collectors, ProofFile.from_parent(parent, path=file_path, root=folder or file_path.parent)]
+    return [*collectors, ProofFileCollector.from_parent(parent, path=file_path, root=folder or file_path.parent)]
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:

@@ -11,16 +11,16 @@ import pytest
 
 from derive.derivation import Checker, Library, Step
 from derive.derivation.wording import category, located
-from derive.pytest_plugin import settings
+from derive.pytest_plugin.options import settings
 from derive.report.controls import printable, printable_lines
-from derive.verdicts.limited import decide_one
+from derive.verdicts.service import Service
 from derive.verdicts.verdict import Options
 
 _LIBRARY = pytest.StashKey[Library]()
 _CHECKER = pytest.StashKey[Checker]()
 
 
-class ProofFile(pytest.File):
+class ProofFileCollector(pytest.File):
     def __init__(self, root: Path, path: Path, parent: pytest.Collector, **arguments: Any) -> None:
         if printable(str(path)) != str(path):  # pytest prints a file's name as it is.
             relative = Path(os.path.relpath(path, parent.config.rootpath)).as_posix()
@@ -64,10 +64,8 @@ class StepItem(_Item):
         self.step, self.place = step, place
 
     def runtest(self) -> None:
-        stash, step = self.config.stash, self.step
-        if _CHECKER not in stash:
-            stash[_CHECKER] = Checker(Options(**settings(self.config)), decide_one)
-        result = stash[_CHECKER].check(step)
+        step = self.step
+        result = _checker(self.session).check(step)
         text = printable_lines(located(result))
         instances, rests_on = (result.verdict.instances, result.verdict.rests_on) if result.verdict else (0, ())
         self.user_properties += [("verdict", result.status), ("instances", instances)]
@@ -81,6 +79,22 @@ class StepItem(_Item):
             self.step.line - 1,
             printable(f"{self.step.derivation.name}: {self.name}"),
         )
+
+
+def _checker(session: pytest.Session) -> Checker:
+    """Made when the first step runs, by when the items are selected and ordered. Their claims are decided ahead."""
+    config = session.config
+    if _CHECKER not in config.stash:
+        given = settings(config)
+        # A process of pytest-xdist collects every item, and does not know which of them it will be given.
+        is_shared = hasattr(config, "workerinput")
+        service = Service(given.pop("jobs", 1 if is_shared else None))
+        config.add_cleanup(service.cancel)
+        config.stash[_CHECKER] = checker = Checker(Options(**given), service=service)
+        if not is_shared:
+            items = [item for item in session.items if isinstance(item, StepItem)]
+            checker.expect(item.step for item in items if not item.get_closest_marker("skip"))
+    return config.stash[_CHECKER]
 
 
 class Unfinished(_Item):

@@ -1,8 +1,7 @@
-"""Run tasks in processes that can be killed, each under a limit on its time and its memory.
+"""Processes that run tasks and can be killed, each task under a limit on its time and its memory.
 
 A worker is a fresh interpreter behind two pipes. `multiprocessing` would either fork, which is unsafe in threads and
-absent on Windows, or import the caller's script again. Here one thread drives each worker, a task at a time, so a
-worker that dies takes one task with it. Idle workers are kept for the next caller.
+absent on Windows, or import the caller's script again. Idle workers are kept for the next caller.
 """
 
 import atexit
@@ -10,23 +9,14 @@ import os
 import pickle
 import subprocess
 import sys
-import threading
 import time
-from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
-from typing import Any, Generic, NamedTuple, TypeVar
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
+from typing import Any, NamedTuple
 
 MEMORY = 500 * 2**20
 """The resident bytes past which a worker is killed."""
-_AHEAD = 4096
-"""How many results may wait behind a slow task. It bounds the parent's memory."""
-_CAREER = 1500
+_TASKS_PER_WORKER = 1500
 """How many tasks a worker serves. Native libraries leak: python-flint does each time it prints a polynomial."""
-_PATIENCE = 0.1
-"""Seconds between looks at the memory of a slow task."""
 _START = "import sys; sys.path[:] = sys.argv[1:]; from derive.runtime.serve import serve; serve()"
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 
@@ -40,26 +30,12 @@ class Lost(NamedTuple):
     seconds: float
 
 
-def run_tasks(
-    function: Callable[[Task], Result], tasks: Iterable[Task], *, timeout: float, jobs: int = 1, memory: int = MEMORY
-) -> Generator[Result | Lost, None, None]:
-    """`function` of each task, in order, each as soon as it is ready.
-
-    `function` must be importable by its name. `tasks` is read in another thread, a bounded way ahead.
-    Closing the iterator, or an interrupt, kills the workers that are busy with it.
-    """
-    run = _Run(function, tasks, timeout, memory)
-    try:
-        for _ in range(jobs):
-            threading.Thread(target=run.drive, daemon=True).start()
-        yield from run.results()
-    finally:
-        run.stop()
-
-
-class _Worker:
+class Worker:
     def __init__(self) -> None:
-        self.served, self.overgrown = 0, False
+        self.served, self.asked_at = 0, time.monotonic()
+        self.overgrown = False
+        self.failed = False
+        """It died or ran out of memory in its last task, perhaps through no fault of that task."""
         self.lifeline = list(os.pipe()) if sys.platform == "linux" else []
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, *map(str, sys.path)],
@@ -79,9 +55,10 @@ class _Worker:
             fcntl.fcntl(self.lifeline[0], fcntl.F_SETOWN, self.process.pid)
             fcntl.fcntl(self.lifeline[0], fcntl.F_SETFL, os.O_ASYNC)
 
-    def ask(self, request: bytes, timeout: float) -> Any:
+    def ask(self, request: bytes, timeout: float, memory: int) -> Any:
+        """The result of a pickled function on its task, or `Lost`."""
         assert self.process.stdin and self.process.stdout
-        start = time.perf_counter()
+        self.served, self.asked_at = self.served + 1, time.monotonic()
         try:
             self.process.stdin.write(pickle.dumps((sys.path, timeout, request)))
             self.process.stdin.flush()
@@ -89,10 +66,23 @@ class _Worker:
         except (EOFError, OSError, pickle.UnpicklingError):
             self.kill()
             status = self.process.returncode
-            late = status == 1 and time.perf_counter() - start >= timeout
+            late = status == 1 and time.monotonic() - self.asked_at >= timeout
             cause = "memory" if self.overgrown else "time" if late else "died"
             answer = f"the worker process died with {'signal' if status < 0 else 'status'} {abs(status)}"
-        return answer if cause == "done" else Lost(cause, answer, time.perf_counter() - start)
+        self.failed = cause in ("memory", "died")
+        if cause == "done":
+            return answer
+        messages = {"time": f"stopped after {timeout:g} s", "memory": f"it needs more than {memory >> 20} MB of memory"}
+        return Lost(
+            "crash" if cause == "died" else cause, messages.get(cause, answer), time.monotonic() - self.asked_at
+        )
+
+    def release(self) -> None:
+        """Keep it for the next caller if it is still fit for work."""
+        if self.failed or self.overgrown or self.served >= _TASKS_PER_WORKER or self.process.returncode is not None:
+            self.close()
+        else:
+            _idle.append(self)
 
     def weigh(self, memory: int) -> None:
         import psutil
@@ -119,8 +109,8 @@ class _Worker:
             os.close(end)
 
 
-_alive: set[_Worker] = set()
-_idle: list[_Worker] = []
+_alive: set[Worker] = set()
+_idle: list[Worker] = []
 
 
 @atexit.register
@@ -141,94 +131,13 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_disown)
 
 
-class _End(NamedTuple):
-    """Follows the last result. It holds what reading or sending the tasks raised, if anything."""
-
-    error: BaseException | None
+def has_idle() -> bool:
+    return bool(_idle)
 
 
-class _Run(Generic[Task]):
-    def __init__(self, function: Callable[[Task], Any], tasks: Iterable[Task], timeout: float, memory: int) -> None:
-        self.function, self.tasks, self.timeout, self.memory = function, iter(tasks), timeout, memory
-        self.reading = threading.Lock()
-        self.changed = threading.Condition()
-        self.ready: dict[int, Any] = {}
-        self.busy: set[_Worker] = set()
-        self.taken = self.given = 0
-        self.stopped = False
-
-    def results(self) -> Generator[Any, None, None]:
-        while True:
-            with self.changed:
-                while not self.changed.wait_for(lambda: self.given in self.ready, _PATIENCE):
-                    for worker in self.busy:
-                        worker.weigh(self.memory)
-                result = self.ready.pop(self.given)
-                self.given += 1
-                self.changed.notify_all()
-            if type(result) is _End:
-                if result.error:
-                    raise result.error
-                return
-            yield result
-
-    def stop(self) -> None:
-        with self.changed:
-            self.stopped = True
-            self.changed.notify_all()
-            for worker in self.busy:
-                worker.kill()
-
-    def drive(self) -> None:
-        result = None
-        while type(result) is not _End:
-            try:
-                with self.reading:
-                    with self.changed:
-                        place = self.taken
-                        self.taken += 1
-                        self.changed.wait_for(lambda: self.stopped or self.taken - self.given <= _AHEAD)
-                    if self.stopped:
-                        return
-                    task = next(self.tasks)
-                result = self.attempt(pickle.dumps((self.function, task)))
-            except BaseException as error:  # It is raised again in the caller's thread.
-                result = _End(None if isinstance(error, StopIteration) else error)
-            with self.changed:
-                self.ready[place] = result
-                self.changed.notify_all()
-
-    def attempt(self, request: bytes, fresh: bool = False) -> Any:
-        with self.changed:
-            if self.stopped:
-                return None
-            worker = _borrow(fresh)
-            self.busy.add(worker)
-        result = worker.ask(request, self.timeout)
-        with self.changed:
-            self.busy.remove(worker)
-        cause = result.cause if type(result) is Lost else "done"
-        if cause in ("done", "crash") and not (self.stopped or worker.overgrown):
-            worker.served += 1
-            if worker.served < _CAREER:
-                _idle.append(worker)
-                return result
-        worker.close()
-        if worker.served and cause in ("memory", "died"):
-            # Earlier tasks may have filled it, or it died while idle: that must not cost this task.
-            return self.attempt(request, fresh=True)
-        match cause:
-            case "time":
-                return result._replace(message=f"stopped after {self.timeout:g} s")
-            case "memory":
-                return result._replace(message=f"it needs more than {self.memory >> 20} MB of memory")
-            case "died":
-                return result._replace(cause="crash")
-        return result
-
-
-def _borrow(fresh: bool) -> _Worker:
+def borrow(fresh: bool = False) -> Worker:
+    """An idle worker if there is one, unless a fresh one is asked for."""
     with suppress(IndexError):
         if not fresh:
             return _idle.pop()
-    return _Worker()
+    return Worker()

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from derive.terms import Claim, InputError, declare
-from derive.verdicts.limited import decide_one, judge_all
 from derive.verdicts.requirements import justify
+from derive.verdicts.service import Service
 from derive.verdicts.verdict import Options, Verdict
 from derive.verdicts.written import Written, judge, looks_like_latex
 
@@ -55,17 +55,19 @@ def prove(
         if not isinstance(kind, str):
             raise TypeError(f"{name}={kind!r} is neither an option of prove nor a kind, such as {name}='real'")
     formulas = [*(assume if isinstance(assume, list | tuple) else [assume]), claim]
+    service = Service(1)
     if all(isinstance(formula, str) for formula in formulas):
         latex = looks_like_latex(*formulas) if latex is None else latex
-        [verdict] = judge_all(judge, [Written(claim, kinds, tuple(formulas[:-1]), latex, preamble)], options)
+        written = Written(claim, kinds, tuple(formulas[:-1]), latex, preamble)
+        [verdict] = service.batch(judge, [written], options, remember=False)
         return Answer(*verdict)
     try:
-        return Answer(*decide_one(_from_sympy(formulas, kinds), options))
+        return Answer(*service.decide(_from_sympy(formulas, kinds, service), options))
     except InputError as error:
         return Answer("error", str(error))
 
 
-def _from_sympy(formulas: list[Any], kinds: dict[str, str]) -> Claim:
+def _from_sympy(formulas: list[Any], kinds: dict[str, str], service: Service) -> Claim:
     """Text among the formulas sees SymPy's symbols by name."""
     from derive.readers.sympy.reader import Reader
     from derive.readers.text import read_text
@@ -77,5 +79,5 @@ def _from_sympy(formulas: list[Any], kinds: dict[str, str]) -> Claim:
         raise InputError(f"{twice[0]} is a SymPy symbol, so its kind comes from its own assumptions")
     scope = declare(kinds) | symbols
     terms = [read[place] if place in read else read_text(formula, scope) for place, formula in enumerate(formulas)]
-    justify(reader, terms[:-1], decide_one)
+    justify(reader, terms[:-1], service)
     return Claim(terms[-1], (*reader.conditions(terms), *terms[:-1]))

@@ -1,28 +1,8 @@
-"""`decide` under hard limits: in a worker, so that no claim can hang or crash its caller."""
+"""What a worker runs for a claim, its limit, and the verdict when the worker is lost."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from typing import TypeVar
-
-from derive.runtime.workers import Lost, run_tasks
+from derive.runtime.workers import Lost
 from derive.terms import Claim
 from derive.verdicts.verdict import Options, Verdict
-
-Task = TypeVar("Task")
-
-
-def decide_one(claim: Claim, options: Options) -> Verdict:
-    [verdict] = judge_all(decide_here, [claim], options)
-    return verdict
-
-
-def judge_all(
-    judge: Callable[[Task, Options], Verdict], tasks: Iterable[Task], options: Options, jobs: int = 1
-) -> Iterator[Verdict]:
-    """The verdict of each task, in order, each as soon as it is ready."""
-    function = partial(judge, options=options)  # type: ignore[call-arg]
-    for result in run_tasks(function, tasks, timeout=hard_limit(options.timeout), jobs=jobs):
-        yield lost_verdict(result) if isinstance(result, Lost) else result
 
 
 def decide_here(claim: Claim, options: Options) -> Verdict:

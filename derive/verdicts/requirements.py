@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from derive.terms import FALSE, Claim, InputError, Term, unfold
-from derive.verdicts.verdict import Options, Verdict
+from derive.verdicts.service import Service
+from derive.verdicts.verdict import Options
 
 if TYPE_CHECKING:
     from derive.readers.sympy.reader import Reader
 
-Decide = Callable[[Claim, Options], Verdict]
+_IN_THIS_PROCESS = Service(0)
 _OPTIONS = Options(instances=0, effort=1)
 
 
-def justify(reader: Reader, hypotheses: Sequence[Term], decide: Decide) -> None:
+def justify(reader: Reader, hypotheses: Sequence[Term], service: Service = _IN_THIS_PROCESS) -> None:
     """Prove the reader's pending requirements, or raise InputError. A hypothesis that has requirements of its own is
     used only once they are proved, since it may not say what its author wrote."""
     pending, reader.pending = reader.pending, []
@@ -26,15 +26,14 @@ def justify(reader: Reader, hypotheses: Sequence[Term], decide: Decide) -> None:
         for condition, reason in requirements:
             if condition is FALSE:
                 raise InputError(reason)
-            if not _follows(condition, (*reader.conditions([condition, *known]), *known), decide):
+            if not _follows(condition, (*reader.conditions([condition, *known]), *known), service):
                 raise InputError(f"{reason}, or assume {condition} if it holds" if unfold(condition).free else reason)
         if term in hypotheses:
             known.append(term)
 
 
-@lru_cache(maxsize=1024)
-def _follows(condition: Term, hypotheses: tuple[Term, ...], decide: Decide) -> bool:
+def _follows(condition: Term, hypotheses: tuple[Term, ...], service: Service) -> bool:
     """Wherever it is defined. Most conditions need no hypothesis, or only those about their own variables."""
     near = tuple(hypothesis for hypothesis in hypotheses if set(hypothesis.free) <= set(condition.free))
-    verdicts = (decide(Claim(condition, used), _OPTIONS).verdict for used in dict.fromkeys([near, hypotheses]))
+    verdicts = (service.decide(Claim(condition, used), _OPTIONS).verdict for used in dict.fromkeys([near, hypotheses]))
     return any(verdict in ("proved", "conditional", "vacuous") for verdict in verdicts)

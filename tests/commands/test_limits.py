@@ -66,7 +66,7 @@ def test_a_lost_claim_keeps_its_cause_and_its_time(cause, verdict):
 
 
 def test_a_worker_that_is_killed_costs_one_claim_at_most():
-    command = [*DERIVE, "prove", "--file", "-", "--json", "--instances", "200"]
+    command = [*DERIVE, "prove", "--file", "-", "--json", "--instances", "200", "--jobs", "1"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as process:
         process.stdin.write("".join(json.dumps({"id": count, **EASY}) + "\n" for count in range(20)))
         first = process.stdout.readline()

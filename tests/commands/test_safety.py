@@ -12,7 +12,7 @@ from derive.cli import main
 from derive.paper.check import attempt, run
 from derive.paper.check.judge import judge
 from derive.paper.source.finding import read_document
-from derive.runtime.workers import Lost
+from derive.runtime.workers import Lost, Worker
 from derive.verdicts.verdict import Options, Verdict
 
 TRAP = "open('ran', 'w')\n"
@@ -190,7 +190,7 @@ def test_a_killed_worker_is_an_error_in_every_format(options, shown, monkeypatch
 def test_only_the_time_limit_is_no_error_and_an_error_is_tried_again(cause, verdict, monkeypatch):
     checker, planned = run.Checker(Options()), run.plan(read_document("main.tex"))
     with monkeypatch.context() as patch:
-        patch.setattr(run, "run_tasks", lambda *_, **__: [Lost(cause, "lost", 0)])
+        patch.setattr(Worker, "ask", lambda *_: Lost(cause, "lost", 0))
         assert [step.outcome.verdict for step in checker.check(planned)] == [verdict]
     assert [step.outcome.verdict for step in checker.check(planned)] == ["proved" if verdict == "error" else verdict]
 

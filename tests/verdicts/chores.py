@@ -28,3 +28,7 @@ def chore(task):
         case float():
             time.sleep(task)
     return task
+
+
+def judge(task, options):
+    return os.urandom(16) if task == "nonce" else chore(task)

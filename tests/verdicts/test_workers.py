@@ -13,8 +13,9 @@ import pytest
 from chores import chore
 
 from derive.readers.text import read_claim
-from derive.runtime import workers
-from derive.runtime.workers import Lost, run_tasks
+from derive.runtime import pool, workers
+from derive.runtime.pool import run_tasks
+from derive.runtime.workers import Lost
 
 
 def run(tasks, timeout=30, **options):
@@ -52,7 +53,7 @@ def test_an_idle_worker_is_used_again():
 
 def test_a_worker_retires_before_leaks_add_up(monkeypatch):
     monkeypatch.setattr(workers, "_idle", [])
-    monkeypatch.setattr(workers, "_CAREER", 2)
+    monkeypatch.setattr(workers, "_TASKS_PER_WORKER", 2)
     a, b, c, d = run(["pid"] * 4)
     assert a == b != c == d
     assert ended(a) and ended(c)
@@ -82,7 +83,7 @@ def test_a_worker_killed_while_idle_costs_nothing():
 
 
 def test_an_endless_stream_is_read_only_a_bounded_way_ahead(monkeypatch):
-    monkeypatch.setattr(workers, "_AHEAD", 8)
+    monkeypatch.setattr(pool, "_READ_AHEAD", 8)
     tasks = itertools.count()
     results = run_tasks(chore, itertools.chain([0.3], tasks), timeout=30, jobs=2)
     assert next(results) == 0.3
@@ -128,7 +129,7 @@ def test_closing_the_results_kills_the_busy_worker(tmp_path):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_no_worker_outlives_its_parent(tmp_path, name):
     script = (
-        "import pathlib, signal, sys; from chores import chore; from derive.runtime.workers import run_tasks\n"
+        "import pathlib, signal, sys; from chores import chore; from derive.runtime.pool import run_tasks\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "list(run_tasks(chore, [pathlib.Path(sys.argv[1])], timeout=600))"
     )

@@ -1,7 +1,6 @@
 """All the steps of a document, checked side by side and reported in order."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from derive.paper.check.context import Setting, Source, settings
@@ -10,9 +9,8 @@ from derive.paper.model.parts import Document, Formula
 from derive.paper.source.macros import macros_of
 from derive.readers.latex import Link, split
 from derive.runtime.serve import fault
-from derive.runtime.workers import Lost, run_tasks
-from derive.verdicts.limited import hard_limit, lost_verdict
-from derive.verdicts.verdict import Options
+from derive.verdicts.service import Service
+from derive.verdicts.verdict import Options, Verdict
 
 _PENDING = Outcome("")
 
@@ -82,39 +80,35 @@ class Checker:
     """Remembers its outcomes, so that a second run checks only the steps that changed or whose context did."""
 
     def __init__(self, options: Options, jobs: int = 1) -> None:
-        self.options, self.jobs = options, jobs
-        self.known: dict[Task, Outcome] = {}
+        self.options, self.service = options, Service(jobs)
+        self.has_run = False
 
     def check(self, planned: list[Planned]) -> Iterator[Step]:
-        self.known = {task: outcome for task, outcome in self.known.items() if outcome.verdict != "error"}
-        waiting = list(dict.fromkeys(task for _, task in planned if task and task not in self.known))
-        outcomes = self._outcomes(waiting)
-        new: set[Task] = set()
+        tasks = [task for _, task in planned if task]
+        self.has_run |= bool(tasks)
+        known = [self.service.knows(_judge, task, self.options) for task in tasks]
+        answers = zip(self.service.batch(_judge, tasks, self.options), known, strict=True)
         flagged: set[Formula | None] = set()
         for step, task in planned:
             if task is None:
                 yield step._replace(fresh=False)
                 continue
-            if task not in self.known:
-                self.known[task] = next(outcomes)
-                new.add(task)
+            answer, was_known = next(answers)
+            outcome = _outcome(answer)
             # A step is started before those above it have verdicts. If it leant on a flagged one, it is run again.
-            if flagged and any(step.origin(place)[1] in flagged for place in self.known[task].consulted):
+            if flagged and any(step.origin(place)[1] in flagged for place in outcome.consulted):
                 task = _without(task, [formula in flagged for _, formula in step.origins])
                 task = task._replace(alone=step.formula in flagged)
-                if task not in self.known:
-                    [self.known[task]] = self._outcomes([task])
-                    new.add(task)
-            if self.known[task].verdict in ("refuted", "suspect"):
+                was_known = self.service.knows(_judge, task, self.options)
+                outcome = _outcome(self.service.ask(_judge, task, self.options))
+            if outcome.verdict in ("refuted", "suspect"):
                 flagged.add(step.formula)
-            yield step._replace(outcome=self.known[task], fresh=task in new)
+            yield step._replace(outcome=outcome, fresh=not was_known)
 
-    def _outcomes(self, tasks: list[Task]) -> Iterator[Outcome]:
-        judge = partial(_judge, options=self.options)
-        for result in run_tasks(
-            judge, tasks, timeout=hard_limit(self.options.timeout), jobs=min(self.jobs, len(tasks))
-        ):
-            yield Outcome(*lost_verdict(result)[:2]) if isinstance(result, Lost) else result
+
+def _outcome(answer: Outcome | Verdict) -> Outcome:
+    """The service answers with a verdict of its own if the worker was lost."""
+    return Outcome(*answer[:2]) if isinstance(answer, Verdict) else answer
 
 
 def _without(task: Task, dropped: list[bool]) -> Task:

@@ -22,7 +22,8 @@ from derive.paper.model.parts import Document
 from derive.paper.source.macros import macros_of
 from derive.readers.latex import Node, Scope, names, parse, readings
 from derive.terms import Claim, InputError, Term
-from derive.verdicts.limited import decide_here, is_internal, judge_all
+from derive.verdicts.limited import decide_here, is_internal
+from derive.verdicts.service import Service
 from derive.verdicts.verdict import Options, Verdict
 from derive.verdicts.wording import Line
 
@@ -76,7 +77,7 @@ class Judge:
         self.options = options._replace(instances=0)
         self.load = load
         self.deadline = math.inf
-        self.verdicts: dict[tuple[object, Claim, int], Verdict] = {}
+        self.service = Service(1)
 
     @cached_property
     def derivations(self) -> Derivations | None:
@@ -93,13 +94,10 @@ class Judge:
         return self.asked(_decide_if_false, claim, effort)
 
     def asked(self, judge: Callable[[Claim, Options], Verdict], claim: Claim, effort: int) -> Verdict:
-        if (judge, claim, effort) not in self.verdicts:
-            if time.monotonic() > self.deadline:
-                return Verdict("unknown")
-            [self.verdicts[judge, claim, effort]] = judge_all(
-                judge, [claim], self.options._replace(effort=effort, orders_alike=True)
-            )
-        if (verdict := self.verdicts[judge, claim, effort]).verdict == "error":
+        options = self.options._replace(effort=effort, orders_alike=True)
+        if time.monotonic() > self.deadline and not self.service.knows(judge, claim, options):
+            return Verdict("unknown")
+        if (verdict := self.service.ask(judge, claim, options)).verdict == "error":
             raise WorkerError(verdict.message)
         return verdict
 

@@ -16,7 +16,6 @@ from derive.paper.model.parts import Document
 from derive.paper.slips.repairs import repairs
 from derive.readers.latex import Node, readings
 from derive.terms import RELATIONS, InputError, Term
-from derive.verdicts.limited import decide_one
 from derive.verdicts.verdict import Options
 
 _UNDECIDED = ("open", "unknown")
@@ -26,7 +25,7 @@ _AS_THEY_ARE = ("proved", "conditional", "refuted", "cited")
 class Matcher:
     def __init__(self, document: Document, options: Options, proofs: Proofs) -> None:
         self.judge = Judge(document, document, options, lambda: proofs)
-        self.checker = Checker(options, decide_one)
+        self.checker = Checker(options, service=self.judge.service)
 
     def merged(self, steps: Iterable[Step]) -> Iterator[Step]:
         """The steps of the displays, those that were undecided now matched, and the inline formulas that match."""
