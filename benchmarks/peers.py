@@ -19,7 +19,7 @@ from derive.runtime.workers import Lost
 from derive.terms import InputError
 from derive.verdicts.claims_file import read_line
 from derive.verdicts.verdict import Options
-from derive.verdicts.written import Written, judge
+from derive.verdicts.written import WrittenClaim, judge
 
 SETS = [
     Path(__file__).parent / "claims" / f"{name}.jsonl" for name in ("scalar", "structured", "papers", "traps", "latex")
@@ -28,12 +28,12 @@ TOOLS = ("derive", "z3", "SymPy")
 RIGHT = {"true": "proved", "false": "refuted", "conditional": "conditional", "vacuous": "vacuous", "ambiguous": "error"}
 # In none of the sets. They make each tool load all that it loads late.
 WARM_UP = [
-    Written(text, {"p": "positive", "q": "real"})
+    WrittenClaim(text, {"p": "positive", "q": "real"})
     for text in ("(p + 7)**2 == p**2 + 14*p + 49", "p*q <= 9*p**2 + q**2/7", "sqrt(p + 7) <= 5", "log(p + 7) < p + 9")
 ]
 
 
-def answer(tool: str, written: Written, timeout: float) -> str:
+def answer(tool: str, written: WrittenClaim, timeout: float) -> str:
     if tool == "derive":
         return judge(written, Options(timeout=timeout, instances=0)).verdict
     if written.latex:
@@ -54,7 +54,7 @@ def warm_up(tool: str) -> None:
         answer(tool, written, 1)
 
 
-def timed(tool: str, timeout: float, written: Written) -> tuple[str, float]:
+def timed(tool: str, timeout: float, written: WrittenClaim) -> tuple[str, float]:
     warm_up(tool)
     start = time.process_time()
     verdict = answer(tool, written, timeout)

@@ -83,13 +83,13 @@ def _overview() -> argparse.ArgumentParser:
     return parser
 
 
-class _Parser(argparse.ArgumentParser):
+class _ArgumentParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         super().error(printable(message))
 
 
 def _parser(name: str, description: str | None) -> argparse.ArgumentParser:
-    return _Parser(name, description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    return _ArgumentParser(name, description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
 
 
 def _refuse(cause: str) -> int:

@@ -33,7 +33,7 @@ from derive.verdicts.claims_file import read_line
 from derive.verdicts.service import Service
 from derive.verdicts.verdict import Options, Verdict
 from derive.verdicts.wording import as_json, details, plain
-from derive.verdicts.written import Written, judge, looks_like_latex
+from derive.verdicts.written import WrittenClaim, judge, looks_like_latex
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -95,7 +95,7 @@ def _naming(path: str) -> Iterator[None]:
 
 def _prove_one(args: argparse.Namespace, options: Options, preamble: str, certified: list[str]) -> int:
     latex = args.latex or looks_like_latex(args.claim, *args.assume)
-    written = Written(args.claim, _kinds(args.let), tuple(args.assume), latex, preamble)
+    written = WrittenClaim(args.claim, _kinds(args.let), tuple(args.assume), latex, preamble)
     [verdict] = Service(1).batch(judge, [written], options, remember=False)
     emit(json.dumps(as_json(verdict)) if args.json else _paragraph(verdict) + _advice(verdict, args))
     certified += _certificate(verdict, options)
@@ -133,7 +133,7 @@ def _advice(verdict: Verdict, args: argparse.Namespace) -> str:
 def _prove_file(args: argparse.Namespace, options: Options, preamble: str, certified: list[str]) -> int:
     pending: deque[tuple[Any, int]] = deque()
 
-    def claims() -> Iterator[Written | InputError]:
+    def claims() -> Iterator[WrittenClaim | InputError]:
         for number, line in enumerate(read_lines(args.file), 1):
             if line.strip():
                 name, claim = read_line(line, number, preamble)

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
-from derive.terms import InputError, Term, literal
+from derive.terms import InputError, Term, having, literal
 
 Polynomial = Any
 _ATOMS = 48
 _EXPONENT = 16
-_NONNEGATIVE = ("norm", "norm1", "norminf", "abs", "sqrt", "exp", "opnorm", "fronorm", "variance", "prob", "num", "pi")
+_NONNEGATIVE = (*having("nonnegative", "positive"), "abs", "sqrt", "variance", "prob", "num", "pi")
 
 
 class Unwieldy(InputError):
@@ -132,7 +132,7 @@ class Algebra:
         return sum(part * root.radicand ** (k // root.degree) * x ** (k % root.degree) for k, part in parts)
 
     def coefficients(self, polynomial: Polynomial, x: Polynomial) -> list[Polynomial]:
-        """Those of 1, x, x**2, ..."""
+        """The coefficients of 1, x, x**2, ..."""
         found = []
         while polynomial != 0:
             polynomial, remainder = divmod(polynomial, x)

@@ -10,7 +10,7 @@ from typing import Any
 
 from derive.derivation.algebra import Algebra, Ratio
 from derive.derivation.notation import Notation
-from derive.derivation.paper_form import Writer, paper_form
+from derive.derivation.paper_form import FormWriter, paper_form
 from derive.derivation.recording import Chain, several
 from derive.derivation.steps import Premise, Step
 from derive.readers.sympy.writer import write
@@ -19,20 +19,20 @@ from derive.terms import RELATIONS, InputError, Term, fresh, make, rebuild, subs
 
 def complete_square(relation: Any, unknown: Any, assume: Any = ()) -> tuple[Any, Any]:
     """The centre and the slack for which a quadratic relation in x compares (x - centre)**2 with slack."""
-    problem = _Problem(relation, unknown, assume)
+    problem = _Calculation(relation, unknown, assume)
     return problem.answers(problem.square())
 
 
 def roots(relation: Any, unknown: Any, assume: Any = ()) -> tuple[Any, Any]:
     """The lower and the upper root of a quadratic."""
-    problem = _Problem(relation, unknown, assume)
+    problem = _Calculation(relation, unknown, assume)
     centre, slack = problem.square()
     return problem.answers((centre - make("sqrt", slack), centre + make("sqrt", slack)))
 
 
 def solve_for(relation: Any, unknown: Any, assume: Any = ()) -> Any:
     """The one value of the unknown at which the two sides are equal, or the expression is 0."""
-    problem = _Problem(relation, unknown, assume)
+    problem = _Calculation(relation, unknown, assume)
     coefficients = problem.coefficients()
     if coefficients is not None and len(coefficients) == 2:
         return problem.answer(-coefficients[0] / coefficients[1])
@@ -41,12 +41,12 @@ def solve_for(relation: Any, unknown: Any, assume: Any = ()) -> Any:
 
 def minimiser(expression: Any, unknown: Any, assume: Any = ()) -> tuple[Any, Any]:
     """The one stationary point of the expression, and its value there."""
-    problem = _Problem(expression, unknown, assume)
+    problem = _Calculation(expression, unknown, assume)
     place = problem.solution(write(problem.gap, problem.sources).diff(write(problem.x, problem.sources)))
     return problem.answers((place, substitute(problem.gap, {problem.x: place})))
 
 
-class _Problem:
+class _Calculation:
     """`gap` is left minus right, as a function of the variable `x`."""
 
     def __init__(self, subject: Any, unknown: Any, assume: Any) -> None:
@@ -81,9 +81,9 @@ class _Problem:
         return self._opened(term.args[0]) if term.op == "named" else rebuild(term, list(map(self._opened, term.args)))
 
     def coefficients(self) -> list[Term] | None:
-        """Those of the numerator of the gap, if it is a polynomial in x."""
+        """The coefficients of the numerator of the gap, if it is a polynomial in x."""
         algebra = Algebra(self.hypotheses)
-        x, writer = algebra.generator(self.x), Writer(algebra)
+        x, writer = algebra.generator(self.x), FormWriter(algebra)
         parts = algebra.coefficients(algebra.ratio(self.gap).top, x)
         found = [writer.write(Ratio(part, algebra.one)) for part in parts]
         return None if any(self.x in part.free for part in found) else found
@@ -104,7 +104,7 @@ class _Problem:
             found = sympy.solve(expression, x, check=False, simplify=False)
         except NotImplementedError:
             found = []
-        # Unchecked, SymPy also gives the roots that squaring adds, and the poles.
+        # With its check off, SymPy also gives poles, and the false roots that squaring adds.
         real = [root for root in found if not root.has(sympy.I, sympy.zoo) and not (root.is_zero and len(found) > 1)]
         allowed = [root for root in real if not (x.is_nonnegative and root.could_extract_minus_sign())] or real
         if len(allowed) != 1:

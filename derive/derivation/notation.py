@@ -14,7 +14,7 @@ from derive.terms import InputError, Term, named, rebuild, substitute, variable
 from derive.verdicts.requirements import justify
 
 if TYPE_CHECKING:
-    from derive.readers.sympy.reader import Reader
+    from derive.readers.sympy.reader import SympyReader
 
 
 class Definition(NamedTuple):
@@ -89,9 +89,9 @@ class Notation:
     """Reads the formulas of one derivation. A string sees the symbols and definitions of the code that wrote it."""
 
     def __init__(self) -> None:
-        from derive.readers.sympy.reader import Reader
+        from derive.readers.sympy.reader import SympyReader
 
-        self.reader: Reader = Reader()
+        self.reader: SympyReader = SympyReader()
 
     def read(self, value: Any) -> Term:
         return self.reader.without_marks(self.read_marked(value))

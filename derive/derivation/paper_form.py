@@ -20,13 +20,14 @@ def paper_form(term: Term, hypotheses: Iterable[Term] = ()) -> Term:
         return term
     try:
         algebra = Algebra(hypotheses)
-        return min(Writer(algebra).write(algebra.ratio(term)), term, key=_length)
+        return min(FormWriter(algebra).write(algebra.ratio(term)), term, key=_length)
     except Unwieldy:
         return term
 
 
 def _length(term: Term) -> float:
-    """Roughly the ink: symbols and signs count 1; ones, exponents, roots and fractions less; a leading minus more."""
+    """Roughly its printed length. A symbol or a sign counts 1, and a leading minus more.
+    Ones, exponents, roots and fractions count less."""
     match term.op, term.args:
         case "add", (first, *rest):
             return _length(first) + sum(_unsigned_length(part) + 1 for part in rest)
@@ -41,7 +42,7 @@ def _unsigned_length(term: Term) -> float:
     return _length(term.args[0] if term.op == "neg" else term)
 
 
-class Writer:
+class FormWriter:
     def __init__(self, algebra: Algebra) -> None:
         self._algebra = algebra
         self._written: dict[tuple[str, bool], Term] = {}

@@ -146,9 +146,7 @@ class Derivation:
         return f"<derivation {self.title!r} with {len(self.steps)} steps>"
 
     def _repr_markdown_(self) -> str:
-        from derive.derivation.wording import markdown
-
-        return markdown(self.title, self.steps)
+        return Step.display(self.title, self.steps)
 
 
 class Chain:
@@ -229,9 +227,7 @@ class Chain:
         return repr(self.whole)
 
     def _repr_markdown_(self) -> str:
-        from derive.derivation.wording import markdown
-
-        return markdown(self.whole.name, [premise.step for premise in self.whole.premises])
+        return Step.display(self.whole.name, [premise.step for premise in self.whole.premises])
 
 
 @contextmanager

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from derive.derivation.notation import Notation
 from derive.kernel.lemmas import Instance, instance
@@ -41,6 +41,8 @@ class Step:
     expected: str = "proved"
     evidence: tuple[Evidence, ...] = ()
     rejects: Mapping[str, Evidence] = field(default_factory=dict)
+    display: ClassVar[Callable[[str, Sequence[Step]], str]]
+    """Checks steps and typesets them for a notebook. The checker is defined over Step, so the package supplies it."""
 
     @property
     def id(self) -> str:
@@ -78,9 +80,7 @@ class Step:
         return f"<{self.role} {self.name}: {self.error or self.note if self.statement is None else self.statement}>"
 
     def _repr_markdown_(self) -> str:
-        from derive.derivation.wording import markdown
-
-        return markdown(self.name, [self])
+        return Step.display(self.name, [self])
 
 
 class Premise(NamedTuple):

@@ -22,7 +22,7 @@ from sympy.logic.boolalg import Boolean, BooleanFunction
 from derive.readers.sympy.guards import BINDERS, around
 from derive.readers.sympy.nodes import Applied, Head, apply, expression, shape_of
 from derive.readers.sympy.ranges import Requirement, in_place_of, marked
-from derive.readers.sympy.reader import Reader
+from derive.readers.sympy.reader import SympyReader
 from derive.terms import FALSE, InputError, Term
 from derive.verdicts.requirements import justify
 
@@ -40,7 +40,7 @@ def watching() -> Iterator[None]:
 
 
 def _watch(owner: Any, name: str, inspect: Callable[..., Any]) -> None:
-    """Where an author makes the call, `inspect` gets its result and its arguments, and gives the result to use."""
+    """When a proof file makes the call, `inspect` is given its result and arguments, and returns the result to use."""
 
     @around(owner, name)
     def watched(original: Any, *args: Any, **options: Any) -> Any:
@@ -51,7 +51,7 @@ def _watch(owner: Any, name: str, inspect: Callable[..., Any]) -> None:
 
 
 def _sealed(result: Any, values: list[Any], needs: Callable[..., list[Requirement]]) -> Any:
-    """The result under a head of its own. `needs` takes the terms of the result and of the values."""
+    """Wrap the result in a node that SymPy cannot rewrite. `needs` takes the terms of the result and of the values."""
     result = expression(result) if isinstance(result, Number) else result
     if not isinstance(result, sympy.Expr | Boolean):
         return result
@@ -61,7 +61,7 @@ def _sealed(result: Any, values: list[Any], needs: Callable[..., list[Requiremen
 
 def _unless_shown(result: Any, sealed: Any) -> Any:
     """The plain result if it requires nothing that depends on hypotheses."""
-    reader = Reader()
+    reader = SympyReader()
     try:
         reader.read(sealed)
         justify(reader, ())
@@ -76,7 +76,7 @@ def _refused(result: Any, reason: str) -> Any:
 
 def _bound(result: Any, *_: Any, **options: Any) -> Any:
     try:
-        reader = Reader()
+        reader = SympyReader()
         reader.read(result)
     except InputError:
         return result
@@ -93,7 +93,7 @@ def _replaced(result: Any, subject: Any, pairs: list[tuple[Any, Any]], giver: st
     doubtful = [(old, new) for old, new in symbols if not _fits(old, new) or (is_statement and new.has(Applied))]
     for old, new in doubtful:
         try:
-            Reader().read(old)
+            SympyReader().read(old)
         except InputError as error:
             return _refused(result, f"{giver} puts {new} for {old}, but {error}")
 
@@ -112,7 +112,7 @@ def _fits(old: Any, new: Any) -> bool:
 
 
 def _captured(subject: Any, old: Any, new: Any) -> Any:
-    """A symbol of the new value that a binder around the old one would take for its own."""
+    """A symbol of the new value that would be captured by a binder around the old one."""
     for part in sympy.preorder_traversal(subject):
         if isinstance(part, Applied) and part.head.name == "ForAll":
             body, bound = part.operands[0], part.operands[1:2]

@@ -24,7 +24,7 @@ class Rejected(Exception):
 
 def check(context: Context, goal: Term, proof: Proof) -> list[str]:
     """Raise Rejected unless the proof shows the goal. Returns the solvers that it rests on."""
-    checker = Checker()
+    checker = ProofChecker()
     checker.check(context, goal, proof)
     return sorted(checker.trusted)
 
@@ -48,7 +48,7 @@ def _has_moving_null_sets(fact: Term) -> bool:
     return any(function.args[0].kind.name not in _COUNTABLE and function.has(OUTCOME.name) for function in universals)
 
 
-class Checker:
+class ProofChecker:
     def __init__(self) -> None:
         self.trusted: set[str] = set()
         self.checked: dict[tuple[Context, Lemma], None] = {}

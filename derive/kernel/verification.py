@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from derive.kernel.certificate import Certificate, Evident
-from derive.kernel.checker import Checker, Rejected
+from derive.kernel.checker import ProofChecker, Rejected
 from derive.kernel.logic import conjuncts
 from derive.kernel.meaning import Meaning
 from derive.kernel.normal.context import Context
@@ -18,7 +18,7 @@ def hypotheses_of(meaning: Meaning, grain: Iterable[tuple[Term, int]]) -> Contex
 
 
 def verify(
-    meaning: Meaning, certificate: Certificate, root: Context | None = None, checker: Checker | None = None
+    meaning: Meaning, certificate: Certificate, root: Context | None = None, checker: ProofChecker | None = None
 ) -> list[str]:
     """Raise Rejected unless the certificate gives the claim its verdict. Returns the solvers that it rests on.
 
@@ -28,7 +28,7 @@ def verify(
     if certificate.verdict not in ("proved", "conditional", "vacuous"):
         raise Rejected(f"no certificate shows that a claim is {certificate.verdict}")
     goal = FALSE if certificate.verdict == "vacuous" else meaning.statement(certificate.constant)
-    checker = checker or Checker()
+    checker = checker or ProofChecker()
     checker.check(root, goal, certificate.proof)
     if certificate.verdict == "proved":
         proofs = {lemma.formula: lemma.proof for lemma in certificate.conditions}

@@ -60,7 +60,7 @@ def read_text(text: str, scope: Mapping[str, Term]) -> Term:
     """The term that `text` spells, its names looked up in `scope`. Raises InputError, with the place."""
     if len(text) > limits.FORMULA_LENGTH:
         raise LimitError(f"the formula is longer than {limits.FORMULA_LENGTH} characters")
-    parser = _Parser(text, scope)
+    parser = _TextParser(text, scope)
     term = parser.relation()
     parser.expect("")
     return term
@@ -86,7 +86,7 @@ def read_literal(text: str) -> Term:
     return number(int(text) if text.isdigit() else Fraction(text))
 
 
-class _Parser:
+class _TextParser:
     def __init__(self, text: str, scope: Mapping[str, Term]) -> None:
         self.text = text
         self.tokens = [*_TOKEN.findall(text), ""]

@@ -13,7 +13,7 @@ _ROW, _GUTTER, _WIDTH, _LABEL = 22, 62, 290, 33
 
 
 def graph(section: Section, entries: Mapping[str, Entry], anchors: Mapping[str, str]) -> str:
-    """Nothing, if no step of the section rests on another."""
+    """The graph as SVG, or an empty string if no step of the section rests on another."""
     edges = [(used, entry.id) for entry in section.entries for used in dict.fromkeys(entry.uses) if used in entries]
     if not edges:
         return ""
@@ -58,7 +58,7 @@ def _node(entry: Entry, y: int, anchor: str) -> str:
 
 
 def _arc(start: int, end: int, premise: Entry) -> str:
-    """It bulges more the longer it is, up to the edge of the gutter, and ends in an arrowhead."""
+    """An arrow between two steps. A longer one curves further out, up to the edge of the gutter."""
     rows = abs(end - start) / _ROW
     x, bulge = _GUTTER - 7, round(_GUTTER - 7 - 78 * rows / (rows + 2.5))
     cited = " cited" * (premise.verdict == "cited")

@@ -43,10 +43,10 @@ _PAGE = """<!DOCTYPE html>
 
 
 def write_report(path: str | os.PathLike[str], title: str, sections: Iterable[Section]) -> None:
-    write_file(path, printable_lines(_Page(list(sections)).whole(title)))
+    write_file(path, printable_lines(_HtmlPage(list(sections)).whole(title)))
 
 
-class _Page:
+class _HtmlPage:
     def __init__(self, sections: Sequence[Section]) -> None:
         self.sections = sections
         everything = [entry for section in sections for entry in section.entries]

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from derive.derivation import Definition, Derivation, Result, Step
 from derive.derivation.wording import category
 from derive.printing.latex import RELATION_SIGNS, escape, to_latex
-from derive.terms import Term, literal
+from derive.terms import OPERATORS, Term, literal
 from derive.terms.spelling import latex_name
 
 HEADER = "% Written by `derive latex`. Change the proof files, not this one."
 _SIGNS = {"positive": "> 0", "nonnegative": r"\ge 0", "dimension": r"\ge 1", "natural": r"\ge 0"}
-_LINKS = {**RELATION_SIGNS, "implies": r"\implies", "iff": r"\iff"}
+_LINKS = {**RELATION_SIGNS, **{op: OPERATORS[op].latex[0] for op in ("implies", "iff")}}
 _WIDE = 70
 """The length of a formula, as text, past which it is broken at its relation sign."""
 _PREAMBLE = r"""\documentclass[10pt]{article}

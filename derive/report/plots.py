@@ -70,5 +70,5 @@ def _svg(axes: Axes) -> str:
         drawing, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
     )
     text = drawing.getvalue()
-    # The ink follows the page, which may be dark.
+    # Lines and text take the page's colour, since the page may be dark.
     return text[text.index("<svg") :].replace(_INK, "currentColor").replace("'DejaVu Sans'", "system-ui")

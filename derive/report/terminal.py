@@ -18,7 +18,7 @@ Item = TypeVar("Item")
 
 _COLOURS = {"good": "32", "bad": "1;31", "doubt": "33", "given": "36", "neutral": "2"}
 _ESCAPE = f"\033{os.urandom(8).hex()}"
-"""Stands for the escape character of a colour until it is printed. No document can guess it, so none can paint."""
+"""Stands for the escape character of a colour until it is printed. It is random, so a document cannot set colours."""
 _BAR_DELAY = 1.0
 _screen = threading.RLock()
 _bars: list[Progress] = []

@@ -73,9 +73,8 @@ class Worker:
         if cause == "done":
             return answer
         messages = {"time": f"stopped after {timeout:g} s", "memory": f"it needs more than {memory >> 20} MB of memory"}
-        return Lost(
-            "crash" if cause == "died" else cause, messages.get(cause, answer), time.monotonic() - self.asked_at
-        )
+        seconds = time.monotonic() - self.asked_at
+        return Lost("crash" if cause == "died" else cause, messages.get(cause, answer), seconds)
 
     def release(self) -> None:
         """Keep it for the next caller if it is still fit for work."""

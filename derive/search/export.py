@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from derive.kernel.certificate import Branches, Certificate, Evident, Leaf, Proof
-from derive.kernel.checker import Checker, Rejected
+from derive.kernel.checker import ProofChecker, Rejected
 from derive.kernel.meaning import Meaning
 from derive.kernel.normal.context import Context, Table
 from derive.kernel.normal.value import Value
@@ -61,7 +61,7 @@ def _polynomial(value: Value, atoms: Table) -> Term:
     return join("add", [join("mul", factors) for factors in monomials])
 
 
-class _Seen(Checker):
+class _Seen(ProofChecker):
     def __init__(self) -> None:
         super().__init__()
         self.contexts: dict[Context, None] = {}
@@ -71,7 +71,7 @@ class _Seen(Checker):
         super().check(context, goal, proof)
 
 
-class _Mentioning(Checker):
+class _Mentioning(ProofChecker):
     """Where a step fails, it mentions one candidate after another. To be economical is to keep only the last."""
 
     def __init__(self, candidates: list[Term], economical: bool) -> None:

@@ -7,7 +7,7 @@ from derive.terms import Claim, InputError, declare
 from derive.verdicts.requirements import justify
 from derive.verdicts.service import Service
 from derive.verdicts.verdict import Options, Verdict
-from derive.verdicts.written import Written, judge, looks_like_latex
+from derive.verdicts.written import WrittenClaim, judge, looks_like_latex
 
 _DEFAULTS = Options()
 
@@ -58,7 +58,7 @@ def prove(
     service = Service(1)
     if all(isinstance(formula, str) for formula in formulas):
         latex = looks_like_latex(*formulas) if latex is None else latex
-        written = Written(claim, kinds, tuple(formulas[:-1]), latex, preamble)
+        written = WrittenClaim(claim, kinds, tuple(formulas[:-1]), latex, preamble)
         [verdict] = service.batch(judge, [written], options, remember=False)
         return Answer(*verdict)
     try:
@@ -69,10 +69,10 @@ def prove(
 
 def _from_sympy(formulas: list[Any], kinds: dict[str, str], service: Service) -> Claim:
     """Text among the formulas sees SymPy's symbols by name."""
-    from derive.readers.sympy.reader import Reader
+    from derive.readers.sympy.reader import SympyReader
     from derive.readers.text import read_text
 
-    reader = Reader()
+    reader = SympyReader()
     read = {place: reader.read(formula) for place, formula in enumerate(formulas) if not isinstance(formula, str)}
     symbols = {symbol.name: symbol for term in read.values() for symbol in Claim(term).variables}
     if twice := sorted(kinds.keys() & symbols.keys()):

@@ -5,12 +5,12 @@ import re
 from typing import Any
 
 from derive.terms import InputError, suggest
-from derive.verdicts.written import Written
+from derive.verdicts.written import WrittenClaim
 
 _ID = re.compile(r'"id"\s*:\s*"([^"\\]*)"')
 
 
-def read_line(line: str, number: int, preamble: str = "") -> tuple[Any, Written | InputError]:
+def read_line(line: str, number: int, preamble: str = "") -> tuple[Any, WrittenClaim | InputError]:
     """The line's id, by default its number, and its claim or what is wrong with it."""
     try:
         fields = _object(line)
@@ -49,7 +49,7 @@ def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_distinct)
 
 
-def _claim(fields: dict[str, Any], preamble: str) -> Written:
+def _claim(fields: dict[str, Any], preamble: str) -> WrittenClaim:
     given = {key: value for key, value in fields.items() if value is not None}
     latex = "latex" in given
     if latex == ("claim" in given):
@@ -60,7 +60,7 @@ def _claim(fields: dict[str, Any], preamble: str) -> Written:
         raise InputError('"vars" maps each name to its kind, as in {"x": "real"}')
     assumed = assumed if isinstance(assumed, list) else [assumed]
     key = "latex" if latex else "claim"
-    return Written(
+    return WrittenClaim(
         _text(given[key], f'"{key}"'),
         {name: _text(kind, f"the kind of {name}") for name, kind in kinds.items()},
         tuple([_text(hypothesis, "each hypothesis") for hypothesis in assumed]),

@@ -40,7 +40,7 @@ def factored(context: Context, value: Value) -> Term:
 
 
 def nodes(cone: c.Cone) -> Iterator[c.Cone]:
-    """Parts before the whole."""
+    """The cone and all its parts, each part before the cone that holds it."""
     match cone:
         case c.Sum(parts) | c.Product(parts) | c.Branches(_, _, parts):
             for part in dict.fromkeys(parts):

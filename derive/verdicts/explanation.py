@@ -42,7 +42,7 @@ def readable(term: Term) -> Term:
 
 
 def _tidied(term: Term) -> Term:
-    """Without the factors 1 and the double negatives that instances of rules are full of."""
+    """Remove factors of 1 and double negatives, which instances of rules often have."""
     term = rebuild(term, [_tidied(arg) for arg in term.args])
     match term:
         case Term("mul", factors) if any(literal(factor) in (1, -1) for factor in factors):

@@ -21,6 +21,6 @@ def _paragraph(line: Line) -> str:
 
 
 def _words(text: str) -> str:
-    """Entities, not backslashes: MathJax would take an escaped bracket for the start of a formula."""
+    """Escape with HTML entities. With backslashes, MathJax would take an escaped bracket for the start of a formula."""
     escaped = re.sub(r"[\\`*_\[\]<>&#|~]", lambda found: f"&#{ord(found[0])};", " ".join(text.splitlines()))
     return escaped.replace("$", "<span>&#36;</span>")

@@ -10,13 +10,13 @@ from derive.verdicts.service import Service
 from derive.verdicts.verdict import Options
 
 if TYPE_CHECKING:
-    from derive.readers.sympy.reader import Reader
+    from derive.readers.sympy.reader import SympyReader
 
 _IN_THIS_PROCESS = Service(0)
 _OPTIONS = Options(instances=0, effort=1)
 
 
-def justify(reader: Reader, hypotheses: Sequence[Term], service: Service = _IN_THIS_PROCESS) -> None:
+def justify(reader: SympyReader, hypotheses: Sequence[Term], service: Service = _IN_THIS_PROCESS) -> None:
     """Prove the reader's pending requirements, or raise InputError. A hypothesis that has requirements of its own is
     used only once they are proved, since it may not say what its author wrote."""
     pending, reader.pending = reader.pending, []
@@ -33,7 +33,8 @@ def justify(reader: Reader, hypotheses: Sequence[Term], service: Service = _IN_T
 
 
 def _follows(condition: Term, hypotheses: tuple[Term, ...], service: Service) -> bool:
-    """Wherever it is defined. Most conditions need no hypothesis, or only those about their own variables."""
+    """Whether the condition is proved wherever it is defined. The hypotheses about its own variables are tried
+    alone first, since most conditions need no others."""
     near = tuple(hypothesis for hypothesis in hypotheses if set(hypothesis.free) <= set(condition.free))
     verdicts = (service.decide(Claim(condition, used), _OPTIONS).verdict for used in dict.fromkeys([near, hypotheses]))
     return any(verdict in ("proved", "conditional", "vacuous") for verdict in verdicts)

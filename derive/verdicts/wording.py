@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from derive.terms import DIMENSION, Term
+from derive.terms import DIMENSION, Term, having
 from derive.terms.counterexample import Counterexample
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 Line = tuple[str | Term, ...]
 """Words and formulas, to be set one after another. The words carry their own spaces."""
-_COMPOUND = ("and", "or", "implies", "iff", "forall")
+_COMPOUND = (*(op for op in having("connective") if op != "not"), "forall")
 
 
 def plain(line: Line) -> str:

@@ -8,7 +8,7 @@ from derive.verdicts.limited import decide_here
 from derive.verdicts.verdict import Options, Verdict
 
 
-class Written(NamedTuple):
+class WrittenClaim(NamedTuple):
     statement: str
     kinds: dict[str, str]
     hypotheses: tuple[str, ...] = ()
@@ -21,7 +21,7 @@ def looks_like_latex(*texts: str) -> bool:
     return any(mark in text for text in texts for mark in "\\${")
 
 
-def judge(written: Written | InputError, options: Options) -> Verdict:
+def judge(written: WrittenClaim | InputError, options: Options) -> Verdict:
     """Read and decide. It runs in a worker, since reading too can be slow. An error keeps its place in the order."""
     start = time.perf_counter()
     try:
@@ -40,7 +40,7 @@ def judge(written: Written | InputError, options: Options) -> Verdict:
     return verdict._replace(counterexample=found, seconds=time.perf_counter() - start)
 
 
-def _readings(written: Written) -> list[Claim]:
+def _readings(written: WrittenClaim) -> list[Claim]:
     if written.latex:
         from derive.readers.latex import read_claims
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from derive import complete_square, define, minimiser, roots, solve_for
 from derive.derivation.paper_form import paper_form
-from derive.readers.sympy.reader import Reader
+from derive.readers.sympy.reader import SympyReader
 from derive.readers.sympy.writer import write
 from derive.terms import InputError
 
@@ -16,7 +16,7 @@ p, q, k = sp.symbols("p q k", positive=True)
 
 
 def text(*values):
-    return [str(Reader().read(value)) for value in values]
+    return [str(SympyReader().read(value)) for value in values]
 
 
 def test_a_square_and_its_roots():
@@ -51,7 +51,7 @@ def test_what_cannot_be_calculated_is_refused(calculator, subject, unknown, caus
 
 
 def test_the_paper_form_turns_brackets_to_be_positive():
-    reader = Reader()
+    reader = SympyReader()
     term = reader.read(-sp.sqrt(p) * sp.sqrt(q) / (p - 1))
     assert str(paper_form(term, [reader.read(p < 1)])) == "sqrt(p*q)/(1 - p)"
 
@@ -66,7 +66,7 @@ expressions = st.recursive(
 @settings(max_examples=60)
 @given(expressions)
 def test_the_paper_form_has_the_same_value(expression):
-    reader = Reader()
+    reader = SympyReader()
     printed = write(paper_form(reader.read(expression), [reader.read(p < 1)]), reader.sources)
     point = {p: 0.3, q: 1.7, b: -0.6}
     assert float(printed.subs(point)) == pytest.approx(float(expression.subs(point)))

@@ -6,7 +6,7 @@ import sympy as sp
 from derive import Derivation, Loewner, define, grad, inner, norm, variables
 from derive.derivation import Checker
 from derive.derivation.wording import located
-from derive.readers.sympy.reader import Reader
+from derive.readers.sympy.reader import SympyReader
 from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options, Verdict
 
@@ -105,7 +105,7 @@ def test_the_numeric_side_does_without_a_proved_premise():
 def test_an_instance_may_change_the_dimension():
     lemma = Derivation("").cite("lemma", norm(u) <= norm(v) + n)
     s, t = variables("s t", "vector", m)
-    assert lemma.at({u: s, v: t}).statement is Reader().read(norm(s) <= norm(t) + m)
+    assert lemma.at({u: s, v: t}).statement is SympyReader().read(norm(s) <= norm(t) + m)
     assert "does not fit" in lemma.at({u: s, v: u}).error
 
 
@@ -190,7 +190,7 @@ def test_an_edit_is_carried_into_what_rests_on_it():
     given = proof.cite("given", gap > 1)
     step = proof.step("use", x > y, by=given)
     [definition] = proof.definitions
-    for edits in ({given: Reader().read(x > y - 1)}, {definition: Reader().read(x + y)}):
+    for edits in ({given: SympyReader().read(x > y - 1)}, {definition: SympyReader().read(x + y)}):
         assert check(step, edits=edits, trust=True).status == "refuted"
     assert check(step, trust=True).verdict is None
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import derive
-from derive.readers.sympy.reader import Reader
+from derive.readers.sympy.reader import SympyReader
 from derive.readers.sympy.writer import write
 from derive.readers.text import read_text
 from derive.terms import InputError, declare
@@ -65,7 +65,7 @@ SCOPE = declare(
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_it_reads_as_the_text_does(expression, text):
-    assert Reader().read(expression) is read_text(text, SCOPE)
+    assert SympyReader().read(expression) is read_text(text, SCOPE)
 
 
 @pytest.mark.parametrize(
@@ -94,18 +94,18 @@ def test_it_reads_as_the_text_does(expression, text):
 )
 def test_it_refuses(expression, cause):
     with pytest.raises(InputError, match=cause):
-        Reader().read(expression)
+        SympyReader().read(expression)
 
 
 def test_a_sign_without_a_kind_becomes_a_hypothesis():
-    reader = Reader()
+    reader = SympyReader()
     term = reader.read(sp.Symbol("s", negative=True) + sp.Symbol("t", nonzero=True))
     assert list(map(str, reader.conditions([term]))) == ["s < 0", "t != 0"]
 
 
 def test_a_plain_symbol_that_sizes_a_matrix_is_that_dimension():
     size = sp.Symbol("m")
-    term = Reader().read(size * derive.norm(sp.MatrixSymbol("w", size, 1)))
+    term = SympyReader().read(size * derive.norm(sp.MatrixSymbol("w", size, 1)))
     assert term is read_text("m*norm(w)", declare({"w": "vector[m]"}))
 
 
@@ -136,8 +136,8 @@ def test_restoring_fractions_and_roots_keeps_value_and_domain(factors, values):
     apart = []
     for factor in sp.Mul.make_args(product):
         base, exponent = factor.as_base_exp() if factor.is_Pow else (factor, sp.S.One)
-        apart.append(value(Reader().read(base) ** read_text(str(exponent), {}), point))
-    reader = Reader()
+        apart.append(value(SympyReader().read(base) ** read_text(str(exponent), {}), point))
+    reader = SympyReader()
     term = reader.read(product)
     assert value(term, point) == (None if None in apart else pytest.approx(math.prod(apart)))
     assert write(term, reader.sources).free_symbols == product.free_symbols

@@ -72,7 +72,8 @@ def test_the_rule_refuses(module, target):
         ("import derive, derive.cli, derive.commands.prove, derive.pytest_plugin", set()),
         ("from derive import prove; assert prove('x**2 >= 0', x='real')", set()),
         (
-            "from derive.verdicts.written import *; assert judge(Written('x + x == 2*x', {'x': 'real'}), Options())[0]",
+            "from derive.verdicts.written import *\n"
+            "assert judge(WrittenClaim('x + x == 2*x', {'x': 'real'}), Options())[0]",
             {"flint", "numpy", "mpmath"},
         ),
     ],

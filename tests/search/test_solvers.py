@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import pytest
 
 from derive.verdicts.verdict import Options
-from derive.verdicts.written import Written, judge
+from derive.verdicts.written import WrittenClaim, judge
 
 AM_GM = "x**4 + y**4 + z**4 + 1 - 4*x*y*z"
 SQUARES = "(x**2 - y*z)**2 + (y**2 - x*z + 1)**2 + (z**2 - x - y)**2 >= 0"
@@ -16,7 +16,7 @@ FOR_Z3 = "x**2*y*(x - y) + y**2*z*(y - z) + z**2*x*(z - x) >= 0"
 
 def verdict(claim, *hypotheses, effort=1):
     options = Options(timeout=60, instances=0, effort=effort)
-    return judge(Written(claim, dict.fromkeys("wxyz", "real"), hypotheses), options)
+    return judge(WrittenClaim(claim, dict.fromkeys("wxyz", "real"), hypotheses), options)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from derive.kernel.theories import CLAUSES, defined_for
 from derive.printing.latex import to_latex
 from derive.printing.mathml import mathml
 from derive.readers.latex import Scope, read_latex
-from derive.readers.sympy.reader import Reader
+from derive.readers.sympy.reader import SympyReader
 from derive.readers.sympy.writer import write
 from derive.readers.text import read_text
 from derive.terms import OPERATORS, InputError, declare, having, make, variable
@@ -74,4 +74,4 @@ def test_its_other_latex_spellings_are_read(op):
 def test_it_reads_back_from_sympy(op):
     row, term = OPERATORS[op], example(op)
     assert row.sympy or "syntax" in row.traits or row.text in derive.__all__, "a proof file has no word for it"
-    assert Reader().read(write(term, {})) is term
+    assert SympyReader().read(write(term, {})) is term

@@ -16,7 +16,7 @@ from derive.verdicts.certificates import VERSION, in_words, verify_line
 from derive.verdicts.claims_file import read_line
 from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options
-from derive.verdicts.written import Written, judge
+from derive.verdicts.written import WrittenClaim, judge
 
 ROOT = Path(__file__).parents[2]
 OPTIONS = Options(timeout=60, instances=0, certify=True)
@@ -27,7 +27,7 @@ def line_of(verdict):
 
 
 def certified(statement, *hypotheses, **kinds):
-    return line_of(judge(Written(statement, kinds, hypotheses, "\\" in statement), OPTIONS))
+    return line_of(judge(WrittenClaim(statement, kinds, hypotheses, "\\" in statement), OPTIONS))
 
 
 NESBITT = certified("a/(b + c) + b/(c + a) + c/(a + b) >= 3/2", a="positive", b="positive", c="positive")

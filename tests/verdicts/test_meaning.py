@@ -4,7 +4,7 @@ import pytest
 
 from derive.readers.latex import Scope, parse, readings
 from derive.verdicts.verdict import Options
-from derive.verdicts.written import Written, judge, looks_like_latex
+from derive.verdicts.written import WrittenClaim, judge, looks_like_latex
 
 NOT_PROVED = ("unknown", "refuted", "conditional")
 NOT_REFUTED = ("unknown", "proved")
@@ -14,7 +14,7 @@ def verdict(kinds, text, effort=2):
     """Kinds are written `x,y:vector a:real`, and the claim `hypothesis; hypothesis |- statement`."""
     scope = {name: group.split(":")[1] for group in kinds.split() for name in group.split(":")[0].split(",")}
     hypotheses, _, statement = text.rpartition("|-")
-    written = Written(statement, scope, tuple(filter(str.strip, hypotheses.split(";"))), looks_like_latex(text))
+    written = WrittenClaim(statement, scope, tuple(filter(str.strip, hypotheses.split(";"))), looks_like_latex(text))
     return judge(written, Options(timeout=60, instances=3, effort=effort))
 
 

@@ -32,7 +32,7 @@ def evaluate(context: Context, limit: Term) -> Term:
     if point is OO and x not in (stepped := substitute(body, {make("floor", x): n})).free:
         x, body = n, stepped  # the floor runs through the integers
     for order in _ORDERS:
-        expansion = _Expansion(context, x, point, order)
+        expansion = _SeriesExpansion(context, x, point, order)
         try:
             series = expansion.of(body)
             if not expansion.grows(series):
@@ -44,7 +44,7 @@ def evaluate(context: Context, limit: Term) -> Term:
     raise NotApplicable(f"the expansion of {body} does not show its limit")
 
 
-class _Expansion(Arithmetic):
+class _SeriesExpansion(Arithmetic):
     def __init__(self, context: Context, x: Term, point: Term, order: int) -> None:
         super().__init__(context)
         self.x, self.order = x, order

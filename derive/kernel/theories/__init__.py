@@ -53,12 +53,12 @@ def defined_for(name: str) -> frozenset[str]:
     return frozenset(op for declared, head in heads for op in (declared[head].sorts if head in declared else [head]))
 
 
-class _Notation:
+class _DefinedFunctions:
     def __getattr__(self, name: str) -> Callable[..., Term]:
         return FUNCTIONS[name]
 
 
-notation = _Notation()
+notation = _DefinedFunctions()
 for path in sorted(Path(__file__).parent.glob("*.rules")):
     load(path.read_text("utf-8"))
 WRITTEN_OUT = defined_for("meaning")

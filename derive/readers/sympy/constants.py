@@ -12,7 +12,7 @@ from derive.terms import OPERATORS, having
 
 _BITS = (64, 512, 4096)
 _OPERATIONS: dict[Any, Callable[..., arb]] = {
-    # Of a function that Arb lacks, no ball confirms anything.
+    # A function that Arb lacks gives NaN, so SymPy's estimate of it is never confirmed.
     **{getattr(sympy, OPERATORS[op].sympy): getattr(arb, op, lambda _: arb.nan()) for op in having("elementary")},
     type(sympy.pi): arb.pi,
     type(sympy.E): arb.const_e,

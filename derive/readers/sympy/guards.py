@@ -101,21 +101,21 @@ def _has(value: Any, *types: type) -> bool:
     return any(isinstance(part, types) for part in sympy.preorder_traversal(value))
 
 
-class _Denial(sympy.Not):  # type: ignore[misc]
+class _NegatedRelation(sympy.Not):  # type: ignore[misc]
     """`Not` of a relation, with as much of a relation's interface as SymPy's connectives use."""
 
     func = sympy.Not
 
     @property
     def canonical(self) -> Any:
-        return _Denial(self.args[0].canonical, evaluate=False)
+        return _NegatedRelation(self.args[0].canonical, evaluate=False)
 
 
 @around(relational.Relational, "negated")
 def _negated(original: Any, relation: Any) -> Any:
     """A relation between random variables holds almost surely, so Not(X > 0) is weaker than X <= 0. Every connective
     finds its complementary parts through this property."""
-    return _Denial(relation, evaluate=False) if _has(relation, nodes.RandomHead) else original(relation)
+    return _NegatedRelation(relation, evaluate=False) if _has(relation, nodes.RandomHead) else original(relation)
 
 
 @around(sympy.Expr, "_eval_is_extended_positive_negative")

@@ -8,7 +8,7 @@ from types import ModuleType
 
 
 def guard_sympy() -> None:
-    """Now if SymPy is loaded, and otherwise as soon as it is."""
+    """Install the guards now if SymPy is loaded, and otherwise as soon as it is."""
     if "sympy" in sys.modules:
         import_module("derive.readers.sympy.guards")
     elif _Finder not in sys.meta_path:

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import sympy
 from sympy.logic.boolalg import Boolean
 
+from derive.printing.latex import to_latex
 from derive.terms import InputError, Term, make
 
 
@@ -52,6 +53,8 @@ class Applied(sympy.Basic):  # type: ignore[misc]
     """Its arguments are the head, the shape (empty unless it is a matrix), and the operands."""
 
     is_number = False
+    read: ClassVar[Callable[[Applied], Term]]
+    """The reader is defined over these nodes, so it supplies this once it is loaded."""
 
     @property
     def head(self) -> Head:
@@ -73,10 +76,7 @@ class Applied(sympy.Basic):  # type: ignore[misc]
         return f"{self.head.name}({shown})" if shown else self.head.name
 
     def _latex(self, printer: Any) -> str:
-        from derive.printing.latex import to_latex
-        from derive.readers.sympy.reader import Reader
-
-        return "{" + to_latex(Reader().read(self)) + "}"
+        return "{" + to_latex(Applied.read(self)) + "}"
 
 
 class AppliedNumber(Applied, sympy.Expr):  # type: ignore[misc]

@@ -11,12 +11,12 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from derive.terms import FALSE, OO, RANDOM_KINDS, ZERO, Term, at, fresh, join, make, named, number, rebuild
+from derive.terms import FALSE, OO, RANDOM_KINDS, ZERO, Term, at, fresh, having, join, make, named, number, rebuild
 
 _MARK = "\0"
 _SIGNS = {"positive": "gt", "negative": "lt", "nonnegative": "ge", "nonpositive": "le", "nonzero": "ne"}
 _STRICT = {"gt": "gt", "ge": "gt", "lt": "lt", "le": "lt", "ne": "ne"}
-_MAY_JUMP = ("floor", "ceiling", "call", "lambda", "prob")
+_MAY_JUMP = (*having("rounding"), "call", "lambda", "prob")
 _FAR = number(10**6)
 """A limit looks beyond this, or within its reciprocal of a point. Any neighbourhood would do."""
 
@@ -63,7 +63,7 @@ def in_place_of(symbol: Any, value: Term, body: Term, giver: str) -> list[Requir
 
 def _is_random(term: Term) -> bool:
     """Whether it varies with the outcome, as X does and Expect(X) does not."""
-    if term.op in ("expect", "variance", "cov", "prob") or not term.has(*RANDOM_KINDS):
+    if (term.op in having("average") and term.sort != "truth") or not term.has(*RANDOM_KINDS):
         return False
     return term.op == "var" or any(map(_is_random, term.args))
 
@@ -95,7 +95,7 @@ def requirements(term: Term) -> tuple[Requirement, ...]:
 
 
 def _closure(term: Term, place: int) -> Callable[[Term], Term] | None:
-    """From a condition on the argument at `place` to one on the whole term."""
+    """The function that turns a condition on the argument at `place` into one on the whole term."""
     if term.op == "implies" and place == 1 and not _is_random(term.args[0]):
         return lambda condition: make("implies", term.args[0], condition)
     function, *ends = term.args

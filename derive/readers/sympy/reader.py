@@ -54,13 +54,13 @@ ASSUMPTIONS: dict[str, dict[str, bool]] = {
 _SIGNS = {"negative": "lt", "nonpositive": "le", "nonzero": "ne"}
 
 
-class _Row(NamedTuple):
+class _RowVector(NamedTuple):
     """The transpose of a vector, which lives only until it meets another factor."""
 
     vector: Term
 
 
-class Reader:
+class SympyReader:
     """Reads formulas that belong together, in which one name is one symbol."""
 
     def __init__(self) -> None:
@@ -73,7 +73,7 @@ class Reader:
         self._names: dict[str, Any] = {}
         self._sizes: dict[Term, Term] = {}
         self._numbers: set[Term] = set()
-        self._done: dict[Any, Term | _Row] = {}
+        self._done: dict[Any, Term | _RowVector] = {}
 
     def read(self, value: Any) -> Term:
         """The term for a SymPy expression, an integer or a fraction. Raises InputError."""
@@ -101,11 +101,11 @@ class Reader:
 
     def _term(self, node: Any) -> Term:
         term = self._value(node)
-        if isinstance(term, _Row):
+        if isinstance(term, _RowVector):
             raise ShapeError(f"{node} is a row; transpose it, since vectors are columns")
         return term
 
-    def _value(self, node: Any) -> Term | _Row:
+    def _value(self, node: Any) -> Term | _RowVector:
         if node not in self._done:
             plain = isinstance(node, Applied) or not isinstance(node, sympy.MatrixExpr)
             self._done[node] = self._scalar(node) if plain else self._matrix(node)
@@ -254,7 +254,7 @@ class Reader:
                 term = make("diff", make("lambda", point, term), point)
         return term
 
-    def _matrix(self, node: Any) -> Term | _Row:
+    def _matrix(self, node: Any) -> Term | _RowVector:
         match node:
             case sympy.MatrixSymbol():
                 dims = self._dims(node)
@@ -267,17 +267,17 @@ class Reader:
                 return identity(self._size(node.rows))
             case sympy.Transpose():
                 inside = self._value(node.arg)
-                if isinstance(inside, _Row):
+                if isinstance(inside, _RowVector):
                     return inside.vector
                 if inside.sort == "matrix":
                     return make("transpose", inside)
-                return _Row(inside) if inside.sort == "vector" else inside
+                return _RowVector(inside) if inside.sort == "vector" else inside
             case sympy.MatPow():
                 return self._term(node.base) ** self._term(node.exp)
             case sympy.MatAdd():
                 parts = [self._value(arg) for arg in node.args]
-                total = signed_sum([part.vector if isinstance(part, _Row) else part for part in parts])
-                return _Row(total) if isinstance(parts[0], _Row) else total
+                total = signed_sum([part.vector if isinstance(part, _RowVector) else part for part in parts])
+                return _RowVector(total) if isinstance(parts[0], _RowVector) else total
             case sympy.MatMul():
                 *others, product = [self._value(arg) for arg in node.args if arg.is_Matrix]
                 for factor in reversed(others):
@@ -290,15 +290,18 @@ class Reader:
         return tuple(map(self._size, node.shape[:1] if node.cols == 1 else node.shape))
 
 
-def _times(left: Term | _Row, right: Term | _Row) -> Term | _Row:
-    if isinstance(left, _Row):
-        if isinstance(right, _Row):
+Applied.read = lambda node: SympyReader().read(node)
+
+
+def _times(left: Term | _RowVector, right: Term | _RowVector) -> Term | _RowVector:
+    if isinstance(left, _RowVector):
+        if isinstance(right, _RowVector):
             raise ShapeError(f"cannot multiply the rows {left.vector}.T and {right.vector}.T")
         if right.sort == "vector":
             return make("inner", left.vector, right)
-        return _Row(make("transpose", right) @ left.vector if right.sort == "matrix" else right * left.vector)
-    if isinstance(right, _Row):
-        return _Row(_scaled(left, right.vector)) if left.sort == "number" else make("outer", left, right.vector)
+        return _RowVector(make("transpose", right) @ left.vector if right.sort == "matrix" else right * left.vector)
+    if isinstance(right, _RowVector):
+        return _RowVector(_scaled(left, right.vector)) if left.sort == "number" else make("outer", left, right.vector)
     return _scaled(left, right) if left.sort == "number" else right * left if right.sort == "number" else left @ right
 
 

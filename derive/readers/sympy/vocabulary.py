@@ -9,7 +9,7 @@ from sympy.core.function import UndefinedFunction
 
 from derive.readers.sympy.nodes import Head, apply, expression, operator, shape_of
 from derive.readers.sympy.ranges import marked, within
-from derive.readers.sympy.reader import Reader
+from derive.readers.sympy.reader import SympyReader
 from derive.readers.sympy.writer import symbol, write
 from derive.terms import InputError, Kind, ShapeError, Term, make, read_kind, substitute, variable
 
@@ -20,7 +20,7 @@ def variables(names: str, kind: str = "real", *sizes: Any) -> Any:
     if len(sizes) > len(found.dims) or (len(set(sizes)) > 1 and found.name != "matrix"):
         raise ShapeError(f"the kind {found.name} cannot have the dimensions {sizes}")
     sizes = (sizes * 2)[: len(found.dims)] or tuple(write(size, {}) for size in found.dims)
-    found = Kind(found.name, tuple(Reader().read(sympy.Identity(size)).dims[0] for size in sizes))
+    found = Kind(found.name, tuple(SympyReader().read(sympy.Identity(size)).dims[0] for size in sizes))
     return sympy.symbols(names, cls=lambda name: symbol(variable(name, found), sizes))
 
 
@@ -33,7 +33,7 @@ def _word(op: str, meaning: str, statement: bool = False) -> Callable[..., Any]:
 
 
 def _operand(value: Any) -> Any:
-    return symbol(Reader().function(value), ()) if isinstance(value, UndefinedFunction) else value
+    return symbol(SympyReader().function(value), ()) if isinstance(value, UndefinedFunction) else value
 
 
 inner = _word("inner", "The inner product of two vectors, or the trace of A.T @ B.")
@@ -115,7 +115,7 @@ def ForAll(statement: Any, bound: Any) -> Any:
 
 
 def _over_its_kind(statement: Any, bound: Any) -> Any:
-    reader = Reader()
+    reader = SympyReader()
     if reader.conditions([reader.read(bound)]):
         raise InputError(f"ForAll cannot bind {bound} with its assumptions; declare it real and use Implies")
     return apply(Head("ForAll", _for_all), statement, bound, statement=True)

@@ -30,7 +30,7 @@ _SECONDS_A_UNIT = 2e-4
 """The backstop, at four times what a unit takes. z3 does not count its arithmetic on large polynomials."""
 
 
-class _Translation:
+class _Z3Encoding:
     def __init__(self, context: Context) -> None:
         import z3
 
@@ -121,7 +121,7 @@ def ask_z3(goal: ProofGoal) -> Proof | None:
         lemma for lemma in offered if set(goal.atoms).issuperset(atoms_within(context, [context.gap(lemma.formula)]))
     ]
     for lemmas in [near, offered][: 1 + (len(near) < len(offered) < 40)]:
-        problem = _Translation(context)
+        problem = _Z3Encoding(context)
         formulas = [*context.facts, *(lemma.formula for lemma in lemmas), negate(goal.formula)]
         if any(context.gap(f).top.total_degree() > 400 for f in formulas if is_comparison(f)):
             return None

@@ -98,7 +98,7 @@ def _suits_sympy(context: Context, t: Term, body: Term) -> bool:
 def _by_sympy(goal: ProofGoal, t: Term, body: Term) -> Term | None:
     import sympy
 
-    from derive.readers.sympy.reader import Reader
+    from derive.readers.sympy.reader import SympyReader
     from derive.readers.sympy.writer import write
 
     # Each constant goes in as a plain symbol, with the sign that it is known to have.
@@ -109,7 +109,7 @@ def _by_sympy(goal: ProofGoal, t: Term, body: Term) -> Term | None:
             names[term] = variable(f"c{len(names)}", "positive" if context.evident(term > 0) else "real")
     try:
         found = sympy.integrate(write(substitute(body, names), {}), write(names[t], {}), conds="none", meijerg=False)
-        return substitute(Reader().read(found), {name: term for term, name in names.items()})
+        return substitute(SympyReader().read(found), {name: term for term, name in names.items()})
     except (InputError, NotImplementedError, sympy.PolynomialError):
         return None
 

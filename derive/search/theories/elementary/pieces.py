@@ -23,7 +23,7 @@ from derive.terms import Term, at, number
 
 
 @dataclass
-class _Boxes:
+class _FailedBoxes:
     """The arguments for which `positive_on_box` has failed."""
 
     failed: set[tuple[Term, ...]] = field(default_factory=set)
@@ -48,7 +48,7 @@ def by_boxes(goal: ProofGoal) -> Proof | None:
         if low is None or high is None:
             return None
         sides += [x, _rational(goal, low, floor), _rational(goal, high, ceil)]
-    failed = goal.search.state(_Boxes).failed
+    failed = goal.search.state(_FailedBoxes).failed
     for form in dict.fromkeys((term, context.term(facts.core(goal)))):
         if (form, *sides) not in failed and goal.search.spend(10 * len(variables) ** 4):
             if (lemma := goal.apply(rules.positive_on_box, form, *sides)) is not None:
