@@ -24,8 +24,8 @@ from collections.abc import Iterator
 
 from derive.commands.options import add_limits, add_sources, read_options
 from derive.commands.proofs import ProofFolder
-from derive.paper.check.run import Checker, crashed, plan
-from derive.paper.check.steps import DOUBTS, FAILURES, Place, Step
+from derive.paper.check.run import PaperChecker, crashed, plan
+from derive.paper.check.steps import DOUBTS, FAILURES, PaperStep, Place
 from derive.paper.model.parts import Document, Problem
 from derive.paper.source.affected import affected
 from derive.paper.source.finding import read_document
@@ -57,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    checker = Checker(read_options(args)._replace(explain=bool(args.html)), args.jobs)
+    checker = PaperChecker(read_options(args)._replace(explain=bool(args.html)), args.jobs)
     watched = [*args.documents, *filter(None, [args.preamble])]
     stamps = _stamps(watched)
     status, files = _Round(args, checker).run()
@@ -80,11 +80,11 @@ def _stamps(paths: list[str]) -> dict[str, str]:
 class _Round:
     """One pass over the documents."""
 
-    def __init__(self, args: argparse.Namespace, checker: Checker, again: bool = False) -> None:
+    def __init__(self, args: argparse.Namespace, checker: PaperChecker, again: bool = False) -> None:
         self.args, self.checker, self.again = args, checker, again
         self.failing = (*FAILURES, *DOUBTS) if args.strict else FAILURES
         self.proofs = ProofFolder(args.proofs) if args.proofs else None
-        self.steps: list[Step] = []
+        self.steps: list[PaperStep] = []
         self.verdicts: dict[Place, str] = {}
         """The worst verdict of each display."""
         self.warned: set[Problem] = set()
@@ -105,7 +105,7 @@ class _Round:
                 except (InputError, OSError):
                     raise
                 except Exception as error:  # It is shown as a verdict, and the other documents are still checked.
-                    self.record(Step(Place(path, 1), "(the rest of the document)", crashed(error)))
+                    self.record(PaperStep(Place(path, 1), "(the rest of the document)", crashed(error)))
         finally:
             self.annotations.finish()
         if documents or self.steps:
@@ -130,7 +130,7 @@ class _Round:
                 note(printable(f"derive: {error}"))
                 self.unreadable = True
             except Exception as error:  # It is shown as a verdict, and the other documents are still checked.
-                self.record(Step(Place(path, 1), "(the whole document)", crashed(error)))
+                self.record(PaperStep(Place(path, 1), "(the whole document)", crashed(error)))
 
     def protect(self, files: list[str]) -> None:
         named = [*self.args.documents, *filter(None, [self.args.preamble])]
@@ -152,7 +152,7 @@ class _Round:
                 self.warn(Problem(*step.origins[source][0], message))
             self.record(step)
 
-    def record(self, step: Step) -> None:
+    def record(self, step: PaperStep) -> None:
         self.show(step)
         self.steps.append(step)
         place = Place(step.formula.file, step.formula.line) if step.formula else step.place
@@ -168,7 +168,7 @@ class _Round:
         else:
             note(printable(f"{problem.file}:{problem.line}: warning: {problem.message}"))
 
-    def show(self, step: Step) -> None:
+    def show(self, step: PaperStep) -> None:
         fails = step.outcome.verdict in self.failing
         if not fails and (self.args.quiet or self.args.format == "github" or (self.again and not step.fresh)):
             return

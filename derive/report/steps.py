@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from derive.paper.check.steps import CUSTOM, FAILURES, FLAGS, Place, Step
+from derive.paper.check.steps import CUSTOM, FAILURES, FLAGS, PaperStep, Place
 from derive.printing.latex import to_latex
 from derive.report.controls import printable
 from derive.report.entries import Entry, Section
@@ -16,7 +16,7 @@ from derive.verdicts.wording import Line, as_json, grounds, point
 _WIDTH = 160
 
 
-def notes(step: Step, verdicts: dict[Place, str]) -> Iterator[Line]:
+def notes(step: PaperStep, verdicts: dict[Place, str]) -> Iterator[Line]:
     """All that there is to say of a step, short of what its result says. `verdicts` are those of earlier displays."""
     outcome = step.outcome
     yield from ((line,) for line in outcome.message.splitlines())
@@ -44,7 +44,7 @@ def notes(step: Step, verdicts: dict[Place, str]) -> Iterator[Line]:
         yield ("inferred " + "; ".join(groups),)
 
 
-def _as_comment(step: Step, advice: str) -> str:
+def _as_comment(step: PaperStep, advice: str) -> str:
     markdown = step.place.file.lower().endswith(("md", "markdown", "mdx"))
     return f"<!-- derive: {advice} -->" if markdown else f"% derive: {advice}"
 
@@ -53,7 +53,7 @@ def _typed(line: Line) -> str:
     return "".join(to_latex(part) if isinstance(part, Term) else part for part in line)
 
 
-def _details(step: Step, verdicts: dict[Place, str]) -> list[str]:
+def _details(step: PaperStep, verdicts: dict[Place, str]) -> list[str]:
     result = step.outcome.result
     if result and step.outcome.verdict == "suspect" and result.counterexample:
         evidence = point(result.counterexample)
@@ -62,20 +62,20 @@ def _details(step: Step, verdicts: dict[Place, str]) -> list[str]:
     return [_typed(line) for line in (*evidence, *notes(step, verdicts))]
 
 
-def paragraph(step: Step, verdicts: dict[Place, str]) -> str:
+def paragraph(step: PaperStep, verdicts: dict[Place, str]) -> str:
     verdict, latex = step.outcome.verdict, step.latex
     if len(latex) > _WIDTH and verdict not in FLAGS:
         latex = f"{latex[: _WIDTH // 2]} ... {latex[-_WIDTH // 2 :]}"
     return "\n    ".join([f"{printable(str(step.place))}: {paint(verdict)}: {latex}", *_details(step, verdicts)])
 
 
-def annotation(step: Step, verdicts: dict[Place, str]) -> Annotation:
+def annotation(step: PaperStep, verdicts: dict[Place, str]) -> Annotation:
     level = "error" if step.outcome.verdict in FAILURES else "warning"
     message = "\n".join([step.latex, *_details(step, verdicts)])
     return Annotation(level, step.place, f"derive: {step.outcome.verdict}", message)
 
 
-def row(step: Step, verdicts: dict[Place, str]) -> dict[str, Any]:
+def row(step: PaperStep, verdicts: dict[Place, str]) -> dict[str, Any]:
     """A line of `--json`, without the fields that say nothing."""
     outcome = step.outcome
     premises = [(premise, *step.origin(source)) for source, premise in outcome.premises]
@@ -98,10 +98,10 @@ def row(step: Step, verdicts: dict[Place, str]) -> dict[str, Any]:
     return head | result | head | {key: value for key, value in fields.items() if value}
 
 
-def sections(steps: Sequence[Step], verdicts: dict[Place, str]) -> Iterator[Section]:
+def sections(steps: Sequence[PaperStep], verdicts: dict[Place, str]) -> Iterator[Section]:
     ids = {id(step.formula): str(count) for count, step in enumerate(steps) if step.formula}
 
-    def entry(count: int, step: Step) -> Entry:
+    def entry(count: int, step: PaperStep) -> Entry:
         outcome = step.outcome
         formulas = [step.origin(source)[1] for source, _ in outcome.premises]
         uses = [ids.get(id(formula), "") for formula in formulas if formula]

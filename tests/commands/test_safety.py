@@ -188,7 +188,7 @@ def test_a_killed_worker_is_an_error_in_every_format(options, shown, monkeypatch
 
 @pytest.mark.parametrize(("cause", "verdict"), [("time", "unknown"), ("memory", "error"), ("crash", "error")])
 def test_only_the_time_limit_is_no_error_and_an_error_is_tried_again(cause, verdict, monkeypatch):
-    checker, planned = run.Checker(Options()), run.plan(read_document("main.tex"))
+    checker, planned = run.PaperChecker(Options()), run.plan(read_document("main.tex"))
     with monkeypatch.context() as patch:
         patch.setattr(Worker, "ask", lambda *_: Lost(cause, "lost", 0))
         assert [step.outcome.verdict for step in checker.check(planned)] == [verdict]

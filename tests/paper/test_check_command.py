@@ -7,7 +7,7 @@ from itertools import takewhile
 import pytest
 
 from derive.cli import main
-from derive.paper.check.run import Checker, plan
+from derive.paper.check.run import PaperChecker, plan
 from derive.paper.source.finding import read_document
 from derive.verdicts.verdict import Options
 
@@ -72,7 +72,7 @@ def steps(checker, text):
 
 def test_a_flagged_display_is_never_a_premise():
     text = r"\documentclass{article} So \[ (a + b)^2 = a^2 + %s + b^2 \] Thus \[ (a + b)^2 - b^2 - a^2 + c = %s + c \]"
-    checker = Checker(Options(instances=0))
+    checker = PaperChecker(Options(instances=0))
     assert [step.outcome.verdict for step in steps(checker, text % ("d", "d"))] == ["open", "proved"]
     first, second = steps(checker, text % ("ab", "ab"))
     assert first.outcome.verdict == "suspect" and second.outcome.verdict != "proved"
@@ -80,7 +80,7 @@ def test_a_flagged_display_is_never_a_premise():
 
 def test_only_changed_steps_are_checked_again():
     text = "\\documentclass{article}\n\\[ a + a = 2a \\]\n\\section{B}\n\\[ b + b = 2b \\]"
-    checker = Checker(Options(instances=0))
+    checker = PaperChecker(Options(instances=0))
     assert [step.fresh for step in steps(checker, text)] == [True, True]
     again = steps(checker, "\n\n" + text.replace("2b", "b \\cdot 2"))
     assert [(step.place.line, step.fresh) for step in again] == [(4, False), (6, True)]

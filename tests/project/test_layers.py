@@ -1,10 +1,16 @@
-"""Each layer imports only those before it, and nothing heavy is imported before it is needed."""
+"""Each layer imports only those before it, and nothing heavy is imported before it is needed.
+
+No modules import each other, no class name has two meanings, and no folder is a heap.
+"""
 
 import ast
 import re
 import subprocess
 import sys
 import tomllib
+from collections import Counter, defaultdict
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -23,8 +29,21 @@ ONLY_TERMS = ("derive.readers", "derive.numeric", "derive.printing")
 HEAVY = {"sympy", "numpy", "scipy", "mpmath", "flint", "z3", "highspy", "clarabel", "matplotlib", "rich"}
 
 
-def imports(path, module):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+@cache
+def tree(path):
+    return ast.parse(path.read_text("utf-8"))
+
+
+def executed(node):
+    """The nodes of a tree, those in functions too, but for what only the type checker reads."""
+    yield node
+    for_types = isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING")
+    for child in node.orelse if for_types else ast.iter_child_nodes(node):
+        yield from executed(child)
+
+
+def imports(path, module, walk=ast.walk):
+    for node in walk(tree(path)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -64,6 +83,44 @@ def test_no_layer_imports_a_later_one():
 )
 def test_the_rule_refuses(module, target):
     assert not allowed(f"derive.{module}", f"derive.{target}")
+
+
+def cycle(modules):
+    """Some modules that import each other, or an empty list."""
+    graph = {module.removesuffix(".__init__"): [*imports(path, module, executed)] for module, path in modules.items()}
+    for module, targets in graph.items():
+        # A target is a module, or a name in one.
+        graph[module] = {target if target in graph else target.rpartition(".")[0] for target in targets} - {module}
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return error.args[1]
+    return []
+
+
+def test_there_is_no_import_cycle():
+    assert cycle(MODULES) == []
+
+
+@pytest.mark.parametrize(("head", "counts"), [("def late():", True), ("if TYPE_CHECKING:", False)])
+def test_which_imports_make_a_cycle(head, counts, tmp_path):
+    (tmp_path / "a.py").write_text("from p import b")
+    (tmp_path / "b.py").write_text(f"{head}\n    from p.a import name")
+    assert bool(cycle({f"p.{name}": tmp_path / f"{name}.py" for name in "ab"})) == counts
+
+
+def test_no_class_name_is_used_twice():
+    holders = defaultdict(list)
+    for module, path in MODULES.items():
+        for node in ast.walk(tree(path)):
+            if isinstance(node, ast.ClassDef):
+                holders[node.name.lstrip("_")].append(module)
+    assert {name: modules for name, modules in holders.items() if modules[1:]} == {}
+
+
+def test_no_folder_has_more_than_twenty_files():
+    files = [path for path in PACKAGE.rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    assert {folder: count for folder, count in Counter(path.parent for path in files).items() if count > 20} == {}
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,7 @@
 """The records of the theories agree with the kernel and with the source."""
 
-import ast
 import re
 from collections import Counter
-from graphlib import TopologicalSorter
 from pathlib import Path
 
 import derive
@@ -55,21 +53,3 @@ def test_a_theory_takes_part_only_if_the_claim_triggers_it():
     method = calculus.methods[Phase.EVALUATION][0]
     assert method in search_for(features("integral", "real"))().methods
     assert method not in search_for(features("add", "real"))().methods
-
-
-def imported(node):
-    """The dotted names that are imported anywhere in a module, except under TYPE_CHECKING."""
-    if isinstance(node, ast.ImportFrom):
-        yield from (name for alias in node.names for name in (node.module, f"{node.module}.{alias.name}"))
-    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
-        for child in ast.iter_child_nodes(node):
-            yield from imported(child)
-
-
-def test_the_modules_have_no_import_cycle():
-    graph = {}
-    for path in (PACKAGE / "search").rglob("*.py"):
-        module = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
-        graph[module] = set(imported(ast.parse(path.read_text("utf-8"))))
-    order = list(TopologicalSorter(graph).static_order())
-    assert order.index("derive.search.goal") < order.index("derive.search.loop") < order.index("derive.search.prover")

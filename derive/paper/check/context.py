@@ -56,12 +56,12 @@ class Source(NamedTuple):
 
 
 @dataclass(eq=False)
-class _Block:
+class _Stretch:
     """A statement, a proof, an example or a stretch of running text."""
 
     sort: str
-    section: "_Block | None" = None
-    statement: "_Block | None" = None
+    section: "_Stretch | None" = None
+    statement: "_Stretch | None" = None
     members: list[Mention] = field(default_factory=list)
     concluded: dict[int, int] = field(default_factory=dict)
     """For each sentence that draws a conclusion, where the first formula of that stands."""
@@ -78,8 +78,8 @@ def settings(document: Document) -> Iterator[Setting]:
     """The context of each display."""
     found = mentions(document.formulas)
     blocks, homes = _blocks(found)
-    labelled: dict[str, tuple[Mention, _Block]] = {}
-    seen: dict[_Block | None, list[Mention]] = {}
+    labelled: dict[str, tuple[Mention, _Stretch]] = {}
+    seen: dict[_Stretch | None, list[Mention]] = {}
     for place, (mention, block) in enumerate(zip(found, blocks, strict=True)):
         if mention.formula.display:
             following = [each for each in found[place + 1 : place + 12] if each.sentence == mention.sentence]
@@ -92,11 +92,11 @@ def settings(document: Document) -> Iterator[Setting]:
 
 def _sources(
     mention: Mention,
-    block: _Block,
+    block: _Stretch,
     following: list[Mention],
-    cited: list[tuple[Mention, _Block]],
-    seen: dict[_Block | None, list[Mention]],
-    homes: dict[str, _Block],
+    cited: list[tuple[Mention, _Stretch]],
+    seen: dict[_Stretch | None, list[Mention]],
+    homes: dict[str, _Stretch],
 ) -> Iterator[tuple[Source, Formula]]:
     def source(other: Mention, origin: str, asserted: bool) -> tuple[Source, Formula]:
         formula = other.formula
@@ -139,7 +139,7 @@ def _sources(
         yield source(other, "section", not other.passing)
 
 
-def _is_hypothesis(mention: Mention, statement: _Block) -> bool:
+def _is_hypothesis(mention: Mention, statement: _Stretch) -> bool:
     """In `the step size $a$ gives $b$`, nothing marks the hypothesis but a later conclusion."""
     if mention.promised and statement.sort != "assumption":
         return False
@@ -149,17 +149,17 @@ def _is_hypothesis(mention: Mention, statement: _Block) -> bool:
     return concluded is not None and mention.formula.start < concluded
 
 
-def _blocks(found: list[Mention]) -> tuple[list[_Block], dict[str, _Block]]:
+def _blocks(found: list[Mention]) -> tuple[list[_Stretch], dict[str, _Stretch]]:
     """The block of each formula, and the statement or the assumption that each label names."""
-    blocks: list[_Block] = []
-    by_scope: dict[object, _Block] = {}
-    by_label: dict[str, _Block] = {}
-    unproved: _Block | None = None
-    titled: _Block | None = None
+    blocks: list[_Stretch] = []
+    by_scope: dict[object, _Stretch] = {}
+    by_label: dict[str, _Stretch] = {}
+    unproved: _Stretch | None = None
+    titled: _Stretch | None = None
     for mention in found:
         formula = mention.formula
         heading = next((scope for scope in reversed(formula.scopes) if scope.name == "section"), None)
-        section = by_scope.setdefault(heading, _Block("text"))
+        section = by_scope.setdefault(heading, _Stretch("text"))
         scope = next((scope for scope in reversed(formula.scopes) if not _TRANSPARENT.match(scope.name)), None)
         titles = _TITLE.findall(formula.before)
         if scope in by_scope and scope:
@@ -167,7 +167,7 @@ def _blocks(found: list[Mention]) -> tuple[list[_Block], dict[str, _Block]]:
         elif scope or titles:
             name = scope.name if scope else titles[-1]
             sort = "proof" if _PROOFS.search(name) else "statement" if _STATEMENTS.search(name) else "aside"
-            block = _Block(sort, section)
+            block = _Stretch(sort, section)
             if sort == "proof":
                 title = re.match(r"\s*\[[^\]]*\]", formula.before)
                 named = references(title[0]) if title else ()
@@ -183,7 +183,7 @@ def _blocks(found: list[Mention]) -> tuple[list[_Block], dict[str, _Block]]:
         if block.sort == "statement":
             by_label |= dict.fromkeys(_LABEL.findall(formula.before + formula.after), block)
         elif setup := next((each for each in formula.scopes if _ASSUMPTIONS.match(each.name)), None):
-            assumption = by_scope.setdefault(setup, _Block("assumption"))
+            assumption = by_scope.setdefault(setup, _Stretch("assumption"))
             assumption.members.append(mention)
             by_label |= dict.fromkeys(_LABEL.findall(formula.before + formula.after), assumption)
         if _CONCLUDES.search(formula.before):

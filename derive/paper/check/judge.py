@@ -7,7 +7,7 @@ from derive.paper.check import roles
 from derive.paper.check.attempt import Attempts, Goal, Proof, decide_or_raise
 from derive.paper.check.facts import Fact
 from derive.paper.check.premises import connected, current, for_every_index, has_loner, is_range, only_defines
-from derive.paper.check.reading import Context, read_context
+from derive.paper.check.reading import ReadContext, read_context
 from derive.paper.check.sides import cancelled
 from derive.paper.check.steps import InternalError, Outcome, Task
 from derive.paper.check.trials import has_opaque
@@ -25,7 +25,7 @@ _CITE = ("cite (where it comes from)",)
 
 def judge(task: Task, options: Options) -> Outcome:
     context = read_context(task.display)
-    step = _Step(task, context, options)
+    step = _StepJudge(task, context, options)
     try:
         outcome = step.outcome()
     except InternalError as error:
@@ -41,8 +41,8 @@ def _conflict(assumptions: tuple[Term, ...], options: Options) -> Verdict | None
     return result._replace(explanation=()) if result.verdict == "vacuous" else None
 
 
-class _Step:
-    def __init__(self, task: Task, context: Context, options: Options) -> None:
+class _StepJudge:
+    def __init__(self, task: Task, context: ReadContext, options: Options) -> None:
         self.context, self.options, self.attempts = context, options, Attempts(options)
         self.link = link = context.links[task.link]
         assert link.node

@@ -19,7 +19,7 @@ _NODES = 20
 _COUNTS = ("n", "N")
 
 
-class Context(NamedTuple):
+class ReadContext(NamedTuple):
     links: list[Link]
     scope: Scope
     declared: Scope
@@ -36,7 +36,7 @@ class Context(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def read_context(display: Display) -> Context:
+def read_context(display: Display) -> ReadContext:
     links, sources = split(display.latex, macros_of(display.definitions)), display.sources
     declared, stale, warnings = _declarations(display)
     parsed = parse_sources(sources, display.definitions)
@@ -73,7 +73,7 @@ def read_context(display: Display) -> Context:
             source = Source("", "statement" if aside else "nearby", assumed=aside, recent=True)
             said += [(link, fact) for fact in read_facts(link.node, OWN, source, scope, unread if aside else [])]
     earlier = frozenset[str]().union(*(each.names for each in parsed.values()))
-    return Context(links, scope, declared, worded, facts, said, unread, earlier, tuple(warnings))
+    return ReadContext(links, scope, declared, worded, facts, said, unread, earlier, tuple(warnings))
 
 
 def _inferred(declared: Scope, own: list[Node], context: list[Node]) -> Scope:

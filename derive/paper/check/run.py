@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.paper.check.context import Setting, Source, settings
-from derive.paper.check.steps import Display, Outcome, Place, Step, Task
+from derive.paper.check.steps import Display, Outcome, PaperStep, Place, Task
 from derive.paper.model.parts import Document, Formula
 from derive.paper.source.macros import macros_of
 from derive.readers.latex import Link, split
@@ -16,7 +16,7 @@ _PENDING = Outcome("")
 
 
 class Planned(NamedTuple):
-    step: Step
+    step: PaperStep
     task: Task | None
     """None if the outcome needs no worker."""
 
@@ -29,7 +29,7 @@ def plan(document: Document) -> list[Planned]:
         except Exception as error:  # It is shown as this display's verdict, and the others are still checked.
             formula = setting.mention.formula
             place, latex = Place(formula.file, formula.line), " ".join(formula.latex.split())
-            planned.append(Planned(Step(place, latex, crashed(error), formula=formula), None))
+            planned.append(Planned(PaperStep(place, latex, crashed(error), formula=formula), None))
     return planned
 
 
@@ -46,7 +46,7 @@ def _plan_display(setting: Setting) -> Iterator[Planned]:
         comments = [each for each in formula.comments if each.file != place.file or each.line <= place.line]
         due = [order for order in orders if order in comments]
         orders = [order for order in orders if order not in due or order.verb == "skip"]
-        step = Step(place, _typed(formula, link), _PENDING, formula=formula, node=link.node)
+        step = PaperStep(place, _typed(formula, link), _PENDING, formula=formula, node=link.node)
         if any(order.verb == "skip" for order in due):
             yield Planned(step._replace(outcome=Outcome("skipped")), None)
         elif due:
@@ -76,14 +76,14 @@ def _located(formula: Formula, link: Link) -> str:
     return f"line {formula.line_at(link.error.offset or link.offset)}: {link.error.cause}"
 
 
-class Checker:
+class PaperChecker:
     """Remembers its outcomes, so that a second run checks only the steps that changed or whose context did."""
 
     def __init__(self, options: Options, jobs: int = 1) -> None:
         self.options, self.service = options, Service(jobs)
         self.has_run = False
 
-    def check(self, planned: list[Planned]) -> Iterator[Step]:
+    def check(self, planned: list[Planned]) -> Iterator[PaperStep]:
         tasks = [task for _, task in planned if task]
         self.has_run |= bool(tasks)
         known = [self.service.knows(_judge, task, self.options) for task in tasks]

@@ -67,7 +67,7 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
-class Step(NamedTuple):
+class PaperStep(NamedTuple):
     place: Place
     latex: str
     outcome: Outcome

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from derive.derivation import Checker, Proofs
 from derive.paper.check.run import crashed
-from derive.paper.check.steps import Outcome, Place, Step
+from derive.paper.check.steps import Outcome, PaperStep, Place
 from derive.paper.diff.alignment import Written
 from derive.paper.diff.carrying import Match, Part
 from derive.paper.diff.edits import Judge
@@ -27,7 +27,7 @@ class Matcher:
         self.judge = Judge(document, document, options, lambda: proofs)
         self.checker = Checker(options, service=self.judge.service)
 
-    def merged(self, steps: Iterable[Step]) -> Iterator[Step]:
+    def merged(self, steps: Iterable[PaperStep]) -> Iterator[PaperStep]:
         """The steps of the displays, those that were undecided now matched, and the inline formulas that match."""
         waiting = iter(steps)
         step = next(waiting, None)
@@ -36,7 +36,9 @@ class Matcher:
             for node in _relations(written) if not formula.display else ():
                 if outcome := self.outcome(written, node):
                     latex = " ".join(formula.latex[node.start : node.end].split())
-                    yield Step(Place(formula.file, formula.line_at(node.args[0].end)), latex, outcome, formula=formula)
+                    yield PaperStep(
+                        Place(formula.file, formula.line_at(node.args[0].end)), latex, outcome, formula=formula
+                    )
             while step and step.formula is formula:
                 if step.outcome.verdict in _UNDECIDED and step.node:
                     step = step._replace(outcome=self.outcome(written, step.node) or step.outcome)

@@ -2,7 +2,7 @@
 
 import re
 
-from derive.paper.model.parts import FORMULA_MARK, Comment, Document, Formula, Passage, Problem, Scope
+from derive.paper.model.parts import FORMULA_MARK, Comment, Document, Formula, Passage, Problem, Region
 from derive.paper.source.macros import macros_of
 from derive.readers.latex import Macros
 from derive.terms import suggest
@@ -25,8 +25,8 @@ class Outline:
         self._paragraph_start = ("", 0, 0)
         self._prose: list[str] = []
         self._last: int | None = None
-        self._scopes: tuple[Scope, ...] = ()
-        self._opened: list[Scope] = []
+        self._scopes: tuple[Region, ...] = ()
+        self._opened: list[Region] = []
         self._outer: list[tuple[tuple[Comment, ...], int]] = []
         self._comments: tuple[Comment, ...] = ()
         self._pending: tuple[Comment, ...] = ()
@@ -68,8 +68,8 @@ class Outline:
         self.end_paragraph()
         self._end_prose()
 
-    def _scope(self, name: str, file: str, line: int, kind: str = "") -> Scope:
-        self._opened.append(Scope(name, file, line, len(self._opened) + 1, kind))
+    def _scope(self, name: str, file: str, line: int, kind: str = "") -> Region:
+        self._opened.append(Region(name, file, line, len(self._opened) + 1, kind))
         return self._opened[-1]
 
     def section(self, file: str, line: int) -> None:

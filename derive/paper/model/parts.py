@@ -41,7 +41,7 @@ def read_let(text: str) -> dict[str, str]:
     return kinds
 
 
-class Scope(NamedTuple):
+class Region(NamedTuple):
     """One environment, or one section, whose name is then `section`."""
 
     name: str
@@ -70,7 +70,7 @@ class Formula(NamedTuple):
     display: bool
     environment: str
     """The opening delimiter, or the name of the environment: `$`, `$$`, `\\[`, `align*`."""
-    scopes: tuple[Scope, ...] = ()
+    scopes: tuple[Region, ...] = ()
     """Outermost first."""
     labels: tuple[str, ...] = ()
     comments: tuple[Comment, ...] = ()
@@ -111,5 +111,5 @@ class Document(NamedTuple):
     """Every file that was read, or looked for."""
     included: tuple[str, ...] = ()
     """The files whose text is part of the document, short of the root file."""
-    scopes: tuple[Scope, ...] = ()
+    scopes: tuple[Region, ...] = ()
     """Every scope in the order of its opening, those with no formula too."""

@@ -25,7 +25,7 @@ _EQUALS = re.compile(r"\s*=?\s*")
 _BRACES = re.compile(r"\\.|%.*|[{}]")
 
 
-class Definition(NamedTuple):
+class MacroDefinition(NamedTuple):
     name: str
     """A command with its backslash, or an environment."""
     bodies: tuple[str, ...]
@@ -43,7 +43,7 @@ def group_end(text: str, start: int) -> int | None:
     return None
 
 
-def read_definition(command: str, text: str, start: int) -> Definition | None:
+def read_definition(command: str, text: str, start: int) -> MacroDefinition | None:
     """The definition whose defining command ends at `start`, or None if it is not complete."""
     if not (name := _NAME.match(text, start)):
         return None
@@ -61,4 +61,4 @@ def read_definition(command: str, text: str, start: int) -> Definition | None:
         else:
             return None
         place = end
-    return Definition(name[1] or name[2], tuple(bodies), bool(re.search(r"[#\[]", parameters)), place)
+    return MacroDefinition(name[1] or name[2], tuple(bodies), bool(re.search(r"[#\[]", parameters)), place)

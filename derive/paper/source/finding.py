@@ -37,7 +37,7 @@ def read_document(
     """
     path = Path(path)
     text = _load_named(path, load)
-    reader = _Reader(path, load, allowed)
+    reader = _DocumentReader(path, load, allowed)
     latex = path.suffix.lower() in _LATEX or (path.suffix.lower() not in MARKDOWN and bool(_CLASS.search(text)))
     if preamble is not None:
         macros = _load_named(Path(preamble), load)
@@ -72,7 +72,7 @@ class _OutsideError(InputError):
     """A file lies outside the folders that the document may read."""
 
 
-class _Reader:
+class _DocumentReader:
     def __init__(self, root: Path, load: Load, allowed: Iterable[Path | str]) -> None:
         self.root, self._load = root, load
         self.allowed = [territory(root), *map(real, allowed)]

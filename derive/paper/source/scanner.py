@@ -40,7 +40,7 @@ FENCE_OPEN, FENCE_CLOSE, HEADING = "\x01\x02\x03"
 """What stands for the edges of a math fence and for the `#` of a heading, once Markdown has been masked."""
 
 
-class Token(NamedTuple):
+class Marker(NamedTuple):
     text: str
     """A command, a delimiter, a brace, `%` or a blank line; `\\begin{name}` and `\\end{name}` without spaces."""
     start: int
@@ -76,7 +76,7 @@ class Scanner:
         """Where this place of the text is in its file."""
         return offset
 
-    def tokens(self, place: int) -> Iterator[Token]:
+    def tokens(self, place: int) -> Iterator[Marker]:
         while found := _TOKEN.search(self.text, place):
             start, place = found.span()
             text = "\n\n" if found[0][0] == "\n" else found[0]
@@ -86,7 +86,7 @@ class Scanner:
                 place = end if (end := self.text.find("\n", start)) >= 0 else len(self.text)
             if text in ("\\begin", "\\end") and (name := _BRACED.match(self.text, place)):
                 text, place = f"{text}{{{name[1].strip()}}}", name.end()
-            yield Token(text, start, place)
+            yield Marker(text, start, place)
 
     def scan(self) -> None:
         self._walk()
@@ -108,7 +108,7 @@ class Scanner:
         if end > start:
             self.outline.prose(self.text[start:end], self.file, self.line(start))
 
-    def _step(self, token: Token) -> int:
+    def _step(self, token: Marker) -> int:
         """Deal with a token outside any formula, and return the offset to go on from."""
         text, line = token.text, self.line(token.start)
         if text == "\n\n":
@@ -127,7 +127,7 @@ class Scanner:
             self._prose(token.start, token.end)
         return token.end
 
-    def _structure(self, token: Token, line: int) -> int | None:
+    def _structure(self, token: Marker, line: int) -> int | None:
         """Where to go on after a command that only LaTeX has; None if it is mere prose."""
         text, name = token.text, token.text.partition("{")[2][:-1]
         if text == "\\begin{math}":
@@ -155,13 +155,13 @@ class Scanner:
         elif text == "\\ensuremath" and (call := read_arguments(_ENSUREMATH, self.text, token.end)):
             [(argument, _)], end = call
             last = end - (self.text[end - 1] == "}")
-            self._record(Token("$", token.start, last - len(argument)), last)
+            self._record(Marker("$", token.start, last - len(argument)), last)
             return end
         else:
             return self._call(token, line)
         return token.end
 
-    def _call(self, token: Token, line: int) -> int | None:
+    def _call(self, token: Marker, line: int) -> int | None:
         """Scan what a macro in the running text stands for, if that has mathematics in it."""
         if not self.outline.recording or self.text.startswith("@", token.end):
             return None
@@ -177,26 +177,26 @@ class Scanner:
             shorthands.budget -= len(text) + 50
             if shorthands.budget < 0 or self.depth >= _MACRO_DEPTH:
                 raise LimitError("it expands too far" if self.depth else "the document's macros expand too far")
-            _Expansion(text, self, token.start)._walk()
+            _MacroScanner(text, self, token.start)._walk()
         except LimitError as error:
             if self.depth:
                 raise
             self.outline.problem(self.file, line, f"{left_out}: {error}")
         return call[1]
 
-    def _with_arguments(self, opener: Token) -> Token:
+    def _with_arguments(self, opener: Marker) -> Marker:
         """The author's own opener may take a label, which is no part of the formula."""
         macro = self.outline.macros().get(opener.text) if opener.text in self.shorthands.openers else None
         call = macro and read_arguments(macro, self.text, opener.end)
         return opener._replace(end=call[1]) if call else opener
 
-    def _past(self, closer: str, token: Token) -> int:
+    def _past(self, closer: str, token: Marker) -> int:
         if (end := self.text.find(closer, token.end)) >= 0:
             return end + len(closer)
         self.outline.problem(self.file, self.line(token.start), f"{token.text} has no {closer}")
         return token.end
 
-    def _past_conditional(self, token: Token) -> int:
+    def _past_conditional(self, token: Marker) -> int:
         depth = 1
         for found in _CONDITIONALS.finditer(self.text, token.end):
             word = found[1] or ""
@@ -205,7 +205,7 @@ class Scanner:
                 return found.end()
         return token.end
 
-    def _include(self, token: Token, line: int) -> int | None:
+    def _include(self, token: Marker, line: int) -> int | None:
         assert self.include
         if not (found := _INCLUDED.match(self.text, token.end)):
             return None
@@ -216,7 +216,7 @@ class Scanner:
         self.include(token.text[1:], name, line)
         return end
 
-    def _define(self, token: Token) -> int:
+    def _define(self, token: Marker) -> int:
         definition = read_definition(token.text[1:], self.text, token.end)
         if definition is None:
             if self.tex:
@@ -228,7 +228,7 @@ class Scanner:
                 self.outline.define(self.text[token.start : definition.end])
         return definition.end
 
-    def _formula(self, opener: Token) -> int:
+    def _formula(self, opener: Marker) -> int:
         closer, balanced = self._closer(opener)
         if opener.text == "$" and self._is_stray(opener, closer):
             if not self.tex and self.text[opener.end : opener.end + 1].isdigit():
@@ -248,7 +248,7 @@ class Scanner:
     def _ends_inline(self, text: str) -> bool:
         return text in ("$", "$$", "\n\n", "\\[") or text.startswith(("\\begin{", "\\end{"))
 
-    def _closer(self, opener: Token) -> tuple[Token, bool]:
+    def _closer(self, opener: Marker) -> tuple[Marker, bool]:
         """The closing delimiter, and whether the braces balance. If there is none, an empty token at the limit."""
         wanted = _PARTNERS.get(opener.text) or opener.text.replace("\\begin{", "\\end{")
         inline = opener.text in ("$", "\\(")
@@ -264,7 +264,7 @@ class Scanner:
                 if self.text[token.start - 1].isspace():
                     limit = token.start
                     break
-                token, text = Token("$", token.start, token.start + 1), "$"
+                token, text = Marker("$", token.start, token.start + 1), "$"
             shorthand = text in self.shorthands.closers or (
                 opener.text in self.shorthands.openers and CLOSE.match(text)
             )
@@ -287,12 +287,12 @@ class Scanner:
                 limit = token.start
                 break
         limit = paragraph or limit
-        return (first, False) if first else (Token("", limit, limit), False)
+        return (first, False) if first else (Marker("", limit, limit), False)
 
     def _prose_follows(self, place: int) -> bool:
         return bool(re.compile(r"[\s\x03*]*[A-Za-z]+,? [A-Za-z]{2,}").match(self.text, place))
 
-    def _is_stray(self, opener: Token, closer: Token) -> bool:
+    def _is_stray(self, opener: Marker, closer: Marker) -> bool:
         """Whether a `$` opens nothing. Where one is missing, the spaces beside the others show which is alone."""
         if not closer.text:
             return True
@@ -308,7 +308,7 @@ class Scanner:
             count += found[0] == "$"
         return count % 2 == 1
 
-    def _record(self, opener: Token, end: int, fault: str = "", closer: Token | None = None) -> None:
+    def _record(self, opener: Marker, end: int, fault: str = "", closer: Marker | None = None) -> None:
         start, name = opener.end, opener.text.removeprefix("\\begin{").removesuffix("}")
         if name.startswith(("alignat", "IEEE", "empheq")) and (columns := _COLUMNS.match(self.text, start, end)):
             start = columns.end()
@@ -336,7 +336,7 @@ class Scanner:
         formula = Formula(latex, self.file, self.line(start), self.offset(start), display, environment, fault=fault)
         self.outline.formula(formula._replace(labels=tuple(labels)), comments)
 
-    def _within_line(self, opener: Token, end: int) -> bool:
+    def _within_line(self, opener: Marker, end: int) -> bool:
         ahead = self.text[self.text.rfind("\n", 0, opener.start) + 1 : opener.start]
         behind = self.text[end : end + 200].partition("\n")[0]
         return (
@@ -344,7 +344,7 @@ class Scanner:
         )
 
 
-class _Expansion(Scanner):
+class _MacroScanner(Scanner):
     """The text that a macro stands for. Its formulas are placed where the macro is used."""
 
     def __init__(self, text: str, caller: Scanner, call: int) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from derive.paper.source.definitions import Definition, group_end
+from derive.paper.source.definitions import MacroDefinition, group_end
 from derive.readers.latex.tex.macros import Macro, Macros
 from derive.readers.latex.tex.tokens import spell
 
@@ -33,7 +33,7 @@ class Shorthands:
     budget: int = 5_000_000
     """How many more characters the macros in the document's running text may produce."""
 
-    def learn(self, definition: Definition) -> None:
+    def learn(self, definition: MacroDefinition) -> None:
         name, body = definition.name, definition.bodies[-1]
         for known in (self.openers, self.closers, self.erasers):
             known.discard(name)

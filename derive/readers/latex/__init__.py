@@ -11,7 +11,8 @@ usual readings differ, all of them are returned.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from derive.readers.latex.kinds.scope import Abbreviation, Scope, canonical
+from derive.readers.latex.kinds.abbreviation import Abbreviation
+from derive.readers.latex.kinds.scope import Scope, canonical
 from derive.readers.latex.meaning.phrasing import Chooser, Phraser, each_reading
 from derive.readers.latex.meaning.reader import Reader
 from derive.readers.latex.meaning.symbols import identity_size, is_plain_size

@@ -4,9 +4,12 @@ import re
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.syntax.nodes import (
+    TRANSPOSES,
     Node,
+    bracket_in,
     family,
     is_dots,
+    is_plain,
     key,
 )
 
@@ -83,3 +86,13 @@ def is_capital(node: Node) -> bool:
     if node.kind in ("sum", "minus", "bracket", "script"):
         return any(map(is_capital, node.args[: 1 if node.kind == "script" else None]))
     return is_capital(node.args[-1]) if node.kind == "product" else letter_of(node).lstrip("\\")[:1].isupper()
+
+
+def is_evident_call(name: Node, item: Node) -> bool:
+    """No one brackets a list or a lone symbol in order to multiply by it, unless to put a script on it."""
+    inside = (bracket_in(item) or item).args[0]
+    for_a_script = item.kind != "bracket" and inside.kind == "name" and bool(inside.args[1].text)
+    lone = (is_plain(inside) and not for_a_script) or inside.kind in ("number", "constant")
+    nested = inside.kind == "run" and [part.kind for part in inside.args] == ["name", "bracket"]
+    lone |= nested and is_evident_call(*inside.args) and item.kind == "bracket"
+    return name.args[2].text not in TRANSPOSES and (inside.kind == "list" or lone)

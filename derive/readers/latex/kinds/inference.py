@@ -5,18 +5,21 @@ under \mathbb E and not beside it is random. `sorts` finds the vectors and matri
 lists those that it used.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.kinds.guesses import (
     Guesses,
     guess_key,
     is_capital,
+    is_evident_call,
     is_member,
 )
-from derive.readers.latex.kinds.scope import Scope, is_evident_call
 from derive.readers.latex.kinds.sorts import HABITS, NUMBERS, PRODUCTS, SHAPES, Sorts
 from derive.readers.latex.meaning.phrasing import Chooser, Phraser
 from derive.readers.latex.syntax.nodes import (
@@ -31,6 +34,9 @@ from derive.readers.latex.syntax.nodes import (
     read_range,
 )
 from derive.terms import InputError
+
+if TYPE_CHECKING:
+    from derive.readers.latex.kinds.scope import Scope
 
 
 def infer(layers: list[list[Node]], scope: Scope) -> None:

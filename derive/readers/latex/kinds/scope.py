@@ -6,31 +6,17 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
 
 from derive.readers.latex import vocabulary as known
-from derive.readers.latex.kinds.guesses import Guesses
+from derive.readers.latex.kinds.guesses import Guesses, is_evident_call
 from derive.readers.latex.syntax.grammar import formula
 from derive.readers.latex.syntax.nodes import TRANSPOSES, Node, as_increment, bracket_in, is_plain, key
 from derive.readers.latex.tex.macros import Macros
 from derive.readers.latex.tex.typesetting import typeset
-from derive.terms import InputError, Term, declare, named, substitute
+from derive.terms import InputError, Term, declare
 from derive.terms.spelling import latex_name
 
 Meaning = Term | Callable[..., Term]
-
-
-class Abbreviation(NamedTuple):
-    r"""A definition with arguments, such as \hat L(w)."""
-
-    name: str
-    parameters: tuple[Term, ...]
-    body: Term
-
-    def __call__(self, *arguments: Term) -> Term:
-        if [(arg.sort, arg.dims) for arg in arguments] != [(arg.sort, arg.dims) for arg in self.parameters]:
-            raise InputError(f"{self.name} is defined for other arguments")
-        return named(self.name, substitute(self.body, dict(zip(self.parameters, arguments, strict=True))), arguments)
 
 
 def canonical(name: str, macros: Macros | None = None) -> str:
@@ -140,16 +126,6 @@ class Scope:
         if called != (spelling in guesses.bare):
             return (called,)
         return (True, False) if called or usual else (False, True)
-
-
-def is_evident_call(name: Node, item: Node) -> bool:
-    """No one brackets a list or a lone symbol in order to multiply by it, unless to put a script on it."""
-    inside = (bracket_in(item) or item).args[0]
-    for_a_script = item.kind != "bracket" and inside.kind == "name" and bool(inside.args[1].text)
-    lone = (is_plain(inside) and not for_a_script) or inside.kind in ("number", "constant")
-    nested = inside.kind == "run" and [part.kind for part in inside.args] == ["name", "bracket"]
-    lone |= nested and is_evident_call(*inside.args) and item.kind == "bracket"
-    return name.args[2].text not in TRANSPOSES and (inside.kind == "list" or lone)
 
 
 def _needs(name: str, macros: Macros | None) -> bool:

@@ -4,10 +4,14 @@ A name in a norm or an inner product is a vector, and one under a trace a matrix
 equations and the arguments of a function. Plain evidence is taken first, and habits of notation last.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from derive.readers.latex import vocabulary as known
+from derive.readers.latex.kinds.abbreviation import Abbreviation
 from derive.readers.latex.kinds.guesses import (
     Guesses,
     guess_key,
@@ -17,7 +21,6 @@ from derive.readers.latex.kinds.guesses import (
     letter_of,
     table_sort,
 )
-from derive.readers.latex.kinds.scope import Abbreviation, Scope
 from derive.readers.latex.syntax.nodes import (
     TRANSPOSES,
     Node,
@@ -27,6 +30,9 @@ from derive.readers.latex.syntax.nodes import (
     key,
     shape,
 )
+
+if TYPE_CHECKING:
+    from derive.readers.latex.kinds.scope import Scope
 
 _SCALAR_LETTERS = re.compile(r"\\(eta|alpha|gamma|lambda|rho|tau|kappa|sigma)|[CLNTnmkt]")
 SHAPES, NUMBERS, PRODUCTS, HABITS = range(4)
