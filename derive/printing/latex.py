@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from derive.terms import OO, OPERATORS, Term, having, literal
+from derive.terms.identities import with_size_written
 from derive.terms.spelling import escape, latex_name
 
 __all__ = ["RELATION_SIGNS", "escape", "to_latex"]
@@ -77,6 +78,7 @@ class _Writer:
         return self.write(term).latex
 
     def write(self, term: Term) -> _Text:
+        term = with_size_written(term, lambda size: f"I_{{{self.write(size).latex}}}")
         if term.op == "opaque" and "#" in term.name:
             return self.template(term)
         if term.op == "two_sided":

@@ -1,9 +1,9 @@
 """An identity matrix that stands alone, as in trace(Id), gets no size from a sum or a product. The claim gives one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from derive.terms.binding import substitute
-from derive.terms.building import identity, rebuild
+from derive.terms.building import identity, opaque, rebuild
 from derive.terms.errors import ShapeError
 from derive.terms.tree import DIMENSION, Term
 
@@ -32,6 +32,16 @@ def sized_identities(formulas: Sequence[Term], declared: Iterable[Term] = ()) ->
         return substitute(term, unit) if term in lone else rebuild(term, [visit(arg) for arg in term.args])
 
     return [visit(formula) for formula in formulas]
+
+
+def with_size_written(term: Term, spell: Callable[[Term], str]) -> Term:
+    """For printing: where only an identity gives the operator its size, that identity under a name that says it."""
+    if term.op not in _SHOWS_SIZE or not term.has("identity"):
+        return term
+    sized = [part for part in term.walk() if _has_own_size(part)]
+    if any(part.op != "identity" for part in sized):
+        return term
+    return substitute(term, {unit: opaque(spell(unit.dims[0]), [], "matrix", unit.dims) for unit in sized})
 
 
 def _has_own_size(term: Term) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from derive.terms.identities import with_size_written
 from derive.terms.operators import OPERATORS, having
 from derive.terms.tree import Term
 
@@ -41,7 +42,7 @@ def _filled(slot: re.Match[str], args: Sequence[Term], sort: str) -> str:
 
 
 def _show(term: Term) -> tuple[str, int]:
-    op = term.op
+    op, term = term.op, with_size_written(term, lambda size: f"Identity({size})")
     name = _NAMES.get(op, op)
     match op, term.args:
         case "num", _:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from derive.printing.latex import to_latex
 from derive.readers.latex import Scope, parse, readings
 from derive.verdicts.verdict import Options
 from derive.verdicts.written import WrittenClaim, judge, looks_like_latex
@@ -158,3 +159,9 @@ def test_a_bound_function_is_differentiable_where_a_free_one_need_not_be():
 def test_a_script_beside_a_name_that_the_reader_made_up():
     node = parse(r"\mathbb{E} \|\Sigma^{1/2} H\|_* \le \sum_{i \in S} \operatorname{Var}_i(a_i)")
     assert readings(node, Scope().infer([node]))[0].term.op == "le"
+
+
+def test_a_lone_identity_is_printed_with_its_size():
+    statement = verdict("X:matrix[n,d]", "trace(X.T@X + Id) >= trace(2*Identity(d))/2").claim.statement
+    assert str(statement) == "trace(X.T @ X + Id) >= trace(2*Identity(d))/2"
+    assert r"\operatorname{Tr}(2 I_{d})" in to_latex(statement)
