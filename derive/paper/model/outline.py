@@ -1,11 +1,11 @@
 """What is in force at each point of a document, kept up as a scanner walks through its files."""
 
 import re
+from collections import Counter
+from functools import cache
 
 from derive.paper.model.parts import FORMULA_MARK, Comment, Document, Formula, Passage, Problem, Region
-from derive.paper.source.macros import macros_of
-from derive.readers.latex import Macros
-from derive.terms import suggest
+from derive.terms import limits, suggest
 
 _VERBS = ["let", "assume", "cite", "skip"]
 _DIRECTIVE = re.compile(r"[\s%]*derive\s*:\s*(\w*)(.*)", re.DOTALL | re.IGNORECASE)
@@ -27,16 +27,25 @@ class Outline:
         self._last: int | None = None
         self._scopes: tuple[Region, ...] = ()
         self._opened: list[Region] = []
-        self._outer: list[tuple[tuple[Comment, ...], int]] = []
+        self._labels: dict[int, list[str]] = {}
+        self._outer: list[tuple[str, tuple[Region, ...], tuple[Comment, ...]]] = []
+        """Each open environment, with what was in force before it."""
+        self._open: Counter[str] = Counter()
         self._comments: tuple[Comment, ...] = ()
         self._pending: tuple[Comment, ...] = ()
-        self._definitions: list[str] = []
-        self._frozen: tuple[str, ...] | None = ()
-        self._macros: tuple[tuple[str, ...], Macros] = ((), {})
 
     def problem(self, file: str, line: int, message: str) -> None:
         if self.recording:
             self.problems.append(Problem(file, line, message))
+
+    @property
+    def in_paragraph(self) -> bool:
+        return bool(self._paragraph)
+
+    @property
+    def environment(self) -> str:
+        """The name of the innermost one that is open."""
+        return self._outer[-1][0] if self._outer else ""
 
     def prose(self, text: str, file: str, line: int) -> None:
         if self.recording:
@@ -68,46 +77,43 @@ class Outline:
         self.end_paragraph()
         self._end_prose()
 
-    def _scope(self, name: str, file: str, line: int, kind: str = "") -> Region:
-        self._opened.append(Region(name, file, line, len(self._opened) + 1, kind))
-        return self._opened[-1]
-
-    def section(self, file: str, line: int) -> None:
+    def _numbered(self, scope: Region) -> tuple[Region, ...]:
+        """The scope with its serial, or nothing where no text is recorded."""
+        if not self.recording:
+            return ()
         self._edge()
+        self._opened.append(scope._replace(serial=len(self._opened) + 1))
+        return (self._opened[-1],)
+
+    def section(self, file: str, line: int, title: str) -> None:
         outer = tuple(scope for scope in self._scopes if scope.name != "section")
-        self._scopes = (*outer, self._scope("section", file, line))
+        self._scopes = outer + self._numbered(Region("section", file, line, 0, title=title))
 
-    def begin(self, name: str, file: str, line: int, kind: str) -> None:
-        self._edge()
-        self._scopes = (*self._scopes, self._scope(name, file, line, kind))
-        self._outer.append((self._comments, len(self._definitions)))
+    def begin(self, name: str, scope: Region | None) -> int:
+        """Open an environment, and give the serial of its scope. One that only changes the layout has none."""
+        self._outer.append((name, self._scopes, self._comments))
+        self._open[name] += 1
+        self._scopes += self._numbered(scope) if scope and len(self._scopes) < limits.NESTING else ()
+        return len(self._opened) * self.recording
 
     def end(self, name: str) -> None:
         """Close the innermost environment of this name, and whatever was left open in it."""
-        self._edge()
-        while any(scope.name == name for scope in self._scopes):
-            closed, self._scopes = self._scopes[-1], self._scopes[:-1]
-            if closed.name != "section":
-                self._comments, count = self._outer.pop()
-                if local := self._definitions[count:]:
-                    self._definitions[count:] = [source for source in local if source.startswith(("\\gdef", "\\xdef"))]
-                    self._frozen = None
-            if closed.name == name:
+        while self._open[name]:
+            closed, scopes, self._comments = self._outer.pop()
+            self._open[closed] -= 1
+            if any(scope.name != "section" for scope in self._scopes if scope not in scopes):
+                self._edge()
+                self._scopes = scopes
+            if closed == name:
                 return
 
-    def define(self, source: str) -> None:
-        self._definitions.append(source)
-        self._frozen = None
+    def label(self, label: str) -> None:
+        if self.recording and self._scopes:
+            self._labels.setdefault(self._scopes[-1].serial, []).append(label)
 
-    def _in_force(self) -> tuple[str, ...]:
-        if self._frozen is None:
-            self._frozen = tuple(self._definitions)
-        return self._frozen
-
-    def macros(self) -> Macros:
-        if self._macros[0] is not self._in_force():
-            self._macros = (self._in_force(), macros_of(self._in_force()))
-        return self._macros[1]
+    def restate(self, serial: int, file: str, line: int) -> None:
+        if serial:
+            self._numbered(self._opened[serial - 1]._replace(file=file, line=line, restates=serial))
 
     def _directive(self, text: str, file: str, line: int) -> Comment | None:
         if not (found := _DIRECTIVE.match(text)):
@@ -138,13 +144,13 @@ class Outline:
         self._extend_paragraph(FORMULA_MARK, formula.file, formula.line)
         before = self._end_prose()
         self._last = len(self._formulas)
-        self._formulas.append(
-            formula._replace(scopes=self._scopes, comments=in_force, definitions=self._in_force(), before=before)
-        )
+        self._formulas.append(formula._replace(scopes=self._scopes, comments=in_force, before=before))
 
     def document(self) -> Document:
         self._edge()
-        formulas = tuple(self._formulas)
+        scopes = tuple(scope._replace(labels=tuple(self._labels.get(scope.serial, ()))) for scope in self._opened)
+        labelled = cache(lambda around: tuple(scopes[scope.serial - 1] for scope in around))
+        formulas = tuple(formula._replace(scopes=labelled(formula.scopes)) for formula in self._formulas)
         passages = tuple(Passage(file, line, text, formulas[a:b]) for file, line, text, a, b in self._passages)
         files, included = tuple(dict.fromkeys(self.files)), tuple(dict.fromkeys(self.included))
         return Document(

@@ -62,7 +62,8 @@ class Region(NamedTuple):
 
 class Formula(NamedTuple):
     latex: str
-    """What stands between the delimiters. Comments and macro definitions are blanked, so that offsets hold."""
+    """What stands between the delimiters. Comments and what a conditional hides are blanked, so that offsets hold.
+    Where a macro sets the formula, it is what the macro gives, with each argument on its own line."""
     file: str
     line: int
     start: int
@@ -76,11 +77,11 @@ class Formula(NamedTuple):
     comments: tuple[Comment, ...] = ()
     """The `derive:` comments in force, those inside the formula included."""
     definitions: tuple[str, ...] = ()
-    """The source of each macro definition in force, in order."""
+    """A definition of each macro in force, for `macros_of`."""
     fault: str = ""
     """Why it cannot be a whole formula, such as a delimiter that is never closed."""
     before: str = ""
-    """The prose back to the previous formula, or to the edge of the scope."""
+    """The prose back to the previous formula, or to the edge of the scope, with the author's macros expanded."""
     after: str = ""
 
     @property

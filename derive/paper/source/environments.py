@@ -20,6 +20,14 @@ _KINDS = {
 }
 _WORD = re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in _KINDS.items()))
 _AFFIXES = re.compile(r"^(?:my|rep|re|inner|custom|manual|named|app|boxed|informal|main)+|(?:box|env|inner)$")
+_LAYOUTS = re.compile(
+    r"(?:subequations|linenomath|widetext|fleqn|spreadlines|allowdisplaybreaks|samepage|sloppypar|adjustbox|"
+    r"tiny|scriptsize|footnotesize|small|normalsize|[lL]arge)\*?"
+)
+_VERBATIM = re.compile(
+    r"(?:[BL]?[Vv]erbatim|lstlisting|minted|comment|filecontents|tikzpicture|tikzcd|thebibliography|CCSXML|"
+    r"Highlighting|S(?:in|out)put|alltt|asy|py(?:block|code|verbatim)|sage(?:block|silent))\*?"
+)
 
 
 def kind_of(words: str) -> str:
@@ -28,3 +36,13 @@ def kind_of(words: str) -> str:
         if found := _WORD.fullmatch(word) or _WORD.fullmatch(_AFFIXES.sub("", word)):
             return found.lastgroup or ""
     return ""
+
+
+def is_layout(name: str) -> bool:
+    """Whether the environment changes only the look of its text, so that a sentence goes on through it."""
+    return bool(_LAYOUTS.fullmatch(name))
+
+
+def is_verbatim(name: str) -> bool:
+    """Whether TeX sets no formula of the text in it, or does so only as the labels of a drawing."""
+    return bool(_VERBATIM.fullmatch(name))

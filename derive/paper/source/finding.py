@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from derive.paper.model.outline import Outline
 from derive.paper.model.parts import Document, Problem
+from derive.paper.source.effects import resting_on_internals
 from derive.paper.source.markdown import mask_markdown, mask_plain
+from derive.paper.source.missed import undefined_macros
 from derive.paper.source.repository import real, territory
-from derive.paper.source.scanner import Scanner
-from derive.paper.source.shorthands import Shorthands
+from derive.paper.source.scanner import Scanner, Typesetter
 from derive.readers.files import FILE_BYTES, read_file
+from derive.readers.latex.tex.latex import load_package
 from derive.terms import InputError
 
 INPUT_DEPTH = 30
@@ -22,7 +23,7 @@ MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
 _LATEX = (".tex", ".ltx", ".latex", ".rnw", *STYLES)
 _CLASS = re.compile(r"^[^%\n]*?\\documentclass\s*(?:\[([^\]]*)\])?\s*\{([^{}]*)\}", re.MULTILINE)
 _MAGIC_ROOT = re.compile(r"^%\s*!\s*TEX\s+root\s*=\s*(.+?)\s*$", re.MULTILINE | re.IGNORECASE)
-_PACKAGES = {"usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".cls"}
+_PACKAGES = {"usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".cls", "LoadClass": ".cls"}
 
 Load = Callable[[Path], str]
 
@@ -49,7 +50,8 @@ def read_document(
         reader.latex(path, text)
     else:
         reader.loose(path, text)
-    return reader.outline.document()
+    document = reader.outline.document()
+    return document._replace(problems=(*document.problems, *undefined_macros(document.formulas)))
 
 
 def is_root(text: str) -> bool:
@@ -77,10 +79,9 @@ class _DocumentReader:
         self.root, self._load = root, load
         self.allowed = [territory(root), *map(real, allowed)]
         self.folder = root.parent
-        self.outline = Outline()
-        self.shorthands = Shorthands()
+        self.state = Typesetter()
+        self.outline = self.state.outline
         self.open: list[str] = []
-        self.packages: set[str] = set()
         self.size = self.count = 0
         self.in_preamble = False
 
@@ -104,9 +105,9 @@ class _DocumentReader:
 
     def loose(self, path: Path, text: str) -> None:
         markdown = path.suffix.lower() in MARKDOWN
-        masked, comments = (mask_markdown if markdown else mask_plain)(text)
+        masked, marks = (mask_markdown if markdown else mask_plain)(text)
         self.outline.files.append(str(path))
-        scanner = Scanner(masked, str(path), self.outline, self.shorthands, comments=comments)
+        scanner = Scanner(masked, str(path), self.state, marks=marks)
         scanner.inline_doubles = markdown and masked.count("$$") > masked.replace("$$", "").count("$") * 4
         scanner.scan()
 
@@ -115,7 +116,7 @@ class _DocumentReader:
         self.open.append(os.path.realpath(path))
         self.size, self.count = self.size + len(text), self.count + 1
         try:
-            Scanner(text, str(path), self.outline, self.shorthands, lambda *call: self.include(path, *call)).scan()
+            Scanner(text, str(path), self.state, lambda *call: self.include(path, *call)).scan()
         finally:
             self.open.pop()
 
@@ -128,7 +129,7 @@ class _DocumentReader:
         except _ChapterReachedError:
             pass
         finally:
-            self.outline.recording, self.in_preamble = True, False
+            self.outline.recording, self.in_preamble, self.state.in_body = True, False, True
 
     def default_preamble(self, text: str) -> None:
         own = _CLASS.search(text)
@@ -169,11 +170,11 @@ class _DocumentReader:
                 continue
         return found
 
-    def include(self, parent: Path, command: str, name: str, line: int) -> None:
+    def include(self, parent: Path, command: str, name: str, options: Sequence[str], line: int) -> None:
         if command in _PACKAGES:
             for package in map(str.strip, name.split(",")):
                 try:
-                    self._package(package + _PACKAGES[command])
+                    self._package(package, _PACKAGES[command], options)
                 except _OutsideError as error:
                     self.left_out(parent, line, f"\\{command}{{{package}}}", error)
                 except InputError:
@@ -184,7 +185,9 @@ class _DocumentReader:
         except InputError as error:
             # A preamble's other chapters may well be absent, and matter only for their macros.
             has_macros = self.in_preamble and re.search("macro|command|def|pream", name)
-            if self.outline.recording or has_macros or isinstance(error, _OutsideError):
+            if (command != "InputIfFileExists" and (self.outline.recording or has_macros)) or isinstance(
+                error, _OutsideError
+            ):
                 self.left_out(parent, line, f"\\{command}{{{name}}}", error)
             return
         if self.in_preamble and os.path.realpath(path) == os.path.realpath(self.root):
@@ -211,15 +214,21 @@ class _DocumentReader:
         path = next((path for path in causes if os.path.lexists(path)), paths[0])
         raise causes[path] if isinstance(causes[path], _OutsideError) else InputError(f"{path}: {causes[path].cause}")
 
-    def _package(self, name: str) -> None:
-        if name in self.packages or len(self.open) > INPUT_DEPTH:
+    def _package(self, name: str, suffix: str, options: Sequence[str]) -> None:
+        """Take the macros of a style file, short of those that rest on parts of LaTeX which derive does not have."""
+        tex, marker = self.state.tex, rf"\ver@{name}{suffix}"
+        if marker in tex.loaded or len(self.open) > INPUT_DEPTH or (suffix == ".sty" and load_package(tex, name)):
             return
-        self.packages.add(name)
-        path = _joined(self.folder, name)
-        text = self.load(path)
-        recording, self.outline.recording = self.outline.recording, False
+        tex.loaded.add(marker)
+        path = _joined(self.folder, name + suffix)
+        text, before = self.load(path), dict(tex.own)
+        outer = self.outline.recording, tex.options
+        self.outline.recording, tex.options = False, options
         self.latex(path, text)
-        self.outline.recording = recording
+        self.outline.recording, tex.options = outer
+        defined = [command for command, macro in tex.own.items() if macro is not before.get(command)]
+        for command in sorted(resting_on_internals(tex, defined)):
+            tex.define(command, before.get(command))
 
 
 def _joined(folder: Path, name: str) -> Path:

@@ -1,363 +1,458 @@
-"""One pass over a text, which finds its formulas, environments, definitions and comments.
-
-It builds no tree, so it can follow an author's `\\be ... \\ee`, and one missing `$` does not swallow the whole file.
-"""
+"""One pass over the running text of a file, as TeX would expand it, which finds its formulas, scopes and comments."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from derive.paper.model.outline import Outline
-from derive.paper.model.parts import Formula
-from derive.paper.source.definitions import DEFINERS, group_end, read_definition
-from derive.paper.source.environments import kind_of
-from derive.paper.source.shorthands import CLOSE, DISPLAYS, Shorthands, filled, read_arguments
-from derive.readers.latex.tex.macros import Macro
-from derive.terms import LimitError
-from derive.terms.limits import FORMULA_LENGTH
+from derive.paper.model.parts import Formula, Region
+from derive.paper.source.effects import DEFINING, Effect, Effects, display_edge, is_display
+from derive.paper.source.environments import is_layout, is_verbatim, kind_of
+from derive.paper.source.formulas import FENCE_OPEN, Collector, Found, Leave, Lines, leave, typed_text
+from derive.paper.source.missed import LooseMathematics
+from derive.readers.latex import vocabulary as known
+from derive.readers.latex.tex.definers import DEFINERS
+from derive.readers.latex.tex.expander import Expander, Runaway
+from derive.readers.latex.tex.latex import new_expander
+from derive.readers.latex.tex.stream import Stream, key_values
+from derive.readers.latex.tex.tokens import PARAGRAPH, Directive, Fault, Token, is_command_word, written
+from derive.terms import InputError, limits
 
-_DISPLAY = re.compile(DISPLAYS)
-_COLUMNS = re.compile(r"\s*(?:\[[^\]\n]*\])?\s*\{[^{}\n]*\}")
-_VERBATIM = re.compile(r"(?:[Vv]erbatim|lstlisting|minted|comment|filecontents|tikzpicture|tikzcd|thebibliography)\*?")
-_SECTIONS = ("part", "chapter", "section", "subsection", "subsubsection")
-_INCLUDES = ("input", "include", "subfile", "import", "subimport", "usepackage", "RequirePackage", "documentclass")
-_INCLUDED = re.compile(r"\*?\s*(?:\[[^\]]*\]\s*)?(?:\{([^{}]*)\}|([^\s{}\\%]+))")
-_BRACED = re.compile(r"\s*\{([^{}\n]*)\}")
-_TOKEN = re.compile(r"\\(?:[A-Za-z]+|(?s:.))|\$\$?|[%{}\x01-\x03]|\n[ \t]*\n")
+_PACKAGES = (r"\usepackage", r"\RequirePackage", r"\documentclass", r"\LoadClass")
+_INPUTS = (r"\input", r"\include", r"\subfile", r"\subfileinclude")
+_IMPORTS = (r"\import", r"\subimport", r"\inputfrom", r"\includefrom", r"\subinputfrom", r"\subincludefrom")
+_WITH_COLUMNS = ("alignat", "xalignat", "xxalignat", "IEEEeqnarray", "empheq", "tabular", "longtable", "tabularx")
+_HIDING = frozenset((r"\comment", r"\iffalse", r"\setbox"))
+_WORDS = r"(?:[^\\$%{}\n\x01\x02]+|\n(?![ \t]*\n))"
+_PLAIN = re.compile(rf"(?:{_WORDS}|\{{{_WORDS}*+\}})++")
+"""Text that leaves nothing open."""
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
-_DOLLARS = re.compile(r"\\.|\$|\n[ \t]*\n")
-_CONDITIONALS = re.compile(r"%.*|\\(if(?!f\b|thenelse)[a-zA-Z@]*|else\b|fi\b)|\\.")
-_LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
-_EQLABEL = re.compile(r"\s*:eqlabel:`?([\w:.-]+)")
-_ENSUREMATH = Macro((), ("m",))
-_MACRO_DEPTH = 30
-_SLACK = 1000
-"""How far past a `$` inside braces to look for the one that closes the formula."""
-_PARTNERS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]", "\x01": "\x02"}
-
-FENCE_OPEN, FENCE_CLOSE, HEADING = "\x01\x02\x03"
-"""What stands for the edges of a math fence and for the `#` of a heading, once Markdown has been masked."""
+_LABEL = re.compile(r"\\label\s*(?:\[\w*\])?\{([^{}]*)\}")
+_LABEL_AFTER = re.compile(
+    r"\$*(?:\s*:eqlabel:`?([\w:.-]+)`?|[ \t]*(?:\{#([\w:.-]+)[^{}\n]*\}|\(([\w:.-]+)\)[ \t]*$))", re.M
+)
+_FILE = re.compile(r"\s*\{([\w ./-]+)\}")
+_VERB = re.compile(r"\*?(?:\[[^\]\n]{0,200}\])?(?:\{[^{}\n]{0,2000}\}|(\S).{0,2000}?\1)")
+_DISPLAY_INSIDE = re.compile(r"^[^%\n]*?(?:\\begin\{(?:equation|align|gather|multline|eqnarray)|(?<!\\)\\\[)", re.M)
 
 
-class Marker(NamedTuple):
+class Mark(NamedTuple):
+    """Something that Markdown says at a place, and that masking has taken out of its text."""
+
+    offset: int
+    what: str
+    """One of comment, section, begin, end, label and problem."""
     text: str
-    """A command, a delimiter, a brace, `%` or a blank line; `\\begin{name}` and `\\end{name}` without spaces."""
-    start: int
-    end: int
+    title: str = ""
+
+
+@dataclass
+class Typesetter:
+    """What lasts from one file of a document to the next."""
+
+    outline: Outline = field(default_factory=Outline)
+    tex: Expander = field(default_factory=lambda: new_expander({}))
+    kinds: dict[str, str] = field(default_factory=dict)
+    """Of the theorem-like environments that the document declares."""
+    hidden: dict[str, bool] = field(default_factory=dict)
+    """Whether the document declares an environment to be verbatim or left out."""
+    restatable: dict[str, int] = field(default_factory=dict)
+    """The serial of the statement that each command prints again."""
+    in_body: bool = True
+
+
+Include = Callable[[str, str, Sequence[str], int], None]
+"""It is given the command, the name of the file, the options and the line."""
 
 
 class Scanner:
-    """`include` is given the command, the name of the file and the line. Without it the text is not LaTeX."""
-
-    depth = 0
-    """How many macros were expanded, one inside another, to give the text."""
-
     def __init__(
-        self,
-        text: str,
-        file: str,
-        outline: Outline,
-        shorthands: Shorthands,
-        include: Callable[[str, str, int], None] | None = None,
-        comments: tuple[tuple[int, str], ...] = (),
+        self, text: str, file: str, state: Typesetter, include: Include | None = None, marks: Sequence[Mark] = ()
     ) -> None:
-        self.text, self.file, self.outline, self.shorthands, self.include = text, file, outline, shorthands, include
-        self.tex = include is not None
-        self.comments = list(reversed(comments))
-        self.line_starts = [found.end() for found in re.finditer("\n", text)]
+        """Without `include` the text is not LaTeX, and only definitions and formulas are looked for in it."""
+        self.file, self.state, self.outline, self.tex, self.include = file, state, state.outline, state.tex, include
+        self.is_latex = include is not None
+        self.stream, self.lines = Stream(text=text, comments=self.is_latex), Lines(text)
+        self.effects = Effects(self.tex)
+        self.loose = LooseMathematics()
+        self.marks = sorted(marks, key=lambda mark: mark.offset)[::-1]
         self.inline_doubles = False
         """Whether `$$` within a line is inline, as it is in kramdown."""
-
-    def line(self, offset: int) -> int:
-        return bisect_right(self.line_starts, offset) + 1
-
-    def offset(self, offset: int) -> int:
-        """Where this place of the text is in its file."""
-        return offset
-
-    def tokens(self, place: int) -> Iterator[Marker]:
-        while found := _TOKEN.search(self.text, place):
-            start, place = found.span()
-            text = "\n\n" if found[0][0] == "\n" else found[0]
-            if text == "%":
-                if not self.tex:
-                    continue
-                place = end if (end := self.text.find("\n", start)) >= 0 else len(self.text)
-            if text in ("\\begin", "\\end") and (name := _BRACED.match(self.text, place)):
-                text, place = f"{text}{{{name[1].strip()}}}", name.end()
-            yield Marker(text, start, place)
+        self._reported: set[object] = set()
+        self._unclosed: set[str] = set()
 
     def scan(self) -> None:
-        self._walk()
+        stream, size = self.stream, len(self.stream.text)
+        with self.tex.reading(stream):
+            while True:
+                start = stream.place
+                if run := stream.run(_PLAIN, self.marks[-1].offset if self.marks else size):
+                    self._prose(run, start)
+                if not (token := stream.pop()):
+                    break
+                self._apply_marks(token.start)
+                try:
+                    self._step(token)
+                except InputError as error:
+                    self._problem(token.start, error.cause)
+        self._apply_marks(size)
+        self._end_paragraph()
+
+    def _problem(self, offset: int, message: str) -> None:
+        if message not in self._reported or "never stops" not in message and "too far" not in message:
+            self._reported.add(message)
+            self.outline.problem(self.file, self.lines.at(offset), message)
+
+    def _prose(self, text: str, offset: int) -> None:
+        if self.outline.recording:
+            self.outline.prose(text, self.file, 0 if self.outline.in_paragraph else self.lines.at(offset))
+            if self.is_latex and self.state.in_body:
+                self.loose.add(text, offset)
+
+    def _end_paragraph(self) -> None:
+        for offset, message in self.loose.warnings():
+            self._problem(offset, message)
         self.outline.end_paragraph()
 
-    def _walk(self) -> None:
-        place = 0
-        while True:
-            token = next(self.tokens(place), None)
-            self._prose(place, token.start if token else len(self.text))
-            if token is None:
-                break
-            place = self._step(token)
+    def _apply_marks(self, offset: int) -> None:
+        while self.marks and self.marks[-1].offset <= offset:
+            place, what, text, title = self.marks.pop()
+            line = self.lines.at(place)
+            if what == "comment":
+                self.outline.comment(text, self.file, line)
+            elif what == "section":
+                self.outline.section(self.file, line, text)
+            elif what == "begin":
+                self.outline.begin(text, Region(text, self.file, line, 0, kind_of(text), title))
+            elif what == "end":
+                self.outline.end(text)
+            elif what == "label":
+                self.outline.label(text)
+            else:
+                self._problem(place, text)
 
-    def _prose(self, start: int, end: int) -> None:
-        while self.comments and self.comments[-1][0] <= end:
-            offset, text = self.comments.pop()
-            self.outline.comment(text, self.file, self.line(offset))
-        if end > start:
-            self.outline.prose(self.text[start:end], self.file, self.line(start))
-
-    def _step(self, token: Marker) -> int:
-        """Deal with a token outside any formula, and return the offset to go on from."""
-        text, line = token.text, self.line(token.start)
-        if text == "\n\n":
-            self.outline.end_paragraph()
-        elif text == "%":
-            self.outline.comment(self.text[token.start + 1 : token.end], self.file, line)
-        elif text == HEADING:
-            self.outline.section(self.file, line)
-        elif text in _PARTNERS or text in self.shorthands.openers or _DISPLAY.fullmatch(text[7:-1]):
-            return self._formula(self._with_arguments(token))
-        elif text[1:] in DEFINERS:
-            return self._define(token)
-        elif self.tex and (end := self._structure(token, line)) is not None:
-            return end
-        else:
-            self._prose(token.start, token.end)
-        return token.end
-
-    def _structure(self, token: Marker, line: int) -> int | None:
-        """Where to go on after a command that only LaTeX has; None if it is mere prose."""
-        text, name = token.text, token.text.partition("{")[2][:-1]
-        if text == "\\begin{math}":
-            return self._formula(token)
-        if text in ("\\end{document}", "\\endinput"):
-            return len(self.text) if name or self.text[token.start - 1] == "\n" else token.end
-        if text.startswith("\\begin{") and _VERBATIM.fullmatch(name):
-            return self._past(f"\\end{{{name}}}", token)
-        if text.startswith("\\begin{"):
-            self.outline.begin(name, self.file, line, kind_of(name))
-        elif text.startswith("\\end{"):
-            self.outline.end(name)
-        elif text[1:] in _SECTIONS:
-            self.outline.section(self.file, line)
+    def _step(self, typed: Token) -> None:
+        if isinstance(typed, Directive):
+            return self.outline.comment(typed.text, self.file, self.lines.at(typed.start))
+        if isinstance(typed, Leave):
+            return self._close(typed.text)
+        expands = self.is_latex or typed.text in DEFINING or (typed.text[0] == "\\" and self._sets_display(typed.text))
+        token = self.tex.step(typed) if expands else typed
+        if self.tex.dropped:
+            self._note_dropped(typed)
+        if token is None:
             return None
-        elif text[1:] in _INCLUDES:
-            return self._include(token, line)
-        elif text == "\\iffalse":
-            return self._past_conditional(token)
-        elif text in ("\\verb", "\\lstinline", "\\url", "\\href"):
-            found = re.compile(r"\*?(?:\{[^{}\n]*\}|(\S).*?\1)").match(self.text, token.end)
-            return found.end() if found else None
-        elif text in self.shorthands.erasers:
-            return group_end(self.text, token.end) if self.text.startswith("{", token.end) else None
-        elif text == "\\ensuremath" and (call := read_arguments(_ENSUREMATH, self.text, token.end)):
-            [(argument, _)], end = call
-            last = end - (self.text[end - 1] == "}")
-            self._record(Marker("$", token.start, last - len(argument)), last)
-            return end
-        else:
-            return self._call(token, line)
-        return token.end
+        text = token.text
+        if isinstance(token, Fault):
+            self._fault(typed, token)
+        elif text == PARAGRAPH or (text == r"\par" and self.is_latex):
+            self._end_paragraph()
+        elif text == "$":
+            doubled = self.stream.top() == "$"
+            self._formula(Token("$$", token.start, self.stream.rest.pop().end) if doubled else token)
+        elif text in (r"\(", r"\[", FENCE_OPEN):
+            self._formula(token)
+        elif text in (r"\begin", r"\end") and (name := self._expanded(self.stream.ahead("{", "}") or [])):
+            (self._begin if text == r"\begin" else self._end)(token, name)
+        elif not (self.is_latex and len(text) > 1 and self._command(token)):
+            spaced = is_command_word(text) and self._is_spaced(token)
+            self._prose(text + " " * spaced, token.start)
+        return None
 
-    def _call(self, token: Marker, line: int) -> int | None:
-        """Scan what a macro in the running text stands for, if that has mathematics in it."""
-        if not self.outline.recording or self.text.startswith("@", token.end):
-            return None
-        macros, shorthands = self.outline.macros(), self.shorthands
-        if not shorthands.sets_mathematics(token.text, macros):
-            return None
-        left_out = f"the mathematics that {token.text} sets is left out"
-        if not (call := read_arguments(macros[token.text], self.text, token.end)):
-            self.outline.problem(self.file, line, f"{left_out}: its arguments were not found")
-            return None
-        try:
-            text = filled(macros[token.text], call[0], shorthands.budget)
-            shorthands.budget -= len(text) + 50
-            if shorthands.budget < 0 or self.depth >= _MACRO_DEPTH:
-                raise LimitError("it expands too far" if self.depth else "the document's macros expand too far")
-            _MacroScanner(text, self, token.start)._walk()
-        except LimitError as error:
-            if self.depth:
-                raise
-            self.outline.problem(self.file, line, f"{left_out}: {error}")
-        return call[1]
+    def _note_dropped(self, conditional: Token) -> None:
+        """Say which files a conditional leaves out. Whoever writes \\iffalse knows."""
+        found = [_FILE.match(self.stream.text, token.end) for token in self.tex.dropped if self.stream.is_typed(token)]
+        self.tex.dropped.clear()
+        names = ", ".join(name[1] for name in found if name)
+        is_plain = self.stream.text.startswith(r"\iffalse", conditional.start)
+        if names and self.outline.recording and self.state.in_body and not is_plain:
+            place = f"{self.file}:{self.lines.at(conditional.start)}"
+            self.outline.notes.append(f"{place}: this conditional leaves out {names}; name a file to have it checked")
 
-    def _with_arguments(self, opener: Marker) -> Marker:
-        """The author's own opener may take a label, which is no part of the formula."""
-        macro = self.outline.macros().get(opener.text) if opener.text in self.shorthands.openers else None
-        call = macro and read_arguments(macro, self.text, opener.end)
-        return opener._replace(end=call[1]) if call else opener
+    def _sets_display(self, command: str) -> bool:
+        return Effect.DISPLAY in self.effects.of(command)
 
-    def _past(self, closer: str, token: Marker) -> int:
-        if (end := self.text.find(closer, token.end)) >= 0:
-            return end + len(closer)
-        self.outline.problem(self.file, self.line(token.start), f"{token.text} has no {closer}")
-        return token.end
+    def _is_spaced(self, token: Token) -> bool:
+        if self.stream.rest:
+            return self.stream.rest[-1].text.isalpha()
+        return self.stream.text[token.end : token.end + 1].isspace()
 
-    def _past_conditional(self, token: Marker) -> int:
-        depth = 1
-        for found in _CONDITIONALS.finditer(self.text, token.end):
-            word = found[1] or ""
-            depth += word.startswith("if") - (word == "fi")
-            if depth == 0 or (depth == 1 and word == "else"):
-                return found.end()
-        return token.end
+    def _expanded(self, tokens: list[Token]) -> str:
+        return written(self.tex.expanded(tokens) if any(token.text[0] == "\\" for token in tokens) else tokens)
 
-    def _include(self, token: Marker, line: int) -> int | None:
-        assert self.include
-        if not (found := _INCLUDED.match(self.text, token.end)):
-            return None
-        name, end = (found[1] or found[2] or "").strip(), found.end()
-        if token.text.endswith("import") and (second := _BRACED.match(self.text, end)):
-            name, end = f"{name.rstrip('/') or '.'}/{second[1].strip()}", second.end()
-        self.outline.end_paragraph()
-        self.include(token.text[1:], name, line)
-        return end
+    def _fault(self, typed: Token, fault: Fault) -> None:
+        if typed.text in DEFINERS and not isinstance(fault, Runaway):
+            if self.is_latex:
+                self._problem(typed.start, f"this {typed.text} is left out: {fault.text}")
+        elif Effect.MATHEMATICS in self.effects.of(typed.text):
+            self._problem(typed.start, f"the mathematics that {typed.text} sets is left out: {fault.text}")
+        elif isinstance(fault, Runaway) or typed.text in (r"\iffalse", r"\else"):
+            self._problem(typed.start, fault.text)
 
-    def _define(self, token: Marker) -> int:
-        definition = read_definition(token.text[1:], self.text, token.end)
-        if definition is None:
-            if self.tex:
-                self.outline.problem(self.file, self.line(token.start), f"this {token.text} is never completed")
-            return token.end
-        if "@" not in definition.name and definition.name.startswith("\\") != ("nvironment" in token.text):
-            self.shorthands.learn(definition)
-            if definition.name.startswith("\\"):
-                self.outline.define(self.text[token.start : definition.end])
-        return definition.end
-
-    def _formula(self, opener: Marker) -> int:
-        closer, balanced = self._closer(opener)
-        if opener.text == "$" and self._is_stray(opener, closer):
-            if not self.tex and self.text[opener.end : opener.end + 1].isdigit():
-                self._prose(opener.start, opener.end)  # A price.
-                return opener.end
-            end = next((t.start for t in self.tokens(opener.end) if self._ends_inline(t.text)), len(self.text))
-            self._record(opener, end, "this $ has no partner; write \\$ for a dollar sign")
-            return end
-        if closer.text:
-            self._record(opener, closer.start, "" if balanced else "the braces in this formula do not balance", closer)
-        elif self.tex or opener.text not in ("\\[", "\\("):  # Elsewhere these may be escaped brackets.
-            self._record(opener, closer.start, f"this {opener.text} is never closed")
-        else:
-            return opener.end
-        return closer.end
-
-    def _ends_inline(self, text: str) -> bool:
-        return text in ("$", "$$", "\n\n", "\\[") or text.startswith(("\\begin{", "\\end{"))
-
-    def _closer(self, opener: Marker) -> tuple[Marker, bool]:
-        """The closing delimiter, and whether the braces balance. If there is none, an empty token at the limit."""
-        wanted = _PARTNERS.get(opener.text) or opener.text.replace("\\begin{", "\\end{")
-        inline = opener.text in ("$", "\\(")
-        depth = nested = 0
-        first = paragraph = None
-        limit = len(self.text)
-        for token in self.tokens(opener.end):
-            text = token.text
-            if token.start > (first.start + _SLACK if first else opener.start + FORMULA_LENGTH):
-                limit = token.start
-                break
-            if wanted == "$" and text == "$$":
-                if self.text[token.start - 1].isspace():
-                    limit = token.start
-                    break
-                token, text = Marker("$", token.start, token.start + 1), "$"
-            shorthand = text in self.shorthands.closers or (
-                opener.text in self.shorthands.openers and CLOSE.match(text)
-            )
-            if text == wanted or (shorthand and not inline and not nested):
-                if depth <= 0 or not wanted.startswith("$"):
-                    return token, depth == 0
-                first = first or token
-            elif text == "\n\n":
-                paragraph = paragraph or token.start
-                if inline or (wanted == "$$" and (self.tex or self._prose_follows(token.end))):
-                    break
-            elif text in "{}":
-                depth += 1 if text == "{" else -1
-            elif text.startswith("\\begin{") or text == "\\[":
-                if text == opener.text == "\\[" or self.tex and (text == "\\[" or _DISPLAY.fullmatch(text[7:-1])):
-                    limit = token.start
-                    break
-                nested += 1
-            elif text.startswith("\\end{") and (nested := nested - 1) < 0:
-                limit = token.start
-                break
-        limit = paragraph or limit
-        return (first, False) if first else (Marker("", limit, limit), False)
-
-    def _prose_follows(self, place: int) -> bool:
-        return bool(re.compile(r"[\s\x03*]*[A-Za-z]+,? [A-Za-z]{2,}").match(self.text, place))
-
-    def _is_stray(self, opener: Marker, closer: Marker) -> bool:
-        """Whether a `$` opens nothing. Where one is missing, the spaces beside the others show which is alone."""
-        if not closer.text:
-            return True
-        inside, following = self.text[opener.end : closer.start], self.text[closer.end : closer.end + 1]
-        if not self.tex and inside[:1].isdigit() and (following.isdigit() or inside[-1].isspace()):
-            return True
-        if not (inside[-1:].isspace() or inside[-1:] in "(-") or following.isspace() or following in ".,;:)":
+    def _command(self, token: Token) -> bool:
+        """Carry out a command that only LaTeX has. False if it is a part of the prose."""
+        stream, text = self.stream, token.text
+        if text in known.SECTIONS:
+            stream.take("*")
+            stream.optional()
+            self._end_paragraph()
+            self.outline.section(self.file, self.lines.at(token.start), written(stream.ahead("{", "}") or []))
             return False
-        count = 0
-        for found in _DOLLARS.finditer(self.text, opener.start):
-            if found[0][0] == "\n":
-                break
-            count += found[0] == "$"
-        return count % 2 == 1
+        if text == r"\label":
+            stream.optional()
+            if label := self._expanded(stream.ahead("{", "}") or []):
+                self.outline.label(label)
+            return False
+        if text in (*_PACKAGES, *_INPUTS, *_IMPORTS, r"\InputIfFileExists", r"\IfFileExists"):
+            self._include(token)
+        elif display_edge(text) == "begin":
+            self._display(token, text[1:])
+        elif text == r"\ensuremath":
+            inside = stream.argument(token)
+            self._record(Token("$", token.start, inside[0].start if inside else token.end), Found(inside, 0))
+        elif text in (r"\verb", r"\lstinline", r"\url", r"\href", r"\path", r"\mintinline"):
+            self._verb(token)
+        elif text == r"\endinput":
+            stream.place = len(stream.text)
+        elif text == r"\comment" and stream.rest and (name := self.outline.environment):
+            self._skip(token, name)
+            self._close(name)
+        elif text == r"\xspace":
+            self._prose(" " * (stream.top().isalnum() or stream.top() in ("$", "(")), token.start)
+        elif text in self.state.restatable:
+            stream.take("*")
+            self.outline.restate(self.state.restatable[text], self.file, self.lines.at(token.start))
+        else:
+            return self._declaration(token)
+        return True
 
-    def _record(self, opener: Marker, end: int, fault: str = "", closer: Marker | None = None) -> None:
-        start, name = opener.end, opener.text.removeprefix("\\begin{").removesuffix("}")
-        if name.startswith(("alignat", "IEEE", "empheq")) and (columns := _COLUMNS.match(self.text, start, end)):
-            start = columns.end()
-        latex, comments, resume = self.text[start:end], [], start
-        for token in self.tokens(start) if re.search(r"%|def|command|Declare|\\let", latex) else ():
-            if token.start >= end:
-                break
-            if token.start >= resume and (token.text == "%" or token.text[1:] in DEFINERS):
-                resume = min(end, token.end if token.text == "%" else self._define(token))
-                if token.text == "%":
-                    comments.append((self.text[token.start + 1 : resume], self.line(token.start)))
-                latex = latex[: token.start - start] + blank(self.text[token.start : resume]) + latex[resume - start :]
-        while self.comments and self.comments[-1][0] < end:
-            offset, text = self.comments.pop()
-            comments.append((text, self.line(offset)))
+    def _declaration(self, token: Token) -> bool:
+        stream, text = self.stream, token.text
+        if text in (r"\newtheorem", r"\spnewtheorem", r"\newmdtheoremenv", r"\newtcbtheorem", r"\declaretheorem"):
+            stream.take("*")
+            keys = key_values(stream.optional() or [])
+            names = self._expanded(stream.argument(token))
+            keys |= key_values(stream.optional() or [])
+            heading = keys.get("name") or keys.get("title") or []
+            if text != r"\declaretheorem":
+                heading = stream.argument(token)
+                stream.optional()
+            for name in map(str.strip, names.split(",")):
+                self.state.kinds[name] = kind_of(written(heading)) or kind_of(name) or "statement"
+        elif text in (r"\excludecomment", r"\excludeversion", r"\lstnewenvironment", r"\DefineVerbatimEnvironment"):
+            self.state.hidden[written(stream.argument(token))] = True
+        elif text in (r"\includecomment", r"\includeversion"):
+            self.state.hidden[written(stream.argument(token))] = False
+        else:
+            return False
+        return True
+
+    def _verb(self, token: Token) -> None:
+        stream = self.stream
+        if token.text == r"\mintinline":
+            stream.argument(token)
+        if not stream.run(_VERB, len(stream.text)) and stream.rest:
+            first = stream.rest.pop()
+            stream.until(("}" if first.text == "{" else first.text,), first)
+
+    def _include(self, token: Token) -> None:
+        assert self.include
+        stream, command = self.stream, token.text
+        stream.take("*")
+        options = written(stream.optional() or []).replace(" ", "").split(",")
+        if stream.peek() == "{":
+            tokens = stream.argument(token)
+        else:
+            tokens = []
+            while stream.top().strip() and stream.top() not in ("{", "}", r"\relax"):
+                tokens.append(stream.rest.pop())
+        name = self._expanded(tokens)
+        if command in _IMPORTS:
+            name = f"{name.rstrip('/') or '.'}/{self._expanded(stream.argument(token))}"
+        if command.endswith("IfFileExists"):  # A file that is asked after is taken to be there.
+            present, _ = stream.argument(token), stream.argument(token)
+            stream.push(present)
+        self.state.in_body &= command != r"\documentclass" or self.outline.environment != ""
+        if name and command != r"\IfFileExists":
+            self._end_paragraph()
+            self.include(command[1:], name, options, self.lines.at(token.start))
+
+    def _begin(self, token: Token, name: str) -> None:
+        stream, state = self.stream, self.state
+        is_formula = (
+            is_display(name) or name == "math" or (not self.is_latex and name.rstrip("*") in known.ENVIRONMENTS)
+        )
+        macro = self.tex.meaning("\\" + name) if self.tex.meaning(rf"\end{name}") else None
+        wraps = bool(macro) and self._sets_display("\\" + name)
+        if not (self.is_latex or is_formula or wraps):
+            return self._prose(token.text, token.start)
+        if is_formula and not is_display(name) and name != "math":  # MathJax sets any of these as a display.
+            return self._bare_environment(token, name)
+        stream.argument(token)
+        token = token._replace(end=stream.closed)
+        if is_formula:
+            return self._display(token, name)
+        if state.hidden.get(name, is_verbatim(name) and not (macro and name == "comment")):
+            return self._skip(token, name)
+        state.in_body |= name == "document"
+        self.tex.begin_group(name)
+        if name.rstrip("*") == "restatable":
+            return self._restatable(token, name)
+        kind = state.kinds.get(name) or state.kinds.get(name.rstrip("*")) or kind_of(name)
+        if is_layout(name) or (wraps and not kind):
+            self.outline.begin(name, None)
+        else:
+            self._open(token, name, kind, stream.ahead("[", "]") or [])
+        if macro and not (kind and self._only_decorates(name)):
+            stream.push([token._replace(text="\\" + name)])
+        elif name.rstrip("*") in _WITH_COLUMNS:
+            self._drop_columns(token, name)
+        return None
+
+    def _only_decorates(self, name: str) -> bool:
+        """Whether the code of a theorem or a proof does no more than to print its heading."""
+        macro = self.tex.meaning("\\" + name)
+        assert macro
+        if any(parameter.kind in ("b", "m") for parameter in macro.parameters) or _HIDING.intersection(macro.body):
+            return False
+        return not self._sets_display("\\" + name) and not DEFINERS.keys() & macro.body
+
+    def _open(self, token: Token, name: str, kind: str, option: list[Token]) -> int:
+        keys = key_values(option) if kind else {}
+        title = (
+            written(keys.get("name") or keys.get("note") or [])
+            if {"name", "note", "label", "restate"} & keys.keys()
+            else ""
+        )
+        if not title and kind not in ("", "algorithm") and not {"label", "restate"} & keys.keys():
+            title = self._title(option)
+        self._end_paragraph()
+        serial = self.outline.begin(name, Region(name, self.file, self.lines.at(token.start), 0, kind, title))
+        if "label" in keys:
+            self.outline.label(written(keys["label"]))
+        if "restate" in keys:
+            self.state.restatable["\\" + written(keys["restate"])] = serial
+        return serial
+
+    def _title(self, tokens: list[Token]) -> str:
+        try:
+            return self._expanded(tokens)
+        except InputError:
+            return written(tokens)
+
+    def _restatable(self, token: Token, name: str) -> None:
+        option = self.stream.optional()
+        environment, command = (written(self.stream.argument(token)) for _ in range(2))
+        kind = self.state.kinds.get(environment) or kind_of(environment) or "statement"
+        self.state.restatable["\\" + command] = self._open(token, name, kind, option or [])
+        if option:
+            self.stream.push([token._replace(text="["), *option, token._replace(text="]")])
+
+    def _end(self, token: Token, name: str) -> None:
+        has_code = self.tex.meaning(rf"\end{name}") and self.tex.meaning("\\" + name)
+        kind = self.state.kinds.get(name) or kind_of(name)
+        if not self.is_latex:
+            self._prose(token.text, token.start)
+        elif has_code and not (kind and self._only_decorates(name)):
+            leave(self.stream, token, name)
+        else:
+            self.stream.argument(token)
+            self._close(name)
+
+    def _close(self, name: str) -> None:
+        self.tex.end_group(name)
+        self.outline.end(name)
+        if name == "document":
+            self.stream.rest.clear()
+            self.stream.place = len(self.stream.text)
+
+    def _skip(self, token: Token, name: str) -> None:
+        """Drop all up to the end of an environment."""
+        stream, closer = self.stream, rf"\end{{{name}}}"
+        recent, words = [""] * (len(name) + 3), [r"\end", "{", *name, "}"]
+        while stream.rest:
+            recent = [*recent[1:], stream.rest.pop().text]
+            if recent == words:
+                return
+        if name in self._unclosed or (end := stream.text.find(closer, stream.place)) < 0:
+            self._unclosed.add(name)
+            raise InputError(rf"\begin{{{name}}} has no {closer}")
+        if name == "tikzpicture" and (found := _DISPLAY_INSIDE.search(stream.text, stream.place, end)):
+            self._problem(found.end(), "a display inside a drawing is not read")
+        stream.place = end + len(closer)
+
+    def _drop_columns(self, token: Token, name: str) -> None:
+        self.stream.optional()
+        for _ in range(1 + (name in ("tabularx", "tabular*"))):
+            if self.stream.follows("{"):
+                self.stream.argument(token)
+
+    def _display(self, token: Token, name: str) -> None:
+        stream = self.stream
+        stream.closed = 0
+        if name.rstrip("*") in _WITH_COLUMNS:
+            self._drop_columns(token, name)
+        elif name.startswith("dmath") and "=" in written(stream.ahead("[", "]") or []):
+            stream.optional()
+        self._formula(Token(name, token.start, max(token.end, stream.closed)))
+
+    def _bare_environment(self, token: Token, name: str) -> None:
+        head = [token, self.stream.rest[-1], *self.stream.argument(token)]
+        head.append(Token("}", self.stream.closed - 1, self.stream.closed))
+        if found := Collector(self.tex, self.effects, Token(name, token.start, self.stream.closed), False).collect():
+            tail = [Token(text, found.end, found.end) for text in (r"\end", "{", *name, "}")]
+            self._record(Token(name, token.start, token.start), found._replace(tokens=[*head, *found.tokens, *tail]))
+
+    def _formula(self, opener: Token) -> None:
+        if found := Collector(self.tex, self.effects, opener, self.is_latex).collect():
+            self._record(opener, found)
+        else:
+            self._prose(opener.text, opener.start)
+
+    def _record(self, opener: Token, found: Found) -> None:
+        stream, (tokens, end, fault) = self.stream, found
+        start = min([opener.end, *(token.start for token in tokens[:1])])
+        comments = [(each.text, self.lines.at(each.start)) for each in tokens if isinstance(each, Directive)]
+        labels = []
+        while self.marks and self.marks[-1].offset < end:
+            offset, what, text, _ = self.marks.pop()
+            comments += [(text, self.lines.at(offset))] * (what == "comment")
+            labels += [text] * (what == "label")
+        latex = typed_text(tokens, start, end, stream, self.lines)
         if not latex.strip() and not fault:
             return
         if _BAD_BYTE.search(latex):
             fault = fault or "this formula has a byte that is not UTF-8; save the file as UTF-8"
-        labels = [label.strip() for label in _LABEL.findall(latex)]
-        if closer and (label := _EQLABEL.match(self.text, closer.end)):
-            labels.append(label[1])
-        display = name not in ("$", "\\(", "math") and not (self.inline_doubles and self._within_line(opener, end))
-        environment = "math" if name == FENCE_OPEN else name
-        formula = Formula(latex, self.file, self.line(start), self.offset(start), display, environment, fault=fault)
-        self.outline.formula(formula._replace(labels=tuple(labels)), comments)
-
-    def _within_line(self, opener: Marker, end: int) -> bool:
-        ahead = self.text[self.text.rfind("\n", 0, opener.start) + 1 : opener.start]
-        behind = self.text[end : end + 200].partition("\n")[0]
-        return (
-            opener.text == "$$" and "\n" not in self.text[opener.end : end] and bool(re.search(r"\w", ahead + behind))
+        name = "math" if opener.text == FENCE_OPEN else opener.text
+        display = opener.text not in ("$", r"\(", "math") and not (
+            self.inline_doubles and self._within_line(opener, end)
+        )
+        labels += [label.strip() for label in _LABEL.findall(latex)]
+        if display and not self.is_latex and (after := _LABEL_AFTER.match(stream.text, end)):
+            labels.append(after[after.lastindex or 0])
+            if not (stream.rest or after[1]):
+                stream.place = after.end()
+        if (
+            display
+            and (branch := next(filter(None, self.tex.branches[-limits.NESTING :]), None))
+            and branch not in self._reported
+        ):
+            self._reported.add(branch)
+            self._problem(
+                branch.start, f"derive cannot tell whether this {branch.text} holds, so it reads both branches"
+            )
+        self.loose.add("\n", start)
+        formula = Formula(latex, self.file, self.lines.at(start), start, display, name, (), tuple(labels), fault=fault)
+        self.outline.formula(
+            formula._replace(definitions=self.tex.definitions() if self.outline.recording else ()), comments
         )
 
-
-class _MacroScanner(Scanner):
-    """The text that a macro stands for. Its formulas are placed where the macro is used."""
-
-    def __init__(self, text: str, caller: Scanner, call: int) -> None:
-        super().__init__(text, caller.file, caller.outline, caller.shorthands, caller.include)
-        self.depth, self.first_line, self.call = caller.depth + 1, caller.line(call), caller.offset(call)
-
-    def line(self, offset: int) -> int:
-        return self.first_line + super().line(offset) - 1
-
-    def offset(self, offset: int) -> int:
-        return self.call
-
-
-def blank(text: str) -> str:
-    """Spaces of the same length and on the same lines."""
-    return re.sub(r"[^\n]", " ", text)
+    def _within_line(self, opener: Token, end: int) -> bool:
+        text = self.stream.text
+        ahead = text[max(0, opener.start - 200) : opener.start].rpartition("\n")[2]
+        behind = text[end : end + 200].partition("\n")[0]
+        if opener.text != "$$" or "\n" in text[opener.end : end]:
+            return False
+        after = _LABEL_AFTER.match(behind)
+        return bool(re.search(r"[^\W\d]", ahead + behind[after.end() if after else 0 :]))

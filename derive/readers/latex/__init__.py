@@ -19,7 +19,8 @@ from derive.readers.latex.meaning.symbols import identity_size, is_plain_size
 from derive.readers.latex.syntax import displays
 from derive.readers.latex.syntax.displays import Link
 from derive.readers.latex.syntax.nodes import Node, key, names
-from derive.readers.latex.tex.macros import Macros, read_macros
+from derive.readers.latex.tex.latex import read_macros
+from derive.readers.latex.tex.macros import Macros
 from derive.readers.latex.tex.typesetting import typeset
 from derive.terms import DIMENSION, Claim, InputError, LimitError, ShapeError, Term, limits
 from derive.terms.identities import sized_identities

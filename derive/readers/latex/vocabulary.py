@@ -69,7 +69,7 @@ SILENT = _commands(
     "qedhere qed allowbreak nobreak relax protect xspace mathstrut strut tiny scriptsize footnotesize small normalsize "
     "large Large boldmath middle delimsize numberthis hline centering noindent allowdisplaybreaks"
 )
-UNSEEN = _commands("label phantom hphantom vphantom vspace color index addtocounter stepcounter raisetag glsadd")
+UNSEEN = _commands("label phantom hphantom vphantom raisetag")
 """Each has one argument, which is not printed."""
 ASIDES = {r"\tag": "tag", **dict.fromkeys(_commands("intertext shortintertext footnote noalign"), "prose")}
 """Each has one argument, which is text that is printed and is no part of the formula."""
@@ -83,6 +83,10 @@ LAYOUTS = listed(
     "aligned align split gathered gather multline multlined equation alignedat alignat eqnarray flalign subarray "
     "displaymath"
 )
+DISPLAYS = listed(
+    "equation align alignat xalignat xxalignat flalign gather multline eqnarray displaymath dmath IEEEeqnarray empheq"
+)
+"""The environments that open a display, with or without a star."""
 MATRICES = listed("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array cases dcases rcases")
 
 PAIRS = {
@@ -161,3 +165,18 @@ ORDERS_OF_GROWTH = inexact.ORDERS_OF_GROWTH
 EIGENVALUES = {ROWS[op].latex[0].replace("{\\", "{"): op for op in ("lambda_min", "lambda_max")}
 AVERAGES = (EXPECTATION, r"\operatorname{Var}", r"\operatorname{Cov}")
 OF_MATRICES = (r"\operatorname{Tr}", r"\det", r"\operatorname{rank}")
+
+ENVIRONMENTS = LAYOUTS | DISPLAYS | MATRICES
+SECTIONS = _commands("part chapter section subsection subsubsection")
+REFERENCES = _commands("ref eqref cref Cref autoref labelcref cite citep citet")
+FIXED = frozenset().union(
+    SECTIONS - {r"\part"}, REFERENCES, _commands("paragraph item caption footnote label tag left right begin end par"),
+    _commands(r"input include usepackage newtheorem newcommand renewcommand def let relax else fi xspace \ "),
+    *(_commands(f"{name} {name}* end{name} end{name}*") for name in DISPLAYS),
+)  # fmt: skip
+"""Commands whose meaning is kept whatever a document defines, since it redefines them only to change their look."""
+COMMANDS = frozenset().union(
+    KNOWN, SYNONYMS, SWITCHES, SPACES, SILENT, UNSEEN, ASIDES, WRAPPERS, SIZES, FIXED,
+    _commands("frac binom sqrt text operatorname mathop over choose not overset underset stackrel hspace"),
+)  # fmt: skip
+"""All that LaTeX is known to define."""

@@ -18,8 +18,7 @@ from derive.readers.latex.syntax.grammar import (
     step,
 )
 from derive.readers.latex.syntax.nodes import Node, over
-from derive.readers.latex.tex.macros import Fault
-from derive.readers.latex.tex.tokens import Token, spell
+from derive.readers.latex.tex.tokens import Fault, Token, spell
 from derive.readers.latex.tex.typesetting import Aside, words
 from derive.terms import InputError
 

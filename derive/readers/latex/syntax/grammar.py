@@ -10,8 +10,7 @@ from itertools import pairwise
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.syntax.nodes import NOTHING, Node, bound_by, is_plain, items, key, occurs, over, span
-from derive.readers.latex.tex.macros import Fault
-from derive.readers.latex.tex.tokens import Token, spell
+from derive.readers.latex.tex.tokens import Fault, Token, spell
 from derive.readers.latex.tex.typesetting import words
 from derive.terms import InputError, LimitError, limits
 

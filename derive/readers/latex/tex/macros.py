@@ -1,225 +1,156 @@
-"""The author's macros: their definitions, and their expansion as text, within a budget.
+"""A macro: its parameters, how a call's arguments are read, and its definition as text.
 
-A token that comes from a macro's body has the place of the call, and one from an argument keeps its own. A macro that
-cannot be expanded leaves a fault in its place, so that the other links of a display can still be read.
+A token that comes from a macro's body has the place of the call, and one from an argument keeps its own.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from derive.readers.latex.tex.tokens import Token, tokenize
-from derive.terms import InputError, LimitError, limits
+from derive.readers.latex.tex.stream import Stream, unbraced
+from derive.readers.latex.tex.tokens import Token, spell, texts
+from derive.terms import InputError
 
-EXPANSION = 2 * limits.FORMULA_LENGTH
-"""How many tokens the macros of one formula may produce."""
+NO_VALUE = r"\NoValue@"
+_COMMAND = re.compile(r"\\(?:[A-Za-z@]+|.)?", re.DOTALL)
+
+
+class Parameter(NamedTuple):
+    kind: str
+    """A letter of xparse: m (mandatory), u (up to a delimiter), r (in brackets), d (the same, optional), t (a flag),
+    e (a script), l (up to a brace) or b (an environment's body). Also `[`, which is LaTeX's optional argument, and
+    `=`, for tokens that must follow and give no argument."""
+    opening: str = ""
+    closing: tuple[str, ...] = ()
+    default: tuple[str, ...] = (NO_VALUE,)
 
 
 class Macro(NamedTuple):
     body: tuple[str, ...]
-    parameters: tuple[str, ...] = ()
-    """One of `m` (required), `[default` (optional), `*` (a star may follow) or `u` and the token that ends it."""
-    primitive: bool = False
-    r"""Its body is a built-in command that \let has saved, and is not expanded again."""
+    parameters: tuple[Parameter, ...] = ()
+    definer: str = r"\def"
+    signature: str = ""
+    """What stands between its name and its body, where `definer` defines it."""
+
+    @property
+    def primitive(self) -> bool:
+        r"""Whether its body is one built-in command or character that \let has saved, and is not expanded again."""
+        return self.definer == r"\let"
 
 
 Macros = Mapping[str, Macro]
 
 
-class Fault(Token):
-    """A token that no rule accepts. Its text is the cause."""
-
-    __slots__ = ()
-
-
-class Stream:
-    """Tokens still to be read."""
-
-    def __init__(self, tokens: list[Token]) -> None:
-        self.rest = tokens[::-1]
-        self.closed = 0
-        """Where the last group ended."""
-
-    def peek(self) -> str:
-        while self.rest and self.rest[-1].text == " ":
-            self.rest.pop()
-        return self.rest[-1].text if self.rest else ""
-
-    def take(self, text: str) -> bool:
-        return self.peek() == text and bool(self.rest.pop())
-
-    def until(self, closing: str, opening: Token) -> list[Token]:
-        found: list[Token] = []
-        depth = 0
-        while self.rest:
-            token = self.rest.pop()
-            if token.text == closing and not depth:
-                self.closed = token.end
-                return found
-            depth += (token.text == "{") - (token.text == "}")
-            found.append(token)
-        self.rest = found[::-1]
-        raise InputError(f"{opening.text} is never closed by {closing}", opening.start)
-
-    def argument(self, command: Token) -> list[Token]:
-        if self.peek() in ("", "}"):
-            raise InputError(f"{command.text} lacks an argument", command.start)
-        token = self.rest.pop()
-        return self.until("}", token) if token.text == "{" else [token]
-
-    def optional(self) -> list[Token] | None:
-        return self.until("]", self.rest.pop()) if self.peek() == "[" else None
+def source_of(name: str, macro: Macro) -> str:
+    """A definition that gives the name this meaning, whatever else is defined."""
+    head = _portable([name])
+    head = rf"\expandafter{macro.definer}{head}" if head != name else macro.definer + name
+    body = _portable(macro.body)
+    if macro.primitive:
+        return f"{head}={body}"
+    return f"{head}{' ' * (macro.signature[:1].isalpha() and name[-1].isalpha())}{macro.signature}{{{body}}}"
 
 
-def _words(tokens: list[Token]) -> tuple[str, ...]:
-    return tuple(token.text for token in tokens)
+def _portable(words: Sequence[str]) -> str:
+    return spell([w if w[0] != "\\" or _COMMAND.fullmatch(w) else rf"\csname {w[1:]}\endcsname" for w in words])
 
 
-def _macro(body: str, *parameters: str) -> Macro:
-    return Macro(_words(tokenize(body)), parameters)
-
-
-def read_macros(text: str, known: Macros | None = None) -> dict[str, Macro]:
-    """The known macros and those that `text` defines. All else in it, malformed definitions too, is passed over."""
-    macros = dict(known or {})
-    if not _DEFINERS.search(text):
-        return macros
-    stream = Stream(tokenize(text))
-    while stream.rest:
-        command = stream.rest.pop()
-        if _DEFINERS.fullmatch(command.text):
-            try:
-                _define(command, stream, macros)
-            except InputError:
-                continue
-    return macros
-
-
-_DEFINERS = re.compile(
-    r"\\(?:(?:re)?newcommand|providecommand|[gex]?def|let|Declare(?:MathOperator|RobustCommand|PairedDelimiter(?:X|XPP)?)"
-    r"|(?:New|Renew|Provide|Declare)DocumentCommand)"
-)
-
-
-def _define(command: Token, stream: Stream, macros: dict[str, Macro]) -> None:
-    def argument() -> tuple[str, ...]:
-        return _words(stream.argument(command))
-
-    stream.take("*")
-    name, how = "".join(argument()).strip(), command.text[1:]
-    if not re.fullmatch(r"\\([A-Za-z]+|.)", name) or stream.peek() == "@" or name == r"\csname":
-        return
-    if how == "let":
-        stream.take("=")
-        target = argument()
-        macro = macros.get("".join(target), Macro(target, primitive=True))
-        if target == (r"\relax",) or target == (r"\undefined",):
-            macros.pop(name, None)
-            return
-    elif how.endswith("def"):
-        pattern = ""
-        while stream.peek() not in ("{", ""):
-            pattern += stream.rest.pop().text
-        ends = re.split(r"#\d", pattern)
-        macro = Macro(argument(), tuple("u" + end if end else "m" for end in ends[1:]))
-        if ends[0]:
-            return
-    elif how == "DeclareMathOperator":
-        macro = Macro((r"\operatorname", "{", *argument(), "}"))
-    elif how.startswith("DeclarePaired"):
-        count = _count(stream) if how.endswith(("X", "XPP")) else 1
-        before = argument() if how.endswith("XPP") else ()
-        left, right = argument() or (".",), argument() or (".",)
-        after = argument() if how.endswith("XPP") else ()
-        inside = argument() if how.endswith(("X", "XPP")) else ("#", "1")
-        macro = Macro((*before, r"\left", *left, *inside, r"\right", *right, *after), ("*", *"m" * count))
-    elif how.endswith("DocumentCommand"):
-        specification = "".join(argument()).replace(" ", "")
-        if not re.fullmatch(r"(m|O\{[^{}]*\})*", specification):
-            return
-        parameters = [word if word == "m" else "[" + word[2:-1] for word in re.findall(r"m|O\{.*?\}", specification)]
-        macro = Macro(argument(), tuple(parameters))
-    else:
-        parameters = ["m"] * _count(stream)
-        if (default := stream.optional()) is not None and parameters:
-            parameters[0] = "[" + " ".join(_words(default))
-        macro = Macro(argument(), tuple(parameters))
-    if name not in macros or not how.lower().startswith("provide"):
-        macros[name] = macro
-
-
-def _count(stream: Stream) -> int:
-    digits = "".join(_words(stream.optional() or [])).strip()
-    return int(digits) if re.fullmatch("[0-9]", digits) else 0
-
-
-# What widely used packages and Markdown renderers define. An author's own definition wins.
-_USUAL = {
-    r"\norm": _macro(r"\left\|#1\right\|", "*", "m"),
-    r"\abs": _macro(r"\left|#1\right|", "*", "m"),
-    r"\argmin": _macro(r"\operatorname{argmin}"),
-    r"\argmax": _macro(r"\operatorname{argmax}"),
-    r"\Tr": _macro(r"\operatorname{Tr}"),
-    r"\tr": _macro(r"\operatorname{Tr}"),
-    r"\dd": _macro(r"\mathrm{d}"),
-    **{"\\" + letter: _macro(rf"\mathbb{{{letter}}}") for letter in "ERNZ"},
-}
-
-
-def expand(tokens: list[Token], macros: Macros) -> list[Token]:
-    stream, done, budget = Stream(tokens), [], EXPANSION
-    while stream.rest:
-        token = stream.rest.pop()
-        macro = macros.get(token.text) or _USUAL.get(token.text) if token.text[0] == "\\" else None
-        if macro is None:
-            done.append(token)
-            continue
-        try:
-            body = _called(macro, token, stream, budget)
-        except LimitError:
-            # Drop what this call has produced so far. Its tokens are those that have its place.
-            done = [kept for kept in done if kept.start != token.start]
-            stream.rest = [kept for kept in stream.rest if kept.start != token.start]
-            done.append(Fault(f"the macro {token.text} never stops expanding", token.start, token.end))
-            macros, budget = (
-                {**macros, token.text: Macro((token.text,), primitive=True)},
-                budget // 2 + EXPANSION // 100,
-            )
-            continue
-        except InputError as error:
-            done.append(Fault(error.cause, token.start, token.end))
-            continue
-        if macro.primitive:
-            done += body
-        else:
-            budget -= len(body) + 10
-            stream.rest += body[::-1]
-    return done
-
-
-def _called(macro: Macro, call: Token, stream: Stream, budget: int) -> list[Token]:
-    arguments = []
-    for parameter in macro.parameters:
-        if parameter == "*":
-            stream.take("*")
-            stream.optional()
-        elif parameter[0] == "[":
-            given = stream.optional()
-            default = [call._replace(text=token.text) for token in tokenize(parameter[1:])]
-            arguments.append(default if given is None else given)
-        else:
-            arguments.append(stream.argument(call) if parameter == "m" else stream.until(parameter[1:], call))
-    end = max(call.end, stream.closed, *(argument[-1].end for argument in arguments if argument))
-    body: list[Token] = []
-    words = iter(macro.body)
+def pattern_parameters(pattern: Sequence[str]) -> tuple[Parameter, ...]:
+    r"""The parameters that the text between the name and the body of a \def gives."""
+    parts: list[list[str]] = [[]]
+    words = iter(pattern)
+    to_brace = False
     for word in words:
-        slot = next(words, "") if word == "#" else ""
-        if slot and slot in "123456789"[: len(arguments)]:
-            body += arguments[int(slot) - 1]
+        if word != "#":
+            parts[-1].append(word)
+        elif next(words, ""):
+            parts.append([])
         else:
-            body.append(Token(word, call.start, end))
-        if len(body) > budget and not macro.primitive:
-            break
-    if len(body) >= budget and not macro.primitive:
-        raise LimitError("expansion")
-    return body
+            to_brace = True
+    found = [Parameter("u", "", tuple(end)) if end else Parameter("m") for end in parts[1:]]
+    if to_brace and found:
+        found[-1] = Parameter("l")
+    return (*[Parameter("=", "", tuple(parts[0]))] * bool(parts[0]), *found)
+
+
+def xparse_parameters(specification: list[Token], command: Token) -> Iterator[Parameter]:
+    stream = Stream(specification)
+
+    def words() -> tuple[str, ...]:
+        return texts(stream.argument(command))
+
+    while stream.peek():
+        letter = stream.rest.pop().text
+        kind = letter.lower()
+        if letter in ("+", "!") or (letter == ">" and words() == (r"\TrimSpaces",)):
+            continue
+        if kind in ("m", "v", "l", "b"):
+            yield Parameter(kind.replace("v", "m"))
+        elif kind in ("s", "t"):
+            yield Parameter("t", "*" if kind == "s" else "".join(words()))
+        elif kind == "u" and (closing := words()):
+            yield Parameter("u", "", closing)
+        elif kind == "e":
+            marks, defaults = words(), Stream(stream.argument(command) if letter == "E" else [])
+            for mark in filter(str.strip, marks):
+                yield Parameter("e", mark, (), texts(defaults.argument(command)) if defaults.peek() else (NO_VALUE,))
+        elif kind in ("o", "g", "d", "r"):
+            opening, end = {"o": ("[", "]"), "g": ("{", "}")}.get(kind) or ("".join(words()), "".join(words()))
+            yield Parameter("r" if kind == "r" else "d", opening, (end,), words() if letter != kind else (NO_VALUE,))
+        else:
+            raise InputError(f"an argument of the type {letter} is not read", command.start)
+
+
+def read_arguments(macro: Macro, call: Token, stream: Stream) -> list[list[Token]]:
+    arguments: list[list[Token]] = []
+    scripts: dict[str, list[Token]] = {}
+
+    def made(words: Sequence[str]) -> list[Token]:
+        return [Token(word, call.start, call.end) for word in words]
+
+    for kind, opening, closing, default in macro.parameters:
+        if kind == "m":
+            arguments.append(stream.argument(call))
+        elif kind == "u":
+            arguments.append(unbraced(stream.until(closing, call)))
+        elif kind == "t":
+            arguments.append(made([r"\BooleanTrue" if stream.take(opening) else r"\BooleanFalse"]))
+        elif kind == "e":
+            marks = [each.opening for each in macro.parameters if each.kind == "e"]
+            while mark := next((mark for mark in marks if mark not in scripts and stream.take(mark)), ""):
+                scripts[mark] = stream.argument(call)
+            arguments.append(scripts.get(opening, made(default)))
+        elif kind == "b":
+            arguments.append(stream.until((r"\end",), call, r"\begin"))
+            stream.push([Token(r"\end", max(call.start, stream.closed - 4), stream.closed)])
+        elif kind == "l":
+            arguments.append(stream.until(("{",), call))
+            stream.push([Token("{", stream.closed - 1, stream.closed)])
+        elif kind == "=":
+            if not all(stream.take(word) for word in closing if word != " "):
+                raise InputError(f"{call.text} must be followed by {spell(closing)}", call.start)
+        elif stream.follows(opening):
+            inside = stream.until(closing, stream.rest.pop(), opening * (kind != "["))
+            arguments.append(inside if opening == "{" else unbraced(inside))
+        elif kind == "r":
+            raise InputError(f"{call.text} must be followed by {opening}", call.start)
+        else:
+            arguments.append(made(default))
+    return arguments
+
+
+def filled(body: Sequence[str], arguments: list[list[Token]], place: Token, limit: int) -> list[Token]:
+    """The body with the arguments in it. It stops soon after `limit` tokens."""
+    _, start, end = place
+    tokens: list[Token] = []
+    words = iter(body)
+    for word in words:
+        if word == "#" and (word := next(words, "#")) != "#":
+            if word in "123456789"[: len(arguments)]:
+                tokens += arguments[int(word) - 1]
+                if len(tokens) > limit:
+                    break
+                continue
+            tokens.append(Token("#", start, end))
+        tokens.append(Token(word, start, end))
+    return tokens

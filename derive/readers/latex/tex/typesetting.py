@@ -11,8 +11,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.readers.latex import vocabulary as known
-from derive.readers.latex.tex.macros import Fault, Macros, Stream, expand
-from derive.readers.latex.tex.tokens import Token, spell, tokenize
+from derive.readers.latex.tex.latex import expand
+from derive.readers.latex.tex.macros import Macros
+from derive.readers.latex.tex.stream import Stream, tokenize
+from derive.readers.latex.tex.tokens import Fault, Token, UnknownCommand, spell
 from derive.terms import InputError, LimitError, limits
 from derive.terms.spelling import escape
 
@@ -46,9 +48,8 @@ def typeset(text: str, macros: Macros) -> list[Token]:
 def typeset_with_asides(text: str, macros: Macros) -> tuple[list[Token], list[Aside]]:
     if len(text) > limits.FORMULA_LENGTH:
         raise LimitError(f"the formula is longer than {limits.FORMULA_LENGTH} characters", 0)
-    typed = tokenize(text)
-    expanded = expand(typed, macros)
-    asides = [Aside("unread", typed)] if any(isinstance(token, Fault) for token in expanded) else []
+    expanded = expand(text, macros)
+    asides = [Aside("unread", tokenize(text))] if any(isinstance(token, Fault) for token in expanded) else []
     return _Page(expanded, 0, asides).tokens(), asides
 
 
@@ -167,7 +168,7 @@ class _Page:
 
     def group(self, brace: Token) -> list[Token]:
         """Braces are not seen, so they group nothing, except that a script after them is on all that they hold."""
-        inside = self.inner(self.stream.until("}", brace), brace)
+        inside = self.inner(self.stream.until(("}",), brace), brace)
         if [token.text for token in inside] == [","] and self.in_a_numeral():
             return []
         if self.stream.peek() in ("^", "_") and _is_a_sum(inside):
@@ -201,10 +202,8 @@ class _Page:
             size = self.raw(token)
             wide = text == r"\hspace" and not size.startswith("-") and not re.fullmatch(r"0?\.\d+em|\d(pt|mm)", size)
             return [token._replace(text=r"\quad")] * wide
-        if text in known.WRAPPERS or text == r"\textcolor":
+        if text in known.WRAPPERS:
             stream.optional()
-            if text == r"\textcolor":
-                stream.argument(token)
             inside = self.argument(token)
             if text.startswith((r"\under", r"\over")):
                 return self.annotated(token, inside)
@@ -246,7 +245,8 @@ class _Page:
                 return self.stacked(token, self.argument(token), [sign])
             case r"\begin" | r"\end":
                 return self.environment(token)
-        raise InputError(f"{token.text} is not defined here", token.start)
+        self.asides.append(Aside("unread", [token]))
+        return [UnknownCommand.of(token)]
 
     def delimiter(self, size: Token) -> list[Token]:
         if not self.stream.peek():
