@@ -43,7 +43,7 @@ _POLL = 0.2
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("documents", nargs="+", metavar="DOC", help="a root file, a lone chapter, Markdown, or text with $ maths")
+    add("documents", nargs="+", metavar="DOC", help="LaTeX, Markdown, a notebook, a folder, an archive, or - for stdin")
     add_sources(parser)
     add("--affected", action="store_true", help="also check each document in git that reads one of the files")
     add("--proofs", metavar="DIR", help="run these proof files, and check the formulas, inline too, that match a step")

@@ -27,6 +27,17 @@ def read_file(path: Path | str) -> str:
     return decode(data)
 
 
+def read_head(path: Path | str) -> bytes:
+    """The first bytes of a regular file, which tell its format. Empty if there is no such file."""
+    if not os.path.isfile(path):
+        return b""
+    try:
+        with open(path, "rb") as file:
+            return file.read(512)
+    except OSError:
+        return b""
+
+
 def read_lines(path: Path | str) -> Iterator[str]:
     """The lines of a file of any size, a pipe, or standard input for `-`, each as soon as it has arrived.
 

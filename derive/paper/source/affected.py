@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from derive.paper.model.parts import Document
-from derive.paper.source.finding import MARKDOWN, STYLES, is_root
+from derive.paper.source.formats import MARKDOWN, STYLES, is_root
 from derive.paper.source.repository import real, tracked_files
 from derive.readers.files import read_file
 from derive.terms import InputError

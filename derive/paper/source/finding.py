@@ -2,13 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from derive.paper.model.parts import Document, Problem
 from derive.paper.source.effects import resting_on_internals
-from derive.paper.source.markdown import mask_markdown, mask_plain
+from derive.paper.source.formats import DOCUMENT_CLASS, format_of, is_root
+from derive.paper.source.formulas import blank
+from derive.paper.source.markdown import Masked, mask_markdown, mask_plain
 from derive.paper.source.missed import undefined_macros
+from derive.paper.source.notebooks import mask_notebook
+from derive.paper.source.opening import STANDARD_INPUT, Load, Opened, open_document
 from derive.paper.source.repository import real, territory
 from derive.paper.source.scanner import Scanner, Typesetter
 from derive.readers.files import FILE_BYTES, read_file
@@ -18,45 +22,39 @@ from derive.terms import InputError
 INPUT_DEPTH = 30
 INPUT_COUNT = 5_000
 
-STYLES = (".sty", ".cls")
-MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
-_LATEX = (".tex", ".ltx", ".latex", ".rnw", *STYLES)
-_CLASS = re.compile(r"^[^%\n]*?\\documentclass\s*(?:\[([^\]]*)\])?\s*\{([^{}]*)\}", re.MULTILINE)
 _MAGIC_ROOT = re.compile(r"^%\s*!\s*TEX\s+root\s*=\s*(.+?)\s*$", re.MULTILINE | re.IGNORECASE)
 _PACKAGES = {"usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".cls", "LoadClass": ".cls"}
 
-Load = Callable[[Path], str]
+_MASKS = {"markdown": mask_markdown, "plain": mask_plain}
+_CHUNK = re.compile(r"^<<.*>>=.*\n(?s:.*?)^@", re.MULTILINE)
+"""Code in a knitr or Sweave file."""
 
 
 def read_document(
     path: Path | str, preamble: Path | str | None = None, load: Load = read_file, allowed: Iterable[Path | str] = ()
 ) -> Document:
-    """Find the mathematics in a file. `load` gives the text of a path, from the disk or from a git revision.
+    """Find the mathematics in a file, a folder, an archive, or standard input for `-`.
 
+    `load` gives the text of a path, from the disk or from a git revision.
     A file that the document names is read only from its `territory` and the `allowed` folders.
     Raises InputError if the file or the given preamble cannot be read. Any other trouble is a Problem.
     """
-    path = Path(path)
-    text = _load_named(path, load)
-    reader = _DocumentReader(path, load, allowed)
-    latex = path.suffix.lower() in _LATEX or (path.suffix.lower() not in MARKDOWN and bool(_CLASS.search(text)))
+    opened = open_document(Path(path), load)
+    root, text = opened.root, _load_named(opened.root, opened.load)
+    reader = _DocumentReader(opened, allowed)
+    form = format_of(root, text, has_name=root != STANDARD_INPUT)
     if preamble is not None:
-        macros = _load_named(Path(preamble), load)
+        macros = _load_named(Path(preamble), opened.load)
         reader.allowed += [territory(Path(preamble))] if is_root(macros) else []
         reader.preamble(Path(preamble), macros)
-    elif latex:
+    elif form == "latex" and root != STANDARD_INPUT:
         reader.default_preamble(text)
-    if latex:
-        reader.latex(path, text)
+    if form == "latex":
+        reader.latex(root, text)
     else:
-        reader.loose(path, text)
+        reader.loose(root, text, form)
     document = reader.outline.document()
     return document._replace(problems=(*document.problems, *undefined_macros(document.formulas)))
-
-
-def is_root(text: str) -> bool:
-    """Whether the LaTeX is a whole document, and no part of another."""
-    return bool((own := _CLASS.search(text)) and own[2] not in ("subfiles", "standalone"))
 
 
 def _load_named(path: Path, load: Load) -> str:
@@ -75,12 +73,14 @@ class _OutsideError(InputError):
 
 
 class _DocumentReader:
-    def __init__(self, root: Path, load: Load, allowed: Iterable[Path | str]) -> None:
-        self.root, self._load = root, load
-        self.allowed = [territory(root), *map(real, allowed)]
-        self.folder = root.parent
+    def __init__(self, opened: Opened, allowed: Iterable[Path | str]) -> None:
+        self.root, self._load, self.members = opened.root, opened.load, opened.members
+        self.allowed = [opened.territory, *map(real, allowed)]
+        self.folder = self.root.parent
         self.state = Typesetter()
         self.outline = self.state.outline
+        self.outline.notes += [opened.note] * bool(opened.note)
+        self.outline.files += [str(opened.territory)] * (opened.members is not None)
         self.open: list[str] = []
         self.size = self.count = 0
         self.in_preamble = False
@@ -103,15 +103,25 @@ class _DocumentReader:
     def left_out(self, parent: Path, line: int, what: str, error: InputError) -> None:
         self.outline.problems.append(Problem(str(parent), line, f"{what} is left out: {error.cause}"))
 
-    def loose(self, path: Path, text: str) -> None:
-        markdown = path.suffix.lower() in MARKDOWN
-        masked, marks = (mask_markdown if markdown else mask_plain)(text)
+    def loose(self, path: Path, text: str, form: str) -> None:
+        masked, marks = self._cells(path, text) if form == "notebook" else _MASKS[form](text)
         self.outline.files.append(str(path))
         scanner = Scanner(masked, str(path), self.state, marks=marks)
-        scanner.inline_doubles = markdown and masked.count("$$") > masked.replace("$$", "").count("$") * 4
+        scanner.inline_doubles = form == "markdown" and masked.count("$$") > masked.replace("$$", "").count("$") * 4
         scanner.scan()
 
+    def _cells(self, path: Path, text: str) -> Masked:
+        try:
+            masked, is_placed = mask_notebook(text)
+        except InputError as error:
+            raise InputError(f"{path}: {error.cause}") from None
+        if not is_placed:
+            self.outline.notes.append(f"{path}: lines are counted as if each line of a cell had its own in the file")
+        return masked
+
     def latex(self, path: Path, text: str) -> None:
+        if path.suffix.lower() == ".rnw":
+            text = _CHUNK.sub(lambda found: blank(found[0]), text)
         self.outline.files.append(str(path))
         self.open.append(os.path.realpath(path))
         self.size, self.count = self.size + len(text), self.count + 1
@@ -123,7 +133,7 @@ class _DocumentReader:
     def preamble(self, path: Path, text: str) -> None:
         """Take the macros and comments that `path` has in force where it reaches the root, or else at its end."""
         self.outline.recording, self.in_preamble = False, True
-        self.folder = path.parent if _CLASS.search(text) else self.folder
+        self.folder = path.parent if DOCUMENT_CLASS.search(text) else self.folder
         try:
             self.latex(path, text)
         except _ChapterReachedError:
@@ -132,7 +142,7 @@ class _DocumentReader:
             self.outline.recording, self.in_preamble, self.state.in_body = True, False, True
 
     def default_preamble(self, text: str) -> None:
-        own = _CLASS.search(text)
+        own = DOCUMENT_CLASS.search(text)
         if own and own[2] != "subfiles":
             return
         named = own or _MAGIC_ROOT.search(text)
@@ -155,7 +165,10 @@ class _DocumentReader:
             self.preamble(path, text)
 
     def _beside(self, folder: Path) -> list[Path]:
-        paths = folder.glob("*.tex") if self.may_read(folder) else ()
+        paths = (
+            folder.glob("*.tex") if self.members is None else (each for each in self.members if each.parent == folder)
+        )
+        paths = (path for path in paths if path.suffix == ".tex" and self.may_read(folder))
         return sorted(path for path in paths if real(path) != real(self.root))
 
     def _documents(self, paths: list[Path], line: int = 1) -> dict[Path, str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from derive.paper.source.opening import archive_of
 from derive.paper.source.repository import GitError, git, real, work_tree
 from derive.readers.files import decode, read_file
 from derive.terms import InputError
@@ -11,8 +12,10 @@ from derive.terms import InputError
 def at_revision(path: Path, revision: str) -> Callable[[Path], str]:
     """A function that loads any file of the repository that holds `path`. A file outside it is taken as it is now."""
     advice = f"give the old version too: derive diff OLD {path}"
+    if str(path) == "-" or archive_of(path):
+        raise InputError(f"git cannot give an earlier version of {path}; {advice}")
     try:
-        root = work_tree(real(path).parent)
+        root = work_tree(real(path) if path.is_dir() else real(path).parent)
     except InputError as error:
         raise InputError(f"{error}\nTo do without git, {advice}") from None
     if root is None:
