@@ -15,7 +15,8 @@ _EXPORTS = {
     "derive.readers.sympy.vocabulary": (
         "variables", "norm", "inner", "outer", "inv", "trace", "opnorm", "fronorm", "msqrt", "lambda_min", "lambda_max",
         "Loewner", "grad", "Lipschitz", "Smooth", "StronglyConvex", "ForAll", "Expect", "Var", "Cov", "Prob",
-        "Differentiable", "Independent", "lesssim", "asymp",
+        "Differentiable", "Independent", "lesssim", "asymp", "Sup", "Inf", "SumOver", "IntegralOver", "ExpectUnder",
+        "Finite",
     ),
 }  # fmt: skip
 __all__ = [name for names in _EXPORTS.values() for name in names]

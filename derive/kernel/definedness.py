@@ -43,9 +43,11 @@ from derive.terms import (
     number,
 )
 from derive.terms.kinds import OUTCOME
+from derive.terms.ranges import finite_range, range_parts
 
+_EVENTS, _EXTREMA, _RESTRICTED = ("indicator", "chance"), having("extremum"), having("restricted")
 _PARTIAL_OPERATORS = frozenset(op for op in OPERATORS if ("total", op) not in CLAUSES)
-_PARTIAL, _MAY_NOT_EXIST = features(*_PARTIAL_OPERATORS), features("limit", "mean", "indicator")
+_PARTIAL, _MAY_NOT_EXIST = features(*_PARTIAL_OPERATORS), features("limit", "mean", *_EVENTS, *_EXTREMA)
 _LIMITS = features("limit")
 _STATEMENTS, _INTEGER_OPERATORS = (*having("connective"), "forall"), having("integer")
 _POSITIVE_KINDS, _SMALL_NUMBERS = ("positive", "dimension"), frozenset(map(number, range(1, 10)))
@@ -139,14 +141,17 @@ def conditions(term: Term) -> Term:
         return both(*(for_all(side.args[0], conditions(side.args[1])) for side in term.args))
     if not term.features & _PARTIAL or term.op in ("lambda", "opaque"):
         return TRUE
-    if term.op == "indicator":
+    if term.op in _EVENTS:
         return TRUE if term.args[0].op in _STATEMENTS else conditions(term.args[0])
     parts = [*map(conditions, term.args), own_conditions(term)]
     if term.op in ("sum", "product", "mean"):
         bound, body = term.args[0].args
         parts.append(for_all(bound, conditions(body), *term.args[1:]))
-    elif term.op in ("diff", "limit"):
-        inside = [at(*term.args)] if term.op == "diff" else constants(*term.args[0].args)
+    elif term.op in _EXTREMA:
+        bound, body, condition = range_parts(term)
+        parts.insert(0, for_all(bound, implies(condition, conditions(body))))
+    elif term.op in ("diff", "gradient", "limit"):
+        inside = [at(*term.args)] if term.op != "limit" else constants(*term.args[0].args)
         parts[-1:-1] = map(conditions, inside)
     return both(*parts)
 
@@ -155,7 +160,7 @@ def constants(x: Term, term: Term) -> list[Term]:
     """The largest subterms that are free of x, outside binders and connectives."""
     if x not in term.free:
         return [term]
-    args = () if term.op in ("lambda", "opaque", "indicator") else term.args
+    args = () if term.op in ("lambda", "opaque", *_EVENTS) else term.args
     return [constant for arg in args for constant in constants(x, arg)]
 
 
@@ -163,8 +168,11 @@ def existence(term: Term) -> Term:
     """The rest of what makes a term defined: its limits are finite, and its means are of bounded variables."""
     if not term.features & _MAY_NOT_EXIST or term.op in ("lambda", "opaque"):
         return TRUE
-    if term.op == "indicator":
+    if term.op in _EVENTS:
         return defined(term.args[0])
+    if term.op in _EXTREMA:
+        bound, body, condition = range_parts(term)
+        return for_all(bound, both(defined(condition), implies(condition, existence(body))))
     parts = [*map(existence, term.args)]
     if term.op in ("sum", "product", "mean"):
         bound, body = term.args[0].args
@@ -185,6 +193,10 @@ def poles(function: Term) -> list[Term]:
     while stack:
         term = stack.pop()
         if bound not in term.free or term.op == "indicator":
+            continue
+        ends = finite_range(term) if term.op in _RESTRICTED else None
+        if term.op in (*_RESTRICTED, "gradient") and (not ends or any(bound in end.free for end in ends)):
+            found.append(bound - bound)  # Nothing shows that it is bounded, so no margin may remove this pole.
             continue
         stack.extend(term.args)
         if term.op in ("div", "log") or (
@@ -209,19 +221,24 @@ def _infinite_comparison(relation: Term) -> tuple[Term, Term, Term] | None:
         given = both(*map(conditions, limits), existence(limits[0].args[1]))
         return given, both(*(diverges(limit, infinity) for limit in limits)), TRUE
     gap = SIGN_OF_GAP["gt" if (infinity is OO) == (place == 0) else "lt"]
-    finite = both(conditions(other), existence(other), predicate("finite", other) if may_be_infinite(other) else TRUE)
-    return TRUE, finite, TRUE if gap & SIGN_OF_GAP[relation.op] else FALSE
+    # An author who compares a supremum with oo allows it that value, so a hypothesis that writes it shows nothing.
+    return TRUE, is_finite(other, _RESTRICTED), TRUE if gap & SIGN_OF_GAP[relation.op] else FALSE
 
 
-def may_be_infinite(term: Term) -> bool:
+def may_be_infinite(term: Term, unbounded: tuple[str, ...] = ()) -> bool:
     """Even where it is taken to be defined. An operator with no theory may be a supremum, and an arbitrary function
-    may be unbounded on the values of a random variable."""
+    may be unbounded on the values of a random variable. So may the operators in `unbounded`."""
     if term.op == "mean":
         applied = (part for part in term.walk() if part.op in ("call", "grad") and term.args[0].args[0] in part.free)
         if any(part.args[0].kind.name == "function" for part in applied):
             return True
     parts = term.args[:1] if term.op in ("limit", "integral") else term.args
-    return term.op in ("oo", "opaque") or any(map(may_be_infinite, parts))
+    parts = term.args[:1] if term.op in _RESTRICTED else parts
+    return term.op in ("oo", "opaque", *unbounded) or any(may_be_infinite(part, unbounded) for part in parts)
+
+
+def is_finite(term: Term, unbounded: tuple[str, ...] = ()) -> Term:
+    return both(is_defined(term), predicate("finite", term) if may_be_infinite(term, unbounded) else TRUE)
 
 
 def holds(formula: Term, value: bool) -> Term:

@@ -7,16 +7,18 @@ An order becomes an inequality: with an arbitrary constant where it is assumed, 
 from collections.abc import Iterable
 from functools import cached_property
 
-from derive.kernel.definedness import defined, holds, looks_integer
+from derive.kernel.definedness import defined, holds, is_finite, looks_integer
 from derive.kernel.logic import (
     RESERVED,
     Unsupported,
     both,
     for_all,
+    is_comparison,
     negate,
     outcome,
     predicate,
 )
+from derive.kernel.theories import notation
 from derive.terms import (
     ONE,
     OO,
@@ -33,12 +35,14 @@ from derive.terms import (
     substitute,
     variable,
 )
+from derive.terms.kinds import OUTCOME
 
 _CLAIMED_CONSTANT = variable(RESERVED + "C", "positive")
 """It stays arbitrary in `defined`: an order that guards what follows it must do so whatever its constant is."""
-_RANDOM, _GRADIENTS = features(*RANDOM_KINDS), features("grad")
+_RANDOM, _GRADIENTS, _CHANCES = features(*RANDOM_KINDS), features("grad"), features("chance")
 _STATEMENTS = (*having("connective"), "forall", "lambda")
-_LOWERED = _RANDOM | features("expect", "variance", "cov", "prob", "independent", "oo", "opaque")
+_LOWERED = _RANDOM | features("expect", "variance", "cov", "prob", "independent", "oo", "opaque", "inf", "finite")
+_SOME_OUTCOME = variable(RESERVED + "ω", OUTCOME)
 
 
 def differentiable_functions(formulas: Iterable[Term]) -> tuple[Term, ...]:
@@ -75,6 +79,12 @@ def _at_outcome(term: Term, point: Term) -> Term:
             return make("mean", make("lambda", point, _at_outcome(arg, point)))
         case Term("prob", (event,)):
             return _at_outcome(make("expect", make("indicator", event)), point)
+        case Term("chance", (event,)):
+            return make("chance", _at_outcome(event, _SOME_OUTCOME))
+        case Term("inf"):
+            return _at_outcome(notation.meaning(term), point)
+        case Term("finite", (arg,)):
+            return is_finite(_at_outcome(arg, point))
         case Term("variance" | "cov", args):
             first, second = (arg - make("expect", arg) for arg in (args[0], args[-1]))
             return _at_outcome(make("expect", first * second), point)
@@ -103,6 +113,12 @@ def _counts(n: Term, term: Term) -> bool:
     return term.op not in ("lambda", "indicator") and any(_counts(n, arg) for arg in term.args)
 
 
+def _almost_surely(lowered: Term, hypothesis: Term) -> Term:
+    """A hypothesis may be used inside a `chance`. What a proof supposes on the way may hold at some outcomes only."""
+    is_plain = is_comparison(hypothesis) and not hypothesis.features & (_LOWERED - features("opaque") | _CHANCES)
+    return both(lowered, predicate("sure", hypothesis)) if is_plain else lowered
+
+
 class Meaning:
     """A claim as `hypotheses`, the formula `defined` that makes its statement defined, and `statement(constant)`."""
 
@@ -120,6 +136,8 @@ class Meaning:
         if claim.features & _RANDOM and any(formula.has("opaque") for formula in claim.formulas):
             _require_bounded(claim)
         self.hypotheses = tuple(holds(self._lower(formula, True), True) for formula in claim.hypotheses)
+        if claim.features & _CHANCES:
+            self.hypotheses = tuple(map(_almost_surely, self.hypotheses, claim.hypotheses))
         self._statement = self._lower(claim.statement, False)
         self.defined = defined(self._statement)
         asked = any(formula.has("differentiable") for formula in (*self.hypotheses, self._statement))

@@ -4,7 +4,8 @@ Floats screen points, mpmath cross-checks proved claims, and exact or ball arith
 """
 
 from derive.numeric.crosscheck import CrossCheck
+from derive.numeric.evaluation.ranges import lacks_value
 from derive.numeric.explorer import Explorer
 from derive.numeric.screening import screen
 
-__all__ = ["CrossCheck", "Explorer", "screen"]
+__all__ = ["CrossCheck", "Explorer", "lacks_value", "screen"]

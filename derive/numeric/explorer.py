@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from derive.numeric.arithmetics.base import Exhausted, Meter
 from derive.numeric.crosscheck import CrossCheck, cross_check
+from derive.numeric.evaluation.ranges import lacks_value
 from derive.numeric.sampling import goals
 from derive.numeric.sampling.feasible import extremal, planned, supplies
 from derive.numeric.sampling.instances import ClaimInstance, Point, Status
@@ -42,9 +43,10 @@ class Explorer:
         operators = self.plan.operators
         self.readable = operators.isdisjoint(ORDERS) or orders_are_readable(self.plan.claim)
         """Whether a point can be judged at all."""
-        if "opaque" in operators:
+        self.valueless = {term for term in self.plan.terms if lacks_value(term)}
+        if self.valueless:
             needed = [part for part in self.plan.hypotheses if part.op not in ("or", "implies", "forall", "not")]
-            self.readable &= not any(part.has("opaque") for part in needed)
+            self.readable &= all(self.valueless.isdisjoint(part.walk()) for part in needed)
 
     def counterexample(self, effort: int, deadline: float = inf) -> Counterexample | None:
         """A certified and shrunk point that satisfies the hypotheses, where the statement is defined and false.
@@ -105,7 +107,7 @@ class Explorer:
         return self._first(self.search.around(values), Status.FAILS, 1, deadline) if self.readable else None
 
     def cross_check(self, instances: int, digits: int = 50, deadline: float = inf) -> CrossCheck:
-        if instances <= 0 or not self.readable or "opaque" in self.plan.operators:
+        if instances <= 0 or not self.readable or self.valueless:
             return CrossCheck()
 
         def certify(point: Point, status: Status) -> Counterexample | None:
@@ -118,8 +120,9 @@ class Explorer:
     def evidence(self) -> str:
         """What the searches have seen so far, in a sentence."""
         held, margin = self.search.held, self.search.least_margin
-        if "opaque" in self.plan.operators and not held:
-            return "it could not be tried on numbers, since it has an operator with no known meaning"
+        if self.valueless and not held:
+            lacking = "known meaning" if "opaque" in self.plan.operators else "value that can be computed"
+            return f"it could not be tried on numbers, since it has an operator with no {lacking}"
         if self.confirmer.unconfirmed:
             return f"it seemed to fail at some random points, but none could be certified; it held at {held}"
         if not held:
@@ -149,6 +152,6 @@ class Explorer:
             )
 
         work = work or (_WORK[effort] if effort or not self.search.glanced else _SECOND_LOOK)
-        if self._about_orders or "opaque" in self.plan.operators:
+        if self._about_orders or self.valueless:
             work = min(work, _WORK[1] // 3)
         return self._within(work + _WORK_FOR_A_HYPOTHESIS * len(self.plan.hypotheses), deadline, find)

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from derive.terms import OO, OPERATORS, Term, having, literal
 from derive.terms.identities import with_size_written
+from derive.terms.operators.ranges import UNSTATED
+from derive.terms.ranges import integer_ends, range_parts
 from derive.terms.spelling import escape, latex_name
 
 __all__ = ["RELATION_SIGNS", "escape", "to_latex"]
@@ -171,6 +173,8 @@ class _Writer:
         return _Text(command + _fenced(opening, self.listed(term.args), closing), _FACTOR if command else _BASE)
 
     def binder(self, term: Term, side: str = "^+") -> _Text:
+        if term.op in having("restricted"):
+            return self.over_range(term)
         (bound, body), ends = term.args[0].args, [self.small(end) for end in term.args[1:]]
         name = self.write(bound).latex
         self.names.add(name)
@@ -181,8 +185,9 @@ class _Writer:
             case "integral":
                 inside = self.within(body, _PRODUCT, closed=True).latex
                 return _Text(rf"\int_{_script(ends[0])}^{_script(ends[1])} {inside} \,\mathrm{{d}}{name}", _PRODUCT)
-            case "diff":
-                latex = rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{name}}}" + _fenced("(", self.write(body).latex, ")")
+            case "diff" | "gradient":
+                head = rf"\nabla_{{{name}}}" if bound.dims else rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{name}}}"
+                latex = head + _fenced("(", self.write(body).latex, ")")
                 moved = rf"\left(\left.{latex}\right|_{{{name}={ends[0]}}}\right)"
                 return _Text(latex if term.args[1] is bound else moved, _FACTOR)
             case "limit":
@@ -196,6 +201,26 @@ class _Writer:
         last = body.flattened("mul", "matmul")[-1]
         apart = last is not body and bound not in last.free and (term.op == "product" or self.write(last).open)
         return _Text(f"{head} {self.within(body, _BASE if apart else _PRODUCT).latex}", _PRODUCT, True)
+
+    def over_range(self, term: Term) -> _Text:
+        (bound, body, condition), ends = range_parts(term), integer_ends(term)
+        name, command, below = self.write(bound).latex, _COMMANDS[term.op], self.write(condition).latex
+        self.names.add(name)
+        if term.op in having("law"):
+            return _Text(rf"{command}_{{{name} \sim {below}}}" + _fenced("[", self.write(body).latex, "]"), _FACTOR)
+        if term.op == "integral_over":
+            region = "" if condition.op == "opaque" and condition.name == UNSTATED else f"_{{{below}}}"
+            inside = self.within(body, _PRODUCT, closed=True).latex
+            return _Text(rf"{command}{region} {inside} \,\mathrm{{d}}{name}", _PRODUCT)
+        if ends and term.op in having("extremum"):
+            command, below = OPERATORS[term.op].latex[1], rf"{self.small(ends[0])} \le {name} \le {self.small(ends[1])}"
+        elif condition.op == "true":
+            below = name
+        elif not (
+            condition.op in (*RELATION_SIGNS, "opaque") and condition.op != "eq" and condition.args[:1] == (bound,)
+        ):
+            below = f"{name} : {below}"
+        return _Text(f"{command}_{{{below}}} {self.within(body, _PRODUCT).latex}", _PRODUCT, True)
 
     def statement(self, term: Term) -> _Text:
         op, args = term.op, term.args

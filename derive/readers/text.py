@@ -14,6 +14,7 @@ from derive.terms import (
     OO,
     OPERATORS,
     PI,
+    RANDOM_KINDS,
     TRUE,
     Claim,
     E,
@@ -35,13 +36,16 @@ from derive.terms import (
 )
 from derive.terms.identities import sized_identities
 from derive.terms.kinds import is_size
+from derive.terms.ranges import between, restricted
 from derive.terms.show import SIGNS
+from derive.terms.tree import VALUES
 
 _TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[^\W\d]\w*|\*\*|[<>=!]=|\S")
 _CONSTANTS = {"pi": PI, "E": E, "oo": OO, "Id": identity(), "True": TRUE, "False": FALSE}
 _CALLS = {row.text: op for op, row in OPERATORS.items() if row.traits.isdisjoint(("syntax", "internal"))}
 _CALLS |= {"abs": "abs", "min": "min", "max": "max", "Eq": "eq", "Ne": "ne", "Identity": "identity"}
 _BINDERS, _RANGED, _ORDERS = having("binder"), having("ranged"), having("order")
+_RESTRICTED = having("restricted")
 _RELATIONS = {sign: op for op, sign in SIGNS.items()}
 _ADVICE = {
     "^": "write ** for a power",
@@ -243,7 +247,7 @@ class _TextParser:
             after += 1
         ranged = self.tokens[after + 1 : after + 2] == ["("]
         name = "".join(self.tokens[after + 1 + ranged : after + 2 + ranged])
-        wants_range = op in _RANGED or (op == "forall" and ranged)
+        wants_range = op in _RANGED or (op in ("forall", *_RESTRICTED) and ranged)
         if token != "," or not name.isidentifier() or ranged != wants_range:
             usage = "(f, (i, low, high))" if wants_range else "(f, x, point)" if op == "limit" else "(f, x)"
             raise self.error(f"write {self.tokens[place]}{usage}", place)
@@ -254,13 +258,16 @@ class _TextParser:
             raise self.error(f"{name} is not declared; give it a kind, such as real", after + 1)
         else:
             bound = outer[name]
-        if op == "diff" and bound.kind.name not in ("real", "positive", "nonnegative"):
-            raise self.error(f"diff needs a real variable, but {name} is {bound.kind.name}", after + 1, ShapeError)
+        if op == "diff" and bound.kind.name not in ("real", "positive", "nonnegative", "vector"):
+            raise self.error(
+                f"diff needs a real variable or a vector, but {name} is {bound.kind.name}", after + 1, ShapeError
+            )
         self.scope = {**outer, name: bound}
         function = self.make(place, "lambda", bound, self.relation())
-        self.scope = outer
         self.expect(",")
         self.place += 1 + ranged
+        condition = self.relation() if op in _RESTRICTED and not ranged and self.take(",") else TRUE
+        self.scope = outer
         rest = [bound] if op == "diff" else []
         for _ in range(2 if ranged else op == "limit"):
             self.expect(",")
@@ -268,9 +275,22 @@ class _TextParser:
         sides = self.sides() if op == "limit" and self.take(",") else "+"
         for _ in range(1 + ranged):
             self.expect(")")
+        if op in _RESTRICTED:
+            return self.over_range(place, op, function, condition, rest)
         if sides != "+" and OO not in rest[0].walk():
             return limit_from(sides, function, self.make(place, op, function, *rest).args[1])
-        return self.make(place, op, function, *rest)
+        return self.make(place, "gradient" if op == "diff" and bound.dims else op, function, *rest)
+
+    def over_range(self, place: int, op: str, function: Term, condition: Term, ends: list[Term]) -> Term:
+        bound = function.args[0]
+        if bound.kind.name in RANDOM_KINDS or bound.sort not in VALUES:
+            raise self.error(f"{self.tokens[place]} cannot bind {bound}, which is {bound.kind.name}", place, ShapeError)
+        if op in having("law") and condition.sort == "truth":
+            raise self.error(f"write {self.tokens[place]}(f, x, law)", place)
+        try:
+            return between(op, function, *ends) if ends else restricted(op, bound, function.args[1], condition)
+        except InputError as error:
+            raise self.error(error.cause, place, type(error)) from None
 
     def sides(self) -> str:
         """The direction of a limit, in quotes as SymPy has it."""

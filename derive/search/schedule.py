@@ -7,6 +7,7 @@ from derive.search.loop import Search
 from derive.search.phases import Phase
 from derive.search.theories.arithmetic.theory import ARITHMETIC
 from derive.search.theories.calculus.theory import CALCULUS
+from derive.search.theories.congruence import CONGRUENCE
 from derive.search.theories.elementary.theory import ELEMENTARY
 from derive.search.theories.functions.theory import FUNCTIONS
 from derive.search.theories.logic import LOGIC
@@ -14,6 +15,7 @@ from derive.search.theories.matrices.theory import MATRICES
 from derive.search.theories.norms.theory import NORMS
 from derive.search.theories.orders.theory import ORDERS
 from derive.search.theories.probability.theory import PROBABILITY
+from derive.search.theories.ranges.theory import RANGES
 from derive.search.theories.sums.theory import SUMS
 from derive.search.theories.vectors import VECTORS
 
@@ -21,6 +23,8 @@ from derive.search.theories.vectors import VECTORS
 # the earlier ones brought in.
 THEORIES = (
     ORDERS,
+    CONGRUENCE,
+    RANGES,
     CALCULUS,
     PROBABILITY,
     SUMS,

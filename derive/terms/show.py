@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from derive.terms.identities import with_size_written
 from derive.terms.operators import OPERATORS, having
+from derive.terms.ranges import integer_ends, range_parts
 from derive.terms.tree import Term
 
 _NAMES = {op: row.text for op, row in OPERATORS.items()}
@@ -86,8 +87,13 @@ def _show(term: Term) -> tuple[str, int]:
             return f"{show(bound)} -> {show(body)}", _RELATION
         case "two_sided", (Term("limit", (Term("lambda", (bound, body)), point)), _):
             return _call("limit", body, bound, point, "'+-'")
-        case "diff", (Term("lambda", (bound, body)), point) if point is bound:
-            return _call(name, body, bound)
+        case (("diff" | "gradient"), (Term("lambda", (bound, body)), point)) if point is bound:
+            return _call("diff", body, bound)
+        case _ if op in having("restricted"):
+            bound, body, condition = range_parts(term)
+            if ends := integer_ends(term):
+                return _call(name, body, _call("", bound, *ends)[0])
+            return _call(name, body, bound, *[condition] * (condition.op != "true"))
         case _, (Term("lambda", (bound, body)), low, high):
             return _call(name, body, _call("", bound, low, high)[0])
         case _, (Term("lambda", (bound, body)), *rest) if op != "diff":

@@ -13,16 +13,19 @@ from derive.kernel.verification import verify
 from derive.numeric import Explorer
 from derive.numeric.crosscheck import CrossCheck
 from derive.search.prover import Checked, Prover
-from derive.terms import Claim, InputError, Term, features
+from derive.terms import Claim, InputError, Term, features, having
 from derive.terms.inexact import orders_apart
 from derive.verdicts import explanation
 from derive.verdicts.conditions import readable_conditions
+from derive.verdicts.existence import taken_to_exist
 from derive.verdicts.verdict import Options, Verdict
 from derive.verdicts.wording import plain, point
 
 # The effort of the numeric side, and the work that the prover gets after it.
 _TURNS = ((0, 150), (0, 700), (1, 3_000), (1, 12_000), (2, 45_000), (2, 150_000))
 _OPAQUE = features("opaque")
+_UNBOUNDED = having("restricted", "local")
+"""No point can be given at which one of these fails to exist, so a claim that needs one is conditional without it."""
 
 
 def decide(claim: Claim, options: Options = Options()) -> Verdict:  # noqa: B008
@@ -42,6 +45,8 @@ class _Decision:
         self.written, self.claim, self.options = claim, claim.prepared(), options
         if claim.features & _OPAQUE and not options.orders_alike:
             self.claim = orders_apart(self.claim)
+        self.taken = tuple(dict.fromkeys(taken_to_exist(self.claim.statement))) if options.existence else ()
+        """Further hypotheses of the prover's. The numeric side passes over the points where they fail."""
         self.deadline = time.monotonic() + options.timeout
         self.explorer = Explorer(self.claim, options.seed)
         self.truth: Checked | None = None
@@ -49,7 +54,10 @@ class _Decision:
 
     @cached_property
     def prover(self) -> Prover:
-        return Prover(self.claim)
+        return Prover(self._with_taken(self.claim))
+
+    def _with_taken(self, claim: Claim) -> Claim:
+        return claim._replace(hypotheses=claim.hypotheses + self.taken) if self.taken else claim
 
     def run(self) -> Verdict:
         explored = -1
@@ -77,20 +85,47 @@ class _Decision:
         while prover.search.proposals:
             if found := explorer.try_point(prover.search.proposals.pop()):
                 return Verdict("refuted", counterexample=found, conditions=self._lacking())
+        if self.taken and self.truth and not self._may_exist(max(work, _TURNS[1][1])):
+            return self._taking_nothing()
         possible = not prover.context.absurd and self._possible(effort)
-        if not possible and (conflict := prover.conflict(work / 3, self._share(0.5))):
-            return self._from_proof("vacuous", [conflict])
+        # A supremum among the hypotheses says more than it shows: that its body is defined on all of its range.
+        share = 1 if self.truth and any(each.has(*_UNBOUNDED) for each in self.claim.hypotheses) else 3
+        if not possible and (conflict := prover.conflict(work / share, self._share(0.5))):
+            return self._taking_nothing() if self.taken else self._from_proof("vacuous", [conflict])
         if self.truth is None:
             return None
         if prover.definedness(work, deadline):
             return self._proved() if possible or effort == 2 or self.agreement.count else None
         found = explorer.undefined_point(effort, self._share(0.4), prover.missing)
-        if found or (possible and prover.never_defined(work, deadline)):
+        is_last = effort >= min(1, self.options.effort) and work >= _TURNS[1][1]
+        lacks_bound = is_last and any(condition.has(*_UNBOUNDED) for condition in prover.missing)
+        if found or lacks_bound or (possible and prover.never_defined(work, deadline)):
             verdict = self._from_proof("conditional", [self.truth])
             return verdict._replace(
                 counterexample=found, conditions=readable_conditions(prover.context, prover.missing)
             )
         return None
+
+    @cached_property
+    def _where_taken(self) -> Explorer:
+        return Explorer(self._with_taken(self.claim), self.options.seed) if self.taken else self.explorer
+
+    def _may_exist(self, work: int) -> bool:
+        """Whether what was taken does exist at some point, or at least was not seen to fail."""
+        if self._where_taken.satisfiable(0, self._share(0.2)):
+            return True
+        is_undefined = self.explorer.undefined_point(0, self._share(0.2))
+        return not is_undefined and not self.prover.conflict(work, self._share(0.5))
+
+    def _taking_nothing(self) -> Verdict:
+        """What was taken to exist may be what cannot."""
+        options = self.options._replace(existence=False, timeout=max(0.0, self.deadline - time.monotonic()))
+        return _Decision(self.written, options).run()
+
+    def _not_shown(self) -> list[Term]:
+        """What was taken to exist, but for what is soon shown to."""
+        provers = {taken: Prover(self.claim._replace(statement=taken)) for taken in self.taken}
+        return [taken for taken, prover in provers.items() if not prover.truth(_TURNS[1][1], self.deadline)]
 
     def _possible(self, effort: int) -> bool:
         """Whether the hypotheses are known to be satisfiable."""
@@ -98,9 +133,9 @@ class _Decision:
 
     @cached_property
     def agreement(self) -> CrossCheck:
-        if not self.options.instances:
+        if not self.options.instances or (self.taken and not self._where_taken.satisfiable(0, self._share(0.2))):
             return CrossCheck()
-        return self.explorer.cross_check(self.options.instances, self.options.digits, self._share(0.9))
+        return self._where_taken.cross_check(self.options.instances, self.options.digits, self._share(0.9))
 
     def _lacking(self) -> tuple[Term, ...]:
         """For a refuted claim, the conditions for it to be defined that fail somewhere, if asked to explain."""
@@ -132,9 +167,11 @@ class _Decision:
         if self.claim.features & _OPAQUE and word != "vacuous":
             note = "operators with no theory are taken to be defined wherever they are written"
             verdict = verdict._replace(message=f"{verdict.message}\n{note}".strip())
+        if self.taken and (taken := self._not_shown()):
+            verdict = verdict._replace(taken=tuple(taken))
         if self.options.explain:
             needed = self.prover.needed_hypotheses(proofs, self._share(0.3))
-            used = tuple(self.written.hypotheses[place] for place in needed)
+            used = tuple(self.written.hypotheses[place] for place in needed if place < len(self.claim.hypotheses))
             verdict = verdict._replace(used=used, explanation=explanation.lines(proofs))
         return verdict
 
@@ -143,7 +180,7 @@ class _Decision:
         from derive.verdicts.certificates import write_reading
 
         alone = standing_alone(self.prover.meaning, certificate, self.prover.context)
-        return write_reading(self.written.prepared(), alone)
+        return write_reading(self._with_taken(self.written.prepared()), alone)
 
     def _proved(self) -> Verdict:
         assert self.truth is not None

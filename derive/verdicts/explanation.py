@@ -9,10 +9,24 @@ from itertools import islice
 
 from derive.kernel import certificate as c
 from derive.kernel.checker import at_point, suppose_others
-from derive.kernel.logic import RESERVED, instance, is_comparison, negate
+from derive.kernel.logic import RESERVED, instance, is_comparison, is_reserved, negate
 from derive.kernel.normal.context import Context
 from derive.search.prover import Checked, Prover
-from derive.terms import FALSE, ONE, Kind, Term, fresh, join, literal, make, opaque, rebuild, substitute, variable
+from derive.terms import (
+    FALSE,
+    ONE,
+    Kind,
+    Term,
+    fresh,
+    having,
+    join,
+    literal,
+    make,
+    opaque,
+    rebuild,
+    substitute,
+    variable,
+)
 from derive.terms.kinds import OUTCOME
 from derive.verdicts.combinations import MOST_TERMS, Combination, factored, is_square, nodes
 from derive.verdicts.wording import Line, listed
@@ -34,6 +48,10 @@ def readable(term: Term) -> Term:
             return variable(term.name.removeprefix(RESERVED), term.kind)
         case Term("indicator", (event,)):
             return opaque("indicator", [readable(event)])
+        case Term("neg", (Term("sup", (Term("lambda", (bound, Term("neg", (body,)))), condition)),)):
+            return readable(make("inf", make("lambda", bound, body), condition))
+        case Term("opaque", (arg,)) if is_reserved(term, "exists") and arg.op in having("restricted", "local"):
+            return make("finite", readable(-arg) if readable(-arg).op == "inf" else readable(arg))
         case Term("opaque", args):
             args = args[:-1] if args and args[-1].op == "var" and args[-1].kind == OUTCOME else args
             shown = [arg.args[1] if arg.op == "lambda" and arg.args[0].kind == OUTCOME else arg for arg in args]

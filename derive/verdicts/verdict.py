@@ -18,6 +18,8 @@ class Options(NamedTuple):
     """Give the certificate of a proof, in the form that is written to a file."""
     orders_alike: bool = False
     """Take two O(n) for one term, as is right when comparing two spellings of one formula."""
+    existence: bool = False
+    """Take the suprema, means, integrals and series that the statement writes to exist, as a document does."""
 
 
 class Verdict(NamedTuple):
@@ -32,6 +34,8 @@ class Verdict(NamedTuple):
     """For refuted, where the claim is false; for conditional, where it is undefined."""
     conditions: tuple[Term, ...] = ()
     """What must be added for the claim to be defined. A refuted or unknown claim may have some too."""
+    taken: tuple[Term, ...] = ()
+    """The hypotheses `Finite(e)` that the option `existence` added, and that were not shown."""
     used: tuple[Term, ...] = ()
     """The hypotheses that the proof draws on, as the claim gave them."""
     explanation: tuple[tuple[str | Term, ...], ...] = ()

@@ -41,6 +41,8 @@ def grounds(verdict: Verdict) -> Iterator[Line]:
         yield ("no point satisfies the hypotheses", *((": ", *listed(verdict.used)) if verdict.used else ()))
     elif verdict.verdict == "conditional":
         yield ("true wherever it is defined; add the hypothesis ", *listed(verdict.conditions))
+    if verdict.taken:
+        yield ("taken to exist: ", *listed(dict.fromkeys(map(_existing, verdict.taken))))
     if found := verdict.counterexample:
         if found.relation is not None and verdict.claim and verdict.claim.statement.op in _COMPOUND:
             yield ("the part that fails is ", found.relation)
@@ -48,6 +50,14 @@ def grounds(verdict: Verdict) -> Iterator[Line]:
     if verdict.conditions and verdict.verdict != "conditional":
         yield ("to be defined it also needs ", *listed(verdict.conditions))
     yield from ((line,) for line in verdict.message.splitlines())
+
+
+def _existing(hypothesis: Term) -> Term:
+    return (
+        hypothesis.args[0]
+        if hypothesis.op == "finite"
+        else _existing(hypothesis.args[-1 if hypothesis.op != "forall" else 0])
+    )
 
 
 def point(found: Counterexample, fault: str = "false") -> Iterator[Line]:
@@ -82,6 +92,8 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
             fields["sides"] = list(found.sides)
     if verdict.conditions:
         fields["conditions"] = list(map(str, verdict.conditions))
+    if verdict.taken:
+        fields["taken_to_exist"] = [str(_existing(hypothesis)) for hypothesis in verdict.taken]
     if verdict.message:
         fields["message"] = verdict.message
     if verdict.explanation:

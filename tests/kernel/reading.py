@@ -11,6 +11,7 @@ from itertools import product
 
 import numpy as np
 
+from derive.kernel.definedness import is_defined
 from derive.kernel.logic import RESERVED
 from derive.kernel.theories import WRITTEN_OUT, notation
 from derive.numeric.arithmetics.base import UNSURE, Exhausted, Inconclusive, Meter, Undefined
@@ -31,7 +32,8 @@ WEIGHTS = (1 / 12, 2 / 12, 3 / 12, 6 / 12)
 _REALS = [*(k / 2 + step for step in (0, 0.25, 1e-3, -1e-3) for k in range(-7, 8)), 5, -5, 12, -12, 40, -40]
 _GRIDS = {
     "real": _REALS, "positive": [x for x in _REALS if x > 0], "nonnegative": [x for x in _REALS if x >= 0],
-    "integer": [*range(-4, 9), 60], "natural": [*range(9), 60], "outcome": range(len(WEIGHTS)),
+    "integer": [*map(float, range(-4, 9)), 60.0], "natural": [*range(9), 60],
+    "outcome": range(len(WEIGHTS)),
 }  # fmt: skip
 _FLOATS = Floats(Meter())
 _FLOATS.tolerance = 0.0
@@ -148,6 +150,10 @@ def compiled(term):
         return lambda values: build([int(size(values)) for size in sizes])
     if op in having("calculus"):
         return lambda values: found if math.isfinite(found := _calculus(term, values)) else UNSPECIFIED
+    if op in having("restricted", "local"):
+        return lambda values: UNSPECIFIED if (found := _on_grid(term, values)) is None else found
+    if op == "opaque" and term.name == RESERVED + "exists" and args[0].op in having("restricted", "local"):
+        return lambda values: _on_grid(args[0], values) is not None
     if op == "opaque" and term.name == RESERVED + "exists":
         return lambda values: math.isfinite(_calculus(args[0], values))
     if op == "opaque" and term.name == RESERVED + "diverges":
@@ -197,6 +203,31 @@ def _binder(term, function, *ends):
     return value
 
 
+def _on_grid(term, values):
+    """The value as if the trial points were all that there are, or None if it does not exist."""
+    if term.op == "gradient":
+        return _gradient(term.args[0], compiled(term.args[1])(values), values)
+    (bound, body), (function, condition) = term.args[0].args, (compiled(arg)(values) for arg in term.args)
+    points = [x for x in _trial_points(bound, values) if term.op == "expect_under" or condition(x)]
+    found = [*map(function, points)]
+    if term.op in having("extremum"):
+        if not found or max(found if term.op == "sup" else [-x for x in found]) > 500:
+            return None
+        return max(found) if term.op == "sup" else min(found)
+    if not all(compiled(is_defined(body))({**values, bound: x}) for x in points):
+        return None
+    return sum(found, compiled(zero(term.dims))(values)) / (len(found) if term.op == "expect_under" else 1)
+
+
+def _gradient(function, point, values):
+    """By differences, where those from the two sides agree."""
+    f, steps = compiled(function)(values), np.eye(len(point)) * 1e-5
+    right, left = (np.array([(f(point + side * step) - f(point)) * side for step in steps]) / 1e-5 for side in (1, -1))
+    if np.abs(right).max() > 30:
+        raise Inconclusive
+    return (right + left) / 2 if np.abs(right - left).max() < 0.1 else None
+
+
 def _trial_points(bound, values):
     if bound.kind.name == "outcome":
         return _GRIDS["outcome"]
@@ -205,6 +236,7 @@ def _trial_points(bound, values):
         nearby = [x + step for x in alike for step in (0, 1e-3, -1e-3) if bound.kind.name == "real"]
         return [*nearby, *_GRIDS[bound.kind.name]]
     axes = np.eye(int(values[bound.dims[0]]))
+    alike = alike or [0 * axes[0]]
     return [x + step * axis for x in alike for step in (0, 1e-2, -1e-2, 1, -1, 9, -9) for axis in axes]
 
 

@@ -8,6 +8,7 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reading import compiled
 from texts import argument, kernel, mean
 from trials import times_met, try_examples
 
@@ -19,7 +20,7 @@ from derive.kernel.rules import RULES, rules
 from derive.kernel.schemas.syntax import blocks
 from derive.kernel.theories import CLAUSES
 from derive.readers.text import read_text
-from derive.terms import declare, number, opaque, substitute
+from derive.terms import declare, make, number, opaque, substitute
 from derive.verdicts.explanation import readable
 
 DECLARATIONS = """
@@ -159,3 +160,34 @@ def test_no_case_may_be_left_out():
     x, bound = terms("x", "x <= y + z")
     with pytest.raises(NotApplicable):
         rules.dominant_terms(x, number(2), x, opaque("cases", [bound, opaque("product", [])]))
+
+
+def test_congruence():
+    try_algorithm(
+        rules.congruence, "exp(x), exp(y)", "Max(x, y), Max(z, y)", "Sum(x*i, (i, 1, n)), Sum(y*i, (i, 1, m))"
+    )
+    with pytest.raises(NotApplicable):
+        rules.congruence(*terms("Integral(t/t, (t, 0, x))", "Integral(1, (t, 0, x))"))
+
+
+def test_likelier():
+    """The premise is about all values of the symbols, so no supposition of a proof bears on it."""
+    smaller, larger = (make("chance", event) for event in terms("x > y", "x > z"))
+    sure = predicate("sure", *terms("y >= z"))
+    *_, premise, _ = formulas(rules.likelier, smaller, larger, sure)
+    assert not premise.free and compiled(premise)({})
+    assert not compiled(formulas(rules.likelier, smaller, larger)[0])({})
+    with pytest.raises(NotApplicable):
+        rules.likelier(smaller, larger, sure.args[0])
+
+
+def test_finite_support():
+    first, second, mean = terms("IntegralOver(x, x, x > 0)", "IntegralOver(y**2, y, y > 0)", "ExpectUnder(1/x, x, z)")
+    *existence, premise, goal = formulas(rules.finite_support, first <= second, first, second)
+    assert existence == [predicate("exists", first), predicate("exists", second)] and goal is (first <= second)
+    assert "ForAll(x[k] > 0, (k, 1, N))" in str(premise) and "Sum(w[k], (k, 1, N))" not in str(premise)
+    premise = str(formulas(rules.finite_support, mean >= 0, mean)[-2])
+    assert "ForAll(x[k] != 0, (k, 1, N))" in premise and "Sum(w[k], (k, 1, N)) != 1" in premise
+    for other in (mean, *terms("IntegralOver(x, x, x > 1)", "SumOver(x, x, x > 0)")):
+        with pytest.raises(NotApplicable):
+            rules.finite_support(goal, first, other)

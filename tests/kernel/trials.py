@@ -42,6 +42,21 @@ _OF_INDICES = {
     "statement": ("a[t] >= 0", "a[t] == 0", "t <= c", "t >= c", "t != c"),
 }
 _OF_TWO_INDICES = {"real": ("Abs(a[s] - 2*t) + s*t",), "vector": ("g[s]*a[t] + t*g[t]",), "matrix": ("s*A + a[t]*B",)}
+_OF_POINTS = (
+    {
+        "real": ("t", "-t", "c", "t - t**2", "-Abs(t - c)", "t**2", "1/t", "0*sqrt(t)"),
+        "statement": ("True", "t <= c", "t > c", "And(-1 <= t, t <= c)", "t**2 < c"),
+        "vector": ("t*v",),
+        "matrix": ("t*A",),
+    },
+    {
+        "real": ("inner(t, v)", "-norm(t - v)**2", "norm(t)", "inner(t, A @ t)", "exp(inner(t, v))", "1/inner(t, v)"),
+        "statement": ("True", "norm(t) <= c"),
+        "vector": ("t + v",),
+        "matrix": ("outer(t, v)",),
+    },
+)
+"""Of a number, and of a vector."""
 _LITERALS = ("-1", "0", "1/2", "1", "1", "2", "3")
 
 
@@ -69,8 +84,11 @@ def _size(name):
 @cache
 def _expression(text, name, kinds):
     """A lambda, whose own variables are named after the name that it stands for."""
-    bound = [variable(letter, Kind(kind)) for letter, kind in zip("st"[-len(kinds) :], kinds, strict=True)]
-    own = {"a": "sequence", "g": "vector sequence", "A": "matrix", "B": "matrix", "c": "real"}
+    bound = [
+        variable(letter, kind if kind == "vector" else Kind(kind))
+        for letter, kind in zip("st"[-len(kinds) :], kinds, strict=True)
+    ]
+    own = {"a": "sequence", "g": "vector sequence", "A": "matrix", "B": "matrix", "c": "real", "v": "vector"}
     term = read_text(text, {k: variable(f"{k}_{name}", kind) for k, kind in own.items()} | {x.name: x for x in bound})
     for x in reversed(bound):
         term = make("lambda", x, term)
@@ -86,6 +104,8 @@ class Arguments:
         self.function = variable("f", rng.choice(("function", "function", "convex", "concave")))
         self.kind = rng.choice(("integer", "integer", "outcome"))
         """Of each bound variable that may be either."""
+        self.point = rng.choice(("real", "positive", "integer", "vector")) if "point" in str(self.declared) else ""
+        """Of each bound variable that may be of any kind."""
 
     def build(self, patterns):
         patterns = [self._choose(pattern, self.values, "") for pattern in patterns]
@@ -101,8 +121,8 @@ class Arguments:
             return [Tree("*", tuple(self._choose(x, row, str(k)) for x in args)) for k, row in enumerate(rows)][0]
         if head == "lambda":
             name, sorts = args[0].head, self.declared[args[0].head].sorts
-            kind = self.kind if self.kind in sorts else sorts[0]
-            self.schema.opened[name] = values[name] = variable(name, Kind(kind))
+            kind = self.kind if self.kind in sorts else self.point if sorts == ("point",) else sorts[0]
+            self.schema.opened[name] = values[name] = variable(name, kind if kind == "vector" else Kind(kind))
         elif head in self.declared and head not in values:
             declaration = self.declared[head]
             is_operator = args is not None and not declaration.takes and declaration.sorts[0] in OPERATORS
@@ -114,6 +134,8 @@ class Arguments:
         sort = rng.choice(declaration.sorts)
         if declaration.takes:
             sort = self.shapes.setdefault(declaration, sort)
+            if declaration.takes == ("point",):
+                return _expression(rng.choice(_OF_POINTS[self.point == "vector"][sort]), name, (self.point,))
             pool = (_OF_INDICES, _OF_TWO_INDICES)[len(declaration.takes) - 1][sort]
             return _expression(
                 rng.choice(_OF_REALS if declaration.takes == ("real",) else pool), name, declaration.takes

@@ -169,15 +169,12 @@ def test_a_case_that_is_over_proves_nothing():
     ],
 )
 def test_what_the_sides_share_is_cancelled(true, false):
-    assert verdicts(rf"Then \[ {true} \]") == ("conditional" if "int" in true else "proved")
+    assert verdicts(rf"Then \[ {true} \]") == "proved"
     assert verdicts(rf"Then \[ {false} \]") == "open"
 
 
 def test_series_are_linear_and_do_not_commute():
-    assert (
-        verdicts(r"\[ \sum_{k=0}^\infty (a_k + b_k) = \sum_{k=0}^\infty a_k + \sum_{k=0}^\infty b_k \]")
-        == "conditional"
-    )
+    assert verdicts(r"\[ \sum_{k=0}^\infty (a_k + b_k) = \sum_{k=0}^\infty a_k + \sum_{k=0}^\infty b_k \]") == "proved"
     swapped = r"\[ \sum_{k=0}^\infty \sum_{j=0}^\infty a_{j,k} = \sum_{j=0}^\infty \sum_{k=0}^\infty a_{j,k} \]"
     assert verdicts(swapped) in ("open", "unknown")
 

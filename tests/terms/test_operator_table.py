@@ -21,7 +21,17 @@ NAMES = declare({
 INDEX, POINT = variable("i", "integer"), variable("z")
 ENTRY = make("index", NAMES["s"], INDEX)
 LAMBDAS = [make("lambda", POINT, POINT**2), make("lambda", INDEX, ENTRY), make("lambda", INDEX, ENTRY > 0)]
-EXAMPLES = {"two_sided": "limit(z**2, z, x, '+-')", "diff": "diff(x**2, x)", "forall": "ForAll(s[n] > 0, n)"}
+EXAMPLES = {
+    "sup": "Sup(f(x), x, x > y)",
+    "inf": "Inf(s[i], (i, 1, n))",
+    "sum_over": "SumOver(s[n], n, n != 0)",
+    "integral_over": "IntegralOver(f(x), x, x > y)",
+    "expect_under": "ExpectUnder(f(x), x, y)",
+    "gradient": "diff(inner(u, v), u)",
+    "two_sided": "limit(z**2, z, x, '+-')",
+    "diff": "diff(x**2, x)",
+    "forall": "ForAll(s[n] > 0, n)",
+}
 """For the operators that do not take any arguments of the right sorts."""
 WRITTEN = [op for op in OPERATORS if op not in (*having("internal"), "lambda")]
 

@@ -17,6 +17,7 @@ from derive.kernel.logic import (
     total_of,
 )
 from derive.kernel.rule import Theorem, given, new_variable, require, rule
+from derive.kernel.schemas.matching import FUNCTIONS
 from derive.terms import Term, at, join, make, substitute
 from derive.terms.kinds import OUTCOME
 
@@ -26,8 +27,6 @@ def specialise(universal: Term, point: Term) -> Theorem:
     """What holds for all holds for one."""
     require(universal.op == "forall", "it is no forall")
     bound, body = universal.args[0].args
-    require((point.sort, point.dims) == (bound.sort, bound.dims), "the point has another shape")
-    require(point not in INFINITIES, "the point is infinite")
     if any(term.op == "var" and term.kind == OUTCOME for term in body.walk()) and bound.kind != OUTCOME:
         # "For each z, almost surely" does not give "almost surely, at a random z".
         require(all(free.kind != OUTCOME for free in point.free), "the point is random")
@@ -35,6 +34,8 @@ def specialise(universal: Term, point: Term) -> Theorem:
 
 
 def _membership(bound: Term, point: Term) -> tuple[Term, ...]:
+    require((point.sort, point.dims) == (bound.sort, bound.dims), "the point has another shape")
+    require(point not in INFINITIES, "the point is infinite")
     match bound.kind.name:
         case "real" | "vector" | "matrix":
             return ()
@@ -48,6 +49,9 @@ def _membership(bound: Term, point: Term) -> tuple[Term, ...]:
             return integer(point), point >= 0
     require(point.op == "var" and point.kind == bound.kind, f"the point is not known to be {bound.kind.name}")
     return ()
+
+
+FUNCTIONS["takes"] = lambda function, point: both(*_membership(function.args[0], point))
 
 
 @rule

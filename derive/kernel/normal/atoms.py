@@ -44,7 +44,7 @@ def reciprocal(context: Context, value: Value) -> Value:
 
 
 def with_canonical_arguments(context: Context, term: Term) -> Term:
-    if term.op in having("calculus"):  # their bodies matter near a point, where the facts need not hold
+    if term.op in having("calculus", "local"):  # their bodies matter near a point, where the facts need not hold
         return rebuild(term, [term.args[0], *(context.canonical(arg) for arg in term.args[1:])])
     return rebuild(term, [context.canonical(arg) for arg in term.args])
 

@@ -36,18 +36,21 @@ from derive.kernel.signs import (
     times,
     within,
 )
-from derive.terms import FALSE, TRUE, ZERO, Term
+from derive.terms import FALSE, TRUE, ZERO, Term, having
 
 # An equation is solved for one of these, in this order. Other atoms stay, because rules are found by looking at them.
 _SOLVABLE = (
     "limit",
     "diff",
     "integral",
+    *having("measure"),
     "var",
     "index",
     "mean",
     "call",
     "opaque",
+    "chance",
+    "sup",
     "sum",
     "product",
     "opnorm",
@@ -260,7 +263,7 @@ class Context:
             cost = (
                 self.outer is not None and self.outer[1] not in target.free,
                 target.op not in ("sum", "product", "mean") or not is_subject,
-                rank > 2,
+                rank >= _SOLVABLE.index("var"),
                 not is_subject and target not in fact.args,
                 rank,
                 step != degree,

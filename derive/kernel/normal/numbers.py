@@ -26,7 +26,7 @@ from derive.terms import ONE, ZERO, LimitError, Term, having, make, rebuild
 if TYPE_CHECKING:
     from derive.kernel.normal.context import Context
 
-_CALCULUS = having("calculus")
+_BY_FORM = (*having("calculus", "restricted", "local"), "mean")
 KIND_SIGNS = {"positive": POSITIVE, "dimension": POSITIVE, "nonnegative": NONNEGATIVE, "natural": NONNEGATIVE}
 _OWN_SIGNS = {
     **dict.fromkeys(("pi", *having("positive")), POSITIVE),
@@ -213,7 +213,7 @@ def canonical(context: Context, term: Term) -> Term:
     if term in INFINITIES or term.sort in ("function", "sequence"):
         return term
     if term.op == "opaque" and term.sort == "truth":  # a predicate may be about its arguments' form: `exists` is
-        return rebuild(term, [arg if arg.op in (*_CALCULUS, "mean") else canonical(context, arg) for arg in term.args])
+        return rebuild(term, [arg if arg.op in _BY_FORM else canonical(context, arg) for arg in term.args])
     if term.sort == "number":
         return context.term(context.value(term))
     if term.sort in ("vector", "matrix"):

@@ -2,6 +2,7 @@
 
 A pattern such as a(i) stands for any expression in the bound variable i. No other name may match a term in which a
 bound variable is free, and each variable that a formula binds is fresh, so nothing is ever captured.
+A bound variable that is declared as a `point` may be of any kind.
 """
 
 from __future__ import annotations
@@ -101,7 +102,8 @@ class Schema:
         bound = function.args[0]
         if name not in self.opened:
             self.opened[name] = self._fresh(bound.name, bound.kind, {})
-        return bound.kind.name in self.declared[name].sorts and self.opened[name].kind == bound.kind
+        sorts = self.declared[name].sorts
+        return (bound.kind.name in sorts or sorts == ("point",)) and self.opened[name].kind == bound.kind
 
     def _body(self, bound: Tree, function: Term) -> Term:
         return at(function, self.opened[bound.head])
@@ -113,8 +115,8 @@ class Schema:
     def _fits(self, declaration: Declaration | None, term: Term, values: Values) -> bool:
         """Names that are declared together with a choice of sorts all take the same shape."""
         assert declaration is not None
-        for _ in declaration.takes:
-            if term.op != "lambda" or term.args[0].sort != "number":
+        for taken in declaration.takes:
+            if term.op != "lambda" or (term.args[0].sort != "number" and taken != "point"):
                 return False
             term = term.args[1]
         for sort in declaration.sorts:

@@ -93,6 +93,8 @@ class Clause:
         if (self.declared[head].sorts[0] if head in self.declared else head) not in _BINDERS:
             return Tree(head, args)
         body, bound, *rest = args[:1] + (args[1].args or () if args[1].head == "," else args[1:])
+        if (self.declared[head].sorts[0] if head in self.declared else head) in having("restricted"):
+            rest = [Tree("lambda", (bound, part)) for part in rest]
         if head in having("calculus") and body.args == (bound,) and str(body.head) in self.declared:
             return Tree(head, (Tree(body.head), *rest))  # f(t) as a function of t is f itself
         return Tree(head, (Tree("lambda", (bound, body)), *rest))

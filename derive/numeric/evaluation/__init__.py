@@ -3,9 +3,9 @@
 `compiler` walks a term, and looks up each operator in tables that are filled here, from one file a family.
 """
 
-from derive.numeric.evaluation import arithmetic, calculus, compiler, functions, logic, matrices, probability
+from derive.numeric.evaluation import arithmetic, calculus, compiler, functions, logic, matrices, probability, ranges
 
-for _family in (arithmetic, matrices, functions, calculus, probability):
+for _family in (arithmetic, matrices, functions, calculus, ranges, probability):
     compiler.VALUES.update(_family.VALUES)
     compiler.COSTLY.update(_family.COSTLY)
 for _family in (logic, matrices, functions, probability):

@@ -95,6 +95,6 @@ VALUES: dict[str, Compiler] = {
     **dict.fromkeys(("sum", "product"), _accumulate),
     "integral": _integral,
     **dict.fromkeys(LIMITS, _limit),
-    "diff": _diff,
+    **dict.fromkeys(("diff", "gradient"), _diff),
 }
-COSTLY = having("ranged", "calculus")
+COSTLY = having("ranged", "calculus", "local")

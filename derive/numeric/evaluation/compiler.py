@@ -24,7 +24,7 @@ ConnectiveCompiler = Callable[[NumberSystem, Term, Callable[[Term], Margin]], Ma
 
 TIE = 1e-300
 _AVERAGES = having("average")
-_VALUELESS = ("opaque", "named", "oo", "unsized", *having("internal"))
+_VALUELESS = ("opaque", "named", "oo", "unsized", *having("internal", "unevaluated"))
 """What has no value to compute. Any other operator that is missing from the tables is an error."""
 
 VALUES: dict[str, Compiler] = dict.fromkeys(_VALUELESS, lambda ar, term: inconclusive)

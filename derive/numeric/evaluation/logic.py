@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from derive.numeric.arithmetics.base import Inconclusive, Number, NumberSystem, Quantity
+from derive.numeric.arithmetics.base import Inconclusive, Number, NumberSystem, Quantity, Undefined
 from derive.numeric.arithmetics.exact import ExactReals
 from derive.numeric.evaluation import linear
 from derive.numeric.evaluation.calculus import LIMITS, extended
@@ -131,6 +131,16 @@ def _within_constant(ar: NumberSystem, a: Number, b: Number) -> float:
     return 1.0 if ar.bounded(a / b if signs[0] > 0 else b / a) else -1.0
 
 
+def _finite(ar: NumberSystem, term: Term, lenient: bool) -> Margin:
+    def margin(scope: Valuation) -> float:
+        try:
+            return -1.0 if extended(ar, term.args[0], scope)[0] else 1.0
+        except Undefined:
+            return -1.0
+
+    return margin
+
+
 def _joined(ar: NumberSystem, term: Term, part: Callable[[Term], Margin]) -> Margin:
     return _connective(term.op, [*map(part, term.args)])
 
@@ -141,4 +151,5 @@ RELATIONS: dict[str, RelationCompiler] = {
     "false": lambda ar, term, lenient: lambda scope: -1.0,
     **dict.fromkeys(having("comparison"), _comparison),
     **dict.fromkeys(having("order"), _order),
+    "finite": _finite,
 }

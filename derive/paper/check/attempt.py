@@ -1,4 +1,4 @@
-"""Tries to prove a step: whole, with definitions written out, and with what both sides share cancelled.
+"""Tries to prove a step as it stands, and with definitions written out. It chooses premises, and does no mathematics.
 
 The prover is called only for what looks true on numbers, and with as few hypotheses as keep it looking so.
 """
@@ -8,9 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derive.paper.check.facts import Fact
-from derive.paper.check.functionals import EXISTENCE, as_finite_sums, truncated, with_constants_outside
 from derive.paper.check.premises import (
-    at_bound_points,
     for_every_index,
     instances,
     is_range,
@@ -18,17 +16,17 @@ from derive.paper.check.premises import (
     symbols,
     written_out,
 )
-from derive.paper.check.sides import cancelled, peelings
+from derive.paper.check.sides import cancelled, summands
 from derive.paper.check.steps import InternalError
-from derive.paper.check.trials import Trial, Trials, is_opaque
-from derive.terms import TRUE, Claim, InputError, Term, features, join, literal, make
+from derive.paper.check.trials import Trial, Trials
+from derive.terms import FALSE, TRUE, Claim, InputError, Term, features, having, join
 from derive.verdicts.decide import decide
 from derive.verdicts.limited import is_internal
 from derive.verdicts.verdict import Options, Verdict
 
 _PATIENCE = 2
 """A proof takes milliseconds and a failed search a hundred, so a step with no comments is given up after this many."""
-_PARTIAL = ("div", "sqrt", "log", "pow", "inv", "msqrt", "tan", "factorial")
+_STOOD_IN = (*having("restricted"), "chance")
 
 
 class Proof(NamedTuple):
@@ -42,10 +40,6 @@ class Goal(NamedTuple):
     facts: list[Fact]
     unfolded: list[Fact]
     """The definitions that were written into the statement."""
-    modelled: bool = False
-    """Whether its opaque operators were rewritten, which serves to prove it and for nothing else."""
-    conditions: tuple[Term, ...] = ()
-    """What the rewriting takes for granted."""
 
 
 def decide_or_raise(claim: Claim, options: Options) -> Verdict:
@@ -77,6 +71,7 @@ class Attempts:
         options = self.options._replace(
             timeout=max(0.0, self.deadline - time.monotonic()) * 0.7,
             effort=effort,
+            existence=True,
             instances=self.options.instances * thorough,
             explain=thorough and (bool(hypotheses) or self.options.explain),
         )
@@ -90,9 +85,9 @@ class Attempts:
             return result._replace(verdict="conditional", message="")  # No point can be named in an opaque term.
         return result
 
-    def trial(self, statement: Term, facts: Sequence[Fact], points: int = 8, ranges: tuple[Term, ...] = ()) -> Trial:
+    def trial(self, statement: Term, facts: Sequence[Fact], points: int = 8) -> Trial:
         given = [fact.term for fact in facts if fact.origin == "assume" or not _is_endless(fact.term)]
-        return self.trials.one([*given, *ranges], statement, points)
+        return self.trials.one(given, statement, points)
 
     def consistent(self, statement: Term, facts: Sequence[Fact]) -> list[Fact]:
         """The facts, without those that no point was found to satisfy along with the comments and the nearer ones.
@@ -115,11 +110,6 @@ class Attempts:
         comments = select(statement, [fact for fact in facts if fact.origin == "assume" or is_range(fact.term)])
         if len(comments) > len(ranges):
             yield self._goal(statement, comments, [])
-        tidied = with_constants_outside(statement)
-        if (summed := as_finite_sums(truncated(tidied))) is not statement:
-            signs = [fact for fact in facts if is_range(fact.term)]
-            limits = (EXISTENCE,) if summed is not tidied else ()
-            yield self._goal(summed, select(statement, signs), [])._replace(modelled=True, conditions=limits)
         if self.trial(statement, plain.facts, 24).looks_true:
             return
         longer, unfolded = written_out(statement, facts)
@@ -136,22 +126,12 @@ class Attempts:
     def prove(self, goal: Goal, effort: int) -> Proof | None:
         if self.expired:
             return None
-        rest = cancelled(goal.statement)
-        proof = None if effort else self._peeled(goal)
-        partial = proof is not None or rest is not goal.statement
-        proof = proof or self._whole(rest, goal.facts, effort)
-        if proof is None and partial and effort == 2:
-            proof, partial = self._whole(goal.statement, goal.facts, effort), False
-        if proof and partial:
-            proof = self._defined(goal, proof)
-        if proof and goal.conditions:
-            conditions = (*goal.conditions, *proof.result.conditions)
-            proof = proof._replace(result=proof.result._replace(verdict="conditional", conditions=conditions))
+        proof = self._from(goal.statement, goal.facts, effort)
         return proof and proof._replace(used=[*goal.unfolded, *proof.used])
 
     def completed(self, statement: Term, proof: Proof, facts: Sequence[Fact]) -> Proof:
         """A conditional proof, without the conditions that follow from hypotheses which its truth did not need."""
-        wanted = join("and", [condition for condition in proof.result.conditions if condition is not EXISTENCE])
+        wanted = join("and", proof.result.conditions)
         known = self.consistent(wanted, select(wanted, facts))
         more = [fact for fact in known if fact not in proof.used and not is_range(fact.term)]
         if not any(fact.assumed or fact.origin == "assume" for fact in more):
@@ -160,7 +140,7 @@ class Attempts:
         effort = int(any(fact.origin == "assume" for fact in more))
         used, missing = list(proof.used), []
         for condition in proof.result.conditions:
-            hopeless = condition is EXISTENCE or self.trial(condition, given).failed
+            hopeless = self.trial(condition, given).failed
             result = None if hopeless else self.decide(condition, [fact.term for fact in given], effort, thorough=True)
             if result and result.verdict == "proved":
                 used += [fact for fact in given if fact.term in result.used and fact not in used]
@@ -170,74 +150,50 @@ class Attempts:
         verdict = "conditional" if missing else "proved"
         return Proof(proof.result._replace(verdict=verdict, conditions=tuple(missing), counterexample=None), used)
 
-    def _defined(self, goal: Goal, proof: Proof) -> Proof:
-        """Add the conditions for what was cancelled to be defined."""
-        if not any(part.op in _PARTIAL and literal(part.args[-1]) is None for part in goal.statement.walk()):
-            return proof
-        facts = [fact for fact in goal.facts if is_range(fact.term) or fact in proof.used or fact.origin == "assume"]
-        sides = join("and", [make("eq", side, side) for side in goal.statement.args[:2]])
-        result = self.decide(sides, [fact.term for fact in facts], thorough=True)
-        conditions = tuple(dict.fromkeys((*proof.result.conditions, *result.conditions)))
-        used = [fact for fact in goal.facts if fact in proof.used or fact.term in result.used]
-        return Proof(
-            proof.result._replace(verdict="conditional" if conditions else "proved", conditions=conditions), used
-        )
-
-    def _whole(self, statement: Term, facts: list[Fact], effort: int, ranges: tuple[Term, ...] = ()) -> Proof | None:
-        trial = self.trial(statement, facts, 8, ranges)
+    def _from(self, statement: Term, facts: list[Fact], effort: int) -> Proof | None:
+        rest = cancelled(statement)
+        trial = self.trial(rest, facts)
         commented = any(fact.origin == "assume" for fact in facts)
         plain = all(is_range(fact.term) for fact in facts)
-        elementary = not statement.has("opaque", "integral")
-        # Floats integrate too roughly to judge an equation between integrals.
-        rough = not effort and plain and statement.op == "eq" and all(side.has("integral") for side in statement.args)
-        if not (trial.looks_true or rough or (not trial.failed and (commented or (plain and elementary)))):
+        # Floats integrate too roughly to judge an equation between integrals, and a stand-in knows no range.
+        rough = (plain and rest.op == "eq" and all(side.has("integral") for side in rest.args)) or rest.has(*_STOOD_IN)
+        heads = [{part.name for part in summands(side) if part.op == "opaque"} for side in rest.args[:2]]
+        rough = rough or (rest.op == "eq" and not plain and bool(set.intersection(*heads)))
+        if not (trial.looks_true or (rough and not effort) or (not trial.failed and (commented or plain))):
             return None
-        series = any(part.op != "opaque" and is_opaque(part) for part in statement.walk())
-        if (self.failures >= _PATIENCE or (series and not rough)) and not (commented or effort == 2):
+        if self.failures >= _PATIENCE and not (commented or effort == 2):
             return None
         if effort < 2:
-            facts = self._needed(statement, facts, ranges)
-        result = self.decide(statement, [*(fact.term for fact in facts), *ranges], effort, thorough=True)
-        if result.verdict in ("proved", "conditional"):
+            facts = self._needed(statement, rest, facts)
+        given = [fact.term for fact in facts]
+        # Each binder that a proof goes under takes its share of the work, so the least effort is seldom enough.
+        is_deep = trial.looks_true and (rest.has(*having("restricted")) or all(map(_has_series, rest.args)))
+        result = self.decide(statement, given, max(effort, int(is_deep)), thorough=True)
+        if result.verdict == "proved" or (result.verdict == "conditional" and self._can_be_met(result, given)):
             return Proof(result, [fact for fact in facts if fact.term in result.used])
-        self.last = self.last if ranges else result
+        self.last = self.last if result.verdict == "conditional" else result
         return None
 
-    def _needed(self, statement: Term, facts: list[Fact], ranges: tuple[Term, ...]) -> list[Fact]:
+    def _can_be_met(self, result: Verdict, given: list[Term]) -> bool:
+        """Whether the conditions of a step were not seen to fail everywhere. If they do, it is true of nothing."""
+        wanted = join("and", result.conditions or [TRUE])
+        trial = self.trials.one(given, wanted)
+        if trial.held or (trial.failed and not wanted.free):
+            return trial.held > 0
+        return self.decide(FALSE, [*given, wanted]).verdict != "vacuous"
+
+    def _needed(self, statement: Term, rest: Term, facts: list[Fact]) -> list[Fact]:
         """Signs are kept, since a step may need them only to be defined."""
         for fact in reversed(facts):
             if not is_range(fact.term):
                 fewer = [other for other in facts if other is not fact]
-                facts = fewer if self.trial(statement, fewer, 12, ranges).looks_true else facts
+                facts = fewer if self.trial(rest, fewer, 12).looks_true else facts
         known = symbols(statement).union(
             statement.free, *(symbols(fact.term) for fact in facts if not is_range(fact.term))
         )
         return [
             fact for fact in facts if not is_range(fact.term) or symbols(fact.term) <= known or not symbols(fact.term)
         ]
-
-    def _peeled(self, goal: Goal) -> Proof | None:
-        if not goal.statement.has("opaque", "sum", "integral", "product"):
-            return None
-        taken = Claim(goal.statement, tuple(fact.term for fact in goal.facts)).variables
-        known: dict[Claim, Proof | None] = {}
-        tried = 0
-        for claims in reversed(list(peelings(goal.statement, taken))):
-            given = {claim: [at_bound_points(fact, claim, taken) for fact in goal.facts] for claim in claims}
-            if any(self.trial(claim.statement, given[claim], 8, claim.hypotheses).failed for claim in claims):
-                continue
-            if (tried := tried + 1) > 2:
-                break
-            proofs = []
-            for claim in claims:
-                if claim not in known and not self.expired:
-                    known[claim] = self._whole(claim.statement, given[claim], 0, claim.hypotheses)
-                if not (proof := known.get(claim)):
-                    break
-                proofs.append(proof)
-            else:
-                return _joined(proofs)
-        return None
 
 
 def _fits(statement: Term, fact: Fact) -> bool:
@@ -249,18 +205,9 @@ def _fits(statement: Term, fact: Fact) -> bool:
     return True
 
 
+def _has_series(term: Term) -> bool:
+    return any(part.op == "sum" and part.args[2].has("oo") for part in term.walk())
+
+
 def _is_endless(fact: Term) -> bool:
     return fact.op == "forall" and len(fact.args) == 1 and fact.args[0].args[0].kind.name == "real"
-
-
-def _joined(proofs: list[Proof]) -> Proof:
-    results = [proof.result for proof in proofs]
-    conditions = tuple(dict.fromkeys(condition for result in results for condition in result.conditions))
-    result = Verdict(
-        "conditional" if conditions else "proved",
-        method=" and ".join(dict.fromkeys(["cancelling what the sides share", *(result.method for result in results)])),
-        rests_on=tuple(dict.fromkeys(solver for result in results for solver in result.rests_on)),
-        instances=min((result.instances for result in results), default=0),
-        conditions=conditions,
-    )
-    return Proof(result, list(dict.fromkeys(fact for proof in proofs for fact in proof.used)))

@@ -99,7 +99,7 @@ class _StepJudge:
                     return self.proved(place, proof)
         if self.given:
             return self.definition()
-        fullest = [[way for way in ways if not way.modelled][-1] for ways in goals]
+        fullest = [ways[-1] for ways in goals]
         return self.refuted() or self.tried_harder(goals) or self.suspected(fullest) or self.opened(fullest[0])
 
     def read(self) -> None:

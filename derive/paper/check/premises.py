@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from derive.paper.check.facts import Fact
-from derive.terms import INTEGER_KINDS, RELATIONS, Claim, InputError, Term, at, literal, make, rebuild, substitute
+from derive.terms import INTEGER_KINDS, RELATIONS, InputError, Term, literal, make, rebuild, substitute
 
 PREMISES = 7
 """How many facts a step takes from the text, besides signs and ranges."""
@@ -167,20 +167,6 @@ def instances(statement: Term, facts: Sequence[Fact]) -> list[Fact]:
                 with suppress(InputError):
                     found.append(fact._replace(term=substitute(fact.term, {parameter: point}), general=False))
     return found
-
-
-def at_bound_points(fact: Fact, claim: Claim, taken: Sequence[Term]) -> Fact:
-    """A fact for all t, at the t that cancelling a sum or an integral has set free."""
-    if fact.term.op != "forall":
-        return fact
-    function, *ends = fact.term.args
-    for point in claim.statement.free:
-        in_range = not ends or (
-            point.sort == "number" and {ends[0] <= point, point <= ends[1]} <= set(claim.hypotheses)
-        )
-        if point not in taken and point.kind == function.args[0].kind and in_range:
-            return fact._replace(term=at(function, point))
-    return fact
 
 
 def _pattern(fact: Fact) -> tuple[Term, ...] | None:

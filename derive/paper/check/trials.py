@@ -1,10 +1,24 @@
-"""Quick trials on numbers, with a generic function standing in for each opaque operator. They only filter."""
+"""Quick trials on numbers, with something generic standing in for each operator that has no value. They only filter."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from derive.numeric import screen
-from derive.terms import OO, RANDOM_KINDS, Claim, InputError, Kind, Term, at, join, make, rebuild, substitute, variable
+from derive.numeric import lacks_value, screen
+from derive.terms import (
+    OO,
+    RANDOM_KINDS,
+    Claim,
+    InputError,
+    Kind,
+    Term,
+    at,
+    having,
+    join,
+    make,
+    rebuild,
+    substitute,
+    variable,
+)
 
 _FAR = variable("(far)", "natural") + 3
 
@@ -22,7 +36,7 @@ def is_opaque(term: Term) -> bool:
     """Whether the numeric side has no value for this operator, as for an endless sum of an unknown sequence."""
     if term.op in ("sum", "product", "integral") and any(OO in end.walk() for end in term.args[1:]):
         return term.has("index", "call", "opaque")
-    return term.op == "opaque"
+    return lacks_value(term)
 
 
 def has_opaque(term: Term) -> bool:
@@ -57,7 +71,9 @@ class Trials:
         if not term.args and term.op != "opaque":
             return term
         if (term, bound) not in self._done:
-            if term.op == "opaque":
+            if term.op in having("restricted") and is_opaque(term):
+                new = self._abstract(self._at_two_points(term), bound)
+            elif term.op in ("opaque", "chance"):
                 new = self._stand_in(term, bound)
             else:
                 args = [self._abstract(arg, bound or term.op == "lambda") for arg in term.args]
@@ -70,6 +86,16 @@ class Trials:
     def _name(self, owner: object) -> str:
         return self._names.setdefault(owner, f"(generic {len(self._names)})")
 
+    def _at_two_points(self, term: Term) -> Term:
+        """An extremum or an integral as if its range had two points, which need not satisfy its condition."""
+        kind = term.args[0].args[0].kind
+        name = self._name(at(term.args[1], variable("(point)", kind)) if term.args[1].args[1].free else kind)
+        first, second = (at(term.args[0], variable(name + mark, kind)) for mark in ("", "'"))
+        if term.op in having("extremum"):
+            return make("max" if term.op == "sup" else "min", first, second)
+        one, other = (variable(name + mark, "positive") for mark in "vw")
+        return (one * first + other * second) / (one + other if term.op in having("law") else 1)
+
     def _stand_in(self, term: Term, bound: bool) -> Term:
         """Equal arguments give equal values. For bare symbols a variable will do, and is easier to solve for."""
         random = any(free.kind.name in RANDOM_KINDS for free in term.free)
@@ -80,7 +106,7 @@ class Trials:
             not arg.args and arg.sort != "number" or arg.op == "var" and arg.kind.name == "real" and not bound
             for arg in term.args
         )
-        name = self._name(term if bare else (term.name, len(term.args)))
+        name = self._name(term if bare else (term.op, term.data, len(term.args)))
         first, second = (variable(name + mark, Kind(kind, term.dims)) for mark in ("", "'"))
         if bare or not term.args:
             return first > 0 if term.sort == "truth" else first

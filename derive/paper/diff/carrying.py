@@ -17,7 +17,7 @@ from typing import NamedTuple
 from derive.derivation import Checker, Definition, Proofs, Result, Step
 from derive.derivation.loading import mentions
 from derive.paper.diff.domains import Ranges
-from derive.paper.diff.fingerprints import agree, atoms, is_atom, label, metric_root, spelling
+from derive.paper.diff.fingerprints import UNCOMPUTED, agree, atoms, is_atom, label, metric_root, spelling
 from derive.paper.diff.instances import entailed, filling
 from derive.paper.diff.sameness import Comparer, Decide, conjuncts, objective, oriented
 from derive.terms import ZERO, Claim, InputError, Term, identity, make, substitute
@@ -231,7 +231,7 @@ def places(path: Sequence[tuple[Term, Term]], comparer: Comparer) -> list[Part]:
     """The parts that a derivation may speak of, the largest first. It has an objective where a paper has a supremum."""
     parts = []
     for (parent, _), (old, new) in zip([path[0], *path], path, strict=False):
-        major = old is parent or parent.sort == "truth" or parent.op == "opaque"
+        major = old is parent or parent.sort == "truth" or parent.op in UNCOMPUTED
         parts += [Part(old, new, major), Part(objective(old), objective(new), major)]
     old, new = path[-1]
     if old.sort == "truth" and (old.op, old.data) == (new.op, new.data):
@@ -318,7 +318,7 @@ def _may_stand_for(theirs: Term, ours: Term) -> bool:
     # Nor for any other expression, except the same one with a subscript more or less on a name.
     names = [(spelling(one.name), spelling(other.name)) for one, other in zip(ours.free, theirs.free, strict=False)]
     akin = ours.op == theirs.op != "var" and all(one.startswith(other) or other.startswith(one) for one, other in names)
-    return theirs.sort == ours.sort and (ours.op in ("opaque", "call") or akin or letter != (ours.op == "var"))
+    return theirs.sort == ours.sort and (ours.op in (*UNCOMPUTED, "call") or akin or letter != (ours.op == "var"))
 
 
 def _confirmed(old: Term, theirs: Term, comparer: Comparer) -> bool:

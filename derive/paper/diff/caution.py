@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, groupby, pairwise, product
 
-from derive.paper.diff.fingerprints import stem, stem_of
+from derive.paper.diff.fingerprints import UNCOMPUTED, stem, stem_of
 from derive.paper.diff.symbols import COMPLEX, FUNCTION, NONCOMMUTING, NUMBER, UNKNOWN, Said
 from derive.readers.latex import Node, Scope, parse, readings
 from derive.readers.latex.kinds.guesses import guess_key, is_capital
@@ -161,7 +161,7 @@ class Caution:
         if term.op in ("var", "index", "call", "opaque") and stem(term) in self.ordered | self.operands:
             entry = re.search(r"_\{(#\d,#\d|\w,?\w)\}", term.name) if term.op in ("var", "opaque") else None
             return set() if entry else {term}
-        numeric = term.op in ("abs", "index", "call", "opaque")
+        numeric = term.op in ("abs", "index", "call", *UNCOMPUTED)
         return set() if numeric else set().union(*map(self.doubts, term.args))
 
     def expanded(self, term: Term) -> list[Monomial]:

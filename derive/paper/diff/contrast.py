@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from derive.paper.diff.fingerprints import UNCOMPUTED
 from derive.paper.diff.sameness import Comparer, conjuncts, opened, oriented, summands
 from derive.terms import Term, make
 from derive.verdicts.verdict import Verdict
@@ -60,7 +61,7 @@ def contrast(path: Sequence[tuple[Term, Term]], comparer: Comparer, assumed: Seq
         each = [contrast([*path, *parting(*link, comparer)], comparer, assumed) for link in islice(links, 4)]
         if each:
             return max(each, key=lambda one: (one.broken, one.evidence is not None))._replace(strength="")
-    inner = max((place + 1 for place, (old, _) in enumerate(path[:-1]) if old.op in ("opaque", "and")), default=0)
+    inner = max((place + 1 for place, (old, _) in enumerate(path[:-1]) if old.op in (*UNCOMPUTED, "and")), default=0)
     old, new = path[inner]
     if old.sort == new.sort == "truth":
         asserted = all(part.op == "and" for part, _ in path[:inner])
@@ -81,7 +82,7 @@ def contrast(path: Sequence[tuple[Term, Term]], comparer: Comparer, assumed: Seq
 
 
 def _is_clear(*terms: Term) -> bool:
-    return not any(term.has("opaque") for term in terms)
+    return not any(term.has(*UNCOMPUTED) for term in terms)
 
 
 def _of_statements(

@@ -8,10 +8,10 @@ unless it has flat stretches, as max(x, 0) has. A number to which the text gives
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from derive.paper.diff.fingerprints import stem
-from derive.terms import INTEGER_KINDS, ZERO, Claim, Term, fresh, literal, make, rebuild
+from derive.paper.diff.fingerprints import UNCOMPUTED, stem
+from derive.terms import INTEGER_KINDS, ZERO, Claim, Term, fresh, having, literal, make, rebuild
 
-_UNKNOWNS = ("index", "call", "opaque", "variance", "prob")
+_UNKNOWNS = ("index", "call", *UNCOMPUTED, "variance", "prob")
 _TOTALS = ("expect", "sum", "product", "integral", "limit", "diff", "cov", "grad")
 _FLAT = ("abs", "min", "max", "floor", "ceiling")
 
@@ -62,7 +62,7 @@ def _parts(term: Term, limits: tuple[Term, ...]) -> Iterator[tuple[Term, tuple[T
 
 def may_diverge(term: Term) -> bool:
     series = term.op in ("sum", "product") and any(end.has("oo") for end in term.args[1:])
-    return series or term.op in ("integral", "limit", "two_sided")
+    return series or term.op in ("integral", "limit", "two_sided", *having("restricted", "local"))
 
 
 def _is_partial(term: Term) -> bool:

@@ -13,8 +13,10 @@ from hashlib import blake2b
 from typing import Any
 
 from derive.readers.latex import canonical
-from derive.terms import InputError, Term, literal, make
+from derive.terms import InputError, Term, having, literal, make
 
+UNCOMPUTED = ("opaque", "chance", *having("restricted", "local"))
+"""The operators that are compared by their arguments first, and otherwise stand for unknown numbers."""
 _ARITHMETIC: dict[str, Callable[[list[Any]], complex]] = {
     "add": sum,
     "mul": math.prod,

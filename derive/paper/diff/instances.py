@@ -7,9 +7,10 @@ agree, the edit is carried with that filling. A hole never holds the edit. Finge
 from collections.abc import Collection, Iterator
 from itertools import combinations, islice, pairwise, product
 
-from derive.paper.diff.fingerprints import agree, atoms, close, is_atom, label, metric_root, value
-from derive.paper.diff.sameness import EXTREMUM, conjuncts, oriented
-from derive.terms import Term, join, literal, make
+from derive.paper.diff.fingerprints import UNCOMPUTED, agree, atoms, close, is_atom, label, metric_root, value
+from derive.paper.diff.sameness import conjuncts, oriented
+from derive.terms import TRUE, Term, having, join, literal, make
+from derive.terms.ranges import range_parts
 
 _HOLES = 3
 _FILLINGS = 300
@@ -30,7 +31,7 @@ def filling(old: Term, new: Term, theirs: Term, parameters: Collection[Term]) ->
     choices = []
     for hole in holes:
         # A bound with no theory, such as O(...), may stand for what the formula bounds by it.
-        bounded = [known[label(atom)] for atom in shared] if hole.has("opaque") else []
+        bounded = [known[label(atom)] for atom in shared] if hole.has(*UNCOMPUTED) else []
         fitting = [piece for piece in (*pieces, *bounded) if piece.sort == hole.sort]
         choices.append([piece for piece in fitting if piece in parameters or not _is_letter(hole, piece)])
     fillings = [dict(zip(holes, chosen, strict=True)) for chosen in islice(product(*choices), _FILLINGS + 1)]
@@ -92,7 +93,7 @@ def entailed(old: Term, new: Term) -> Iterator[tuple[Term, Term]]:
     for pair in zip(olds, news, strict=True):
         was, now = map(_bound, pair)
         if was and now and was[0] is now[0] and was[1] is not now[1]:
-            yield was[1], make("implies", *now) if now[0].sort == "truth" else now[1]
+            yield was[1], make("implies", *now) if now[0] is not TRUE else now[1]
 
 
 def _ends(links: list[Term]) -> Term | None:
@@ -109,9 +110,8 @@ def _bound(relation: Term) -> tuple[Term, Term] | None:
     if (relation := oriented(relation)).op not in ("eq", "le", "lt"):
         return None
     for place, side in enumerate(relation.args):
-        if side.op == "opaque" and (found := EXTREMUM.fullmatch(side.name)):
-            (bound, within), body, other = side.args[0].args, side.args[1].args[1], relation.args[1 - place]
-            upper = found[1] in ("sup", "max")
-            if body.sort == "number" and bound not in other.free and (relation.op == "eq" or upper != place):
+        if side.op in having("extremum"):
+            (bound, body, within), other, upper = range_parts(side), relation.args[1 - place], side.op == "sup"
+            if bound not in other.free and (relation.op == "eq" or upper != place):
                 return within, body <= other if upper else other <= body
     return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from derive.paper.diff.caution import Caution, defined_sides, ignored_scripts, scripts, sort_of
 from derive.paper.diff.domains import Ranges
-from derive.paper.diff.fingerprints import stem_of
+from derive.paper.diff.fingerprints import UNCOMPUTED, stem_of
 from derive.paper.diff.sameness import conjuncts, tidy
 from derive.paper.diff.symbols import Said
 from derive.readers.latex import Node, Reading, Scope, joint_readings, readings
@@ -94,7 +94,9 @@ def _facts(nodes: Sequence[Node], scope: Scope) -> Iterator[Term]:
     for node in nodes:
         with suppress(InputError):
             facts = conjuncts(readings(node, scope)[0].term)
-            yield from (fact for fact in facts if fact.op in ("lt", "le", "gt", "ge", "ne") and not fact.has("opaque"))
+            yield from (
+                fact for fact in facts if fact.op in ("lt", "le", "gt", "ge", "ne") and not fact.has(*UNCOMPUTED)
+            )
 
 
 def _unrecorded(trees: Sequence[Node], scope: Scope) -> str:

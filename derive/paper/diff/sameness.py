@@ -3,8 +3,8 @@
 Expressions are the same if they are equal wherever both are defined, and are defined at the same points. Two relations
 are the same if left minus right agrees up to a factor that is provably positive (not zero, for an equation) and that is
 made of their own factors. Where that difference is constant or never 0 the sides are compared, since any two true
-identities would agree. Opaque operators are the same if their arguments are. Each yes is a proof; no may mean only that
-none was found.
+identities would agree. Opaque operators are the same if their arguments are, and suprema and integrals also by their
+rules. Each yes is a proof; no may mean only that none was found.
 """
 
 import re
@@ -16,7 +16,7 @@ from itertools import islice
 from typing import Protocol
 
 from derive.paper.diff.domains import Ranges, may_diverge, undefined_part
-from derive.paper.diff.fingerprints import atoms, close, differ, stem, value
+from derive.paper.diff.fingerprints import UNCOMPUTED, atoms, close, differ, stem, value
 from derive.terms import (
     ZERO,
     Claim,
@@ -24,11 +24,11 @@ from derive.terms import (
     Term,
     at,
     fresh,
+    having,
     join,
     literal,
     make,
     number,
-    opaque,
     rebuild,
     substitute,
 )
@@ -43,7 +43,7 @@ _CONVERSE = {"gt": "lt", "ge": "le"}
 _SYMMETRIC = re.compile(
     r"#1 (\\approx|\\equiv|\\simeq|\\cong|\\overset\{d\}\{=\}|\\cup|\\cap|\\odot|\\perp) #2|.*span.*#2\)"
 )
-EXTREMUM = re.compile(r"\\(sup|inf|max|min)_\{#1\} #2")
+_EXTREMA = having("extremum")
 
 
 def conjuncts(term: Term) -> list[Term]:
@@ -67,19 +67,19 @@ def summands(term: Term) -> list[Term]:
 def tidy(term: Term) -> Term:
     """Take out of each supremum the terms that are free of its variable, since authors put them on either side."""
     term = rebuild(term, [tidy(arg) for arg in term.args])
-    if term.op != "opaque" or not EXTREMUM.fullmatch(term.name) or term.args[1].args[1].sort != "number":
+    if term.op not in _EXTREMA:
         return term
-    bound, body = term.args[1].args
+    bound, body = term.args[0].args
     inside, outside = ([part for part in summands(body) if (bound in part.free) == kept] for kept in (True, False))
     if not inside or not outside:
         return term
-    return join("add", [opaque(term.name, [term.args[0], make("lambda", bound, join("add", inside))]), *outside])
+    return join("add", [make(term.op, make("lambda", bound, join("add", inside)), term.args[1]), *outside])
 
 
 def objective(term: Term) -> Term:
     """The term with each supremum or infimum replaced by what it optimises."""
-    if term.op == "opaque" and EXTREMUM.fullmatch(term.name) and term.args[1].args[1].sort == "number":
-        return objective(term.args[1].args[1])
+    if term.op in _EXTREMA:
+        return objective(term.args[0].args[1])
     return rebuild(term, [objective(arg) for arg in term.args]) if term.op in ("add", "neg") else term
 
 
@@ -103,7 +103,7 @@ class Comparer:
         return self.decide(claim._replace(hypotheses=(*relevant, *claim.hypotheses)), effort)
 
     def lettered(self, term: Term, bound: tuple[Term, ...] = ()) -> Term:
-        if term.op != "opaque" or set(bound) & set(term.free):
+        if not _is_letter(term) or set(bound) & set(term.free):
             inner = (*bound, term.args[0]) if term.op == "lambda" else bound
             return rebuild(term, [self.lettered(arg, inner) for arg in term.args])
         if term not in self.letters:
@@ -118,12 +118,13 @@ class Comparer:
         if term.sort == "truth" or (random and term.sort == "matrix"):
             return term
         kinds = {"number": ("real", "random"), "vector": ("vector", "random vector"), "matrix": ("matrix", "matrix")}
-        size = term.sort == "number" and term.name.startswith((r"\|", "|", r"\operatorname{rank}", r"\Pr"))
+        name = term.name if term.op == "opaque" else ""
+        size = term.op == "chance" or (term.sort == "number" and name.startswith((r"\|", "|", r"\operatorname{rank}")))
         kind = "nonnegative" if size and not random else kinds[term.sort][random]
         letter = fresh(str(term), Kind(kind, term.dims), list(self.letters.values()))
         if self.ranges and self.ranges.given and stem(term) in self.ranges.given:
             self.may_be_negative([letter])
-        self.hypotheses += (letter <= 1,) if term.name.startswith(r"\Pr") and size else ()
+        self.hypotheses += (letter <= 1,) if term.op == "chance" else ()
         return letter
 
     def may_be_negative(self, variables: Sequence[Term]) -> None:
@@ -174,6 +175,17 @@ class Comparer:
         return left, right
 
     def equal(self, old: Term, new: Term) -> bool:
+        return self.equal_in_letters(old, new) or self.equal_as_written(old, new)
+
+    def equal_as_written(self, old: Term, new: Term) -> bool:
+        """By the rules for suprema and integrals. Wherever either is defined, the other is, and has the same value."""
+        if not any(side.has(*having("restricted")) for side in (old, new)) or set(old.free) != set(new.free):
+            return False
+        relevant = [fact for fact in self.hypotheses if set(fact.free) & {*old.free, *new.free}]
+        claims = (Claim(make("eq", old, new), (*relevant, make("finite", side))) for side in (old, new))
+        return all(self.decide(claim, 0).verdict == "proved" for claim in claims)
+
+    def equal_in_letters(self, old: Term, new: Term) -> bool:
         old, new = self.lettered(old), self.lettered(new)
         new = self.respelled(new, old)
         if old is new or differ(old, new):
@@ -212,7 +224,7 @@ class Comparer:
         # Fingerprints see neither an expanded norm nor a root that is not real, so the plainest factors are tried too.
         plainest = [factor for factor in factors if old.op in ("eq", "ne") or value(factor).real > 0]
         for factor in dict.fromkeys([*likely[:2], *plainest[: 2 if set(before.free) != set(after.free) else 4]]):
-            if self.equal(factor * before, after):
+            if self.equal_in_letters(factor * before, after):
                 sign = make("ne" if old.op in ("eq", "ne") else "gt", factor, ZERO)
                 if self.verdict(sign, *defined * bool(factor.free)).verdict == "proved":
                     if factor.free and self.verdict(make("ne", *old.args), *defined, effort=0).verdict == "proved":
@@ -233,9 +245,18 @@ def _is_constant(term: Term) -> bool:
     return close(value(term), value(term, {name: f"another {name}" for name in atoms(term)}))
 
 
+def _is_letter(term: Term) -> bool:
+    """Whether it stands for an unknown number. A supremum that can be computed stands for itself."""
+    if term.op == "opaque" or term.op not in UNCOMPUTED:
+        return term.op == "opaque"
+    from derive.numeric import lacks_value
+
+    return any(map(lacks_value, term.walk()))
+
+
 @cache
 def _nesting(term: Term) -> int:
-    return (term.op == "opaque") + max(map(_nesting, term.args), default=0)
+    return _is_letter(term) + max(map(_nesting, term.args), default=0)
 
 
 def opened(old: Term, new: Term) -> tuple[Term, Term]:

@@ -4,7 +4,6 @@ Most such steps are right, so the evidence asked for is strong: one small change
 changed step must be one that somebody would write, and `excuses` must find nothing to explain the step as it is.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
@@ -14,11 +13,10 @@ from derive.paper.check.premises import for_every_index, has_loner, is_range, se
 from derive.paper.check.sides import cancelled, summands
 from derive.paper.check.trials import is_opaque
 from derive.paper.slips.repairs import Repair, repairs, says_nothing
-from derive.terms import Term, join, make
+from derive.terms import Term, having, join, make
 
 _SIZE = 400
 _PROOFS = 2
-_FAITHFUL = re.compile(r"\\(sup|inf|max|min|sum|int|mathbb\{E\})(?![a-zA-Z])")
 _ROOMY = 14
 """In a smaller equation than this, a symbol more or less is no small change."""
 
@@ -77,8 +75,8 @@ def _is_telling(attempts: Attempts, repair: Repair, statement: Term, hypotheses:
     if any(part.op in ("call", "opaque", "grad") and repair.old in part.args for part in statement.walk()):
         return False  # The function may be even, periodic or homogeneous.
     for operator in _around(statement, repair.statement):
-        if operator.op in ("limit", "prob") or (
-            operator.op == "opaque" and (repair.change == "sign" or not _FAITHFUL.match(operator.name))
+        if operator.op in ("limit", "prob", "chance", "opaque") or (
+            operator.op in having("restricted") and repair.change == "sign"
         ):
             return False  # An argmin or a limit may not feel the change, nor an average over signs.
     rest = cancelled(statement)

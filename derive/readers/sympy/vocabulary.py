@@ -11,7 +11,19 @@ from derive.readers.sympy.nodes import Head, apply, expression, operator, shape_
 from derive.readers.sympy.ranges import marked, within
 from derive.readers.sympy.reader import SympyReader
 from derive.readers.sympy.writer import symbol, write
-from derive.terms import InputError, Kind, ShapeError, Term, make, read_kind, substitute, variable
+from derive.terms import (
+    OPERATORS,
+    RANDOM_KINDS,
+    InputError,
+    Kind,
+    ShapeError,
+    Term,
+    make,
+    read_kind,
+    substitute,
+    variable,
+)
+from derive.terms.ranges import between, restricted
 
 
 def variables(names: str, kind: str = "real", *sizes: Any) -> Any:
@@ -127,3 +139,37 @@ def _for_all(body: Term, bound: Term, *ends: Term, declared: Any = None) -> Term
     index = variable(bound.name, "integer") if ends else bound
     needed = within(declared, index, "the ForAll", whole=False) if ends else []
     return make("forall", make("lambda", index, marked(substitute(body, {bound: index}), needed)), *ends)
+
+
+def _over_range(op: str, meaning: str) -> Callable[..., Any]:
+    name = OPERATORS[op].text
+
+    def build(body: Term, bound: Term, *rest: Term, declared: Any = None) -> Term:
+        if bound.op != "var" or bound.kind.name in RANDOM_KINDS:
+            raise InputError(f"{name} binds a variable that is not random, not {bound}")
+        if declared is None:
+            return restricted(op, bound, body, *rest)
+        index = variable(bound.name, "integer")
+        body = marked(substitute(body, {bound: index}), within(declared, index, f"the {name}", whole=False))
+        return between(op, make("lambda", index, body), *rest)
+
+    def word(body: Any, bound: Any, *condition: Any) -> Any:
+        if isinstance(bound, tuple) and len(bound) == 3 and not condition:
+            index = expression(bound[0])
+            head = Head(name, partial(build, declared=index), repr(sorted(index.assumptions0.items())))
+            return apply(head, body, *bound, shape=shape_of(body))
+        reader = SympyReader()
+        if len(condition) > 1 or reader.conditions([reader.read(expression(bound))]):
+            raise InputError(f"{name} takes one condition, which must say all that the kind of {bound} does not")
+        return apply(Head(name, build), body, bound, *condition, shape=shape_of(body))
+
+    word.__doc__ = meaning
+    return word
+
+
+Sup = _over_range("sup", "`Sup(e, z)`, `Sup(e, z, condition)` or `Sup(e, (i, 1, n))`.")
+Inf = _over_range("inf", "`Inf(e, z)`, `Inf(e, z, condition)` or `Inf(e, (i, 1, n))`.")
+SumOver = _over_range("sum_over", "`SumOver(e, k, condition)`: the sum over the values that satisfy the condition.")
+IntegralOver = _over_range("integral_over", "`IntegralOver(e, x, condition)`: the integral over a region.")
+ExpectUnder = _over_range("expect_under", "`ExpectUnder(e, x, P)`: the mean of e when x has the law that P names.")
+Finite = _word("finite", "Finite(e): e exists and is finite.", True)

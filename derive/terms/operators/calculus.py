@@ -1,8 +1,8 @@
 """Operators that bind a variable. Each takes a `lambda`, which is a variable and the body in which it is bound.
 
-A sum, a product and an integral also take their two ends, and a derivative and a limit their point. A limit at a
-finite point is from the right. `two_sided` takes the limits from the right and from the left, and has a value where
-they agree.
+A sum, a product and an integral also take their two ends, and a derivative, a gradient and a limit their point. A limit
+at a finite point is from the right. `two_sided` takes the limits from the right and from the left, and has a value
+where they agree.
 """
 
 from derive.terms.operators.row import Operator
@@ -27,6 +27,12 @@ def _product(op: str, args: tuple[Term, ...]) -> Shaped | None:
     return None if body_of(args[0], "integer") is None else shaped
 
 
+def _gradient(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    body = body_of(args[0], "vector") if len(args) == 2 else None
+    fits = body is not None and body.sort == "number" and args[1].dims == args[0].args[0].dims
+    return (args, "vector", args[1].dims) if fits and args[1].sort == "vector" else None
+
+
 ROWS = (
     Operator("lambda", _lambda, "syntax"),
     Operator("sum", _sum, "binder ranged total looping", text="Sum", latex=r"\sum", sympy="Sum"),
@@ -40,6 +46,7 @@ ROWS = (
         sympy="Integral",
     ),
     Operator("diff", "lambda, number -> number", "binder calculus", sympy="Derivative"),
+    Operator("gradient", _gradient, "binder local syntax", text="Gradient"),
     Operator("limit", "lambda, number -> number", "binder calculus", latex=r"\lim", sympy="Limit"),
     Operator("two_sided", "number, number -> number", "syntax"),
 )

@@ -4,9 +4,9 @@ An order takes its two sides, then the variables that its constant may depend on
 ends of its range of integers if it has one.
 """
 
-from derive.terms.operators.row import Operator
-from derive.terms.operators.shapes import Shaped, are_numbers, body_of, two_alike
-from derive.terms.tree import Term
+from derive.terms.operators.row import Operator, upright
+from derive.terms.operators.shapes import Shaped, are_numbers, body_of, like_its_argument, sized, two_alike
+from derive.terms.tree import DIMENSION, Term
 
 
 def _equation(op: str, args: tuple[Term, ...]) -> Shaped | None:
@@ -18,6 +18,10 @@ def _for_all(op: str, args: tuple[Term, ...]) -> Shaped | None:
         return None
     fits = len(args) == 1 or (are_numbers([*args[1:]], 2) and body_of(args[0], "integer") is not None)
     return (args, "truth", ()) if fits else None
+
+
+def _of_a_value(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    return like_its_argument(op, args) and ((sized(args[0], DIMENSION),), "truth", ())
 
 
 _INEQUALITY = "relation comparison inequality syntax"
@@ -36,5 +40,6 @@ ROWS = (
     Operator("not", "truth -> truth", "connective", text="Not", latex=r"\lnot", sympy="Not"),
     Operator("implies", "truth, truth -> truth", "connective", text="Implies", latex=r"\implies", sympy="Implies"),
     Operator("iff", "truth, truth -> truth", "connective", text="Equivalent", latex=r"\iff", sympy="Equivalent"),
+    Operator("finite", _of_a_value, text="Finite", latex=upright("Finite")),
     Operator("forall", _for_all, "binder looping", text="ForAll", latex=r"\forall"),
 )

@@ -1,4 +1,7 @@
-"""Random variables. `mean` and `indicator` are the kernel's forms of `expect` and `prob`: a mean binds an outcome."""
+"""Random variables. `mean` and `indicator` are the kernel's forms of `expect` and `prob`: a mean binds an outcome.
+
+A `chance` is a probability in a document that does not say which symbols of the event are random.
+"""
 
 from derive.terms.operators.row import Operator, upright
 from derive.terms.operators.shapes import Shaped, body_of, like_its_argument
@@ -20,6 +23,7 @@ ROWS = (
     Operator("cov", "number, number -> number", "average multilinear", text="Cov", latex=upright("Cov cov")),
     Operator("prob", "truth -> number", "average", text="Prob", latex=r"\Pr " + upright("P Prob")),
     Operator("independent", _two_values, "average infix", text="Independent", latex=r"\perp\!\!\!\perp"),
+    Operator("chance", "truth -> number", "nonnegative internal unevaluated", text="Pr", latex=r"\Pr"),
     Operator("mean", _mean, "binder total internal", text="Mean"),
     Operator("indicator", "truth -> number", "integer nonnegative internal"),
 )

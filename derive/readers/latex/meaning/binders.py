@@ -6,8 +6,10 @@ no more is assumed. A sum with no limits runs from 1 to an unknown count, which 
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 
+from derive.readers.latex.meaning import ranges
 from derive.readers.latex.meaning.products import Row, Value, as_term, columns
 from derive.readers.latex.meaning.symbols import Symbols, abstracted, closed, shaped_like
 from derive.readers.latex.syntax.nodes import (
@@ -27,10 +29,13 @@ from derive.terms import (
     INTEGER_KINDS,
     ONE,
     OO,
+    OPERATORS,
     ZERO,
+    InputError,
     Term,
     at,
     fresh,
+    having,
     join,
     limit_from,
     literal,
@@ -42,6 +47,7 @@ from derive.terms import (
     variable,
 )
 
+_OVER_RANGES = {command: op for op in (*having("extremum"), "sum_over") for command in OPERATORS[op].latex}
 _COUNTERS = re.compile(r"([i-nr-t]|\\ell|\\tau)'*")
 
 
@@ -61,6 +67,10 @@ def big(reader: Symbols, operator: Node, body: Node) -> Value:
         term = reader.term(body)
         return shaped_like(term, reader.labelled(operator.text, closed([term]), below, above, " #1"))
     counted_kind = "integer" if values.low and (values.high or above.text) else ""
+    if operator.text in _OVER_RANGES and (
+        found := ranges.over_range(reader, _OVER_RANGES[operator.text], operator, body)
+    ):
+        return found
     variables = {key(name): reader.new_variable(name, counted_kind) for name in values.variables}
     bound = list(variables.values())
     with reader.binding(variables):
@@ -190,6 +200,8 @@ def integral(reader: Symbols, node: Node) -> Term:
         parts = [reader.term(part) for part in (body, measure) if part is not NOTHING]
         return reader.labelled(node.text, closed(parts), below, above, " #1" + r" \,\mathrm{d}#2" * (len(parts) - 1))
     definite = bool(below.text and above.text) and node.text == r"\int"
+    if not above.text and node.text != r"\oint" and (found := ranges.over_region(reader, node)):
+        return found
     bound = reader.new_variable(measure, "real" if definite else "")
     with reader.binding({key(measure): bound}):
         term = reader.term(body)
@@ -204,6 +216,8 @@ def integral(reader: Symbols, node: Node) -> Term:
 def derivative(reader: Symbols, body: Node, name: Node) -> Term:
     point, term = reader.term(name), reader.term(body)
     real = point.op == "var" and point.kind.name in ("real", "positive", "nonnegative")
+    if point.op == "var" and point.kind.name == "vector" and term.sort == "number" and point in term.free:
+        return make("gradient", make("lambda", point, term), point)
     # In dy/dx, y depends on x though it does not show it.
     if (
         real
@@ -221,6 +235,10 @@ def gradient(reader: Symbols, operator: Node, argument: Node) -> Term:
     whole = called and (not below.text or (below.args and shape(below.args[0]) == shape(argument.args[1].args[0])))
     if operator.text == r"\nabla" and whole and not above.text:
         return make("grad", *term.args)
+    if not above.text and below.args and is_plain(below.args[0]) and occurs(key(below.args[0]), argument):
+        with suppress(InputError):
+            if (found := derivative(reader, argument, below.args[0])).op != "opaque":
+                return found
     if term.op == "opaque" and argument.kind == "call" and not below.text:
         derived = opaque(f"{operator.text}{f'^{{{above.text}}}' * bool(above.text)} {term.name}", term.args)
     else:

@@ -1,11 +1,11 @@
 """Named operators at their arguments: elementary functions, extrema of a list, traces, expectations."""
 
 from derive.readers.latex import vocabulary as known
-from derive.readers.latex.meaning import binders
+from derive.readers.latex.meaning import binders, ranges
 from derive.readers.latex.meaning.products import Value, linear
 from derive.readers.latex.meaning.symbols import Symbols, closed, shaped_like
 from derive.readers.latex.syntax.nodes import Node, items, slots
-from derive.terms import RANDOM_KINDS, Term, join, make
+from derive.terms import OPERATORS, RANDOM_KINDS, Term, join, make
 
 _MOMENTS = {(r"\operatorname{Var}", 1): "variance", (r"\operatorname{Cov}", 2): "cov"}
 _RECIPROCALS = {r"\sec": "cos", r"\csc": "sin", r"\coth": "tanh"}
@@ -21,8 +21,11 @@ def applied(reader: Symbols, operator: Node, argument: Node) -> Value:
     inside = argument.args[0] if bracketed else argument
     listed = inside.kind == "list"
     usual = below.text == (reader.guesses.expectation if reader.guesses and name in known.AVERAGES else "")
-    if name == known.EXPECTATION and usual and not listed and not above.text:
-        return linear("expect", [reader.value(inside)])
+    if name == known.EXPECTATION and not listed and not above.text:
+        if found := ranges.under_law(reader, below, inside, usual):
+            return found
+        if usual:
+            return linear("expect", [reader.value(inside)])
     terms = [reader.term(part) for part in (inside.args if listed else (inside,))]
     if (not listed or items(inside) == inside.args) and (not above.text or above.text.isdigit()):
         if name == r"\log" and below.text and [term.sort for term in terms] == ["number"]:
@@ -54,6 +57,8 @@ def _with_theory(reader: Symbols, name: str, terms: list[Term]) -> Term | None:
         variables = [free for term in terms for free in term.free]
         declared = not any(free.name in reader.inferred for free in variables)
         random = any(free.kind.name in RANDOM_KINDS for free in variables)
-        return make("prob", join("and", terms)) if declared and random else None
+        return make("prob" if declared and random else "chance", join("and", terms))
+    if name == OPERATORS["finite"].latex[0] and len(terms) == 1:
+        return make("finite", *terms)
     moment = _MOMENTS.get((name, len(terms)))
     return make(moment, *terms) if moment and sorts == {"number"} else None

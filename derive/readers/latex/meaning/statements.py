@@ -108,7 +108,7 @@ def _quantified(reader: Symbols, node: Node) -> Term:
             ends = [reader.term(end) for end in (values.low, values.high) if end]
         else:
             ends = []
-            if condition and not _is_whole_space(condition, bound):
+            if condition and not is_whole_space(condition, bound):
                 term = make("implies" if node.kind == "forall" else "and", reader.term(condition), term)
     if node.kind == "exists":
         names = ", ".join(variable.name for variable in bound)
@@ -118,7 +118,7 @@ def _quantified(reader: Symbols, node: Node) -> Term:
     return term
 
 
-def _is_whole_space(condition: Node, bound: list[Term]) -> bool:
+def is_whole_space(condition: Node, bound: list[Term]) -> bool:
     if condition.text != r"\in" or condition.args[1].kind != "name":
         return False
     space = condition.args[1]

@@ -18,7 +18,15 @@ from derive.terms import INTEGER_KINDS, RANDOM_KINDS, features, having
 SUMS = Theory(
     "sums",
     trigger=features(
-        "sum", "product", "forall", "index", "factorial", "binomial", *having("average"), *RANDOM_KINDS, *INTEGER_KINDS
+        "sum",
+        "product",
+        "forall",
+        "index",
+        "factorial",
+        "binomial",
+        *having("average", "measure"),
+        *RANDOM_KINDS,
+        *INTEGER_KINDS,
     ),
     methods={
         Phase.EVALUATION: [Method(signs.of_terms, 1), Method(signs.of_entries, 1)],

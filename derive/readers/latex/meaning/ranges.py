@@ -1,0 +1,130 @@
+r"""Operators over a condition, a region or a law: `\sup_{w \in K}`, `\int_A`, `\mathbb E_{x \sim P}`.
+
+Each function returns None where the notation does not show what is bound, and the operator then stays opaque.
+"""
+
+import re
+from collections.abc import Sequence
+
+from derive.readers.latex.meaning.statements import is_whole_space
+from derive.readers.latex.meaning.symbols import Symbols
+from derive.readers.latex.syntax.nodes import Node, Range, bound_by, is_plain, key, occurs, read_range
+from derive.terms import RANDOM_KINDS, TRUE, InputError, Kind, Term, join, make, opaque, variable
+from derive.terms.operators.ranges import UNSTATED
+from derive.terms.ranges import restricted
+from derive.terms.tree import VALUES
+
+_INDICES = re.compile(r"([i-n]|\\ell)'*")
+
+
+def _bound(reader: Symbols, name: Node, kind: str = "") -> Term:
+    """Once it is bound, a random variable has no law of its own."""
+    found = reader.new_variable(name, kind)
+    if found.kind.name in RANDOM_KINDS:
+        return variable(found.name, Kind("vector" if found.dims else "real", found.dims))
+    return found
+
+
+def _is_explicit(reader: Symbols, bound: Sequence[Term], body: Term) -> bool:
+    """Whether the body shows how it depends on the variables. If it has none, an undeclared symbol may hide them."""
+    hides = set(bound).isdisjoint(body.free) and any(free.name in reader.inferred for free in body.free)
+    return body.sort in VALUES and all(each.sort in VALUES for each in bound) and not hides
+
+
+def over_range(reader: Symbols, op: str, operator: Node, node: Node) -> Term | None:
+    """An extremum or a sum. Several variables are bound one inside the other, if each has a condition of its own."""
+    if (found := _range(operator)) is None:
+        return None
+    values, stated = found
+    variables = {key(name): _variable(reader, name, values, node) for name in values.variables}
+    bound, ends = list(variables.values()), [reader.term(end) for end in (values.low, values.high) if end]
+    with reader.binding(variables):
+        body = reader.term(node)
+        conditions = [
+            c for part in stated if not is_whole_space(part, bound) for c in reader.term(part).flattened("and")
+        ]
+    is_separate = all(part.sort == "truth" and len(set(bound) & set(part.free)) == 1 for part in conditions)
+    is_captured = any(each in end.free for each in bound for end in ends)
+    if is_captured or not (is_separate and _is_explicit(reader, bound, body) and (op == "sum_over" or not body.dims)):
+        return None
+    for each in reversed(bound):
+        own = [*([ends[0] <= each, each <= ends[1]] if ends else []), *(c for c in conditions if each in c.free)]
+        body = restricted(op, each, body, join("and", own or [TRUE]))
+    return body
+
+
+def _range(operator: Node) -> tuple[Range, list[Node]] | None:
+    """The variables, with both ends if they are listed from one to the other; and the conditions that remain."""
+    values, (below, above) = bound_by(operator), operator.args
+    tree = below.args[0]
+    is_named_first = tree.kind == "list" and tree.text in (":", r"\mid", r"\suchthat") and len(tree.args) == 2
+    is_chain = tree.kind == "and" and all(part.text in ("<", ">", r"\le", r"\ge") for part in tree.args)
+    first, *rest = tree.args if is_named_first or (above.text and tree.kind in ("and", "list")) else (tree,)
+    start = read_range(first)
+    if start.low and not is_chain and (start.high or above.text):
+        return (start._replace(high=start.high or above), rest) if start.variables == values.variables else None
+    # A start with no end, as in `i = 1`, is no condition.
+    if above.text or any(part.text == "=" and part.args[0] in values.variables for part in (first, *first.args)):
+        return None
+    return Range(values.variables, condition=tree), [
+        part for part in (first, *rest) if values.condition and not is_plain(part)
+    ]
+
+
+def _variable(reader: Symbols, name: Node, values: Range, body: Node) -> Term:
+    """A name that is not declared is an integer if it is a usual letter for one, or a subscript between two bounds."""
+    is_declared = reader.scope.declares(key(name))
+    is_bounded = values.condition is not None and values.condition.kind == "and"
+    counts = _INDICES.fullmatch(key(name)) or (is_bounded and _is_index(name, body))
+    found = _bound(reader, name, "integer" if values.low or (counts and not is_declared) else "")
+    if reader.guesses and not (is_declared or values.low or (counts and is_bounded)):
+        reader.inferred.setdefault(key(name), found.kind.name)
+    return found
+
+
+def _is_index(name: Node, body: Node) -> bool:
+    return any(occurs(key(name), label) for part in body.walk() if part.kind == "name" for label in part.args[:2])
+
+
+def over_region(reader: Symbols, node: Node) -> Term | None:
+    """With no limits it may be an antiderivative, so its range depends on the variable as it is outside."""
+    below, _, integrand, name = node.args
+    bound = _bound(reader, name)
+    if below.text and not below.args:
+        return None
+    outside = [] if below.text else [reader.term(name)]
+    try:
+        with reader.binding({key(name): bound}):
+            body = reader.term(integrand)
+            region = reader.term(below) if below.text else None
+    except InputError:
+        return None
+    if region is None:
+        inner = variable(f"{bound.name}'", bound.kind) if bound in outside[0].free else bound
+        condition = make("lambda", inner, opaque(UNSTATED, [inner, *outside], "truth"))
+    elif region.sort != "truth" and bound in region.free:
+        return None
+    else:
+        condition = make(
+            "lambda", bound, region if region.sort == "truth" else opaque(r"#1 \in #2", [bound, region], "truth")
+        )
+    return (
+        make("integral_over", make("lambda", bound, body), condition) if _is_explicit(reader, [bound], body) else None
+    )
+
+
+def under_law(reader: Symbols, below: Node, node: Node, is_usual: bool) -> Term | None:
+    """A subscript that all expectations share says nothing more, if its variable is known to be random."""
+    tree = below.args[0] if below.args else below
+    if (tree.kind, tree.text) != ("relation", r"\sim") or len(tree.args) != 2 or not is_plain(tree.args[0]):
+        return None
+    if is_usual and reader.new_variable(tree.args[0]).kind.name in RANDOM_KINDS:
+        return None
+    bound = _bound(reader, tree.args[0])
+    try:
+        with reader.binding({key(tree.args[0]): bound}):
+            body, law = reader.term(node), reader.term(tree.args[1])
+    except InputError:
+        return None
+    is_read = _is_explicit(reader, [bound], body) and law.sort != "truth"
+    return restricted("expect_under", bound, body, law) if is_read else None

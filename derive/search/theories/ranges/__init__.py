@@ -1,0 +1,1 @@
+"""Suprema, and integrals against a measure."""

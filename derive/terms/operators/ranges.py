@@ -1,0 +1,32 @@
+"""Operators over all the values of a kind that satisfy a condition: extrema, and integrals against a measure.
+
+Each takes two lambdas of one kind of variable: the body, and the condition. The measure counts the points in
+`sum_over`, and is Lebesgue's in `integral_over`. In `expect_under` it is a law, whose name replaces the condition.
+"""
+
+from derive.terms.operators.row import Operator
+from derive.terms.operators.shapes import Shaped
+from derive.terms.tree import VALUES, Term
+
+UNSTATED = r"#1 \text{ in its range}"
+"""The name of the opaque condition of an integral that is written with no limits."""
+
+
+def _over_a_range(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    if [arg.op for arg in args] != ["lambda", "lambda"]:
+        return None
+    (bound, body), (again, second) = args[0].args, args[1].args
+    traits = next(row.traits for row in ROWS if row.name == op)
+    fits = body.sort in (("number",) if "extremum" in traits else VALUES) and bound.kind == again.kind
+    return (args, body.sort, body.dims) if fits and (second.sort == "truth" or "law" in traits) else None
+
+
+_MEASURE = "binder restricted measure"
+
+ROWS = (
+    Operator("sup", _over_a_range, "binder restricted extremum looping", text="Sup", latex=r"\sup \max"),
+    Operator("inf", _over_a_range, "binder restricted extremum looping", text="Inf", latex=r"\inf \min"),
+    Operator("sum_over", _over_a_range, f"{_MEASURE} looping", text="SumOver", latex=r"\sum"),
+    Operator("integral_over", _over_a_range, f"{_MEASURE} unevaluated", text="IntegralOver", latex=r"\int"),
+    Operator("expect_under", _over_a_range, f"{_MEASURE} law unevaluated", text="ExpectUnder", latex=r"\mathbb{E}"),
+)

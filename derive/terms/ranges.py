@@ -1,0 +1,73 @@
+"""The ranges of the operators that take a condition, such as a supremum."""
+
+from derive.terms.binding import at, fresh
+from derive.terms.building import OO, TRUE, join, make
+from derive.terms.kinds import INTEGER_KINDS
+from derive.terms.operators import having
+from derive.terms.tree import ZERO, Term
+
+
+def restricted(op: str, bound: Term, body: Term, condition: Term = TRUE) -> Term:
+    """The operator over the values of `bound` that satisfy the condition. A limit that is infinite says nothing."""
+    parts = [part for part in condition.flattened("and") if not _is_no_limit(part)]
+    return make(op, make("lambda", bound, body), make("lambda", bound, join("and", parts) if parts else TRUE))
+
+
+def _sides(part: Term) -> tuple[Term, ...]:
+    """The smaller and the larger side of an inequality. Any other statement stands for both."""
+    return part.args if part.op in ("le", "lt") else part.args[::-1] if part.op in ("ge", "gt") else (part, part)
+
+
+def _is_no_limit(part: Term) -> bool:
+    low, high = _sides(part)
+    return high is OO or low is -OO
+
+
+def between(op: str, function: Term, low: Term, high: Term) -> Term:
+    """The operator over the values between two ends, in which the lambda's variable is not bound."""
+    bound = function.args[0]
+    point = fresh(bound.name, bound.kind, [*low.free, *high.free, *function.free])
+    return restricted(op, point, at(function, point), make("and", low <= point, point <= high))
+
+
+def range_parts(term: Term) -> tuple[Term, Term, Term]:
+    """One variable, with the body and the condition at it."""
+    bound = term.args[0].args[0]
+    point = fresh(bound.name, bound.kind, term.free) if bound in term.free else bound
+    return point, at(term.args[0], point), at(term.args[1], point)
+
+
+def limits_of(term: Term) -> tuple[list[Term], list[Term], list[Term]]:
+    """The numbers that the condition puts below the variable, those above it, and its other parts."""
+    point, _, condition = range_parts(term)
+    found: tuple[list[Term], list[Term], list[Term]] = ([], [], [])
+    for part in condition.flattened("and") if condition is not TRUE else ():
+        low, high = _sides(part)
+        if high is point and point not in low.free:
+            found[0].append(low)
+        elif low is point and point not in high.free:
+            found[1].append(high)
+        else:
+            found[2].append(part)
+    return found
+
+
+def finite_range(term: Term) -> tuple[Term, Term] | None:
+    """Two numbers between which the range lies, if it is of integers and its condition shows them."""
+    kind = term.args[0].args[0].kind.name
+    if kind not in INTEGER_KINDS or term.op in having("law"):
+        return None
+    lows, highs, _ = limits_of(term)
+    lows += [ZERO] * (kind == "natural")
+    return (lows[0], highs[0]) if lows and highs else None
+
+
+def integer_ends(term: Term) -> tuple[Term, Term] | None:
+    """The ends of a range that `between` made."""
+    point, ends = term.args[1].args[0], finite_range(term)
+    is_plain = (
+        ends
+        and point.kind.name == "integer"
+        and term.args[1].args[1] is make("and", ends[0] <= point, point <= ends[1])
+    )
+    return ends if is_plain else None
