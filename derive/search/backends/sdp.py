@@ -33,6 +33,29 @@ class Block(NamedTuple):
     entries: dict[tuple[int, int], Row]
 
 
+def minimise(costs: Any, matrix: Any, offsets: Any, zeros: int, signs: int, sizes: list[int]) -> Any:
+    """Clarabel's solution, or None. Of `offsets - matrix @ x` the first entries are zero, the next nonnegative, and the
+    rest are the upper triangles of psd matrices, column by column, with sqrt(2) times each entry off the diagonal."""
+    try:
+        import clarabel
+    except ImportError:
+        return None
+    from scipy import sparse
+
+    cones = [clarabel.ZeroConeT(zeros), clarabel.NonnegativeConeT(signs), *map(clarabel.PSDTriangleConeT, sizes)]
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.max_iter, settings.max_threads = False, 50, 1
+    settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-10
+    none = sparse.csc_matrix((len(costs), len(costs)))
+    try:
+        return clarabel.DefaultSolver(none, costs, sparse.csc_matrix(matrix), offsets, cones, settings).solve()
+    except BaseException as error:
+        # A panic in Rust is no Exception, and its class cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        return None
+
+
 class Programme:
     """The unknowns are the weights of the columns and, for each block, a matrix on the span of the rows of its face."""
 
@@ -73,10 +96,6 @@ class Programme:
         return rows
 
     def solve(self, rows: list[dict[Any, fmpq]]) -> Any:
-        try:
-            import clarabel
-        except ImportError:
-            return None
         import numpy as np
         from scipy import sparse
 
@@ -88,21 +107,10 @@ class Programme:
         cells += [(len(places) + place, k, -scale) for place, (k, scale) in enumerate(bounded)]
         down, across, numbers = zip(*cells, strict=True)
         shape = (len(places) + len(bounded), len(rows))
-        cones = [clarabel.ZeroConeT(len(places)), clarabel.NonnegativeConeT(len(signed))]
-        cones += [clarabel.PSDTriangleConeT(len(face)) for face in self.faces if face]
-        settings = clarabel.DefaultSettings()
-        settings.verbose, settings.max_iter, settings.max_threads = False, 50, 1
-        settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-10
         matrix = sparse.csc_matrix((numbers, (down, across)), shape=shape)
-        none = sparse.csc_matrix((len(rows), len(rows)))
-        try:
-            solution = clarabel.DefaultSolver(
-                none, np.zeros(len(rows)), matrix, np.eye(1, shape[0])[0], cones, settings
-            ).solve()
-        except BaseException as error:
-            # A panic in Rust is no Exception, and its class cannot be imported.
-            if type(error).__name__ != "PanicException":
-                raise
+        sizes = [len(face) for face in self.faces if face]
+        solution = minimise(np.zeros(len(rows)), matrix, np.eye(1, shape[0])[0], len(places), len(signed), sizes)
+        if solution is None:
             return None
         found = np.array(solution.x)
         usable = "Infeasible" not in str(solution.status) and np.isfinite(found).all()
@@ -143,8 +151,8 @@ class Programme:
         return shrunk
 
 
-def _rational_span(vectors: Any) -> list[list[fmpq]]:
-    """The echelon form, with each entry taken for the simplest fraction near it."""
+def echelon_form(vectors: Any) -> Any:
+    """Rows with the same span, each with a 1 in a place where the others have 0."""
     import numpy as np
 
     vectors = vectors.copy()
@@ -153,7 +161,14 @@ def _rational_span(vectors: Any) -> list[list[fmpq]]:
         vectors[[row, row + below]] = vectors[[row + below, row]]
         vectors[row] /= vectors[row, pivot]
         vectors -= np.outer(vectors[:, pivot] * (np.arange(len(vectors)) != row), vectors[row])
+    return vectors
 
+
+def _rational_span(vectors: Any) -> list[list[fmpq]]:
+    """The echelon form, with each entry taken for the simplest fraction near it."""
+    import numpy as np
+
+    vectors = echelon_form(vectors)
     for bound, tolerance in ((30, 1e-6), (1000, 1e-7), (100, 2e-5), (20, 1e-3), (6, 1e-2), (1000, 1.0)):
         near = [[Fraction(float(x)).limit_denominator(bound) for x in vector] for vector in vectors]
         if not len(vectors) or np.abs(np.array(near, dtype=float) - vectors).max() < tolerance:

@@ -26,6 +26,9 @@ from derive.kernel.signs import NULL, POSITIVE
 from derive.search.general import facts
 from derive.search.general.facts import Constraint
 
+_LARGEST_FRACTION = 2000
+"""Terms above times terms below. FLINT cannot be interrupted, and may take minutes to reduce a larger one."""
+
 Need = tuple[Value, bool]
 """A value that must be nonnegative, and whether strictly."""
 
@@ -45,6 +48,8 @@ def division(context: Context, p: Value, strict: bool, fact: Constraint, atom: i
     quotient = NOUGHT
     while len(parts) >= len(divisor):
         top = parts.pop()
+        if len(top) * len(top.denominator) > _LARGEST_FRACTION and top.bottom is not None:
+            return
         if not top.is_zero:
             scale, shift = top / divisor[-1], len(parts) - len(divisor) + 1
             quotient += scale * Value.atom(atom) ** shift if shift else scale
