@@ -15,6 +15,7 @@ from derive.search.theories.orders.cuts import CHEAP, EXPENSIVE
 from derive.search.theories.orders.guesses import multiples
 from derive.search.theories.orders.monomials import Monomials
 from derive.search.theories.orders.order import Order
+from derive.search.theories.orders.peaks import by_peaks
 from derive.terms import ONE, Term, join, make
 
 
@@ -32,6 +33,7 @@ def order(goal: ProofGoal) -> Proof | None:
     for attempt, share in (
         (universals.assume_instances, 0.6),
         (lambda goal: _by_monomials(goal, wanted), 0.6),
+        (by_peaks, 0.8),
         (cases.disjunctions, 0.8),
         (lambda goal: _by_guess(goal, 1), 0.4),
         (lambda goal: goal.by_cases(cases.whether(wanted[0])) if wanted else cases.doubted_signs(goal), 0.7),
