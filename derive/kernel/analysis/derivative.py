@@ -3,13 +3,14 @@
 from functools import partial
 
 from derive.kernel.definedness import conditions
-from derive.kernel.logic import both, either, exists, for_all, integer, ne
+from derive.kernel.logic import both, either, exists, for_all, integer, invertible, ne
 from derive.kernel.rule import NotApplicable
 from derive.kernel.schemas.matching import FUNCTIONS
 from derive.kernel.theories import CLAUSES, defined_for, notation
 from derive.terms import ONE, TRUE, ZERO, Term, at, having, join, literal, make, number, zero
 
 _SLOPES, _CONTINUOUS = defined_for("slope"), defined_for("continuous_where")
+_LINEAR, _BILINEAR, _LENGTHS = ("neg", "transpose", "trace"), ("inner", "matmul", "outer"), ("norm", "fronorm")
 _ENTIRE = frozenset(op for op in having("elementary") if ("total", op) in CLAUSES)
 
 
@@ -36,16 +37,18 @@ def derivative(term: Term, x: Term) -> Term:
     match term.op:
         case "add":
             return join("add", [derivative(arg, x) for arg in args if x in arg.free])
-        case "neg":
-            return -derivative(args[0], x)
+        case op if op in _LINEAR:
+            return make(op, derivative(args[0], x))
+        case "inv":
+            return -(term @ derivative(args[0], x) @ term)
         case "mul":
             moving = [place for place, arg in enumerate(args) if x in arg.free]
             return join("add", [join("mul", [*args[:k], derivative(args[k], x), *args[k + 1 :]]) for k in moving])
-        case "inner" | "matmul":
+        case op if op in _BILINEAR:
             return make(term.op, derivative(args[0], x), args[1]) + make(term.op, args[0], derivative(args[1], x))
-        case "norm":
+        case "norm" | "fronorm":
             return make("inner", args[0], derivative(args[0], x)) / term
-        case "pow" if args[0].op == "norm" and literal(args[1]) == 2:
+        case "pow" if args[0].op in _LENGTHS and literal(args[1]) == 2:
             return derivative(_written_out(term), x)
         case "sum" | "mean" if not any(x in end.free for end in args[1:]):
             bound, body = args[0].args
@@ -88,11 +91,11 @@ def regular(term: Term, x: Term, smooth: bool) -> Term:
             return for_all(bound, regular(body, x, smooth), *ends)
         case Term("mean", (Term("lambda", (_, body)),)) if regular(body, x, True) is TRUE:
             return TRUE
-        case Term("pow", (Term("norm"), exponent)) if literal(exponent) == 2:
+        case Term("pow", (Term("norm" | "fronorm"), exponent)) if literal(exponent) == 2:
             return regular(_written_out(term), x, smooth)
         case Term("min" | "max") if smooth:
             return regular(_written_out(term), x, smooth)
-    if term.op not in (*_SLOPES, "add", "neg", "mul", "div", "pow", "min", "max", "inner", "matmul", "norm"):
+    if term.op not in (*_SLOPES, *_LINEAR, *_BILINEAR, *_LENGTHS, "add", "mul", "div", "pow", "min", "max", "inv"):
         raise NotApplicable(f"{term} is not known to be continuous in {x}")
     return both(*(regular(arg, x, smooth) for arg in term.args), _own(term, x, smooth))
 
@@ -106,7 +109,9 @@ def _own(term: Term, x: Term, smooth: bool) -> Term:
     match term:
         case Term("div", (_, bottom)):
             return ne(bottom, 0)
-        case Term("norm") if smooth:
+        case Term("inv", (matrix,)):
+            return invertible(matrix)
+        case Term("norm" | "fronorm") if smooth:
             return term > 0
         case Term(op) if op in _SLOPES and op not in _ENTIRE:
             return notation.smooth_where(term) if smooth or op not in _CONTINUOUS else notation.continuous_where(term)

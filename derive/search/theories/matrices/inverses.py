@@ -1,10 +1,12 @@
 """That a matrix is invertible, and equations with inverses."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from derive.kernel.certificate import Have, Proof
 from derive.kernel.logic import eq, invertible, is_reserved, ne, psd, symmetric
 from derive.kernel.normal import words
+from derive.kernel.normal.context import Context
 from derive.kernel.normal.letters import as_term, word_term
 from derive.kernel.normal.value import UNIT
 from derive.kernel.rule import Rule
@@ -12,6 +14,8 @@ from derive.kernel.rules import notation, rules
 from derive.kernel.signs import NULL
 from derive.search.goal import ProofGoal
 from derive.terms import ONE, Term, make
+
+_MOST_FACTORS = 10
 
 
 def known_invertible(goal: ProofGoal) -> list[Term]:
@@ -57,8 +61,8 @@ def _inverses(goal: ProofGoal, matrix: Term) -> Iterator[Term]:
 def _has_inverse(goal: ProofGoal, matrix: Term) -> Proof | None:
     context = goal.context
     for other in dict.fromkeys(_inverses(goal, matrix)):
-        for product in (other @ matrix, matrix @ other) if other.dims == matrix.dims and goal.search.spend(1) else ():
-            if (linear := context.linear(product)).keys() == {()}:
+        for both in (other @ matrix, matrix @ other) if other.dims == matrix.dims and goal.search.spend(1) else ():
+            if (linear := context.linear(both)).keys() == {()}:
                 scale = context.term(linear[()])
                 if context.sign(linear[()]) & NULL:
                     return goal.having(goal.lemma(ne(scale, 0), 0.5))
@@ -80,6 +84,55 @@ def _floors(goal: ProofGoal, matrix: Term) -> Iterator[Term]:
             yield fact.args[0]
 
 
+def _as_factor(goal: ProofGoal, matrix: Term) -> Proof | None:
+    """Between two matrices that are at hand, it may give an invertible one, as A(A^-1 + B^-1)B is A + B."""
+    context = goal.context
+    known = [other for other in known_invertible(goal) if other.dims == matrix.dims]
+    shapes = {_shape(context, other): other for other in known}
+    factors = [factor for other in known for side in (other, other.T) for factor in (side, make("inv", side))]
+    factors += [term for term in matrix.free if term.dims == matrix.dims]
+    factors = list({_shape(context, factor): factor for factor in [notation.unit(matrix), *factors]}.values())
+    for left, right in product(factors[:_MOST_FACTORS], repeat=2) if known else ():
+        whole = left @ matrix @ right
+        if (other := shapes.get(_shape(context, whole))) is not None:
+            scales = [words.primitive(context, context.linear(term))[0] for term in (other, whole)]
+            if not context.sign(scales[1]) & NULL:
+                return goal.by_rule(
+                    rules.invertible_factor, context.term(scales[0] / scales[1]) * left, matrix, right, other
+                )
+        goal.search.spend(1)
+    return None
+
+
+def _shape(context: Context, matrix: Term) -> Term:
+    """The same for all its multiples."""
+    return as_term(context, words.primitive(context, context.linear(matrix))[1], matrix.dims)
+
+
+def _as_update(goal: ProofGoal, matrix: Term) -> Proof | None:
+    """Take one product in it for the update in Woodbury's formula, and cut that in two at each place."""
+    context = goal.context
+    linear = context.linear(matrix)
+    if len(linear) < 2 or goal.search.is_running(_as_update):
+        return None
+    for word in sorted(linear, key=len, reverse=True):
+        rest = as_term(context, {other: x for other, x in linear.items() if other != word}, matrix.dims)
+        if len(word) < 2 or words.vector_places(context, word):
+            continue
+        with goal.search.running(_as_update):
+            if (base := goal.lemma(invertible(rest), 0.2)) is None:
+                continue
+            known = context.assume(base.formula)
+            for cut in range(1, len(word)):
+                left, right = (
+                    context.term(linear[word]) * word_term(context, word[:cut]),
+                    word_term(context, word[cut:]),
+                )
+                if lemma := goal.search.apply(known, rules.woodbury, matrix, rest, left, right, share=0.4):
+                    return Have((base,), lemma.proof)
+    return None
+
+
 def invertibility(goal: ProofGoal) -> Proof | None:
     if not is_reserved(goal.formula, "invertible"):
         return None
@@ -99,6 +152,8 @@ def invertibility(goal: ProofGoal) -> Proof | None:
             known = context.assume(*(lemma.formula for lemma in lemmas))
             if lemma := goal.search.apply(known, rules.has_inverse, matrix, found[0] / factor, most=30):
                 return Have(lemmas, lemma.proof)
+    if (proof := _as_factor(goal, matrix) or _as_update(goal, matrix)) is not None:
+        return proof
     for partner in (notation.unit(matrix), -notation.unit(matrix), matrix.T):
         if (proof := goal.by_rule(rules.injective, matrix, partner, share=0.6)) is not None:
             return proof
