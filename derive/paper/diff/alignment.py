@@ -13,7 +13,7 @@ from typing import NamedTuple
 from derive.paper.diff.statements import counterparts
 from derive.paper.diff.written import Written as Written
 from derive.paper.model.parts import FORMULA_MARK, Document, Passage
-from derive.readers.latex.syntax.grammar import is_name
+from derive.readers.latex.tex.names import is_name
 
 _NEAR, _FAR = 0.3, 0.75
 """How alike two formulas must be to pair, at one place in the document and at two."""

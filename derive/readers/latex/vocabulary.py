@@ -47,14 +47,17 @@ SYNONYMS = {
         r"\dots": "ldots cdots dotsc dotsb dotsm dotsi dotso hdots", r"\setminus": "backslash smallsetminus",
         r"\emptyset": "varnothing", r"\top": "intercal", r"\perp": "bot", r"\dagger": "dag",
         r"\cdot": "cdotp centerdot",
-        "*": "ast star", "'": "prime", "/": "div slash", "|": "vert", r"\|": "Vert", r"\{": "lbrace", r"\}": "rbrace",
+        "*": "ast star", "'": "prime", "/": "div slash", "|": "vert vrule vline", r"\|": "Vert parallel",
+        r"\{": "lbrace", r"\}": "rbrace",
         "[": "lbrack", "]": "rbrack", "(": "lparen", ")": "rparen", "^": "sp", "_": "sb", "\\\\": "cr newline",
         r"\frac": "dfrac tfrac cfrac nicefrac sfrac", r"\binom": "dbinom tbinom",
         r"\hat": "widehat", r"\tilde": "widetilde", r"\bar": "overline widebar", r"\check": "widecheck",
         r"\vec": "overrightarrow Vec", r"\mathbf": "boldsymbol bm pmb bold mathbold symbf",
         r"\mathbb": "mathds mathbbm Bbb",
+        r"\propto": "varpropto", r"\nleq": "nleqslant", r"\ngeq": "ngeqslant", r"\bigtimes": "varprod",
+        r"\limsup": "varlimsup", r"\liminf": "varliminf", r"\rightsquigarrow": "leadsto", r"\bullet": "sbullet",
         r"\mathrm": "mathup", r"\quad": "qquad hfill", r"\bmod": "mod", r"\operatorname": "operatornamewithlimits",
-        r"\text": "textrm textnormal textup textit textbf textsf texttt textsc emph mbox hbox",
+        r"\text": "textrm textnormal textup textit textbf textsf texttt textsc textsl textmd emph mbox hbox rlap llap",
         **{rf"\{letter}": f"var{letter}" for letter in spelling.LETTERS if letter.istitle()},
     }.items()
     for word in words.split()
@@ -67,7 +70,9 @@ SPACES = _commands(", ; : > thinspace medspace thickspace enspace enskip space")
 SILENT = _commands(
     "! / negthinspace negmedspace displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag "
     "qedhere qed allowbreak nobreak relax protect xspace mathstrut strut tiny scriptsize footnotesize small normalsize "
-    "large Large boldmath middle delimsize numberthis hline centering noindent allowdisplaybreaks"
+    "large Large boldmath middle delimsize numberthis hline centering noindent allowdisplaybreaks "
+    "displaylimits hidewidth hfil hss newpage smallskip medskip bigskip negthickspace unboldmath LARGE huge Huge "
+    "normalfont upshape nobreakdash hdashline -"
 )
 UNSEEN = _commands("label phantom hphantom vphantom raisetag")
 """Each has one argument, which is not printed."""
@@ -75,7 +80,8 @@ ASIDES = {r"\tag": "tag", **dict.fromkeys(_commands("intertext shortintertext fo
 """Each has one argument, which is text that is printed and is no part of the formula."""
 WRAPPERS = _commands(
     "ensuremath boxed mathit mathnormal mathbin mathrel mathord mathopen mathclose mathinner mathpunct mathclap "
-    "mathllap mathrlap smash lefteqn shoveleft shoveright substack underbrace overbrace underbracket overbracket"
+    "mathllap mathrlap smash lefteqn shoveleft shoveright substack underbrace overbrace underbracket overbracket "
+    "vcenter"
 )
 """Each shows its argument as it is."""
 SIZES = _commands(" ".join(size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")))
@@ -87,11 +93,13 @@ DISPLAYS = listed(
     "equation align alignat xalignat xxalignat flalign gather multline eqnarray displaymath dmath IEEEeqnarray empheq"
 )
 """The environments that open a display, with or without a star."""
-MATRICES = listed("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array cases dcases rcases")
+MATRICES = listed(
+    "matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix psmallmatrix bsmallmatrix array cases dcases rcases"
+)
 
 PAIRS = {
     "(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil",
-    r"\lvert": r"\rvert", r"\lVert": r"\rVert",
+    r"\lvert": r"\rvert", r"\lVert": r"\rVert", r"\llbracket": r"\rrbracket",
 }  # fmt: skip
 BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert")}
 
@@ -108,8 +116,13 @@ MODES = {
 """The arrows of convergence in distribution, in probability and almost surely, by what is written on them."""
 RELATIONS = frozenset((*ORDERS, *CONVERSES, *CONVERSES.values(), r"\overset{d}{=}", *MODES.values())) | _commands(
     "approx sim simeq cong equiv propto to gets mapsto notin subsetneq perp uparrow downarrow nearrow searrow "
-    "rightsquigarrow leftrightarrow nleq ngeq nless ngtr nsubseteq nmid rightrightarrows"
+    "rightsquigarrow leftrightarrow nleq ngeq nless ngtr nsubseteq nmid rightrightarrows supsetneq nsupseteq nsim "
+    "ncong nprec nsucc npreceq nsucceq precsim succsim sqsubseteq sqsupseteq models vdash hookrightarrow rightharpoonup "
+    "nrightarrow approxeq eqsim lessgtr gtrless lneq gneq lll ggg"
 )
+NEGATIONS = {"=": r"\ne", r"\in": r"\notin", r"\le": r"\nleq", r"\ge": r"\ngeq"}
+NEGATIONS = {sign: r"\not" + sign for sign in RELATIONS if "{" not in sign} | NEGATIONS
+RELATIONS |= frozenset(NEGATIONS.values())
 CONNECTIVES = _commands("implies iff impliedby")
 PHRASES = {
     phrase: sign
@@ -123,9 +136,9 @@ PHRASES = {
     for phrase in phrases.split(",")
 }  # fmt: skip
 """Words that belong to the logic of a formula. Their signs are made up where LaTeX has none."""
-LOOSE_OPERATORS = _commands("pm mp cup cap setminus wedge vee oplus ominus sqcup bmod")
+LOOSE_OPERATORS = _commands("pm mp cup cap setminus wedge vee oplus ominus sqcup uplus bmod")
 """They have no agreed rank beside + and -."""
-TIGHT_OPERATORS = _commands("circ otimes odot oslash bullet diamond")
+TIGHT_OPERATORS = _commands("circ otimes odot oslash bullet diamond circledast boxtimes")
 TIMES = frozenset((r"\cdot", r"\times", "*"))
 
 FUNCTIONS = {
@@ -138,10 +151,12 @@ FUNCTIONS = {
 }
 """Functions of one number, whose argument needs no brackets."""
 EXTREMA = _commands("min max sup inf") | {r"\operatorname{argmin}", r"\operatorname{argmax}"}
-BIG_OPERATORS = EXTREMA | _commands("sum prod lim limsup liminf bigcup bigcap bigoplus bigotimes")
-INTEGRALS = _commands("int iint iiint oint")
+INDEXED = {"\\" + sign: rf"\big{sign}" for sign in listed("cup cap sqcup uplus oplus otimes odot times vee wedge")}
+"""The signs that also stand before a family, with its index below them."""
+BIG_OPERATORS = EXTREMA | _commands("sum prod lim limsup liminf coprod") | frozenset(INDEXED.values())
+INTEGRALS = _commands("int iint iiint idotsint oint")
 WORDS = frozenset((
-    *_commands("det dim ker deg gcd arg Re Im angle"),
+    *_commands("det dim ker deg gcd arg Re Im angle hom #"),
     *(rf"\operatorname{{{word}}}" for word in listed("rank span diag sign sgn vec supp conv KL Corr")),
     *(row.latex[0] for row in _APPLIED if row.name != "prob"),
 )).difference(FUNCTIONS)  # fmt: skip
@@ -156,7 +171,7 @@ SPELLED_OUT = {
 }
 """The operator that an upright word means."""
 
-CONSTANTS = _commands("infty dots vdots ddots emptyset")
+CONSTANTS = _commands("infty dots vdots ddots emptyset %")
 KNOWN = frozenset().union(
     LETTERS, ACCENTS, FONTS, MARKS, PAIRS, PAIRS.values(), BARS, RELATIONS, CONNECTIVES, LOOSE_OPERATORS,
     TIGHT_OPERATORS, TIMES, OPERATORS, INTEGRALS, CONSTANTS, _commands("mid forall exists lnot land lor quad \\ % #"),
@@ -177,6 +192,7 @@ FIXED = frozenset().union(
 """Commands whose meaning is kept whatever a document defines, since it redefines them only to change their look."""
 COMMANDS = frozenset().union(
     KNOWN, SYNONYMS, SWITCHES, SPACES, SILENT, UNSEEN, ASIDES, WRAPPERS, SIZES, FIXED,
+    _commands("kern mkern hskip mskip xrightarrow rule eqno"),
     _commands("frac binom sqrt text operatorname mathop over choose not overset underset stackrel hspace"),
 )  # fmt: skip
 """All that LaTeX is known to define."""

@@ -220,7 +220,7 @@ class Phraser:
                 sign = parts.pop(0)
                 if not factors or not parts:
                     raise InputError(f"{sign.text} lacks a side", sign.start)
-                if sign.text in known.TIGHT_OPERATORS:
+                if sign.text in known.TIGHT_OPERATORS or "_" in sign.text:
                     return over("opaque", [_product(factors), self.run(parts)], f"#1 {sign.text} #2")
                 if sign.text != "/":
                     factors.append(sign)
@@ -341,6 +341,8 @@ class Phraser:
                 "a product ends with the last factor that has its index",
             ]
             stop = end if self.choose(f"product {shape(parts[end])}", options) else stop
+        while 1 < stop < len(parts) and parts[stop - 1].kind == "operator":
+            stop -= 1
         stop -= stop > 1 and parts[stop - 1].kind == "sign"
         taken, parts[:] = parts[:stop], parts[stop:]
         return taken
@@ -393,7 +395,13 @@ class Phraser:
         if order in ("2", "3", "4") and [name.args[2].text for name in variables if name.kind == "name"] == [order]:
             variables, order = [variables[0].having(2, NOTHING)] * int(order), ""
         if not variables or not all(map(is_plain, variables)) or order not in ("", str(len(variables))):
-            raise InputError("this derivative is not read", fraction.start)
+            if not variables:
+                raise InputError("this derivative is not read", fraction.start)
+            # It is taken along a row, a power or a product, and has no theory.
+            along = " ".join(rf"\partial #{count}" for count in range(2, len(variables) + 2))
+            return over(
+                "opaque", [body, *variables], rf"\frac{{\partial{f'^{{{order}}}' * bool(order)} #1}}{{{along}}}"
+            )
         for variable in reversed(variables):
             body = Node("derivative", "", (body, variable), fraction.start, max(fraction.end, body.end))
         return body

@@ -24,8 +24,17 @@ def transposed(value: Value) -> Value:
     return Row(value) if value.sort == "vector" else value if value.sort == "number" else make("transpose", value)
 
 
+def _standing(value: Value) -> Value:
+    r"""Beside a column, (a, b)^\top is one too: the tuple was written as a row."""
+    if isinstance(value, Row) and value.column.op == "opaque" and value.column.name.startswith(("( #1,", "[ #1,")):
+        return opaque(r"#1^\top", [value.column], "vector", value.column.dims)
+    return value
+
+
 def columns(values: Sequence[Value]) -> list[Term]:
     """The terms of values that are all rows, or of which none is."""
+    if any(isinstance(value, Term) and value.sort == "vector" for value in values):
+        values = [_standing(value) for value in values]
     rows = [value for value in values if isinstance(value, Row)]
     for value in values:
         if rows and not isinstance(value, Row) and value is not ZERO:
@@ -36,7 +45,8 @@ def columns(values: Sequence[Value]) -> list[Term]:
 def linear(op: str, values: Sequence[Value], *rest: Term) -> Value:
     """An operator that commutes with transposing."""
     term = make(op, *columns(values), *rest)
-    return Row(term) if any(isinstance(value, Row) for value in values) else term
+    is_row = any(isinstance(value, Row) for value in values)
+    return Row(term) if is_row and all(isinstance(value, Row) or value is ZERO for value in values) else term
 
 
 def multiply(values: Sequence[Value], dotted: Sequence[bool]) -> Value:

@@ -8,7 +8,7 @@ from derive.readers.latex.kinds.guesses import is_shapeless, table_sort
 from derive.readers.latex.meaning import binders, operators, statements
 from derive.readers.latex.meaning.products import Row, Value, as_term, columns, linear, multiply, transposed
 from derive.readers.latex.meaning.symbols import Symbols, closed, shaped_like
-from derive.readers.latex.syntax.nodes import NOTHING, TRANSPOSES, Node, is_dots, items, key, shape, slots
+from derive.readers.latex.syntax.nodes import NOTHING, TRANSPOSES, Node, is_dots, items, key, over, shape, slots
 from derive.readers.text import read_literal
 from derive.terms import ONE, OO, E, InputError, Term, make, opaque
 
@@ -98,7 +98,7 @@ class Reader(Symbols):
             case "apply", (operator, argument):
                 return operators.applied(self, operator, argument)
             case "big", (operator, body):
-                return binders.big(self, operator, body)
+                return binders.big(self, operator, over("product", [body]) if body.text == "[ ]" else body)
             case "integral", _:
                 return binders.integral(self, node)
             case "derivative", (body, variable):
@@ -108,7 +108,13 @@ class Reader(Symbols):
         raise InputError(f"{node.text} lacks an argument", node.start)
 
     def values(self, nodes: Sequence[Node]) -> list[Value]:
-        return [self.value(node) for node in nodes]
+        return [self.counted(node) for node in nodes]
+
+    def counted(self, node: Node) -> Value:
+        """The value of a term or a factor. There a statement in square brackets is 1 if it holds, and else 0."""
+        value = self.value(node)
+        is_iverson = node.text == "[ ]" and isinstance(value, Term) and value.sort == "truth"
+        return make("indicator", as_term(value)) if is_iverson else value
 
     def without_theory(self, template: str, terms: list[Term]) -> Term:
         extremum = {r"#1 \wedge #2": "min", r"#1 \vee #2": "max"}.get(template)
@@ -116,7 +122,7 @@ class Reader(Symbols):
             return make(extremum if terms[0].sort == "number" else "and" if extremum == "min" else "or", *terms)
         if sort := table_sort(template):
             return self.shaped(template, terms, sort)
-        if template.startswith(tuple(known.ACCENTS)):
+        if template.startswith((*known.ACCENTS, r"\frac{\partial")):
             terms = closed(terms)
         like = next((term for term in terms if term.sort in ("vector", "matrix") and "cases" not in template), ONE)
         return shaped_like(like, opaque(template, terms))
@@ -141,7 +147,7 @@ class Reader(Symbols):
             for before, part in zip([NOTHING, *parts], parts, strict=False)
             if part.kind != "sign"
         ]
-        return multiply(self.values(factors), dotted)
+        return multiply([self.counted(factor) for factor in factors], dotted)
 
     def raised(self, base: Value, power: Node) -> Value:
         if not power.text:
@@ -160,7 +166,7 @@ class Reader(Symbols):
             if not re.fullmatch(r"[-+*'\w\\ ]+", power.text):
                 raise InputError(f"the superscript {power.text} is not read", power.start)
             return opaque(f"#1^{{{power.text}}}", closed([base]) if "'" in power.text else [base], base.sort, base.dims)
-        exponent = self.term(power)
+        exponent = as_term(self.counted(power.args[0]))
         if (base.sort == "matrix" and exponent.free) or (base.sort == "vector" and self.guesses):
             return opaque("#1^{#2}", [base, exponent], base.sort, base.dims)
         return make("exp", exponent) if base is E else make("pow", base, exponent)
@@ -170,6 +176,8 @@ class Reader(Symbols):
         return word.args[0].kind != "name" or self.scope.declares(key(word.args[0]))
 
     def scripted(self, base: Node, below: Node, above: Node) -> Value:
+        if innermost := _in_three_bars(base):
+            return self.raised(self.labelled("|||#1|||", [self.term(innermost)], below, NOTHING), above)
         inside = base.args[0] if base.kind == "bracket" else base
         doubled = base.text == "| |" and (inside.kind, inside.text) == ("bracket", "| |")
         if base.kind == "bracket" and (base.text == r"\| \|" or doubled or (base.text == "| |" and below.text)):
@@ -232,6 +240,8 @@ class Reader(Symbols):
         return self.labelled(r"\|#1\|", [term], below, NOTHING)
 
     def bracket(self, node: Node) -> Value:
+        if _in_three_bars(node):
+            return self.scripted(node, NOTHING, NOTHING)
         inside, (opening, closing) = node.args[0], node.text.split()
         if opening == r"\|" or (opening == "|" and (inside.kind, inside.text) == ("bracket", "| |")):
             return self.norm(inside if opening == r"\|" else inside.args[0], NOTHING)
@@ -270,6 +280,15 @@ class Reader(Symbols):
         if power.text and not power.text.isdigit():
             return self.called(name, template, arguments, whole=True)
         return self.raised(self.called(name, template, arguments), power)
+
+
+def _in_three_bars(node: Node) -> Node | None:
+    """What a norm that is drawn with three bars holds. Authors mean various norms by it."""
+    for _ in range(3):
+        if (node.kind, node.text) != ("bracket", "| |"):
+            return None
+        node = node.args[0]
+    return node
 
 
 def _is_unsigned(term: Term) -> bool:

@@ -15,7 +15,7 @@ def statement(reader: Symbols, node: Node) -> Term:
     if node.kind in ("forall", "exists"):
         return _quantified(reader, node)
     if node.kind != "relation":
-        return make(node.kind, *map(reader.term, node.args))
+        return make(node.kind, *(_event(reader, part) for part in node.args))
     sign, (left, right, *subscript) = node.text, node.args
     if sign in _PROPERTIES:
         return make(sign, reader.term(left), reader.term(right))
@@ -23,6 +23,13 @@ def statement(reader: Symbols, node: Node) -> Term:
     rights = items(right) if sign in ("<", ">", r"\le", r"\ge") and not any(map(is_dots, items(right))) else (right,)
     below = subscript[0] if subscript else NOTHING
     return join("and", [_relation(reader, sign, one, other, below) for one in lefts for other in rights])
+
+
+def _event(reader: Symbols, node: Node) -> Term:
+    r"""In a document, words or a name may stand for a statement, as in \Pr(A \text{ and } B)."""
+    term = reader.term(node)
+    is_named = reader.guesses and node.kind in ("constant", "name", "call") and term.sort == "number"
+    return opaque(r"#1 \text{ holds}", [term], "truth") if is_named else term
 
 
 def together(reader: Symbols, listed: list[Term]) -> Term:
@@ -50,6 +57,8 @@ def _relation(reader: Symbols, sign: str, left: Node, right: Node, below: Node) 
             return make(op, reader.term(left), reader.term(right), *fixed)
     if op and not below.text and "list" not in (left.kind, right.kind):
         sides = columns([reader.value(left), reader.value(right)])
+        if op == "eq" and reader.guesses and [side.sort for side in sides] == ["number", "truth"]:
+            sides[1] = opaque(r"\{ #1 \}", [sides[1]])  # It names an event.
         sorts = {side.sort for side in sides}
         # In a document, an order between vectors or a curly one between numbers has some meaning of its author's.
         foreign = (

@@ -5,6 +5,7 @@ either a further factor or a new statement, the links beside it are refused.
 """
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.readers.latex import vocabulary as known
@@ -54,6 +55,7 @@ _INTROS = {
 }  # fmt: skip
 _JOINING = BINARY | known.RELATIONS
 _PUNCTUATION = (",", ".", ";")
+_SYSTEM = re.compile(r"\\begin\{(?:array|matrix|[dr]?cases)\}")
 _GAPS = ("&", r"\quad")
 
 
@@ -84,7 +86,10 @@ def links(tokens: list[Token]) -> list[Link]:
     found: list[Link] = []
     clauses = _clauses(body, "") + [clause for aside in asides for clause in _clauses(aside, "if")]
     for count, (intro, clause) in enumerate(clauses):
-        found += [link._replace(chain=count, intro=intro) for link in _chain(clause)]
+        chain = _chain(clause)
+        found += [link._replace(chain=count, intro=intro) for link in chain]
+        if not chain and intro not in _CONDITIONS.values():
+            remarks.append(spell([token.text for token in clause]))
         if intro in _CONDITIONS.values():
             try:
                 condition = formula(clause)
@@ -120,13 +125,46 @@ def _rows(tokens: list[Token]) -> list[list[Token]]:
     return [row for row in rows if any(token.text not in _GAPS for token in row)]
 
 
+def _without_systems(tokens: list[Token]) -> list[Token]:
+    """A table that stands for no value, and whose rows state relations, is only a layout."""
+    kept: list[Token] = []
+    places = [*_outer(tokens), len(tokens)]
+    before = ""
+    for count, (place, end) in enumerate(pairwise(places)):
+        head, inside = tokens[place], tokens[place + 1 : end - 1]
+        if _SYSTEM.fullmatch(head.text) and tokens[end - 1].text == r"\end" and _related(inside):
+            later = (tokens[at].text for at in places[count + 1 : min(count + 9, len(places) - 1)])
+            after = next((text for text in later if text not in _GAPS), "")
+            if before not in _JOINING and after not in _JOINING and _starts_a_statement(before, tokens, place):
+                row = head._replace(text="\\\\", end=head.start)
+                inside = _without_systems(inside)
+                if before in LOGIC:
+                    inside = [part for token in inside for part in _conjoined(token)]
+                kept += [row, *inside, tokens[end - 1]._replace(text="\\\\")]
+                before = "\\\\"
+                continue
+        kept += tokens[place:end]
+        before = before if head.text in (*_GAPS, "\\\\") and before in _JOINING | LOGIC else head.text
+    return kept
+
+
+def _starts_a_statement(before: str, tokens: list[Token], place: int) -> bool:
+    """Whether no factor stands before a table. A name in brackets may, if the display starts with it."""
+    is_named = before == "(" and not _related(tokens[:place])
+    return is_named or before in ("", "\\\\", ":", *_GAPS, *_PUNCTUATION, *LOGIC) or before.startswith(r"\text{")
+
+
+def _conjoined(token: Token) -> list[Token]:
+    return [token, token._replace(text=r"\land")] if token.text == "\\\\" else [token]
+
+
 def _lay_out(tokens: list[Token]) -> _Layout:
     layout, depth, ended = _Layout([], [], []), 0, False
-    rows = _rows(tokens)
+    rows = _rows(_without_systems(tokens))
     for count, row in enumerate(rows):
         row = _with_named_words(row, layout.body[-1].text if layout.body else "")
         row, aside = _set_apart(row, depth, layout)
-        bare = _trimmed(row)
+        bare = _trimmed(row, (*_PUNCTUATION, r"\cdot") if count == len(rows) - 1 else _PUNCTUATION)
         if bare and layout.body and not depth:
             following = [token for later in rows[count + 1 : count + 2] for token in later if token.text not in _GAPS]
             layout.body.extend(_joint(layout.body, row, bare, following, ended))
@@ -144,7 +182,7 @@ def _with_named_words(row: list[Token], before: str) -> list[Token]:
     terms = {
         text
         for left, text, right in zip(texts, texts[1:], texts[2:], strict=False)
-        if re.fullmatch(r"\\text\{(\\# ?)?[A-Za-z][A-Za-z0-9 .-]*\}", text)
+        if (re.fullmatch(r"\\text\{(\\# ?)?[A-Za-z][A-Za-z0-9 .-]*\}", text) or _is_a_phrase(left, text, right))
         and (left in _JOINING or (left in ("", "{", "(") and right in (*_JOINING, "_", "^", "}", ")")))
         and text not in (r"\text{true}", r"\text{false}")
     }
@@ -152,6 +190,12 @@ def _with_named_words(row: list[Token], before: str) -> list[Token]:
         token._replace(text=r"\mathrm" + token.text[5:].replace(" ", "~")) if token.text in terms else token
         for token in row
     ]
+
+
+def _is_a_phrase(left: str, text: str, right: str) -> bool:
+    """Whether words in brackets are a whole term, as in `a + \\text{(lower-order terms)}`."""
+    ends = right in ("", "}", ")", *_PUNCTUATION, *_JOINING)
+    return left in BINARY and ends and bool(re.fullmatch(r"\\text\{\([A-Za-z][A-Za-z0-9 .-]*\)\}", text))
 
 
 def _trimmed(row: list[Token], also: tuple[str, ...] = _PUNCTUATION) -> list[Token]:
@@ -233,10 +277,24 @@ def _without_gaps(row: list[Token], depth: int) -> list[Token]:
         before = kept[-1].text if kept else "+"
         divides = token.text == r"\quad" or _related(kept[-2000:])
         beside = {before, following}
-        between = divides and not beside & (_JOINING | LOGIC) and before != r"\quad"
+        between = divides and not beside & (_JOINING | LOGIC) and before != r"\quad" and not _awaits_a_body(kept)
         if place in outer and (between or (before, following) == (",", "-")):
             kept.append(token._replace(text=r"\quad"))
     return kept
+
+
+def _awaits_a_body(tokens: list[Token]) -> bool:
+    r"""Whether the tokens end with an operator and its scripts, as before the gap in `\min_x \quad f(x)`."""
+    depth, closed = 0, False
+    for token in reversed(tokens[-200:]):
+        depth -= step(token.text)
+        if depth:
+            continue
+        if token.text in ("{", "_", "^"):
+            closed = token.text == "{"
+        else:
+            return not closed and token.text in known.BIG_OPERATORS
+    return False
 
 
 def _clauses(tokens: list[Token], intro: str) -> list[tuple[str, list[Token]]]:

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.syntax.nodes import NOTHING, Node, bound_by, is_plain, items, key, occurs, over, span
+from derive.readers.latex.tex.names import is_name
 from derive.readers.latex.tex.tokens import Fault, Token, spell
 from derive.readers.latex.tex.typesetting import words
 from derive.terms import InputError, LimitError, limits
@@ -31,13 +32,6 @@ def step(text: str) -> int:
     if text[2:].lower() == "vert":
         return 0
     return (text in OPENERS or text.startswith(r"\begin")) - (text in CLOSERS)
-
-
-def is_name(text: str) -> bool:
-    return (len(text) == 1 and text.isalpha()) or text in known.LETTERS or text.partition("{")[0] in _NAMING
-
-
-_NAMING = known.FONTS | {r"\operatorname"}
 
 
 def dividing_commas(tokens: list[Token]) -> set[int]:
@@ -72,7 +66,7 @@ def formula(tokens: list[Token]) -> Node:
 class Parser:
     def __init__(self, tokens: list[Token], depth: int = 0) -> None:
         end = tokens[-1].end if tokens else 0
-        self.tokens = [*tokens, *[Token("", end, end)] * 2]
+        self.tokens = [*tokens, *[Token("", end, end)] * 4]
         self.place = 0
         self.depth = depth
         self.open: list[str] = []
@@ -145,10 +139,23 @@ class Parser:
         if self.peek() in known.RELATIONS:
             ends = (place for place in range(self.place, len(self.tokens)) if self.ends_a_range(start, place))
             end = next(ends)
+            if self.tokens[end].text == ",":  # A colon divides more strongly.
+                end = self.colon_after(end) or end
             values, self.place = self.part(self.tokens[start:end]), end
         while self.take(",", ":", ".", r"\quad", r"\suchthat"):
             pass
         return values
+
+    def colon_after(self, start: int) -> int | None:
+        depth = 0
+        for place, token in enumerate(self.tokens[start : start + 200], start):
+            depth += step(token.text)
+            if depth < 0 or token.text in (r"\forall", r"\exists", r"\to", *known.CONNECTIVES):
+                break
+            if not depth and token.text == ":":
+                following = self.tokens[place + 1 : place + 200]
+                return None if any(later.text == r"\to" for later in following) else place
+        return None
 
     def ends_a_range(self, start: int, place: int) -> bool:
         text = self.tokens[place].text
@@ -261,7 +268,10 @@ class Parser:
         while not self.run_ends(parts):
             token = self.tokens[self.place]
             if self.take("/", *known.TIMES, *known.TIGHT_OPERATORS):
-                parts.append(Node("sign", token.text, (), token.start, token.end))
+                # A product along one axis of a tensor, as in A \times_1 B.
+                numbered = self.peek() == "_" and token.text != "/" and self.peek(2).isdigit() and self.peek(3) == "}"
+                axis = f"_{{{self.group()[0].text}}}" if numbered and self.take("_") else ""
+                parts.append(Node("sign", token.text + axis, (), token.start, token.end))
                 if self.take("-"):
                     parts.append(self.since(token, "minus", "", self.item()))
                     continue
@@ -322,6 +332,13 @@ class Parser:
 
     def scripted(self, first: Token, base: Node) -> Node:
         below, above = self.scripts()
+        power = above[_decoration(above) if is_plain(base) else 0 : -1]
+        if power and above[-1].text == r"\top" and [token.text for token in power] != ["-"]:
+            inner = self.with_scripts(first, base, below, above[:-1])
+            return self.since(first, "script", "", inner, NOTHING, self.label(above[-1:]))
+        return self.with_scripts(first, base, below, above)
+
+    def with_scripts(self, first: Token, base: Node, below: list[Token], above: list[Token]) -> Node:
         if not is_plain(base) or (below and base.args[0].text):
             return self.since(first, "script", "", base, self.label(below), self.label(above))
         count = _decoration(above)
@@ -379,7 +396,10 @@ class Parser:
             return self.integral()
         if text in known.OPERATORS or (text == r"\rvert" and self.peek(1) == "_"):
             self.pop()
-            return self.since(first, "operator", text, *map(self.label, self.scripts()))
+            below, above = self.scripts()
+            if below and text in known.BIG_OPERATORS and self.take("_"):  # \mathop has put a condition under its index.
+                below = [*below, below[-1]._replace(text=","), *self.group()]
+            return self.since(first, "operator", text, self.label(below), self.label(above))
         if is_name(text):
             return self.since(self.pop(), "name", text, NOTHING, NOTHING, NOTHING)
         if text in known.CONSTANTS or text in (r"\text{true}", r"\text{false}") or self.takes_words():
@@ -461,6 +481,13 @@ class Parser:
             raise InputError("the integral has no differential, so it is unclear where it ends", first.start)
         return self.since(first, "integral", first.text, below, above, body, NOTHING)
 
+    def is_a_stroke(self) -> bool:
+        """Whether a cell holds a mere line or star, as those that draw the columns of a matrix do."""
+        alone = self.peek(1) in ("&", "\\\\", r"\end") and self.tokens[self.place - 1].text.startswith(
+            ("&", "\\\\", r"\begin")
+        )
+        return alone and self.peek() in ("|", r"\mid", "-", "*", r"\cdot", r"\times", r"\uparrow", r"\downarrow")
+
     def table(self, first: Token) -> Node:
         """A matrix or a list of cases, as an opaque operator on its cells."""
         template, cells = first.text + "{cccccccccc}" * first.text.endswith("{array}"), []
@@ -473,7 +500,7 @@ class Parser:
                 phrase = next((phrase for phrase, sign in known.PHRASES.items() if sign == text), "")
                 template += rf" \text{{{phrase} }}" if phrase else f" {text}"
                 self.pop()
-            elif text in ("&", "\\\\") or text.startswith(r"\text{"):
+            elif text in ("&", "\\\\") or text.startswith(r"\text{") or self.is_a_stroke():
                 template += f" {self.pop().text}"
             else:
                 cells.append(self.chain())

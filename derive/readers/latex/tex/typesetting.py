@@ -13,6 +13,8 @@ from typing import NamedTuple
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.tex.latex import expand
 from derive.readers.latex.tex.macros import Macros
+from derive.readers.latex.tex.marks import settled
+from derive.readers.latex.tex.names import PROSE_WORDS, as_word, hides_font, in_font, is_letter, is_name
 from derive.readers.latex.tex.stream import Stream, tokenize
 from derive.readers.latex.tex.tokens import Fault, Token, UnknownCommand, spell
 from derive.terms import InputError, LimitError, limits
@@ -20,14 +22,36 @@ from derive.terms.spelling import escape
 
 _ARITY = {r"\frac": 2, r"\binom": 2, "^": 1, "_": 1, **dict.fromkeys(known.ACCENTS, 1)}
 _LIGATURES = {
-    (":", "="): ":=", ("=", ":"): "=:", ("<", "="): r"\le", (">", "="): r"\ge", (r"\not", "="): r"\ne",
-    (r"\not", r"\in"): r"\notin", (r"\perp", r"\perp"): r"\perp\perp", ("=", "="): "=", (r"\quad", r"\quad"): r"\quad",
-    (r"\not", r"\le"): r"\nleq", (r"\not", r"\ge"): r"\ngeq",
+    (":", "="): ":=", ("=", ":"): "=:", ("<", "="): r"\le", (">", "="): r"\ge",
+    (r"\perp", r"\perp"): r"\perp\perp", ("=", "="): "=", (r"\quad", r"\quad"): r"\quad",
+    **{(r"\not", sign): negated for sign, negated in known.NEGATIONS.items()},
+    (r"\mid", r"\mid"): r"\|", (r"\not", r"\mid"): r"\nmid", (r"\not\perp", r"\perp"): r"\not\perp\perp",
+    ("<", "<"): r"\ll", (">", ">"): r"\gg", (r"\mathbb{V}", r"\mathrm{ar}"): r"\operatorname{Var}",
+    (r"\mathbb{C}", r"\mathrm{ov}"): r"\operatorname{Cov}",
     (r"\arg", r"\min"): r"\operatorname{argmin}", (r"\arg", r"\max"): r"\operatorname{argmax}",
     (r"\lim", r"\sup"): r"\limsup", (r"\lim", r"\inf"): r"\liminf",
 }  # fmt: skip
-_BARE_OPERATOR = re.compile(r"(argmin|argmax|sinh|cosh|tanh|log|exp|sin|cos|tan|max|min|Var|Cov|ln|Tr|tr|KL)[(\[_]")
-_TEXT_MARKUP = re.compile(r"\\(\w*ref|cite\w*|the(equation|section)|label|\w*color|text|em|\w+(shape|series|family))")
+_BARE_OPERATOR = re.compile(
+    r"(argmin|argmax|sinh|cosh|tanh|log|exp|sin|cos|tan|max|min|sup|inf|lim|det|diag|sign|sgn|rank|trace|[Vv]ar|[Cc]ov|"
+    r"ln|[Tt]r|KL|Pr)[(\[_]"
+)
+_DECORATIONS = known.MARKS | {
+    "*",
+    "-",
+    "+",
+    r"\sim",
+    r"\approx",
+    r"\to",
+    r"\gets",
+    r"\leftrightarrow",
+    r"\wedge",
+    r"\vee",
+}
+_SIZE = re.compile(r"[ =]*-?[\d.]+ ?(?:[a-z]{2}|\\[a-z]+)")
+_PROOF_ENDS = (r"\square", r"\blacksquare", r"\Box", r"\qedsymbol")
+_TEXT_MARKUP = re.compile(
+    r"\\(\w*ref|cite\w*|the(equation|section)|label|\w*color|text|em|sc|sl|\w+(shape|series|family))"
+)
 
 
 class Aside(NamedTuple):
@@ -50,16 +74,12 @@ def typeset_with_asides(text: str, macros: Macros) -> tuple[list[Token], list[As
         raise LimitError(f"the formula is longer than {limits.FORMULA_LENGTH} characters", 0)
     expanded = expand(text, macros)
     asides = [Aside("unread", tokenize(text))] if any(isinstance(token, Fault) for token in expanded) else []
-    return _Page(expanded, 0, asides).tokens(), asides
+    return settled(_Page(expanded, 0, asides).tokens()), asides
 
 
 def words(token: Token) -> str | None:
     """The words of a text token."""
     return token.text[6:-1] if token.text.startswith(r"\text{") else None
-
-
-def _is_letter(text: str) -> bool:
-    return (len(text) == 1 and text.isascii() and text.isalpha()) or text in known.LETTERS
 
 
 class _Page:
@@ -71,6 +91,10 @@ class _Page:
         self.seen: list[Token] = []
         self.sized: list[tuple[str, str]] = []
         self.groups: list[int] = []
+        self.unopened: set[int] = set()
+        r"""The places among the seen tokens of each `\left.`"""
+        self.layouts: set[int] = set()
+        """The places among the seen tokens at which an environment such as `aligned` began."""
 
     def tokens(self) -> list[Token]:
         while self.stream.peek():
@@ -129,7 +153,7 @@ class _Page:
             return self.inner(self.stream.argument(command), command)
         if self.depth > limits.NESTING:
             raise LimitError(f"the formula is nested more than {limits.NESTING} deep", command.start)
-        if _is_letter(self.stream.peek()):
+        if is_letter(self.stream.peek()):
             return [self.stream.rest.pop()]
         self.depth += 1
         try:
@@ -150,6 +174,9 @@ class _Page:
             return [Token(known.SPELLED_OUT[word[1]], token.start, end)]
         if text in _ARITY:
             arguments = [_braced(self.argument(token), token) for _ in range(_ARITY[text])]
+            if text in known.ACCENTS and len(arguments[0]) == 3 and arguments[0][1].text in known.OPERATORS:
+                stem = re.sub(r"^\\\w+\{|[\\}]", "", arguments[0][1].text)  # As an estimate of it, it is another.
+                return [Token(rf"\operatorname{{{text}{{{stem}}}}}", token.start, arguments[0][1].end)]
             return [token._replace(text=text), *(part for argument in arguments for part in argument)]
         if text == "{":
             return self.group(token)
@@ -162,7 +189,9 @@ class _Page:
                 self.stream.optional()
         elif text in ("}", "$", "#"):
             raise InputError(f"this {text} matches nothing", token.start)
-        elif text[0] == "\\" and text not in known.KNOWN - known.FONTS:
+        elif text in _PROOF_ENDS and self.depth == 0 and self.stream.peek() in ("", "."):
+            return []
+        elif text[0] == "\\" and (text not in known.KNOWN or text in known.FONTS):
             return self.command(token, text)
         return [token._replace(text=text)]
 
@@ -222,10 +251,30 @@ class _Page:
                 stream.optional()
                 return []
             case r"\kern" | r"\mkern" | r"\hskip" | r"\mskip" | r"\penalty" | r"\postdisplaypenalty":
-                if size_found := re.match(r"[ =]*-?[\d.]+" + " ?[a-z]{2}" * ("penalty" not in text), self.ahead(10)):
-                    del stream.rest[-len(size_found[0]) :]
+                size_found = (re.compile(r"[ =]*-?\d+") if "penalty" in text else _SIZE).match(self.ahead(12))
+                for _ in tokenize(size_found[0]) if size_found else ():
+                    stream.rest.pop()
+                if size_found:
                     return []
-            case r"\ref" | r"\eqref" | r"\cref" | r"\Cref" | r"\autoref" | r"\cite":
+            case r"\rule":  # With no width it is a strut.
+                stream.optional()
+                if re.fullmatch(r"0(\.0*)? ?[a-z]{2}", (self.raw(token), self.raw(token))[0]):
+                    return []
+            case r"\eqno" | r"\leqno":
+                self.asides.append(Aside("tag", self.inner(self.remainder(), token)))
+                return []
+            case r"\_":
+                return [token]
+            case r"\sqrt" if stream.peek() == "(":
+                inside = stream.until((")",), stream.rest.pop(), "(")
+                return [token, *_braced(self.inner(inside, token), token._replace(end=stream.closed))]
+            case r"\sqrt" if token.end - token.start == 1 and (
+                digits := re.match(r"[0-9]+(\.[0-9]+)?", self.ahead(20))
+            ):
+                return [token, *_braced([stream.rest.pop() for _ in digits[0]], token)]
+            case _ if text in known.REFERENCES:
+                stream.take("*")
+                stream.optional()
                 return [token._replace(text=rf"\text{{({escape(self.raw(token))})}}")]
             case r"\because":
                 return [token._replace(text=r"\text{because}")]
@@ -256,7 +305,11 @@ class _Page:
         text = {"<": r"\langle", ">": r"\rangle"}.get(text, text)
         opens, closes = size.text.endswith(("left", "l")), size.text.endswith(("right", "r"))
         if size.text.endswith(("left", "right")):
+            if closes and self.groups and self.braces_rows(self.groups[-1], text, mark):
+                self.groups.pop()
+                return []
             self.groups = [*self.groups, len(self.seen) + (text != ".")] if opens else self.groups[:-1]
+            self.unopened |= {len(self.seen)} if opens and text == "." else set()
             text = next((bar for bar, pair in known.BARS.items() if text in pair), text)
         if text in known.BARS and not (opens or closes or size.text.endswith("m")):
             # Bars of one size pair with each other. A lone one divides, as in a conditional expectation.
@@ -269,12 +322,27 @@ class _Page:
             return [Token(r"\right.", size.start, mark.end)] * any(seen.text == r"\end" for seen in self.seen[-1:])
         return [] if text == "." else [Token(text, size.start, mark.end)]
 
+    def braces_rows(self, start: int, closing: str, mark: Token) -> bool:
+        """Make a list of cases of the rows from `start` on, if a lone curly bracket stands before or after them."""
+        before = [token.text for token in self.seen[start - 1 : start]] == [r"\{"] and closing == "."
+        rows = self.seen[start:]
+        is_table = bool(rows) and rows[0].text in (r"\begin{array}", r"\begin{matrix}") and rows[-1].text == r"\end"
+        is_after = closing == r"\}" and start in self.unopened
+        if not (before or is_after) or not rows or not (is_table or start in self.layouts):
+            return False
+        head = self.seen[start - before]._replace(text=r"\begin{cases}")
+        self.seen[start - before :] = [head, *(rows[1:-1] if is_table else rows), mark._replace(text=r"\end")]
+        return True
+
     def has_partner(self, size: str, bar: str) -> bool:
-        depth, before = 0, ""
+        depth, braces, before = 0, 0, ""
         for token in self.stream.rest[:-2000:-1]:
             depth += (token.text in ("(", "[", r"\{")) - (token.text in (")", "]", r"\}"))
             if depth < 0 or (before, token.text) == (size, bar):
                 return depth >= 0
+            braces += (token.text == "{") - (token.text == "}")
+            if not depth and not braces and known.SYNONYMS.get(token.text, token.text) in known.ORDERS:
+                return False
             before = token.text if token.text != " " else before
         return False
 
@@ -303,77 +371,76 @@ class _Page:
             if sign == base[0].text:
                 self.asides.append(Aside("label", label, base))
             return [Token(sign, command.start, base[0].end)]
-        if len(base) == 1 and base[0].text.startswith(tuple(known.OPERATORS | {r"\operatorname", r"\mathrm"})):
+        texts = [token.text for token in base]
+        if texts[:1] == [r"\underbrace"] or (r"\times" in caption and len(base) == 1 and is_name(texts[0])):
+            self.asides.append(Aside("caption", label, base))
+            return base
+        if len(base) == 1 and is_name(texts[0]) and len(label) == 1 and label[0].text in _DECORATIONS:
+            return [Token(f"{command.text}{{{label[0].text}}}{{{texts[0]}}}", command.start, base[0].end)]
+        stem = texts[2:-1] if texts[:1] and texts[0] in known.ACCENTS else texts
+        if len(stem) == 1 and stem[0].startswith(tuple(known.OPERATORS | {r"\operatorname", r"\mathrm"})):
             return [
                 *base,
                 command._replace(text="_" if command.text == r"\underset" else "^"),
                 *_braced(label, command),
             ]
-        raise InputError(f"{command.text} is read only on a relation or an operator", command.start)
+        raise InputError(f"{command.text} is read only on a relation, an operator or a letter", command.start)
 
     def styled(self, command: Token, font: str, inside: list[Token]) -> list[Token]:
-        """Give the font to each letter, or, where it is upright, to each word."""
-        if font == r"\mathit":
-            return inside
-        upright = font in (r"\mathrm", r"\operatorname", r"\mathop", r"\mathsf", r"\mathtt")
-        if font in (r"\operatorname", r"\mathop") and len(inside) == 1 and not _is_letter(inside[0].text):
-            word = re.fullmatch(r"\\(?:text|mathrm|mathsf)\{([A-Za-z ]+)\}", inside[0].text)
-            return [_word(r"\operatorname", word[1].replace(" ", ""), inside[0])] if word else inside
-        styled: list[Token] = []
-        run: list[Token] = []
-        for token in [*inside, None]:
-            if token and upright and len(token.text) == 1 and (token.text.isalpha() or (run and token.text.isdigit())):
-                run.append(token)
-                continue
-            if run:
-                place = Token("", command.start if not styled else run[0].start, run[-1].end)
-                styled.append(_word(font, "".join(letter.text for letter in run), place))
-                run = []
-            if token and not upright and (_is_letter(token.text) or token.text in ("0", "1")):
-                bold_greek = font == r"\mathbf" and token.text[0] == "\\"
-                name = (r"\boldsymbol" if bold_greek else font) + f"{{{token.text}}}"
-                styled.append(
-                    Token(r"\Pr" if name == r"\mathbb{P}" else name, min(command.start, token.start), token.end)
-                )
-            elif token:
-                styled.append(token)
-                if _hides_font(token.text, font):
-                    self.asides.append(Aside("unread", [command._replace(text=font), token]))
-        return styled
+        found = in_font(command, font, inside)
+        unchanged = set(found).intersection(inside) if font != r"\mathit" else ()
+        for token in inside:
+            if token in unchanged and hides_font(token.text, font):
+                self.asides.append(Aside("unread", [command._replace(text=font), token]))
+        return found
 
     def text(self, command: Token, inside: list[Token], prose: bool = False) -> list[Token]:
         """Words, and the mathematics between dollar signs among them. In `prose`, no word is a name or a connective."""
         found: list[Token] = []
         pieces: list[list[Token]] = [[]]
-        for token in inside:
+        stream = Stream(inside)
+        bold = command.text == r"\textbf" or any(token.text in (r"\bf", r"\bfseries") for token in inside)
+        while token := stream.pop():
+            in_words = len(pieces) % 2
             if token.text in ("$", r"\(", r"\)"):
                 pieces.append([])
+            elif in_words and (
+                token.text == r"\ensuremath" or known.SYNONYMS.get(token.text, token.text) in known.FONTS
+            ):
+                argument = _braced(stream.argument(token), token)
+                pieces += [[token, *argument], []]
+            elif in_words and (isinstance(token, Fault) or (_is_mathematics(token.text) and not prose)):
+                pieces += [[token], []]
             else:
                 pieces[-1].append(token)
         for count, piece in enumerate(pieces):
             plain = "".join(
-                " " if token.text in known.SPACES else token.text
+                " " if token.text in known.SPACES else token.text[-1]
                 for token in piece
-                if token.text not in "{}" and not re.match(r"\\[A-Za-z]", token.text)
+                if token.text not in "{}" and not re.match(r"\\[A-Za-z'`^\"]", token.text)
             )
             said = " ".join(plain.split())
             if count % 2:
-                found += self.inner(piece, command)
+                is_bold = any(token.text == r"\boldmath" for token in pieces[0])
+                mathematics = self.inner(piece, command)
+                found += self.styled(command, r"\mathbf", mathematics) if is_bold else mathematics
                 continue
             if symbols := [token for token in piece if _is_symbol_in_text(token.text)]:
-                self.asides.append(Aside("unread", piece if symbols[0].text == r"\ensuremath" else symbols))
+                self.asides.append(Aside("unread", symbols))
+                if not said and not prose:
+                    found.append(UnknownCommand.of(symbols[0]))
             if prose and said:
                 found.append(Token(rf"\text{{{escape(said)}}}", piece[0].start, piece[-1].end))
             elif said in (",", ".", ";"):
                 found.append(Token(said, piece[0].start, piece[-1].end))
             elif said:
                 place = Token(rf"\text{{{escape(said)}}}", piece[0].start if count else command.start, piece[-1].end)
-                if command.text == r"\textbf" and _is_letter(said):
+                if bold and is_letter(said):
                     place = place._replace(text=rf"\mathbf{{{said}}}")
                 elif said.lower().strip(",.;: ") in known.PHRASES:
                     place = place._replace(text=known.PHRASES[said.lower().strip(",.;: ")])
-                elif said in known.SPELLED_OUT or (plain.isalnum() and plain.isascii() and said not in _PROSE):
-                    place = _word(r"\mathrm", said, place)
+                elif said in known.SPELLED_OUT or (plain.isalnum() and plain.isascii() and said not in PROSE_WORDS):
+                    place = as_word(r"\mathrm", said, place)
                 found.append(place)
         return found
 
@@ -386,11 +453,14 @@ class _Page:
         if command.text == r"\begin" and name in ("array", "subarray", "alignat", "alignedat"):
             self.stream.argument(command)
         if name in known.LAYOUTS:
+            self.layouts |= {len(self.seen)} if command.text == r"\begin" else set()
             return []
         return [command._replace(text=rf"\begin{{{name}}}" if command.text == r"\begin" else r"\end")]
 
 
-_PROSE = known.listed("since because by as otherwise else is to in on of given all some any every each true false")
+def _is_mathematics(text: str) -> bool:
+    text = known.SYNONYMS.get(text, text)
+    return text in known.LETTERS or (text in known.RELATIONS and text[0] == "\\") or text == r"\infty"
 
 
 def _is_symbol_in_text(text: str) -> bool:
@@ -398,14 +468,6 @@ def _is_symbol_in_text(text: str) -> bool:
     text = known.SYNONYMS.get(text, text)
     quiet = text in known.SILENT or text in known.SPACES or text in known.SWITCHES or text in (r"\quad", r"\dagger")
     return bool(re.match(r"\\[A-Za-z]", text)) and not quiet and not _TEXT_MARKUP.fullmatch(text)
-
-
-def _hides_font(text: str, font: str) -> bool:
-    r"""Whether a letter keeps its name in a font that may make it another, as in \bm{\mathcal{X}}."""
-    own = text.partition("{")[0]
-    return font not in (own, r"\mathrm", r"\operatorname", r"\mathop") and (
-        own in known.LETTERS or (own in known.FONTS and (own, font) != (r"\boldsymbol", r"\mathbf"))
-    )
 
 
 def _is_a_sum(tokens: list[Token]) -> bool:
@@ -416,20 +478,6 @@ def _is_a_sum(tokens: list[Token]) -> bool:
         if token.text in ("+", "-") and not depth and not in_bars and len(tokens) > 1:
             return True
     return False
-
-
-def _word(font: str, word: str, place: Token) -> Token:
-    if word in known.SPELLED_OUT and (font != r"\mathsf" or len(word) > 1 or word == "E"):
-        text = known.SPELLED_OUT[word]
-    elif word in known.PHRASES:
-        text = known.PHRASES[word]
-    elif word in _PROSE:
-        text = rf"\text{{{word}}}"
-    elif font in (r"\operatorname", r"\mathop") and word not in ("d", "e", "T"):
-        text = rf"\operatorname{{{word}}}"
-    else:
-        text = (font if len(word) == 1 and font in known.FONTS else r"\mathrm") + f"{{{word}}}"
-    return place._replace(text=text)
 
 
 def _braced(inside: list[Token], command: Token) -> list[Token]:
