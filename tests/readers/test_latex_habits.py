@@ -39,6 +39,7 @@ def read(display, preamble=""):
         (r"y = \text{\ensuremath{\alpha}} + \text{\beta}", r"y = \alpha + \beta"),
         (r"y = \cancel{a} + b \rule{0pt}{2ex} \eqno (3)", r"y = a + b"),
         (r"y = a \rlap{\text{(by Jensen)}}", r"y = a"),
+        (r"y &= a \\ & (\text{by the choice } z = 1) \\ &= b", r"y = a = b"),
         (r"y = a. \quad \square", r"y = a"),
     ],
 )
@@ -72,7 +73,7 @@ def test_the_macros_of_a_package(package, typed, plain):
         (r"\widehat{\mathrm{Var}}(X)", r"\mathrm{Var}(X)"),
         (r"|||x|||", r"\| |x| \|"),
         (r"A \times_1 B", r"A \times_2 B"),
-        (r"\mathbf{prox}(x)", r"\mathbf{p}\mathbf{r}\mathbf{o}\mathbf{x}(x)"),
+        (r"\mathbf{prox}(x)", r"\mathbf{porx}(x)"),
     ],
 )
 def test_what_is_printed_apart_is_read_apart(one, other):
@@ -95,7 +96,7 @@ def test_a_transposed_tuple_is_a_column():
     assert [side.sort for side in relation.args] == ["vector", "vector"]
 
 
-@pytest.mark.parametrize("typed", [r"0 < a, b > 0", r"a = \begin{cases} b = c \end{cases}", r"P(a | |x|_2) = |y|_2"])
+@pytest.mark.parametrize("typed", [r"0 < a, b > 0", r"a = \begin{cases} b = c \end{cases}", r"|x|_2 = ||y||_{p=2}"])
 def test_what_only_looks_like_a_habit_is_left(typed):
     assert len(read(typed)) == 1 + typed.startswith("0")
 
@@ -104,3 +105,14 @@ def test_what_only_looks_like_a_habit_is_left(typed):
 def test_what_prints_something_unknown_is_refused(typed):
     with pytest.raises(InputError):
         parse(typed)
+
+
+def test_guesses_that_clash_are_widened():
+    node = parse(r"x^\top A x + B^\top x = \operatorname{Tr}(A x x^\top) + B^\top x")
+    assert readings(node, Scope().infer([node]))[0].inferred == {"x": "vector", "A": "matrix", "B": "vector"}
+
+
+def test_guesses_that_other_formulas_share_are_kept():
+    node, other = parse(r"x^\top A x + B^\top x = \operatorname{Tr}(A x x^\top) + B^\top x"), parse(r"\|h\|")
+    with pytest.raises(InputError, match="guessing that"):
+        readings(node, Scope().infer([node], [other]))

@@ -16,6 +16,7 @@ from derive.readers.latex.kinds.scope import Scope, canonical
 from derive.readers.latex.meaning.phrasing import Chooser, Phraser, each_reading
 from derive.readers.latex.meaning.reader import Reader
 from derive.readers.latex.meaning.symbols import identity_size, is_plain_size
+from derive.readers.latex.meaning.widening import widened
 from derive.readers.latex.syntax import displays
 from derive.readers.latex.syntax.displays import Link
 from derive.readers.latex.syntax.nodes import Node, key, names
@@ -89,6 +90,8 @@ def joint_readings(nodes: Sequence[Node], scope: Scope) -> list[tuple[Reading, .
             together = tuple(Reading(term, choices, inferred) for term, inferred in result)
             distinct.setdefault(tuple(term for term, _ in result), together)
     if not distinct:
+        if scope.guesses and (wider := widened(nodes, scope)):
+            return joint_readings(nodes, wider)
         raise errors[0]
     return list(distinct.values())
 

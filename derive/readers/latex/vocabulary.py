@@ -117,8 +117,8 @@ MODES = {
 RELATIONS = frozenset((*ORDERS, *CONVERSES, *CONVERSES.values(), r"\overset{d}{=}", *MODES.values())) | _commands(
     "approx sim simeq cong equiv propto to gets mapsto notin subsetneq perp uparrow downarrow nearrow searrow "
     "rightsquigarrow leftrightarrow nleq ngeq nless ngtr nsubseteq nmid rightrightarrows supsetneq nsupseteq nsim "
-    "ncong nprec nsucc npreceq nsucceq precsim succsim sqsubseteq sqsupseteq models vdash hookrightarrow rightharpoonup "
-    "nrightarrow approxeq eqsim lessgtr gtrless lneq gneq lll ggg"
+    "ncong nprec nsucc npreceq nsucceq precsim succsim sqsubseteq sqsupseteq models vdash hookrightarrow "
+    "rightharpoonup nrightarrow approxeq eqsim lessgtr gtrless lneq gneq lll ggg"
 )
 NEGATIONS = {"=": r"\ne", r"\in": r"\notin", r"\le": r"\nleq", r"\ge": r"\ngeq"}
 NEGATIONS = {sign: r"\not" + sign for sign in RELATIONS if "{" not in sign} | NEGATIONS

@@ -30,6 +30,7 @@ from derive.terms import InputError, LimitError
 READINGS = 64
 AGAINST_SPACING = ", though more letters are typed close after it"
 """Ends a choice that comes first and is not the usual one."""
+_SINGULAR_VALUES = (r"\sigma_{min}", r"\sigma_{max}", "s_{min}", "s_{max}")
 _WORK = 300_000
 Result = TypeVar("Result")
 
@@ -127,6 +128,10 @@ def _condition_below(operator: Node, inside: Node) -> Node | None:
     if len(shared) != 1:
         return None
     return operator.having(0, over("label", [over("list", [*shared.values(), condition], ":")], shape(condition)))
+
+
+def _starts_with_a_capital(node: Node) -> bool:
+    return next((not is_small(name) for name in unknowns(node)), False)
 
 
 def _is_d(node: Node) -> bool:
@@ -255,7 +260,12 @@ class Phraser:
         if item.kind == "operator":
             return self.applied(self.phrase(item), parts)
         if item.kind == "name" and bracket:
-            answers = self.usage.is_called(item, parts[0])
+            is_singular_value = key(item) in _SINGULAR_VALUES and not self.usage.declares(key(item))
+            answers = (
+                (True,)
+                if is_singular_value and _starts_with_a_capital(bracket)
+                else self.usage.is_called(item, parts[0])
+            )
             options = [f"{key(item)} is a {'function' if answer else 'factor'}" for answer in answers]
             if answers[self.choose(f"call {key(item)}", options)]:
                 return self.around(parts.pop(0), "call", self.phrase(item))

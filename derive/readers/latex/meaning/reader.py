@@ -45,7 +45,7 @@ class Reader(Symbols):
                 raise
             raise type(error)(error.cause, node.start) from None
         if self.guesses and isinstance(value, Term) and value.op == "opaque" and value.sort != "truth":
-            sort = self.guesses.sorts.get(shape(node)) if is_shapeless(node) else None
+            sort = self.guesses.sorts.get(shape(node)) if is_shapeless(node) or node.kind == "apply" else None
             return self.shaped(value.name, value.args, sort) if sort else value
         return value
 
@@ -247,7 +247,7 @@ class Reader(Symbols):
             return self.norm(inside if opening == r"\|" else inside.args[0], NOTHING)
         if inside.kind == "list":
             terms = [self.term(part) for part in inside.args]
-            if opening == r"\langle" and len(terms) == 2 and inside.text in (",", r"\mid"):
+            if opening == r"\langle" and len(terms) == 2 and inside.text == ",":
                 return make("mul" if terms[0].sort == terms[1].sort == "number" else "inner", *terms)
             if opening == "(" and all(term.sort == "truth" for term in terms):
                 return make("and", *terms)

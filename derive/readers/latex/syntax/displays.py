@@ -228,7 +228,7 @@ def _set_apart(row: list[Token], depth: int, layout: _Layout) -> tuple[list[Toke
                 return _set_apart(row[:place] + row[place + 1 :], depth, layout)
             layout.remarks.append(_trimmed(row[place:]))
             return row[:place], True
-        elif gap and before and before[-1].text not in _JOINING:
+        elif gap and (before[-1].text not in _JOINING if before else _is_a_reason(row[place + 1 :], layout)):
             rest = _trimmed(row[place:])
             worded = any(token.text.startswith((r"\text", r"\mathrm")) for token in rest)
             if _outer(rest) == [0] and (worded or len(rest) < 6 or _related(rest[1:-1])):
@@ -239,6 +239,11 @@ def _set_apart(row: list[Token], depth: int, layout: _Layout) -> tuple[list[Toke
                     layout.remarks.append(rest)
                 return row[:place], True
     return row, False
+
+
+def _is_a_reason(inside: list[Token], layout: _Layout) -> bool:
+    """Whether a bracket that opens a row begins with words, and so comments on the rows above."""
+    return bool(layout.body and inside) and layout.body[-1].text not in _JOINING and words(inside[0]) is not None
 
 
 def _joint(above: list[Token], row: list[Token], bare: list[Token], below: list[Token], ended: bool) -> list[Token]:

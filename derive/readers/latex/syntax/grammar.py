@@ -22,6 +22,7 @@ LOGIC = frozenset((*known.PHRASES.values(), *known.CONNECTIVES))
 BINARY = frozenset(("+", "-", "/", *known.TIMES, *known.LOOSE_OPERATORS, *known.TIGHT_OPERATORS))
 PROPERTIES = {"-Lipschitz": "lipschitz", "-smooth": "smooth", "-strongly convex": "strongly_convex"}
 _ENDS_A_RUN = CLOSERS | SEPARATORS | LOGIC | known.RELATIONS | known.LOOSE_OPERATORS | {"+", "-", "", "&", "\\\\"}
+_QUANTIFIERS = (r"\forall", r"\exists")
 _NESTED_CHAINS = 10
 _INDEX = re.compile(r"\((?:[a-zA-Z]|\\[a-z]+|\d+)(?:_\{\w+\})?(?:[-+]\d+|,\w+)*\)")
 _WORD = re.compile(r"\\(?:mathrm|mathsf|mathtt|text|operatorname)\{(.*)\}")
@@ -106,8 +107,11 @@ class Parser:
     def logic(self) -> Node:
         first = self.tokens[self.place]
         if self.take(r"\forall", r"\exists"):
-            values = self.range()
-            return self.since(first, first.text[1:], "", values, self.logic())
+            values, body = self.range(), self.logic()
+            if (body.kind, body.text) == ("list", r"\mid"):  # The condition of a probability is not quantified.
+                event = Node(first.text[1:], "", (values, body.args[0]), first.start, body.args[0].end)
+                return body.having(0, event)._replace(start=first.start)
+            return self.since(first, first.text[1:], "", values, body)
         if self.take(r"\if"):
             premise = self.junction()
             if not self.take(r"\then"):
@@ -116,7 +120,7 @@ class Parser:
         left, links = self.junction(), []
         while self.peek() in known.CONNECTIVES:
             sign = self.pop().text
-            right = self.logic() if self.peek() in (r"\forall", r"\exists") else self.junction()
+            right = self.logic() if self.peek() in _QUANTIFIERS else self.junction()
             links.append(
                 over("iff" if sign == r"\iff" else "implies", [right, left] if "by" in sign else [left, right])
             )
@@ -178,7 +182,7 @@ class Parser:
             doubled = sign == "|" and self.take("|")
             while sign in (",", ";") and self.take(r"\quad"):
                 pass
-            if self.peek() in LOGIC:
+            if self.peek() in LOGIC and not (self.open and sign in (":", "|", r"\mid") and self.peek() in _QUANTIFIERS):
                 break
             separators.append(r"\|" if doubled else {"|": r"\mid", r"\quad": ","}.get(sign, sign))
             # All that follows the colon of a set, or the bar of a conditional, is one condition.
@@ -453,6 +457,8 @@ class Parser:
                 raise InputError(f"this {first.text} is never closed", first.start)
             raise self.unexpected(closing)
         closing = self.pop().text
+        if first.text == r"\langle" and (inside.kind, inside.text) == ("list", r"\mid"):
+            inside = inside._replace(text=",")
         bar = next((bar for bar, pair in known.BARS.items() if first.text in pair), "")
         return self.since(first, "bracket", f"{bar or first.text} {bar or closing}", inside)
 

@@ -26,6 +26,10 @@ def in_font(command: Token, font: str, inside: list[Token]) -> list[Token]:
     if font in (r"\operatorname", r"\mathop") and len(inside) == 1 and not is_letter(inside[0].text):
         word = re.fullmatch(r"\\(?:text|mathrm|mathsf)\{([A-Za-z ]+)\}", inside[0].text)
         return [as_word(r"\operatorname", word[1].replace(" ", ""), inside[0])] if word else inside
+    if inside[1:] and inside[0].text in known.OPERATORS and inside[1].text in ("_", "^"):
+        return inside
+    if font == r"\mathbf" and any(token.text in known.ORDERS for token in inside):  # A bold statement is stressed.
+        return inside
     letters = "".join(token.text for token in inside)
     if font == r"\mathbf" and len(letters) > 1 and (letters in known.SPELLED_OUT or _BOLD_WORD.fullmatch(letters)):
         return [as_word(r"\mathrm", letters, Token("", command.start, inside[-1].end))]

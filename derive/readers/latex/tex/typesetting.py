@@ -115,7 +115,8 @@ class _Page:
 
     def add(self, token: Token) -> None:
         before = self.seen[-1] if self.seen else token
-        if self.seen and (joined := _LIGATURES.get((before.text, token.text))):
+        is_apart = before.text == ">" and before.end < token.start  # As in <a, b> = c.
+        if self.seen and not is_apart and (joined := _LIGATURES.get((before.text, token.text))):
             self.seen[-1] = Token(joined, before.start, token.end)
         elif token.text in ("^", "_") and before.text in (r"\lvert", r"\lVert"):
             self.seen[-1:] = [before._replace(text=before.text.replace("l", "r")), token]
