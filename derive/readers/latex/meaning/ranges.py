@@ -27,7 +27,8 @@ def _bound(reader: Symbols, name: Node, kind: str = "") -> Term:
 
 def _is_explicit(reader: Symbols, bound: Sequence[Term], body: Term) -> bool:
     """Whether the body shows how it depends on the variables. If it has none, an undeclared symbol may hide them."""
-    hides = set(bound).isdisjoint(body.free) and any(free.name in reader.inferred for free in body.free)
+    others = [free for free in body.free if free.sort in VALUES and free not in reader.bound.values()]
+    hides = set(bound).isdisjoint(body.free) and any(free.name in reader.inferred for free in others)
     return body.sort in VALUES and all(each.sort in VALUES for each in bound) and not hides
 
 
