@@ -18,7 +18,7 @@ from derive.paper.check.premises import (
 )
 from derive.paper.check.sides import cancelled, summands
 from derive.paper.check.steps import InternalError
-from derive.paper.check.trials import Trial, Trials
+from derive.paper.check.trials import Trial, Trials, is_opaque
 from derive.terms import FALSE, TRUE, Claim, InputError, Term, features, having, join
 from derive.verdicts.decide import decide
 from derive.verdicts.limited import is_internal
@@ -26,7 +26,6 @@ from derive.verdicts.verdict import Options, Verdict
 
 _PATIENCE = 2
 """A proof takes milliseconds and a failed search a hundred, so a step with no comments is given up after this many."""
-_STOOD_IN = (*having("restricted"), "chance")
 
 
 class Proof(NamedTuple):
@@ -155,19 +154,15 @@ class Attempts:
         trial = self.trial(rest, facts)
         commented = any(fact.origin == "assume" for fact in facts)
         plain = all(is_range(fact.term) for fact in facts)
-        # Floats integrate too roughly to judge an equation between integrals, and a stand-in knows no range.
-        rough = (plain and rest.op == "eq" and all(side.has("integral") for side in rest.args)) or rest.has(*_STOOD_IN)
-        heads = [{part.name for part in summands(side) if part.op == "opaque"} for side in rest.args[:2]]
-        rough = rough or (rest.op == "eq" and not plain and bool(set.intersection(*heads)))
-        if not (trial.looks_true or (rough and not effort) or (not trial.failed and (commented or plain))):
+        rough = not effort and _is_hard_to_try(rest, plain)
+        if not (trial.looks_true or rough or (not trial.failed and (commented or plain))):
             return None
         if self.failures >= _PATIENCE and not (commented or effort == 2):
             return None
         if effort < 2:
             facts = self._needed(statement, rest, facts)
         given = [fact.term for fact in facts]
-        # Each binder that a proof goes under takes its share of the work, so the least effort is seldom enough.
-        is_deep = trial.looks_true and (rest.has(*having("restricted")) or all(map(_has_series, rest.args)))
+        is_deep = trial.looks_true and not self.failures and _is_deep(rest)
         result = self.decide(statement, given, max(effort, int(is_deep)), thorough=True)
         if result.verdict == "proved" or (result.verdict == "conditional" and self._can_be_met(result, given)):
             return Proof(result, [fact for fact in facts if fact.term in result.used])
@@ -205,8 +200,25 @@ def _fits(statement: Term, fact: Fact) -> bool:
     return True
 
 
-def _has_series(term: Term) -> bool:
-    return any(part.op == "sum" and part.args[2].has("oo") for part in term.walk())
+def _is_hard_to_try(statement: Term, plain: bool) -> bool:
+    """Whether a true statement may fail its trial. `plain` says that its hypotheses only give ranges."""
+    sides = statement.args[:2]
+    if statement.op == "eq" and plain and all(side.has("integral") for side in sides):
+        return True  # Floats integrate too roughly.
+    names = [{part.name for part in summands(side) if part.op == "opaque"} for side in sides]
+    if statement.op == "eq" and not plain and names[0] & names[1]:
+        return True  # The stand-in for an operator at a bare symbol does not follow what is said of the symbol.
+    # No stand-in keeps to a condition, or grows with an event.
+    conditioned = any(part.op in having("restricted") and is_opaque(part) for part in statement.walk())
+    return conditioned or (statement.has("chance") and all(side.has("chance") or not side.free for side in sides))
+
+
+def _is_deep(statement: Term) -> bool:
+    """Whether its proof would go under several binders. Each takes a share of the work, so the least is too little."""
+    starts = [
+        {part.args[1] for part in side.walk() if part.op == "sum" and part.args[2].has("oo")} for side in statement.args
+    ]
+    return statement.has(*having("restricted")) or (len(starts) == 2 and bool(starts[0] & starts[1]))
 
 
 def _is_endless(fact: Term) -> bool:
