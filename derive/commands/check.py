@@ -2,6 +2,8 @@ r"""Check each step of a LaTeX, Markdown or plain-text document.
 
 examples:
   derive check paper.tex
+  derive check paper.tex --all
+  derive check paper.tex --at eq:descent --explain
   derive check chapter2.tex --preamble main.tex --quiet
   derive check notes.md --watch
   derive check paper.tex --html report.html
@@ -9,6 +11,7 @@ examples:
 Context may be given in comments, which hold to the end of their environment:
   % derive: let x_t, g_t : vector
   % derive: assume \eta \le 1/L
+  % derive: use lem:descent           (the next display may rest on this)
   % derive: cite Gordon's theorem     (the next step is taken as given)
   % derive: skip                      (the next display is not checked)
 
@@ -20,12 +23,15 @@ import json
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from derive.commands.options import add_limits, add_sources, read_options
 from derive.commands.proofs import ProofFolder
-from derive.paper.check.run import PaperChecker, crashed, plan
-from derive.paper.check.steps import DOUBTS, FAILURES, PaperStep, Place
+from derive.paper.check.run import PaperChecker, crashed
+from derive.paper.check.steps import DOUBTS, FAILURES, PaperStep, Place, ResultStatus
+from derive.paper.model.lookup import steps_at
+from derive.paper.model.paper import Paper
 from derive.paper.model.parts import Document, Problem
 from derive.paper.source.affected import affected
 from derive.paper.source.finding import read_document
@@ -47,8 +53,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_sources(parser)
     add("--affected", action="store_true", help="also check each document in git that reads one of the files")
     add("--proofs", metavar="DIR", help="run these proof files, and check the formulas, inline too, that match a step")
-    add("--strict", action="store_true", help="also fail on a warning, and on conditional, unknown, open or unread")
-    add("-q", "--quiet", action="store_true", help="print only the steps that fail")
+    add("--strict", action="store_true", help="also fail on a warning, and on any step that is not proved or given")
+    add("-a", "--all", action="store_true", help="print every step, and not only those that fail")
+    add("--at", metavar="PLACE", help="check only the steps at LINE, FILE:LINE or a label, with the whole time limit")
+    add("--explain", action="store_true", help="show how each printed step was read, and its proof")
+    add("-q", "--quiet", action="store_true", help="print only the steps that fail, and no line for each theorem")
     add("--format", choices=("text", "json", "github"), default="text", help="github gives annotations for Actions")
     add("--json", dest="format", action="store_const", const="json", help="print one line of JSON for each step")
     add("--html", metavar="FILE", help="also write a report that works offline")
@@ -57,7 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    checker = PaperChecker(read_options(args)._replace(explain=bool(args.html)), args.jobs)
+    checker = PaperChecker(read_options(args)._replace(explain=bool(args.html or args.explain)), args.jobs)
     watched = [*args.documents, *filter(None, [args.preamble])]
     stamps = _stamps(watched)
     status, files = _Round(args, checker).run()
@@ -85,8 +94,7 @@ class _Round:
         self.failing = (*FAILURES, *DOUBTS) if args.strict else FAILURES
         self.proofs = ProofFolder(args.proofs) if args.proofs else None
         self.steps: list[PaperStep] = []
-        self.verdicts: dict[Place, str] = {}
-        """The worst verdict of each display."""
+        self.results: list[ResultStatus] = []
         self.warned: set[Problem] = set()
         self.annotations = Annotations()
         self.unreadable = False
@@ -114,7 +122,7 @@ class _Round:
                 from derive.report.html import write_report
 
                 self.protect(files)
-                write_report(args.html, ", ".join(args.documents), wording.sections(self.steps, self.verdicts))
+                write_report(args.html, ", ".join(args.documents), wording.sections(self.steps))
         failed = any(step.outcome.verdict in self.failing for step in self.steps) or (args.strict and self.warned)
         return 2 if self.unreadable else int(bool(failed)), files
 
@@ -141,23 +149,24 @@ class _Round:
             note(remark)
         for problem in document.problems:
             self.warn(problem)
-        planned = plan(document)
-        steps = progress(self.checker.check(planned), len(planned), path)
+        paper = Paper(document)
+        only = steps_at(paper, self.args.at) if self.args.at else None
+        report = self.checker.check(paper, only, partial(progress, label=path))
+        for problem in report.problems:
+            self.warn(problem)
+        steps: Iterable[PaperStep] = report.steps
         if self.proofs:
             from derive.paper.matching.derivations import Matcher
 
             steps = Matcher(document, self.checker.options, self.proofs.load()).merged(steps)
         for step in steps:
-            for source, message in step.outcome.warnings:
-                self.warn(Problem(*step.origins[source][0], message))
-            self.record(step)
+            if only is None or any(step.formula is each.formula for each in only):
+                self.record(step)
+        self.results += report.results
 
     def record(self, step: PaperStep) -> None:
         self.show(step)
         self.steps.append(step)
-        place = Place(step.formula.file, step.formula.line) if step.formula else step.place
-        if self.verdicts.get(place) not in (*DOUBTS, "error"):
-            self.verdicts[place] = step.outcome.verdict
 
     def warn(self, problem: Problem) -> None:
         if problem in self.warned:
@@ -169,23 +178,33 @@ class _Round:
             note(printable(f"{problem.file}:{problem.line}: warning: {problem.message}"))
 
     def show(self, step: PaperStep) -> None:
-        fails = step.outcome.verdict in self.failing
-        if not fails and (self.args.quiet or self.args.format == "github" or (self.again and not step.fresh)):
+        args = self.args
+        wanted = args.format == "json" or (args.format == "text" and (args.all or args.at or self.again))
+        if step.outcome.verdict not in self.failing and (args.quiet or not wanted or (self.again and not step.fresh)):
             return
-        if self.args.format == "json":
-            emit(json.dumps(wording.row(step, self.verdicts)))
-        elif self.args.format == "github":
-            self.annotations.add(wording.annotation(step, self.verdicts))
+        if args.format == "json":
+            emit(json.dumps(wording.row(step)))
+        elif args.format == "github":
+            self.annotations.add(wording.annotation(step))
         else:
-            emit(wording.paragraph(step, self.verdicts))
+            emit(wording.paragraph(step, args.explain))
 
     def summarise(self) -> None:
+        if self.args.format == "text" and not self.args.quiet:
+            for result in self.results:
+                emit(wording.result_line(result))
         counts = Counter(step.outcome.verdict for step in self.steps)
         total = len(self.steps)
         summary = (
             f"{total} step{'s' * (total != 1)}: {tally(counts)}" if total else "no steps: no display has a relation"
         )
         note(summary + (f" ({sum(step.fresh for step in self.steps)} checked again)" if self.again else ""))
+        if (
+            total
+            and self.args.format == "text"
+            and not (self.args.all or self.args.at or self.args.quiet or self.again)
+        ):
+            note("--all lists every step, and --at LINE --explain shows one")
         for verdict in filter(counts.__contains__, FAILURES):
             places = dict.fromkeys(str(step.place) for step in self.steps if step.outcome.verdict == verdict)
             note(f"{paint(verdict, stream=sys.stderr)} at {printable(', '.join(places))}")

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from derive.paper.check.steps import CUSTOM, FAILURES, FLAGS, PaperStep, Place
+from derive.paper.check.steps import FAILURES, FLAGS, PaperStep, Place, ResultStatus, StepPremise
+from derive.paper.model.context import Origin
 from derive.printing.latex import to_latex
 from derive.report.controls import printable
 from derive.report.entries import Entry, Section
@@ -14,97 +15,145 @@ from derive.terms import Term
 from derive.verdicts.wording import Line, as_json, grounds, point
 
 _WIDTH = 160
+_LISTED = 4
+_STATUSES = {
+    "proved": "",
+    "cited": "",
+    "follows": "its proof reaches it, resting on",
+    "conditional": "its proof reaches it, resting on",
+    "flagged": "see",
+    "open": "its proof was not followed to the end",
+    "unproved": "no proof was found",
+}
 
 
-def notes(step: PaperStep, verdicts: dict[Place, str]) -> Iterator[Line]:
-    """All that there is to say of a step, short of what its result says. `verdicts` are those of earlier displays."""
+def notes(step: PaperStep) -> Iterator[Line]:
+    """All that there is to say of a step, short of what its result says."""
     outcome = step.outcome
     yield from ((line,) for line in outcome.message.splitlines())
+    yield from (("it takes for granted ", *proviso) for proviso in outcome.provisos)
     if outcome.repair and outcome.repair[0].sort == "truth":
         yield ("it is proved with the inequality reversed",)
     elif outcome.repair:
         yield ("it is proved with ", outcome.repair[1], " in place of ", outcome.repair[0])
-    yield from ((f"to close it, add: {_as_comment(step, advice)}",) for advice in outcome.advice)
+    yield from (("it needs ", fact) for fact in outcome.missing)
+    if outcome.cites:
+        yield (f"the text cites {', '.join(outcome.cites)} for it",)
     if outcome.reading:
         yield ("read so that " + "; ".join(outcome.reading),)
-    for source, premise in outcome.premises:
-        place, formula = step.origin(source)
-        origin = "assumed at" if formula is None else "from the display at" if formula.display else "from the text at"
-        state = verdicts.get(place, "") if formula and formula.display else ""
-        where = f"line {place.line}" if place.file == step.place.file else str(place)
-        origin = (
-            "the usual meaning of the bar"
-            if source == CUSTOM
-            else f"{origin} {where}" + f", itself {state}" * bool(state)
-        )
-        yield ("using ", premise, f" ({origin})")
+    for premise in step.premises:
+        if premise.origin is not Origin.USUAL:
+            yield ("using ", premise.term, f" ({_origin(premise, step.place)})")
     if outcome.inferred:
         kinds = dict.fromkeys(kind for _, kind in outcome.inferred)
         groups = [f"{', '.join(name for name, its in outcome.inferred if its == kind)} : {kind}" for kind in kinds]
         yield ("inferred " + "; ".join(groups),)
 
 
-def _as_comment(step: PaperStep, advice: str) -> str:
+def _near(place: Place, here: Place) -> str:
+    return f"line {place.line}" if place.file == here.file else str(place)
+
+
+def _origin(premise: StepPremise, here: Place) -> str:
+    if premise.origin is Origin.CUSTOM:
+        return "the usual meaning of the bar"
+    source = premise.owner or f"the {_source(premise)}"
+    opening = "assumed" if premise.origin is Origin.COMMENT else f"from {source}"
+    return f"{opening} at {_near(premise.place, here)}" + f", itself {premise.verdict}" * bool(premise.verdict)
+
+
+def _source(premise: StepPremise) -> str:
+    if premise.origin in (Origin.USUAL, Origin.CUSTOM):
+        return "custom"
+    return "comment" if premise.formula is None else "display" if premise.formula.display else "text"
+
+
+def _as_comment(step: PaperStep, fact: Term) -> str:
     markdown = step.place.file.lower().endswith(("md", "markdown", "mdx"))
-    return f"<!-- derive: {advice} -->" if markdown else f"% derive: {advice}"
+    return f"<!-- derive: assume {to_latex(fact)} -->" if markdown else f"% derive: assume {to_latex(fact)}"
 
 
 def _typed(line: Line) -> str:
     return "".join(to_latex(part) if isinstance(part, Term) else part for part in line)
 
 
-def _details(step: PaperStep, verdicts: dict[Place, str]) -> list[str]:
-    result = step.outcome.result
-    if result and step.outcome.verdict == "suspect" and result.counterexample:
+def _details(step: PaperStep, explain: bool = False) -> list[str]:
+    outcome, result = step.outcome, step.outcome.result
+    if result and outcome.verdict == "suspect" and result.counterexample:
         evidence = point(result.counterexample)
     else:
         evidence = grounds(result) if result else iter(())
-    return [_typed(line) for line in (*evidence, *notes(step, verdicts))]
+    reading: list[Line] = [("read as ", outcome.statement)] if explain and outcome.statement is not None else []
+    proof = [("  ", *line) for line in result.explanation] if explain and result else []
+    return [_typed(line) for line in (*reading, *evidence, *notes(step), *[("proof:",)] * bool(proof), *proof)]
 
 
-def paragraph(step: PaperStep, verdicts: dict[Place, str]) -> str:
+def paragraph(step: PaperStep, explain: bool = False) -> str:
     verdict, latex = step.outcome.verdict, step.latex
-    if len(latex) > _WIDTH and verdict not in FLAGS:
+    if len(latex) > _WIDTH and verdict not in FLAGS and not explain:
         latex = f"{latex[: _WIDTH // 2]} ... {latex[-_WIDTH // 2 :]}"
-    return "\n    ".join([f"{printable(str(step.place))}: {paint(verdict)}: {latex}", *_details(step, verdicts)])
+    return "\n    ".join([f"{printable(str(step.place))}: {paint(verdict)}: {latex}", *_details(step, explain)])
 
 
-def annotation(step: PaperStep, verdicts: dict[Place, str]) -> Annotation:
+def result_line(result: ResultStatus) -> str:
+    """One line on a theorem: whether its proof reaches it, and what it rests on."""
+    said = _STATUSES[result.status]
+    groups = []
+    for verdict in dict.fromkeys(verdict for _, verdict in result.rests_on):
+        places = [_near(place, result.place).removeprefix("line ") for place, its in result.rests_on if its == verdict]
+        more = f" and {len(places) - _LISTED} more" * (len(places) > _LISTED)
+        groups.append(f"{verdict} at {', '.join(places[:_LISTED])}{more}")
+    if result.status == "open":
+        said = f"{result.checked} of {result.total} steps checked" if result.total else "its proof has no step"
+        said += "; they do not reach it" * (bool(result.total) and not groups) + ";" * bool(groups)
+    text = " ".join(filter(None, [said if groups or result.status in ("open", "unproved") else "", "; ".join(groups)]))
+    status = paint("suspect" if result.status == "flagged" else result.status, result.status)
+    return printable(f"{result.place}: {result.caption}: ") + status + printable(f": {text}") * bool(text)
+
+
+def annotation(step: PaperStep) -> Annotation:
     level = "error" if step.outcome.verdict in FAILURES else "warning"
-    message = "\n".join([step.latex, *_details(step, verdicts)])
-    return Annotation(level, step.place, f"derive: {step.outcome.verdict}", message)
+    return Annotation(level, step.place, f"derive: {step.outcome.verdict}", "\n".join([step.latex, *_details(step)]))
 
 
-def row(step: PaperStep, verdicts: dict[Place, str]) -> dict[str, Any]:
+def row(step: PaperStep) -> dict[str, Any]:
     """A line of `--json`, without the fields that say nothing."""
-    outcome = step.outcome
-    premises = [(premise, *step.origin(source)) for source, premise in outcome.premises]
+    outcome, status = step.outcome, step.concludes
     fields = {
         "message": outcome.message,
         "read_as": outcome.statement is not None and to_latex(outcome.statement),
         "reading": list(outcome.reading),
         "inferred": dict(outcome.inferred),
         "using": [
-            {"latex": to_latex(premise), **place._asdict()}
-            | {"from": "comment" if not formula else "display" if formula.display else "text"}
-            | ({"verdict": verdicts[place]} if formula and formula.display and place in verdicts else {})
-            for premise, place, formula in premises
+            {"latex": to_latex(premise.term), **premise.place._asdict(), "from": _source(premise)}
+            | ({"verdict": premise.verdict} if premise.verdict else {})
+            for premise in step.premises
         ],
+        "provided": list(map(_typed, outcome.provisos)),
         "repair": outcome.repair and dict(zip(("old", "new"), map(to_latex, outcome.repair), strict=True)),
-        "add": [_as_comment(step, advice) for advice in outcome.advice],
+        "needs": list(map(to_latex, outcome.missing)),
+        "add": [_as_comment(step, fact) for fact in outcome.missing],
+        "cites": list(outcome.cites),
+        "result": status
+        and {
+            "name": status.caption,
+            "status": status.status,
+            "rests_on": [{**place._asdict(), "verdict": verdict} for place, verdict in status.rests_on],
+        },
     }
     result = as_json(outcome.result) if outcome.result else {}
     head = {**step.place._asdict(), "verdict": outcome.verdict, "latex": step.latex}
     return head | result | head | {key: value for key, value in fields.items() if value}
 
 
-def sections(steps: Sequence[PaperStep], verdicts: dict[Place, str]) -> Iterator[Section]:
-    ids = {id(step.formula): str(count) for count, step in enumerate(steps) if step.formula}
+def sections(steps: Sequence[PaperStep]) -> Iterator[Section]:
+    ids = {step.place: str(count) for count, step in enumerate(steps)}
 
     def entry(count: int, step: PaperStep) -> Entry:
         outcome = step.outcome
-        formulas = [step.origin(source)[1] for source, _ in outcome.premises]
-        uses = [ids.get(id(formula), "") for formula in formulas if formula]
+        uses = [
+            ids.get(premise.place, "") for premise in step.premises if premise.formula and premise.place != step.place
+        ]
         return Entry(
             str(count),
             outcome.verdict,
@@ -113,7 +162,7 @@ def sections(steps: Sequence[PaperStep], verdicts: dict[Place, str]) -> Iterator
             statement=outcome.statement,
             source=step.latex,
             result=outcome.result,
-            notes=tuple(notes(step, verdicts)),
+            notes=tuple(notes(step)),
             uses=tuple(dict.fromkeys(filter(None, uses))),
         )
 

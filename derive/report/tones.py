@@ -7,7 +7,9 @@ _TONES = {
     **dict.fromkeys(("cited", "simulated", "definition", "finding"), "given"),
     **dict.fromkeys(("refuted", "broken", "vacuous", "suspect", "failed", "error", "contradicted", "unchecked"), "bad"),
     "rejected": "bad",
-    **dict.fromkeys(("changed", "added", "removed", "conditional", "unknown", "blocked", "open", "unread"), "doubt"),
+    **dict.fromkeys(
+        ("changed", "added", "removed", "follows", "conditional", "unknown", "blocked", "open", "unread"), "doubt"
+    ),
 }
 
 

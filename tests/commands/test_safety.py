@@ -10,7 +10,7 @@ import pytest
 
 from derive.cli import main
 from derive.paper.check import attempt, run
-from derive.paper.check.judge import judge
+from derive.paper.model.paper import Paper
 from derive.paper.source.finding import read_document
 from derive.runtime.workers import Lost, Worker
 from derive.verdicts.verdict import Options, Verdict
@@ -48,7 +48,9 @@ def paper(tmp_path, monkeypatch):
     )
 
 
-@pytest.mark.parametrize("words", ["check main.tex", "diff old.tex main.tex", "diff old.tex main.tex --no-proofs"])
+@pytest.mark.parametrize(
+    "words", ["check main.tex --all", "diff old.tex main.tex", "diff old.tex main.tex --no-proofs"]
+)
 def test_no_file_that_came_with_the_paper_is_run(words):
     write({f"{name}.py": TRAP for name in ("sympy", "argparse", "numpy", "flint", "json", "pickle", "linecache")})
     write({"proofs/one.py": TRAP + "import derive"})
@@ -122,11 +124,11 @@ def test_a_file_from_outside_is_left_out_unless_it_is_allowed(text):
 
 def test_the_repository_is_the_limit_where_there_is_one(capsys):
     write({"main.tex": "\\documentclass{article}\\input{../shared}", "../shared.tex": "\\[ b + b = 2b \\]"})
-    assert main(["check", "main.tex", "--strict"]) == 0
+    assert main(["check", "main.tex", "--strict", "--all"]) == 0
     Path(".git").mkdir()
-    assert [main(["check", "main.tex", *more]) for more in ([], ["--strict"])] == [0, 1]
+    assert [main(["check", "main.tex", "--all", *more]) for more in ([], ["--strict"])] == [0, 1]
     assert capsys.readouterr().out.count("proved") == 1
-    assert main(["check", "main.tex", "--strict", "--allow-input", ".."]) == 0
+    assert main(["check", "main.tex", "--all", "--strict", "--allow-input", ".."]) == 0
     assert main(["diff", "old.tex", "main.tex", "--allow-input", ".."]) == 1
     assert capsys.readouterr().out.count("b + b") == 2
 
@@ -188,20 +190,24 @@ def test_a_killed_worker_is_an_error_in_every_format(options, shown, monkeypatch
 
 @pytest.mark.parametrize(("cause", "verdict"), [("time", "unknown"), ("memory", "error"), ("crash", "error")])
 def test_only_the_time_limit_is_no_error_and_an_error_is_tried_again(cause, verdict, monkeypatch):
-    checker, planned = run.PaperChecker(Options()), run.plan(read_document("main.tex"))
+    checker, paper = run.PaperChecker(Options()), Paper(read_document("main.tex"))
     with monkeypatch.context() as patch:
         patch.setattr(Worker, "ask", lambda *_: Lost(cause, "lost", 0))
-        assert [step.outcome.verdict for step in checker.check(planned)] == [verdict]
-    assert [step.outcome.verdict for step in checker.check(planned)] == ["proved" if verdict == "error" else verdict]
+        assert [step.outcome.verdict for step in checker.check(paper).steps] == [verdict]
+    assert [step.outcome.verdict for step in checker.check(paper).steps] == [
+        "proved" if verdict == "error" else verdict
+    ]
 
 
 def test_a_rejected_certificate_is_an_error(monkeypatch):
     monkeypatch.setattr(attempt, "decide", lambda *_: Verdict("error", "internal error: the kernel rejected it"))
-    [(_, task)] = run.plan(read_document("main.tex"))
-    assert judge(task, Options())[:2] == ("error", "internal error: the kernel rejected it")
+    [step] = run.PaperChecker(Options(), jobs=0).check(Paper(read_document("main.tex"))).steps
+    assert step.outcome[:2] == ("error", "internal error: the kernel rejected it")
 
 
-@pytest.mark.parametrize("name", ["check.run.split", "check.run.settings", "source.finding.Scanner"])
+@pytest.mark.parametrize(
+    "name", ["model.trees.split", "check.run.orders", "model.paper.read_sentences", "source.finding.Scanner"]
+)
 def test_a_fault_outside_the_workers_is_an_error_too(name, monkeypatch, capsys):
     monkeypatch.setattr(f"derive.paper.{name}", lambda *_: 1 / 0)
     assert main(["check", "main.tex", "old.tex", "--json"]) == 1

@@ -7,7 +7,8 @@ from itertools import takewhile
 import pytest
 
 from derive.cli import main
-from derive.paper.check.run import PaperChecker, plan
+from derive.paper.check.run import PaperChecker
+from derive.paper.model.paper import Paper
 from derive.paper.source.finding import read_document
 from derive.verdicts.verdict import Options
 
@@ -40,7 +41,7 @@ def test_json_has_a_line_for_each_step_and_nothing_else(paper, capsys):
         ("paper.tex", 7, "open"),
         ("paper.tex", 9, "open"),
     ]
-    assert rows[0]["repair"] and rows[0]["counterexample"] and rows[1]["add"]
+    assert rows[0]["repair"] and rows[0]["counterexample"] and "add" not in rows[1]
     assert "paper.tex:3: warning" in err and "3 steps: 1 suspect, 2 open" in err
 
 
@@ -49,7 +50,7 @@ def test_exit_statuses(paper, capsys):
     assert main(["check", "paper.tex", "-q"]) == 0
     assert capsys.readouterr().out == ""
     assert main(["check", "paper.tex", "--strict"]) == 1
-    assert main(["check", "absent.tex", "paper.tex"]) == 2
+    assert main(["check", "absent.tex", "paper.tex", "--all"]) == 2
     out, err = capsys.readouterr()
     assert "absent.tex: no such file" in err and "paper.tex:6: proved" in out
     assert main(["check", "paper.tex", "--html", "paper.tex"]) == 2
@@ -65,17 +66,20 @@ def test_github_annotations_and_the_report(paper, capsys):
 
 
 def steps(checker, text):
-    return list(
-        checker.check(plan(read_document("paper.tex", load=lambda path: text if path.suffix == ".tex" else "")))
-    )
+    document = read_document("paper.tex", load=lambda path: text if path.suffix == ".tex" else "")
+    return checker.check(Paper(document)).steps
 
 
-def test_a_flagged_display_is_never_a_premise():
+def test_a_flagged_display_is_only_rearranged():
     text = r"\documentclass{article} So \[ (a + b)^2 = a^2 + %s + b^2 \] Thus \[ (a + b)^2 - b^2 - a^2 + c = %s + c \]"
     checker = PaperChecker(Options(instances=0))
-    assert [step.outcome.verdict for step in steps(checker, text % ("d", "d"))] == ["open", "proved"]
+    assert [step.outcome.verdict for step in steps(checker, text % ("d", "d"))] == ["open", "follows"]
     first, second = steps(checker, text % ("ab", "ab"))
-    assert first.outcome.verdict == "suspect" and second.outcome.verdict != "proved"
+    assert (
+        first.outcome.verdict == "suspect"
+        and second.outcome.verdict == "follows"
+        and second.premises[0].verdict == "suspect"
+    )
 
 
 def test_only_changed_steps_are_checked_again():

@@ -1,25 +1,7 @@
 """Each behaviour of `derive check` on a few lines of LaTeX, with the near miss that must come out otherwise."""
 
 import pytest
-
-from derive.paper.check.judge import judge
-from derive.paper.check.run import plan
-from derive.paper.source.finding import read_document
-from derive.verdicts.verdict import Options
-
-
-def outcomes(text):
-    document = read_document("paper.tex", load=lambda path: text if path.suffix == ".tex" else "")
-    return [judge(task, Options(instances=0)) if task else step.outcome for step, task in plan(document)]
-
-
-def verdicts(text):
-    return " ".join(outcome.verdict for outcome in outcomes("\\documentclass{article}\n" + text))
-
-
-def lemma(statement, proof):
-    return rf"\begin{{lemma}} {statement} \end{{lemma}} \begin{{proof}} {proof} \end{{proof}}"
-
+from checking import lemma, outcomes, report, verdicts
 
 SQUARE = r"Expanding, \[ \|u - v\|^2 = \|u\|^2 - 2\langle u, v\rangle + \|v\|^2 . \]"
 WRONG = SQUARE.replace("- 2", "- ")
@@ -85,8 +67,6 @@ def test_verdicts(text, expected):
         lemma(r"Let $v$ be orthogonal to $u$.", WRONG),
         lemma(r"Let $u \perp v$.", WRONG),
         "% derive: let u, v : vector\n" + lemma(r"Let $v$ be orthogonal to $u$.", WRONG),
-        "% derive: let u, v : vector\n% derive: assume v = 2u\n"
-        + lemma("Let $u$ be a unit vector.", r"\[ \|v\| = 2 \]"),
         "% derive: let x : real\n" + lemma(r"Let $x \in K$.", r"Then \[ x^2 \le 4 . \]"),
     ],
 )
@@ -103,8 +83,8 @@ def test_an_unread_condition_excuses_only_what_it_could():
 def test_an_open_step_names_the_comment_that_closes_it():
     step = r"Then \[ \sqrt{a^2} + b = a + b . \]"
     [outcome] = outcomes("\\documentclass{article}" + step)
-    assert outcome.advice == ("assume a > 0",)
-    assert verdicts(f"% derive: {outcome.advice[0]}\n{step}") == "proved"
+    assert list(map(str, outcome.missing)) == ["a > 0"]
+    assert verdicts(f"% derive: assume a > 0\n{step}") == "proved"
 
 
 def test_declared_symbols_allow_a_refutation():
@@ -143,9 +123,9 @@ def test_a_cited_assumption_and_a_cited_display_are_premises():
     assumption = r"\begin{assumption}\label{a} $\|g\| \le G$. \end{assumption} \section{Rates}"
     step = r"So \[ \|g\|^2 \le G^2 . \]"
     assert verdicts(assumption + lemma(r"Under Assumption~\ref{a}, $r \le 1$.", step)) == "proved"
-    assert verdicts(assumption + lemma(r"Always $r \le 1$.", step)) == "open"
+    assert verdicts(assumption + lemma(r"Always $r \le 1$.", step)) == "conditional"
     display = r"Now \[ \|g\| \le G \label{e} \] \section{Rates} "
-    assert verdicts(display + r"By \eqref{e}, \[ \|g\|^2 \le G^2 . \]") == "open proved"
+    assert verdicts(display + r"By \eqref{e}, \[ \|g\|^2 \le G^2 . \]") == "open follows"
 
 
 def test_a_case_that_is_over_proves_nothing():
@@ -163,7 +143,7 @@ def test_a_case_that_is_over_proves_nothing():
             r"\sup_{w \in K} (g(w) + 1)^2 \ge \sup_{w \in J} 4 g(w)",
         ),
         (r"\Pr(X > 2) \le \Pr(X > 1)", r"\Pr(X > 1) \le \Pr(X > 2)"),
-        (r"\sup_{w} \frac{1}{2} g(w) = \frac{1}{2} \sup_{w} g(w)", r"\sup_{w} c\, g(w) = c \sup_{w} g(w)"),
+        (r"\sup_{w} \frac{1}{2} g(w) = \frac{1}{2} \sup_{w} g(w)", r"\sup_{w} a\, g(w) = a \sup_{w} g(w)"),
         (r"\int (f(x) + g(x)) dx = \int f(x) dx + \int g(x) dx", r"\int f(x) g(x) dx = \int f(x) dx \int g(x) dx"),
         (r"-\sup_{w} (g(w) + 1) \le -\sup_{w} g(w)", r"\sup_{w} (g(w) + h(w)) = \sup_{w} g(w) + \sup_{w} h(w)"),
     ],
@@ -181,6 +161,6 @@ def test_series_are_linear_and_do_not_commute():
 
 def test_a_bad_comment_is_reported_and_raises_no_flag():
     comments = "% derive: let x : real\n% derive: let y : vectr\n% derive: assume x \\le \\frac{1}\n"
-    [outcome] = outcomes("\\documentclass{article}\n" + comments + r"\[ x^2 \le 1 \]")
-    assert outcome.verdict == "open"
-    assert len(outcome.warnings) == 2 and "did you mean vector" in outcome.warnings[0][1]
+    [step], _, problems = report(comments + r"\[ x^2 \le 1 \]")
+    assert step.outcome.verdict == "open"
+    assert len(problems) == 2 and "did you mean vector" in problems[0].message

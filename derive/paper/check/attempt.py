@@ -1,43 +1,34 @@
-"""Tries to prove a step as it stands, and with definitions written out. It chooses premises, and does no mathematics.
-
-The prover is called only for what looks true on numbers, and with as few hypotheses as keep it looking so.
-"""
+"""Calls the prover on a step: only where it looks true on numbers, and with as few hypotheses as keep it looking so."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from derive.paper.check.facts import Fact
-from derive.paper.check.premises import (
-    for_every_index,
-    instances,
-    is_range,
-    select,
-    symbols,
-    written_out,
-)
-from derive.paper.check.sides import cancelled, summands
+from derive.paper.check.differences import summands, without_shared
+from derive.paper.check.facts import Fact, is_range
+from derive.paper.check.premises import fitting, ranges_of
 from derive.paper.check.steps import InternalError
-from derive.paper.check.trials import Trial, Trials, is_opaque
+from derive.paper.check.trials import Trial, Trials, has_opaque, is_opaque
+from derive.paper.model.context import Origin
 from derive.terms import FALSE, TRUE, Claim, InputError, Term, features, having, join
 from derive.verdicts.decide import decide
 from derive.verdicts.limited import is_internal
 from derive.verdicts.verdict import Options, Verdict
 
-_PATIENCE = 2
+_PATIENCE = 3
 """A proof takes milliseconds and a failed search a hundred, so a step with no comments is given up after this many."""
 
 
-class Proof(NamedTuple):
+class StepProof(NamedTuple):
     result: Verdict
     """Proved or conditional."""
     used: list[Fact]
 
 
-class Goal(NamedTuple):
+class StepGoal(NamedTuple):
     statement: Term
     facts: list[Fact]
-    unfolded: list[Fact]
+    unfolded: tuple[Fact, ...] = ()
     """The definitions that were written into the statement."""
 
 
@@ -52,14 +43,14 @@ def decide_or_raise(claim: Claim, options: Options) -> Verdict:
 class Attempts:
     """All the work on one step, under one deadline."""
 
-    def __init__(self, options: Options) -> None:
-        self.options = options
+    def __init__(self, options: Options, patient: bool = False) -> None:
+        self.options, self.patient = options, patient
         self.deadline = time.monotonic() + options.timeout
         self.trials = Trials(options.seed)
         self._decided: dict[tuple[Claim, int], Verdict] = {}
         self.failures = 0
         self.last = Verdict("unknown")
-        """What the prover said of the last whole step that it did not prove."""
+        """What the prover said of the last goal that it did not prove."""
 
     @property
     def expired(self) -> bool:
@@ -70,11 +61,11 @@ class Attempts:
         options = self.options._replace(
             timeout=max(0.0, self.deadline - time.monotonic()) * 0.7,
             effort=effort,
-            existence=True,
             instances=self.options.instances * thorough,
             explain=thorough and (bool(hypotheses) or self.options.explain),
+            existence=True,
         )
-        claim = Claim(statement, tuple(hypotheses))
+        claim = Claim(statement, tuple(dict.fromkeys(hypotheses)))
         if (claim, effort) not in self._decided:
             self._decided[claim, effort] = result = decide_or_raise(claim, options)._replace(claim=claim)
             self.failures += result.verdict == "unknown" and not result.conditions
@@ -85,7 +76,7 @@ class Attempts:
         return result
 
     def trial(self, statement: Term, facts: Sequence[Fact], points: int = 8) -> Trial:
-        given = [fact.term for fact in facts if fact.origin == "assume" or not _is_endless(fact.term)]
+        given = [fact.term for fact in facts if fact.origin is Origin.COMMENT or not _is_endless(fact.term)]
         return self.trials.one(given, statement, points)
 
     def consistent(self, statement: Term, facts: Sequence[Fact]) -> list[Fact]:
@@ -94,7 +85,7 @@ class Attempts:
         The text may be in another case by now, or be arguing by contradiction.
         """
         facts = [fact for fact in facts if _fits(statement, fact)]
-        kept = [fact for fact in facts if fact.origin == "assume"]
+        kept = [fact for fact in facts if fact.origin is Origin.COMMENT]
         if len(kept) == len(facts) or any(self.trial(statement, facts, 2)) or any(self.trial(TRUE, facts, 2)):
             return list(facts)
         for fact in facts:
@@ -102,41 +93,71 @@ class Attempts:
                 kept.append(fact)
         return kept
 
-    def goals(self, statement: Term, facts: Sequence[Fact]) -> Iterator[Goal]:
-        """Ways to put the step, those with the fewest hypotheses first."""
-        ranges = select(statement, [for_every_index(statement, fact) for fact in facts if is_range(fact.term)])
-        yield (plain := self._goal(statement, ranges, []))
-        comments = select(statement, [fact for fact in facts if fact.origin == "assume" or is_range(fact.term)])
-        if len(comments) > len(ranges):
-            yield self._goal(statement, comments, [])
-        if self.trial(statement, plain.facts, 24).looks_true:
-            return
-        longer, unfolded = written_out(statement, facts)
-        if unfolded:
-            yield self._goal(longer, select(longer, [fact for fact in facts if fact not in unfolded]), unfolded)
-        if len(chosen := select(statement, [*facts, *instances(statement, facts)])) > len(comments):
-            yield self._goal(statement, chosen, [])
-
-    def _goal(self, statement: Term, facts: list[Fact], unfolded: list[Fact]) -> Goal:
-        return Goal(
-            statement, self.consistent(statement, [for_every_index(statement, fact) for fact in facts]), unfolded
-        )
-
-    def prove(self, goal: Goal, effort: int) -> Proof | None:
-        if self.expired:
+    def prove(self, goal: StepGoal, effort: int) -> StepProof | None:
+        statement, facts = goal.statement, goal.facts
+        commented = any(fact.origin is Origin.COMMENT for fact in facts)
+        if self.expired or (self.failures >= _PATIENCE and not (commented or self.patient or effort == 2)):
             return None
-        proof = self._from(goal.statement, goal.facts, effort)
-        return proof and proof._replace(used=[*goal.unfolded, *proof.used])
+        rest = without_shared(statement)
+        trial = self.trial(rest, facts)
+        plain = all(is_range(fact.term) for fact in facts)
+        untried = any(_is_endless(fact.term) and not is_range(fact.term) for fact in facts)
+        if trial.failed and (effort or not (untried or _is_hard_to_try(rest, plain))):
+            return None
+        if effort < 2 and trial.looks_true:
+            facts = self._needed(statement, facts)
+        given = [fact.term for fact in facts]
+        is_deep = trial.looks_true and not self.failures and _is_deep(rest)
+        result = self.decide(statement, given, max(effort, int(is_deep)), thorough=True)
+        if result.verdict != "proved" and not (result.verdict == "conditional" and self._can_be_met(result, given)):
+            self.last = self.last if result.verdict == "conditional" else result
+            return None
+        return StepProof(result, [*goal.unfolded, *(fact for fact in facts if fact.term in result.used)])
 
-    def completed(self, statement: Term, proof: Proof, facts: Sequence[Fact]) -> Proof:
+    def _can_be_met(self, result: Verdict, given: list[Term]) -> bool:
+        """Whether the conditions of a step were not seen to fail everywhere. If they do, it is true of nothing."""
+        wanted = join("and", result.conditions or [TRUE])
+        trial = self.trials.one(given, wanted)
+        if trial.held or (trial.failed and not wanted.free):
+            return trial.held > 0
+        return self.decide(FALSE, [*given, wanted]).verdict != "vacuous"
+
+    def _needed(self, statement: Term, facts: list[Fact]) -> list[Fact]:
+        """Signs are kept, since a step may need them only to be defined."""
+        for fact in reversed(facts):
+            if not is_range(fact.term):
+                fewer = [other for other in facts if other is not fact]
+                facts = fewer if self.trial(without_shared(statement), fewer, 16).looks_true else facts
+        others = [fact for fact in facts if not is_range(fact.term)]
+        signs = ranges_of([statement, *(fact.term for fact in others)], facts)
+        return [fact for fact in facts if fact in others or fact in signs]
+
+    def with_less_granted(self, proof: StepProof) -> StepProof:
+        """A proof without the ranges and assumptions that the text does not state here, if there is one as good."""
+        claim = proof.result.claim
+        assert claim
+        unstated = {fact.term for fact in proof.used if fact.origin in (Origin.USUAL, Origin.ELSEWHERE)}
+        given = [term for term in claim.hypotheses if term not in unstated]
+        if not unstated or self.trials.one(given, claim.statement).failed:
+            return proof
+        result = self.decide(claim.statement, given, thorough=True)
+        if result.verdict != proof.result.verdict or not set(result.used) <= set(proof.result.used):
+            return proof
+        return StepProof(result, [fact for fact in proof.used if fact.term not in unstated])
+
+    def completed(self, proof: StepProof, facts: Sequence[Fact]) -> StepProof:
         """A conditional proof, without the conditions that follow from hypotheses which its truth did not need."""
         wanted = join("and", proof.result.conditions)
-        known = self.consistent(wanted, select(wanted, facts))
-        more = [fact for fact in known if fact not in proof.used and not is_range(fact.term)]
-        if not any(fact.assumed or fact.origin == "assume" for fact in more):
+        granted = [
+            fact
+            for fact in facts
+            if fact.origin not in (Origin.USUAL, Origin.ELSEWHERE, Origin.CLAIM) and not fact.needs
+        ]
+        more = [fact for fact in fitting(wanted, granted, 3) if fact not in proof.used]
+        if not more or has_opaque(wanted):
             return proof
-        given = [*proof.used, *(fact for fact in known if fact not in proof.used)]
-        effort = int(any(fact.origin == "assume" for fact in more))
+        given = self.consistent(wanted, [*more, *ranges_of([wanted, *(fact.term for fact in more)], granted)])
+        effort = int(any(fact.origin is Origin.COMMENT for fact in more))
         used, missing = list(proof.used), []
         for condition in proof.result.conditions:
             hopeless = self.trial(condition, given).failed
@@ -147,48 +168,7 @@ class Attempts:
                 missing.append(condition)
         # The point that was found need not meet the further hypotheses.
         verdict = "conditional" if missing else "proved"
-        return Proof(proof.result._replace(verdict=verdict, conditions=tuple(missing), counterexample=None), used)
-
-    def _from(self, statement: Term, facts: list[Fact], effort: int) -> Proof | None:
-        rest = cancelled(statement)
-        trial = self.trial(rest, facts)
-        commented = any(fact.origin == "assume" for fact in facts)
-        plain = all(is_range(fact.term) for fact in facts)
-        rough = not effort and _is_hard_to_try(rest, plain)
-        if not (trial.looks_true or rough or (not trial.failed and (commented or plain))):
-            return None
-        if self.failures >= _PATIENCE and not (commented or effort == 2):
-            return None
-        if effort < 2:
-            facts = self._needed(statement, rest, facts)
-        given = [fact.term for fact in facts]
-        is_deep = trial.looks_true and not self.failures and _is_deep(rest)
-        result = self.decide(statement, given, max(effort, int(is_deep)), thorough=True)
-        if result.verdict == "proved" or (result.verdict == "conditional" and self._can_be_met(result, given)):
-            return Proof(result, [fact for fact in facts if fact.term in result.used])
-        self.last = self.last if result.verdict == "conditional" else result
-        return None
-
-    def _can_be_met(self, result: Verdict, given: list[Term]) -> bool:
-        """Whether the conditions of a step were not seen to fail everywhere. If they do, it is true of nothing."""
-        wanted = join("and", result.conditions or [TRUE])
-        trial = self.trials.one(given, wanted)
-        if trial.held or (trial.failed and not wanted.free):
-            return trial.held > 0
-        return self.decide(FALSE, [*given, wanted]).verdict != "vacuous"
-
-    def _needed(self, statement: Term, rest: Term, facts: list[Fact]) -> list[Fact]:
-        """Signs are kept, since a step may need them only to be defined."""
-        for fact in reversed(facts):
-            if not is_range(fact.term):
-                fewer = [other for other in facts if other is not fact]
-                facts = fewer if self.trial(rest, fewer, 12).looks_true else facts
-        known = symbols(statement).union(
-            statement.free, *(symbols(fact.term) for fact in facts if not is_range(fact.term))
-        )
-        return [
-            fact for fact in facts if not is_range(fact.term) or symbols(fact.term) <= known or not symbols(fact.term)
-        ]
+        return StepProof(proof.result._replace(verdict=verdict, conditions=tuple(missing), counterexample=None), used)
 
 
 def _fits(statement: Term, fact: Fact) -> bool:
@@ -222,4 +202,4 @@ def _is_deep(statement: Term) -> bool:
 
 
 def _is_endless(fact: Term) -> bool:
-    return fact.op == "forall" and len(fact.args) == 1 and fact.args[0].args[0].kind.name == "real"
+    return fact.op == "forall" and len(fact.args) == 1

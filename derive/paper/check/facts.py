@@ -1,80 +1,169 @@
-"""What a formula of the context gives: hypotheses, and notes of the conditions that could not be made such."""
+"""What a source gives as terms: hypotheses, and notes of the conditions that could not be made such."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from derive.paper.check.context import Source
-from derive.paper.check.trees import SPACES, defined_name, subjects
-from derive.readers.latex import Node, Scope, readings
+from derive.paper.model import phrases
+from derive.paper.model.context import Origin, Source, UnreadCondition
+from derive.paper.model.phrases import Quality
+from derive.paper.model.trees import statements, subjects
+from derive.readers.latex import Node, Scope, canonical, readings
+from derive.readers.latex.syntax.nodes import key
 from derive.readers.latex.vocabulary import ORDERS_OF_GROWTH
-from derive.terms import RANDOM_KINDS, InputError, Term
+from derive.terms import RANDOM_KINDS, InputError, Term, literal, make, opaque
 
-_INEXACT = re.compile(rf"(?:{ORDERS_OF_GROWTH.pattern})\(|.*\\(pm|mp)\b")
-"""Two occurrences of O(n), or of a plus-or-minus, need not be equal."""
+_INEXACT = re.compile(rf"(?:{ORDERS_OF_GROWTH.pattern})\(|.*\\(pm|mp)\b|.*\\[lc]?dots|.*\\text\{{[cC]onst")
+"""Two occurrences of O(n), of a plus-or-minus, or of `const`, need not be equal."""
 AVERAGES = ("expect", "variance", "cov", "prob")
+KIND_QUALITIES = (*phrases.OF_MATRICES, Quality.CONVEX, Quality.CONCAVE)
+"""Those that a variable has by its kind, the strongest first."""
+_WITHIN = {"symmetric": ("psd", "pd", "projection"), "psd": ("pd", "projection")}
 
 
 class Fact(NamedTuple):
     term: Term
     source: int
-    origin: str
-    assumed: bool
-    general: bool = False
-    """Whether it holds for every value of its indices and arguments, as a definition does."""
+    origin: Origin
+    defines: bool = False
+    cited: bool = False
+    general: tuple[Term, ...] = ()
+    """The variables for which anything of their kind may be put."""
+    needs: tuple[Term, ...] = ()
+    """Its hypotheses, which are yet to be proved."""
+    support: tuple["Fact", ...] = ()
+    """What they were proved from."""
     inferred: tuple[tuple[str, str], ...] = ()
+    unread_needs: bool = False
 
 
-class Unread(NamedTuple):
-    """A condition that could not be made a hypothesis."""
-
-    names: frozenset[str]
-    source: int
-    binding: bool
-    """Whether the enclosing statement or a comment makes it, or the text has just assumed it."""
-    distribution: bool = False
-    """Whether it only says how something is distributed."""
-
-
-def read_facts(node: Node, place: int, source: Source, scope: Scope, unread: list[Unread]) -> Iterator[Fact]:
-    """The hypotheses in a tree, in its likeliest reading. What is left out is added to `unread`."""
-    if node.kind == "and":
-        yield from (fact for part in node.args for fact in read_facts(part, place, source, scope, unread))
-        return
-    if node.kind == "relation" and node.text == r"\in" and node.args[1].text in SPACES:
-        if node.args[1].args[0].text or node.args[1].args[1].text:
-            unread.append(Unread(subjects(node.args[0]), place, source.binding))
-        return
-    try:
-        reading, *others = readings(node, scope)
-    except InputError:
-        head = defined_name(node.args[0]) if node.text in ("=", ":=") else None
-        unread.append(Unread(subjects(head or node), place, source.binding))
-        return
-    if others:
-        unread.append(Unread(subjects(node), place, False))
-    general = source.universal or node.text == ":="
-    for term in reading.term.args if reading.term.op == "and" else (reading.term,):
-        if any(part.op == "opaque" and _INEXACT.match(part.name) for part in term.walk()):
-            unread.append(Unread(subjects(node), place, False))
-        elif term.op == "opaque" or term.sort != "truth":
-            about = node.args[0] if node.kind == "relation" else node
-            if node.text != r"\to":
-                unread.append(Unread(subjects(about), place, source.binding, r"\sim" in node.text))
-        elif source.origin != "assume" and _averages_a_constant(term):
-            unread.append(Unread(subjects(node), place, source.binding, True))
-        elif _pins(term) and source.origin in ("nearby", "section") and not source.recent:
-            unread.append(Unread(subjects(node), place, source.origin == "nearby"))  # It may be a case that is over.
-        else:
-            yield Fact(term, place, source.origin, source.assumed, general, tuple(reading.inferred.items()))
-
-
-def _averages_a_constant(term: Term) -> bool:
-    """Then the kinds were guessed wrongly for this formula, and Var(x) = s would say that s is 0."""
+def is_range(term: Term) -> bool:
+    """Whether it compares one symbol with a number, as x > 0 and n >= 2 do."""
+    if term.op == "forall":
+        return is_range(term.args[0].args[1])
+    if term.op not in ("lt", "le", "gt", "ge", "ne"):
+        return False
     return any(
-        part.op in AVERAGES and not any(free.kind.name in RANDOM_KINDS for free in part.free) for part in term.walk()
+        literal(other) is not None and side.op in ("var", "index", "call", "opaque")
+        for side, other in (term.args, term.args[::-1])
     )
 
 
-def _pins(term: Term) -> bool:
-    return term.op == "eq" and term.args[0].op == "var" and not term.args[1].free
+def is_inexact(term: Term) -> bool:
+    return any(part.op == "opaque" and _INEXACT.match(part.name) for part in term.walk())
+
+
+def averages_a_constant(term: Term) -> bool:
+    """Then the kinds were guessed wrongly for this formula, and Var(x) = s would say that s is 0."""
+    return any(
+        part.op in AVERAGES and part.free and not any(free.kind.name in RANDOM_KINDS for free in part.free)
+        for part in term.walk()
+    )
+
+
+def name_of(variable: Term) -> str:
+    try:
+        return canonical(variable.name)
+    except InputError:  # The reader made the name up.
+        return variable.name
+
+
+class SourceReader:
+    """Reads sources under one scope, in their likeliest reading."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.unread: list[UnreadCondition] = []
+
+    def facts(self, source: Source, place: int) -> Iterator[Fact]:
+        needs, unread_needs = [], source.unread_conditions
+        for condition in source.conditions:
+            inner = SourceReader(self.scope)
+            needs += [fact.term for fact in inner.facts(condition, place) if not is_kind_fact(fact.term)]
+            needs += inner.lacking_kinds(condition)
+            unread_needs |= any(each.binding for each in inner.unread)
+        for term, inferred in self.terms(source):
+            for part in term.flattened("and"):
+                variables = dict.fromkeys(free for each in (part, *needs) for free in each.free)
+                general = tuple(free for free in variables if name_of(free) in source.general)
+                defines = source.defines and part.op == "eq"
+                if defines and source.tree.node.text == "=:":
+                    part = make("eq", *part.args[::-1])
+                if not (defines and part.args[0] in part.args[1].walk()):  # x = x + 1 is an assignment.
+                    yield Fact(
+                        part,
+                        place,
+                        source.origin,
+                        defines,
+                        source.cited,
+                        general,
+                        tuple(needs),
+                        (),
+                        inferred,
+                        unread_needs,
+                    )
+
+    def terms(self, source: Source) -> Iterator[tuple[Term, tuple[tuple[str, str], ...]]]:
+        binding = source.origin in (Origin.COMMENT, Origin.HYPOTHESIS)
+        worded = source.origin is not Origin.COMMENT
+        if source.attribute:
+            found = self.worded(source)
+            self.unread += [UnreadCondition(source.tree.names, binding)] * (not found)
+            yield from ((term, ()) for term in found)
+            return
+        for node in statements(source.tree.node):
+            node = node._replace(text="=") if node.text in (r"\gets", r"\equiv") and source.defines else node
+            try:
+                reading, *others = readings(node, self.scope)
+            except InputError:
+                self.unread.append(UnreadCondition(subjects(node.args[0] if source.defines else node), binding, worded))
+                continue
+            term = reading.term
+            if others or is_inexact(term):
+                self.unread.append(UnreadCondition(subjects(node), False))
+            if term.op == "opaque" or term.sort != "truth":
+                about = node.args[0] if node.kind == "relation" else node
+                if node.text != r"\to":
+                    self.unread.append(UnreadCondition(subjects(about), binding, worded, r"\sim" in node.text))
+            elif worded and averages_a_constant(term):
+                self.unread.append(UnreadCondition(subjects(node), binding, worded, True))
+            elif not is_inexact(term):
+                yield term, tuple(reading.inferred.items())
+
+    def subject(self, node: Node) -> Term | None:
+        try:
+            return readings(node, self.scope)[0].term
+        except InputError:
+            return None
+
+    def worded(self, source: Source) -> list[Term]:
+        assert source.attribute
+        (quality, constant), subject = source.attribute, self.subject(source.tree.node)
+        try:
+            if subject is None:
+                return []
+            if quality in phrases.SIGNS:
+                return [make(quality.value, subject, 0)]
+            if constant and (bound := self.subject(constant.node)) is not None:
+                return [make(quality.value, subject, bound), bound > 0]
+        except InputError:
+            return []
+        return [kind_fact(subject, quality)] if _has_kind(subject, quality) else []
+
+    def lacking_kinds(self, source: Source) -> Iterator[Term]:
+        """A hypothesis such as `A is symmetric` that the symbol's kind does not meet. Nothing proves it."""
+        if source.attribute and source.attribute.quality in KIND_QUALITIES and not self.worded(source):
+            yield opaque(rf"{key(source.tree.node)} \text{{ is {source.attribute.quality.value}}}", [], "truth")
+
+
+def _has_kind(subject: Term, quality: Quality) -> bool:
+    return subject.op == "var" and subject.kind.name in (quality.value, *_WITHIN.get(quality.value, ()))
+
+
+def kind_fact(subject: Term, quality: Quality) -> Term:
+    """It shows where a variable got its kind. The prover is never given it."""
+    return opaque(rf"#1 \text{{ is {quality.value}}}", [subject], "truth")
+
+
+def is_kind_fact(term: Term) -> bool:
+    return term.op == "opaque" and term.name.startswith(r"#1 \text{ is ")

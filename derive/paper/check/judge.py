@@ -1,36 +1,40 @@
 """The verdict of one step. A flag needs evidence, and what is merely not understood is `open`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from derive.paper.check import roles
-from derive.paper.check.attempt import Attempts, Goal, Proof, decide_or_raise
-from derive.paper.check.facts import Fact
-from derive.paper.check.premises import connected, current, for_every_index, has_loner, is_range, only_defines
-from derive.paper.check.reading import ReadContext, read_context
-from derive.paper.check.sides import cancelled
+from derive.paper.check import natures
+from derive.paper.check.attempt import Attempts, StepGoal, StepProof, decide_or_raise
+from derive.paper.check.differences import pieces
+from derive.paper.check.facts import Fact, averages_a_constant, is_kind_fact, name_of
+from derive.paper.check.goals import Goals
+from derive.paper.check.missing import missing_facts
+from derive.paper.check.premises import unrelated_symbols
+from derive.paper.check.ranges import usual_facts
+from derive.paper.check.reading import read_context, with_any_norm
 from derive.paper.check.steps import InternalError, Outcome, Task
 from derive.paper.check.trials import has_opaque
-from derive.paper.check.worded import usual_means
-from derive.paper.slips.reservations import Conditions, closing_hypotheses, is_explained
-from derive.paper.slips.search import escaped_index, find_repair
+from derive.paper.model.context import Origin
+from derive.paper.model.roles import CLAIMS, GRANTED, Role
+from derive.paper.slips.flags import Flagger
 from derive.printing.latex import to_latex
 from derive.readers.latex import Reading, readings
-from derive.terms import FALSE, RELATIONS, Claim, InputError, ShapeError, Term
+from derive.readers.latex.kinds.sizes import with_sizes
+from derive.terms import FALSE, RELATIONS, Claim, InputError, Kind, ShapeError, Term, substitute, variable
 from derive.verdicts.verdict import Options, Verdict
+from derive.verdicts.wording import Line, listed
 
 _READINGS = 6
-_CITE = ("cite (where it comes from)",)
 
 
 def judge(task: Task, options: Options) -> Outcome:
-    context = read_context(task.display)
-    step = _StepJudge(task, context, options)
+    step = _StepJudge(task, options)
     try:
         outcome = step.outcome()
     except InternalError as error:
         outcome = Outcome("error", str(error))
-    return outcome._replace(consulted=frozenset(fact.source for fact in step.consulted), warnings=context.warnings)
+    consulted = frozenset(each.source for fact in step.consulted for each in (fact, *fact.support) if each.source >= 0)
+    return outcome._replace(consulted=consulted, warnings=step.context.warnings)
 
 
 @lru_cache(maxsize=32)
@@ -42,166 +46,214 @@ def _conflict(assumptions: tuple[Term, ...], options: Options) -> Verdict | None
 
 
 class _StepJudge:
-    def __init__(self, task: Task, context: ReadContext, options: Options) -> None:
-        self.context, self.options, self.attempts = context, options, Attempts(options)
-        self.link = link = context.links[task.link]
-        assert link.node
-        self.node = link.node
-        self.chain = roles.chain_of(link, context.links)
-        self.role = task.display.role
-        self.given = roles.is_given(link, context.links, task.display, context.earlier)
-        self.asserted = roles.is_asserted(link, context.links, task.display)
-        self.comments = [fact for fact in context.facts if fact.origin == "assume"]
-        self.facts = current([*self.comments, *self.own_facts(task.alone), *context.facts])
-        self.facts[:0] = usual_means(self.node, self.facts, context.scope, task.display)
-        self.conditions = Conditions(context.unread, self.facts, task.display.sources)
+    def __init__(self, task: Task, options: Options) -> None:
+        self.task, self.options, self.attempts = task, options, Attempts(options, task.thorough)
+        self.context, notation = read_context(task.context), task.context.notation
+        self.node = with_any_norm(task.tree.node) if notation.any_norm else task.tree.node
+        self.declared = dict(notation.declared)
+        self.said = {name: said for name, said in notation.symbols if name not in self.declared}
+        self.facts = [fact for fact in self.context.facts if not is_kind_fact(fact.term)]
+        self.comments = [fact for fact in self.facts if fact.origin is Origin.COMMENT]
+        self.given = task.role in (*GRANTED, Role.TERM)
+        self.outright = task.outright
         self.found: list[Reading] = []
+        self.provisos: list[Line] = []
+        self.written_in: list[Fact] = []
         self.consulted: list[Fact] = []
 
-    def own_facts(self, alone: bool) -> list[Fact]:
-        """The step's side conditions, and what the links above it add to what the chain itself says."""
-        asides = roles.conditions_of(self.link, self.context.links)
-        facts = [fact for link, fact in self.context.own if link in asides]
-        for link, fact in reversed(self.context.own) if not alone else ():
-            if link.offset < self.link.offset and not fact.assumed and fact.term.args:
-                rest = cancelled(fact.term)
-                if link.chain != self.link.chain or fact.term.args[0].depth < 2 or rest is not fact.term:
-                    facts.append(fact._replace(term=rest))
-        return facts
-
     def outcome(self) -> Outcome:
-        if self.link.sign in (":=", "=:", r"\gets"):
-            return Outcome("definition")
-        if roles.is_side_condition(self.link, self.context.links):
-            return Outcome("definition", "a side condition")
         try:
             self.read()
         except ShapeError as error:
+            malformed = self.outright and self.task.tree.names & self.declared.keys() and not self.context.worded
             return (
-                Outcome("suspect", f"it is malformed: {error.cause}")
-                if self.asserted
-                else Outcome("unread", error.cause)
+                Outcome("suspect", f"it is malformed: {error.cause}") if malformed else Outcome("unread", error.cause)
             )
         except InputError as error:
             return Outcome("unread", error.cause)
         if conflict := _conflict(tuple(fact.term for fact in self.comments), self.options):
             used = [fact for fact in self.comments if fact.term in conflict.used]
             return self.reported("vacuous", 0, used)._replace(result=conflict._replace(used=()))
-        if self.found[0].term.op not in (*RELATIONS, "and"):
-            no_theory = self.reported("open")._replace(message=f"there is no theory of {self.link.sign}", advice=_CITE)
-            return self.definition() if self.given else no_theory
-        goals: list[list[Goal]] = [[] for _ in self.found]
+        if obstacle := self.obstacle():
+            return self.definition() if self.given else self.reported("open")._replace(message=obstacle)
+        self.facts = [fact for fact in self.facts if self.may_use(fact)]
+        ways = Goals(self.attempts, self.comments if self.given else self.facts, self.usual)
+        goals: list[list[StepGoal]] = [[] for _ in self.found]
         for place, reading in enumerate(self.found):
-            for goal in self.attempts.goals(reading.term, self.comments if self.given else self.facts):
+            for goal in ways.of(reading.term):
                 goals[place].append(goal)
                 self.consulted += [*goal.facts, *goal.unfolded]
-                if proof := self.attempts.prove(goal, 0):
-                    return self.proved(place, proof)
+                if outcome := self.proved(place, self.attempts.prove(goal, 0)):
+                    return outcome
         if self.given:
             return self.definition()
-        fullest = [ways[-1] for ways in goals]
-        return self.refuted() or self.tried_harder(goals) or self.suspected(fullest) or self.opened(fullest[0])
+        flagger = Flagger(self.attempts, self.task, self.context, self.facts, self.reported, self.consulted)
+        statements = [reading.term for reading in self.found]
+        is_declared = not any(map(self.guessed, self.found))
+        return (
+            (flagger.refuted(statements) if self.outright and is_declared else None)
+            or self.tried_harder(goals)
+            or (flagger.suspected(statements, [each[-1] for each in goals]) if self.outright else None)
+            or self.opened(goals[0], ways.unmet)
+        )
 
     def read(self) -> None:
         """Where the context suggests kinds that do not fit the step, the step's own use of its symbols decides."""
+        scope = self.context.scope
         try:
-            self.found = readings(self.node, self.context.scope)[:_READINGS]
+            self.found = readings(self.node, scope)[:_READINGS]
         except InputError:
-            self.context = self.context._replace(worded={})
-            self.found = readings(self.node, self.context.declared.infer([self.node]))[:_READINGS]
-            self.facts, self.asserted = self.comments, False
+            scope = self.context.declared.infer([self.node])
+            self.found = readings(self.node, scope)[:_READINGS]
+            self.context = self.context._replace(worded={}, facts=self.comments)
+            self.facts, self.outright = self.comments, False
+            shaped = [name for name, said in self.said.items() if said.kind in ("vector", "matrix")]
+            if changed := [name for name in shaped if self.found[0].inferred.get(name) in ("real", "random")]:
+                self.provisos.append((f"reading {', '.join(changed)} as a number, which the text does not",))
+        equations = [
+            fact for fact in self.facts if fact.term.op == "eq" and fact.origin is not Origin.CLAIM and not fact.needs
+        ]
+        varying = natures.hidden_dependence(self.found[0].term, self.said, [fact.term for fact in equations])
+        if values := {name_of(symbol): value for symbol, value in varying.items() if value is not None}:
+            self.written_in = [fact for fact in equations if varying.get(fact.term.args[0]) is fact.term.args[1]]
+            self.found = readings(self.node, scope.standing_for(values))[:_READINGS]
+
+    def obstacle(self) -> str:
+        """Why the prover has nothing to say of this step."""
+        statement = self.found[0].term
+        if statement.op not in (*RELATIONS, "and"):
+            return f"there is no theory of {self.node.text}"
+        if natures.cross_product(self.node, self.said):
+            return "there is no theory of the cross product"
+        if found := natures.needs_reals(statement, self.said):
+            return f"there is no theory of complex numbers, such as {to_latex(found[0])}"
+        if varying := natures.hidden_dependence(statement, self.said, []):
+            return f"{to_latex(next(iter(varying)))} is said to vary, and how was not found"
+        if self.guessed(self.found[0]) and averages_a_constant(statement):
+            return "it is not clear what is random in it"
+        return ""
+
+    def may_use(self, fact: Fact) -> bool:
+        """A flagged step may only be substituted or rearranged, so all of it must be there again."""
+        return fact.source not in self.task.flagged or (
+            not fact.general and pieces(fact.term) <= pieces(self.found[0].term)
+        )
+
+    def usual(self, terms: Sequence[Term]) -> Iterator[Fact]:
+        return iter(()) if self.given else usual_facts(terms, self.facts, self.said, self.declared)
 
     def guessed(self, reading: Reading, used: Sequence[Fact] = ()) -> dict[str, str]:
         """The kinds that no comment gave."""
         names = {free.name for term in (reading.term, *(fact.term for fact in used)) for free in term.free}
         worded = {name: kind for name, kind in self.context.worded.items() if name in names}
-        return reading.inferred | {name: kind for fact in used for name, kind in fact.inferred} | worded
+        return (
+            {name: kind for fact in used for name, kind in fact.inferred if name in names} | reading.inferred | worded
+        )
 
     def reported(self, verdict: str, place: int = 0, used: Sequence[Fact] = ()) -> Outcome:
         reading = self.found[place]
+        used = list(dict.fromkeys([*self.written_in, *used]))
+        commented = [fact for fact in used if fact.origin is Origin.COMMENT]
+        said = {fact.term for fact in commented}
         return Outcome(
             verdict,
             statement=reading.term,
             reading=reading.choices if len(self.found) > 1 else (),
             inferred=tuple(self.guessed(reading, used).items()),
-            premises=tuple((fact.source, fact.term) for fact in used),
+            premises=tuple(
+                dict.fromkeys((fact.source, fact.term) for fact in used if fact in commented or fact.term not in said)
+            ),
+            cites=self.task.context.cites if verdict == "open" else (),
         )
 
-    def proved(self, place: int, proof: Proof) -> Outcome:
+    def proved(self, place: int, proof: StepProof | None) -> Outcome | None:
+        if proof is None or not self.holds_at_sizes(proof):
+            return None
+        proof = self.attempts.with_less_granted(proof)
         if proof.result.verdict == "conditional":
-            proof = self.attempts.completed(self.found[place].term, proof, self.facts)
-            self.consulted += proof.used
-        return self.reported(proof.result.verdict, place, proof.used)._replace(result=proof.result)
+            proof = self.attempts.completed(proof, self.facts)
+        used = [
+            each for fact in proof.used for each in (fact, *(one for one in fact.support if one.source != fact.source))
+        ]
+        used += self.kinds_used(proof)
+        self.consulted += used
+        usual = [fact.term for fact in used if fact.origin is Origin.USUAL]
+        elsewhere = [fact.term for fact in used if fact.origin is Origin.ELSEWHERE]
+        provisos = [
+            *self.provisos,
+            *natures.provisos([self.found[place].term, *(fact.term for fact in used)], self.said),
+            *([("the usual ranges, which the text does not state: ", *listed(dict.fromkeys(usual)))] if usual else []),
+            *([("what is assumed elsewhere, and not said to hold here: ", *listed(elsewhere))] if elsewhere else []),
+            *(
+                ("the hypotheses, not all read, under which the text has ", fact.term)
+                for fact in used
+                if fact.unread_needs
+            ),
+        ]
+        verdict = "conditional" if provisos else proof.result.verdict
+        return self.reported(verdict, place, used)._replace(result=proof.result, provisos=tuple(provisos))
+
+    def holds_at_sizes(self, proof: StepProof) -> bool:
+        """All matrices were read as square. Where one is said not to be, an inverse or a determinant may tell."""
+        claim = proof.result.claim
+        assert claim
+        sizes = {free: self.said[name].sizes for free in claim.variables if (name := name_of(free)) in self.said}
+        if not any(len(set(each)) > 1 for each in sizes.values()) or not any(
+            each.has("inv", "det", "identity") for each in claim.formulas
+        ):
+            return True
+        try:
+            *hypotheses, statement = with_sizes(claim.formulas, sizes)
+        except InputError:
+            return False
+        return self.attempts.decide(statement, hypotheses, 1).verdict in ("proved", "conditional")
+
+    def kinds_used(self, proof: StepProof) -> list[Fact]:
+        """The words that gave a variable its kind. Those that are not plainly granted count only if they are needed."""
+        claim = proof.result.claim
+        assert claim
+        found: dict[Term, Fact] = {}
+        worded = [
+            fact for fact in self.context.facts if is_kind_fact(fact.term) and fact.term.args[0] in claim.variables
+        ]
+        for fact in sorted(worded, key=lambda fact: fact.origin in (Origin.CLAIM, Origin.ELSEWHERE)):
+            symbol = fact.term.args[0]
+            if symbol in found or not fact.term.name.endswith(f" {symbol.kind.name}}}"):
+                continue
+            if fact.origin in (Origin.CLAIM, Origin.ELSEWHERE):
+                plain = {symbol: variable(symbol.name, Kind(symbol.sort, symbol.dims))}
+                *hypotheses, statement = (substitute(each, plain) for each in claim.formulas)
+                if self.attempts.decide(statement, hypotheses).verdict == proof.result.verdict:
+                    continue
+            found[symbol] = fact
+        return list(found.values())
 
     def definition(self) -> Outcome:
-        return Outcome("definition", "assumed by the text" * (self.role == "assumed"), self.found[0].term)
+        supposed = self.task.role is Role.SUPPOSITION
+        return Outcome("definition", "assumed by the text" * supposed, self.found[0].term)
 
-    def opened(self, goal: Goal) -> Outcome:
-        advice = tuple(f"assume {to_latex(term)}" for term in closing_hypotheses(self.attempts, goal))
-        return self.reported("open")._replace(advice=advice or _CITE)
+    def opened(self, goals: Sequence[StepGoal], unmet: Sequence[Term]) -> Outcome:
+        statement = self.found[0].term
+        missing = list(dict.fromkeys(unmet))[:2] or missing_facts(self.attempts, goals[0], self.facts)
+        unknown = [] if missing else unrelated_symbols(statement, self.facts)[:3]
+        message = f"nothing that was read relates {', '.join(map(to_latex, unknown))} to the rest" if unknown else ""
+        if self.task.role not in CLAIMS:
+            message = "the text does not claim it here"
+        return self.reported("open")._replace(missing=tuple(missing), message=message)
 
-    def tried_harder(self, goals: list[list[Goal]]) -> Outcome | None:
+    def tried_harder(self, goals: list[list[StepGoal]]) -> Outcome | None:
         """Spend more on a step that looks true. One that its author has annotated gets all that there is."""
         for place, goal in ((place, goal) for place, ways in enumerate(goals) for goal in ways):
             trial = self.attempts.trial(goal.statement, goal.facts, 24)
-            if trial.failed or (has_opaque(goal.statement) and has_loner(goal.statement, goal.facts)):
+            if trial.failed or (has_opaque(goal.statement) and unrelated_symbols(goal.statement, goal.facts)):
                 continue
-            annotated = not self.guessed(self.found[place])
+            annotated = self.task.thorough or not self.guessed(self.found[place])
             slow = goal.statement.has("sum", "integral", "product", "opaque")
-            if (annotated or not slow) and (proof := self.attempts.prove(goal, 2 if annotated else 1)):
-                return self.proved(place, proof)
-            if self.attempts.last.verdict != "refuted":
-                return self.reported("unknown", place)._replace(message=self.attempts.last.message)
+            if annotated or (not slow and trial.held):
+                self.attempts.failures = 0
+                if outcome := self.proved(place, self.attempts.prove(goal, 2 if annotated else 1)):
+                    return outcome
+            if self.attempts.last.verdict != "refuted" and (trial.held or annotated):
+                message = self.attempts.last.message or f"it held at all {trial.held} points that were tried"
+                return self.reported("unknown", place)._replace(message=message)
         return None
-
-    def refuted(self) -> Outcome | None:
-        """Every reading is false at a point where the comments and the enclosing statement hold."""
-        first = self.found[0].term
-        if not self.asserted or any(map(self.guessed, self.found)) or self.conditions.any_on(cancelled(first)):
-            return None
-        outcomes = []
-        for place, statement in enumerate(reading.term for reading in self.found):
-            known = [for_every_index(statement, fact) for fact in connected(statement, self.facts)]
-            self.consulted += known
-            if self.link is self.chain[0] and only_defines(statement, known):
-                return self.definition()
-            known = self.attempts.consistent(statement, known)
-            # The rest of the text is only tried on numbers. Unless the step fails there too, it all goes in.
-            doubtful = not self.attempts.trial(statement, known, 24).failed
-            binding = [fact for fact in self.facts if fact.origin in ("assume", "statement")]
-            rest = [fact for fact in known if fact not in binding and (doubtful or is_range(fact.term))]
-            facts = connected(statement, [*binding, *rest])
-            result = self.attempts.decide(statement, [fact.term for fact in facts], 1)
-            if result.verdict != "refuted":
-                return None
-            outcomes.append(self.reported("refuted", place, facts)._replace(result=result))
-        repaired = find_repair(self.attempts, first, self.facts, True)
-        return outcomes[0]._replace(repair=repaired and (repaired[0].old, repaired[0].new))
-
-    def suspected(self, goals: list[Goal]) -> Outcome | None:
-        """`goals` has each reading with all the hypotheses that were found for it. It is false in every one."""
-        if not self.asserted:
-            return None
-        first = self.found[0].term
-        if all(escaped_index(reading.term) for reading in self.found) and not self.conditions.binding_on(first):
-            index = escaped_index(first)
-            if not any(free.name == index for fact in self.facts for free in fact.term.free):
-                message = f"it is malformed: the index {index} is bound by a sum on the left, and free on the right"
-                return self.reported("suspect")._replace(message=message)
-        # Only the likeliest reading is repaired: among all of them, some change would mend one by chance.
-        if not (repaired := find_repair(self.attempts, first, self.facts, len(self.chain) > 1)):
-            return None
-        repair, proof = repaired
-        if self.conditions.may_excuse(first, repair.statement):
-            return None
-        if any(not self.attempts.trial(reading.term, proof.used, 24).failed for reading in self.found):
-            return None
-        # Points that meet all the text's hypotheses may be too rare, so the usual ranges are also tried without them.
-        bare = is_explained(self.attempts, first, proof.used, usual_only=True)
-        if bare or any(is_explained(self.attempts, goal.statement, goal.facts) for goal in goals):
-            return None
-        self.consulted += proof.used
-        known = [fact for fact in goals[0].facts if fact not in proof.used and not has_opaque(fact.term)]
-        results = (self.attempts.decide(first, [fact.term for fact in (*proof.used, *more)]) for more in (known, []))
-        shown = next((result for result in results if result.verdict == "refuted"), None)
-        return self.reported("suspect", 0, proof.used)._replace(repair=(repair.old, repair.new), result=shown)

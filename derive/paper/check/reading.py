@@ -1,146 +1,184 @@
-"""A display and its context as terms, all read under one set of kinds."""
+"""A step and its context as terms, all read under one set of kinds."""
 
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from derive.paper.check.context import Source
-from derive.paper.check.facts import Fact, Unread, read_facts
-from derive.paper.check.roles import is_side_condition
-from derive.paper.check.steps import OWN, Display
-from derive.paper.check.trees import Parsed, defined_name, heads, parse_sources, subjects
-from derive.paper.check.worded import worded_facts, worded_kinds
-from derive.paper.model.parts import read_let
-from derive.paper.source.macros import macros_of
-from derive.readers.latex import Link, Node, Scope, readings, split
-from derive.readers.latex.syntax.nodes import key
-from derive.terms import InputError
+from derive.paper.check.facts import KIND_QUALITIES, Fact, SourceReader, name_of
+from derive.paper.check.steps import CUSTOM
+from derive.paper.model import phrases
+from derive.paper.model.context import Origin, Source, StepContext, StepNotation, UnreadCondition
+from derive.paper.model.descriptions import Description
+from derive.paper.model.phrases import Nature, Quality
+from derive.paper.model.trees import SyntaxTree, statements
+from derive.readers.latex import Node, Scope, parse, readings
+from derive.readers.latex.kinds.guesses import Hints
+from derive.readers.latex.syntax.nodes import NOTHING, bound_by, family, key
+from derive.terms import INTEGER_KINDS, KINDS, InputError
 
-_NODES = 20
 _COUNTS = ("n", "N")
+_ANY_NORM = Node("label", r"\,", (), 0, 0)
+"""A subscript that prints as nothing, and makes a norm one with no theory."""
 
 
 class ReadContext(NamedTuple):
-    links: list[Link]
     scope: Scope
     declared: Scope
     """What the comments alone declare."""
     worded: dict[str, str]
-    """The kinds that were taken from the prose."""
+    """The kinds that adjectives gave."""
     facts: list[Fact]
-    own: list[tuple[Link, Fact]]
-    """What each link of the display says."""
-    unread: list[Unread]
-    earlier: frozenset[str]
-    """The names that the context has already used."""
+    unread: list[UnreadCondition]
     warnings: tuple[tuple[int, str], ...]
 
 
-@lru_cache(maxsize=8)
-def read_context(display: Display) -> ReadContext:
-    links, sources = split(display.latex, macros_of(display.definitions)), display.sources
-    declared, stale, warnings = _declarations(display)
-    parsed = parse_sources(sources, display.definitions)
-    parsed = {place: each for place, each in parsed.items() if not each.names & stale.get(place, set())}
-    own = [link.node for link in links if link.node]
-    chosen = _related(own, parsed, sources)
-    worded = worded_kinds(chosen, sources, declared)
-    own += [node for place, each in chosen.items() if sources[place].origin == "assume" for node in each.statements]
-    around = [node for each in chosen.values() for node in (*each.statements[:3], *each.others[:3])]
-    scope = _inferred(declared.declare(worded), own, around)
-
+def read_context(context: StepContext) -> ReadContext:
+    notation = context.notation
+    worded = _worded_kinds(context.sources, dict(notation.declared))
+    scope, declared = _scopes(notation, tuple(worded.items()))
     facts: list[Fact] = []
-    unread: list[Unread] = []
-    for place, each in chosen.items():
-        source = sources[place]
-        if source.asserted:
-            facts += [fact for node in each.statements for fact in read_facts(node, place, source, scope, unread)]
-            facts += worded_facts(each, place, source, scope, display, unread)
-        if source.asserted and source.restricted and not source.display:
-            unread.append(
-                Unread(frozenset[str]().union(*map(subjects, heads(each))) or each.names, place, source.binding)
-            )
-        if (each.failure and source.asserted) or (
-            each.statements and not source.asserted and source.origin == "nearby"
-        ):
-            unread.append(Unread(each.names, place, source.binding))
-        if source.origin == "assume" and (cause := each.failure or _why_unread(each, scope)):
-            unread.append(Unread(each.names, place, True))
+    unread, warnings = list(context.unread), []
+    for place, source in enumerate(context.sources):
+        if notation.any_norm and source.attribute and source.attribute.constant:
+            continue  # It is smooth in that norm.
+        found, left = _read_source(source, scope, notation.any_norm)
+        facts += [fact._replace(source=place) for fact in found]
+        unread += left
+        if source.origin is Origin.COMMENT and (cause := _why_unread(source.tree.node, scope)):
             warnings.append((place, f"this comment is not used: {cause}"))
-    said = []
-    for link in links:
-        aside = is_side_condition(link, links)
-        if link.node and link.intro != "or":
-            source = Source("", "statement" if aside else "nearby", assumed=aside, recent=True)
-            said += [(link, fact) for fact in read_facts(link.node, OWN, source, scope, unread if aside else [])]
-    earlier = frozenset[str]().union(*(each.names for each in parsed.values()))
-    return ReadContext(links, scope, declared, worded, facts, said, unread, earlier, tuple(warnings))
+    return ReadContext(
+        scope, declared, worded, [*_usual_means(notation, facts, scope), *facts], unread, tuple(warnings)
+    )
 
 
-def _inferred(declared: Scope, own: list[Node], context: list[Node]) -> Scope:
-    scope = declared.infer(own, context)
+def _worded_kinds(sources: tuple[Source, ...], declared: dict[str, object]) -> dict[str, str]:
+    """For each symbol, the strongest kind that adjectives give it."""
+    found: dict[str, list[Quality]] = {}
+    for source in sources:
+        if source.attribute and source.attribute.quality in (*KIND_QUALITIES, *phrases.WITH_CONSTANT):
+            found.setdefault(key(source.tree.node), []).append(source.attribute.quality)
+    return {
+        name: next((kind.value for kind in KIND_QUALITIES if kind in said), "function")
+        for name, said in found.items()
+        if name not in declared
+    }
+
+
+def hints_of(symbols: tuple[tuple[str, Description], ...]) -> Hints:
+    hints = Hints()
+    for name, said in symbols:
+        noncommuting = said.nature is Nature.NONCOMMUTING
+        if noncommuting or said.kind == "vector" or (said.nature is Nature.NUMBER and said.kind):
+            hints.sorts[name] = "matrix" if noncommuting else KINDS[said.kind][0]
+        if said.kind in (*INTEGER_KINDS, "psd") or (said.kind == "real" and name in _COUNTS):
+            hints.kinds[name] = said.kind
+        if said.kind == "random" or Quality.RANDOM in said.qualities or said.dependent:
+            hints.random.add(name)
+    return hints
+
+
+@lru_cache(maxsize=8)
+def _scopes(notation: StepNotation, worded: tuple[tuple[str, str], ...]) -> tuple[Scope, Scope]:
+    declared = scope = Scope()
+    declared.names |= dict(notation.declared)
+    for name, kind in worded:
+        with suppress(InputError):
+            scope = scope.declare({name: kind})
+    hints = hints_of(notation.symbols)
+    hints.families |= _shifted_families(notation)
+    scope = scope.infer([tree.node for tree in notation.own], [tree.node for tree in notation.around], hints=hints)
     assert scope.guesses
     for letter in _COUNTS:
         scope.guesses.kinds.setdefault(letter, "natural")
+    return scope, declared
+
+
+def _members(tree: SyntaxTree) -> Iterator[tuple[str, str]]:
+    for part in tree.node.walk():
+        if part.kind == "name" and family(part)[1]:
+            yield family(part)[0], key(part)
+
+
+def _shifted_families(notation: StepNotation) -> set[str]:
+    """x_t is a plain name, unless something that holds for every t is wanted at another index."""
+    own = {member for tree in notation.own for member in _members(tree)}
+    bound = {key(name) for tree in notation.own for part in tree.node.walk() for name in bound_by(part).variables}
+    declared = {name for name, _ in notation.declared}
+    found: set[str] = set()
+    for tree in notation.indexed:
+        members = set(_members(tree))
+        patterns = {pattern for pattern, _ in members}
+        ours = {member for member in own if member[0] in patterns}
+        shifted = ours and not ours & members or (ours - members and not members <= own)
+        if (shifted and not {name for _, name in ours} & declared) or (ours and bound & tree.indices):
+            found |= patterns
+    return found
+
+
+@lru_cache(maxsize=512)
+def _read_source(source: Source, scope: Scope, any_norm: bool) -> tuple[list[Fact], list[UnreadCondition]]:
+    if any_norm:
+        conditions = tuple(each._replace(tree=SyntaxTree(with_any_norm(each.tree.node))) for each in source.conditions)
+        source = source._replace(tree=SyntaxTree(with_any_norm(source.tree.node)), conditions=conditions)
+    reader = SourceReader(_own_scope(source, scope) if source.foreign else scope)
+    return list(reader.facts(source, 0)), reader.unread
+
+
+def _own_scope(source: Source, scope: Scope) -> Scope:
+    """A lemma's variables have the kinds that the lemma gives them, whatever their names mean where it is used."""
+    nodes = [each.tree.node for each in (source, *source.conditions) if not each.attribute]
+    kinds: dict[str, str] = {}
+    with suppress(InputError):
+        alone = readings(nodes[0], Scope().infer(nodes, hints=hints_of(source.kinds)))[0].term
+        kinds = {name_of(free): free.kind.name for free in alone.free if name_of(free) in source.general}
+    # Where the lemma shows no more than that a variable is a number, the paper's use of the name may show more.
+    stated = hints_of(source.kinds).sorts
+    kinds = {name: kind for name, kind in kinds.items() if kind != "real" or name in stated}
+    kinds |= {name: kind for name, kind in _worded_kinds(source.conditions, {}).items() if name in source.general}
+    with suppress(InputError):
+        return scope.declare(kinds)
     return scope
 
 
-def _why_unread(parsed: Parsed, scope: Scope) -> str:
+def with_any_norm(node: Node) -> Node:
+    if node.kind == "script" and node.args[0].text == r"\| \|":
+        base, below, above = node.args
+        return node._replace(
+            args=(base.having(0, with_any_norm(base.args[0])), below if below.text else _ANY_NORM, above)
+        )
+    inner = node._replace(args=tuple(map(with_any_norm, node.args)))
+    return (
+        Node("script", "", (inner, _ANY_NORM, NOTHING), node.start, node.end)
+        if node.text == r"\| \|" and node.kind == "bracket"
+        else inner
+        if node.args
+        else node
+    )
+
+
+def _why_unread(node: Node, scope: Scope) -> str:
     try:
-        for node in parsed.statements:
-            readings(node, scope)
+        for statement in statements(node):
+            readings(statement, scope)
     except InputError as error:
         return error.cause
-    return "" if parsed.statements else "it states no relation"
+    return ""
 
 
-def _declarations(display: Display) -> tuple[Scope, dict[int, set[str]], list[tuple[int, str]]]:
-    """The kinds that the comments give; for each `assume`, the names that have since changed kind; and any faults."""
-    macros, scope = macros_of(display.definitions), Scope()
-    stale: dict[int, set[str]] = {}
-    warnings = []
-    for place, source in enumerate(display.sources):
-        if source.origin == "assume":
-            stale[place] = set()
-        elif source.origin == "let":
-            try:
-                wider = scope.declare(read_let(source.latex), macros)
-            except InputError as error:
-                warnings.append((place, f"this comment is not used: {error.cause}"))
-                continue
-            changed = {name for name in scope.names if (old := scope.term(name)) and old.sort != _sort(wider, name)}
-            stale = {earlier: names | changed for earlier, names in stale.items()}
-            scope = wider
-    return scope, stale, warnings
-
-
-def _sort(scope: Scope, name: str) -> str:
-    return term.sort if (term := scope.term(name)) else ""
-
-
-def _related(own: list[Node], parsed: dict[int, Parsed], sources: tuple[Source, ...]) -> dict[int, Parsed]:
-    """The comments, and the formulas that share a name with the display or with what is defined for it."""
-    names = frozenset[str]().union(*map(subjects, own))
-    chosen = {place for place in parsed if sources[place].origin == "assume"}
-    for _ in range(2):
-        wider = names
-        for place, each in parsed.items():
-            source = sources[place]
-            if each.names & names and (place in chosen or len(chosen) < _NODES or source.binding):
-                if source.origin == "section" and source.asserted and not _carries_over(each, source):
-                    continue
-                chosen.add(place)
-                if source.origin == "assume" or any(_defines(node, names) for node in each.statements):
-                    wider |= each.names
-        names = wider
-    return {place: each for place, each in parsed.items() if place in chosen}
-
-
-def _defines(node: Node, names: frozenset[str]) -> bool:
-    return node.text in ("=", ":=") and (head := defined_name(node.args[0])) is not None and key(head) in names
-
-
-def _carries_over(parsed: Parsed, source: Source) -> bool:
-    """Only definitions, assumptions and kinds pass from the running text into a proof."""
-    return source.assumed or all(
-        node.text == r"\in" or (node.text in ("=", ":=") and defined_name(node.args[0])) for node in parsed.statements
-    )
+def _usual_means(notation: StepNotation, facts: list[Fact], scope: Scope) -> Iterator[Fact]:
+    """A barred letter that nothing defines is the mean of that letter's sequence, over the range of the sums."""
+    parts = [part for tree in notation.own for part in tree.node.walk()]
+    limits = {
+        (part.args[0].text, part.args[1].text) for part in parts if part.kind == "operator" and part.text == r"\sum"
+    }
+    found = re.fullmatch(r"(\w)=1 (\w)", " ".join(*limits)) if len(limits) == 1 else None
+    defined = {fact.term.args[0].name for fact in facts if fact.term.op == "eq" and fact.term.args[0].op == "var"}
+    names = {key(part) for part in parts if part.kind == "name"}
+    for name in sorted(names - defined) if found else ():
+        assert found
+        letter, (index, count) = re.fullmatch(r"\\bar\{(.*)\}", name), found.groups()
+        if letter and not scope.declares(name) and f"{letter[1]}_{{{index}}}" in names:
+            latex = rf"{name} = \frac{{1}}{{{count}}} \sum_{{{index}=1}}^{{{count}}} {letter[1]}_{index}"
+            yield from SourceReader(scope).facts(Source(SyntaxTree(parse(latex)), Origin.CUSTOM, defines=True), CUSTOM)

@@ -1,79 +1,33 @@
-"""All the steps of a document, checked side by side and reported in order."""
+"""All the steps of a paper: its displays, its conclusions, and the inline claims that those rest on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from derive.paper.check.context import Setting, Source, settings
-from derive.paper.check.steps import Display, Outcome, PaperStep, Place, Task
-from derive.paper.model.parts import Document, Formula
-from derive.paper.source.macros import macros_of
-from derive.readers.latex import Link, split
+from derive.paper.check.standing import StepEntry, settle
+from derive.paper.check.steps import CHECKED, FLAGS, Outcome, PaperStep, Place, ResultStatus, Task
+from derive.paper.model.comments import orders
+from derive.paper.model.paper import Paper
+from derive.paper.model.parts import Comment, Problem
+from derive.paper.model.roles import Assertion, Role
+from derive.paper.model.trees import DEFINING
+from derive.readers.latex import vocabulary
 from derive.runtime.serve import fault
 from derive.verdicts.service import Service
 from derive.verdicts.verdict import Options, Verdict
 
-_PENDING = Outcome("")
+Watcher = Callable[[Iterable[Outcome | Verdict], int], Iterable[Outcome | Verdict]]
+"""Is handed the answers as they come, with their number, to show progress."""
 
 
-class Planned(NamedTuple):
-    step: PaperStep
-    task: Task | None
-    """None if the outcome needs no worker."""
-
-
-def plan(document: Document) -> list[Planned]:
-    planned = []
-    for setting in settings(document):
-        try:
-            planned += list(_plan_display(setting))
-        except Exception as error:  # It is shown as this display's verdict, and the others are still checked.
-            formula = setting.mention.formula
-            place, latex = Place(formula.file, formula.line), " ".join(formula.latex.split())
-            planned.append(Planned(PaperStep(place, latex, crashed(error), formula=formula), None))
-    return planned
+class PaperReport(NamedTuple):
+    steps: list[PaperStep]
+    results: list[ResultStatus]
+    problems: list[Problem]
 
 
 def crashed(error: Exception) -> Outcome:
     return Outcome("error", f"internal error: {fault(error)}")
-
-
-def _plan_display(setting: Setting) -> Iterator[Planned]:
-    formula = setting.mention.formula
-    links = split(formula.latex, macros_of(formula.definitions))
-    orders = [comment for comment in formula.comments if comment.verb in ("cite", "skip")]
-    for count, link in enumerate(links):
-        place = Place(formula.file, formula.line_at(link.offset))
-        comments = [each for each in formula.comments if each.file != place.file or each.line <= place.line]
-        due = [order for order in orders if order in comments]
-        orders = [order for order in orders if order not in due or order.verb == "skip"]
-        step = PaperStep(place, _typed(formula, link), _PENDING, formula=formula, node=link.node)
-        if any(order.verb == "skip" for order in due):
-            yield Planned(step._replace(outcome=Outcome("skipped")), None)
-        elif due:
-            yield Planned(step._replace(outcome=Outcome("cited", due[-1].text)), None)
-        elif formula.fault or link.error:
-            yield Planned(step._replace(outcome=Outcome("unread", formula.fault or _located(formula, link))), None)
-        else:
-            given = [each for each in comments if each.verb in ("let", "assume")]
-            sources = (*(Source(each.text, each.verb) for each in given), *(source for source, _ in setting.sources))
-            origins = (
-                *((Place(each.file, each.line), None) for each in given),
-                *((Place(other.file, other.line), other) for _, other in setting.sources),
-            )
-            mention = setting.mention
-            display = Display(
-                formula.latex, formula.definitions, sources, mention.role, mention.named, setting.in_statement
-            )
-            yield Planned(step._replace(origins=origins), Task(display, count))
-
-
-def _typed(formula: Formula, link: Link) -> str:
-    return " ".join(formula.latex[slice(*link.span)].replace("\\\\", " ").replace("&", " ").split())
-
-
-def _located(formula: Formula, link: Link) -> str:
-    assert link.error
-    return f"line {formula.line_at(link.error.offset or link.offset)}: {link.error.cause}"
 
 
 class PaperChecker:
@@ -83,38 +37,131 @@ class PaperChecker:
         self.options, self.service = options, Service(jobs)
         self.has_run = False
 
-    def check(self, planned: list[Planned]) -> Iterator[PaperStep]:
-        tasks = [task for _, task in planned if task]
-        self.has_run |= bool(tasks)
-        known = [self.service.knows(_judge, task, self.options) for task in tasks]
-        answers = zip(self.service.batch(_judge, tasks, self.options), known, strict=True)
-        flagged: set[Formula | None] = set()
-        for step, task in planned:
-            if task is None:
-                yield step._replace(fresh=False)
-                continue
-            answer, was_known = next(answers)
-            outcome = _outcome(answer)
-            # A step is started before those above it have verdicts. If it leant on a flagged one, it is run again.
-            if flagged and any(step.origin(place)[1] in flagged for place in outcome.consulted):
-                task = _without(task, [formula in flagged for _, formula in step.origins])
-                task = task._replace(alone=step.formula in flagged)
-                was_known = self.service.knows(_judge, task, self.options)
-                outcome = _outcome(self.service.ask(_judge, task, self.options))
-            if outcome.verdict in ("refuted", "suspect"):
-                flagged.add(step.formula)
-            yield step._replace(outcome=outcome, fresh=not was_known)
+    def check(
+        self, paper: Paper, only: Sequence[Assertion] | None = None, watch: Watcher = lambda answers, _: answers
+    ) -> PaperReport:
+        """Each of `only` gets the whole time limit, and nothing else is checked but what they rest on."""
+        run = _PaperRun(self, paper, watch, only or ())
+        run.check(listed_steps(paper) if only is None else only)
+        steps, results = settle(paper, run.entries)
+        shown = [
+            step
+            for each, step in sorted(steps.items(), key=lambda pair: (pair[0].place, pair[0].order[1]))
+            if only is None or each in only
+        ]
+        for place, error in paper.reader.faults.items():
+            formula = paper.formulas[place]
+            shown.append(
+                PaperStep(
+                    Place(formula.file, formula.line), " ".join(formula.latex.split()), crashed(error), formula=formula
+                )
+            )
+        return PaperReport(shown, results if only is None else [], list(dict.fromkeys(run.problems)))
 
 
-def _outcome(answer: Outcome | Verdict) -> Outcome:
-    """The service answers with a verdict of its own if the worker was lost."""
-    return Outcome(*answer[:2]) if isinstance(answer, Verdict) else answer
+def listed_steps(paper: Paper) -> list[Assertion]:
+    """Every relation of a display, and the inline conclusions of results."""
+    return [
+        each
+        for place, formula in enumerate(paper.formulas)
+        for each in paper.relations(place)
+        if formula.display or (each.role is Role.CONCLUSION and each.link and each.link.sign in vocabulary.ORDERS)
+    ]
 
 
-def _without(task: Task, dropped: list[bool]) -> Task:
-    sources = zip(task.display.sources, dropped, strict=True)
-    kept = tuple(source._replace(latex="") if drop else source for source, drop in sources)
-    return task._replace(display=task.display._replace(sources=kept))
+@dataclass
+class _PaperRun:
+    checker: PaperChecker
+    paper: Paper
+    watch: Watcher
+    thorough: Sequence[Assertion]
+
+    def __post_init__(self) -> None:
+        self.entries: dict[Assertion, StepEntry] = {}
+        self.problems: list[Problem] = []
+        self.tasks: dict[Assertion, Task] = {}
+
+    def check(self, waiting: Sequence[Assertion]) -> None:
+        while waiting:
+            for each in waiting:
+                if each not in self.entries:
+                    self.entries[each] = self.planned(each)
+            self.ask([each for each in waiting if each in self.tasks])
+            used = (
+                other for entry in self.entries.values() if entry.outcome.verdict in CHECKED for other in entry.claims()
+            )
+            waiting = (
+                list(dict.fromkeys(other for other in used if other not in self.entries)) or self.leaning_on_flags()
+            )
+
+    def planned(self, each: Assertion) -> StepEntry:
+        try:
+            siblings = self.paper.relations(each.place)
+            due = list(orders(each.formula, [other.line for other in siblings]))[siblings.index(each)]
+            if outcome := _without_proof(each, due):
+                return StepEntry(outcome, fresh=False)
+            assert each.tree
+            context, provenances, problems = self.paper.context_at(
+                each, [order for order in due if order.verb == "use"]
+            )
+        except Exception as error:  # It is shown as this step's verdict, and the others are still checked.
+            return StepEntry(crashed(error))
+        self.problems += problems
+        chained, opens = len(each.chain) > 1, each is each.chain[0]
+        self.tasks[each] = Task(
+            each.tree, context, each.role, each.is_outright, chained, opens, thorough=each in self.thorough
+        )
+        return StepEntry(Outcome(""), context.sources, provenances)
+
+    def ask(self, steps: Sequence[Assertion]) -> None:
+        service, options = self.checker.service, self.checker.options
+        tasks = [self.tasks[each] for each in steps]
+        self.checker.has_run |= bool(tasks)
+        known = [service.knows(_judge, task, options) for task in tasks]
+        answers = self.watch(service.batch(_judge, tasks, options), len(tasks))
+        for each, answer, was_known in zip(steps, answers, known, strict=True):
+            # The service answers with a verdict of its own if the worker was lost.
+            outcome = Outcome(*answer[:2]) if isinstance(answer, Verdict) else answer
+            self.entries[each] = entry = self.entries[each]._replace(outcome=outcome, fresh=not was_known)
+            self.problems += _warnings(entry)
+
+    def leaning_on_flags(self) -> list[Assertion]:
+        """A step is started before those above it have verdicts. If it leant on a flagged one, it is run again."""
+        flagged = {each for each, entry in self.entries.items() if entry.outcome.verdict in FLAGS}
+        again = []
+        for each, task in self.tasks.items() if flagged else ():
+            entry = self.entries[each]
+            sources = {
+                place
+                for place, origin in enumerate(entry.provenances)
+                if not isinstance(origin, Comment) and flagged & set(origin)
+            }
+            if (sources - task.flagged) & entry.outcome.consulted:
+                self.tasks[each] = task._replace(flagged=task.flagged | sources)
+                again.append(each)
+        return again
+
+
+def _warnings(entry: StepEntry) -> Iterator[Problem]:
+    for source, message in entry.outcome.warnings:
+        if isinstance(comment := entry.provenances[source], Comment):
+            yield Problem(comment.file, comment.line, message)
+
+
+def _without_proof(each: Assertion, due: Sequence[Comment]) -> Outcome | None:
+    """The verdict of a step that needs no worker."""
+    link, formula = each.link, each.formula
+    assert link
+    if any(order.verb == "skip" for order in due):
+        return Outcome("skipped")
+    if cited := [order for order in due if order.verb == "cite"]:
+        return Outcome("cited", cited[-1].text)
+    if formula.fault or link.error:
+        cause = link.error and f"line {formula.line_at(link.error.offset or link.offset)}: {link.error.cause}"
+        return Outcome("unread", formula.fault or cause or "")
+    if each.role is Role.SIDE_CONDITION:
+        return Outcome("definition", "a side condition")
+    return Outcome("definition") if link.sign in DEFINING else None
 
 
 def _judge(task: Task, options: Options) -> Outcome:

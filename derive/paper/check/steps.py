@@ -2,40 +2,43 @@
 
 from typing import NamedTuple
 
-from derive.paper.check.context import Source
+from derive.paper.model.context import Origin, StepContext
 from derive.paper.model.parts import Formula
+from derive.paper.model.roles import Role
+from derive.paper.model.trees import SyntaxTree
 from derive.readers.latex import Node
 from derive.terms import Term
 from derive.verdicts.verdict import Verdict
+from derive.verdicts.wording import Line
 
+CHECKED = ("proved", "follows", "conditional")
 FLAGS = ("refuted", "vacuous", "suspect")
 FAILURES = (*FLAGS, "error")
 """The verdicts that always make the exit status 1."""
-OWN, CUSTOM = -1, -2
-"""In place of a source: what the display itself says, and what its notation usually means."""
-DOUBTS = ("conditional", "unknown", "open", "unread")
+DOUBTS = ("follows", "conditional", "unknown", "open", "unread")
+CUSTOM, USUAL = -1, -2
+"""In place of a source: what a notation usually means, and the usual range of a symbol."""
 
 
 class InternalError(Exception):
     """The prover failed in a way that only a bug explains, so no verdict on the step can be trusted."""
 
 
-class Display(NamedTuple):
-    """All that the verdicts of a display depend on."""
-
-    latex: str
-    definitions: tuple[str, ...]
-    sources: tuple[Source, ...]
-    role: str
-    named: bool
-    in_statement: bool
-
-
 class Task(NamedTuple):
-    display: Display
-    link: int
-    alone: bool = False
-    """Whether the earlier steps of its display are left out, since one of them is flagged."""
+    """All that the verdict of a step depends on."""
+
+    tree: SyntaxTree
+    context: StepContext
+    role: Role
+    outright: bool
+    """Whether the author says that it is so. Nothing else is flagged."""
+    chained: bool
+    """Whether it is one of several links, and so a calculation and not a new statement."""
+    opens_chain: bool
+    flagged: frozenset[int] = frozenset()
+    """The sources that are themselves flagged."""
+    thorough: bool = False
+    """Whether it gets the whole time limit."""
 
 
 class Outcome(NamedTuple):
@@ -47,13 +50,17 @@ class Outcome(NamedTuple):
     reading: tuple[str, ...] = ()
     """The choices made among the readings of the formula."""
     inferred: tuple[tuple[str, str], ...] = ()
-    """The names whose kinds were inferred, with those kinds."""
+    """The names whose kinds no comment gave, with those kinds."""
     premises: tuple[tuple[int, Term], ...] = ()
-    """The hypotheses that were used, each with the place of its source among those of the display."""
+    """The hypotheses that were used, each with the place of its source among those of the task."""
+    provisos: tuple[Line, ...] = ()
+    """What a conditional step takes for granted, besides that it is defined."""
     repair: tuple[Term, Term] | None = None
     """A part of the step, and what it must be for the step to be proved."""
-    advice: tuple[str, ...] = ()
-    """The comments that would close an open step."""
+    missing: tuple[Term, ...] = ()
+    """The facts, smaller than the step, that would close it."""
+    cites: tuple[str, ...] = ()
+    """What the text cites for an open step."""
     consulted: frozenset[int] = frozenset()
     """The sources that may have affected the verdict."""
     warnings: tuple[tuple[int, str], ...] = ()
@@ -67,16 +74,39 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
+class StepPremise(NamedTuple):
+    term: Term
+    origin: Origin
+    place: Place
+    formula: Formula | None = None
+    """None for a comment."""
+    verdict: str = ""
+    """That of the step which it is, or the worst of several."""
+    owner: str = ""
+    """The result or the assumption that it belongs to, such as `Lemma 2`."""
+
+
+class ResultStatus(NamedTuple):
+    """How far the proof of a theorem or a lemma was followed."""
+
+    caption: str
+    place: Place
+    status: str
+    """proved, follows, conditional, flagged, open (its proof does not reach it), or unproved (it has none)."""
+    checked: int
+    total: int
+    """Of the steps of its proof."""
+    rests_on: tuple[tuple[Place, str], ...]
+    """The steps under it that are not established, each with its verdict."""
+
+
 class PaperStep(NamedTuple):
     place: Place
     latex: str
     outcome: Outcome
-    origins: tuple[tuple[Place, Formula | None], ...] = ()
-    """Where each source of the task stands. A comment has no formula."""
+    premises: tuple[StepPremise, ...] = ()
     formula: Formula | None = None
     node: Node | None = None
     fresh: bool = True
     """False if the outcome is one that was remembered from an earlier run."""
-
-    def origin(self, source: int) -> tuple[Place, Formula | None]:
-        return self.origins[source] if source >= 0 else (self.place, self.formula)
+    concludes: ResultStatus | None = None

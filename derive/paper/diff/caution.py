@@ -11,7 +11,8 @@ from contextlib import suppress
 from itertools import combinations, groupby, pairwise, product
 
 from derive.paper.diff.fingerprints import UNCOMPUTED, stem, stem_of
-from derive.paper.diff.symbols import COMPLEX, FUNCTION, NONCOMMUTING, NUMBER, UNKNOWN, Said
+from derive.paper.diff.symbols import Said
+from derive.paper.model.phrases import Nature
 from derive.readers.latex import Node, Scope, parse, readings
 from derive.readers.latex.kinds.guesses import guess_key, is_capital
 from derive.readers.latex.syntax.nodes import NOTHING, bracket_in, indices, is_plain, items, key, occurs, over, shape
@@ -35,7 +36,7 @@ class Caution:
         self.said = said
         self.names = [name for tree in trees for name in tree.walk() if name.kind == "name"]
         numbers = {name for tree in (*trees, *around) for name in _numbers(tree, False)}
-        self.complex = {name for name, natures in said.natures.items() if COMPLEX in natures}
+        self.complex = {name for name, natures in said.natures.items() if Nature.COMPLEX in natures}
         self.complex |= {"i", r"\mathrm{i}"} if _has_imaginary_unit(self.names, trees) else set()
         self.ordered = {name for name in shaped if not said.declared.declares(name)}
         """The stems of the symbols that may not commute with each other."""
@@ -43,11 +44,11 @@ class Caution:
         for name in self.names:
             own = stem_of(key(name))
             natures = said.natures.get(own, set())
-            if NONCOMMUTING in natures:
+            if Nature.NONCOMMUTING in natures:
                 self.ordered.add(own)
-            elif NUMBER in natures or own in numbers:
+            elif Nature.NUMBER in natures or own in numbers:
                 self.numbers.add(own)
-            elif UNKNOWN in natures or (is_capital(name) and not _is_called(name, trees)):
+            elif Nature.UNKNOWN in natures or (is_capital(name) and not _is_called(name, trees)):
                 self.ordered.add(own)
         self.numbers -= self.ordered
         # Beside a capital of unknown nature, the x in Ax may be a vector.
@@ -66,7 +67,9 @@ class Caution:
         for run in (node for tree in trees for node in tree.walk() if node.kind == "run"):
             factors = [name for part in run.args for name in _factors(part)]
             if any(sort_of(name, scope) in ("vector", "matrix") for name in factors):
-                said = [name for name in factors if NONCOMMUTING in self.said.natures.get(stem_of(key(name)), ())]
+                said = [
+                    name for name in factors if Nature.NONCOMMUTING in self.said.natures.get(stem_of(key(name)), ())
+                ]
                 doubtful = [name for name in factors if self.is_doubtful(name, scope)]
                 found |= {key(name): name for name in (*doubtful, *said) if doubtful}
         space = parse(r"\mathbb{R}^{n \times n}")
@@ -92,7 +95,7 @@ class Caution:
             assert alone
             for name, item in _neighbours([tree]):
                 said = self.said.natures.get(stem_of(key(name)), set())
-                if bracket_in(item) and (FUNCTION in said or (not said and lone.is_called(name, item)[0])):
+                if bracket_in(item) and (Nature.FUNCTION in said or (not said and lone.is_called(name, item)[0])):
                     scope.guesses.called.add(key(name))
             for name in self.names:
                 own = stem_of(key(name))

@@ -17,7 +17,7 @@ from derive.paper.diff.pieces import Difference, differing_trees, regrouped, unm
 from derive.paper.diff.reading import Read, Terms, read
 from derive.paper.diff.sameness import Comparer, tidy
 from derive.paper.diff.symbols import Version, from_comments
-from derive.paper.diff.written import Written, written
+from derive.paper.diff.written import Written
 from derive.paper.model.parts import Document
 from derive.paper.source.macros import macros_of
 from derive.readers.latex import Node, Scope, names, parse, readings
@@ -73,7 +73,7 @@ class Judge:
     def __init__(
         self, old: Document, new: Document, options: Options, load: Callable[[], Proofs] | None = None
     ) -> None:
-        self.olds, self.news = Version(written(old)), Version(written(new))
+        self.olds, self.news = Version(old), Version(new)
         self.options = options._replace(instances=0)
         self.load = load
         self.deadline = math.inf

@@ -1,56 +1,36 @@
 """What one version of a document says of the symbols of a formula: their kinds, whether they commute, their ranges.
 
-The words are read as `check` reads them, but anywhere in the document, and for each symbol the nearest count. Words
-that are not understood leave it open whether the symbol is a number.
+It is what `check` finds in force there. Words elsewhere in the document that make a symbol no number count too, and
+words that are not understood leave it open whether the symbol is a number.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from derive.paper.check.prose import Mention, mentions
-from derive.paper.check.trees import Parsed, heads
-from derive.paper.check.worded import worded_kind
 from derive.paper.diff.fingerprints import stem_of
-from derive.paper.diff.written import Written
-from derive.paper.model.parts import read_let
-from derive.paper.source.macros import macros_of
-from derive.readers.latex import Node, Scope, names, parse
+from derive.paper.diff.written import Written, written
+from derive.paper.model import phrases
+from derive.paper.model.comments import annotated
+from derive.paper.model.context import Origin
+from derive.paper.model.descriptions import Description
+from derive.paper.model.force import Held
+from derive.paper.model.paper import Paper
+from derive.paper.model.parts import Document
+from derive.paper.model.phrases import Nature, Quality
+from derive.paper.model.roles import GRANTED, Assertion
+from derive.paper.model.trees import ORDERS, heads, statements
+from derive.readers.latex import Node, Scope, names
 from derive.readers.latex.syntax.nodes import is_plain, items, key, span
-from derive.terms import KINDS, InputError
-
-NUMBER, COMPLEX, FUNCTION, UNKNOWN, NONCOMMUTING = "number", "complex", "function", "unknown", "noncommuting"
 
 _SURROUNDINGS = 24
 _REACH = 300
-_NUMBERS = (
-    r"numbers?|reals?|scalars?|constants?|integers?|parameters?|coefficients?|variables?|rates?|sizes?|counts?|"
-    r"probabilit(?:y|ies)|variances?|radi(?:us|i)|diameters?|dimensions?|lengths?|norms?|traces?|determinants?|ranks?|"
-    r"(?:eigen)?values?|weights?|bounds?|errors?|horizons?|times?|indices|index|entry|entries|angles?|mass(?:es)?|"
-    r"levels?|correlations?|factors?|ratios?|thresholds?|tolerances?|widths?|distances?|deviations?|means?|costs?|"
-    r"(?:non-?)?(?:positive|negative)|functions?|sequences?|vectors?"
-)
-_NONCOMMUTING = (
-    r"matri(?:x|ces)|operators?|quaternions?|octonions?|permutations?|tensors?|\w*morphisms?|transformations?|maps?|"
-    r"rotations?|reflections?|project(?:ion|or)s?|observables?|gates?|generators?|words?|strings?|forms?|groups?|"
-    r"rings?|algebras?|monoids?|hessians?|jacobians?|invertible|unitary|hermitian|adjoint|diagonal|orthogonal|"
-    r"(?:semi-?)?definite|psd|(?:non-?|anti-?)commut\w+"
-)
-_NOUN = re.compile(rf"\b(?:(?P<{NUMBER}>{_NUMBERS})|(?P<{NONCOMMUTING}>{_NONCOMMUTING}))\b", re.IGNORECASE)
-_HEAD_ENDS = re.compile(r"\b(?:of|in|on|to|at|by|from|over|with|that|which|whose|such|for|where|if|and)\b")
-_ARTICLE = r"\b(?:an?|the|any|every|each|all|some|two|three)"
-_SIGNED = re.compile(r"\b(?:reals?|negative|non-?positive|non-?zero|integers?|sign|gaussian|normal)\b", re.IGNORECASE)
-_NO_NUMBERS = re.compile(r"non-?commut|non-?abelian|quaternion", re.IGNORECASE)
-_BARE_NORMS = ((r"\|", r"\cdot", r"\|"), (r"\lVert", r"\cdot", r"\rVert"))
-_LASTING = re.compile(r"def|ass|asm|hyp|cond|setting|notation|algo", re.IGNORECASE)
-"""The statements whose words hold after their end."""
-_USUAL_NORM = re.compile(r"euclid|spectral|operator|usual|standard|\ufffc", re.IGNORECASE)
-_ORDERS = ("<", ">", r"\le", r"\ge", r"\ne")
-_NUMBER_SETS = re.compile(r"\\mathbb\{[RNZQ]\}")
+_ORDERS = (*ORDERS, r"\ne")
+_SIGNS = {Quality.POSITIVE: ">", Quality.NONNEGATIVE: r"\ge", Quality.NEGATIVE: "<", Quality.NONPOSITIVE: r"\le"}
+_KINDS = (*phrases.OF_MATRICES, Quality.CONVEX, Quality.CONCAVE)
 
 
 class Said(NamedTuple):
@@ -59,7 +39,7 @@ class Said(NamedTuple):
     declared: Scope
     kinds: dict[str, str]
     """Those given in words."""
-    natures: dict[str, set[str]]
+    natures: dict[str, set[Nature]]
     bounds: dict[str, list[Node]]
     """The statements that bound each symbol whose range is given. With none, it may be any real number."""
     assumed: list[Node]
@@ -78,38 +58,25 @@ class Said(NamedTuple):
         return [node for nodes in self.bounds.values() for node in nodes]
 
 
-class _Introduction(NamedTuple):
-    """A formula that may say what a name is."""
-
-    place: int
-    name: Node
-    mention: Mention
-    about: list[Node]
-    """Its statements about the name."""
-    holds: bool
-    """False if it is in another theorem, or after the `if` of another sentence."""
-
-
 class Version:
-    def __init__(self, formulas: Sequence[Written]) -> None:
-        self.formulas = formulas
-        self.places = {one: place for place, one in enumerate(formulas)}
+    def __init__(self, document: Document) -> None:
+        self.document, self.formulas = document, written(document)
+        self.places = {one: place for place, one in enumerate(self.formulas)}
 
     def __iter__(self) -> Iterator[Written]:
         return iter(self.formulas)
 
     @cached_property
-    def mentions(self) -> list[Mention]:
-        return mentions([one.formula for one in self.formulas])
+    def paper(self) -> Paper:
+        return Paper(self.document)
 
     @cached_property
-    def subjects(self) -> dict[str, list[tuple[int, Node]]]:
-        """For each stem, the places of the short formulas that may introduce it, each with the name as it is there."""
+    def described(self) -> dict[str, list[Assertion]]:
+        """For each stem, all that words say of it anywhere."""
         found = defaultdict(list)
-        for place, one in enumerate(self.formulas):
-            for node in _statements(one.nodes) if len(one.shown) < 60 else ():
-                for name in _subjects(node):
-                    found[stem_of(key(name))].append((place, name))
+        for each in (each for members in self.paper.reader.members.values() for each in members):
+            if each.link is None and each.tree:
+                found[stem_of(key(each.tree.node))].append(each)
         return found
 
     def surroundings(self, one: Written, symbols: set[str]) -> tuple[list[Node], list[Node]]:
@@ -123,96 +90,57 @@ class Version:
         return paragraph, rest[:_SURROUNDINGS]
 
     def said(self, one: Written, trees: Sequence[Node]) -> Said:
-        here = self.places[one]
-        said = from_comments(one)._replace(any_norm=self._speaks_of_any_norm(here))
-        used = set().union(*map(names, trees))
+        here = self.paper.standpoint(self.places[one])
+        said = from_comments(one)._replace(any_norm=self.paper.allows_any_norm(here))
+        used = set[str]().union(*map(names, trees))
         for name, node in _side_conditions(trees[0]):
             said.bounds.setdefault(stem_of(key(name)), []).extend(_stated_range(name, [node]) or ())
+        held = self.paper.force.at(here, frozenset(used))
         for stem in sorted(set(map(stem_of, used))):
-            introductions = list(self._introductions(stem, here, used))
-            _add_nature(said, stem, introductions)
-            self._add_range(said, stem, introductions, here)
-            if stem not in said.natures and _NO_NUMBERS.search(one.passage.text if one.passage else ""):
-                said.natures[stem] = {UNKNOWN}
-        return said
-
-    def _introductions(self, stem: str, here: int, used: set[str]) -> Iterator[_Introduction]:
-        """The nearest comes first, and those in later sentences last."""
-
-        def distance(subject: tuple[int, Node]) -> tuple[bool, int]:
-            later = subject[0] > here and self.mentions[subject[0]].sentence != self.mentions[here].sentence
-            return later, abs(subject[0] - here)
-
-        indexed = any(stem_of(name) == stem != name for name in used)
-        for place, name in sorted(self.subjects.get(stem, ()), key=distance):
+            indexed = any(stem_of(name) == stem != name for name in used)
             # Words about x_0 say nothing of x.
-            if key(name) in used or indexed:
-                about = [node for node in _statements(self.formulas[place].nodes) if name in _subjects(node)]
-                yield _Introduction(
-                    place, name, self.mentions[place], about if place != here else [], self._holds(place, here)
-                )
-
-    def _holds(self, place: int, here: int) -> bool:
-        mention, source, target = self.mentions[place], self.formulas[place].statement, self.formulas[here].statement
-        if mention.passing and mention.sentence != self.mentions[here].sentence:
-            return False
-        if source is None or source is target or _LASTING.match(source.name):
-            return True
-        between = {one.statement for one in self.formulas[place:here]}
-        return target is not None and target.name == "proof" and place < here and between <= {source, target, None}
-
-    def _add_range(self, said: Said, stem: str, introductions: Sequence[_Introduction], here: int) -> None:
-        """Each name keeps its own range. One that was introduced anew since then is no longer surely in it."""
-        settled, renewed = set(), set()
-        for place, name, mention, about, holds in introductions if stem not in said.bounds else ():
-            if key(name) not in settled and holds and (bounds := _bounds(name, mention, about)) is not None:
-                settled.add(key(name))
-                said.bounds.setdefault(stem, []).extend(bounds)
-                said.assumed.extend(bounds if key(name) not in renewed and self._is_in_force(place, here) else ())
-            if place != here and (mention.universal or mention.role == "defined"):
-                renewed.add(key(name))
-
-    def _speaks_of_any_norm(self, here: int) -> bool:
-        """Whether the last words on the bare norm leave open which one it is."""
-        for one, mention in zip(self.formulas[here::-1], self.mentions[here::-1], strict=True):
-            if one.shown in _BARE_NORMS:
-                return not _USUAL_NORM.search(" ".join(mention.words))
-        return False
-
-    def _is_in_force(self, place: int, here: int) -> bool:
-        mention, source, target = self.mentions[place], self.formulas[place], self.formulas[here]
-        if mention.role not in ("assumed", "defined") or place == here:
-            return False
-        together = source.passage is target.passage or (source.statement and source.statement is target.statement)
-        sentences = self.mentions[here].sentence - mention.sentence
-        return bool(together) and (sentences == 0 and place < here or (sentences > 0 and not mention.passing))
+            about = [
+                each
+                for each in self.described.get(stem, ())
+                if indexed or each.names & used - {stem} or each.subjects & used
+            ]
+            about.sort(key=lambda each: (each not in held, each.sentence > here.sentence, abs(each.place - here.place)))
+            bounds = [
+                (each, name)
+                for each in held
+                for name in _restricted(each)
+                if stem_of(key(name)) == stem and (indexed or key(name) in used)
+            ]
+            _add_nature(said, stem, about, held, any(each.link and each.link.sign in ORDERS for each, _ in bounds))
+            _add_range(said, stem, bounds, held, here)
+            texts = (
+                text
+                for sentence in self.paper.sentences[max(0, here.sentence - 3) : here.sentence + 1]
+                for text in sentence.texts
+            )
+            if stem not in said.natures and any(
+                re.match("non-?commut|non-?abelian|quaternion", text) for text in texts
+            ):
+                said.natures[stem] = {Nature.UNKNOWN}
+        return said
 
 
 def from_comments(one: Written) -> Said:
-    macros, declared = macros_of(one.formula.definitions), Scope()
-    assumed: list[Node] = []
-    for comment in one.formula.comments:
-        with suppress(InputError):
-            if comment.verb == "let":
-                declared = declared.declare(read_let(comment.text), macros)
-            elif comment.verb == "assume":
-                assumed += _statements([parse(comment.text, macros)])
-    natures = {stem_of(name): {NUMBER} for name in declared.names}
+    comments, declared = annotated(one.formula, one.formula.line_at(len(one.formula.latex))), Scope()
+    declared.names |= dict(comments.declared)
+    natures = {stem_of(name): {Nature.NUMBER} for name in declared.names}
     bounds: dict[str, list[Node]] = {stem: [] for stem in natures}
-    for node in assumed:
+    for node in _statements([tree.node for tree, _ in comments.assumed]):
         for name in _subjects(node) if _is_bound(node) else ():
             if (stated := _stated_range(name, [node])) is not None:
                 bounds.setdefault(stem_of(key(name)), []).extend(stated)
-            natures.setdefault(stem_of(key(name)), {NUMBER})
+            natures.setdefault(stem_of(key(name)), {Nature.NUMBER})
     return Said(declared, {}, natures, bounds, [])
 
 
 def _statements(nodes: Sequence[Node]) -> Iterator[Node]:
-    for node in nodes:
-        if node.kind == "and" or (node.kind == "list" and all(arg.kind in ("relation", "and") for arg in node.args)):
-            yield from _statements(node.args)
-        else:
-            yield from _statements(node.args[:1]) if node.kind == "forall" else [node]
+    for node in (part for whole in nodes for part in list(statements(whole)) or [whole]):
+        yield from _statements(node.args[:1]) if node.kind == "forall" else [node]
 
 
 def _side_conditions(tree: Node) -> Iterator[tuple[Node, Node]]:
@@ -231,51 +159,59 @@ def _subjects(node: Node) -> list[Node]:
     if node.kind == "relation" and node.text in _ORDERS:
         sides = [side.args[0] if side.text == "| |" else side for side in node.args[:2]]
         return [item for side in sides for item in items(side) if is_plain(item)]
-    return heads(Parsed((node,), (), frozenset()))
+    return heads(node)
 
 
-def _add_nature(said: Said, stem: str, introductions: Sequence[_Introduction]) -> None:
+def _restricted(each: Assertion) -> list[Node]:
+    return _subjects(each.tree.node) if each.tree and each.role in GRANTED else []
+
+
+def _natures(said: Description) -> set[Nature]:
+    found: set[Nature | None] = {
+        Nature.NUMBER if said.nature in (Nature.VECTOR, Nature.FUNCTION, Nature.COMPLEX) else said.nature
+    }
+    found |= {
+        said.nature if said.nature is Nature.FUNCTION else None,
+        Nature.COMPLEX if Quality.COMPLEX in said.qualities else None,
+    }
+    return {nature for nature in found if nature}
+
+
+def _add_nature(said: Said, stem: str, about: Sequence[Assertion], held: Held, is_ordered: bool) -> None:
     """The nearest words count. Where those are not understood, the symbol may still be a matrix, or be bounded."""
-    described = [(each, natures) for each in introductions if (natures := _natures(each.mention, each.about))]
-    described = [(each, natures) for each, natures in described if each.holds or natures != {NUMBER}]
-    understood = [(each, natures) for each, natures in described if natures != {UNKNOWN}]
+    described = [(each, natures) for each in about if (natures := _natures(each.description))]
+    described = [(each, natures) for each, natures in described if each in held or natures != {Nature.NUMBER}]
+    understood = [(each, natures) for each, natures in described if natures != {Nature.UNKNOWN}]
     if stem in said.natures:
         return
-    if understood and (understood[0] == described[0] or understood[0][1] != {NUMBER}):
-        (_, name, mention, _, holds), said.natures[stem] = understood[0]
-        if (kind := worded_kind(name, mention.properties)) and (holds or KINDS[kind][0] in ("vector", "matrix")):
-            said.kinds[key(name)] = kind if holds else KINDS[kind][0]
-    elif any(node.text in _ORDERS[:4] for each in introductions if each.holds for node in each.about):
-        said.natures[stem] = {NUMBER}
+    if understood and (understood[0] == described[0] or understood[0][1] != {Nature.NUMBER}):
+        each, said.natures[stem] = understood[0]
+        assert each.tree
+        name, qualities = each.tree.node, each.description.qualities if each in held else []
+        kind = next((kind.value for kind in _KINDS if kind in qualities), each.description.kind)
+        # A kind for x_i would have to hold for the whole family, and inference does that better.
+        if (
+            kind not in ("", "real")
+            and (each in held or kind in ("vector", "matrix"))
+            and (not each.tree.indices or kind in ("convex", "concave"))
+        ):
+            said.kinds[key(name)] = kind
+    elif is_ordered:
+        said.natures[stem] = {Nature.NUMBER}
     elif described:
-        said.natures[stem] = {UNKNOWN}
+        said.natures[stem] = {Nature.UNKNOWN}
 
 
-def _natures(mention: Mention, about: Sequence[Node]) -> set[str]:
-    """The last noun of a phrase decides: a matrix norm is a number, and a real matrix is not."""
-    before, after = mention.words
-    before = _HEAD_ENDS.split(before)[-1]
-    found = set()
-    for node in (node for node in about if node.kind == "relation"):
-        space = node.args[1]
-        if node.text == r"\in" and space.kind == "name" and space.text == r"\mathbb{C}":
-            found |= {COMPLEX, NONCOMMUTING if r"\times" in space.args[2].text else NUMBER}
-        elif node.text == r"\in" and _NUMBER_SETS.fullmatch(space.text):
-            found.add(NONCOMMUTING if r"\times" in space.args[2].text else NUMBER)
-        elif node.text == r"\in":
-            found.add(NUMBER if space.kind == "bracket" else UNKNOWN)
-    head = _HEAD_ENDS.split(after)[0]
-    nouns = [*_NOUN.finditer(head)][-1:] or [noun for noun in _NOUN.finditer(before) if noun.end() == len(before)]
-    nouns = nouns or [noun for noun in _NOUN.finditer(after) if noun.lastgroup == NONCOMMUTING]
-    found |= {noun.lastgroup or "" for noun in nouns[:1]}
-    if re.search(r"\b(?:matrix|operator)[- ]valued", f"{before} {after}"):
-        found = {NONCOMMUTING}
-    if re.search(r"\b(?:function|map|mapping|loss|objective)s?\s*$", head or before):
-        found.add(FUNCTION)
-    if re.search(r"\bcomplex\b", f"{before} {after}"):
-        found.add(COMPLEX)
-    named = re.match(rf"{_ARTICLE} |.*[^s]s\b", head) or re.search(rf"(?:{_ARTICLE}|^) \w+$", before)
-    return found or ({UNKNOWN} if named else set())
+def _add_range(said: Said, stem: str, bounds: Sequence[tuple[Assertion, Node]], held: Held, here: Assertion) -> None:
+    """Each name has the range that the nearest formula gives it."""
+    nearest: dict[str, int] = {}
+    for each, name in bounds if stem not in said.bounds else ():
+        if (found := _bounds(each, name)) is not None and nearest.setdefault(key(name), each.place) == each.place:
+            said.bounds.setdefault(stem, []).extend(found)
+            near = held[each] is Origin.HYPOTHESIS or (
+                each.block is here.block and 0 <= here.sentence - each.sentence <= 2
+            )
+            said.assumed.extend(found if near and each.place != here.place else ())
 
 
 def _is_bound(node: Node) -> bool:
@@ -303,25 +239,23 @@ def _stated_range(name: Node, stated: list[Node]) -> list[Node] | None:
     return stated if any(map(_may_be_negative, stated)) else None
 
 
-def _bounds(name: Node, mention: Mention, about: Sequence[Node]) -> list[Node] | None:
-    """The statements that give a name its range, or None if this mention gives none."""
-    words = {word for word, _ in mention.properties}
-    stated = _stated_range(
-        name, [node for node in about if _is_bound(node) and mention.role not in ("posed", "doubted")]
-    )
-    if words & {"positive", "nonnegative", "natural"}:
-        return _signed(name, ">" if "positive" in words else r"\ge") + (stated or [])
-    if stated is not None:
-        return stated
-    said = " ".join(mention.words)
-    if re.search(r"(?<![\w-])(?<!non )(?<!not )(?:positive|non-?negative)\b(?! semi|.definite| or)", said):
-        return _signed(name, r"\ge")
-    values = [node.args[-1] for node in about if node.args and node.kind != "name" and not _is_bound(node)]
-    signed = mention.role in ("defined", "assumed") and any(map(_has_negative_values, values))
-    located = re.match(
-        r"\s*(?:(?:lies?|ranges?|var(?:y|ies)|takes? values|is|are|be) )+(?:in|between|over)\b", mention.formula.after
-    )
-    return [] if signed or located or any(node.text == r"\sim" for node in about) or _SIGNED.search(said) else None
+def _bounds(each: Assertion, name: Node) -> list[Node] | None:
+    """The statements that give a name its range, or None if this assertion gives none."""
+    assert each.tree
+    node, said = each.tree.node, each.description
+    if each.link is None:
+        signs = [_SIGNS[quality] for quality in said.qualities if quality in _SIGNS] + [r"\ge"] * (
+            said.kind == "natural"
+        )
+        signed = said.kind in ("real", "integer", "random") or bool(
+            {Quality.RANDOM, Quality.NONZERO} & set(said.qualities)
+        )
+        signed = signed or (said.nature is Nature.FUNCTION and each.formula.latex.rstrip(" }").endswith(("R", "Z")))
+        located = said.restricted and said.nature in (None, Nature.NUMBER) and not said.usual
+        return _signed(name, signs[0]) if signs else [] if signed or located else None
+    if _is_bound(node):
+        return _stated_range(name, [node])
+    return [] if node.text == r"\sim" or (node.args and _has_negative_values(node.args[-1])) else None
 
 
 def _has_negative_values(value: Node) -> bool:

@@ -1,4 +1,4 @@
-"""A formula that stands for a part of a derivation takes its verdict. Only so does an inline one become a step."""
+"""A formula that stands for a part of a derivation takes its verdict, an inline one too."""
 
 import copy
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,7 @@ from derive.readers.latex import Node, readings
 from derive.terms import RELATIONS, InputError, Term
 from derive.verdicts.verdict import Options
 
-_UNDECIDED = ("open", "unknown")
+_UNDECIDED = ("open", "unknown", "follows")
 _AS_THEY_ARE = ("proved", "conditional", "refuted", "cited")
 
 
@@ -33,17 +33,19 @@ class Matcher:
         step = next(waiting, None)
         for written in self.judge.olds:
             formula = written.formula
-            for node in _relations(written) if not formula.display else ():
+            listed = step is not None and step.formula is formula
+            for node in _relations(written) if not (formula.display or listed) else ():
                 if outcome := self.outcome(written, node):
                     latex = " ".join(formula.latex[node.start : node.end].split())
                     yield PaperStep(
                         Place(formula.file, formula.line_at(node.args[0].end)), latex, outcome, formula=formula
                     )
             while step and step.formula is formula:
-                if step.outcome.verdict in _UNDECIDED and step.node:
-                    step = step._replace(outcome=self.outcome(written, step.node) or step.outcome)
+                if step.outcome.verdict in _UNDECIDED and step.node and (outcome := self.outcome(written, step.node)):
+                    step = step._replace(outcome=outcome, premises=())
                 yield step
                 step = next(waiting, None)
+        yield from filter(None, [step, *waiting])
 
     def outcome(self, written: Written, node: Node) -> Outcome | None:
         try:

@@ -7,7 +7,7 @@ from functools import cache
 from derive.paper.model.parts import FORMULA_MARK, Comment, Document, Formula, Passage, Problem, Region
 from derive.terms import limits, suggest
 
-_VERBS = ["let", "assume", "cite", "skip"]
+_VERBS = ["let", "assume", "cite", "skip", "use"]
 _DIRECTIVE = re.compile(r"[\s%]*derive\s*:\s*(\w*)(.*)", re.DOTALL | re.IGNORECASE)
 
 

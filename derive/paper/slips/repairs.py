@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from derive.paper.check.sides import summands
+from derive.paper.check.differences import summands
 from derive.terms import ONE, InputError, Term, join, literal, make, number, rebuild
 
 _REVERSED = {"le": "ge", "ge": "le", "lt": "gt", "gt": "lt"}

@@ -3,23 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import product
+from itertools import pairwise, product
 
-from derive.paper.check.attempt import Attempts, Goal
-from derive.paper.check.context import Source
-from derive.paper.check.facts import AVERAGES, Fact, Unread
-from derive.paper.check.premises import has_loner, is_range
-from derive.paper.check.sides import cancelled
-from derive.paper.check.steps import OWN
+from derive.paper.check.attempt import Attempts
+from derive.paper.check.differences import without_shared
+from derive.paper.check.facts import AVERAGES, Fact, is_range
 from derive.paper.check.trials import is_opaque
+from derive.paper.model.context import Origin, UnreadCondition
+from derive.readers.latex import Node
+from derive.readers.latex.syntax.nodes import bracket_in
 from derive.terms import INTEGER_KINDS, Term, number, substitute, variable
 
 Range = tuple[Fraction | None, Fraction | None]
-_POSITIVE: Range = (Fraction(0), None)
-_UNIT: Range = (Fraction(0), Fraction(1))
+POSITIVE: Range = (Fraction(0), None)
+UNIT: Range = (Fraction(0), Fraction(1))
 _UNIFORM: tuple[Range, ...] = (
-    _POSITIVE,
-    _UNIT,
+    POSITIVE,
+    UNIT,
     (Fraction(1), None),
     (Fraction(0), Fraction(1, 16)),
     (Fraction(16), None),
@@ -28,42 +28,44 @@ _SINGLE: tuple[Range, ...] = ((None, Fraction(0)), (Fraction(0), Fraction(1, 100
 _LINEAR = ("eq", "add", "neg", "mul", "div", "inner", "matmul", "expect", "trace", "sum", "lambda")
 
 
-class Conditions:
+class UnreadConditions:
     """What the text says of a step's symbols, and that is not among its hypotheses."""
 
-    def __init__(self, unread: Sequence[Unread], facts: Sequence[Fact], sources: Sequence[Source]) -> None:
-        comments = [fact.term for fact in facts if fact.origin == "assume" and not is_range(fact.term)]
+    def __init__(self, unread: Sequence[UnreadCondition], facts: Sequence[Fact]) -> None:
+        comments = [fact.term for fact in facts if fact.origin is Origin.COMMENT and not is_range(fact.term)]
         defined = _letters(fact.term.args[0] for fact in facts if _is_definition(fact.term))
         # A comment on a symbol is taken to put the words about it in formulas, the more surely if it constrains it.
         mentioned = defined | _letters(comments)
         constrained = defined | _letters(term for term in comments if not _is_definition(term))
-        self.unread: list[tuple[Unread, set[str]]] = []
+        self.unread: list[tuple[UnreadCondition, set[str]]] = []
         self.doubtful: set[str] = set()
         for each in unread:
-            source = sources[each.source] if each.source >= 0 else None
             letters = set(map(_letter, each.names))
-            worded = source is not None and source.origin != "assume" and (source.restricted or not each.binding)
-            self.unread.append((each, letters - mentioned if worded else letters))
-            self.doubtful |= letters - (constrained if each.binding else mentioned) if worded else letters
+            self.unread.append((each, letters - mentioned if each.worded else letters))
+            self.doubtful |= letters - (constrained if each.binding else mentioned) if each.worded else letters
         binding = self.doubtful & set[str]().union(*(map(_letter, each.names) for each in unread if each.binding))
         definitions = [fact.term for fact in facts if _is_definition(fact.term)]
         self.doubtful |= _letters(term.args[0] for term in definitions if _letters([term]) & binding)
 
-    def any_on(self, statement: Term) -> bool:
-        return bool(self.doubtful & _letters([statement]))
+    @property
+    def has_unread_comment(self) -> bool:
+        return not all(each.worded for each, _ in self.unread)
+
+    def on(self, statement: Term) -> set[str]:
+        return self.doubtful & _letters([statement])
 
     def binding_on(self, statement: Term) -> set[str]:
         averaged = statement.has(*AVERAGES, "opaque")
         binding = [letters for each, letters in self.unread if each.binding and (averaged or not each.distribution)]
         return set[str]().union(*binding) & _letters([statement])
 
-    def may_excuse(self, statement: Term, repaired: Term) -> bool:
+    def may_account_for(self, statement: Term, repaired: Term) -> bool:
         """Whether one of them could make a step right without its repair.
 
         In an equation it would have to make a factor of the difference vanish. A condition on x^* alone cannot do so
         to x_t - x^*, though it can to f'(x^*).
         """
-        conditioned = self.binding_on(cancelled(statement)) | self.binding_on(cancelled(repaired))
+        conditioned = self.binding_on(without_shared(statement)) | self.binding_on(without_shared(repaired))
         if statement.op != "eq":
             return bool(conditioned)
         for factor in _discrepancy(statement, repaired):
@@ -71,6 +73,14 @@ class Conditions:
             if _letters([factor]) & conditioned and (factor.op != "add" or _letters(values) <= conditioned):
                 return True
         return False
+
+
+def has_differentials(node: Node) -> bool:
+    """In d(uv) and D(fg), the letter is an operator and no factor."""
+    pairs = (pair for run in node.walk() if run.kind == "run" for pair in pairwise(run.args))
+    return any(
+        name.kind == "name" and name.text in ("d", "D", r"\mathrm{d}") and bracket_in(item) for name, item in pairs
+    )
 
 
 def _is_definition(term: Term) -> bool:
@@ -104,7 +114,7 @@ def _factors(term: Term) -> list[Term]:
     return _factors(term.args[0].args[1]) if term.op == "sum" else [term]
 
 
-def _scalars(statement: Term) -> list[Term]:
+def scalars(statement: Term) -> list[Term]:
     """What a sign or a range may be put on: numbers, values of functions and opaque terms."""
     return [
         part
@@ -114,7 +124,7 @@ def _scalars(statement: Term) -> list[Term]:
     ]
 
 
-def _within(symbol: Term, bounds: Range) -> list[Term]:
+def within(symbol: Term, bounds: Range) -> list[Term]:
     low, high = bounds
     if symbol.op == "var" and symbol.kind.name in INTEGER_KINDS and high is not None:
         return [symbol >= 1]
@@ -126,7 +136,7 @@ def _within(symbol: Term, bounds: Range) -> list[Term]:
 
 def is_explained(attempts: Attempts, statement: Term, facts: Sequence[Fact], usual_only: bool = False) -> bool:
     """Whether the step seems to hold once its symbols are kept to some range."""
-    numbers = _scalars(statement)
+    numbers = scalars(statement)
     if statement.op != "eq":
         numbers += [part for part in statement.walk() if part.op in ("norm", "inner") and part.depth < 2]
     sequences = [free for free in statement.free if free.kind.name == "sequence"]
@@ -144,34 +154,14 @@ def is_explained(attempts: Attempts, statement: Term, facts: Sequence[Fact], usu
         for symbol in numbers if not usual_only else ():
             for single in (*_SINGLE[: count - 2], *_UNIFORM[:3]):
                 yield {symbol: single}
-                yield dict.fromkeys(numbers, _POSITIVE) | {symbol: single}
-                yield dict.fromkeys(numbers, _UNIT) | {symbol: single}
+                yield dict.fromkeys(numbers, POSITIVE) | {symbol: single}
+                yield dict.fromkeys(numbers, UNIT) | {symbol: single}
 
     for box, (form, hypotheses) in product(boxes() if numbers else [{}], forms):
-        bounds = [bound for symbol, ends in box.items() for bound in _within(symbol, ends)]
+        bounds = [bound for symbol, ends in box.items() for bound in within(symbol, ends)]
         if attempts.expired:
             return True
         trial = attempts.trials.one([*hypotheses, *bounds], form, 24)
         if trial.held > 3 and not trial.failed:
             return True
     return False
-
-
-def closing_hypotheses(attempts: Attempts, goal: Goal) -> list[Term]:
-    """What would close an open step: signs or ranges if they are enough, or else what is left after cancelling."""
-    statement, given = goal.statement, [fact.term for fact in goal.facts]
-    numbers = _scalars(statement)
-    slow = any(part.op in ("integral", "limit") or is_opaque(part) and part.op != "opaque" for part in statement.walk())
-    for bounds in (_POSITIVE, _UNIT) if numbers and not slow and not has_loner(statement, goal.facts) else ():
-        ranges = [bound for symbol in numbers for bound in _within(symbol, bounds)]
-        if not attempts.trials.one([*given, *ranges], statement, 5).looks_true:
-            continue
-        for bound in list(ranges):
-            fewer = [other for other in ranges if other is not bound]
-            ranges = fewer if attempts.trials.one([*given, *fewer], statement, 12).looks_true else ranges
-        added = [Fact(bound, OWN, "assume", True) for bound in ranges]
-        if added and attempts.prove(goal._replace(facts=[*goal.facts, *added]), 0):
-            return ranges
-        break
-    rest = cancelled(statement)
-    return [rest] if rest is not statement else []

@@ -1,6 +1,7 @@
 """What has been guessed about undeclared names, and the habits of notation that the guesses go by."""
 
 import re
+from dataclasses import dataclass, field
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.syntax.nodes import (
@@ -14,6 +15,16 @@ from derive.readers.latex.syntax.nodes import (
 )
 
 _FREE_SHAPED = (known.WORDS - {*known.OF_MATRICES, *known.AVERAGES[2:]}) | {r"\partial"}
+
+
+@dataclass
+class Hints:
+    """What the words of a document say of its names. They count before any guess from use."""
+
+    sorts: dict[str, str] = field(default_factory=dict)
+    kinds: dict[str, str] = field(default_factory=dict)
+    random: set[str] = field(default_factory=set)
+    families: set[str] = field(default_factory=set)
 
 
 class Guesses:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.kinds.guesses import (
     Guesses,
+    Hints,
     guess_key,
     is_capital,
     is_evident_call,
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from derive.readers.latex.kinds.scope import Scope
 
 
-def infer(layers: list[list[Node]], scope: Scope) -> None:
+def infer(layers: list[list[Node]], scope: Scope, hints: Hints) -> None:
     """Fill in the scope's guesses. The first layer is what will be read, and the others only lend it evidence."""
     guesses = scope.guesses
     assert guesses is not None
@@ -50,6 +51,7 @@ def infer(layers: list[list[Node]], scope: Scope) -> None:
         settled = guesses.called | guesses.bare
         guesses.called |= seen.called - settled
         guesses.bare |= seen.bare - settled
+    random = _take_hints(hints, [node for nodes in layers for node in nodes], guesses)
     sorts = Sorts(scope, guesses)
     phrased = [list(_phrased(nodes, scope)) for nodes in layers]
     trees: list[Node] = []
@@ -60,7 +62,30 @@ def infer(layers: list[list[Node]], scope: Scope) -> None:
         sorts.spread(trees, (PRODUCTS, HABITS))
     for tree in phrased[0]:
         _count(tree, scope, guesses)
-    _find_random(phrased[0], scope, guesses)
+    for tree in trees[len(phrased[0]) :] if hints.families else ():
+        _count_indices(tree, scope, guesses)
+    _find_random(phrased[0], trees, scope, guesses, random)
+
+
+def _take_hints(hints: Hints, nodes: list[Node], guesses: Guesses) -> set[str]:
+    """What is said of x_t is said of its family. Returns the keys of the names that are said to be random."""
+    guesses.families |= hints.families
+    guesses.kinds |= hints.kinds
+    names = {key(part): part for node in nodes for part in node.walk() if part.kind == "name"}
+    patterns = {re.sub(r"_\{[^{}]*\}", "_", name): name for name in (*hints.sorts, *hints.random)}
+    random = set()
+    for spelling, name in names.items():
+        counted = re.search(r"_\{[i-nstNT\d+-]+\}", spelling)
+        said = (
+            spelling
+            if spelling in (*hints.sorts, *hints.random) or not counted
+            else patterns.get(re.sub(r"_\{[^{}]*\}", "_", spelling), "")
+        )
+        if said in hints.sorts:
+            guesses.sorts.setdefault(guess_key(name, guesses), hints.sorts[said])
+        if said in hints.random:
+            random.add(guess_key(name, guesses))
+    return random
 
 
 def _phrased(nodes: list[Node], scope: Scope) -> Iterator[Node]:
@@ -108,32 +133,38 @@ def _survey(root: Node, guesses: Guesses) -> None:
 
 def _count(tree: Node, scope: Scope, guesses: Guesses) -> None:
     """Indices and the limits of sums are whole numbers."""
-
-    def mark(place: Node, kind: str) -> None:
-        if place.kind in ("sum", "minus", "product", "label"):
-            for part in place.args:
-                mark(part, kind if len(place.args) == 1 or part is place.args[0] else "integer")
-        elif is_plain(place):
-            guesses.kinds.setdefault(guess_key(place, guesses), kind)
-
     for node in tree.walk():
         if _counts(node):
             values = _range(node)
             for end, kind in ((values.high or node.args[1], "natural"), (values.low, "integer")):
                 if end and values.low:
-                    mark(end, kind)
+                    _mark(end, kind, guesses)
         elif node.kind in ("binom", "factorial"):
             for part in node.args:
-                mark(part, "natural")
+                _mark(part, "natural", guesses)
+    _count_indices(tree, scope, guesses)
+
+
+def _mark(place: Node, kind: str, guesses: Guesses) -> None:
+    if place.kind in ("sum", "minus", "product", "label"):
+        for part in place.args:
+            _mark(part, kind if len(place.args) == 1 or part is place.args[0] else "integer", guesses)
+    elif is_plain(place):
+        guesses.kinds.setdefault(guess_key(place, guesses), kind)
+
+
+def _count_indices(tree: Node, scope: Scope, guesses: Guesses) -> None:
     for node in tree.walk():
         if node.kind == "name":
             stem = scope.term(node.text)
             if is_member(node, guesses) or (stem and stem.sort == "sequence"):
                 for place in family(node)[1]:
-                    mark(place, "integer")
+                    _mark(place, "integer", guesses)
 
 
-def _find_random(trees: list[Node], scope: Scope, guesses: Guesses) -> None:
+def _find_random(trees: list[Node], around: list[Node], scope: Scope, guesses: Guesses, said: set[str]) -> None:
+    """`around` holds the trees and their surroundings, whose equations pass randomness on."""
+
     def symbols(node: Node, beneath: bool) -> dict[str, Node]:
         """The names in a tree; those under an expectation only if `beneath`."""
         if node.kind == "name":
@@ -156,6 +187,7 @@ def _find_random(trees: list[Node], scope: Scope, guesses: Guesses) -> None:
     declared = {
         name for name in scope.names if (term := scope.term(name)) and any("random" in v.kind.name for v in term.free)
     }
+    guesses.random |= said - set(scope.names)
     every = [average for found in averages for average in found]
     for average in every:
         guesses.random |= set(symbols(average.args[1], False)) - beside - set(scope.names) - {"e", r"\pi"}
@@ -166,11 +198,15 @@ def _find_random(trees: list[Node], scope: Scope, guesses: Guesses) -> None:
             marked = {name for name, node in free.items() if is_capital(node) or r"\hat" in name}
             calls = {guess_key(node.args[0], guesses) + "()" for node in average.walk() if node.kind == "call"}
             guesses.random |= marked or calls or set(free)
-    equations = [node for tree in trees for node in tree.walk() if node.kind == "relation" and "=" in node.text]
+    equations = [node for tree in around for node in tree.walk() if node.kind == "relation" and "=" in node.text]
     for equation in equations * 2:
         for one, other in (equation.args[:2], equation.args[1::-1]):
             if is_plain(one) and symbols(other, False).keys() & (guesses.random | declared):
                 guesses.random.add(guess_key(one, guesses))
+        # What a random name is equal to has something random in it.
+        left, right = (symbols(side, False).keys() for side in equation.args[:2])
+        if left & guesses.random and not right & (guesses.random | declared):
+            guesses.random |= right - beside - set(scope.names) - {"e", r"\pi"}
     subscripts = {average.args[0].args[0].text for average in every}
     if len(subscripts) == 1 and not declared:
         guesses.expectation = subscripts.pop()

@@ -8,12 +8,12 @@ from contextlib import suppress
 from functools import lru_cache
 
 from derive.readers.latex import vocabulary as known
-from derive.readers.latex.kinds.guesses import Guesses, is_evident_call
+from derive.readers.latex.kinds.guesses import Guesses, Hints, is_evident_call
 from derive.readers.latex.syntax.grammar import formula
 from derive.readers.latex.syntax.nodes import TRANSPOSES, Node, as_increment, bracket_in, is_plain, key
 from derive.readers.latex.tex.macros import Macros
 from derive.readers.latex.tex.typesetting import typeset
-from derive.terms import InputError, Term, declare
+from derive.terms import InputError, Term, declare, named
 from derive.terms.spelling import latex_name
 
 Meaning = Term | Callable[..., Term]
@@ -72,7 +72,11 @@ class Scope:
             spelled[usual if latex_name(typed).startswith(r"\text{") or _needs(typed, macros) else typed] = kind
         return self._copy(Scope(declare(spelled)).names, self.guesses)
 
-    def infer(self, nodes: Iterable[Node], *surroundings: Iterable[Node]) -> Scope:
+    def standing_for(self, values: Mapping[str, Term]) -> Scope:
+        """This scope, with each of these names standing for a term. A binder captures the variables of that term."""
+        return self._copy({name: named(name, value) for name, value in values.items()}, self.guesses)
+
+    def infer(self, nodes: Iterable[Node], *surroundings: Iterable[Node], hints: Hints | None = None) -> Scope:
         """A lenient scope, in which an undeclared name has the kind that its use in these trees suggests.
 
         Each of the `surroundings` is asked in turn about what the nearer trees leave open.
@@ -82,7 +86,7 @@ class Scope:
         scope = self._copy({}, Guesses())
         # A tree that is too deep to look into will be refused when it is read.
         with suppress(RecursionError):
-            infer([list(layer) for layer in (nodes, *surroundings)], scope)
+            infer([list(layer) for layer in (nodes, *surroundings)], scope, hints or Hints())
         return scope
 
     @property

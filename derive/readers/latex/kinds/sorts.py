@@ -49,6 +49,8 @@ class Sorts:
         self.stage = SHAPES
         self.shaped = False
         self.visits = 0
+        self.normed: set[str] = set()
+        """The capitals between double bars, which may be vectors or matrices and are not taken for numbers."""
 
     def spread(self, trees: list[Node], stages: Sequence[int]) -> None:
         for stage in stages:
@@ -58,7 +60,7 @@ class Sorts:
                 self.all(trees, None)
 
     def settle(self, name: str, want: str | None) -> str | None:
-        if want in ("vector", "matrix") or (want == "number" and self.stage >= NUMBERS):
+        if want in ("vector", "matrix") or (want == "number" and self.stage >= NUMBERS and name not in self.normed):
             self.guesses.sorts.setdefault(name, want)
         sort = self.guesses.sorts.get(name)
         self.shaped |= sort not in (None, "number")
@@ -203,6 +205,10 @@ class Sorts:
         if metric and self.visit(weight, "matrix") == "matrix":
             self.guesses.kinds[key(weight)] = "psd"
         if not self.visit(inside, None):
+            terms = inside.args if inside.kind == "sum" else (inside,)
+            lasts = (term.args[0] if term.kind == "minus" else term for term in terms)
+            lasts = (term.args[-1] if term.kind == "product" else term for term in lasts)
+            self.normed |= {guess_key(last, self.guesses) for last in lasts if last.kind == "name"}
             of_matrix = index in ("F", "op", "Fro", "Frob", "HS", r"2\to2")
             self.visit(
                 inside,
@@ -304,6 +310,9 @@ class Sorts:
         shaped = [place for place, sort in enumerate(sorts) if sort not in (None, "number")]
         for place, factor in enumerate(factors):
             if sorts[place]:
+                continue
+            if shaped and shaped[0] < place < shaped[-1] and is_capital(factor) and sorts[shaped[0]] != "vector":
+                assign(place, "matrix")  # Nobody puts a number in the middle of a product of matrices.
                 continue
             if not shaped and want == "number" and not (self.stage < PRODUCTS and self.shaped and is_capital(factor)):
                 assign(place, "number")

@@ -1,0 +1,231 @@
+"""The paper's own lemmas, equations and definitions at the arguments where a step wants them.
+
+Matching only proposes values. The instance is taken by the kernel's rule, which adds what the values must satisfy.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from derive.kernel import lemmas
+from derive.paper.check.differences import changed_pieces, pieces, size
+from derive.paper.check.facts import Fact, name_of
+from derive.terms import OO, Claim, InputError, Term, literal, make, number, rebuild, substitute
+
+Values = dict[Term, Term]
+_INSTANCES = 3
+_DEPTH = 4
+_SELECTS = re.compile(r".*argm|\\\{|\(#1,|\|#1\|")
+"""A minimiser, a set or a tuple. Nothing is gained by writing one out."""
+
+
+class Occurrence(NamedTuple):
+    part: Term
+    binders: tuple[Term, ...]
+    """The sums, integrals and suprema that it stands in, outermost first."""
+
+
+def occurrences(term: Term, binders: tuple[Term, ...] = ()) -> Iterator[Occurrence]:
+    yield Occurrence(term, binders)
+    for arg in term.args[: 1 if term.op == "named" else None]:
+        if arg.op == "lambda":
+            yield from occurrences(arg.args[1], (*binders, term) if arg is term.args[0] else binders)
+        else:
+            yield from occurrences(arg, binders)
+
+
+def match(pattern: Term, target: Term, general: Sequence[Term], values: Values) -> Values | None:
+    """The values, extended so that the pattern becomes the target. An index t + 1 matches T, with T - 1 for t."""
+    if pattern in general:
+        fits = pattern.sort == target.sort and values.get(pattern, target) is target
+        return values | {pattern: target} if fits else None
+    if not any(free in general for free in pattern.free):
+        return values if pattern is target else None
+    if (pattern.op, pattern.data, len(pattern.args)) != (target.op, target.data, len(target.args)):
+        return _match_shifted(pattern, target, general, values)
+    if pattern.op == "lambda":
+        if pattern.args[0].kind != target.args[0].kind or target.args[0] in pattern.free:
+            return None
+        bound = target.args[0]
+        found = match(
+            substitute(pattern.args[1], {pattern.args[0]: bound}),
+            target.args[1],
+            [each for each in general if each is not bound],
+            values,
+        )
+        return found if found and not any(bound in found[each].free for each in found.keys() - values.keys()) else None
+    extended: Values | None = values
+    for one, other in zip(pattern.args, target.args, strict=True):
+        if (extended := match(one, other, general, extended or {})) is None:
+            return _match_shifted(pattern, target, general, values)
+    return extended
+
+
+def _match_shifted(pattern: Term, target: Term, general: Sequence[Term], values: Values) -> Values | None:
+    index, step = _split(pattern)
+    if index not in general or not step or index.kind.name not in ("integer", "natural") or target.sort != "number":
+        return None
+    base, offset = _split(target)
+    return match(index, _shifted(base, offset - step), general, values)
+
+
+def _split(index: Term) -> tuple[Term, int]:
+    step = literal(index.args[1]) if index.op == "add" and len(index.args) == 2 else None
+    return (index.args[0], int(step)) if step is not None and step.denominator == 1 else (index, 0)
+
+
+def _shifted(base: Term, step: int) -> Term:
+    if (value := literal(base)) is not None:
+        return number(value + step)
+    return base + step if step > 0 else base - -step if step else base
+
+
+def usable_variables(fact: Fact) -> list[Term]:
+    """Not an index that is also part of a plain name, as in w_t, which would not vary with it."""
+    names = [part.name for term in (fact.term, *fact.needs) for part in term.walk() if part.op in ("var", "opaque")]
+
+    def is_hidden(index: Term) -> bool:
+        script = re.compile(rf"[_^].*(?<![a-zA-Z\\]){re.escape(index.name)}(?![a-zA-Z])")
+        return any(script.search(name) or name.startswith(f"{index.name}(") for name in names)
+
+    return [each for each in fact.general if not is_hidden(each)]
+
+
+def at_values(fact: Fact, values: Values) -> Fact:
+    claim = lemmas.instantiate(Claim(fact.term, fact.needs), lemmas.instance(values))
+    needs = tuple(need for need in claim.hypotheses if need.op != "differentiable")
+    return fact._replace(term=claim.statement, needs=needs, general=())
+
+
+class Application(NamedTuple):
+    """An instance, which may speak of the variable of a binder of the step."""
+
+    fact: Fact
+    binders: tuple[Term, ...]
+
+    @property
+    def ranges(self) -> list[Term]:
+        return [limit for binder in self.binders for limit in _limits(binder)]
+
+    def closed(self, fact: Fact) -> Fact:
+        """It holds at any point of the range, and so for all."""
+        term = fact.term
+        for binder in reversed(self.binders):
+            bound, limits = binder.args[0].args[0], _limits(binder)
+            if binder.op in ("sum", "product") and len(limits) == 2:
+                term = make("forall", make("lambda", bound, term), *binder.args[1:])
+            else:
+                guarded = make("implies", limits[0], term) if limits and fact.support else term
+                term = make("forall", make("lambda", bound, guarded))
+        return fact._replace(term=term, defines=fact.defines and not self.binders)
+
+
+def _limits(binder: Term) -> list[Term]:
+    if binder.op not in ("sum", "product"):
+        return []
+    bound, (low, high) = binder.args[0].args[0], binder.args[1:]
+    return [limit for limit, end in ((low <= bound, low), (bound <= high, high)) if OO not in end.walk()]
+
+
+def applications(statement: Term, fact: Fact) -> list[Application]:
+    """The instances of a general fact that have parts in common with the statement, those with most first."""
+    general = usable_variables(fact)
+    parts = (
+        fact.term.args[:1] if fact.defines and _is_head(fact.term.args[0]) else (*fact.term.args, *pieces(fact.term))
+    )
+    patterns = [part for part in parts if part.op not in ("var", "lambda") and set(part.free) & set(general)]
+    patterns = sorted(
+        (each for each in patterns if set(each.free) <= set(fact.term.free)), key=lambda each: (-size(each), str(each))
+    )[:6]
+    targets = list(dict.fromkeys(occurrences(statement)))
+    namesakes = {name_of(free): free for free in statement.free}
+    found: dict[Term, Application] = {}
+    for pattern in patterns:
+        for part, binders in (target for target in targets if target.part.op == pattern.op):
+            if (values := match(pattern, part, general, {})) is None:
+                continue
+            for other in patterns:
+                extended = (
+                    match(other, each.part, general, values)
+                    for each in targets
+                    if each.part.op == other.op and each.binders in ((), binders)
+                )
+                values = next((more for more in extended if more is not None), values)
+            values = {each: namesakes.get(name_of(each), each) for each in general} | values
+            free = {variable for value in values.values() for variable in value.free}
+            bound = tuple(binder for binder in binders if binder.args[0].args[0] in free)
+            # A bound variable of the step must not capture one that is fixed in the fact.
+            if any(binder.args[0].args[0] in {*fact.term.free} - {*general} for binder in bound):
+                continue
+            with suppress(InputError):
+                instance = at_values(fact, values)
+                found.setdefault(instance.term, Application(instance, bound))
+    shared = pieces(statement)
+    return sorted(found.values(), key=lambda each: -len(pieces(each.fact.term) & shared))[:_INSTANCES]
+
+
+def written_out(statement: Term, facts: Sequence[Fact], everything: bool) -> tuple[Term, list[Fact]]:
+    """The statement with defined names standing for their definitions, and those definitions.
+
+    Unless `everything` is wanted, a name that both sides have is left as it is.
+    """
+    used: list[Fact] = []
+    definitions = [
+        fact
+        for fact in facts
+        if fact.defines
+        and not fact.needs
+        and _is_head(fact.term.args[0])
+        and not _SELECTS.match(fact.term.args[1].name if fact.term.args[1].op == "opaque" else "")
+    ]
+    for _ in range(_DEPTH):
+        wanted, before = None if everything else changed_pieces(statement), statement
+        for fact in definitions:
+            recursive = any(
+                match(fact.term.args[0], part, usable_variables(fact), {}) is not None
+                for part in pieces(fact.term.args[1])
+            )
+            if not (recursive and any(each.source == fact.source for each in used)):
+                with suppress(InputError):
+                    statement = _Unfolding(
+                        fact, used, changed_pieces(statement) if recursive else wanted, recursive
+                    ).of(statement)
+        if statement is before:
+            break
+    return statement, list(dict.fromkeys(used))
+
+
+def _is_head(term: Term) -> bool:
+    return term.op in ("var", "index", "call", "opaque")
+
+
+class _Unfolding:
+    def __init__(self, definition: Fact, used: list[Fact], wanted: frozenset[Term] | None, recursive: bool) -> None:
+        self.definition, self.used, self.wanted = definition, used, wanted
+        self.general = usable_variables(definition)
+        self.latest_only = recursive
+
+    def of(self, term: Term, bound: tuple[Term, ...] = ()) -> Term:
+        if term.op == "lambda":
+            return make("lambda", term.args[0], self.of(term.args[1], (*bound, term.args[0])))
+        head = self.definition.term.args[0]
+        values = (
+            match(head, term, self.general, {})
+            if term.op == head.op and (self.wanted is None or term in self.wanted)
+            else None
+        )
+        # A recursion is written out at a later index, as it is stated: x_{t+1}, and not x_t or x_1.
+        if (
+            values is not None
+            and self.latest_only
+            and any(_split(value)[1] < 0 or not value.free for value in values.values())
+        ):
+            values = None
+        if values is None or set(bound) & (set(self.definition.term.free) - set(values)):
+            return rebuild(term, [self.of(arg, bound) for arg in term.args]) if term.args else term
+        instance = at_values(self.definition, values)
+        if any(need.op != "eq" for need in instance.needs):
+            return term
+        self.used.append(self.definition._replace(general=()))
+        return instance.term.args[1]

@@ -1,0 +1,83 @@
+"""Whether a proof about real numbers and square matrices is a proof about what the text speaks of."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from derive.paper.check.facts import name_of
+from derive.paper.model.descriptions import Description
+from derive.paper.model.phrases import Nature, Quality
+from derive.readers.latex import Node
+from derive.readers.latex.syntax.nodes import is_plain, key
+from derive.terms import Term
+from derive.verdicts.wording import Line, listed
+
+_FIELD = (
+    "var",
+    "num",
+    "add",
+    "neg",
+    "mul",
+    "div",
+    "pow",
+    "eq",
+    "ne",
+    "sum",
+    "product",
+    "lambda",
+    "index",
+    "matmul",
+    "exp",
+)
+
+
+def complex_symbols(terms: Sequence[Term], said: Mapping[str, Description]) -> list[Term]:
+    found = (free for term in terms for free in term.free if name_of(free) in said)
+    return list(dict.fromkeys(free for free in found if Quality.COMPLEX in said[name_of(free)].qualities))
+
+
+def needs_reals(statement: Term, said: Mapping[str, Description]) -> list[Term]:
+    """The complex symbols of a statement that says more than what holds in any field."""
+    found = complex_symbols([statement], said)
+    beyond = any(part.op not in _FIELD and set(part.free) & set(found) for part in statement.walk())
+    return found if beyond else []
+
+
+def provisos(terms: Sequence[Term], said: Mapping[str, Description]) -> Iterator[Line]:
+    """What a proof took a symbol to be, where the text may mean something else."""
+    if found := complex_symbols(terms, said):
+        yield ("reading ", *listed(found), " as real")
+    unknown = {free for term in terms for free in term.free if free.kind.name == "real" and name_of(free) in said}
+    unknown = {free for free in unknown if said[name_of(free)].nature is Nature.UNKNOWN}
+    # A script letter before a symbol is an operator as often as a factor.
+    factors = [arg for term in terms for part in term.walk() if part.op == "mul" for arg in part.args[:-1]]
+    if operators := [each for each in factors if each.op == "var" and each.name.startswith(r"\mathcal")]:
+        yield ("reading ", *listed(dict.fromkeys(operators)), " as a factor, and not as an operator")
+    multiplied: dict[Term, None] = {}
+    for product in (part for part in terms[0].walk() if part.op in ("mul", "pow")) if terms[0].op == "eq" else ():
+        factors = [free for free in product.free if free in unknown]
+        multiplied |= dict.fromkeys(factors if len(factors) > 1 else ())
+    if multiplied:
+        yield ("reading ", *listed(multiplied), " as numbers, which commute")
+
+
+def cross_product(node: Node, said: Mapping[str, Description]) -> bool:
+    r"""Whether a \times stands between two symbols that are said to be vectors."""
+    for run in (part for part in node.walk() if part.kind == "run"):
+        for left, sign, right in zip(run.args, run.args[1:], run.args[2:], strict=False):
+            names = [key(side) for side in (left, right) if is_plain(side)]
+            if sign.text == r"\times" and [said[name].kind for name in names if name in said] == ["vector"] * 2:
+                return True
+    return False
+
+
+def hidden_dependence(
+    statement: Term, said: Mapping[str, Description], definitions: Sequence[Term]
+) -> dict[Term, Term | None]:
+    """The symbols under a derivative that vary with its variable, each with its definition if it has one."""
+    found: dict[Term, Term | None] = {}
+    for derivative in (part for part in statement.walk() if part.op == "diff"):
+        bound = derivative.args[0].args[0]
+        for free in derivative.args[0].free:
+            values = [each.args[1] for each in definitions if each.args[0] is free and bound in each.args[1].free]
+            if values or (name_of(free) in said and said[name_of(free)].dependent):
+                found[free] = values[0] if values else None
+    return found

@@ -1,0 +1,77 @@
+"""The usual range of a symbol that the text gives none. It goes by name and by noun, and never by what would help."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from derive.paper.check.facts import Fact, is_range, name_of
+from derive.paper.check.steps import USUAL
+from derive.paper.model.context import Origin
+from derive.paper.model.descriptions import NOTHING_SAID, Description
+from derive.paper.model.phrases import Nature, Usual
+from derive.terms import OO, Term, literal, make
+
+_BY_LETTER = {
+    Usual.POSITIVE: r"\\(alpha|beta|gamma|epsilon|varepsilon|eta|kappa|lambda|mu|nu|rho|sigma|tau)|[BCDGLMRc]",
+    Usual.COUNT: r"[KNTdmn]",
+    Usual.PROBABILITY: r"\\delta",
+}
+
+
+def usual_range(name: str, said: Description) -> Usual:
+    if said.usual or said.restricted or said.nature is Nature.COMPLEX or said.kind == "real":
+        return said.usual or Usual.NONE
+    letter = re.sub(r"\\(?:hat|bar|tilde)\{(.*?)\}", r"\1", re.sub(r"[_^'].*", "", name))
+    found = next((usual for usual, letters in _BY_LETTER.items() if re.fullmatch(letters, letter)), Usual.NONE)
+    return (
+        Usual.POSITIVE
+        if found is Usual.COUNT and letter != name and letter in "NT"
+        else Usual.NONE
+        if found is Usual.COUNT and letter != name and letter != "n"
+        else found
+    )
+
+
+def usual_facts(
+    terms: Sequence[Term], facts: Sequence[Fact], said: Mapping[str, Description], declared: Mapping[str, Term]
+) -> Iterator[Fact]:
+    """For the symbols of these terms that no comment declares, and that no fact bounds below or gives a value."""
+    settled = set()
+    for fact in (fact for fact in facts if not fact.needs):
+        if is_range(fact.term) and fact.term.op not in ("forall", "ne"):
+            low, high = fact.term.args if fact.term.op in ("lt", "le") else fact.term.args[::-1]
+            settled |= {high} if literal(low) is not None else {low} if (literal(high) or 0) <= 0 else set()
+        elif fact.defines and fact.term.args[1].has("neg", "log", "inner"):
+            settled.add(fact.term.args[0])
+    limits = {end for term in terms for part in term.walk() if part.op in ("sum", "product") for end in part.args[2:]}
+    for symbol in dict.fromkeys(free for term in terms for free in term.free):
+        name = name_of(symbol)
+        if symbol in settled or name in declared or symbol.kind.name not in ("real", "integer", "natural", "sequence"):
+            continue
+        usual = Usual.COUNT if symbol in limits else usual_range(name, said.get(name, NOTHING_SAID))
+        members = [part for term in terms for part in term.walk() if part.op == "index" and part.args[0] is symbol]
+        if symbol.sort == "number":
+            yield from (Fact(bound, USUAL, Origin.USUAL) for bound in _bounds(symbol, usual))
+        elif usual is Usual.POSITIVE and members and not settled & set(members):
+            yield from _positive_members(terms, members)
+
+
+def _bounds(symbol: Term, usual: Usual) -> list[Term]:
+    return {Usual.POSITIVE: [symbol > 0], Usual.COUNT: [symbol >= 1], Usual.PROBABILITY: [symbol > 0, symbol < 1]}.get(
+        usual, []
+    )
+
+
+def _positive_members(terms: Sequence[Term], members: Sequence[Term]) -> Iterator[Fact]:
+    free = {each for term in terms for each in term.free}
+    sums = [part for term in terms for part in term.walk() if part.op == "sum" and OO not in part.args]
+    for member in dict.fromkeys(members):
+        if set(member.free) <= free:
+            yield Fact(member > 0, USUAL, Origin.USUAL)
+        for total in sums:
+            bound = total.args[0].args[0]
+            if (
+                bound in member.free
+                and member in total.walk()
+                and set(member.free) - {bound} <= free >= set(total.free)
+            ):
+                yield Fact(make("forall", make("lambda", bound, member > 0), *total.args[1:]), USUAL, Origin.USUAL)

@@ -1,0 +1,158 @@
+"""What each checked step rests on, and so whether it is `proved` or only `follows`, and how far each theorem stands."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from derive.paper.check.steps import CHECKED, CUSTOM, FLAGS, Outcome, PaperStep, Place, ResultStatus, StepPremise
+from derive.paper.model.blocks import BlockKind, PaperBlock
+from derive.paper.model.context import Origin, Source
+from derive.paper.model.paper import Paper, Provenance
+from derive.paper.model.parts import Comment
+from derive.paper.model.roles import Assertion
+
+_ESTABLISHED = ("proved", "cited", "definition")
+_WORST_FIRST = (
+    *FLAGS,
+    "error",
+    "unread",
+    "open",
+    "unknown",
+    "skipped",
+    "follows",
+    "conditional",
+    "cited",
+    "proved",
+    "definition",
+)
+_IN_WORDS = "open"
+"""The verdict of a claim made in words, such as "so S is positive definite"."""
+
+
+class StepEntry(NamedTuple):
+    """A step with what its worker said of it alone."""
+
+    outcome: Outcome
+    sources: tuple[Source, ...] = ()
+    provenances: tuple[Provenance, ...] = ()
+    fresh: bool = True
+
+    def assertions(self, source: int) -> tuple[Assertion, ...]:
+        """The claims that a source is."""
+        origin = self.provenances[source] if source >= 0 and self.sources[source].origin is Origin.CLAIM else ()
+        return () if isinstance(origin, Comment) else origin
+
+    def claims(self) -> list[Assertion]:
+        """The relations that it rests on, and that have verdicts of their own."""
+        return [each for source, _ in self.outcome.premises for each in self.assertions(source) if each.link]
+
+
+def settle(
+    paper: Paper, entries: Mapping[Assertion, StepEntry]
+) -> tuple[dict[Assertion, PaperStep], list[ResultStatus]]:
+    standing = _Standing(entries)
+    results = {block: standing.status(block, paper) for block in paper.results}
+    steps = {each: standing.step(each) for each in entries}
+    for block, status in results.items():
+        steps |= {each: steps[each]._replace(concludes=status) for each in paper.conclusions(block) if each in steps}
+    return steps, list(results.values())
+
+
+def _place(each: Assertion) -> Place:
+    return Place(each.formula.file, each.line)
+
+
+class _Standing:
+    def __init__(self, entries: Mapping[Assertion, StepEntry]) -> None:
+        self.entries = entries
+        self.verdicts: dict[Assertion, str] = {}
+        self.circular: set[Assertion] = set()
+        for each in sorted(entries, key=lambda each: each.order):
+            self._settle(each)
+
+    def _premises(self, each: Assertion) -> list[Assertion]:
+        entry = self.entries.get(each)
+        if entry is None or entry.outcome.verdict not in CHECKED or each in self.circular:
+            return []
+        return [other for source, _ in entry.outcome.premises for other in entry.assertions(source)]
+
+    def _settle(self, start: Assertion) -> None:
+        """Depth first. A step that is reached from its own premises is not checked after all."""
+        path = [start]
+        while path:
+            each = path[-1]
+            waiting = [other for other in self._premises(each) if other not in self.verdicts]
+            if any(other in path for other in waiting):
+                self.circular.add(each)
+            elif waiting:
+                path.append(waiting[0])
+                continue
+            verdict = (
+                _IN_WORDS if each not in self.entries or each in self.circular else self.entries[each].outcome.verdict
+            )
+            firm = all(self.verdicts[other] in _ESTABLISHED for other in self._premises(each))
+            self.verdicts[each] = "follows" if verdict == "proved" and not firm else verdict
+            path.pop()
+
+    def step(self, each: Assertion) -> PaperStep:
+        entry, link = self.entries[each], each.link
+        assert link
+        outcome = entry.outcome._replace(verdict=self.verdicts[each])
+        if each in self.circular:
+            outcome = Outcome("open", "the only premises that were found for it rest on it in turn", outcome.statement)
+        latex = " ".join(each.formula.latex[slice(*link.span)].replace("\\\\", " ").replace("&", " ").split())
+        premises = tuple(self._described(each, entry)) if outcome.premises else ()
+        return PaperStep(_place(each), latex, outcome, premises, each.formula, link.node, entry.fresh)
+
+    def _described(self, step: Assertion, entry: StepEntry) -> Iterator[StepPremise]:
+        for source, term in entry.outcome.premises:
+            origin = entry.provenances[source] if source >= 0 else None
+            if origin is None:
+                yield StepPremise(term, Origin.CUSTOM if source == CUSTOM else Origin.USUAL, _place(step), step.formula)
+            elif isinstance(origin, Comment):
+                yield StepPremise(term, Origin.COMMENT, Place(origin.file, origin.line))
+            else:
+                verdicts = [self.verdicts.get(each, "") for each in entry.assertions(source)]
+                verdict = next((each for each in _WORST_FIRST if each in verdicts), "")
+                block = origin[0].block
+                named = block.kind in (BlockKind.STATEMENT, BlockKind.ASSUMPTION, BlockKind.ALGORITHM)
+                yield StepPremise(
+                    term,
+                    entry.sources[source].origin,
+                    _place(origin[-1]),
+                    origin[0].formula,
+                    verdict,
+                    block.caption * named,
+                )
+
+    def _foundations(self, steps: list[Assertion]) -> list[Assertion]:
+        """The steps under these that are not themselves proved from others."""
+        seen, waiting = dict.fromkeys(steps), list(steps)
+        while waiting:
+            for other in self._premises(waiting.pop()):
+                if other not in seen:
+                    seen[other] = None
+                    waiting.append(other)
+        return [each for each in seen if self.verdicts.get(each) not in ("proved", "follows", "definition")]
+
+    def status(self, result: PaperBlock, paper: Paper) -> ResultStatus:
+        conclusions = paper.conclusions(result)
+        proof = [each for block in result.proofs for each in paper.reader.members[block] if each in self.entries]
+        proof = [each for each in proof if self.verdicts[each] != "definition"]
+        reached = {self.verdicts.get(each, "open") for each in conclusions} or {"open"}
+        if any(self.verdicts.get(each) in FLAGS for each in (*conclusions, *proof)):
+            status, under = "flagged", [each for each in (*conclusions, *proof) if self.verdicts.get(each) in FLAGS]
+        elif reached <= {*CHECKED, "cited"}:
+            status = next(each for each in ("follows", "conditional", "cited", "proved") if each in reached)
+            under = self._foundations(conclusions)
+        else:
+            status, under = (
+                "open" if result.proofs else "unproved",
+                [each for each in proof if self.verdicts[each] not in CHECKED],
+            )
+        rests_on = dict.fromkeys(
+            (_place(each), self.verdicts[each]) for each in sorted(under, key=lambda each: each.place)
+        )
+        checked = sum(self.verdicts[each] in CHECKED for each in proof)
+        return ResultStatus(
+            result.caption, Place(result.file, result.line), status, checked, len(proof), tuple(rests_on)
+        )

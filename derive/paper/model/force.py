@@ -1,0 +1,263 @@
+"""Which assertions of a paper are in force at one of them.
+
+A proof sees the hypotheses of its statement and never the conclusion, or a slip would prove itself. A conclusion sees
+what its proof has claimed, and none of what the proof has supposed. The nearest definition of a name hides the others.
+"""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from derive.paper.model.assertions import AssertionReader
+from derive.paper.model.blocks import BlockKind, PaperBlock
+from derive.paper.model.context import Origin
+from derive.paper.model.descriptions import Description
+from derive.paper.model.phrases import Cue, Tone
+from derive.paper.model.prose import Mood
+from derive.paper.model.references import References
+from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role, defined_by
+from derive.paper.model.trees import ORDERS, is_small, subjects
+
+Held = dict[Assertion, Origin]
+"""The nearest come first."""
+
+_SHARED = (BlockKind.TEXT, BlockKind.ASSUMPTION, BlockKind.DEFINITION, BlockKind.ALGORITHM)
+_REACH = 150
+"""How many assertions back a step looks in its own block."""
+_MENTIONS = 40
+"""How many earlier assertions of the rest of the paper it looks at, for each name."""
+_TOPIC = 15
+"""For how many sentences a claim of the running text is at hand without being cited."""
+_RECENT = 2
+
+
+class InForce:
+    def __init__(self, reader: AssertionReader, references: References) -> None:
+        self.members, self.sentences, self.references = reader.members, reader.sentences, references
+        self._by_name: dict[str, list[Assertion]] = defaultdict(list)
+        self._locals: dict[Assertion, Held] = {}
+        self._beside = reader.by_formula
+        shared = [
+            each
+            for block, members in self.members.items()
+            for each in members
+            if block.kind in _SHARED or (block.kind is BlockKind.STATEMENT and each.role is Role.DEFINITION)
+        ]
+        for each in sorted(shared, key=lambda each: each.place):
+            lasting = each.role in GRANTED or (each.role is Role.CLAIM and each.link and defined_by(each.link))
+            for name in each.names if lasting and each.last == END else ():
+                self._by_name[name].append(each)
+
+    def at(self, step: Assertion, names: frozenset[str]) -> Held:
+        """What holds at a step and is about these names, or about what they are defined by."""
+        local = self.local(step)
+        held: Held = {}
+        for _ in range(3):
+            found = {each: origin for each, origin in local.items() if each.names & names}
+            for each, origin in self._shared(step, names):
+                found.setdefault(each, origin)
+            held = _without_hidden(found, step)
+            wider = names.union(*(each.names for each in held if each.defines.removesuffix("()") in names))
+            if wider == names:
+                break
+            names = wider
+        return held
+
+    def local(self, step: Assertion) -> Held:
+        """What holds at a step by its own block, its statement, and the assumptions that this cites."""
+        if step not in self._locals:
+            self._locals[step] = dict(self._local(step))
+        return self._locals[step]
+
+    def _local(self, step: Assertion) -> Iterator[tuple[Assertion, Origin]]:
+        block = step.block
+        if step.role is Role.CONCLUSION:
+            yield from self._from_proofs(step)
+        anchor = step
+        for outer in block.enclosing:
+            if outer.kind is BlockKind.TEXT and outer is not block:
+                continue
+            if outer.kind is BlockKind.STATEMENT:
+                yield from self._from_statement(outer, step)
+            else:
+                yield from self._from_block(outer, anchor)
+        for named in self.assumptions_of(block):
+            granted = (each for each in self.members[named] if each.role in GRANTED and each.last == END)
+            yield from (
+                (each, Origin.DEFINITION if each.defines else Origin.HYPOTHESIS) for each in granted if each is not step
+            )
+
+    def assumptions_of(self, block: PaperBlock) -> list[PaperBlock]:
+        """What a statement is under by citing it: "Under Assumption 2", "in the setting of Theorem 1"."""
+        found: list[PaperBlock] = []
+        waiting = [outer for outer in block.enclosing if outer.kind is BlockKind.STATEMENT]
+        while waiting:
+            for cited in self._cited_as_setting(waiting.pop()):
+                if cited not in found and cited not in block.enclosing:
+                    found.append(cited)
+                    waiting.append(cited)
+        return found
+
+    def _cited_as_setting(self, block: PaperBlock) -> Iterator[PaperBlock]:
+        said = [text for count in block.sentences for text in self.sentences[count].texts]
+        borrows = any(
+            re.fullmatch(r"(assumption|condition|setting|notation)s?|hypothes[ei]s|under", text) for text in said
+        )
+        for cited in self.references.cited_by(block):
+            if cited.kind in _SHARED[1:] or (cited.kind is BlockKind.STATEMENT and borrows):
+                yield cited
+
+    def _from_block(self, block: PaperBlock, step: Assertion) -> Iterator[tuple[Assertion, Origin]]:
+        members = self.members[block]
+        end = bisect_left(members, step.place + 30, key=lambda each: each.place)
+        nearby = members[max(0, end - _REACH - 30) : end]
+        for each in sorted(nearby, key=lambda each: each.order, reverse=True):
+            distance = step.sentence - each.sentence
+            is_at_hand = block.kind is not BlockKind.TEXT or distance <= _TOPIC
+            if each is step or (each.place == step.place and each.link):
+                continue
+            if each.role in GRANTED and each.role is not Role.SIDE_CONDITION and each.covers(step):
+                plain = distance <= _RECENT or each.last < END
+                yield each, Origin.DEFINITION if each.defines else Origin.HYPOTHESIS if plain else Origin.TEXT
+            elif each.role is Role.CLAIM and each.order < step.order and each.place != step.place and is_at_hand:
+                yield each, Origin.CLAIM
+
+    def _from_statement(self, block: PaperBlock, step: Assertion) -> Iterator[tuple[Assertion, Origin]]:
+        members = self.members[block]
+        conclusions = [each for each in members if each.role is Role.CONCLUSION and each.link]
+        for each in members:
+            if each.role not in GRANTED or each is step or each.mention.mood is Mood.PROMISED:
+                continue
+            if step.block is block:
+                holds = each.last == END or each.covers(step)
+                holds = holds and (each.role is not Role.SIDE_CONDITION or each in step.conditions)
+            elif each.role is Role.SIDE_CONDITION:
+                holds = all(each in conclusion.conditions for conclusion in conclusions)
+            else:
+                holds = all(each.covers(conclusion) for conclusion in conclusions) or each.role is Role.DEFINITION
+            if holds:
+                yield each, Origin.DEFINITION if each.defines else Origin.HYPOTHESIS
+            elif each.role is not Role.SIDE_CONDITION and step.block is not block:
+                yield each, Origin.ELSEWHERE  # It is the hypothesis of one part, and which part this is was not read.
+
+    def _from_proofs(self, conclusion: Assertion) -> Iterator[tuple[Assertion, Origin]]:
+        stated = frozenset[str]().union(*(each.names for each in self.members[conclusion.block]))
+        for proof in conclusion.block.proofs:
+            for each in reversed(self.members[proof][-_REACH:]):
+                if each.role is Role.CLAIM:
+                    yield each, Origin.CLAIM
+                elif (
+                    each.role is Role.DEFINITION and each.last == END and each.defines.removesuffix("()") not in stated
+                ):
+                    yield each, Origin.DEFINITION
+
+    def _shared(self, step: Assertion, names: Iterable[str]) -> Iterator[tuple[Assertion, Origin]]:
+        """What the running text, the definitions and the assumptions have set."""
+        enclosing = step.block.enclosing
+        sections = [outer.section for outer in enclosing]
+        stated = [
+            self.members[outer][0].place
+            for outer in enclosing
+            if outer.kind is BlockKind.STATEMENT and self.members[outer]
+        ]
+        found: dict[Assertion, None] = {}
+        for name in sorted(names):
+            mentions = self._by_name.get(name, [])
+            for place in (step.place, *stated):
+                end = bisect_left(mentions, place, key=lambda each: each.place)
+                found |= dict.fromkeys(mentions[max(0, end - _MENTIONS) : end])
+        start = min([step.place, *stated])
+        # What stands between a statement and its distant proof is about other things.
+        for each in sorted(
+            found, key=lambda each: (each.block.section in sections or each.place < start, each.place), reverse=True
+        ):
+            near = each.block.section in sections
+            precedes = each.role is not Role.CLAIM or (each.place < start and each.block is not step.block)
+            if precedes and (origin := self._origin_from_afar(each, step, near)):
+                yield each, origin
+
+    def _origin_from_afar(self, each: Assertion, step: Assertion, near: bool) -> Origin | None:
+        if each.role is Role.SIDE_CONDITION or (each.block.kind is BlockKind.STATEMENT and not near):
+            return None
+        if each.role is Role.CLAIM:
+            return Origin.CLAIM if each.block.kind is BlockKind.TEXT and step.role is not Role.CONCLUSION else None
+        standing = Tone.STANDING in self.sentences[each.sentence].tones
+        if each.defines:
+            valued = each.tree is not None and all(map(subjects, each.tree.node.args[:2]))
+            return Origin.DEFINITION if near or standing or (valued and each.role is Role.DEFINITION) else None
+        if standing or each.block.kind is BlockKind.ALGORITHM:
+            return Origin.TEXT
+        if each.block.kind is BlockKind.ASSUMPTION:
+            chooses = any(named.kind is BlockKind.ASSUMPTION for named in self.assumptions_of(step.block))
+            return Origin.TEXT if near and not chooses else Origin.ELSEWHERE
+        if near or any(other.description.usual for other in self._beside[each.place]):
+            return Origin.TEXT  # "A discount factor $0 < \gamma < 1$" names a parameter of the whole paper.
+        if each.link is None:
+            return Origin.ELSEWHERE if each.tree else None
+        bound = each.tree and each.link.sign in (*ORDERS, r"\in") and is_small(each.tree.node.args[0])
+        return Origin.ELSEWHERE if bound or each.mention.cue is Cue.SUPPOSE else None
+
+    def suppositions_of(self, claim: Assertion) -> list[Assertion]:
+        """All that a claim or a definition is made under, in its block and in those around it."""
+        found = list(claim.conditions)
+        for each, origin in self.local(claim).items():
+            supposed = (
+                each.role in (Role.SUPPOSITION, Role.CHOICE, Role.SIDE_CONDITION) and origin is not Origin.ELSEWHERE
+            )
+            if supposed and (each.block.kind is not BlockKind.TEXT or each.last < END):
+                found.append(each)
+        if claim.block.kind is BlockKind.ASSUMPTION or claim.role not in CLAIMS:
+            found = [each for each in found if each.last < END or each in claim.conditions]
+        return list(dict.fromkeys(found))
+
+
+def _without_hidden(found: Held, step: Assertion) -> Held:
+    """Drops the definitions that a nearer one replaces, and all that was said of a symbol before it was taken anew."""
+    held: Held = {}
+    defined: dict[str, Assertion] = {}
+    fresh: dict[str, Assertion] = {}
+    for each, origin in found.items():
+        nearer = defined.setdefault(each.defines, each) if each.defines else each
+        if nearer.place != each.place and not (each.conditions or nearer.conditions or _says_the_same(each, nearer)):
+            stale = [other for other in held if other.role is Role.CLAIM and each.order < other.order < nearer.order]
+            held = {other: its for other, its in held.items() if other not in stale}
+            continue
+        about = each.names if each.role is Role.CLAIM else each.subjects
+        renewed = [fresh[name] for name in about & fresh.keys() if fresh[name].sentence != each.sentence]
+        if any(_hides(newer, each, origin) for newer in renewed):
+            continue
+        held[each] = origin
+        if _introduces(each):
+            fresh = dict.fromkeys(each.subjects, each) | fresh
+    return held
+
+
+def _says_the_same(one: Assertion, other: Assertion) -> bool:
+    return bool(one.tree and other.tree and one.tree.spelling == other.tree.spelling)
+
+
+def _introduces(each: Assertion) -> bool:
+    """As "let $x$ be", "let $x > 0$" and "for all $x$" do, and "let $x$ be as above" does not."""
+    if each.mention.mood is Mood.RANGE and each.link is None and each.tree:
+        return each.role in GRANTED
+    anew = each.mention.cue is Cue.DEFINE
+    said = each.description != Description() and not {"above", "before", "defined", "given"} & set(
+        each.description.unknown
+    )
+    return anew and each.role in GRANTED and (said or each.link is not None)
+
+
+def _hides(newer: Assertion, each: Assertion, origin: Origin) -> bool:
+    if newer.mention.mood is Mood.RANGE and (each.role is Role.CLAIM or each.block.kind is BlockKind.STATEMENT):
+        return False
+    if each.block is newer.block:
+        return (
+            each.place < newer.place
+            and each.block.kind is not BlockKind.STATEMENT
+            and not (each.link is None and newer.link)
+        )
+    if origin is Origin.HYPOTHESIS or (each.defines and not newer.defines and newer.description.restricted):
+        return False
+    # What kind of thing a symbol is outlasts a new range for it.
+    return each.link is not None or newer.description.nature is not None

@@ -1,0 +1,113 @@
+"""The names that an assertion holds for all values of: its parameters, its indices, and what it says `for all` of."""
+
+import re
+from collections.abc import Iterator
+
+from derive.paper.model.assertions import AssertionReader
+from derive.paper.model.blocks import BlockKind
+from derive.paper.model.phrases import Tone
+from derive.paper.model.prose import Mood
+from derive.paper.model.roles import CLAIMS, Assertion, Role
+from derive.paper.model.trees import bounded_names, heads
+from derive.readers.latex.syntax.nodes import key, occurs
+
+_INDEX = re.compile(r"[ijklmstr]|\\ell")
+_FOR_ALL = re.compile(r"(?:\\forall|for (?:all|every|each|any)\s*\}?)[\s\\,;$]*(?:quad\s*)?([a-z])\b")
+
+
+class Generality:
+    def __init__(self, reader: AssertionReader) -> None:
+        self.reader = reader
+        self._known: dict[tuple[Assertion, bool], tuple[str, ...]] = {}
+
+    def of(self, each: Assertion, as_result: bool = False) -> tuple[str, ...]:
+        """`as_result` says that it is a conclusion which is used outside its statement."""
+        if (each, as_result) not in self._known:
+            found = {*self._quantified(each, as_result), *self._indices(each)} - self._particular(each, as_result)
+            found |= self._variables(each, found) if as_result else _parameters(each)
+            self._known[each, as_result] = tuple(sorted(found))
+        return self._known[each, as_result]
+
+    def _quantified(self, each: Assertion, as_result: bool) -> Iterator[str]:
+        reader, sentence = self.reader, self.reader.sentences[each.sentence]
+        yield from (name for other in each.conditions if other.tree for name in bounded_names(other.tree.node))
+        yield from _FOR_ALL.findall(each.formula.latex)
+        for place in sentence.formulas if as_result or Tone.UNIVERSAL in sentence.tones else ():
+            if reader.mentions[place][0].mood is Mood.RANGE and (whole := reader.parsed[place].whole):
+                yield from map(key, heads(whole))
+
+    def _indices(self, each: Assertion) -> list[str]:
+        if each.tree is None:
+            return []
+        general = each.role in (Role.DEFINITION, *CLAIMS) or each.block.kind in (
+            BlockKind.ASSUMPTION,
+            BlockKind.ALGORITHM,
+        )
+        if each.role in (Role.SUPPOSITION, Role.CHOICE) and each.block.kind in (BlockKind.STATEMENT, BlockKind.TEXT):
+            # A hypothesis on x_t is for one t if the conclusion is about that one.
+            conclusions = [
+                other.tree for other in self.reader.members[each.block] if other.role is Role.CONCLUSION and other.tree
+            ]
+            general = each.mention.mood is not Mood.CASE or each.block.kind is BlockKind.STATEMENT
+            general &= not any(occurs(name, tree.node) for tree in conclusions for name in each.tree.indices)
+        return [
+            name for name in each.tree.indices if general and (_INDEX.fullmatch(name) or (name == "n" and each.defines))
+        ]
+
+    def _particular(self, each: Assertion, as_result: bool) -> set[str]:
+        """The names that stand for one thing, such as a maximiser, and the indices that a plain name hides."""
+        found: set[str] = set()
+        for other in self.reader.members[each.block]:
+            if other.place > each.place and not as_result and other.sentence != each.sentence:
+                break
+            if (
+                other.last >= each.place
+                and (other.defines or other.description.restricted)
+                and other.mention.mood is not Mood.RANGE
+            ):
+                found |= other.subjects
+            if other is not each and other.defines in each.names and other.tree:
+                found |= {
+                    name
+                    for name in other.tree.indices
+                    if occurs(name, other.tree.node.args[1]) and not occurs(name, other.tree.node.args[0])
+                }
+        return found
+
+    def _variables(self, conclusion: Assertion, general: set[str]) -> set[str]:
+        """What a result brings in with `let`, and what it defines from that.
+
+        A parameter that it only bounds stays as it is if the result speaks of other things, which may depend on it.
+        """
+        members = self.reader.members[conclusion.block]
+        supposed = [
+            each for each in members if each.role is Role.SUPPOSITION and each.mention.mood is not Mood.PROMISED
+        ]
+        bounded = {name for each in supposed for name in each.subjects}
+        defined = {each.defines.removesuffix("()") for each in members if each.role is Role.DEFINITION}
+        assert conclusion.tree
+        own = {
+            key(part)
+            for part in conclusion.tree.node.walk()
+            if part.kind == "name" and occurs(key(part), conclusion.tree.node)
+        }
+        described = {
+            name for each in supposed if each.link is None and each.description.nature for name in each.subjects
+        }
+        closed = own - {"e", r"\pi", "I"} <= bounded | defined | general
+        found = (
+            bounded
+            if closed
+            else described - {name for each in supposed if each.description.usual for name in each.subjects}
+        )
+        for each in members:
+            if each.role is Role.DEFINITION and each.names & (found | general) - {each.defines}:
+                found = found | {each.defines}
+        return found
+
+
+def _parameters(each: Assertion) -> set[str]:
+    if not (each.tree and each.defines.endswith("()") and each.role is Role.DEFINITION):
+        return set()
+    side = each.tree.node.args[each.tree.node.text == "=:"]
+    return {key(part) for part in side.args[-1].walk() if part.kind == "name"}

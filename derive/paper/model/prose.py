@@ -1,0 +1,218 @@
+"""The mood in which a sentence puts each of its formulas: defined, supposed, claimed, questioned.
+
+A sentence has a main clause and subordinate ones. A cue from the table of phrases opens either, and a comma or the next
+main verb closes a subordinate one. Where the words leave it open, a formula is claimed, since a claim is then checked
+and a supposition never is.
+"""
+
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from derive.paper.model.phrases import CUES, TONES, Cue, Tone
+from derive.paper.model.sentences import FORMULA, Sentence
+
+
+class Mood(Enum):
+    DEFINED = auto()
+    CHOSEN = auto()
+    """It gives a value to a symbol, which may be in use already."""
+    NAMED = auto()
+    """It is a definition if its name is new."""
+    SUPPOSED = auto()
+    CASE = auto()
+    RANGE = auto()
+    REASON = auto()
+    CLAIMED = auto()
+    PROMISED = auto()
+    """It is about something that is said to exist."""
+    ANNOUNCED = auto()
+    POSED = auto()
+    DOUBTED = auto()
+    TERM = auto()
+    """It explains a term, as in "we say that f is smooth if"."""
+
+
+class Mention(NamedTuple):
+    """A formula in its sentence."""
+
+    formula: int
+    place: int
+    """Among the words of the sentence."""
+    mood: Mood
+    cue: Cue | None
+    direct: bool
+    """Whether no more than a short noun phrase, or a list of formulas, stands between the cue and the formula."""
+
+
+class Looks(NamedTuple):
+    """What the grammar must know of a formula."""
+
+    display: bool
+    relation: bool
+    simple: bool
+    """Whether it only names, bounds or defines a symbol."""
+
+
+_MAIN = {
+    Cue.DEFINE: Mood.DEFINED, Cue.CHOOSE: Mood.CHOSEN, Cue.NAME: Mood.NAMED, Cue.SUPPOSE: Mood.SUPPOSED,
+    Cue.CONCLUDE: Mood.CLAIMED, Cue.ANNOUNCE: Mood.ANNOUNCED, Cue.POSE: Mood.POSED, Cue.TERM: Mood.TERM,
+}  # fmt: skip
+_SUBORDINATE = {
+    Cue.WHERE: Mood.DEFINED, Cue.GIVEN: Mood.SUPPOSED, Cue.SETTING: Mood.CHOSEN, Cue.SUCH_THAT: Mood.SUPPOSED,
+    Cue.CASE: Mood.CASE, Cue.RANGE: Mood.RANGE, Cue.REASON: Mood.REASON,
+}  # fmt: skip
+_UNASSERTED = (Mood.ANNOUNCED, Mood.POSED, Mood.TERM)
+_GLUE = (FORMULA, ",", "and", "that", ":", "-", "all", "any", "every", "each", "some", "instead", "now")
+_NAMING_ENDS = ("as", "by", "be", "follows", "is", "are")
+_SHORT = 3
+
+
+def mentions(sentence: Sentence, looks: Callable[[int], Looks], following: Sentence | None) -> list[Mention]:
+    """`following` is the next sentence, which may call this one false."""
+    found = list(_Clauses(sentence, looks).mentions())
+    texts = sentence.texts
+    refuted = following and following.texts[:1] in (["this"], ["that"], ["which"], ["but"], ["however"], ["of"])
+    refuted = refuted and following and Tone.DOUBT in TONES.found_in(following.texts[:8])
+    for count, mention in enumerate(found):
+        before, after = texts[max(0, mention.place - 30) : mention.place], texts[mention.place + 1 :]
+        said = TONES.found_in(before)
+        is_display = looks(mention.formula).display
+        if mention.mood in (Mood.CASE, Mood.RANGE, Mood.DEFINED) or mention.cue is Cue.SUPPOSE:
+            doubted = False
+        else:
+            doubted = Tone.DOUBT in said or Tone.DOUBT in TONES.found_in(after[:10]) or bool(refuted)
+        alternative = before[-1:] == ["or"] or "or" in after[:1] or after[:2] == [",", "or"]
+        equivalent = CUES.at(after, 0)[0] is Cue.POSE and after[0] in ("iff", "if", "only")
+        clause = before[max((place for place, text in enumerate(before) if text in (",", ";", "then")), default=0) :]
+        negated = not is_display and Tone.NEGATION in TONES.found_in(clause) and looks(mention.formula).relation
+        if doubted:
+            found[count] = mention._replace(mood=Mood.DOUBTED)
+        elif alternative or equivalent or negated:
+            found[count] = mention._replace(mood=Mood.POSED)
+    return found
+
+
+class _Clauses:
+    def __init__(self, sentence: Sentence, looks: Callable[[int], Looks]) -> None:
+        self.words, self.texts, self.looks = sentence.words, sentence.texts, looks
+        self.main: tuple[Mood, Cue | None, int] = (Mood.CLAIMED, None, 0)
+        self.clause: tuple[Mood, Cue | None, int] | None = None
+        self.complete = False
+        """Whether the main clause has had a formula."""
+
+    def mentions(self) -> Iterator[Mention]:
+        place = 0
+        while place < len(self.words):
+            cue, length = CUES.at(self.texts, place)
+            length -= self.texts[place + length - 1] == FORMULA and length > 1
+            if cue is not None:
+                self.take(cue, place, place + length)
+            elif self.texts[place] == FORMULA:
+                yield self.mention(place)
+            elif self.texts[place] == ";":
+                self.clause, self.main = None, self.main if self.goes_on(place) else (Mood.CLAIMED, None, place)
+            elif self.texts[place] in (",", ":") and self.clause and not self.goes_on(place):
+                self.clause = None
+            for inner in range(place + 1, place + length):
+                if self.texts[inner] == FORMULA:
+                    yield self.mention(inner)
+            place += length
+
+    def take(self, cue: Cue, start: int, end: int) -> None:
+        mood, after_comma = self.main[0], self.texts[start - 1 : start] == [","]
+        if (
+            mood is Mood.TERM
+            or (mood in _UNASSERTED and cue in (Cue.STATE, Cue.SATISFY, Cue.EXIST, Cue.SUCH_THAT))
+            or cue is Cue.CONCLUDE
+            and mood in _UNASSERTED
+            and self.texts[start] in ("then", "implies")
+        ):
+            self.clause = None
+        elif self.texts[start] == "then" and mood is Mood.SUPPOSED and not self.complete and self.is_in(Mood.CASE):
+            self.clause = None  # In "assume that if a then b", all of it is assumed.
+        elif (
+            cue in (Cue.WHERE, Cue.SUCH_THAT, Cue.GIVEN) and self.is_in(Mood.RANGE) and self.texts[start - 1] == FORMULA
+        ):
+            self.clause = (Mood.RANGE, cue, end)  # In "every v with a", a is part of the range.
+        elif cue in _MAIN:
+            self.main, self.clause, self.complete = (_MAIN[cue], cue, end), None, False
+        elif cue is Cue.EXIST and mood is not Mood.SUPPOSED and not (self.clause and self.clause[0] is Mood.CASE):
+            promised = (Mood.PROMISED, cue, end)
+            self.main, self.clause = (self.main, promised) if self.texts[start] == "for" else (promised, None)
+        elif cue is Cue.SUCH_THAT and (mood is Mood.PROMISED or (after_comma and mood is Mood.CLAIMED)):
+            self.clause = None
+        elif cue in _SUBORDINATE:
+            self.clause = (_SUBORDINATE[cue], cue, end)
+        elif cue is Cue.SATISFY and mood in (Mood.DEFINED, Mood.CHOSEN) and self.texts[start] == "satisfy":
+            self.main, self.clause = (Mood.SUPPOSED, cue, end), None
+        elif cue in (Cue.STATE, Cue.SATISFY):
+            self.verb(start, end)
+
+    def is_in(self, mood: Mood) -> bool:
+        return self.clause is not None and self.clause[0] is mood
+
+    def verb(self, start: int, end: int) -> None:
+        """`We have` belongs to a supposition or a case that has no formula yet, and else opens a claim."""
+        own = self.texts[start - 1 : start] in (["we"], ["one"], ["it"]) or self.texts[start] == "satisfies"
+        if self.clause and self.clause[0] in (Mood.CASE, Mood.SUPPOSED, Mood.REASON):
+            if not own or FORMULA not in self.texts[self.clause[2] : start - 1]:
+                return
+        elif not own and self.texts[start] in ("has", "have", "holds", "hold"):
+            return
+        self.clause = None
+        if self.main[0] is not Mood.PROMISED and (self.main[0] is not Mood.SUPPOSED or self.complete):
+            self.main = (Mood.CLAIMED, Cue.STATE, end)
+
+    def goes_on(self, comma: int) -> bool:
+        """Whether a comma only divides the items of a list, as in "if a, b and c, then"."""
+        rest = self.texts[comma + 1 :]
+        skipped = rest[:1] == ["and"]
+        if rest[skipped : skipped + 1] != [FORMULA]:
+            return bool(self.clause and FORMULA not in self.texts[self.clause[2] : comma] and "we" not in rest[:2])
+        following = self.looks(self.words[comma + 1 + skipped].formula)
+        clause = self.clause or self.main
+        if clause[0] is Mood.CASE and "then" in rest:
+            return True
+        claimed = any(self.looks(word.formula).relation for word in self.words[:comma] if word.formula >= 0)
+        trailing = claimed and clause[1] is Cue.WHERE and self.texts[0] != "with"
+        more = any(text in (FORMULA, "we", "then") for text in rest[skipped + 1 :])
+        return not following.display and following.simple and (more or trailing or self.main[0] is not Mood.CLAIMED)
+
+    def mention(self, place: int) -> Mention:
+        looks = self.looks(self.words[place].formula)
+        if self.clause and looks.display and not self.reaches_display(place):
+            self.clause = None
+        mood, cue, start = self.clause or self.main
+        between = [text for text in self.texts[start:place] if text not in _GLUE]
+        direct = len(between) <= (0 if looks.display else _SHORT) or between[-1] in (*_NAMING_ENDS, "let")
+        if not self.clause:
+            if (
+                looks.display
+                and self.complete
+                and mood in (Mood.DEFINED, Mood.CHOSEN)
+                and "and" not in self.texts[start:]
+            ):
+                direct = bool(between) and between[-1] in _NAMING_ENDS
+            self.complete |= looks.relation or (
+                mood is Mood.SUPPOSED and bool(between or self.texts[place + 1 : place + 2] == ["is"])
+            )
+        elif self.main[0] in _UNASSERTED and mood is not Mood.DEFINED:
+            mood = self.main[0] if mood is not Mood.RANGE else mood
+        elif self.main[0] is Mood.PROMISED and mood in (Mood.DEFINED, Mood.SUPPOSED) and cue is not Cue.GIVEN:
+            mood = Mood.PROMISED if self.texts[start - 1] == "with" else mood
+        if cue is Cue.RANGE and not looks.simple:
+            self.clause = None
+            return self.mention(place)
+        return Mention(self.words[place].formula, place, mood, cue, direct)
+
+    def reaches_display(self, place: int) -> bool:
+        """`For all $n$ [display]` and `Taking logarithms [display]` claim their displays."""
+        assert self.clause
+        mood, cue, start = self.clause
+        between = self.texts[start:place]
+        if cue is Cue.SUCH_THAT or not [text for text in between if text not in ("that", ":")]:
+            return mood is not Mood.RANGE
+        stated = any(self.looks(word.formula).relation for word in self.words[start:place] if word.formula >= 0)
+        named = cue is Cue.WHERE and ((between[-1] in _NAMING_ENDS and not stated) or FORMULA not in between)
+        return named or (between[-1] == "and" and mood is not Mood.RANGE)

@@ -1,0 +1,276 @@
+"""What each relation of a paper is for: a definition, a supposition, a claim. Only a claim can be a slip."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from derive.paper.model.blocks import BlockKind, PaperBlock
+from derive.paper.model.descriptions import NOTHING_SAID, Description
+from derive.paper.model.parts import Formula
+from derive.paper.model.phrases import TONES, Cue, Tone
+from derive.paper.model.prose import Mention, Mood
+from derive.paper.model.sentences import Sentence
+from derive.paper.model.trees import DEFINING, ORDERS, SyntaxTree, bounded_names, definiendum, is_small
+from derive.readers.latex import Link
+from derive.readers.latex.syntax.nodes import NOTHING, is_dots, span
+
+_CONDITIONS = ("if", "where", "for all")
+_LOGIC = ("implies", "iff", "or")
+_QUALIFIED = re.compile(r"\b(if|for|when|where|on|unless|otherwise|mod)\b")
+_QUESTIONED = re.compile(r"\{\s*\?+\s*\}\s*\{?\s*$|\?\s*$")
+END = 10**9
+
+
+class Role(Enum):
+    DEFINITION = auto()
+    CHOICE = auto()
+    """It gives a value to a symbol that is in use."""
+    SUPPOSITION = auto()
+    SIDE_CONDITION = auto()
+    CLAIM = auto()
+    CONCLUSION = auto()
+    ANNOUNCED = auto()
+    POSED = auto()
+    DOUBTED = auto()
+    TERM = auto()
+    """It explains a term or sets out a model, and is neither claimed nor granted."""
+
+
+GRANTED = (Role.DEFINITION, Role.CHOICE, Role.SUPPOSITION, Role.SIDE_CONDITION)
+CLAIMS = (Role.CLAIM, Role.CONCLUSION)
+
+
+@dataclass(eq=False)
+class Assertion:
+    """One relation of a paper, or what words say of one symbol, with the stretch of formulas over which it holds."""
+
+    formula: Formula
+    mention: Mention
+    sentence: int
+    block: PaperBlock
+    role: Role
+    tree: SyntaxTree | None
+    """The relation, or the symbol that is described. None if it was not read."""
+    names: frozenset[str]
+    link: Link | None = None
+    description: Description = NOTHING_SAID
+    defines: str = ""
+    order: tuple[float, int] = (0, 0)
+    """A claim may rest only on those of a lower order. A reason that follows a display has a lower one than it."""
+    first: int = 0
+    last: int = END
+    chain: tuple[Assertion, ...] = ()
+    conditions: tuple[Assertion, ...] = ()
+    """The side conditions of its display that govern it."""
+
+    @property
+    def place(self) -> int:
+        return self.mention.formula
+
+    @property
+    def line(self) -> int:
+        return self.formula.line_at(self.link.offset) if self.link else self.formula.line
+
+    @property
+    def subjects(self) -> frozenset[str]:
+        """The symbols that it sets, bounds or describes."""
+        if self.tree is None:
+            return frozenset()
+        return bounded_names(self.tree.node) if self.link else frozenset([definiendum(self.tree.node)])
+
+    def covers(self, other: Assertion) -> bool:
+        return self.first <= other.place <= self.last
+
+    @property
+    def is_outright(self) -> bool:
+        """Whether the author says that it is so, exactly. An equation with a decimal in it may be rounded."""
+        if self.role not in (*CLAIMS, Role.ANNOUNCED) or not self.link or not self.link.node:
+            return False
+        numbers = (part.text for part in self.link.node.walk() if part.kind == "number")
+        rounded = self.link.sign == "=" and any(re.search(r"\.\d*[0-46-9]", text) for text in numbers)
+        hedged = self.mention.mood is Mood.PROMISED and self is self.chain[0]
+        return not (rounded or hedged or any(map(_QUALIFIED.search, self.link.remarks)))
+
+
+def is_side_condition(link: Link, links: Sequence[Link]) -> bool:
+    """One that follows `if`, `where` or `for all`, or a mere range after a formula, as in `, \\quad 0 < x < 1`."""
+    if link.intro in _CONDITIONS:
+        return True
+
+    def is_range(chain: int) -> bool:
+        return all(_is_range(other) for other in links if other.chain == chain)
+
+    return (
+        link.chain != links[0].chain
+        and link.intro not in _LOGIC
+        and is_range(link.chain)
+        and not is_range(links[0].chain)
+    )
+
+
+def _is_range(link: Link) -> bool:
+    if link.node is None:
+        return False
+    if link.sign in ("=", r"\in"):
+        return is_small(link.node.args[0]) and (link.sign != "=" or any(map(is_dots, link.node.walk())))
+    return link.sign in (*ORDERS, r"\ne") and all(map(is_small, link.node.args[:2]))
+
+
+def conditions_of(link: Link, links: Sequence[Link], asides: Sequence[Link]) -> list[Link]:
+    """The side conditions that govern a link: those of its own row, or else those that open or close the display."""
+    mains = [other for other in links if other not in asides]
+    end = min(
+        (other.offset for other in mains if other.chain != link.chain and other.offset > link.offset), default=END
+    )
+    start = next(other.offset for other in links if other.chain == link.chain)
+    own = [aside for aside in asides if start < aside.offset < end]
+    leading = [aside for aside in asides if not mains or aside.offset < mains[0].offset]
+    return leading + (own or [aside for aside in asides if mains and aside.offset > mains[-1].offset])
+
+
+def defined_by(link: Link) -> str:
+    if link.node is None or link.node.kind != "relation" or link.sign not in ("=", r"\equiv", *DEFINING):
+        return ""
+    return "" if span(link.node.args[1]) else definiendum(link.node.args[link.sign == "=:"])
+
+
+@dataclass
+class Casting:
+    """Gives the relations of one formula their roles."""
+
+    formula: Formula
+    links: Sequence[Link]
+    mention: Mention
+    sentence: Sentence
+    block: PaperBlock
+    before_conclusion: bool
+    """Whether it is in a statement, before the `Then` that opens the conclusion."""
+    used: set[str]
+    """What has stood in a relation already, in this block or around it."""
+    defined: set[str]
+
+    def role(self, link: Link) -> Role:
+        chain = [other for other in self.links if other.chain == link.chain]
+        if link.sign in DEFINING:
+            return Role.DEFINITION if self.mention.mood not in (Mood.DOUBTED, Mood.CASE) else Role.TERM
+        if self.formula.display and is_side_condition(link, self.links):
+            return Role.DEFINITION if link.intro == "where" and defined_by(link) else Role.SIDE_CONDITION
+        if _QUESTIONED.search(self.formula.latex[max(0, link.offset - 12) : link.offset]) or re.match(
+            r"\\(stackrel|overset)\s*\{\s*\?", self.formula.latex[link.offset :]
+        ):
+            return Role.DOUBTED
+        role = self.of_first(chain[0])
+        if link is chain[0] or role is Role.DOUBTED:
+            return role
+        ordered = all(other.sign != "=" for other in chain) or (len(chain) == 2 and link.sign != "=")
+        if role in (Role.SUPPOSITION, Role.TERM) and (ordered or not self.formula.display):
+            return role
+        if not self.formula.display and role in (Role.POSED, Role.ANNOUNCED):
+            return role
+        if role in (Role.DEFINITION, Role.CHOICE) and (link.sign == r"\in" or self.is_hypothesis()):
+            return Role.SUPPOSITION
+        return self.claim()
+
+    def claim(self) -> Role:
+        return Role.CONCLUSION if self.block.kind is BlockKind.STATEMENT else Role.CLAIM
+
+    def is_hypothesis(self) -> bool:
+        cue = self.mention.cue
+        if self.block.kind in (BlockKind.ASSUMPTION, BlockKind.ALGORITHM):
+            return cue is not Cue.CONCLUDE or "that" in self.sentence.texts[: self.mention.place][-3:]
+        return self.before_conclusion
+
+    def of_first(self, link: Link) -> Role:
+        mood, head, kind = self.mention.mood, defined_by(link), self.block.kind
+        if link.sign in DEFINING or link.sign == r"\mapsto" or (link.sign == r"\to" and self.declares_map()):
+            return Role.DEFINITION
+        if mood is Mood.DOUBTED:
+            return Role.DOUBTED
+        if link.intro in _LOGIC or any(other.intro in ("iff", "or") for other in self.links):
+            return Role.POSED if link.intro != "implies" or mood is Mood.POSED else self.claim()
+        if mood is Mood.TERM or (kind is BlockKind.DEFINITION and (mood is Mood.CASE or not head)):
+            return Role.TERM
+        if mood in (Mood.POSED, Mood.ANNOUNCED):
+            return Role.POSED if mood is Mood.POSED else Role.ANNOUNCED
+        new = (
+            bool(head) and head.removesuffix("()").removeprefix("\\log ") not in self.used and head not in self.defined
+        )
+        if mood in (Mood.CASE, Mood.RANGE) or (mood is Mood.SUPPOSED and self.is_supposed()):
+            return Role.DEFINITION if new and mood is Mood.SUPPOSED and self.has_value(link) else Role.SUPPOSITION
+        if head and kind in (BlockKind.DEFINITION, BlockKind.ALGORITHM):
+            return Role.DEFINITION
+        if mood in (Mood.DEFINED, Mood.CHOSEN, Mood.NAMED) and (role := self.of_defining(link, head, new)):
+            return role
+        if self.is_hypothesis():
+            return Role.DEFINITION if new and self.has_value(link) else Role.SUPPOSITION
+        if kind is BlockKind.STATEMENT:
+            return Role.CONCLUSION
+        lead = TONES.found_in(self.sentence.texts[: self.mention.place])
+        derived = Tone.DERIVATION in lead or mood is Mood.REASON or self.mention.cue is Cue.CONCLUDE
+        if not derived and link.sign in ("=", r"\equiv", r"\sim"):
+            if new and self.has_value(link):
+                return Role.DEFINITION
+            draws = any(other.sign == r"\sim" for other in self.links)
+            if kind is not BlockKind.PROOF and (Tone.MODEL in lead or draws):
+                return Role.DEFINITION if head else Role.SUPPOSITION if link.sign == r"\sim" else Role.TERM
+        if not self.formula.display and not derived and _is_range(link) and self.mention.cue is None:
+            return Role.SUPPOSITION  # As in "a step size $\eta > 0$".
+        # What a display opens with, and goes on to draw conclusions from, may be only supposed.
+        return Role.POSED if any(other.intro == "implies" for other in self.links) else Role.CLAIM
+
+    def of_defining(self, link: Link, head: str, new: bool) -> Role | None:
+        mention = self.mention
+        if new and (self.has_value(link) or mention.mood is Mood.DEFINED):
+            return Role.DEFINITION
+        if mention.mood is Mood.NAMED:
+            return Role.SUPPOSITION if not self.formula.display and _is_range(link) else None
+        lets = mention.cue is Cue.DEFINE and "let" in self.sentence.texts[: mention.place]
+        if not mention.direct and (self.formula.display or not (head or lets or _is_range(link))):
+            return None
+        if head:
+            plain = mention.mood is Mood.DEFINED and self.has_value(link) and self.block.kind is BlockKind.TEXT
+            return Role.DEFINITION if plain else Role.CHOICE
+        if link.node is None or not link.node.args or not any(part.kind == "name" for part in link.node.walk()):
+            return None
+        if mention.cue is Cue.WHERE and self.block.kind is not BlockKind.STATEMENT:
+            sets = (
+                link.sign == "="
+                and self.sentence.texts[mention.place - 1] == "with"
+                and is_small(
+                    link.node.args[0].having(2, NOTHING) if link.node.args[0].kind == "name" else link.node.args[0]
+                )
+            )
+            return Role.SUPPOSITION if link.sign in (r"\in", r"\sim") or _is_range(link) or sets else None
+        return Role.SUPPOSITION if mention.mood is Mood.DEFINED or not self.formula.display else None
+
+    def has_value(self, link: Link) -> bool:
+        """Whether the right side has symbols, and not the name again. A mere number is a case or a result."""
+        assert link.node
+        names = [part for part in link.node.args[1].walk() if part.kind == "name"]
+        return bool(names) and all(definiendum(name) != defined_by(link) for name in names)
+
+    def is_supposed(self) -> bool:
+        """`Suppose x > 0, [display]` has moved on from what it supposes, and `Fix t: [display]` too."""
+        before = self.sentence.texts[: self.mention.place]
+        fixes = self.mention.cue is Cue.SUPPOSE and "fix" in before and self.formula.display
+        return not fixes and not any(other.intro == "implies" for other in self.links)
+
+    def declares_map(self) -> bool:
+        return any(other.sign == r"\mapsto" for other in self.links) or bool(
+            re.search(r":|\\colon", self.formula.latex)
+        )
+
+    def of_description(self, predicated: bool) -> Role:
+        """`predicated` says that it is put as "f is convex", and not as "a convex f"."""
+        mood = self.mention.mood
+        if mood in (Mood.DOUBTED, Mood.TERM) or (predicated and mood in (Mood.POSED, Mood.ANNOUNCED)):
+            return Role.POSED
+        if self.block.kind is BlockKind.DEFINITION and (predicated or mood is Mood.CASE):
+            return Role.POSED
+        if not predicated or mood not in (Mood.CLAIMED, Mood.REASON, Mood.PROMISED) or self.is_hypothesis():
+            return Role.SUPPOSITION
+        setting = self.block.kind in (BlockKind.TEXT, BlockKind.ASIDE) and self.mention.cue is None
+        return Role.SUPPOSITION if setting else self.claim()

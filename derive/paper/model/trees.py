@@ -1,0 +1,190 @@
+"""The formulas of a paper as syntax trees, each parsed once, and what can be told from them without kinds."""
+
+from __future__ import annotations
+
+import pickle
+import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from derive.paper.model.habits import as_in_a_paper
+from derive.paper.model.parts import Formula
+from derive.paper.source.macros import macros_of
+from derive.readers.latex import Link, Node, parse, split
+from derive.readers.latex.syntax.nodes import NOTHING, bracket_in, family, is_dots, is_plain, items, key, shape
+from derive.terms import InputError
+
+SPACES = (r"\mathbb{R}", r"\mathbb{N}", r"\mathbb{Z}", r"\mathbb{Q}", r"\mathbb{C}")
+ORDERS = ("<", ">", r"\le", r"\ge")
+DEFINING = (":=", "=:", r"\gets")
+_STATEMENTS = ("relation", "and", "or", "not", "implies", "iff", "forall", "exists")
+_RELATION = re.compile(r"[=<>]|\\(le|ge|in\b|prec|succ|sim\b)")
+
+
+class SyntaxTree:
+    """A node with its names. It is compared by content, and a worker unpacks it once however many steps share it."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self._hash = hash(node)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, SyntaxTree) and self._hash == other._hash and self.node == other.node
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpacked, (self._packed,)
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return pickle.dumps(self.node)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return subjects(self.node)
+
+    @cached_property
+    def indices(self) -> frozenset[str]:
+        """The names that stand in the indices of other names."""
+        places = [place for part in self.node.walk() if part.kind == "name" for place in family(part)[1]]
+        return frozenset(key(part) for place in places for part in place.walk() if part.kind == "name")
+
+    @cached_property
+    def spelling(self) -> str:
+        return shape(self.node)
+
+
+@lru_cache(maxsize=4096)
+def _unpacked(packed: bytes) -> SyntaxTree:
+    return SyntaxTree(pickle.loads(packed))
+
+
+class ParsedFormula(NamedTuple):
+    links: tuple[Link, ...] = ()
+    """One for each relation sign of a display, and for each statement of an inline formula."""
+    whole: Node | None = None
+    """An inline formula as one tree."""
+    failure: str = ""
+    """Why an inline formula that seems to state something was not read."""
+
+
+def parse_formula(formula: Formula, previous_side: Node | None) -> ParsedFormula:
+    """A display that opens with a relation sign goes on from `previous_side`."""
+    macros = macros_of(formula.definitions)
+    if not formula.display:
+        return parse_inline(formula.latex, formula.definitions)
+    links = [link._replace(node=link.node and as_in_a_paper(link.node)) for link in split(formula.latex, macros)]
+    if links and links[0].error and links[0].sign and links[0].span[0] == links[0].offset and previous_side:
+        first = split("0" + " " * (not formula.latex[:1].isspace()) + formula.latex, macros)[0]
+        if first.node:
+            links[0] = links[0]._replace(node=as_in_a_paper(first.node).having(0, previous_side), error=None)
+    return ParsedFormula(tuple(links))
+
+
+@lru_cache(maxsize=8192)
+def _parse_inline(latex: str, definitions: _Definitions) -> ParsedFormula:
+    try:
+        whole = as_in_a_paper(parse(latex, macros_of(definitions.sources)))
+    except InputError as error:
+        return ParsedFormula(failure=error.cause if _RELATION.search(latex) else "")
+    links: list[Link] = []
+    for node in statements(whole):
+        before = links[-1].node if links else None
+        chained = before and before.kind == node.kind == "relation" and before.args[1] == node.args[0]
+        chain = links[-1].chain + (not chained) if links else 0
+        offset = node.args[0].end if node.kind == "relation" else node.start
+        links.append(Link(offset, node.text, node, None, chain, span=(node.start, node.end)))
+    return ParsedFormula(tuple(links), whole)
+
+
+def parse_inline(latex: str, definitions: tuple[str, ...]) -> ParsedFormula:
+    return _parse_inline(latex, _interned(definitions))
+
+
+class _Definitions:
+    """Macro definitions as a key that is quick to hash."""
+
+    def __init__(self, sources: tuple[str, ...]) -> None:
+        self.sources = sources
+
+
+_interned = lru_cache(maxsize=64)(_Definitions)
+
+
+def statements(node: Node) -> Iterator[Node]:
+    """The statements that a tree lists or joins with `and`."""
+    if node.kind == "and" or (node.kind == "list" and all(arg.kind in _STATEMENTS for arg in node.args)):
+        yield from (part for arg in node.args for part in statements(arg))
+    elif node.kind in _STATEMENTS:
+        yield node
+
+
+def subjects(node: Node) -> frozenset[str]:
+    """The names that a tree is about: those in it but not in an index, with and without their subscripts."""
+    found: set[str] = set()
+    stack = [node]
+    while stack:
+        node = stack.pop()
+        if node.kind == "name" and node.text not in SPACES:
+            found |= {key(node), key(node.having(0, NOTHING))}
+        stack += node.args[2:] if node.kind == "name" else node.args
+    return frozenset(found)
+
+
+def letters_in(latex: str) -> frozenset[str]:
+    """The names that a formula may hold, where it was not read."""
+    return frozenset(re.findall(r"\\[a-zA-Z]+|[a-zA-Z]", latex))
+
+
+def _is_name(node: Node) -> bool:
+    """A power such as `k+1` or `\\pi` may be part of a name, and 2 or -1 is not."""
+    return node.kind == "name" and not re.fullmatch(r"-.*|[1-9/]+|\\top|T", node.args[2].text)
+
+
+def definiendum(side: Node) -> str:
+    r"""What a side would define, such as x_{t+1}, f() for f(x, y), or \log p() for \log p(x | y). Else nothing."""
+    if _is_name(side):
+        return key(side, whole=True)
+    if side.kind == "bracket" and side.text == "( )" and side.args[0].kind == "list":
+        return shape(side) if all(map(_is_name, items(side.args[0]))) else ""
+    if side.kind != "run" or side.args[-1] is not bracket_in(side.args[-1]):
+        return ""
+    *function, bracket = side.args
+    inside = bracket.args[0].walk()
+    if not all(part.kind in ("name", "list", "label", "word") for part in inside if part.kind != "number"):
+        return ""
+    if len(function) == 2 and function[0].kind == "operator" and _is_name(function[1]):
+        return rf"\log {key(function[1])}()" if function[0].text in (r"\log", r"\ln") else ""
+    if len(function) == 1 and function[0].kind == "operator":
+        return f"{function[0].text}()" if function[0].text.startswith(r"\operatorname") else ""
+    return f"{key(function[0], whole=True)}()" if len(function) == 1 and _is_name(function[0]) else ""
+
+
+def heads(node: Node) -> list[Node]:
+    r"""The symbols that a sentence speaks of in `x, y`, `A \in S`, `f : X \to Y`, `\eta > 0` or `0 < \eta < 1`."""
+    if node.kind == "and" and node.args[0].kind == "relation" and node.args[0].args[0].kind == "number":
+        node = node.args[0].args[1]
+    while node.kind in ("relation", "and") or (node.kind == "list" and node.text.startswith(":")):
+        node = node.args[0]
+    if node.kind == "bracket" and node.text in (r"\{ \}", "( )") and is_plain(node.args[0]):
+        node = node.args[0]
+    listed = [item for item in items(node) if not is_dots(item)]
+    return listed if all(map(is_plain, listed)) else []
+
+
+def is_small(side: Node) -> bool:
+    leaves = [part for part in side.walk() if part.kind in ("name", "number")]
+    return side.kind == "list" or (len(leaves) <= 2 and not any(leaf.args and leaf.args[2].text for leaf in leaves))
+
+
+def bounded_names(node: Node) -> frozenset[str]:
+    r"""The symbols that a statement such as `x \ge 2y`, `0 < x` or `x \in K` restricts or sets."""
+    if node.kind != "relation":
+        return frozenset()
+    sides = node.args[:2] if node.text in ORDERS and node.args[0].kind == "number" else node.args[:1]
+    return frozenset(key(item) for side in sides for item in items(side) if is_plain(item))
