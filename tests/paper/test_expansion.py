@@ -132,6 +132,8 @@ def test_an_unknown_macro_is_reported_once_with_its_cost():
         ("\n\\[ a \\unknown b \\]", "may hide a relation"),
         ("\n\\ifwide \\[ a \\] \\else \\[ b \\] \\fi", "reads both branches"),
         ("\n\\[ a \\ifwide + 1 \\fi \\]", "cannot tell"),
+        ("\n\\[ \\input{equation} \\]", "may hold a relation"),
+        ("\\def\\a{\\a}\n\\[ \\a \\]", "never stops"),
         ("\n\\iffalse $a$", r"has no \fi"),
     ],
 )

@@ -83,6 +83,7 @@ def pipe(monkeypatch, data):
         ("```ad-note\ntitle: One\n$$\na = b\n$$\n```", [(4, "a = b")]),
         ("```{=latex}\n\\[ a = b \\]\n```", [(2, "a = b")]),
         ("```{r}\n$$no$$\n```\n```{code-cell} python\n$$no$$\n```", []),
+        ("% $$no$$\n```{math}\na\n```", [(3, "a")]),
         ("%%\n$$no$$\n%%\n\n$$a = b$$", [(5, "a = b")]),
     ],
 )

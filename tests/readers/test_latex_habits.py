@@ -40,6 +40,8 @@ def read(display, preamble=""):
         (r"y = \cancel{a} + b \rule{0pt}{2ex} \eqno (3)", r"y = a + b"),
         (r"y = a \rlap{\text{(by Jensen)}}", r"y = a"),
         (r"y &= a \\ & (\text{by the choice } z = 1) \\ &= b", r"y = a = b"),
+        (r"y = a \ (\text{by Jensen})", r"y = a"),
+        (r"y = \int f(x) \mu(dx) + c", r"y = \left(\int f(x) \mu(dx)\right) + c"),
         (r"y = a. \quad \square", r"y = a"),
     ],
 )
@@ -71,6 +73,8 @@ def test_the_macros_of_a_package(package, typed, plain):
         (r"\overset{*}{\eta}", r"\overset{\circ}{\eta}"),
         (r"\boldsymbol{\mathcal{X}}", r"\mathcal{X}"),
         (r"\widehat{\mathrm{Var}}(X)", r"\mathrm{Var}(X)"),
+        (r"\sum_{i=1}^n i X_{(i)}", r"\sum_{i=1}^n i X_i"),
+        (r"\sum_{i=1}^n i X_{(i)}", r"\sum_{i=1}^n i X_{[i]}"),
         (r"|||x|||", r"\| |x| \|"),
         (r"A \times_1 B", r"A \times_2 B"),
         (r"\mathbf{prox}(x)", r"\mathbf{porx}(x)"),
@@ -116,3 +120,8 @@ def test_guesses_that_other_formulas_share_are_kept():
     node, other = parse(r"x^\top A x + B^\top x = \operatorname{Tr}(A x x^\top) + B^\top x"), parse(r"\|h\|")
     with pytest.raises(InputError, match="guessing that"):
         readings(node, Scope().infer([node], [other]))
+
+
+def test_the_sorted_terms_of_a_declared_sequence_are_not_its_terms():
+    scope = Scope().declare({"z": "sequence", "k": "natural"})
+    assert readings(parse("z_{(k)}"), scope)[0].term is not readings(parse("z_k"), scope)[0].term

@@ -10,7 +10,7 @@ from derive.paper.source.effects import resting_on_internals
 from derive.paper.source.formats import DOCUMENT_CLASS, format_of, is_root
 from derive.paper.source.formulas import blank
 from derive.paper.source.markdown import Masked, mask_markdown, mask_plain
-from derive.paper.source.missed import undefined_macros
+from derive.paper.source.missed import missed_in_displays
 from derive.paper.source.notebooks import mask_notebook
 from derive.paper.source.opening import STANDARD_INPUT, Load, Opened, open_document
 from derive.paper.source.repository import real, territory
@@ -54,7 +54,7 @@ def read_document(
     else:
         reader.loose(root, text, form)
     document = reader.outline.document()
-    return document._replace(problems=(*document.problems, *undefined_macros(document.formulas)))
+    return document._replace(problems=(*document.problems, *missed_in_displays(document.formulas)))
 
 
 def _load_named(path: Path, load: Load) -> str:

@@ -9,7 +9,7 @@ STYLES = (".sty", ".cls")
 LATEX = (".tex", ".ltx", ".latex", ".rnw")
 MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".myst")
 NOTEBOOK = ".ipynb"
-DOCUMENT_CLASS = re.compile(r"^[^%\n]*?\\documentclass\s*(?:\[([^\]]*)\])?\s*\{([^{}]*)\}", re.MULTILINE)
+DOCUMENT_CLASS = re.compile(r"^[^%\n]*?\\documentclass\s*(?:\[([^\[\]]*)\])?\s*\{([^{}]*)\}", re.MULTILINE)
 
 _CONVERT = "convert it to LaTeX or Markdown, with pandoc for example"
 _OTHERS = {

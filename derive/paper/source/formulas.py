@@ -188,7 +188,7 @@ class Collector:
                     break
             elif isinstance(token, Leave) or (text == r"\[" and (self.is_latex or self.opener.text == text)):
                 break
-            if token.start > limit:
+            if token.start > limit or (text == self.opener.text == r"\(" and self.depth <= 0):
                 break
             tokens.append(token)
         stream.rest.append(token)

@@ -35,6 +35,8 @@ _OPTION = re.compile(r"\s*(?::(?P<key>[\w-]+):|(?P<word>title|collapse|icon|colo
 _COLONS = re.compile(r"\s*(?P<colons>:{3,})\s*(?P<info>.*?)[\s:]*$")
 _CALLOUT = re.compile(r"\[!(?P<name>[\w-]+)[^\]]*\][-+]?(?P<title>.*)")
 _OPENS_DISPLAY = re.compile(r"\\\[\s*$|\\begin\{(?P<name>[A-Za-z]+\*?)\}")
+_MYST = re.compile(r"^(?:```+|:::+)\{(?:math|prf:\w+|note|admonition|figure|code-cell)\}", re.MULTILINE)
+_MYST_COMMENT = re.compile(r"^%(?!%|\s*derive\s*:).*", re.MULTILINE)
 _INCLUDE = re.compile(r"\{\{<\s*include\s[^\n>]{1,500}>\}\}")
 _NESTING, _DISPLAY_LINES = 10, 200
 
@@ -48,6 +50,8 @@ def mask_plain(text: str) -> Masked:
 def mask_markdown(text: str) -> Masked:
     if front := _FRONT_MATTER.match(text):
         text = "\n".join(map(_definition_alone, front[0].split("\n"))) + text[front.end() :]
+    if _MYST.search(text):
+        text = _MYST_COMMENT.sub(lambda found: blank(found[0]), text)
     blocks = _Blocks(text)
     blocks.mask(0, len(blocks.lines), 0)
     blocks.mask_colon_fences()

@@ -1,7 +1,9 @@
 """Warnings about mathematics that may have been missed: text that looks like a formula, and macros with no meaning."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
 from derive.paper.model.parts import Formula, Problem
 from derive.paper.source.macros import macros_of
@@ -9,7 +11,7 @@ from derive.readers.latex import split
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.tex.latex import new_expander
 from derive.readers.latex.tex.macros import Macros
-from derive.readers.latex.tex.tokens import UnknownCommand
+from derive.readers.latex.tex.tokens import Fault, UnknownCommand
 from derive.readers.latex.tex.typesetting import typeset
 from derive.terms import InputError
 
@@ -59,34 +61,42 @@ def _offset(pieces: list[tuple[str, int]], place: int) -> int:
     raise AssertionError
 
 
-def undefined_macros(formulas: Sequence[Formula]) -> list[Problem]:
-    """One warning for each command that a display uses and nothing defines, at its first use."""
+def missed_in_displays(formulas: Sequence[Formula]) -> list[Problem]:
+    """One warning for each command that nothing defines, at its first use, and one for each display that is lost."""
     first: dict[str, Problem] = {}
-    costs: dict[str, int] = {}
-    definitions: tuple[str, ...] = ()
-    macros = macros_of(definitions)
-    may_be_undefined = _doubts(macros)
-    for formula in formulas:
-        if not formula.display or formula.fault or any(comment.verb == "skip" for comment in formula.comments):
-            continue
-        if formula.definitions is not definitions:
-            definitions, macros = formula.definitions, macros_of(formula.definitions)
-            may_be_undefined = _doubts(macros)
-        if not any(map(may_be_undefined, set(_COMMAND.findall(formula.latex)))):
-            continue
+    costs: Counter[str] = Counter()
+    lost: list[Problem] = []
+    for formula, macros in _doubtful(formulas):
         try:
-            faults = [token for token in typeset(formula.latex, macros) if isinstance(token, UnknownCommand)]
+            faults = [token for token in typeset(formula.latex, macros) if isinstance(token, Fault)]
         except (InputError, RecursionError):
-            continue
-        spoilt = [link.span for link in split(formula.latex, macros) if link.error] if faults else []
-        for name in dict.fromkeys(fault.command for fault in faults):
-            places = [fault.start for fault in faults if fault.command == name]
+            continue  # It is listed as one step, which is unread.
+        links = split(formula.latex, macros) if faults else []
+        unknown = [fault for fault in faults if isinstance(fault, UnknownCommand) and fault.command not in known.FIXED]
+        for name in dict.fromkeys(fault.command for fault in unknown):
+            places = [fault.start for fault in unknown if fault.command == name]
             first.setdefault(name, Problem(formula.file, formula.line_at(places[0]), ""))
-            costs[name] = costs.get(name, 0) + sum(any(a <= at < b for at in places) for a, b in spoilt)
-    return [
+            costs[name] += sum(any(link.span[0] <= at < link.span[1] for at in places) for link in links if link.error)
+        if faults and not (links or unknown):
+            message = f"this display is not read, and may hold a relation: {faults[0].text}"
+            lost.append(Problem(formula.file, formula.line_at(faults[0].start), message))
+    return lost + [
         problem._replace(message=f"{name} is not defined, {_cost(costs[name])}; {_advice(name)}")
         for name, problem in first.items()
     ]
+
+
+def _doubtful(formulas: Sequence[Formula]) -> Iterator[tuple[Formula, Macros]]:
+    """The displays that show no relation, or that may use a command which is not defined. It spares reading all."""
+    displays = (formula for formula in formulas if formula.display and not formula.fault)
+    for definitions, group in groupby(displays, key=lambda formula: formula.definitions):
+        macros = macros_of(definitions)
+        may_be_undefined = _doubts(macros)
+        for formula in group:
+            if any(comment.verb == "skip" for comment in formula.comments):
+                continue
+            if not _RELATION.search(formula.latex) or any(map(may_be_undefined, _COMMAND.findall(formula.latex))):
+                yield formula, macros
 
 
 def _advice(name: str) -> str:

@@ -171,7 +171,7 @@ SPELLED_OUT = {
 }
 """The operator that an upright word means."""
 
-CONSTANTS = _commands("infty dots vdots ddots emptyset %")
+CONSTANTS = _commands("infty dots vdots ddots emptyset")
 KNOWN = frozenset().union(
     LETTERS, ACCENTS, FONTS, MARKS, PAIRS, PAIRS.values(), BARS, RELATIONS, CONNECTIVES, LOOSE_OPERATORS,
     TIGHT_OPERATORS, TIMES, OPERATORS, INTEGRALS, CONSTANTS, _commands("mid forall exists lnot land lor quad \\ % #"),

@@ -352,8 +352,16 @@ class Parser:
         if base.args[1].text:
             mark = base.args[1]._replace(text=base.args[1].text + mark.text, args=base.args[1].args or mark.args)
         return self.since(
-            first, "name", base.text, self.label(below) if below else base.args[0], mark, self.label(above[count:])
+            first, "name", base.text, self.subscript(below) if below else base.args[0], mark, self.label(above[count:])
         )
+
+    def subscript(self, tokens: list[Token]) -> Node:
+        """Brackets round the whole index of a name mean something, as in the order statistic X_{(i)}."""
+        label = self.label(tokens)
+        tree = label.args[0] if label.args else NOTHING
+        if tree.kind != "bracket" or tree.text not in ("( )", "[ ]") or tree.args[0].kind == "list":
+            return label
+        return label.having(0, tree._replace(kind="opaque", text=tree.text.replace(" ", "#1")))
 
     def group(self) -> list[Token]:
         start, depth = self.place, 0
@@ -406,6 +414,8 @@ class Parser:
             return self.since(first, "operator", text, self.label(below), self.label(above))
         if is_name(text):
             return self.since(self.pop(), "name", text, NOTHING, NOTHING, NOTHING)
+        if text == r"\%" and self.peek(1) in _ENDS_A_RUN | known.TIMES:
+            return self.since(self.pop(), "constant", text)
         if text in known.CONSTANTS or text in (r"\text{true}", r"\text{false}") or self.takes_words():
             return self.since(self.pop(), "constant", text)
         if text == r"\cdot" and (self.peek(1) in _ENDS_A_RUN or self.peek(1) in known.BARS) and self.open:
@@ -468,6 +478,7 @@ class Parser:
         self.open.append(r"\int")
         rest = [token.text for token in self.tokens[self.place : self.place + 1000]]
         another = first.text in rest and "d" not in rest and r"\mathrm{d}" not in rest
+        another |= _ends_with_a_measure(rest)
         one = Node("number", "1", (), first.end, first.end)
         body = one if self.at_differential() else self.run() if another else self.sum()
         self.open.pop()
@@ -527,6 +538,18 @@ def _is_range_of(last: Node, statement: Node) -> bool:
         return False
     counted = last.text in ("=", r"\in") and span(last.args[1]) is not None
     return counted and occurs(key(last.args[0]), statement)
+
+
+def _ends_with_a_measure(texts: list[str]) -> bool:
+    r"""Whether the first term holds a differential as the argument of a measure, as f(x) \mu(dx) does."""
+    depth = 0
+    for text, following, variable in zip(texts, texts[1:], texts[2:], strict=False):
+        if not depth and text == "(" and following in ("d", r"\mathrm{d}") and is_name(variable):
+            return True
+        depth += step(text)
+        if depth < 0 or (not depth and text in _ENDS_A_RUN - CLOSERS):
+            break
+    return False
 
 
 def _has_bars(parts: list[Node], bar: str) -> bool:

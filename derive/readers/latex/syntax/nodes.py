@@ -122,7 +122,10 @@ def family(name: Node, whole: bool = False) -> tuple[str, tuple[Node, ...]]:
     below, mark, power = name.args
     lower, upper, last = indices(below), indices(mark), indices(power) if whole else ()
     above = re.sub(r"\(.*\)", lambda _: f"({','.join([SLOT] * len(upper))})", mark.text) if upper else mark.text
-    pattern = _written(name.text, ",".join([SLOT] * len(lower)) or below.text, above + ",".join([SLOT] * len(last)))
+    places = ",".join([SLOT] * len(lower))
+    if [index.text for index in lower] in (["(#1)"], ["[#1]"]):
+        places, lower = lower[0].text.replace("#1", SLOT), lower[0].args
+    pattern = _written(name.text, places or below.text, above + ",".join([SLOT] * len(last)))
     return pattern, (*lower, *upper, *last)
 
 

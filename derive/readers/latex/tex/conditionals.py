@@ -30,9 +30,9 @@ def _drop(tex: Expander, tokens: list[Token]) -> None:
 
 def _skip(tex: Expander, token: Token, ends: Sequence[str]) -> str:
     r"""Drop a branch, and say which of the `ends` or \fi closed it. If nothing does, nothing is dropped."""
-    stream, depth, skipped = tex.stream, 0, []
-    waiting, place = len(stream.rest), stream.place
-    while not tex.is_exhausted:
+    stream, depth, skipped = tex.stream, 0, list[Token]()
+    start, reach = stream.position, stream.reach
+    while len(skipped) < reach:
         stream.run(_NO_COMMAND, len(stream.text))
         if not (found := stream.pop()):
             break
@@ -45,10 +45,7 @@ def _skip(tex: Expander, token: Token, ends: Sequence[str]) -> str:
             if skipped[-2:-1] and skipped[-2].text == r"\newif":
                 continue
             depth += tex.is_conditional(found.text) - (name == r"\fi")
-    del stream.rest[max(0, waiting - len(skipped)) :]
-    stream.push(skipped[:waiting])
-    stream.place = place
-    tex.charge(len(skipped))
+    stream.rewind(start, skipped)
     raise InputError(rf"this {token.text} has no \fi", token.start)
 
 

@@ -9,6 +9,7 @@ from derive.readers.latex.tex.stream import Stream, key_values, tokenize, unbrac
 from derive.readers.latex.tex.tokens import PARAGRAPH, Token, spell, texts, written
 from derive.terms import InputError
 
+_PATTERN_LENGTH = 100
 _XPARSE = r"\NewDocumentCommand"
 
 
@@ -30,8 +31,8 @@ def _assign(tex: Expander, command: Token, name: str, macro: Macro) -> None:
 
 def _def(tex: Expander, command: Token) -> None:
     stream, globally = tex.stream, tex.is_global or command.text in (r"\gdef", r"\xdef")
-    name, pattern = _name(tex, command), []
-    while stream.top() not in ("{", "}", "", PARAGRAPH):
+    name, pattern = _name(tex, command), list[Token]()
+    while stream.top() not in ("{", "}", "", PARAGRAPH) and len(pattern) < _PATTERN_LENGTH:
         pattern.append(stream.rest.pop())
     if stream.top() != "{":
         stream.push(pattern)

@@ -204,7 +204,7 @@ class Expander:
             self._depth -= 1
 
     def _call(self, macro: Macro, call: Token) -> None:
-        if call.text in self._runaways or self.is_exhausted:
+        if call.text in self._runaways or self._is_exhausted:
             raise LimitError("expansion")
         stream = self.stream
         stream.closed = 0
@@ -213,18 +213,15 @@ class Expander:
         self.produce(call, filled(macro.body, arguments, call._replace(end=end), self._limit), sum(map(len, arguments)))
 
     @property
-    def is_exhausted(self) -> bool:
+    def _is_exhausted(self) -> bool:
         return self._spent > CALLS * self._limit
-
-    def charge(self, cost: int) -> None:
-        self._spent += cost
 
     def produce(self, call: Token, tokens: Sequence[Token], read: int = 0) -> None:
         """Put the result of a call before the input, and charge the call for it and for the tokens that it read."""
         cost = max(len(tokens), read) + _CALL_COST
         self._spent += cost
         spent = self.stream.spent[call.start] = self.stream.spent.get(call.start, 0) + cost
-        if spent > self._limit or self.is_exhausted:
+        if spent > self._limit or self._is_exhausted:
             raise LimitError("expansion")
         self.stream.push(tokens)
 
@@ -240,7 +237,7 @@ class Expander:
             stream.rest[:] = kept
         typed = re.compile(r"\\[A-Za-z@]+").match(stream.text, call.start)
         name = typed[0] if typed and self.meaning(typed[0]) else call.text
-        if self.is_exhausted:
+        if self._is_exhausted:
             return Runaway(f"the macros expand too far, and {name} is past their limit", call.start, call.end)
         self._runaways.add(name)
         return Runaway(f"the macro {name} never stops expanding", call.start, call.end)

@@ -4,6 +4,7 @@
 """
 
 import re
+import sys
 from collections.abc import Sequence
 
 from derive.readers.latex.tex.tokens import PARAGRAPH, Directive, Token
@@ -94,16 +95,31 @@ class Stream:
             self.text.startswith(token.text, token.start) or token.text == "\\ "
         )
 
+    @property
+    def position(self) -> tuple[int, int]:
+        return len(self.rest), self.place
+
+    @property
+    def reach(self) -> int:
+        """How many tokens a search may take. Once those that failed have cost as much as the text, they stay short."""
+        return sys.maxsize if self._wasted < _PATIENCE + len(self.text) else _NEAR
+
+    def rewind(self, position: tuple[int, int], taken: list[Token]) -> None:
+        """Go back to where a search began, given the tokens that it took."""
+        waiting, self.place = position
+        del self.rest[max(0, waiting - len(taken)) :]
+        self.push(taken[:waiting])
+        self._wasted += len(taken)
+
     def until(self, closing: Sequence[str], opening: Token, nests: str = "") -> list[Token]:
         """The tokens up to the first `closing` outside braces, which is dropped. Each `nests` needs one more.
 
-        If there is none, nothing is taken. Once such searches have cost as much as the text, they stay short.
+        If there is none, nothing is taken.
         """
         found: list[Token] = []
-        waiting, place, size, last = len(self.rest), self.place, len(closing), closing[-1]
-        patient = self._wasted < _PATIENCE + len(self.text)
+        start, reach, size, last = self.position, self.reach, len(closing), closing[-1]
         depth = nested = 0
-        while depth >= 0 and (patient or len(found) < _NEAR) and (token := self.pop()):
+        while depth >= 0 and len(found) < reach and (token := self.pop()):
             found.append(token)
             text = token.text
             if text == last and not depth and [each.text for each in found[-size:]] == list(closing):
@@ -115,9 +131,7 @@ class Stream:
                 depth += 1 if text == "{" else -1
             elif text == nests and not depth:
                 nested += 1
-        self._wasted += len(found)
-        self.push(found[:waiting])
-        self.place = place
+        self.rewind(start, found)
         raise InputError(f"{opening.text} is never closed by {''.join(closing)}", opening.start)
 
     def argument(self, command: Token) -> list[Token]:

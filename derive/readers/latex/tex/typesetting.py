@@ -213,7 +213,9 @@ class _Page:
     def space(self, token: Token) -> list[Token]:
         if self.seen and self.seen[-1].text.isdigit() and self.stream.peek().isdigit() and not self.in_a_numeral():
             raise InputError(r"two numbers stand side by side; write \cdot between them", token.start)
-        return []
+        before_a_remark = self.stream.peek() and re.match(r"\( ?\\(text|mbox|because)", self.ahead(3))
+        is_wide = token.text not in (r"\,", r"\thinspace") and self.seen and self.seen[-1].text not in known.OPERATORS
+        return [token._replace(text=r"\quad")] if before_a_remark and is_wide else []
 
     def command(self, token: Token, text: str) -> list[Token]:
         stream = self.stream
