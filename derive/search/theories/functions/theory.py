@@ -16,7 +16,7 @@ FUNCTIONS = Theory(
     methods={
         Phase.DEDUCTION: [Method(slopes.constants, 1)],
         Phase.REWRITING: [Method(minimisers.optimality, 0.9), Method(increasing.known_orders, 1)],
-        Phase.ONE_THEORY: [Method(focus.on(*_AT_THE_POINTS), 0.3, least=30), Method(estimate, 0.9, least=900)],
+        Phase.ONE_THEORY: [Method(estimate, 0.9, least=900), Method(focus.on(*_AT_THE_POINTS), 0.3, least=30)],
         Phase.HYPOTHESES: [Method(instances.steepest_points, 0.5)],
         Phase.ANALYSIS: [
             Method(increasing.either_order, 0.7, least=30),
