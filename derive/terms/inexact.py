@@ -11,6 +11,10 @@ from derive.terms.tree import Term, number
 ORDERS_OF_GROWTH = re.compile(r"(\\tilde\{)?(O|o|\\mathcal\{O\}|\\Omega|\\omega|\\Theta)\}?(_\{.*\})?")
 
 
+def is_order_of_growth(term: Term) -> bool:
+    return term.op == "opaque" and term.name.endswith("(#1)") and bool(ORDERS_OF_GROWTH.fullmatch(term.name[:-4]))
+
+
 def orders_apart(claim: Claim) -> Claim:
     """The claim with hidden arguments in each O(...), so that it has a value of its own at each place where it is
     written, at each value of the variables that are bound around it, and at each outcome."""
@@ -19,7 +23,7 @@ def orders_apart(claim: Claim) -> Claim:
 
     def apart(term: Term, varying: tuple[Term, ...]) -> Term:
         args = [apart(arg, (*varying, term.args[0]) if term.op == "lambda" else varying) for arg in term.args]
-        if term.op == "opaque" and term.name.endswith("(#1)") and ORDERS_OF_GROWTH.fullmatch(term.name[:-4]):
+        if is_order_of_growth(term):
             return opaque(term.name, [*args, number(next(serial)), *varying], term.sort, term.dims)
         return rebuild(term, args)
 

@@ -29,6 +29,11 @@ def cases(block):
 
 
 CHANGED = r"""
+y = «\max¦\sup»_{x \in K} f(x)
+a_n = b_n «+ O(1) - O(1)¦»
+a = «O(n)/O(n)¦1»
+Let $n \in \mathbb{N}$. Consider $«\frac{n^2-n}{n-1}¦n»$.
+Let $x > 0$. Then $y = \inf_{x \in [-1,1]} «|x|¦x»$.
 x \le 1 «\land¦\lor» y \le 1
 x \le 1 \text{ «or¦and» } y \le 1
 «(x < 1 \land y < 1) \lor z < 1¦x < 1 \land (y < 1 \lor z < 1)»

@@ -128,6 +128,28 @@ def test_a_partial_derivative_is_in_its_own_variable():
     check("x,y:real", r"x = y |- \partial_x (x y^2) = \partial_y (x y^2)", ["refuted"])
 
 
+@pytest.mark.parametrize(
+    "operator",
+    [
+        r"\inf_{x \in [-1, 1]} #",
+        r"\min_{x \in \mathbb{R}} #",
+        r"\sum_{x \in \{-1, 1\}} #",
+        r"\int_{[-1, 1]} # \, dx",
+        r"\liminf_{x \to -1} #",
+        r"\mathbb{E}_{x \sim \operatorname{Normal}(0, 1)}[#]",
+        r"\operatorname{argmin}_{x \in [-1, 1]} #",
+    ],
+)
+def test_a_range_that_is_written_out_counts_and_not_the_declared_kind(operator):
+    check("x:positive", f"{operator.replace('#', '|x|')} = {operator.replace('#', 'x')}", ["unknown", "refuted"])
+
+
+def test_the_declared_kind_counts_where_the_range_is_only_a_bound():
+    check("x:positive", r"\forall x \le 1: |x| = x", ["proved"])
+    check("x:positive", r"\forall x \in [-1, 1]: |x| = x", ["refuted"])
+    check("n:natural", r"\forall n \in [0, 1]: \lfloor n \rfloor = n", ["error"])
+
+
 def test_equal_functions_still_give_equal_values():
     check("x:real", r"\mathbb{E}_{x \sim P}[(x + 1)^2] = \mathbb{E}_{x \sim P}[x^2 + 2x + 1]", ["proved"])
 

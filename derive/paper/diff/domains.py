@@ -2,7 +2,8 @@
 
 Each root, logarithm, power, limit and integral of one term must be defined wherever the other term and its own
 arguments are. By induction the whole is then defined there. The zeros of a divisor or of an argument are a null set,
-unless it has flat stretches, as max(x, 0) has. A number to which the text gives no range is positive.
+unless it has flat stretches, as max(x, 0) has, or is a sum of integers, as n - 1 is. A number to which the text gives
+no range is positive.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -77,7 +78,8 @@ def _is_partial(term: Term) -> bool:
 def _is_flat(term: Term) -> bool:
     if term.op in ("mul", "div", "pow", "sqrt", "abs", "neg"):
         return any(map(_is_flat, term.args))
-    return term.has(*_FLAT)
+    is_discrete = term.op == "add" and bool(term.free) and all(free.kind.name in INTEGER_KINDS for free in term.free)
+    return is_discrete or term.has(*_FLAT)
 
 
 class _Letters:

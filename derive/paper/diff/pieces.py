@@ -15,6 +15,7 @@ from derive.readers.latex.syntax.nodes import shape
 from derive.readers.latex.tex.tokens import Token
 from derive.terms import InputError
 
+_EXTREMA = ((r"\max", r"\min"), (r"\sup", r"\inf"))
 _LOGICAL = re.compile(r"\b(?:or|not|if|iff|unless|when|whenever|then|implies|provided)\b", re.IGNORECASE)
 
 
@@ -33,9 +34,15 @@ def differing_trees(old: Written, new: Written) -> Iterator[tuple[Node, Node] | 
             yield found
 
 
+def _count(tree: Node, names: tuple[str, ...]) -> int:
+    return sum(part.kind == "operator" and part.text in names for part in tree.walk())
+
+
 def _statements(old: Written, new: Written) -> Iterator[tuple[Node, Node] | Difference]:
     """The whole formulas or, where a part of them is not read, each link with the one in its place."""
     if isinstance(old.tree, Node) and isinstance(new.tree, Node):
+        if all(_count(old.tree, names) != _count(new.tree, names) for names in _EXTREMA):
+            yield Difference("changed", "a maximum or a minimum is attained, and a supremum or an infimum need not be")
         yield old.tree, new.tree
         return
     version, one = ("new", new) if isinstance(new.tree, InputError) else ("old", old)

@@ -32,6 +32,7 @@ from derive.terms import (
     rebuild,
     substitute,
 )
+from derive.terms.inexact import is_order_of_growth
 from derive.verdicts.verdict import Verdict
 
 
@@ -81,6 +82,11 @@ def objective(term: Term) -> Term:
     if term.op in _EXTREMA:
         return objective(term.args[0].args[1])
     return rebuild(term, [objective(arg) for arg in term.args]) if term.op in ("add", "neg") else term
+
+
+def _growth_terms(term: Term) -> int:
+    """How many times O(...) or its like is written."""
+    return is_order_of_growth(term) + sum(map(_growth_terms, term.args)) if term.has("opaque") else 0
 
 
 class Comparer:
@@ -160,7 +166,8 @@ class Comparer:
         old, new = oriented(old), oriented(new)
         if old.op == new.op and old.op in ("eq", "ne", "lt", "le", "loewner") and old.args[0].dims == new.args[0].dims:
             either_way = old.op in ("eq", "ne") and self.congruent(old, make(new.op, *new.args[::-1]))
-            return either_way or self.congruent(old, new) or self.proportional(old, new)
+            kept = _growth_terms(old) == _growth_terms(new)
+            return either_way or self.congruent(old, new) or (kept and self.proportional(old, new))
         if old.op == new.op and old.op in ("lesssim", "asymp") and old.args[2:] == new.args[2:]:
             return self.congruent(old, new) or self.rescaled(self.lettered(old), self.lettered(new))
         return self.congruent(old, new)
@@ -186,6 +193,8 @@ class Comparer:
         return all(self.decide(claim, 0).verdict == "proved" for claim in claims)
 
     def equal_in_letters(self, old: Term, new: Term) -> bool:
+        if _growth_terms(old) != _growth_terms(new):  # O(n) - O(n) is not 0, so none may cancel or merge.
+            return False
         old, new = self.lettered(old), self.lettered(new)
         new = self.respelled(new, old)
         if old is new or differ(old, new):

@@ -11,6 +11,7 @@ from fractions import Fraction
 
 from derive.readers.latex.meaning import ranges
 from derive.readers.latex.meaning.products import Row, Value, as_term, columns
+from derive.readers.latex.meaning.statements import membership
 from derive.readers.latex.meaning.symbols import Symbols, abstracted, closed, shaped_like
 from derive.readers.latex.syntax.nodes import (
     NOTHING,
@@ -71,7 +72,10 @@ def big(reader: Symbols, operator: Node, body: Node) -> Value:
         found := ranges.over_range(reader, _OVER_RANGES[operator.text], operator, body)
     ):
         return found
-    variables = {key(name): reader.new_variable(name, counted_kind) for name in values.variables}
+    variables = {
+        key(name): reader.variable_over(name, membership(name, values.condition), counted_kind)
+        for name in values.variables
+    }
     bound = list(variables.values())
     with reader.binding(variables):
         # `w : P(w)` says no more than `P(w)`.
@@ -202,7 +206,7 @@ def integral(reader: Symbols, node: Node) -> Term:
     definite = bool(below.text and above.text) and node.text == r"\int"
     if not above.text and node.text != r"\oint" and (found := ranges.over_region(reader, node)):
         return found
-    bound = reader.new_variable(measure, "real" if definite else "")
+    bound = reader.variable_over(measure, below.args[0] if below.args else None, "real" if definite else "")
     with reader.binding({key(measure): bound}):
         term = reader.term(body)
     function = make("lambda", bound, term)

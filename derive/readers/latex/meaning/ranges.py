@@ -6,7 +6,7 @@ Each function returns None where the notation does not show what is bound, and t
 import re
 from collections.abc import Sequence
 
-from derive.readers.latex.meaning.statements import is_whole_space
+from derive.readers.latex.meaning.statements import is_whole_space, membership
 from derive.readers.latex.meaning.symbols import Symbols
 from derive.readers.latex.syntax.nodes import Node, Range, bound_by, is_plain, key, occurs, read_range
 from derive.terms import RANDOM_KINDS, TRUE, InputError, Kind, Term, join, make, opaque, variable
@@ -17,9 +17,9 @@ from derive.terms.tree import VALUES
 _INDICES = re.compile(r"([i-n]|\\ell)'*")
 
 
-def _bound(reader: Symbols, name: Node, kind: str = "") -> Term:
+def _bound(reader: Symbols, name: Node, values: Node | None, kind: str = "") -> Term:
     """Once it is bound, a random variable has no law of its own."""
-    found = reader.new_variable(name, kind)
+    found = reader.variable_over(name, values, kind)
     if found.kind.name in RANDOM_KINDS:
         return variable(found.name, Kind("vector" if found.dims else "real", found.dims))
     return found
@@ -77,7 +77,12 @@ def _variable(reader: Symbols, name: Node, values: Range, body: Node) -> Term:
     is_declared = reader.scope.declares(key(name))
     is_bounded = values.condition is not None and values.condition.kind == "and"
     counts = _INDICES.fullmatch(key(name)) or (is_bounded and _is_index(name, body))
-    found = _bound(reader, name, "integer" if values.low or (counts and not is_declared) else "")
+    found = _bound(
+        reader,
+        name,
+        membership(name, values.condition),
+        "integer" if values.low or (counts and not is_declared) else "",
+    )
     if reader.guesses and not (is_declared or values.low or (counts and is_bounded)):
         reader.inferred.setdefault(key(name), found.kind.name)
     return found
@@ -90,7 +95,7 @@ def _is_index(name: Node, body: Node) -> bool:
 def over_region(reader: Symbols, node: Node) -> Term | None:
     """With no limits it may be an antiderivative, so its range depends on the variable as it is outside."""
     below, _, integrand, name = node.args
-    bound = _bound(reader, name)
+    bound = _bound(reader, name, below.args[0] if below.args else None)
     if below.text and not below.args:
         return None
     outside = [] if below.text else [reader.term(name)]
@@ -121,7 +126,7 @@ def under_law(reader: Symbols, below: Node, node: Node, is_usual: bool) -> Term 
         return None
     if is_usual and reader.new_variable(tree.args[0]).kind.name in RANDOM_KINDS:
         return None
-    bound = _bound(reader, tree.args[0])
+    bound = _bound(reader, tree.args[0], tree)
     try:
         with reader.binding({key(tree.args[0]): bound}):
             body, law = reader.term(node), reader.term(tree.args[1])

@@ -4,7 +4,18 @@ from derive.readers.latex import vocabulary as known
 from derive.readers.latex.meaning.cases import by_cases
 from derive.readers.latex.meaning.products import columns
 from derive.readers.latex.meaning.symbols import Symbols, abstracted
-from derive.readers.latex.syntax.nodes import NOTHING, Node, family, is_dots, items, key, occurs, read_range, span
+from derive.readers.latex.syntax.nodes import (
+    NOTHING,
+    Node,
+    family,
+    is_dots,
+    is_plain,
+    items,
+    key,
+    occurs,
+    read_range,
+    span,
+)
 from derive.terms import FALSE, OO, TRUE, InputError, Term, join, make, opaque
 
 TRUTHS = {r"\text{true}": TRUE, r"\text{false}": FALSE}
@@ -109,7 +120,8 @@ def _quantified(reader: Symbols, node: Node) -> Term:
         undeclared = not reader.scope.declares(key(name))
         if undeclared and not (counts or listed or reader.guesses):
             raise reader.undeclared(name)
-        variables[key(name)] = reader.new_variable(name, "integer" if listed or (counts and undeclared) else "")
+        kind = "integer" if listed or (counts and undeclared) else ""
+        variables[key(name)] = reader.variable_over(name, None if counts else membership(name, condition), kind)
     bound = list(variables.values())
     with reader.binding(variables):
         term = reader.term(body)
@@ -125,6 +137,14 @@ def _quantified(reader: Symbols, node: Node) -> Term:
     for variable in reversed(bound):
         term = make("forall", make("lambda", variable, term), *ends)
     return term
+
+
+def membership(name: Node, condition: Node | None) -> Node | None:
+    r"""The relation in a binder's condition that has the name on its left, as `x \in K` and `x \to 0` do."""
+    relations = [part for part in condition.walk() if part.kind == "relation"] if condition else []
+    return next(
+        (part for part in relations if any(is_plain(x) and key(x) == key(name) for x in items(part.args[0]))), None
+    )
 
 
 def is_whole_space(condition: Node, bound: list[Term]) -> bool:

@@ -9,7 +9,7 @@ from derive.readers.latex.kinds.guesses import guess_key, is_iteration, is_membe
 from derive.readers.latex.kinds.scope import Scope, canonical
 from derive.readers.latex.meaning.phrasing import Chooser
 from derive.readers.latex.meaning.products import Value, as_term, transposed
-from derive.readers.latex.syntax.nodes import NOTHING, SLOT, Node, family, indices, is_plain, key, occurs
+from derive.readers.latex.syntax.nodes import NOTHING, SLOT, Node, family, indices, is_plain, items, key, occurs
 from derive.terms import (
     DIMENSION,
     INTEGER_KINDS,
@@ -31,6 +31,12 @@ from derive.terms.kinds import ANY_OUTCOME, RANDOM_KINDS, is_size
 
 _DIMS = {"number": (), "vector": (DIMENSION,), "matrix": (DIMENSION, DIMENSION)}
 _IDENTITY = re.compile(r"(I|\\math(bf|rm|bb)\{I\}|\\mathrm\{Id\})(_\{.*\})?")
+_SPACES = (r"\mathbb{R}", r"\mathbb{Z}")
+_WIDER = {
+    **dict.fromkeys(("positive", "nonnegative"), "real"),
+    **dict.fromkeys(("natural", "integer"), "integer"),
+    **dict.fromkeys(("symmetric", "psd", "pd", "projection", "orthogonal"), "matrix"),
+}
 _SETS = re.compile(r"\\mathbb\{[RNZQCS]\}")
 
 
@@ -115,6 +121,24 @@ class Symbols(ABC):
             return variable(declared.name, kind or declared.kind)
         shape = declared.sort.replace("number", "real") if declared is not None else self.guessed_kind(key(name))
         return variable(key(name), kind or shape)
+
+    def variable_over(self, name: Node, values: Node | None, kind: str = "") -> Term:
+        r"""A variable to bind, whose values come from a set, a limit or a law. If that is written out, as in
+        `x \in [-1, 1]`, it counts and the name's declared kind does not."""
+        found = self.new_variable(name, kind)
+        if values is not None and values.kind == "relation":
+            values = values.args[1] if values.text in (r"\in", r"\sim", r"\to", r"\uparrow", r"\downarrow") else None
+        if kind or values is None or found.kind.name not in _WIDER or values.text == r"\infty":
+            return found
+        is_space = (
+            values.kind == "name" and not values.args[0].text and "+" not in values.args[1].text + values.args[2].text
+        )
+        if values.kind in ("and", "list") or (values.kind == "name" and not (is_space and values.text in _SPACES)):
+            return found
+        wider = _WIDER[found.kind.name]
+        if wider == "integer" and values.text in ("[ ]", "( )", "[ )", "( ]") and len(items(values.args[0])) == 2:
+            wider = ("integer", "real")[self.choose("interval", ["an interval holds integers", "it holds reals"])]
+        return variable(found.name, Kind("real" if values.text == _SPACES[0] and not found.dims else wider, found.dims))
 
     def named(self, name: Node) -> tuple[Value, Node]:
         """The meaning of a name, and the power that is left to apply to it."""
