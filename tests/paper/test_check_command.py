@@ -120,3 +120,20 @@ def test_inline_formulas_are_checked_where_they_match_a_derivation(paper, capsys
 
 def until_watching(process):
     return "".join(takewhile(lambda line: not line.startswith("watching"), process.stdout))
+
+
+def test_the_default_output_is_short_and_one_step_can_be_explained(paper, capsys):
+    paper.write_text(
+        "\\documentclass{article}\n\\begin{lemma}\\label{l} Let $a > 0$. Then $a + 1/a \\ge 2$. \\end{lemma}\n"
+        "\\begin{proof} So\n\\[ (a - 1)^2 \\ge 0 \\label{e} \\] \\end{proof}\n"
+    )
+    assert main(["check", "paper.tex"]) == 0
+    assert capsys.readouterr().out == "paper.tex:2: Lemma l: proved\n"
+    for place in ("4", "paper.tex:4", "e"):
+        assert main(["check", "paper.tex", "--at", place, "--explain"]) == 0
+        out = capsys.readouterr().out
+        assert out.startswith("paper.tex:4: proved") and "read as" in out and "proof:" in out
+    main(["check", "paper.tex", "--json"])
+    assert json.loads(capsys.readouterr().out.splitlines()[0])["result"]["status"] == "proved"
+    assert main(["check", "paper.tex", "--at", "9"]) == 2
+    assert "no step is on this line" in capsys.readouterr().err

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from derive.paper.check.differences import summands, without_shared
 from derive.paper.check.facts import Fact, is_range
-from derive.paper.check.premises import fitting, ranges_of
+from derive.paper.check.premises import fitting, ranges_of, unrelated_symbols
 from derive.paper.check.steps import InternalError
 from derive.paper.check.trials import Trial, Trials, has_opaque, is_opaque
 from derive.paper.model.context import Origin
@@ -48,7 +48,7 @@ class Attempts:
         self.deadline = time.monotonic() + options.timeout
         self.trials = Trials(options.seed)
         self._decided: dict[tuple[Claim, int], Verdict] = {}
-        self.failures = 0
+        self.failures = self.blind_tries = 0
         self.last = Verdict("unknown")
         """What the prover said of the last goal that it did not prove."""
 
@@ -88,6 +88,8 @@ class Attempts:
         kept = [fact for fact in facts if fact.origin is Origin.COMMENT]
         if len(kept) == len(facts) or any(self.trial(statement, facts, 2)) or any(self.trial(TRUE, facts, 2)):
             return list(facts)
+        signs = [fact for fact in facts if is_range(fact.term) and fact not in kept]
+        kept += signs if any(self.trial(TRUE, [*kept, *signs], 1)) else []
         for fact in facts:
             if fact not in kept and any(self.trial(TRUE, [*kept, fact], 1)):
                 kept.append(fact)
@@ -104,6 +106,11 @@ class Attempts:
         untried = any(_is_endless(fact.term) and not is_range(fact.term) for fact in facts)
         if trial.failed and (effort or not (untried or _is_hard_to_try(rest, plain))):
             return None
+        if not trial.looks_true and not (commented or self.patient or effort == 2):
+            # With nothing to go by, one try is all that is worth its time, and none if a symbol has nothing to meet it.
+            if self.blind_tries >= 1 + any(fact.cited for fact in facts) or unrelated_symbols(rest, facts):
+                return None
+            self.blind_tries += 1
         if effort < 2 and trial.looks_true:
             facts = self._needed(statement, facts)
         given = [fact.term for fact in facts]
@@ -138,12 +145,13 @@ class Attempts:
         assert claim
         unstated = {fact.term for fact in proof.used if fact.origin in (Origin.USUAL, Origin.ELSEWHERE)}
         given = [term for term in claim.hypotheses if term not in unstated]
-        if not unstated or self.trials.one(given, claim.statement).failed:
+        if len(given) == len(claim.hypotheses) or self.trials.one(given, claim.statement).failed:
             return proof
         result = self.decide(claim.statement, given, thorough=True)
         if result.verdict != proof.result.verdict or not set(result.used) <= set(proof.result.used):
             return proof
-        return StepProof(result, [fact for fact in proof.used if fact.term not in unstated])
+        dropped = unstated & set(claim.hypotheses)
+        return StepProof(result, [fact for fact in proof.used if fact.term not in dropped])
 
     def completed(self, proof: StepProof, facts: Sequence[Fact]) -> StepProof:
         """A conditional proof, without the conditions that follow from hypotheses which its truth did not need."""

@@ -5,9 +5,10 @@ from contextlib import suppress
 from itertools import islice
 
 from derive.paper.check.attempt import Attempts, StepGoal
+from derive.paper.check.differences import without_shared
 from derive.paper.check.facts import Fact, is_range
 from derive.paper.check.instances import Application, applications, written_out
-from derive.paper.check.premises import PREMISES, connected, everything, fitting, ranges_of
+from derive.paper.check.premises import PREMISES, connected, everything, fitting, ranges_of, unrelated_symbols
 from derive.paper.model.context import Origin
 from derive.terms import InputError, Term
 
@@ -40,9 +41,12 @@ class Goals:
                 forms.append(longer)
                 yield self._goal(longer, comments, unfolded)
         given: list[list[Term]] = []
-        for form, written in ((statement, False), (longer, True)):
+        defined = any(fact.defines for fact in self.facts)
+        for form, written in ((statement, False), (longer, True))[: 1 + defined]:
             chosen = self.premises(form, written)
             for count in dict.fromkeys((min(2, len(chosen)), len(chosen))):
+                if form.op == "eq" and unrelated_symbols(without_shared(form), chosen[:count]):
+                    continue  # No equation holds with a symbol that nothing accounts for.
                 if count and (terms := [form, *(fact.term for fact in chosen[:count])]) not in given:
                     given.append(terms)
                     yield self._goal(form, [*comments, *chosen[:count]], unfolded if written else ())

@@ -6,6 +6,7 @@ Matching only proposes values. The instance is taken by the kernel's rule, which
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from derive.kernel import lemmas
@@ -81,6 +82,7 @@ def _shifted(base: Term, step: int) -> Term:
     return base + step if step > 0 else base - -step if step else base
 
 
+@lru_cache(maxsize=1024)
 def usable_variables(fact: Fact) -> list[Term]:
     """Not an index that is also part of a plain name, as in w_t, which would not vary with it."""
     names = [part.name for term in (fact.term, *fact.needs) for part in term.walk() if part.op in ("var", "opaque")]
@@ -162,7 +164,9 @@ def applications(statement: Term, fact: Fact) -> list[Application]:
                 instance = at_values(fact, values)
                 found.setdefault(instance.term, Application(instance, bound))
     shared = pieces(statement)
-    return sorted(found.values(), key=lambda each: -len(pieces(each.fact.term) & shared))[:_INSTANCES]
+    return sorted(found.values(), key=lambda each: (not each.binders, -len(pieces(each.fact.term) & shared)))[
+        :_INSTANCES
+    ]
 
 
 def written_out(statement: Term, facts: Sequence[Fact], everything: bool) -> tuple[Term, list[Fact]]:
@@ -171,29 +175,42 @@ def written_out(statement: Term, facts: Sequence[Fact], everything: bool) -> tup
     Unless `everything` is wanted, a name that both sides have is left as it is.
     """
     used: list[Fact] = []
-    definitions = [
-        fact
-        for fact in facts
-        if fact.defines
-        and not fact.needs
-        and _is_head(fact.term.args[0])
-        and not _SELECTS.match(fact.term.args[1].name if fact.term.args[1].op == "opaque" else "")
-    ]
+    definitions = [fact for fact in facts if fact.defines and _can_be_written_out(fact)]
     for _ in range(_DEPTH):
         wanted, before = None if everything else changed_pieces(statement), statement
         for fact in definitions:
-            recursive = any(
-                match(fact.term.args[0], part, usable_variables(fact), {}) is not None
-                for part in pieces(fact.term.args[1])
-            )
+            if _signature(fact.term.args[0]) not in _signatures(statement):
+                continue
+            recursive = _is_recursive(fact)
             if not (recursive and any(each.source == fact.source for each in used)):
                 with suppress(InputError):
-                    statement = _Unfolding(
-                        fact, used, changed_pieces(statement) if recursive else wanted, recursive
-                    ).of(statement)
+                    places = changed_pieces(statement) if recursive else wanted
+                    statement = _Unfolding(fact, used, places, recursive).of(statement)
         if statement is before:
             break
     return statement, list(dict.fromkeys(used))
+
+
+@lru_cache(maxsize=1024)
+def _can_be_written_out(definition: Fact) -> bool:
+    head, body = definition.term.args
+    return not definition.needs and _is_head(head) and not (body.op == "opaque" and _SELECTS.match(body.name))
+
+
+@lru_cache(maxsize=1024)
+def _is_recursive(definition: Fact) -> bool:
+    head, body = definition.term.args
+    return any(match(head, part, usable_variables(definition), {}) is not None for part in pieces(body))
+
+
+def _signature(head: Term) -> object:
+    """What a name is, whatever its arguments."""
+    return head.name if head.op == "opaque" else head.args[0] if head.args else head
+
+
+@lru_cache(maxsize=1024)
+def _signatures(term: Term) -> frozenset[object]:
+    return frozenset(_signature(part) for part in term.walk() if _is_head(part))
 
 
 def _is_head(term: Term) -> bool:

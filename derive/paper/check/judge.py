@@ -6,15 +6,16 @@ from functools import lru_cache
 from derive.paper.check import natures
 from derive.paper.check.attempt import Attempts, StepGoal, StepProof, decide_or_raise
 from derive.paper.check.differences import pieces
-from derive.paper.check.facts import Fact, averages_a_constant, is_kind_fact, name_of
+from derive.paper.check.facts import Fact, averages_a_constant, is_kind_fact, kind_fact, name_of
 from derive.paper.check.goals import Goals
 from derive.paper.check.missing import missing_facts
 from derive.paper.check.premises import unrelated_symbols
-from derive.paper.check.ranges import usual_facts
+from derive.paper.check.ranges import usual_facts, usually_symmetric
 from derive.paper.check.reading import read_context, with_any_norm
-from derive.paper.check.steps import InternalError, Outcome, Task
+from derive.paper.check.steps import USUAL, InternalError, Outcome, Task
 from derive.paper.check.trials import has_opaque
 from derive.paper.model.context import Origin
+from derive.paper.model.phrases import Quality
 from derive.paper.model.roles import CLAIMS, GRANTED, Role
 from derive.paper.slips.flags import Flagger
 from derive.printing.latex import to_latex
@@ -87,6 +88,8 @@ class _StepJudge:
                     return outcome
         if self.given:
             return self.definition()
+        if outcome := self.proved_if_symmetric(goals[0]):
+            return outcome
         flagger = Flagger(self.attempts, self.task, self.context, self.facts, self.reported, self.consulted)
         statements = [reading.term for reading in self.found]
         is_declared = not any(map(self.guessed, self.found))
@@ -193,6 +196,22 @@ class _StepJudge:
         verdict = "conditional" if provisos else proof.result.verdict
         return self.reported(verdict, place, used)._replace(result=proof.result, provisos=tuple(provisos))
 
+    def proved_if_symmetric(self, goals: Sequence[StepGoal]) -> Outcome | None:
+        for goal in goals[:3]:
+            matrices = usually_symmetric(goal.statement, self.facts, self.said, self.declared)
+            if not matrices or not goal.statement.has("inner", "trace"):
+                continue
+            narrowed = {each: variable(each.name, Kind("symmetric", each.dims)) for each in matrices}
+            facts = [fact._replace(term=substitute(fact.term, narrowed)) for fact in goal.facts]
+            usual = [Fact(kind_fact(each, Quality.SYMMETRIC), USUAL, Origin.USUAL) for each in matrices]
+            statement = substitute(goal.statement, narrowed)
+            if (
+                self.attempts.trial(goal.statement, goal.facts).failed
+                and self.attempts.trial(statement, facts).looks_true
+            ):
+                return self.proved(0, self.attempts.prove(StepGoal(statement, facts, (*goal.unfolded, *usual)), 1))
+        return None
+
     def holds_at_sizes(self, proof: StepProof) -> bool:
         """All matrices were read as square. Where one is said not to be, an inverse or a determinant may tell."""
         claim = proof.result.claim
@@ -234,7 +253,9 @@ class _StepJudge:
 
     def opened(self, goals: Sequence[StepGoal], unmet: Sequence[Term]) -> Outcome:
         statement = self.found[0].term
-        missing = list(dict.fromkeys(unmet))[:2] or missing_facts(self.attempts, goals[0], self.facts)
+        missing = [need for need in unmet if set(need.free) <= set(statement.free)][:1] or missing_facts(
+            self.attempts, goals[0], self.facts
+        )
         unknown = [] if missing else unrelated_symbols(statement, self.facts)[:3]
         message = f"nothing that was read relates {', '.join(map(to_latex, unknown))} to the rest" if unknown else ""
         if self.task.role not in CLAIMS:

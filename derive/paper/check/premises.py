@@ -13,6 +13,7 @@ PREMISES = 7
 """How many facts a step takes from the text, besides signs and ranges."""
 _FIT = 0.5
 """The least share of a fact's pieces that a step must have, if it does not cite it."""
+_FIT_FROM_ELSEWHERE = 0.6
 _UNRESTRICTED = ("real", "vector", "sequence", "vector sequence")
 
 
@@ -100,6 +101,8 @@ def fitting(statement: Term, facts: Sequence[Fact], room: int = PREMISES) -> lis
         if not shared:
             return 0
         share = len(shared) / len(own)
+        if fact.origin is Origin.ELSEWHERE and not fact.cited and share < _FIT_FROM_ELSEWHERE:
+            return 0
         defines = fact.term.op == "eq" and any(side in known for side in fact.term.args)
         if share < _FIT and not (defines or fact.cited or fact.term.op in ("smooth", "strongly_convex", "lipschitz")):
             return 0

@@ -108,7 +108,7 @@ class AssertionReader:
             made = list(self._read_formula(mention, count, describer))
             later_display = any(self.formulas[other].display for other in sentence.formulas if other > place)
             reason = mention.mood is Mood.REASON or mention.cue is Cue.WHERE or explains_display(sentence)
-            if self.formulas[place].display and mention.cue is not Cue.WHERE:
+            if self.formulas[place].display and any(each.role not in GRANTED for each in made):
                 explained = place
             for position, assertion in enumerate(made):
                 assertion.order, assertion.first = (place, position), place

@@ -138,7 +138,9 @@ class InForce:
                 holds = all(each.covers(conclusion) for conclusion in conclusions) or each.role is Role.DEFINITION
             if holds:
                 yield each, Origin.DEFINITION if each.defines else Origin.HYPOTHESIS
-            elif each.role is not Role.SIDE_CONDITION and step.block is not block:
+            elif (
+                step.block is not block and each.role is not Role.SIDE_CONDITION and any(map(each.covers, conclusions))
+            ):
                 yield each, Origin.ELSEWHERE  # It is the hypothesis of one part, and which part this is was not read.
 
     def _from_proofs(self, conclusion: Assertion) -> Iterator[tuple[Assertion, Origin]]:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from derive.paper.model.assertions import AssertionReader
 from derive.paper.model.blocks import BlockKind
 from derive.paper.model.phrases import Tone
 from derive.paper.model.prose import Mood
 from derive.paper.model.roles import CLAIMS, Assertion, Role
-from derive.paper.model.trees import bounded_names, heads
-from derive.readers.latex.syntax.nodes import key, occurs
+from derive.paper.model.trees import bounded_names, heads, subjects
+from derive.readers.latex import Node
+from derive.readers.latex.syntax.nodes import bracket_in, key, occurs
 
 _INDEX = re.compile(r"[ijklmstr]|\\ell")
 _FOR_ALL = re.compile(r"(?:\\forall|for (?:all|every|each|any)\s*\}?)[\s\\,;$]*(?:quad\s*)?([a-z])\b")
@@ -100,10 +102,22 @@ class Generality:
             if closed
             else described - {name for each in supposed if each.description.usual for name in each.subjects}
         )
+        if not closed:
+            found |= bounded & _arguments_of_all(conclusion.tree.node, own - bounded - defined - general)
         for each in members:
             if each.role is Role.DEFINITION and each.names & (found | general) - {each.defines}:
                 found = found | {each.defines}
         return found
+
+
+def _arguments_of_all(node: Node, functions: set[str]) -> set[str]:
+    """The names that every one of these is applied to, and so shows its dependence on."""
+    arguments: dict[str, set[str]] = {name: set() for name in functions}
+    for run in (part for part in node.walk() if part.kind == "run"):
+        for name, bracket in pairwise(run.args):
+            if name.kind == "name" and key(name) in functions and bracket_in(bracket):
+                arguments[key(name)] |= subjects(bracket)
+    return set.intersection(*arguments.values()) if arguments else set()
 
 
 def _parameters(each: Assertion) -> set[str]:

@@ -143,6 +143,8 @@ class Paper:
                 name = key(each.tree.node)
                 said = each.description._replace(attributes=natures, unknown=())
                 found[name] = found.get(name, NOTHING_SAID).joined(said)
+            elif each.defines.endswith("()") and each.role is Role.DEFINITION:
+                found.setdefault(each.defines.removesuffix("()"), Description(Nature.FUNCTION))
         return tuple((name, said) for name, said in found.items() if said != NOTHING_SAID)
 
     def _usage(self, step: Assertion, names: frozenset[str]) -> Iterator[SyntaxTree]:
@@ -322,7 +324,7 @@ class Paper:
         conditions, unread = [], False
         for supposed in self._sources[each]:
             about = supposed.names | (supposed.tree.indices if supposed.tree else frozenset())
-            in_force = supposed in held or supposed in self.force.local(step)
+            in_force = (held.get(supposed) or self.force.local(step).get(supposed)) not in (None, Origin.ELSEWHERE)
             if in_force and (not about & set(general) or set(general) & about <= set(self.generality.of(supposed))):
                 continue
             if step.role is Role.CONCLUSION and self._is_harmless(supposed, step):

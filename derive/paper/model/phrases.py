@@ -67,7 +67,7 @@ CUES = PhraseTable({
     Cue.SUPPOSE: "suppose, assume, fix, require, requires, assumed, posit, input, take for granted",
     Cue.WHERE: "where, with, here, in which, letting, defining, denoting, writing",
     Cue.GIVEN: "given, assuming, supposing, provided, subject to, as long as, so long as, satisfying, under, fixing",
-    Cue.SETTING: "setting, taking, choosing, picking, putting, the choice, plugging in, substituting",
+    Cue.SETTING: "setting, taking, choosing, picking, putting, the choice, the value, plugging in, substituting",
     Cue.SUCH_THAT: "such that, s.t, for which, with the property that",
     Cue.SATISFY: "satisfy, satisfies, obeys, obey",
     Cue.CASE: "if, when, whenever, case, cases where, on the event, on $, in the event, once",

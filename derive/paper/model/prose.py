@@ -161,7 +161,8 @@ class _Clauses:
         elif not own and self.texts[start] in ("has", "have", "holds", "hold"):
             return
         self.clause = None
-        if self.main[0] is not Mood.PROMISED and (self.main[0] is not Mood.SUPPOSED or self.complete):
+        moves_on = self.complete and self.texts[start] != "satisfies"
+        if self.main[0] is not Mood.PROMISED and (self.main[0] is not Mood.SUPPOSED or moves_on):
             self.main = (Mood.CLAIMED, Cue.STATE, end)
 
     def goes_on(self, comma: int) -> bool:

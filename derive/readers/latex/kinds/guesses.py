@@ -25,6 +25,7 @@ class Hints:
     kinds: dict[str, str] = field(default_factory=dict)
     random: set[str] = field(default_factory=set)
     families: set[str] = field(default_factory=set)
+    called: set[str] = field(default_factory=set)
 
 
 class Guesses:

@@ -48,6 +48,7 @@ def infer(layers: list[list[Node]], scope: Scope, hints: Hints) -> None:
         seen = guesses if not depth else Guesses()
         for node in nodes:
             _survey(node, seen)
+        guesses.called |= hints.called - guesses.bare
         settled = guesses.called | guesses.bare
         guesses.called |= seen.called - settled
         guesses.bare |= seen.bare - settled

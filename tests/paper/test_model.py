@@ -1,0 +1,132 @@
+"""What is in force at a step: each rule with a step that may rest on it, and a twin that may not."""
+
+import pytest
+from checking import lemma, outcomes, report, verdicts
+
+CHECKED = ("proved", "follows", "conditional")
+
+
+def last(text):
+    return outcomes(text)[-1].verdict
+
+
+def proof(text):
+    return rf"\begin{{proof}} {text} \end{{proof}}"
+
+
+@pytest.mark.parametrize(
+    ("template", "granted", "withheld"),
+    [
+        (r"Let $f$ be %s. Then \[ f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle . \]", "convex", "weakly convex"),
+        (r"Let $f$ be convex%s. Then \[ f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle . \]", "", " near $z$"),
+        (r"Let $A$ be a %s matrix. Then \[ x^\top A y = y^\top A x . \]", "symmetric", "non-symmetric"),
+        (r"Let $a$ be %s. Then \[ |a| = a . \]", "positive", "positive or negative"),
+        (r"Let $a, b$ be %s. Then \[ (a + b)^2 = a^2 + 2ab + b^2 . \]", "numbers", "$n$ by $n$ matrices"),
+        (r"Let $z \in \mathbb{%s}$. Then \[ |z|^2 = z^2 . \]", "R", "C"),
+        (r"Let $\|\cdot\|$ be %s norm. Then \[ \langle g, x \rangle \le \|g\| \|x\| . \]", "the Euclidean", "any"),
+        (r"The size $a$ %s. \[ \mathbb E[a g] = a \mathbb E[g] . \]", "is fixed", "depends on $g$"),
+        (proof(r"If $x \ge 0$, then \[ |x| = x . \] %s \[ |x| + 1 = x + 1 . \]"), "Hence", "Otherwise,"),
+        (proof(r"Suppose $x \ge 2$. So \[ x \ge 1 . \] %s \[ x^3 \ge x . \]"), "Also", "Conversely,"),
+        (r"Let $a = 1/b$. So \[ ab = 1 . \] %s Then \[ a^2 b^2 = 1 . \]", "", "Now set $a = 2/b$."),
+        (r"At $t = 1$%s \[ t^2 \le t . \]", ",", " it is clear. For the induction step,"),
+        (lemma(r"Suppose that %s$a \le b$. Then $p \le q$.", r"So \[ a + 1 \le b + 1 . \]"), "", "if $z > 3$ then "),
+        (
+            lemma(r"Let $f$ be %s", r"\[ f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle \]"),
+            "convex.",
+            "given. Then $f$ is convex.",
+        ),
+        (
+            r"Let $X \in \mathbb R^{%s \times d}$. Then \[ X X^{-1} y = y . \]",
+            "d",
+            "n",
+        ),
+    ],
+)
+def test_a_step_rests_only_on_what_the_text_grants(template, granted, withheld):
+    assert last(template % granted) in CHECKED
+    assert last(template % withheld) not in CHECKED
+
+
+SQUARES = r"\begin{lemma}\label{l} Let $p \ge 1$. Then $h(p) \le p^2$. \end{lemma}"
+
+
+def test_a_lemma_is_applied_at_other_arguments_once_its_hypotheses_are_proved():
+    use = r"Let $x \ge %s$. By Lemma~\ref{l}, \[ h(x + 1) \le (x + 1)^2 . \]"
+    assert last(SQUARES + use % "0") == "follows"
+    [outcome] = outcomes(SQUARES + use % "-1")
+    assert outcome.verdict == "open" and list(map(str, outcome.missing)) == ["x + 1 >= 1"]
+    assert outcome.cites == ("Lemma l",)
+
+
+def test_a_use_comment_cites_a_label():
+    step = "Let $x \\ge 1$.\n%s\nThen \\[ h(x) \\le x^2 . \\]"
+    assert last(SQUARES + step % "") == "open"
+    assert last(SQUARES + step % "% derive: use l") == "follows"
+    assert "nothing has the label m" in report(SQUARES + step % "% derive: use m").problems[0].message
+
+
+def test_an_inequality_is_summed_over_its_index_only_where_it_holds():
+    text = r"For $t \ge %s$, \[ r_t \le d_t - d_{t+1} . \] Summing, \[ \sum_{t=1}^T r_t \le d_1 - d_{T+1} . \]"
+    assert last(proof(text % "1")) in CHECKED
+    assert last(proof(text % "3")) not in CHECKED
+
+
+def test_an_algorithm_defines_its_update_at_every_index():
+    box = r"\begin{algorithm} \For{$t = 1, \dots, T$} \State $w_{t+1} \gets w_t - a g_t$ \EndFor \end{algorithm}"
+    assert last(box + r"Hence \[ \|w_{s+1} - w_s\|^2 = a^2 \|g_s\|^2 . \]") == "proved"
+
+
+def test_an_inline_claim_that_is_used_is_listed_and_checked():
+    steps = report(r"Here \[ ab + c \le a^2/2 + b^2/2 + c + h(a) \] because $h(a) \ge 0$.").steps
+    assert [(step.formula.display, step.outcome.verdict) for step in steps] == [(True, "follows"), (False, "open")]
+
+
+def test_a_mark_on_a_sign_is_explained_below():
+    text = r"So \[ p \le q \label{e} \] \section{B} Now \[ p + 1 \overset{(a)}{\le} q + 1 \] where (a) is %s."
+    assert last(text % r"by \eqref{e}") == "follows"
+    assert last(text % "clear") == "open"
+
+
+def test_a_display_that_opens_with_a_sign_goes_on_from_the_last():
+    assert verdicts(r"So \[ (a + 1)^2 = (a + 1)(a + 1) \] and expanding, \[ = a^2 + 2a + 1 . \]") == "proved proved"
+
+
+def test_a_usual_range_makes_a_step_conditional_and_is_named():
+    [outcome] = outcomes(r"Then \[ \eta x^2 + y \ge y . \]")
+    assert outcome.verdict == "conditional" and str(outcome.provisos[0][-1]) == r"\eta > 0"
+    assert last("% derive: let \\eta, x, y : real\n" + r"Then \[ \eta x^2 + y \ge y . \]") == "refuted"
+
+
+def test_a_false_step_under_comments_is_at_least_suspect():
+    comments = "% derive: let u, v : vector\n% derive: assume v = 2u\n"
+    [outcome] = outcomes(comments + lemma("Let $u$ be a unit vector.", r"\[ \|v\| = 2 \]"))
+    assert outcome.verdict == "suspect" and "not read" in outcome.message
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        (lemma(r"Let $a > 0$. Then $a + 1/a \ge 2$.", "Clear."), "proved"),
+        (lemma(r"Then $p \le r$.", r"So \[ p \le q . \] Also \[ q \le r . \]"), "follows"),
+        (lemma(r"Then $p \le r$.", r"So \[ p \le q . \]"), "open"),
+        (lemma(r"Then $p \le r$.", r"If $p \le 0$, then \[ p \le r . \]"), "open"),
+        (lemma(r"Then $p \le r$.", r"So \[ (a + b)^2 = a^2 + ab + b^2 . \]"), "flagged"),
+        (r"\begin{lemma} Then $p \le r$. \end{lemma}", "unproved"),
+    ],
+)
+def test_each_result_has_a_status(text, status):
+    assert [result.status for result in report(text).results] == [status]
+
+
+def test_two_lemmas_do_not_prove_each_other():
+    one = lemma(r"\label{a} Then $p \le q$.", r"By Lemma~\ref{b}, \[ 2p \le 2q . \]")
+    other = lemma(r"\label{b} Then $p + 1 \le q + 1$.", r"By Lemma~\ref{a}, \[ 3p \le 3q . \]")
+    assert verdicts(one + other) == "open open"
+
+
+def test_markdown_headings_open_statements_and_proofs():
+    text = "**Lemma 1.** Let $x \\ge 2$. Then $x^3 \\ge x$.\n\n"
+    text += "**Proof.** So\n\n$$x^2 \\ge 2x.$$\n\n∎\n\nNow\n\n$$x^2 \\ge 2x.$$\n"
+    found = report(text, "notes.md")
+    assert [step.outcome.verdict for step in found.steps] == ["proved", "proved", "open"]
+    assert [(result.caption, result.status) for result in found.results] == [("Lemma 1", "proved")]
