@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from derive.kernel.logic import eq, integer, psd, symmetric
+from derive.kernel.logic import conjuncts, eq
 from derive.kernel.meaning import differentiable_functions
+from derive.kernel.theories import RESTRICTED_KINDS, notation
 from derive.terms import (
-    INTEGER_KINDS,
     OO,
     RANDOM_KINDS,
     TRUE,
@@ -87,7 +87,7 @@ def instance(values: Mapping[Term, Term]) -> Instance:
 def instantiate(claim: Claim, at: Instance) -> Claim:
     """A claim holds for all values of each variable's kind, so it holds at values that are defined and of that kind."""
     at = instance(dict(at.values))
-    kinds = [condition for old, new in at.values for condition in _membership(new, old.kind.name)]
+    kinds = [condition for old, new in at.values for condition in _membership(new, old)]
     hypotheses = [*kinds, *map(at.of, explicit(claim).hypotheses)]
     return Claim(at.of(claim.statement), tuple(dict.fromkeys(hypotheses)))
 
@@ -146,28 +146,13 @@ def _has_infinity(term: Term) -> bool:
     return term is OO or any(map(_has_infinity, parts))
 
 
-def _membership(value: Term, kind: str) -> Iterator[Term]:
-    """Statements that make the value a defined member of the kind."""
-    if _is_variable_of(value, kind):
-        return
-    if kind in INTEGER_KINDS:
-        yield integer(value)
-    if kind in ("positive", "dimension"):
-        yield value > 0
-    elif kind in ("nonnegative", "natural"):
-        yield value >= 0
-    elif kind in ("psd", "pd"):
-        yield psd(value)
-    elif kind in ("symmetric", "projection"):
-        yield symmetric(value)
-    elif any(part.op not in _TOTAL for part in value.walk()):
-        yield eq(value, value)
-    if kind == "pd":
-        yield eq(make("inv", value) @ value, identity())
-    elif kind == "projection":
-        yield eq(value @ value, value)
-    elif kind == "orthogonal":
-        yield eq(make("transpose", value) @ value, identity())
+def _membership(value: Term, old: Term) -> tuple[Term, ...]:
+    """Statements that make the value a defined member of the variable's kind."""
+    if _is_variable_of(value, old.kind.name):
+        return ()
+    if old.kind.name in RESTRICTED_KINDS:
+        return conjuncts(notation.stands_for(old, value))
+    return (eq(value, value),) if any(part.op not in _TOTAL for part in value.walk()) else ()
 
 
 def _instantiated(term: Term, values: dict[Term, Term], done: dict[Term, Term]) -> Term:

@@ -138,23 +138,11 @@ def outcome(*terms: Term) -> Term:
 
 
 def consequences(fact: Term) -> tuple[Term, ...]:
-    """The equations that come with a fact or with the kind of a variable, and that the normal form can use."""
+    """The equations that come with a fact, and that the normal form can use."""
     if is_reserved(fact, "invertible"):
         matrix = fact.args[0]
         inverse, unit = make("inv", matrix), identity(matrix.dims[0])
         return eq(matrix @ inverse, unit), eq(inverse @ matrix, unit)
     if fact.op == "loewner":
         return (symmetric(fact.args[1] - fact.args[0]),)
-    match fact.kind.name if fact.op == "var" else "":
-        case "dimension":
-            return (fact >= 1,)
-        case "psd":
-            return (psd(fact),)
-        case "pd":
-            return psd(fact), invertible(fact)
-        case "projection":
-            return eq(fact @ fact, fact), psd(fact)
-        case "orthogonal":
-            transposed, unit = make("transpose", fact), identity(fact.dims[0])
-            return eq(transposed @ fact, unit), eq(fact @ transposed, unit)
     return ()

@@ -6,6 +6,7 @@ from derive.kernel.definedness import poles
 from derive.kernel.logic import (
     INFINITIES,
     both,
+    conjuncts,
     either,
     eq,
     exists,
@@ -18,6 +19,7 @@ from derive.kernel.logic import (
 )
 from derive.kernel.rule import Theorem, given, new_variable, require, rule
 from derive.kernel.schemas.matching import FUNCTIONS
+from derive.kernel.theories import RESTRICTED_KINDS, notation
 from derive.terms import Term, at, join, make, substitute
 from derive.terms.kinds import OUTCOME
 
@@ -36,18 +38,10 @@ def specialise(universal: Term, point: Term) -> Theorem:
 def _membership(bound: Term, point: Term) -> tuple[Term, ...]:
     require((point.sort, point.dims) == (bound.sort, bound.dims), "the point has another shape")
     require(point not in INFINITIES, "the point is infinite")
-    match bound.kind.name:
-        case "real" | "vector" | "matrix":
-            return ()
-        case "positive":
-            return (point > 0,)
-        case "nonnegative":
-            return (point >= 0,)
-        case "integer":
-            return (integer(point),)
-        case "natural":
-            return integer(point), point >= 0
-    require(point.op == "var" and point.kind == bound.kind, f"the point is not known to be {bound.kind.name}")
+    if bound.kind.name in RESTRICTED_KINDS:
+        return conjuncts(notation.stands_for(bound, point))
+    is_own = bound.kind.name in ("real", "vector", "matrix") or (point.op == "var" and point.kind == bound.kind)
+    require(is_own, f"the point is not known to be {bound.kind.name}")
     return ()
 
 

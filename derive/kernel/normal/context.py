@@ -36,8 +36,10 @@ from derive.kernel.signs import (
     times,
     within,
 )
+from derive.kernel.theories import defined_for, notation
 from derive.terms import FALSE, TRUE, ZERO, Term, having
 
+_KINDS_WITH_FACTS = defined_for("comes_with")
 # An equation is solved for one of these, in this order. Other atoms stay, because rules are found by looking at them.
 _SOLVABLE = (
     "limit",
@@ -202,8 +204,8 @@ class Context:
         for variable in variables:
             if variable not in self.variables:
                 self.variables[variable] = None
-                for consequence in consequences(variable):
-                    self.add(consequence)
+                if variable.kind.name in _KINDS_WITH_FACTS:
+                    self.add(notation.comes_with(variable))
 
     def _absorb(self, fact: Term) -> None:
         if self.absurd or fact is TRUE or fact.op == "or":

@@ -48,7 +48,7 @@ def load(text: str) -> None:
 
 
 def defined_for(name: str) -> frozenset[str]:
-    """The operators that a definition such as `slope` has a clause for."""
+    """The operators or the kinds that a definition such as `slope` has a clause for."""
     heads = [(clause.declared, str(clause.parts[0][0].head)) for clause in CLAUSES["define", name]]
     return frozenset(op for declared, head in heads for op in (declared[head].sorts if head in declared else [head]))
 
@@ -63,3 +63,4 @@ for path in sorted(Path(__file__).parent.glob("*.rules")):
     load(path.read_text("utf-8"))
 WRITTEN_OUT = defined_for("meaning")
 """The operators that a theory defines in terms of others."""
+RESTRICTED_KINDS = defined_for("stands_for")
