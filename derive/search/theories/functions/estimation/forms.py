@@ -47,16 +47,17 @@ def is_parameter(context: Context, atom: int) -> bool:
 
 def _interpolation(goal: ProofGoal) -> Iterator[Lemma]:
     """What the class of each function says of all its points, whether or not their gradients are written."""
+    names = {goal.context.canonical(x): x for x in goal.context.variables if x.sort == "vector"}
     for f in functions(goal):
-        below, above = f.below, f.above
-        for x, y in permutations(f.points, 2) if f.points and f.points[0].dims else ():
+        below, above, points = f.below, f.above, [names.get(x, x) for x in f.points if x.dims]
+        for x, y in permutations(points, 2):
             if below is not None and above is not None:
                 yield from goal.instances(rules.interpolation, below, above, x, y)
             if below is None or above is None or _bounds_meet(goal, below, above):
                 for reason in f.reasons:
                     yield from goal.instances(rules.first_order, reason, x, y)
         for statement in f.statements:
-            for x in f.points:
+            for x in points:
                 yield from goal.instances(rules.lipschitz_slope, statement, x)
 
 
