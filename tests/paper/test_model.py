@@ -27,6 +27,11 @@ def proof(text):
         (r"The size $a$ %s. \[ \mathbb E[a g] = a \mathbb E[g] . \]", "is fixed", "depends on $g$"),
         (proof(r"If $x \ge 0$, then \[ |x| = x . \] %s \[ |x| + 1 = x + 1 . \]"), "Hence", "Otherwise,"),
         (proof(r"Suppose $x \ge 2$. So \[ x \ge 1 . \] %s \[ x^3 \ge x . \]"), "Also", "Conversely,"),
+        (
+            proof(r"Suppose $f$ is convex. So \[ p \le q . \] %s \[ f(y) \ge f(x) + \nabla f(x)^\top (y - x) . \]"),
+            "Also",
+            "\n\nOn the other hand, we have",
+        ),
         (r"Let $a = 1/b$. So \[ ab = 1 . \] %s Then \[ a^2 b^2 = 1 . \]", "", "Now set $a = 2/b$."),
         (r"At $t = 1$%s \[ t^2 \le t . \]", ",", " it is clear. For the induction step,"),
         (lemma(r"Suppose that %s$a \le b$. Then $p \le q$.", r"So \[ a + 1 \le b + 1 . \]"), "", "if $z > 3$ then "),

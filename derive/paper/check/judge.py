@@ -228,7 +228,7 @@ class _StepJudge:
         return self.attempts.decide(statement, hypotheses, 1).verdict in ("proved", "conditional")
 
     def kinds_used(self, proof: StepProof) -> list[Fact]:
-        """The words that gave a variable its kind. Those that are not plainly granted count only if they are needed."""
+        """The words that gave a variable a kind which the proof needs."""
         claim = proof.result.claim
         assert claim
         found: dict[Term, Fact] = {}
@@ -239,11 +239,11 @@ class _StepJudge:
             symbol = fact.term.args[0]
             if symbol in found or not fact.term.name.endswith(f" {symbol.kind.name}}}"):
                 continue
-            if fact.origin in (Origin.CLAIM, Origin.ELSEWHERE):
-                plain = {symbol: variable(symbol.name, Kind(symbol.sort, symbol.dims))}
-                *hypotheses, statement = (substitute(each, plain) for each in claim.formulas)
-                if self.attempts.decide(statement, hypotheses).verdict == proof.result.verdict:
-                    continue
+            plain = {symbol: variable(symbol.name, Kind(symbol.sort, symbol.dims))}
+            *hypotheses, statement = (substitute(each, plain) for each in claim.formulas)
+            may_do_without = not self.attempts.trials.one(hypotheses, statement).failed
+            if may_do_without and self.attempts.decide(statement, hypotheses).verdict == proof.result.verdict:
+                continue
             found[symbol] = fact
         return list(found.values())
 

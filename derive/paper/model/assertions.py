@@ -278,7 +278,11 @@ class _Lifetimes:
         described = member.description.nature or any(other.description.nature for other in self.beside(member))
         if passing and described and mood is not Mood.CASE and self.block.kind is BlockKind.TEXT:
             passing = False  # "For a step size $\eta > 0$" brings the symbol in.
-        lasting = member.role is Role.DEFINITION or (member.link is None and member.tree is not None and not passing)
+        # What sort of thing a symbol is lasts. That it is convex may be supposed for one direction of a proof.
+        supposed = self.block.kind is BlockKind.PROOF and mood is Mood.SUPPOSED and bool(member.description.attributes)
+        lasting = member.role is Role.DEFINITION or (
+            member.link is None and member.tree is not None and not (passing or supposed)
+        )
         if lasting and Tone.EXAMPLE not in sentence.tones and not self.is_in_case(member):
             return END
         # In running text, a bound that is at once put to use belongs to that one argument.
@@ -338,6 +342,7 @@ class _Lifetimes:
             absurd = Tone.DOUBT in self.sentences[count].tones and count != member.sentence
             ends = sentence.tones & {Tone.NEW_PART, Tone.OTHERWISE} or (again and supposes and concluded) or absurd
             ends = ends or (sentence.texts[:1] == ["case"] and concluded)
+            ends = ends or (concluded and self.turns(sentence) and member.mention.mood is Mood.SUPPOSED)
             if passing:
                 carries_on = sentence.texts[:1] == [FORMULA] or (sentence.texts and sentence.texts[0] in CONTINUING)
                 ends = ends or not carries_on or "if" in sentence.texts
@@ -350,6 +355,20 @@ class _Lifetimes:
                 return self.reached[count]
             count = later
         return self.reached[count] if passing else END
+
+    def turns(self, sentence: Sentence) -> bool:
+        """Whether a proof may take up another direction here: it supposes afresh, or its statement is an equivalence."""
+        if self.block.kind is not BlockKind.PROOF:
+            return False
+        stated = [self.sentences[count] for count in self.block.statement.sentences] if self.block.statement else []
+        two_ways = any(re.search(r"\b(iff|only if|equivalent)\b", " ".join(each.texts)) for each in stated)
+        supposes = bool({"suppose", "assume"} & set(sentence.texts[:6])) or sentence.texts[:4] == [
+            "on",
+            "the",
+            "other",
+            "hand",
+        ]
+        return (sentence.opens_paragraph and (supposes or two_ways)) or (supposes and two_ways)
 
     def add_worded_case(self, count: int) -> None:
         """`Otherwise` and `if the set is empty` open a case that no formula states. It is kept as unread."""

@@ -219,12 +219,21 @@ def _without_hidden(found: Held, step: Assertion) -> Held:
     held: Held = {}
     defined: dict[str, Assertion] = {}
     fresh: dict[str, Assertion] = {}
+    users: dict[str, list[str]] = {}  # For each name, the nearer definitions that use it.
     for each, origin in found.items():
         nearer = defined.setdefault(each.defines, each) if each.defines else each
         if nearer.place != each.place and not (each.conditions or nearer.conditions or _says_the_same(each, nearer)):
             stale = [other for other in held if other.role is Role.CLAIM and each.order < other.order < nearer.order]
             held = {other: its for other, its in held.items() if other not in stale}
             continue
+        if (
+            each.defines in users
+            and not (each.tree and each.tree.indices)
+            and any(name in each.names for name in users[each.defines])
+        ):
+            continue  # The nearer definition has turned it round, as R = L/a does a = L/R.
+        for name in each.names - {each.defines} if each.defines else ():
+            users.setdefault(name, []).append(each.defines)
         about = each.names if each.role is Role.CLAIM else each.subjects
         renewed = [fresh[name] for name in about & fresh.keys() if fresh[name].sentence != each.sentence]
         if any(_hides(newer, each, origin) for newer in renewed):

@@ -335,6 +335,8 @@ class Paper:
                 and not supposed.subjects & set(general)
             ):
                 continue
+            if each.role is Role.DEFINITION and supposed.tree and supposed.link is None:
+                continue  # Whatever its symbols are said to be, it is what the name means.
             if supposed.tree is None or supposed.description.restricted:
                 if supposed.tree is None and not foreign:
                     return None
