@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from derive.paper.check.steps import FAILURES, FLAGS, PaperStep, Place, ResultStatus, StepPremise
-from derive.paper.model.context import Origin
+from derive.paper.model.premises.context import Origin
 from derive.printing.latex import to_latex
 from derive.report.controls import printable
 from derive.report.entries import Entry, Section

@@ -9,7 +9,7 @@ from derive.paper.check.facts import Fact, is_range
 from derive.paper.check.premises import fitting, ranges_of, unrelated_symbols
 from derive.paper.check.steps import InternalError
 from derive.paper.check.trials import Trial, Trials, has_opaque, is_opaque
-from derive.paper.model.context import Origin
+from derive.paper.model.premises.context import Origin
 from derive.terms import FALSE, TRUE, Claim, InputError, Term, features, having, join
 from derive.verdicts.decide import decide
 from derive.verdicts.limited import is_internal

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from derive.paper.model import phrases
-from derive.paper.model.context import Origin, Source, UnreadCondition
-from derive.paper.model.phrases import Quality
+from derive.paper.model.language import phrases
+from derive.paper.model.language.phrases import Quality
+from derive.paper.model.premises.context import Origin, Source, UnreadCondition
 from derive.paper.model.trees import statements, subjects
 from derive.readers.latex import Node, Scope, canonical, readings
 from derive.readers.latex.syntax.nodes import key

@@ -9,7 +9,7 @@ from derive.paper.check.differences import without_shared
 from derive.paper.check.facts import Fact, is_range
 from derive.paper.check.instances import Application, applications, written_out
 from derive.paper.check.premises import PREMISES, connected, everything, fitting, ranges_of, unrelated_symbols
-from derive.paper.model.context import Origin
+from derive.paper.model.premises.context import Origin
 from derive.terms import InputError, Term
 
 _HYPOTHESES = 8

@@ -14,8 +14,8 @@ from derive.paper.check.ranges import usual_facts, usually_symmetric
 from derive.paper.check.reading import read_context, with_any_norm
 from derive.paper.check.steps import USUAL, InternalError, Outcome, Task
 from derive.paper.check.trials import has_opaque
-from derive.paper.model.context import Origin
-from derive.paper.model.phrases import Quality
+from derive.paper.model.language.phrases import Quality
+from derive.paper.model.premises.context import Origin
 from derive.paper.model.roles import CLAIMS, GRANTED, Role
 from derive.paper.slips.flags import Flagger
 from derive.printing.latex import to_latex

@@ -8,7 +8,7 @@ from derive.paper.check.facts import Fact
 from derive.paper.check.premises import unrelated_symbols
 from derive.paper.check.steps import USUAL
 from derive.paper.check.trials import is_opaque
-from derive.paper.model.context import Origin
+from derive.paper.model.premises.context import Origin
 from derive.paper.slips.reservations import POSITIVE, UNIT, scalars, within
 from derive.terms import Term
 

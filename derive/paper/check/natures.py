@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from derive.paper.check.facts import name_of
-from derive.paper.model.descriptions import Description
-from derive.paper.model.phrases import Nature, Quality
+from derive.paper.model.language.descriptions import Description
+from derive.paper.model.language.phrases import Nature, Quality
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import is_plain, key
 from derive.terms import Term

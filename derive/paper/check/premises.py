@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from derive.paper.check.differences import changed_pieces, pieces, without_shared
 from derive.paper.check.facts import Fact, is_range
-from derive.paper.model.context import Origin
+from derive.paper.model.premises.context import Origin
 from derive.terms import INTEGER_KINDS, Term
 
 PREMISES = 7

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from derive.paper.check.facts import Fact, is_range, name_of
 from derive.paper.check.steps import USUAL
-from derive.paper.model.context import Origin
-from derive.paper.model.descriptions import NOTHING_SAID, Description
-from derive.paper.model.phrases import Nature, Usual
+from derive.paper.model.language.descriptions import NOTHING_SAID, Description
+from derive.paper.model.language.phrases import Nature, Usual
+from derive.paper.model.premises.context import Origin
 from derive.terms import OO, Term, literal, make
 
 _BY_LETTER = {

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from derive.paper.check.facts import KIND_QUALITIES, Fact, SourceReader, name_of
 from derive.paper.check.steps import CUSTOM
-from derive.paper.model import phrases
-from derive.paper.model.context import Origin, Source, StepContext, StepNotation, UnreadCondition
-from derive.paper.model.descriptions import Description
-from derive.paper.model.phrases import Nature, Quality
+from derive.paper.model.language import phrases
+from derive.paper.model.language.descriptions import Description
+from derive.paper.model.language.phrases import Nature, Quality
+from derive.paper.model.premises.context import Origin, Source, StepContext, StepNotation, UnreadCondition
 from derive.paper.model.trees import SyntaxTree, statements
 from derive.readers.latex import Node, Scope, parse, readings
 from derive.readers.latex.kinds.guesses import Hints

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from derive.paper.check.standing import StepEntry, settle
 from derive.paper.check.steps import CHECKED, FLAGS, Outcome, PaperStep, Place, ResultStatus, Task
-from derive.paper.model.comments import orders
 from derive.paper.model.paper import Paper
 from derive.paper.model.parts import Comment, Problem
+from derive.paper.model.premises.comments import orders
 from derive.paper.model.roles import Assertion, Role
 from derive.paper.model.trees import DEFINING
 from derive.readers.latex import vocabulary

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from derive.paper.check.steps import CHECKED, CUSTOM, FLAGS, Outcome, PaperStep, Place, ResultStatus, StepPremise
 from derive.paper.model.blocks import BlockKind, PaperBlock
-from derive.paper.model.context import Origin, Source
-from derive.paper.model.paper import Paper, Provenance
+from derive.paper.model.paper import Paper
 from derive.paper.model.parts import Comment
+from derive.paper.model.premises.context import Origin, Source
+from derive.paper.model.premises.sources import Provenance
 from derive.paper.model.roles import Assertion
 
 _ESTABLISHED = ("proved", "cited", "definition")

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from derive.paper.model.context import Origin, StepContext
 from derive.paper.model.parts import Formula
+from derive.paper.model.premises.context import Origin, StepContext
 from derive.paper.model.roles import Role
 from derive.paper.model.trees import SyntaxTree
 from derive.readers.latex import Node

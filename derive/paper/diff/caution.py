@@ -12,7 +12,7 @@ from itertools import combinations, groupby, pairwise, product
 
 from derive.paper.diff.fingerprints import UNCOMPUTED, stem, stem_of
 from derive.paper.diff.symbols import Said
-from derive.paper.model.phrases import Nature
+from derive.paper.model.language.phrases import Nature
 from derive.readers.latex import Node, Scope, parse, readings
 from derive.readers.latex.kinds.guesses import guess_key, is_capital
 from derive.readers.latex.syntax.nodes import NOTHING, bracket_in, indices, is_plain, items, key, occurs, over, shape

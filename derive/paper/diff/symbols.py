@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from derive.paper.diff.fingerprints import stem_of
 from derive.paper.diff.written import Written, written
-from derive.paper.model import phrases
-from derive.paper.model.comments import annotated
-from derive.paper.model.context import Origin
-from derive.paper.model.descriptions import Description
-from derive.paper.model.force import Held
+from derive.paper.model.language import phrases
+from derive.paper.model.language.descriptions import Description
+from derive.paper.model.language.phrases import Nature, Quality
 from derive.paper.model.paper import Paper
 from derive.paper.model.parts import Document
-from derive.paper.model.phrases import Nature, Quality
+from derive.paper.model.premises.comments import annotated
+from derive.paper.model.premises.context import Origin
+from derive.paper.model.premises.force import Held
 from derive.paper.model.roles import GRANTED, Assertion
 from derive.paper.model.trees import ORDERS, heads, statements
 from derive.readers.latex import Node, Scope, names

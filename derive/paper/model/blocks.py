@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from derive.paper.model.language.phrases import CONTINUING
+from derive.paper.model.language.sentences import RESULTS, Heading, Sentence, Word, targets, words_of
 from derive.paper.model.parts import Document, Region
-from derive.paper.model.phrases import CONTINUING
-from derive.paper.model.sentences import RESULTS, Heading, Sentence, Word, targets, words_of
 
 
 class BlockKind(Enum):

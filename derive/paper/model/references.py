@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from derive.paper.model.assertions import AssertionReader, explains_display
 from derive.paper.model.blocks import BlockKind, PaperBlock
-from derive.paper.model.phrases import NAMED_RESULTS, TONES, Tone
+from derive.paper.model.language.phrases import NAMED_RESULTS
+from derive.paper.model.language.sentences import LITERATURE, REFERENCE, Word, targets, words_of
 from derive.paper.model.roles import Assertion
-from derive.paper.model.sentences import LITERATURE, REFERENCE, Word, targets, words_of
 
 _REMARK = re.compile(
     r"\\(?:tag\*?|text\w*|mbox|intertext|overset|stackrel|underset)\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
@@ -26,7 +26,6 @@ class Justification(NamedTuple):
     """What its sentence cites."""
     named: list[str]
     """Results with a name, such as Jensen's inequality."""
-    induction: bool
     literature: bool
 
 
@@ -112,9 +111,7 @@ class References:
             [part for word in own or (*before, *after) for part in (word.text, *word.text.split("-")[:2])]
         )
         shared = [target for target in targets([*before, *after]) if target not in targets(own)]
-        return Justification(
-            targets(own), shared, sorted(named), Tone.INDUCTION in TONES.found_in(said), LITERATURE in said
-        )
+        return Justification(targets(own), shared, sorted(named), LITERATURE in said)
 
 
 def _labelled(links: list[Assertion], latex: str, offset: int) -> list[Assertion]:

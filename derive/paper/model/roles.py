@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from derive.paper.model.blocks import BlockKind, PaperBlock
-from derive.paper.model.descriptions import NOTHING_SAID, Description
+from derive.paper.model.language.descriptions import NOTHING_SAID, Description
+from derive.paper.model.language.phrases import TONES, Cue, Tone
+from derive.paper.model.language.prose import Mention, Mood
+from derive.paper.model.language.sentences import Sentence
 from derive.paper.model.parts import Formula
-from derive.paper.model.phrases import TONES, Cue, Tone
-from derive.paper.model.prose import Mention, Mood
-from derive.paper.model.sentences import Sentence
 from derive.paper.model.trees import DEFINING, ORDERS, SyntaxTree, bounded_names, definiendum, is_small
 from derive.readers.latex import Link
 from derive.readers.latex.syntax.nodes import NOTHING, is_dots, span

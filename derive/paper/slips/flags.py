@@ -10,7 +10,7 @@ from derive.paper.check.premises import connected, only_defines, unrelated_symbo
 from derive.paper.check.reading import ReadContext
 from derive.paper.check.steps import Outcome, Task
 from derive.paper.check.trials import has_opaque
-from derive.paper.model.context import Origin
+from derive.paper.model.premises.context import Origin
 from derive.paper.model.roles import Role
 from derive.paper.slips.reservations import UnreadConditions, has_differentials, is_explained
 from derive.paper.slips.search import escaped_index, find_repair

@@ -9,7 +9,7 @@ from derive.paper.check.attempt import Attempts
 from derive.paper.check.differences import without_shared
 from derive.paper.check.facts import AVERAGES, Fact, is_range
 from derive.paper.check.trials import is_opaque
-from derive.paper.model.context import Origin, UnreadCondition
+from derive.paper.model.premises.context import Origin, UnreadCondition
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import bracket_in
 from derive.terms import INTEGER_KINDS, Term, number, substitute, variable

@@ -12,7 +12,7 @@ from derive.paper.check.differences import size, summands, without_shared
 from derive.paper.check.facts import Fact, is_range
 from derive.paper.check.premises import connected, fitting, ranges_of, unrelated_symbols
 from derive.paper.check.trials import is_opaque
-from derive.paper.model.context import Origin
+from derive.paper.model.premises.context import Origin
 from derive.paper.slips.repairs import Repair, repairs, says_nothing
 from derive.terms import Term, having, join, make
 

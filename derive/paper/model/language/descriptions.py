@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from derive.paper.model import phrases
-from derive.paper.model.phrases import ADJECTIVES, CUES, NOUNS, Cue, Nature, Noun, Quality, Usual, word_set
-from derive.paper.model.sentences import FORMULA, LITERATURE, REFERENCE, Sentence, Word
+from derive.paper.model.language import phrases
+from derive.paper.model.language.phrases import ADJECTIVES, CUES, NOUNS, Cue, Nature, Noun, Quality, Usual, word_set
+from derive.paper.model.language.sentences import FORMULA, LITERATURE, REFERENCE, Sentence, Word
 from derive.paper.model.trees import SyntaxTree, heads
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import key, span

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from derive.paper.model.language.phrases import TONES, Tone
 from derive.paper.model.parts import Formula, Region
-from derive.paper.model.phrases import TONES, Tone
 
 FORMULA, REFERENCE, LITERATURE = "$", "@", "[cite]"
 RESULTS = ("theorem", "lemma", "proposition", "corollary", "claim", "conjecture")

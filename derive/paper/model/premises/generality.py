@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from derive.paper.model.assertions import AssertionReader
 from derive.paper.model.blocks import BlockKind
-from derive.paper.model.phrases import Tone
-from derive.paper.model.prose import Mood
+from derive.paper.model.language.phrases import Tone
+from derive.paper.model.language.prose import Mood
 from derive.paper.model.roles import CLAIMS, Assertion, Role
 from derive.paper.model.trees import bounded_names, heads, subjects
 from derive.readers.latex import Node

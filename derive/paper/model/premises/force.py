@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator
 
 from derive.paper.model.assertions import AssertionReader
 from derive.paper.model.blocks import BlockKind, PaperBlock
-from derive.paper.model.context import Origin
-from derive.paper.model.descriptions import Description
-from derive.paper.model.phrases import Cue, Tone
-from derive.paper.model.prose import Mood
+from derive.paper.model.language.descriptions import Description
+from derive.paper.model.language.phrases import Cue, Tone
+from derive.paper.model.language.prose import Mood
+from derive.paper.model.premises.context import Origin
 from derive.paper.model.references import References
 from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role, defined_by
 from derive.paper.model.trees import ORDERS, is_small, subjects

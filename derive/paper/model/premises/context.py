@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import Enum, auto
 from typing import NamedTuple
 
-from derive.paper.model.descriptions import Attribute, Description
+from derive.paper.model.language.descriptions import Attribute, Description
 from derive.paper.model.trees import SyntaxTree
 from derive.terms import Term
 

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from derive.paper.model.phrases import CUES, TONES, Cue, Tone
-from derive.paper.model.sentences import FORMULA, Sentence
+from derive.paper.model.language.phrases import CUES, TONES, Cue, Tone
+from derive.paper.model.language.sentences import FORMULA, Sentence
 
 
 class Mood(Enum):

@@ -1,0 +1,1 @@
+"""What is in force at a step, and what it may therefore rest on."""

@@ -1,0 +1,101 @@
+"""What a step may take from the results, equations and assumptions that the text cites for it."""
+
+import re
+from collections.abc import Iterator
+
+from derive.paper.model.assertions import AssertionReader
+from derive.paper.model.blocks import BlockKind
+from derive.paper.model.language.phrases import Tone
+from derive.paper.model.language.sentences import targets
+from derive.paper.model.premises.context import Origin
+from derive.paper.model.premises.force import Held, InForce
+from derive.paper.model.references import Justification, References
+from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role
+from derive.paper.model.trees import heads
+from derive.readers.latex.syntax.nodes import key
+
+_SUPPOSES_CLAIM = re.compile(
+    r"\b(if|suppos\w+|assum\w+) (that )?(it|this|@|the (claim|result|statement|bound|inequality))(?!\w)"
+)
+
+
+class Citations:
+    def __init__(self, reader: AssertionReader, references: References, force: InForce) -> None:
+        self.reader, self.sentences, self.references, self.force = reader, reader.sentences, references, force
+
+    def cited(self, step: Assertion, justification: Justification) -> Held:
+        """A conclusion has the results that its proof cites."""
+        labels = (*justification.own, *justification.shared)
+        found = [each for label in labels for each in self.references.assertions(label)]
+        if step.role is Role.CONCLUSION:
+            results = [block for proof in step.block.proofs for block in self.references.cited_by(proof)]
+            found = [each for block in results for each in self.reader.conclusions(block)]
+        cited = {each: origin for each in found if (origin := self._origin(each, step))}
+        return cited | dict.fromkeys(self._induction_hypotheses(step), Origin.HYPOTHESIS)
+
+    def earlier(self, step: Assertion) -> Iterator[Assertion]:
+        """A result that a proof has cited once stays at hand."""
+        if step.block.kind is not BlockKind.PROOF:
+            return
+        sentences = (self.sentences[count] for count in step.block.sentences if count < step.sentence)
+        for target in dict.fromkeys(target for sentence in sentences for target in targets(sentence.words)):
+            found = (each for each in self.references.assertions(target) if each.role is Role.CONCLUSION)
+            yield from (each for each in found if self._origin(each, step))
+
+    def _origin(self, each: Assertion, step: Assertion) -> Origin | None:
+        if each.tree is None or each.place == step.place or each.role is Role.SIDE_CONDITION:
+            return None
+        if each.role in CLAIMS and each.link:
+            return Origin.CLAIM if self._comes_first(each, step) else None
+        if each.role is Role.DEFINITION:
+            return Origin.DEFINITION
+        if each.block.kind in (BlockKind.ASSUMPTION, BlockKind.ALGORITHM) and each.role in GRANTED:
+            stated = any(block.kind is BlockKind.STATEMENT for block in step.block.enclosing)
+            granted = not stated or each.block in self.force.assumptions_of(step.block)
+            return None if each.last < END else Origin.HYPOTHESIS if granted else Origin.ELSEWHERE
+        # A display that the text supposed somewhere, or that explains a term, is only taken to hold here.
+        return Origin.ELSEWHERE if each.formula.display and each.role in (*GRANTED, Role.TERM) else None
+
+    def _comes_first(self, claim: Assertion, step: Assertion) -> bool:
+        """Whether a claim cannot rest on the step, or on the theorem that the step is to prove."""
+        enclosing = step.block.enclosing
+        theorems = [block for block in enclosing if block.kind is BlockKind.STATEMENT]
+        result = claim.block.statement if claim.block.kind is BlockKind.PROOF else claim.block
+        if result in theorems or (claim.block in enclosing and claim.block.parent):
+            return claim.role is Role.CLAIM and claim.order < step.order
+        if result and result.kind is BlockKind.STATEMENT:
+            return not any(self.references.rests_on(result, theorem) for theorem in theorems)
+        # Running text after a theorem may draw on it.
+        starts = [self.reader.members[theorem][0].order for theorem in theorems if self.reader.members[theorem]]
+        return claim.order < min([step.order, *starts])
+
+    def _induction_hypotheses(self, step: Assertion) -> list[Assertion]:
+        """What a proof by induction has set out to show, once it supposes it at the same index."""
+        block = step.block
+        sentences = [self.sentences[count] for count in block.sentences if count <= step.sentence]
+        if block.kind is not BlockKind.PROOF or not any(Tone.INDUCTION in sentence.tones for sentence in sentences):
+            return []
+        opening = next(count for count in block.sentences if Tone.INDUCTION in self.sentences[count].tones)
+        goals = [
+            each
+            for each in self.reader.members[block]
+            if each.sentence == opening and each.role is Role.ANNOUNCED and each.link
+        ]
+        goals = goals or [
+            each
+            for word in self.sentences[opening].words
+            if word.target
+            for each in self.references.assertions(word.target)
+            if each.role is Role.CONCLUSION and each.block is block.statement
+        ]
+        for sentence in reversed(sentences[-3:]):
+            if not _SUPPOSES_CLAIM.search(" ".join(sentence.texts)):
+                continue
+            at = [whole for place in sentence.formulas[:1] if (whole := self.reader.parsed[place].whole)]
+            index = {key(head) for whole in at if whole.text != "=" for head in heads(whole)}
+            return [
+                goal
+                for goal in goals
+                if goal.tree and step.tree and goal.tree.indices & index and goal.tree.spelling != step.tree.spelling
+            ]
+        return []

@@ -1,0 +1,183 @@
+"""The assertions in force as sources for one step, each with the hypotheses that are still to be proved for it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+
+from derive.paper.model.assertions import AssertionReader
+from derive.paper.model.blocks import PaperBlock
+from derive.paper.model.language.descriptions import NOTHING_SAID, Description, of_membership
+from derive.paper.model.language.phrases import Nature, Quality
+from derive.paper.model.language.prose import Mood
+from derive.paper.model.parts import Comment
+from derive.paper.model.premises.context import Origin, Source
+from derive.paper.model.premises.force import Held, InForce
+from derive.paper.model.premises.generality import Generality
+from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role
+from derive.paper.model.trees import ORDERS, SyntaxTree
+from derive.readers.latex import Node
+from derive.readers.latex.syntax.nodes import key
+
+_ROOM = {Origin.CLAIM: 14, Origin.ELSEWHERE: 6, Origin.TEXT: 12}
+"""How many relations of each origin a step is offered, besides those that it cites."""
+_OF_NATURE = (Quality.RANDOM, Quality.COMPLEX)
+
+Provenance = Comment | tuple[Assertion, ...]
+"""Where a source comes from. The two ends of a chain come from all its links."""
+
+
+class Sources:
+    def __init__(self, reader: AssertionReader, force: InForce) -> None:
+        self.reader, self.force, self.generality = reader, force, Generality(reader)
+        self._suppositions = cache(force.suppositions_of)
+
+    def offered(self, step: Assertion, cited: Held, held: Held) -> Iterator[tuple[Source, Provenance]]:
+        """From the step's own display first, then from what it cites, then from all else that is in force."""
+        own = self._of_display(step)
+        defined = {each.defines for each in held if each.defines and each not in cited}
+        cited = {
+            each: held.get(each, origin)
+            for each, origin in cited.items()
+            if each in held or each.defines not in defined
+        }
+        everything = own | {each: origin for each, origin in (cited | held).items() if each not in own}
+        counts: Counter[Origin] = Counter()
+        chains = set()
+        for each, origin in everything.items():
+            if each.tree is None or _is_kind(each) or any(comment.verb == "skip" for comment in each.formula.comments):
+                continue
+            if each.link is None:
+                yield from ((source, (each,)) for source in self._worded(each, origin))
+                continue
+            if each not in cited and each not in own:
+                counts[origin] += 1
+                if counts[origin] > _ROOM.get(origin, END) or (origin is Origin.CLAIM and _only_repeats(each, step)):
+                    continue
+            if (source := self._source(each, origin, step, everything)) is None:
+                continue
+            source = source._replace(cited=each in cited)
+            links = [link for link in each.chain if link in everything]
+            if origin is Origin.CLAIM and each.chain[0] not in chains and (ends := _ends(links)) is not None:
+                chains.add(each.chain[0])
+                yield source._replace(tree=SyntaxTree(ends), defines=False), tuple(links)
+            yield source, (each,)
+            for name, (other, tree) in self._definitions(each.block).items() if source.foreign else ():
+                if name not in defined and name not in source.general:
+                    yield Source(tree, Origin.DEFINITION, defines=True, general=self.generality.of(other)), (other,)
+
+    def _of_display(self, step: Assertion) -> Held:
+        own: Held = dict.fromkeys(step.conditions, Origin.HYPOTHESIS)
+        implied = step.link is not None and step.link.intro == "implies"
+        for each in reversed(self.reader.relations(step.place)):
+            claimed = each.role in CLAIMS or (each.role is Role.POSED and implied)
+            if each.role in (Role.DEFINITION, Role.CHOICE, Role.SUPPOSITION) and each is not step:
+                own[each] = Origin.DEFINITION if each.defines else Origin.HYPOTHESIS
+            elif claimed and each.order < step.order and (step.role is Role.CLAIM or each in step.chain):
+                own[each] = Origin.CLAIM
+        return own
+
+    def _worded(self, each: Assertion, origin: Origin) -> list[Source]:
+        assert each.tree
+        qualities = (one for one in each.description.attributes if one.quality not in _OF_NATURE)
+        return [Source(each.tree, origin, one, general=self.generality.of(each)) for one in qualities]
+
+    def _definitions(self, block: PaperBlock) -> dict[str, tuple[Assertion, SyntaxTree]]:
+        members = self.reader.members[block]
+        return {each.defines: (each, each.tree) for each in members if each.role is Role.DEFINITION and each.tree}
+
+    def _source(self, each: Assertion, origin: Origin, step: Assertion, held: Held) -> Source | None:
+        """None if it was made in a case that is over and was not read."""
+        assert each.tree
+        if each.role in (Role.CONCLUSION, Role.ANNOUNCED) and origin is Origin.HYPOTHESIS:
+            return Source(each.tree, origin)  # An induction hypothesis is for this one index.
+        outside = each.block not in step.block.enclosing and each.block.statement is not step.block
+        is_result = outside and each.role is Role.CONCLUSION
+        general = self.generality.of(each, is_result)
+        owed = [one for one in self._suppositions(each) if self._is_owed(one, each, set(general), step, held)]
+        if not outside and any(one.tree is None for one in owed):
+            return None
+        conditions = [condition for one in owed for condition in self._as_conditions(one)]
+        # A name that the claim's own block defines must mean the same here.
+        ours = {other.defines: other for other in held if other.defines}
+        for name, (theirs, tree) in self._definitions(each.block).items() if outside and each.role in CLAIMS else ():
+            if name in each.names and (name in general or ours.get(name, theirs) is not theirs):
+                conditions.append(Source(tree, Origin.HYPOTHESIS))
+        return Source(
+            each.tree,
+            origin,
+            defines=bool(each.defines),
+            general=general,
+            kinds=tuple(pair for pair in symbols_of(self._suppositions(each)) if is_result and pair[0] in general),
+            conditions=tuple(conditions),
+            unread_conditions=any(one.tree is None or one.description.restricted for one in owed),
+            foreign=is_result,
+        )
+
+    def _is_owed(self, supposed: Assertion, each: Assertion, general: set[str], step: Assertion, held: Held) -> bool:
+        """Whether something that `each` was made under must be proved before the step may use it."""
+        varied = general & (supposed.names | (supposed.tree.indices if supposed.tree else frozenset()))
+        in_force = (held.get(supposed) or self.force.local(step).get(supposed)) not in (None, Origin.ELSEWHERE)
+        if in_force and varied <= set(self.generality.of(supposed)):
+            return False
+        if each.role is Role.DEFINITION and supposed.tree:
+            # Whatever its symbols are said to be, it is what the name means.
+            ranges_only = supposed.mention.mood is Mood.RANGE and not supposed.subjects & general
+            return supposed.link is not None and not ranges_only
+        return not (step.role is Role.CONCLUSION and self._is_harmless(supposed, step))
+
+    def _as_conditions(self, supposed: Assertion) -> list[Source]:
+        if supposed.tree is None or _is_kind(supposed):
+            return []
+        if supposed.link is None:
+            return self._worded(supposed, Origin.HYPOTHESIS)
+        return [Source(supposed.tree, Origin.HYPOTHESIS, general=self.generality.of(supposed))]
+
+    def _is_harmless(self, supposed: Assertion, conclusion: Assertion) -> bool:
+        """A proof may bring in a symbol of its own, as in "fix $u > 0$", and still reach its statement."""
+        stated = frozenset[str]().union(
+            *(each.names | each.tree.indices for each in self.reader.members[conclusion.block] if each.tree)
+        )
+        own = supposed.block in conclusion.block.proofs and supposed.mention.mood is not Mood.CASE
+        return own and bool(supposed.subjects) and not supposed.subjects & stated
+
+
+def symbols_of(held: Iterable[Assertion]) -> tuple[tuple[str, Description], ...]:
+    """What is said of each symbol. Its qualities are sources, since a step may rest on them."""
+    found: dict[str, Description] = {}
+    for each in held:
+        if each.link is None and each.tree:
+            natures = tuple(one for one in each.description.attributes if one.quality in _OF_NATURE)
+            name = key(each.tree.node)
+            said = each.description._replace(attributes=natures, unknown=())
+            found[name] = found.get(name, NOTHING_SAID).joined(said)
+        elif each.defines.endswith("()") and each.role is Role.DEFINITION:
+            found.setdefault(each.defines.removesuffix("()"), Description(Nature.FUNCTION))
+    return tuple((name, said) for name, said in found.items() if said != NOTHING_SAID)
+
+
+def _only_repeats(claim: Assertion, step: Assertion) -> bool:
+    """To say a thing in passing is no reason for it."""
+    inline = not claim.formula.display and step.role is not Role.CONCLUSION
+    return inline and claim.tree is not None and step.tree is not None and claim.tree.spelling == step.tree.spelling
+
+
+def _is_kind(each: Assertion) -> bool:
+    r"""Whether it is a membership such as `x \in \mathbb R^d`, all of which its description says."""
+    return (
+        each.tree is not None
+        and each.tree.node.text == r"\in"
+        and each.tree.node.args[1].kind == "name"
+        and of_membership(each.tree.node).nature not in (None, Nature.UNKNOWN)
+    )
+
+
+def _ends(links: Sequence[Assertion]) -> Node | None:
+    """What a chain says of its first side and its last."""
+    nodes = [link.tree.node for link in links if link.tree and link.role in (*CLAIMS, *GRANTED)]
+    signs = {node.text for node in nodes} - {"=", ":=", "=:"}
+    joined = all(one.args[1] == other.args[0] for one, other in pairwise(nodes))
+    if len(nodes) < max(2, len(links)) or not joined or not (signs <= {r"\le", "<"} or signs <= {r"\ge", ">"}):
+        return None
+    sign = next((sign for sign in ORDERS if sign in signs), "=")
+    return Node("relation", sign, (nodes[0].args[0], nodes[-1].args[1]), nodes[0].start, nodes[-1].end)
