@@ -104,8 +104,10 @@ def _outer(tokens: list[Token], depth: int = 0) -> list[int]:
     """The places of the tokens that stand in no bracket. An opening bracket stands outside itself."""
     places = []
     for place, token in enumerate(tokens):
-        places += [place] * (depth <= 0)
-        depth = max(0, depth + step(token.text))
+        if depth <= 0:
+            places.append(place)
+        if change := step(token.text):
+            depth = max(0, depth + change)
     return places
 
 
@@ -127,6 +129,8 @@ def _rows(tokens: list[Token]) -> list[list[Token]]:
 
 def _without_systems(tokens: list[Token]) -> list[Token]:
     """A table that stands for no value, and whose rows state relations, is only a layout."""
+    if not any(token.text == r"\end" for token in tokens):
+        return tokens
     kept: list[Token] = []
     places = [*_outer(tokens), len(tokens)]
     before = ""
@@ -182,7 +186,8 @@ def _with_named_words(row: list[Token], before: str) -> list[Token]:
     terms = {
         text
         for left, text, right in zip(texts, texts[1:], texts[2:], strict=False)
-        if (re.fullmatch(r"\\text\{(\\# ?)?[A-Za-z][A-Za-z0-9 .-]*\}", text) or _is_a_phrase(left, text, right))
+        if text.startswith(r"\text{")
+        and (re.fullmatch(r"\\text\{(\\# ?)?[A-Za-z][A-Za-z0-9 .-]*\}", text) or _is_a_phrase(left, text, right))
         and (left in _JOINING or (left in ("", "{", "(") and right in (*_JOINING, "_", "^", "}", ")")))
         and text not in (r"\text{true}", r"\text{false}")
     }
@@ -194,7 +199,7 @@ def _with_named_words(row: list[Token], before: str) -> list[Token]:
 
 def _is_a_phrase(left: str, text: str, right: str) -> bool:
     """Whether words in brackets are a whole term, as in `a + \\text{(lower-order terms)}`."""
-    ends = right in ("", "}", ")", *_PUNCTUATION, *_JOINING)
+    ends = right in ("", "}", ")", *_PUNCTUATION) or right in _JOINING
     return left in BINARY and ends and bool(re.fullmatch(r"\\text\{\([A-Za-z][A-Za-z0-9 .-]*\)\}", text))
 
 
@@ -271,6 +276,8 @@ def _joint(above: list[Token], row: list[Token], bare: list[Token], below: list[
 
 def _without_gaps(row: list[Token], depth: int) -> list[Token]:
     """Drop the marks of alignment, and the wide spaces except where they divide two statements."""
+    if not any(token.text in _GAPS for token in row):
+        return row
     kept: list[Token] = []
     outer, tables = set(_outer(row, depth)), 0
     for place, token in enumerate(row):
@@ -280,9 +287,8 @@ def _without_gaps(row: list[Token], depth: int) -> list[Token]:
             continue
         following = next((later.text for later in row[place + 1 : place + 20] if later.text not in _GAPS), "")
         before = kept[-1].text if kept else "+"
-        divides = token.text == r"\quad" or _related(kept[-2000:])
-        beside = {before, following}
-        between = divides and not beside & (_JOINING | LOGIC) and before != r"\quad" and not _awaits_a_body(kept)
+        joined = any(text in _JOINING or text in LOGIC for text in (before, following)) or before == r"\quad"
+        between = not joined and (token.text == r"\quad" or _related(kept[-2000:])) and not _awaits_a_body(kept)
         if place in outer and (between or (before, following) == (",", "-")):
             kept.append(token._replace(text=r"\quad"))
     return kept

@@ -6,6 +6,7 @@ operand closes the bar that is open, divides a list if it has no partner, and ot
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import pairwise
 
 from derive.readers.latex import vocabulary as known
@@ -28,6 +29,7 @@ _INDEX = re.compile(r"\((?:[a-zA-Z]|\\[a-z]+|\d+)(?:_\{\w+\})?(?:[-+]\d+|,\w+)*\
 _WORD = re.compile(r"\\(?:mathrm|mathsf|mathtt|text|operatorname)\{(.*)\}")
 
 
+@lru_cache(maxsize=4096)
 def step(text: str) -> int:
     """How a token changes the depth of brackets. Bars are left out, since they need not come in pairs."""
     if text[2:].lower() == "vert":
@@ -38,6 +40,8 @@ def step(text: str) -> int:
 def dividing_commas(tokens: list[Token]) -> set[int]:
     r"""The outer commas that end a statement, unlike those in `a, b > 0` and `t = 1, \dots, T`."""
     found: set[int] = set()
+    if "," not in [token.text for token in tokens]:
+        return found
     depth, related, candidate, listing = 0, False, None, False
     for place, token in enumerate(tokens):
         depth += step(token.text)
@@ -72,7 +76,7 @@ class Parser:
         self.depth = depth
         self.open: list[str] = []
         self.dividing = dividing_commas(tokens)
-        self.differential = r"\mathrm{d}" if any(token.text == r"\mathrm{d}" for token in tokens) else "d"
+        self.differential = r"\mathrm{d}" if r"\mathrm{d}" in [token.text for token in tokens] else "d"
 
     def peek(self, ahead: int = 0) -> str:
         return self.tokens[self.place + ahead].text

@@ -159,7 +159,10 @@ class Expander:
     def __iter__(self) -> Iterator[Token]:
         """The tokens that are left when all has been expanded and carried out."""
         while token := self.stream.pop():
-            if result := self.step(token):
+            if token.text[0] not in "\\{}":
+                self.is_global = False
+                yield token
+            elif result := self.step(token):
                 yield result
 
     def step(self, token: Token, commands: bool = True) -> Token | None:

@@ -44,6 +44,8 @@ def settled(tokens: list[Token]) -> list[Token]:
             texts[place] = _PLAIN_BARS[texts[place]]
 
     for count, place in enumerate(shown):
+        if texts[place].isalnum():
+            continue
         if texts[place] == r"\in":
             _turn_interval(texts, shown[count + 1 : count + _NEAR])
         text, level = texts[place], levels[-1]

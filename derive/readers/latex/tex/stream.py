@@ -64,6 +64,8 @@ class Stream:
 
     def peek(self) -> str:
         """Drop any spaces, and give the text of the next token."""
+        if self.rest and type(top := self.rest[-1]) is Token and top.text != " ":
+            return top.text
         self.spaces()
         return self.rest[-1].text if self.rest else ""
 

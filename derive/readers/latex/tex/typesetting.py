@@ -170,7 +170,7 @@ class _Page:
         if isinstance(token, Fault):
             return [token]
         text = known.SYNONYMS.get(token.text, token.text)
-        if text.isalpha() and (word := _BARE_OPERATOR.match(text + self.ahead(6))):
+        if text.isalpha() and self.stream.top().isalpha() and (word := _BARE_OPERATOR.match(text + self.ahead(6))):
             end = [self.stream.rest.pop() for _ in word[1][1:]][-1].end
             return [Token(known.SPELLED_OUT[word[1]], token.start, end)]
         if text in _ARITY:
@@ -194,7 +194,7 @@ class _Page:
             return []
         elif text[0] == "\\" and (text not in known.KNOWN or text in known.FONTS):
             return self.command(token, text)
-        return [token._replace(text=text)]
+        return [token if text == token.text else Token(text, token.start, token.end)]
 
     def group(self, brace: Token) -> list[Token]:
         """Braces are not seen, so they group nothing, except that a script after them is on all that they hold."""
