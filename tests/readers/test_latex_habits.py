@@ -42,6 +42,8 @@ def read(display, preamble=""):
         (r"y &= a \\ & (\text{by the choice } z = 1) \\ &= b", r"y = a = b"),
         (r"y = a \ (\text{by Jensen})", r"y = a"),
         (r"y = \int f(x) \mu(dx) + c", r"y = \left(\int f(x) \mu(dx)\right) + c"),
+        (r"y = \left\| \left. f \right|_{t} \right\|_2", r"y = \| (\left. f \right|_{t}) \|_2"),
+        (r"S = \{ f : f(x) \le f(y) \ \forall x, y \in K \}", r"S = \{ f : \forall x, y \in K : f(x) \le f(y) \}"),
         (r"y = a. \quad \square", r"y = a"),
     ],
 )
@@ -75,6 +77,8 @@ def test_the_macros_of_a_package(package, typed, plain):
         (r"\widehat{\mathrm{Var}}(X)", r"\mathrm{Var}(X)"),
         (r"\sum_{i=1}^n i X_{(i)}", r"\sum_{i=1}^n i X_i"),
         (r"\sum_{i=1}^n i X_{(i)}", r"\sum_{i=1}^n i X_{[i]}"),
+        (r"A \sharp_t B", r"A \sharp_s B"),
+        (r"\text{(I)}", r"\texttt{a\_b}_t"),
         (r"|||x|||", r"\| |x| \|"),
         (r"A \times_1 B", r"A \times_2 B"),
         (r"\mathbf{prox}(x)", r"\mathbf{porx}(x)"),
@@ -125,3 +129,8 @@ def test_guesses_that_other_formulas_share_are_kept():
 def test_the_sorted_terms_of_a_declared_sequence_are_not_its_terms():
     scope = Scope().declare({"z": "sequence", "k": "natural"})
     assert readings(parse("z_{(k)}"), scope)[0].term is not readings(parse("z_k"), scope)[0].term
+
+
+def test_a_bold_name_with_an_index_may_be_an_entry():
+    node = parse(r"\|\mathbf{w}\| \ge \mathbf{w}_n - 1")
+    assert readings(node, Scope().infer([node]))[0].inferred == {r"\mathbf{w}": "vector", r"\mathbf{w}_{n}": "real"}

@@ -51,9 +51,11 @@ SYNONYMS = {
         r"\{": "lbrace", r"\}": "rbrace",
         "[": "lbrack", "]": "rbrack", "(": "lparen", ")": "rparen", "^": "sp", "_": "sb", "\\\\": "cr newline",
         r"\frac": "dfrac tfrac cfrac nicefrac sfrac", r"\binom": "dbinom tbinom",
-        r"\hat": "widehat", r"\tilde": "widetilde", r"\bar": "overline widebar", r"\check": "widecheck",
+        r"\hat": "widehat Hat", r"\tilde": "widetilde Tilde", r"\bar": "overline widebar Bar",
+        r"\check": "widecheck Check",
         r"\vec": "overrightarrow Vec", r"\mathbf": "boldsymbol bm pmb bold mathbold symbf",
         r"\mathbb": "mathds mathbbm Bbb",
+        **{rf"\{accent}": accent.title() for accent in ("dot", "ddot", "breve", "acute", "grave")},
         r"\propto": "varpropto", r"\nleq": "nleqslant", r"\ngeq": "ngeqslant", r"\bigtimes": "varprod",
         r"\limsup": "varlimsup", r"\liminf": "varliminf", r"\rightsquigarrow": "leadsto", r"\bullet": "sbullet",
         r"\mathrm": "mathup", r"\quad": "qquad hfill", r"\bmod": "mod", r"\operatorname": "operatornamewithlimits",
@@ -138,7 +140,10 @@ PHRASES = {
 """Words that belong to the logic of a formula. Their signs are made up where LaTeX has none."""
 LOOSE_OPERATORS = _commands("pm mp cup cap setminus wedge vee oplus ominus sqcup uplus bmod")
 """They have no agreed rank beside + and -."""
-TIGHT_OPERATORS = _commands("circ otimes odot oslash bullet diamond circledast boxtimes")
+TIGHT_OPERATORS = _commands(
+    "circ otimes odot oslash bullet diamond circledast boxtimes boxplus boxdot sharp natural square triangle bowtie "
+    "ltimes rtimes triangleleft triangleright"
+)
 TIMES = frozenset((r"\cdot", r"\times", "*"))
 
 FUNCTIONS = {

@@ -225,8 +225,9 @@ class Phraser:
                 sign = parts.pop(0)
                 if not factors or not parts:
                     raise InputError(f"{sign.text} lacks a side", sign.start)
-                if sign.text in known.TIGHT_OPERATORS or "_" in sign.text:
-                    return over("opaque", [_product(factors), self.run(parts)], f"#1 {sign.text} #2")
+                if sign.text in known.TIGHT_OPERATORS or sign.args:
+                    sides = [_product(factors), self.run(parts), *map(self.label, sign.args)]
+                    return over("opaque", sides, f"#1 {sign.text}{'_{#3}' * len(sign.args)} #2")
                 if sign.text != "/":
                     factors.append(sign)
                     continue

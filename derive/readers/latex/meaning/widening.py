@@ -1,8 +1,8 @@
 r"""Other guesses for a formula whose guessed kinds do not fit together, as in `x^\top A x` with A taken for a vector.
 
-A name may become a vector or a matrix, but never a number, which would let it commute. The value of an opaque operator
-may take any sort, since nothing is assumed of it. A formula that needs more, such as `\|x\| + x`, may hold a slip, and
-stays unread.
+A name may become a vector or a matrix, but only an entry of a vector may become a number, which commutes. The value of
+an opaque operator may take any sort, since nothing is assumed of it. A formula that needs more, such as `\|x\| + x`,
+may hold a slip, and stays unread.
 """
 
 import heapq
@@ -15,11 +15,11 @@ from derive.readers.latex.kinds.guesses import Guesses, guess_key, is_capital, i
 from derive.readers.latex.kinds.scope import Scope
 from derive.readers.latex.meaning.phrasing import Chooser, Phraser
 from derive.readers.latex.meaning.reader import Reader
-from derive.readers.latex.syntax.nodes import Node, key, shape
+from derive.readers.latex.syntax.nodes import NOTHING, Node, key, shape
 from derive.terms import InputError, ShapeError
 
 _TRIES, _CHANGES, _LARGEST = 40, 5, 1000
-_BOLD = re.compile(r"\\(mathbf|boldsymbol)")
+_BOLD = re.compile(r"\\(mathbf|boldsymbol|vec)")
 _SORTS = ("number", "vector", "matrix")
 
 Changes = dict[str, str]
@@ -47,7 +47,8 @@ def widened(nodes: Sequence[Node], scope: Scope) -> Scope | None:
         changes = heapq.heappop(waiting)[-1]
         trial, chooser = copy(scope), Chooser()
         trial.guesses = new = _guesses_with(changes, plain, nodes, scope)
-        new.sorts |= {name: guesses.sorts[name] for name in shaped if new.sorts.get(name, "number") == "number"}
+        narrowed = [name for name in shaped if new.sorts.get(name, "number") == "number" and name not in changes]
+        new.sorts |= {name: guesses.sorts[name] for name in narrowed}
         if (place := _clash(trees, trial, chooser)) is None:
             return trial if changes else None
         if len(changes) < _CHANGES:
@@ -90,9 +91,16 @@ def _alternatives(parts: list[Node], guesses: Guesses, scope: Scope) -> Iterator
             sort = guesses.sorts.get(name, "number")
             if (is_capital(node) or _BOLD.search(node.text)) and sort != "matrix":
                 yield name, "matrix"
+            if sort == "vector" and _is_coordinate(node, guesses):
+                yield name, "number"
             counts = name in guesses.counters or re.fullmatch(r"\\(eta|pi)|[nt]", letter_of(node))
             if sort != "vector" and not counts:
                 yield name, "vector"
+
+
+def _is_coordinate(name: Node, guesses: Guesses) -> bool:
+    """Whether a bold name with a subscript also stands without one, and so may be an entry of that vector."""
+    return bool(name.args[0].text and _BOLD.search(name.text)) and key(name.having(0, NOTHING)) in guesses.bare
 
 
 def _operands(node: Node) -> Iterator[Node]:

@@ -56,6 +56,7 @@ _INTROS = {
 _JOINING = BINARY | known.RELATIONS
 _PUNCTUATION = (",", ".", ";")
 _SYSTEM = re.compile(r"\\begin\{(?:array|matrix|[dr]?cases)\}")
+_PLAIN_WORDS = re.compile(r"(\\# ?)?[A-Za-z](?:[A-Za-z0-9 .-]|\\_)*")
 _GAPS = ("&", r"\quad")
 
 
@@ -186,10 +187,7 @@ def _with_named_words(row: list[Token], before: str) -> list[Token]:
     terms = {
         text
         for left, text, right in zip(texts, texts[1:], texts[2:], strict=False)
-        if text.startswith(r"\text{")
-        and (re.fullmatch(r"\\text\{(\\# ?)?[A-Za-z][A-Za-z0-9 .-]*\}", text) or _is_a_phrase(left, text, right))
-        and (left in _JOINING or (left in ("", "{", "(") and right in (*_JOINING, "_", "^", "}", ")")))
-        and text not in (r"\text{true}", r"\text{false}")
+        if text.startswith(r"\text{") and _is_a_term(left, text[6:-1], right)
     }
     return [
         token._replace(text=r"\mathrm" + token.text[5:].replace(" ", "~")) if token.text in terms else token
@@ -197,10 +195,16 @@ def _with_named_words(row: list[Token], before: str) -> list[Token]:
     ]
 
 
-def _is_a_phrase(left: str, text: str, right: str) -> bool:
-    """Whether words in brackets are a whole term, as in `a + \\text{(lower-order terms)}`."""
+def _is_a_term(left: str, said: str, right: str) -> bool:
+    """Whether words name a term, given the tokens beside them. Where they might be a remark, they must be plain."""
+    if said in ("true", "false"):
+        return False
+    if right in ("_", "^") or (not left and right in known.RELATIONS and not said.endswith((":", ",", "."))):
+        return True
+    if _PLAIN_WORDS.fullmatch(said):
+        return left in _JOINING or (left in ("", "{", "(") and (right in _JOINING or right in ("}", ")")))
     ends = right in ("", "}", ")", *_PUNCTUATION) or right in _JOINING
-    return left in BINARY and ends and bool(re.fullmatch(r"\\text\{\([A-Za-z][A-Za-z0-9 .-]*\)\}", text))
+    return left in BINARY and ends and bool(_PLAIN_WORDS.fullmatch(said.removeprefix("(").removesuffix(")")))
 
 
 def _trimmed(row: list[Token], also: tuple[str, ...] = _PUNCTUATION) -> list[Token]:

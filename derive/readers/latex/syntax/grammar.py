@@ -71,7 +71,7 @@ def formula(tokens: list[Token]) -> Node:
 class Parser:
     def __init__(self, tokens: list[Token], depth: int = 0) -> None:
         end = tokens[-1].end if tokens else 0
-        self.tokens = [*tokens, *[Token("", end, end)] * 4]
+        self.tokens = [*tokens, *[Token("", end, end)] * 3]
         self.place = 0
         self.depth = depth
         self.open: list[str] = []
@@ -132,7 +132,7 @@ class Parser:
         node = left if not links else links[0] if len(links) == 1 else over("and", links)
         while self.peek() in (r"\forall", r"\exists", r"\if", r"\where"):
             sign = self.pop().text
-            node = over("implies" if sign in (r"\if", r"\where") else sign[1:], [self.junction(), node])
+            node = over("implies" if sign in (r"\if", r"\where") else sign[1:], [_shared(self.junction()), node])
         return node
 
     def range(self) -> Node:
@@ -276,10 +276,8 @@ class Parser:
         while not self.run_ends(parts):
             token = self.tokens[self.place]
             if self.take("/", *known.TIMES, *known.TIGHT_OPERATORS):
-                # A product along one axis of a tensor, as in A \times_1 B.
-                numbered = self.peek() == "_" and token.text != "/" and self.peek(2).isdigit() and self.peek(3) == "}"
-                axis = f"_{{{self.group()[0].text}}}" if numbered and self.take("_") else ""
-                parts.append(Node("sign", token.text + axis, (), token.start, token.end))
+                below = [self.label(self.group())] if token.text != "/" and self.take("_") else []
+                parts.append(self.since(token, "sign", token.text, *below))
                 if self.take("-"):
                     parts.append(self.since(token, "minus", "", self.item()))
                     continue
@@ -534,6 +532,14 @@ def refuse_unclear_middle(side: Node) -> None:
     r"""In `x > 0 \wedge y > 0` the middle of the chain is no minimum."""
     if side.kind == "opaque" and re.search(r"\\wedge|\\vee", side.text):
         raise InputError(r"\wedge and \vee may join numbers or statements; write \min, \max, \land or \lor", side.start)
+
+
+def _shared(condition: Node) -> Node:
+    r"""In the condition `x, y \in S` both names are members, though inside brackets a comma divides."""
+    *names, last = items(condition)
+    if not names or last.kind != "relation" or not all(map(is_plain, (*names, last.args[0]))):
+        return condition
+    return last.having(0, over("list", [*names, last.args[0]], condition.text))._replace(start=condition.start)
 
 
 def _is_range_of(last: Node, statement: Node) -> bool:

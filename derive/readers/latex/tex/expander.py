@@ -23,6 +23,8 @@ CALL_TOKENS, CALL_TOKENS_PER_CHARACTER = 50_000, 4
 CALLS = 10
 """All calls together may produce as much as this many of the largest."""
 _CALL_COST = 10
+_NESTED = 10_000
+"""How many further calls one call may make."""
 _DEPTH = 60
 _UNKNOWN_CONDITIONAL = re.compile(r"\\if(?!f$)[A-Za-z@]+")
 
@@ -223,7 +225,7 @@ class Expander:
         """Put the result of a call before the input, and charge the call for it and for the tokens that it read."""
         cost = max(len(tokens), read) + _CALL_COST
         self._spent += cost
-        spent = self.stream.spent[call.start] = self.stream.spent.get(call.start, 0) + cost
+        spent = self.stream.spent[call.start] = self.stream.spent.get(call.start, 0) + cost + self._limit // _NESTED
         if spent > self._limit or self._is_exhausted:
             raise LimitError("expansion")
         self.stream.push(tokens)

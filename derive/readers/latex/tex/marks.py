@@ -56,7 +56,7 @@ def settled(tokens: list[Token]) -> list[Token]:
         elif text in (r"\lvert", r"\lVert"):
             level.bars.append(place)
         elif text in (r"\rvert", r"\rVert"):
-            if level.bars:
+            if level.bars and known.PAIRS[texts[level.bars[-1]]] == text:
                 level.bars.pop()
             elif beside(count + 1) != "_" or level.plain_bars % 2 or text == r"\rVert":
                 texts[place] = _PLAIN_BARS[text]
