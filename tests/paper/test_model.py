@@ -65,8 +65,9 @@ def test_a_lemma_is_applied_at_other_arguments_once_its_hypotheses_are_proved():
 
 def test_a_use_comment_cites_a_label():
     step = "Let $x \\ge 1$.\n%s\nThen \\[ h(x) \\le x^2 . \\]"
-    assert last(SQUARES + step % "") == "open"
-    assert last(SQUARES + step % "% derive: use l") == "follows"
+    others = lemma("Then $u \\le v$.", "") * 5
+    assert last(SQUARES + others + step % "") == "open"
+    assert last(SQUARES + others + step % "% derive: use l") == "follows"
     assert "nothing has the label m" in report(SQUARES + step % "% derive: use m").problems[0].message
 
 
@@ -96,6 +97,12 @@ def test_a_display_that_opens_with_a_sign_goes_on_from_the_last():
     assert verdicts(r"So \[ (a + 1)^2 = (a + 1)(a + 1) \] and expanding, \[ = a^2 + 2a + 1 . \]") == "proved proved"
 
 
+def test_the_last_side_of_a_display_may_be_given_a_name():
+    text = r"So \[ p \le a/2 . \] We denote %s by $b$. Then \[ 2b + 1 = a + 1 . \]"
+    assert last(text % "the last quantity") == "proved"
+    assert last(text % "the diameter") == "open"
+
+
 def test_a_usual_range_makes_a_step_conditional_and_is_named():
     [outcome] = outcomes(r"Then \[ \eta x^2 + y \ge y . \]")
     assert outcome.verdict == "conditional" and str(outcome.provisos[0][-1]) == r"\eta > 0"
@@ -121,6 +128,25 @@ def test_a_false_step_under_comments_is_at_least_suspect():
 )
 def test_each_result_has_a_status(text, status):
     assert [result.status for result in report(text).results] == [status]
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "Under Assumption 1, every policy satisfies",
+        "Under these conditions the error satisfies",
+        "If the problem is well posed the error satisfies",
+        "Given enough samples, the error is bounded by",
+        "Assume that the data are clean. The error satisfies",
+        "Let $n \\ge 1$, we have",
+        "For all $n \\ge 1$ and $a > 0$,",
+        "When $n$ is large,",
+        "With high probability,",
+    ],
+)
+@pytest.mark.parametrize("conclusion", [r"$p + r \le q$.", r"\[ p + r \le q . \]"])
+def test_a_conclusion_is_never_taken_for_a_hypothesis(lead, conclusion):
+    assert last(lemma(f"{lead} {conclusion}", r"So \[ 2p + 2r \le 2q . \]")) == "open"
 
 
 def test_two_lemmas_do_not_prove_each_other():

@@ -6,7 +6,7 @@ from functools import lru_cache
 from derive.paper.check import natures
 from derive.paper.check.attempt import Attempts, StepGoal, StepProof, decide_or_raise
 from derive.paper.check.differences import pieces
-from derive.paper.check.facts import Fact, averages_a_constant, is_kind_fact, kind_fact, name_of
+from derive.paper.check.facts import Fact, averages_a_constant, is_kind_fact, is_range, kind_fact, name_of
 from derive.paper.check.goals import Goals
 from derive.paper.check.missing import missing_facts
 from derive.paper.check.premises import unrelated_symbols
@@ -113,6 +113,9 @@ class _StepJudge:
             shaped = [name for name, said in self.said.items() if said.kind in ("vector", "matrix")]
             if changed := [name for name in shaped if self.found[0].inferred.get(name) in ("real", "random")]:
                 self.provisos.append((f"reading {', '.join(changed)} as a number, which the text does not",))
+        notation = self.task.context.notation
+        if notation.any_norm_elsewhere and not notation.any_norm and self.found[0].term.has("norm"):
+            self.provisos.append(("that the norm is Euclidean, though an earlier section allows any norm",))
         equations = [
             fact for fact in self.facts if fact.term.op == "eq" and fact.origin is not Origin.CLAIM and not fact.needs
         ]
@@ -269,7 +272,8 @@ class _StepJudge:
             if trial.failed or (has_opaque(goal.statement) and unrelated_symbols(goal.statement, goal.facts)):
                 continue
             annotated = self.task.thorough or not self.guessed(self.found[place])
-            slow = goal.statement.has("sum", "integral", "product", "opaque")
+            bare = all(is_range(fact.term) for fact in goal.facts)
+            slow = goal.statement.has("integral") or (bare and goal.statement.has("sum", "product", "opaque"))
             if annotated or (not slow and trial.held):
                 self.attempts.failures = 0
                 if outcome := self.proved(place, self.attempts.prove(goal, 2 if annotated else 1)):

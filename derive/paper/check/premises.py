@@ -106,7 +106,9 @@ def fitting(statement: Term, facts: Sequence[Fact], room: int = PREMISES) -> lis
         defines = fact.term.op == "eq" and any(side in known for side in fact.term.args)
         if share < _FIT and not (defines or fact.cited or fact.term.op in ("smooth", "strongly_convex", "lipschitz")):
             return 0
-        share += 0.25 * sum(side in statement.args for side in fact.term.args)
+        # What leads up to a step ends with its left side, and seldom helps to go on from there.
+        leads_up = fact.term.args[1:] == statement.args[:1] and pieces(fact.term.args[0])
+        share += -0.4 if leads_up and fact.origin is Origin.CLAIM else 0.25 * len({*statement.args} & {*fact.term.args})
         return (
             share
             + 0.5 * bool(own & changed)

@@ -16,14 +16,18 @@ from derive.paper.model.trees import (
     ParsedFormula,
     SyntaxTree,
     bounded_names,
+    definiendum,
     heads,
     letters_in,
     parse_formula,
 )
-from derive.readers.latex import Node
+from derive.readers.latex import Link, Node
 from derive.readers.latex.syntax.nodes import shape
 
 _EXPLAINS = re.compile(r"here|where|in|the|this|step|steps|inequality|equality|line|\(\w+\)")
+_NAMES_LAST_SIDE = re.compile(
+    r"\b(denote|call) (the (last|latter) (quantity|expression)|the right(-hand| hand)? side)( by)?$"
+)
 _EXPLAINED = re.compile(r"(in)?equalit(y|ies)|steps?|lines?|\(\w+\)")
 
 
@@ -51,6 +55,7 @@ class AssertionReader:
         for count in range(len(self.sentences)):
             self._read_sentence(count)
         for block in structure.blocks:
+            self._find_unmarked_conclusion(block)
             self._find_derived_definitions(block)
         for block, members in self.members.items():
             Lifetimes(block, members, self.sentences).settle()
@@ -60,6 +65,18 @@ class AssertionReader:
 
     def conclusions(self, result: PaperBlock) -> list[Assertion]:
         return [each for each in self.members[result] if each.role is Role.CONCLUSION and each.link]
+
+    def _find_unmarked_conclusion(self, block: PaperBlock) -> None:
+        """In "if f is convex the error satisfies [formula]", no comma ends the `if`. A result concludes something."""
+        relations = [each for each in self.members[block] if each.link and each.role is not Role.DEFINITION]
+        if block.kind is not BlockKind.STATEMENT or not relations or self.conclusions(block):
+            return
+        last = relations[-1]
+        later = [text for count in block.sentences if count > last.sentence for text in self.sentences[count].texts]
+        rest = self.sentences[last.sentence].texts[last.mention.place + 1 :] + later
+        if last.role is Role.SUPPOSITION and not last.mention.direct and rest[:1] in ([], ["where"], ["for"]):
+            for each in last.chain:
+                each.role = Role.CONCLUSION
 
     def _find_derived_definitions(self, block: PaperBlock) -> None:
         """In "the law is N(m, V) with m = ...", the formula for m is a conclusion if the proof arrives at it."""
@@ -123,6 +140,14 @@ class AssertionReader:
             self.members[block] += made
             self.by_formula[place] = made
 
+    def _naming(self, name: Node, mention: Mention, count: int) -> Node | None:
+        """The definition in "we denote the last quantity by $V$", just after a display."""
+        side, place = self._last_side.get(self.structure.homes[count]), mention.formula
+        lead = " ".join(self.sentences[count].texts[: mention.place])
+        if side and place and self.formulas[place - 1].display and definiendum(name) and _NAMES_LAST_SIDE.search(lead):
+            return Node("relation", ":=", (name, side), name.start, name.end)
+        return None
+
     def _explained_display(self, count: int) -> int | None:
         if not count or not explains_display(self.sentences[count]):
             return None
@@ -167,6 +192,9 @@ class AssertionReader:
                 described = assertion(role, head)
                 described.description = said
                 yield described
+        if parsed.whole and (named := self._naming(parsed.whole, mention, count)):
+            parsed = parsed._replace(links=(Link(0, ":=", named, None, span=(0, len(formula.latex))),))
+            casting.links = parsed.links
         if parsed.failure:
             supposed = mention.mood in (Mood.SUPPOSED, Mood.CASE, Mood.RANGE, Mood.DEFINED, Mood.CHOSEN)
             yield assertion(Role.SUPPOSITION if supposed or casting.is_hypothesis() else Role.POSED, None)

@@ -98,7 +98,8 @@ class Lifetimes:
         passing = mood in (Mood.CASE, Mood.RANGE) or member.mention.cue is Cue.GIVEN
         if mood is Mood.RANGE and member.first < member.place and not self.defines_in(member.sentence):
             return self.reached[member.sentence]
-        pinned = member.role is Role.CHOICE and not (member.tree and subjects(member.tree.node.args[1]))
+        pinned = member.role is Role.CHOICE and Tone.EXAMPLE not in sentence.tones
+        pinned = pinned and not (member.tree and subjects(member.tree.node.args[1]))
         described = member.description.nature or any(other.description.nature for other in self.beside(member))
         if passing and described and mood is not Mood.CASE and self.block.kind is BlockKind.TEXT:
             passing = False  # "For a step size $\eta > 0$" brings the symbol in.

@@ -64,14 +64,18 @@ class Paper:
         statements = (block for block in self.structure.blocks if block.kind is BlockKind.STATEMENT)
         return [block for block in statements if block.sentences or not block.statement]
 
-    def allows_any_norm(self, step: Assertion) -> bool:
-        """Whether the last words on the bare norm leave open which one it is."""
+    def allows_any_norm(self, step: Assertion, nearby: bool = False) -> bool:
+        """Whether the last words on the bare norm leave open which one it is. `nearby` asks of its own section."""
         enclosing = step.block.enclosing
         said = [
             usual
             for place, home, usual in self._norms
             if place < step.place
-            and (home in enclosing or not home.parent or home.kind in (BlockKind.ASSUMPTION, BlockKind.DEFINITION))
+            and (
+                home in enclosing
+                or not (home.parent or nearby)
+                or home.kind in (BlockKind.ASSUMPTION, BlockKind.DEFINITION)
+            )
         ]
         return bool(said) and not said[-1]
 
@@ -93,7 +97,11 @@ class Paper:
             *(tree.names for tree, _ in comments.assumed),
         )
         held = self.force.at(step, names)
-        held |= {each: Origin.CLAIM for each in self.citations.earlier(step) if each.names & names and each not in held}
+        held |= {
+            each: Origin.CLAIM
+            for each in self.citations.earlier(step)
+            if 2 * len(each.names & names) > len(each.names) and each not in held
+        }
         offered: list[tuple[Source, Provenance]] = [
             (Source(tree, Origin.COMMENT), comment) for tree, comment in comments.assumed
         ]
@@ -109,6 +117,7 @@ class Paper:
             own,
             tuple(dict.fromkeys([*(source.tree for source in related[:_USAGE]), *self._usage(step, names)])),
             tuple(source.tree for source in related if source.tree.indices & set(source.general)),
+            self.allows_any_norm(step, nearby=True),
             self.allows_any_norm(step),
         )
         labels = [*justification.own, *justification.shared]

@@ -66,7 +66,8 @@ CUES = PhraseTable({
     Cue.NAME: "write, written, given by, call, consider, modeled as, modelled as, starts at, computes, of the form",
     Cue.SUPPOSE: "suppose, assume, fix, require, requires, assumed, posit, input, take for granted",
     Cue.WHERE: "where, with, here, in which, letting, defining, denoting, writing",
-    Cue.GIVEN: "given, assuming, supposing, provided, subject to, as long as, so long as, satisfying, under, fixing",
+    Cue.GIVEN: "given, assuming, supposing, provided, subject to, as long as, so long as, satisfying, fixing, "
+    "under $, under the assumption that, under the condition that, under the constraint",
     Cue.SETTING: "setting, taking, choosing, picking, putting, the choice, the value, plugging in, substituting",
     Cue.SUCH_THAT: "such that, s.t, for which, with the property that",
     Cue.SATISFY: "satisfy, satisfies, obeys, obey",

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from derive.paper.model.language.phrases import CUES, TONES, Cue, Tone
+from derive.paper.model.language.phrases import ADJECTIVES, CUES, TONES, Cue, Quality, Tone
 from derive.paper.model.language.sentences import FORMULA, Sentence
 
 
@@ -170,7 +170,9 @@ class _Clauses:
         rest = self.texts[comma + 1 :]
         skipped = rest[:1] == ["and"]
         if rest[skipped : skipped + 1] != [FORMULA]:
-            return bool(self.clause and FORMULA not in self.texts[self.clause[2] : comma] and "we" not in rest[:2])
+            said = self.texts[self.clause[2] : comma] if self.clause else [FORMULA]
+            adjectives = ADJECTIVES.at(rest, int(skipped))[0] not in (None, Quality.PLAIN) if rest[skipped:] else False
+            return not said or (FORMULA not in said and adjectives)
         following = self.looks(self.words[comma + 1 + skipped].formula)
         clause = self.clause or self.main
         if clause[0] is Mood.CASE and "then" in rest:
@@ -178,7 +180,11 @@ class _Clauses:
         claimed = any(self.looks(word.formula).relation for word in self.words[:comma] if word.formula >= 0)
         trailing = claimed and clause[1] is Cue.WHERE and self.texts[0] != "with"
         more = any(text in (FORMULA, "we", "then") for text in rest[skipped + 1 :])
-        return not following.display and following.simple and (more or trailing or self.main[0] is not Mood.CLAIMED)
+        return (
+            not following.display
+            and following.simple
+            and (more or trailing or self.main[0] in (Mood.SUPPOSED, Mood.DEFINED, Mood.CHOSEN))
+        )
 
     def mention(self, place: int) -> Mention:
         looks = self.looks(self.words[place].formula)

@@ -1,6 +1,7 @@
 """What a step may take from the results, equations and assumptions that the text cites for it."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from derive.paper.model.assertions import AssertionReader
@@ -14,6 +15,7 @@ from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role
 from derive.paper.model.trees import heads
 from derive.readers.latex.syntax.nodes import key
 
+_AT_HAND = 5
 _SUPPOSES_CLAIM = re.compile(
     r"\b(if|suppos\w+|assum\w+) (that )?(it|this|@|the (claim|result|statement|bound|inequality))(?!\w)"
 )
@@ -22,6 +24,8 @@ _SUPPOSES_CLAIM = re.compile(
 class Citations:
     def __init__(self, reader: AssertionReader, references: References, force: InForce) -> None:
         self.reader, self.sentences, self.references, self.force = reader, reader.sentences, references, force
+        conclusions = (each for block in list(reader.members) for each in reader.conclusions(block))
+        self._conclusions = sorted(conclusions, key=lambda each: each.place)
 
     def cited(self, step: Assertion, justification: Justification) -> Held:
         """A conclusion has the results that its proof cites."""
@@ -34,7 +38,14 @@ class Citations:
         return cited | dict.fromkeys(self._induction_hypotheses(step), Origin.HYPOTHESIS)
 
     def earlier(self, step: Assertion) -> Iterator[Assertion]:
-        """A result that a proof has cited once stays at hand."""
+        """The last few results stay at hand without being cited, and so does one that a proof has cited once."""
+        stated = (self.reader.members[block] for block in step.block.enclosing if block.kind is BlockKind.STATEMENT)
+        start = min([step.place, *(members[0].place for members in stated if members)])
+        end = bisect_left(self._conclusions, start, key=lambda each: each.place)
+        if step.role is Role.CLAIM:
+            yield from (
+                each for each in self._conclusions[max(0, end - _AT_HAND) : end][::-1] if self._origin(each, step)
+            )
         if step.block.kind is not BlockKind.PROOF:
             return
         sentences = (self.sentences[count] for count in step.block.sentences if count < step.sentence)

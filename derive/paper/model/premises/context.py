@@ -71,6 +71,8 @@ class StepNotation(NamedTuple):
     """Statements for every index, whose names are therefore members of families."""
     any_norm: bool
     """Whether a norm with no subscript may be any norm."""
+    any_norm_elsewhere: bool
+    """Whether another section has said so."""
 
 
 class StepContext(NamedTuple):
