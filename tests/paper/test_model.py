@@ -52,6 +52,26 @@ def test_a_step_rests_only_on_what_the_text_grants(template, granted, withheld):
     assert last(template % withheld) not in CHECKED
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        proof(r"Assume $x \ge 1$. Then \[ x^2 \ge x . \] Now let $x$ be arbitrary. \[ x^3 \ge x . \]"),
+        proof(r"We claim $a \le b$. Indeed, \[ a + 1 \le b + 1 . \]"),
+        proof(r"Suppose that $x > 2$. Then $x^2 > 4$, a contradiction. Hence \[ x > 1 . \]"),
+        r"We do not assume that $f$ is convex. Then \[ f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle . \]",
+        r"We say that $x$ is large when $x \ge 1$. Then \[ x^2 \ge x . \]",
+        r"\begin{example} Let $x = 2$. \end{example} Then \[ x^2 = 2x . \]",
+        r"Let $A$ be a square matrix. Then \[ x^\top A y = y^\top A x . \]",
+        r"\begin{lemma} If $f$ is convex then $h(x) \le 1$. \end{lemma} By Lemma 1, \[ h(x) \le 2 . \]",
+        r"Let $j$ be the best index. Then \[ a_j \ge m . \] Summing, \[ \sum_{j=1}^n a_j \ge n m . \]",
+        r"Suppose $a_t \le 1$ for some $t$. Then \[ \sum_{t=1}^T a_t \le T . \]",
+        r"Let $y = x/2$ if $x > 4$. Then \[ 2y = x . \]",
+    ],
+)
+def test_what_is_said_of_something_else_is_no_premise(text):
+    assert last(text) == "open"
+
+
 SQUARES = r"\begin{lemma}\label{l} Let $p \ge 1$. Then $h(p) \le p^2$. \end{lemma}"
 
 
@@ -147,6 +167,12 @@ def test_each_result_has_a_status(text, status):
 @pytest.mark.parametrize("conclusion", [r"$p + r \le q$.", r"\[ p + r \le q . \]"])
 def test_a_conclusion_is_never_taken_for_a_hypothesis(lead, conclusion):
     assert last(lemma(f"{lead} {conclusion}", r"So \[ 2p + 2r \le 2q . \]")) == "open"
+
+
+def test_an_induction_hypothesis_serves_its_step_and_never_proves_the_theorem():
+    statement = r"For every $k \ge 0$, \[ e_k \le 2^k . \label{e} \]"
+    step = r"We prove \eqref{e} by induction. Assuming it for $k$, we have \[ 2 e_k \le 2^{k+1} . \]"
+    assert verdicts(lemma(statement, step)) == "open proved"
 
 
 def test_two_lemmas_do_not_prove_each_other():

@@ -132,8 +132,9 @@ class Goals:
         terms = [need, *(fact.term for fact in given)]
         given += [*ranges_of(terms, others), *(fact for fact in self.usual(terms) if not bound & set(fact.term.free))]
         hypotheses = [*(fact.term for fact in given), *application.ranges]
-        if self.attempts.trials.one(hypotheses, need).failed:
+        trial = self.attempts.trials.one(hypotheses, need)
+        if trial.failed:
             return None
-        failures, result = self.attempts.failures, self.attempts.decide(need, hypotheses, thorough=True)
+        failures, result = self.attempts.failures, self.attempts.decide(need, hypotheses, int(trial.looks_true), True)
         self.attempts.failures = failures
         return [fact for fact in given if fact.term in result.used] if result.verdict == "proved" else None

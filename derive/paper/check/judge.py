@@ -53,7 +53,8 @@ class _StepJudge:
         self.node = with_any_norm(task.tree.node) if notation.any_norm else task.tree.node
         self.declared = dict(notation.declared)
         self.said = {name: said for name, said in notation.symbols if name not in self.declared}
-        self.facts = [fact for fact in self.context.facts if not is_kind_fact(fact.term)]
+        offered = (fact for fact in self.context.facts if fact.source not in task.withheld)
+        self.facts = [fact for fact in offered if not is_kind_fact(fact.term)]
         self.comments = [fact for fact in self.facts if fact.origin is Origin.COMMENT]
         self.given = task.role in (*GRANTED, Role.TERM)
         self.outright = task.outright

@@ -103,7 +103,9 @@ def fitting(statement: Term, facts: Sequence[Fact], room: int = PREMISES) -> lis
         share = len(shared) / len(own)
         if fact.origin is Origin.ELSEWHERE and not fact.cited and share < _FIT_FROM_ELSEWHERE:
             return 0
-        defines = fact.term.op == "eq" and any(side in known for side in fact.term.args)
+        # A fact with a whole side in the step sets or bounds it, whatever its other side brings in.
+        is_lone = len(known) == 1 or fact.term.op == "eq"
+        defines = is_lone and any(side in known for side in fact.term.args)
         if share < _FIT and not (defines or fact.cited or fact.term.op in ("smooth", "strongly_convex", "lipschitz")):
             return 0
         # What leads up to a step ends with its left side, and seldom helps to go on from there.

@@ -80,7 +80,7 @@ def _positive_members(terms: Sequence[Term], members: Sequence[Term]) -> Iterato
 def usually_symmetric(
     statement: Term, facts: Sequence[Fact], said: Mapping[str, Description], declared: Mapping[str, Term]
 ) -> list[Term]:
-    """The matrices of a step of which nothing is said but that they are square, and whose transposes nobody writes."""
+    """The matrices of a step that the text does not describe, and whose transposes nobody writes."""
     transposed = {
         free
         for term in (statement, *(fact.term for fact in facts))
@@ -88,8 +88,7 @@ def usually_symmetric(
         if part.op == "transpose" and part.args[0].op == "var"
         for free in part.free
     }
-    described = {name for name, each in said.items() if each.restricted or len(set(each.sizes)) > 1}
     matrices = [
-        free for free in statement.free if free.kind.name == "matrix" and name_of(free) not in (*described, *declared)
+        free for free in statement.free if free.kind.name == "matrix" and name_of(free) not in (*said, *declared)
     ]
     return [each for each in matrices if each not in transposed]

@@ -90,9 +90,7 @@ class _PaperRun:
             used = (
                 other for entry in self.entries.values() if entry.outcome.verdict in CHECKED for other in entry.claims()
             )
-            waiting = (
-                list(dict.fromkeys(other for other in used if other not in self.entries)) or self.leaning_on_flags()
-            )
+            waiting = list(dict.fromkeys(other for other in used if other not in self.entries)) or self.to_repeat()
 
     def planned(self, each: Assertion) -> StepEntry:
         try:
@@ -125,21 +123,29 @@ class _PaperRun:
             self.entries[each] = entry = self.entries[each]._replace(outcome=outcome, fresh=not was_known)
             self.problems += _warnings(entry)
 
-    def leaning_on_flags(self) -> list[Assertion]:
-        """A step is started before those above it have verdicts. If it leant on a flagged one, it is run again."""
+    def to_repeat(self) -> list[Assertion]:
+        """A step is started before those above it have verdicts. It is run again if it leant on one that turned out to
+        be flagged, or to rest on an induction hypothesis that it does not have."""
         flagged = {each for each, entry in self.entries.items() if entry.outcome.verdict in FLAGS}
+        inductive = self.under_induction()
         again = []
-        for each, task in self.tasks.items() if flagged else ():
+        for each, task in self.tasks.items() if flagged or inductive else ():
             entry = self.entries[each]
-            sources = {
-                place
-                for place, origin in enumerate(entry.provenances)
-                if not isinstance(origin, Comment) and flagged & set(origin)
-            }
-            if (sources - task.flagged) & entry.outcome.consulted:
-                self.tasks[each] = task._replace(flagged=task.flagged | sources)
+            doubtful = entry.sources_among(flagged)
+            withheld = frozenset[int]() if entry.induction_hypotheses() else entry.sources_among(inductive)
+            if ((doubtful - task.flagged) | (withheld - task.withheld)) & entry.outcome.consulted:
+                self.tasks[each] = task._replace(flagged=task.flagged | doubtful, withheld=task.withheld | withheld)
                 again.append(each)
         return again
+
+    def under_induction(self) -> set[Assertion]:
+        """The steps whose proofs use an induction hypothesis, or such a step."""
+        found: set[Assertion] = set()
+        for each, entry in sorted(self.entries.items(), key=lambda pair: pair[0].order):
+            hypotheses, used = entry.induction_hypotheses(), {source for source, _ in entry.outcome.premises}
+            if hypotheses and used & (hypotheses | entry.sources_among(found)):
+                found.add(each)
+        return found
 
 
 def _warnings(entry: StepEntry) -> Iterator[Problem]:

@@ -9,7 +9,7 @@ from derive.paper.model.paper import Paper
 from derive.paper.model.parts import Comment
 from derive.paper.model.premises.context import Origin, Source
 from derive.paper.model.premises.sources import Provenance
-from derive.paper.model.roles import Assertion
+from derive.paper.model.roles import Assertion, Role
 
 _ESTABLISHED = ("proved", "cited", "definition")
 _WORST_FIRST = (
@@ -41,6 +41,18 @@ class StepEntry(NamedTuple):
         """The claims that a source is."""
         origin = self.provenances[source] if source >= 0 and self.sources[source].origin is Origin.CLAIM else ()
         return () if isinstance(origin, Comment) else origin
+
+    def sources_among(self, steps: set[Assertion]) -> frozenset[int]:
+        return frozenset(source for source in range(len(self.sources)) if steps.intersection(self.assertions(source)))
+
+    def induction_hypotheses(self) -> frozenset[int]:
+        """The sources that the proof has set out to show, and supposes for now."""
+        return frozenset(
+            place
+            for place, (source, origin) in enumerate(zip(self.sources, self.provenances, strict=True))
+            if source.origin is Origin.HYPOTHESIS and not isinstance(origin, Comment)
+            if origin[0].role in (Role.CONCLUSION, Role.ANNOUNCED)
+        )
 
     def claims(self) -> list[Assertion]:
         """The relations that it rests on, and that have verdicts of their own."""

@@ -37,6 +37,8 @@ class Task(NamedTuple):
     opens_chain: bool
     flagged: frozenset[int] = frozenset()
     """The sources that are themselves flagged."""
+    withheld: frozenset[int] = frozenset()
+    """The sources that rest on an induction hypothesis which is not in force here."""
     thorough: bool = False
     """Whether it gets the whole time limit."""
 

@@ -96,7 +96,8 @@ class Lifetimes:
         if self.block.kind is BlockKind.STATEMENT:
             return self.last_in_statement(member)
         passing = mood in (Mood.CASE, Mood.RANGE) or member.mention.cue is Cue.GIVEN
-        if mood is Mood.RANGE and member.first < member.place and not self.defines_in(member.sentence):
+        trails = member.first < member.place
+        if trails and (mood is Mood.CASE or (mood is Mood.RANGE and not self.defines_in(member.sentence))):
             return self.reached[member.sentence]
         pinned = member.role is Role.CHOICE and Tone.EXAMPLE not in sentence.tones
         pinned = pinned and not (member.tree and subjects(member.tree.node.args[1]))

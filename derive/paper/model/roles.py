@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from derive.paper.model.blocks import BlockKind, PaperBlock
 from derive.paper.model.language.descriptions import NOTHING_SAID, Description
-from derive.paper.model.language.phrases import TONES, Cue, Tone
+from derive.paper.model.language.phrases import NOUNS, PLAIN_NOUNS, TONES, Cue, Tone
 from derive.paper.model.language.prose import Mention, Mood
 from derive.paper.model.language.sentences import Sentence
 from derive.paper.model.parts import Formula
@@ -216,7 +216,7 @@ class Casting:
             draws = any(other.sign == r"\sim" for other in self.links)
             if kind is not BlockKind.PROOF and (Tone.MODEL in lead or draws):
                 return Role.DEFINITION if head else Role.SUPPOSITION if link.sign == r"\sim" else Role.TERM
-        if not self.formula.display and not derived and _is_range(link) and self.mention.cue is None:
+        if not self.formula.display and not derived and _is_range(link) and self.is_in_apposition():
             return Role.SUPPOSITION  # As in "a step size $\eta > 0$".
         # What a display opens with, and goes on to draw conclusions from, may be only supposed.
         return Role.POSED if any(other.intro == "implies" for other in self.links) else Role.CLAIM
@@ -245,6 +245,11 @@ class Casting:
             )
             return Role.SUPPOSITION if link.sign in (r"\in", r"\sim") or _is_range(link) or sets else None
         return Role.SUPPOSITION if mention.mood is Mood.DEFINED or not self.formula.display else None
+
+    def is_in_apposition(self) -> bool:
+        before = self.sentence.texts[max(0, self.mention.place - 2) : self.mention.place]
+        is_noun = bool(NOUNS.found_in(before[-1:]) or NOUNS.at(before, 0)[1] == 2 or PLAIN_NOUNS & set(before[-1:]))
+        return self.mention.cue is None and is_noun
 
     def has_value(self, link: Link) -> bool:
         """Whether the right side has symbols, and not the name again. A mere number is a case or a result."""

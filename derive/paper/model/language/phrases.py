@@ -82,7 +82,7 @@ CUES = PhraseTable({
     "recall, clearly, it turns out, to get, to obtain, to find",
     Cue.STATE: "have, has, holds, hold, get, gets, obtain, obtains, find, see, arrive, know, compute",
     Cue.EXIST: "there exists, there exist, there is, there are, for some, we can find",
-    Cue.ANNOUNCE: "show, prove, verify, check, establish, claim that, goal, aim, will see, argue that",
+    Cue.ANNOUNCE: "show, prove, verify, check, establish, claim that, we claim, goal, aim, will see, argue that",
     Cue.POSE: "either, unless, would, whether, iff, if and only if, only if, equivalent, equivalently, solve, solving, "
     "solves, solution of, solution to, solutions of, solutions to, hope, want, wants, wish, suffices, sufficient, "
     "enough, need, needs, it remains",

@@ -85,7 +85,7 @@ def mentions(sentence: Sentence, looks: Callable[[int], Looks], following: Sente
         alternative = before[-1:] == ["or"] or "or" in after[:1] or after[:2] == [",", "or"]
         equivalent = CUES.at(after, 0)[0] is Cue.POSE and after[0] in ("iff", "if", "only")
         clause = before[max((place for place, text in enumerate(before) if text in (",", ";", "then")), default=0) :]
-        negated = not is_display and Tone.NEGATION in TONES.found_in(clause) and looks(mention.formula).relation
+        negated = not is_display and Tone.NEGATION in TONES.found_in(clause)
         if doubted:
             found[count] = mention._replace(mood=Mood.DOUBTED)
         elif alternative or equivalent or negated:

@@ -252,11 +252,12 @@ def _introduces(each: Assertion) -> bool:
     """As "let $x$ be", "let $x > 0$" and "for all $x$" do, and "let $x$ be as above" does not."""
     if each.mention.mood is Mood.RANGE and each.link is None and each.tree:
         return each.role in GRANTED
-    anew = each.mention.cue is Cue.DEFINE
-    said = each.description != Description() and not {"above", "before", "defined", "given"} & set(
-        each.description.unknown
+    if each.mention.cue is not Cue.DEFINE or each.role not in GRANTED:
+        return False
+    as_before = re.match(r"[\s,]*be\s+(as|the same|defined|given)\b", each.formula.after)
+    return each.link is not None or (
+        not as_before and (each.description != Description() or "be" in each.formula.after[:6])
     )
-    return anew and each.role in GRANTED and (said or each.link is not None)
 
 
 def _hides(newer: Assertion, each: Assertion, origin: Origin) -> bool:

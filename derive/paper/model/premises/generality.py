@@ -13,7 +13,8 @@ from derive.paper.model.trees import bounded_names, heads, subjects
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import bracket_in, key, occurs
 
-_INDEX = re.compile(r"[ijklmstr]|\\ell")
+_INDEX = re.compile(r"[ijklmst]|\\ell")
+_DEFINITE = re.compile(r"\s*(be|is|denotes?)\s+the\b")
 _FOR_ALL = re.compile(r"(?:\\forall|for (?:all|every|each|any)\s*\}?)[\s\\,;$]*(?:quad\s*)?([a-z])\b")
 
 
@@ -39,7 +40,11 @@ class Generality:
                 yield from map(key, heads(whole))
 
     def _indices(self, each: Assertion) -> list[str]:
-        if each.tree is None:
+        if (
+            each.tree is None
+            or {"some", "exists"} & set(self.reader.sentences[each.sentence].texts)
+            and not each.defines
+        ):
             return []
         general = each.role in (Role.DEFINITION, *CLAIMS) or each.block.kind in (
             BlockKind.ASSUMPTION,
@@ -68,6 +73,8 @@ class Generality:
                 and other.mention.mood is not Mood.RANGE
             ):
                 found |= other.subjects
+            if other.link is None and other.last >= each.place and _DEFINITE.match(other.formula.after):
+                found |= set(filter(_INDEX.fullmatch, other.subjects))
             if other is not each and other.defines in each.names and other.tree:
                 found |= {
                     name
@@ -104,6 +111,8 @@ class Generality:
         )
         if not closed:
             found |= bounded & _arguments_of_all(conclusion.tree.node, own - bounded - defined - general)
+        # A symbol that only words speak of, as in "if f is convex", is one of the paper's.
+        found &= {name for each in members if each.link for name in each.names}
         for each in members:
             if each.role is Role.DEFINITION and each.names & (found | general) - {each.defines}:
                 found = found | {each.defines}

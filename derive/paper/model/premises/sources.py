@@ -123,7 +123,7 @@ class Sources:
         if each.role is Role.DEFINITION and supposed.tree:
             # Whatever its symbols are said to be, it is what the name means.
             ranges_only = supposed.mention.mood is Mood.RANGE and not supposed.subjects & general
-            return supposed.link is not None and not ranges_only
+            return supposed.mention.mood is Mood.CASE or (supposed.link is not None and not ranges_only)
         return not (step.role is Role.CONCLUSION and self._is_harmless(supposed, step))
 
     def _as_conditions(self, supposed: Assertion) -> list[Source]:
