@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice
 from math import inf
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from derive.numeric.arithmetics.base import Exhausted, Meter
 from derive.numeric.crosscheck import CrossCheck, cross_check
@@ -19,6 +18,7 @@ from derive.numeric.sampling.orders import ORDERS, orders_are_readable
 from derive.numeric.sampling.search import Candidate, PointSearch
 from derive.numeric.witnesses.certify import Certifier
 from derive.numeric.witnesses.confirm import CERTIFYING, Confirmer
+from derive.numeric.witnesses.proposals import proposed_point
 from derive.terms import Claim, Term
 from derive.terms.counterexample import Counterexample
 
@@ -102,9 +102,14 @@ class Explorer:
             self.confirmer.inside = bool(self._within(work, deadline, find))
         return self.confirmer.inside
 
-    def try_point(self, values: Mapping[Term, Fraction], deadline: float = inf) -> Counterexample | None:
-        """Certify, repair if need be, and shrink values proposed for some of the variables that are numbers."""
-        return self._first(self.search.around(values), Status.FAILS, 1, deadline) if self.readable else None
+    def try_point(self, values: Mapping[Term, Any], deadline: float = inf) -> Counterexample | None:
+        """Certify, repair if need be, and shrink values proposed for some of the variables."""
+        search = self.search
+        candidates = search.around(values)
+        if any(variable.sort == "vector" for variable in values):
+            point = proposed_point(self.plan, values)
+            candidates = (Candidate(search.floats, point, way, True) for way in search.failures[:2])
+        return self._first(candidates, Status.FAILS, 1, deadline) if self.readable else None
 
     def cross_check(self, instances: int, digits: int = 50, deadline: float = inf) -> CrossCheck:
         if instances <= 0 or not self.readable or self.valueless:

@@ -7,6 +7,8 @@ from flint import fmpq
 from twins import Unrefuted, check_twins, read
 
 from derive.search.backends.multipliers import FormLayout, FormsAt, find
+from derive.verdicts.decide import decide
+from derive.verdicts.verdict import Options
 
 KINDS = "f,h:convex p:function x0,x1,x2,x3,t0,t1,t2,xs,z:vector L,mu,gamma,R,G:positive"
 SMOOTH = "Smooth(f,L); grad(f,xs) == 0"
@@ -50,6 +52,11 @@ def too_strong(text, factor="99/100"):
 def test_the_tight_rate_is_proved_and_a_stronger_one_is_not(name):
     twin = Unrefuted(too_strong(RATES[name]), "false at the worst case of the tight rate")
     check_twins(partial(read, KINDS), RATES[name], twin)
+
+
+@pytest.mark.parametrize("name", ["three gradient steps", "no convexity", "proximal steps", "Halpern's iteration"])
+def test_the_worst_case_refutes_a_stronger_rate(name):
+    assert decide(read(KINDS, too_strong(RATES[name])), Options(timeout=60, effort=1)).verdict == "refuted"
 
 
 @pytest.mark.parametrize(("constant", "is_found"), [(fmpq(2), True), (fmpq(199, 100), False)])
