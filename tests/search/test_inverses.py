@@ -15,6 +15,14 @@ def invertible(*matrices):
 WOODBURY = "inv(A + U@B@V) == inv(A) - inv(A)@U@inv(inv(B) + V@inv(A)@U)@V@inv(A)"
 TWINS = [
     (
+        f"{invertible('P + t*Q')} |- diff(inv(P + t*Q), t) == -inv(P + t*Q)@Q@inv(P + t*Q)",
+        f"{invertible('P + t*Q')} |- diff(inv(P + t*Q), t) == -inv(P + t*Q)@inv(P + t*Q)@Q",
+    ),
+    (
+        "|- diff((P + t*Q)@(P + t*Q)@x, t) == (Q@P + P@Q + 2*t*Q@Q)@x",
+        "|- diff((P + t*Q)@(P + t*Q)@x, t) == 2*(P + t*Q)@Q@x",
+    ),
+    (
         f"{invertible('A', 'B', 'inv(B) + V@inv(A)@U')} |- {WOODBURY}",
         Undefined(f"{invertible('A', 'B')} |- {WOODBURY}"),
     ),

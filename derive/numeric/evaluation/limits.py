@@ -7,7 +7,7 @@ from derive.numeric.arithmetics.base import Inconclusive, Number, NumberSystem, 
 from derive.numeric.arithmetics.duals import Dual, Duals, Kink
 from derive.numeric.arithmetics.expansions import Cancelled, Expansion, Expansions
 from derive.numeric.evaluation.compiler import BoundLambda, as_function, infinity, value_of
-from derive.numeric.evaluation.valuation import Valuation
+from derive.numeric.evaluation.valuation import Valuation, entrywise
 from derive.terms import OO, Term
 
 T = TypeVar("T")
@@ -93,9 +93,8 @@ def gradient(ar: NumberSystem, function: Term, scope: Valuation, point: Quantity
         ar.extensions["duals"] = Duals(ar)
     f = as_function(ar.extensions["duals"], function, scope.converted(Dual))
 
-    def rate(x: Quantity) -> Number:
-        found = f(x).rate
-        return ar.zero if found is None else found
+    def rate(x: Quantity) -> Quantity:
+        return entrywise(lambda entry: ar.zero if entry.rate is None else entry.rate, f(x))
 
     if type(point) is list:
         return [
@@ -104,6 +103,8 @@ def gradient(ar: NumberSystem, function: Term, scope: Valuation, point: Quantity
     try:
         return rate(Dual(point, ar.one))
     except Kink:
+        if function.args[1].dims:
+            raise
         return _across_kink(ar, function, scope, point)
 
 

@@ -9,7 +9,7 @@ from derive.terms.operators.row import Operator
 from derive.terms.operators.shapes import Shaped, are_numbers, body_of, signature, sized
 from derive.terms.tree import DIMENSION, VALUES, Term
 
-_RANGED = signature("lambda, number, number -> number")
+_RANGED, _AT_A_POINT = signature("lambda, number, number -> number"), signature("lambda, number -> number")
 
 
 def _lambda(op: str, args: tuple[Term, ...]) -> Shaped | None:
@@ -25,6 +25,13 @@ def _sum(op: str, args: tuple[Term, ...]) -> Shaped | None:
 def _product(op: str, args: tuple[Term, ...]) -> Shaped | None:
     shaped = _RANGED(op, args)
     return None if body_of(args[0], "integer") is None else shaped
+
+
+def _diff(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    """The derivative of a vector or a matrix is taken entry by entry."""
+    if len(args) == 2 and args[0].op == "lambda" and args[0].args[1].dims and args[1].sort == "number":
+        return args, args[0].args[1].sort, args[0].args[1].dims
+    return _AT_A_POINT(op, args)
 
 
 def _gradient(op: str, args: tuple[Term, ...]) -> Shaped | None:
@@ -45,7 +52,7 @@ ROWS = (
         latex=r"\int",
         sympy="Integral",
     ),
-    Operator("diff", "lambda, number -> number", "binder calculus", sympy="Derivative"),
+    Operator("diff", _diff, "binder calculus", sympy="Derivative"),
     Operator("gradient", _gradient, "binder local syntax", text="Gradient"),
     Operator("limit", "lambda, number -> number", "binder calculus", latex=r"\lim", sympy="Limit"),
     Operator("two_sided", "number, number -> number", "syntax"),

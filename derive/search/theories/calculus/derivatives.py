@@ -21,6 +21,8 @@ def evaluate(goal: ProofGoal, diff: Term) -> Lemma | None:
         return goal.apply(rules.differentiate, diff)
     if (is_comparison(lacking) or lacking.op == "or") and not goal.context.evident(negate(lacking)):
         raise Split(whether(lacking))
+    if diff.dims:
+        return None
     if exists(diff) in goal.context.facts:
         return goal.apply(rules.derivative_is_limit, diff)
     sides = [
