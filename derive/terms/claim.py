@@ -12,9 +12,10 @@ from derive.terms.errors import InputError, LimitError, ShapeError
 from derive.terms.identities import sized_identities
 from derive.terms.kinds import KINDS
 from derive.terms.operators.shapes import describe
+from derive.terms.ranges import rising_series
 from derive.terms.tree import Term, features
 
-_CALLS, _TO_REWRITE = features("call", "grad"), features("named", "identity")
+_CALLS, _TO_REWRITE = features("call", "grad"), features("named", "identity", "oo")
 _SHAPED = features("identity", "zero", "opaque", *(name for name, (_, sizes) in KINDS.items() if sizes))
 
 
@@ -58,6 +59,6 @@ class Claim(NamedTuple):
                     )
         if not self.features & _TO_REWRITE:
             return self
-        *hypotheses, statement = sized_identities([unfold(formula) for formula in self.formulas])
+        *hypotheses, statement = sized_identities([rising_series(unfold(formula)) for formula in self.formulas])
         derived = [new for old, new in zip(self.hypotheses, hypotheses, strict=True) if old in self.derived]
         return Claim(statement, tuple(hypotheses), tuple(derived))

@@ -1,10 +1,10 @@
 """The ranges of the operators that take a condition, such as a supremum."""
 
 from derive.terms.binding import at, fresh
-from derive.terms.building import OO, TRUE, join, make
+from derive.terms.building import ONE, OO, TRUE, join, literal, make, rebuild
 from derive.terms.kinds import INTEGER_KINDS
 from derive.terms.operators import having
-from derive.terms.tree import ZERO, Term
+from derive.terms.tree import ZERO, Term, number
 
 
 def restricted(op: str, bound: Term, body: Term, condition: Term = TRUE) -> Term:
@@ -21,6 +21,20 @@ def _sides(part: Term) -> tuple[Term, ...]:
 def _is_no_limit(part: Term) -> bool:
     low, high = _sides(part)
     return high is OO or low is -OO
+
+
+def rising_series(term: Term) -> Term:
+    """The term with each sum from -oo written in terms of sums to oo. One over all integers needs both its halves."""
+    if not term.has("oo") or not term.args:
+        return term
+    term = rebuild(term, [*map(rising_series, term.args)])
+    if term.op != "sum" or term.args[1] is not -OO:
+        return term
+    function, _, high = term.args
+    mirrored = make("lambda", function.args[0], at(function, -function.args[0]))
+    if high is OO:
+        return make("sum", function, ZERO, OO) + make("sum", mirrored, ONE, OO)
+    return make("sum", mirrored, -high if (last := literal(high)) is None else number(-last), OO)
 
 
 def between(op: str, function: Term, low: Term, high: Term) -> Term:

@@ -9,6 +9,11 @@ KINDS = "a,c,h,x,y:positive n:natural u,v,w,z:real"
 LARGE = "false for large a"
 
 TWINS = [
+    ("|- Sum(2**d, (d, -oo, -1)) == 1", "|- Sum(2**d, (d, -oo, 0)) <= 3/2"),
+    (
+        "a > 1 |- lesssim(Sum(exp(-d**2/a**2), (d, -oo, oo)), a)",
+        Unrefuted("a > 1 |- lesssim(Sum(exp(-d**2/a**2), (d, -oo, oo)), 1)", LARGE),
+    ),
     (
         "|- lesssim(Sum(1/d**2, (d, 1, oo)), 1)",
         Unrefuted("|- lesssim(Sum(1/d, (d, 1, oo)), 1)", "undefined: it diverges"),
