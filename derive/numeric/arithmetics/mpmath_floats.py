@@ -12,6 +12,7 @@ from derive.numeric.arithmetics.base import Approximate, Inconclusive, Integrand
 from derive.numeric.arithmetics.elementary import ELEMENTARY
 from derive.terms import having
 
+_EXTRAPOLATION = 30
 _LARGEST_ARGUMENT_BITS = 1_000
 
 
@@ -112,7 +113,13 @@ class MpmathFloats(Approximate):
                     yield self.context.findroot(f, (a, b), solver="anderson", verify=False)
 
     def series(self, function: Integrand, first: int) -> Number:
+        f = function.on(self)
+
+        def term(k: Number) -> Number:
+            self.meter.spend(_EXTRAPOLATION * int(k - first))  # each term adds a row to the table of Shanks's method
+            return f(k)
+
         try:
-            return self.context.nsum(function.on(self), [first, self.context.inf], tol=self.tolerance, strict=True)
+            return self.context.nsum(term, [first, self.context.inf], tol=self.tolerance, strict=True)
         except (libmp.NoConvergence, ZeroDivisionError):
             raise Inconclusive from None
