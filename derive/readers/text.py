@@ -44,6 +44,9 @@ _TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[^\W\d]\w
 _CONSTANTS = {"pi": PI, "E": E, "oo": OO, "Id": identity(), "True": TRUE, "False": FALSE}
 _CALLS = {row.text: op for op, row in OPERATORS.items() if row.traits.isdisjoint(("syntax", "internal"))}
 _CALLS |= {"abs": "abs", "min": "min", "max": "max", "Eq": "eq", "Ne": "ne", "Identity": "identity"}
+_FROM_SYMPY = {
+    row.sympy: row.text for row in OPERATORS.values() if row.sympy and row.text in _CALLS.keys() - {row.sympy}
+}
 _BINDERS, _RANGED, _ORDERS = having("binder"), having("ranged"), having("order")
 _RESTRICTED = having("restricted")
 _RELATIONS = {sign: op for op, sign in SIGNS.items()}
@@ -214,6 +217,8 @@ class _TextParser:
             return self.binder(_CALLS[token], place) if _CALLS[token] in _BINDERS else self.call(_CALLS[token], place)
         if not token.isidentifier():
             raise self.error(f"unexpected {token!r}" + (f"; {_ADVICE[token]}" if token in _ADVICE else ""), place)
+        if token in _FROM_SYMPY:
+            raise self.error(f"in a claim, SymPy's {token} is written {_FROM_SYMPY[token]}", place)
         advice = suggest(token, [name for name in (*self.scope, *_CALLS, *_CONSTANTS) if name != token])
         raise self.error(f"{token} is not declared" + (advice or "; give it a kind, such as real"), place)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from derive.kernel.certificate import Certificate
 from derive.kernel.checker import Rejected
-from derive.kernel.logic import Unsupported
+from derive.kernel.logic import Unsupported, negate
 from derive.kernel.verification import verify
 from derive.numeric import Explorer
 from derive.numeric.crosscheck import CrossCheck
@@ -100,9 +100,11 @@ class _Decision:
         is_last = effort >= min(1, self.options.effort) and work >= _TURNS[1][1]
         lacks_bound = is_last and any(condition.has(*_UNBOUNDED) for condition in prover.missing)
         if found or lacks_bound or (possible and prover.never_defined(work, deadline)):
-            verdict = self._from_proof("conditional", [self.truth])
-            return verdict._replace(
-                counterexample=found, conditions=readable_conditions(prover.context, prover.missing)
+            impossible = [condition for condition in prover.missing if prover.context.evident(negate(condition))]
+            return self._from_proof("conditional", [self.truth])._replace(
+                counterexample=found,
+                conditions=readable_conditions(prover.context, impossible or prover.missing),
+                is_defined_nowhere=bool(impossible),
             )
         return None
 

@@ -34,6 +34,8 @@ class Verdict(NamedTuple):
     """For refuted, where the claim is false; for conditional, where it is undefined."""
     conditions: tuple[Term, ...] = ()
     """What must be added for the claim to be defined. A refuted or unknown claim may have some too."""
+    is_defined_nowhere: bool = False
+    """Whether one of the conditions fails at every point that the hypotheses allow."""
     taken: tuple[Term, ...] = ()
     """The hypotheses `Finite(e)` that the option `existence` added, and that were not shown."""
     used: tuple[Term, ...] = ()

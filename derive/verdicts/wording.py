@@ -39,6 +39,8 @@ def grounds(verdict: Verdict) -> Iterator[Line]:
         yield (f"by {verdict.method}, " * bool(verdict.method) + f"{trust}, {agreement}",)
     elif verdict.verdict == "vacuous":
         yield ("no point satisfies the hypotheses", *((": ", *listed(verdict.used)) if verdict.used else ()))
+    elif verdict.is_defined_nowhere:
+        yield ("defined nowhere: it would need ", *listed(verdict.conditions))
     elif verdict.verdict == "conditional":
         yield ("true wherever it is defined; add the hypothesis ", *listed(verdict.conditions))
     if verdict.taken:

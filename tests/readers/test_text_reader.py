@@ -42,6 +42,7 @@ def test_a_declared_name_wins():
         ("x = 1", 3, "write =="),
         ("2 x > 0", 3, "write *"),
         ("lamda > 0", 1, "did you mean lambda"),
+        ("Derivative(x**2, x) > 0", 1, "SymPy's Derivative is written diff"),
         ("(x + 1 > 0", 11, "expected ')'"),
         ("X @ u == 0", 3, "a matrix[n,d]) and u (a vector[n]"),
         ("u + x == 0", 3, "a vector[n], and x, a number"),

@@ -191,3 +191,15 @@ def test_a_lone_identity_is_printed_with_its_size():
     statement = verdict("X:matrix[n,d]", "trace(X.T@X + Id) >= trace(2*Identity(d))/2").claim.statement
     assert str(statement) == "trace(X.T @ X + Id) >= trace(2*Identity(d))/2"
     assert r"\operatorname{Tr}(2 I_{d})" in to_latex(statement)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("log(0)**2 >= 0", "defined nowhere: it would need 0 > 0"),
+        ("x < 0 |- log(x)**2 + 1/y**2 >= 0", "defined nowhere: it would need x > 0"),
+        ("log(x)**2 >= 0", "add the hypothesis x > 0"),
+    ],
+)
+def test_a_hypothesis_that_cannot_hold_is_not_advised(text, words):
+    assert words in repr(verdict("x,y:real", text))
