@@ -57,6 +57,8 @@ def printed(document):
             ["sab(c)"],
         ),
         (r"\DeclarePairedDelimiterX\p[1](){\def\given{\mid}#1}\def\given{}$\p*{a\given b}\given$", [r"(a\midb)"]),
+        (r"\newcommandx\f[3][usedefault, addprefix=\global, 1=a, 2=b]{#1#2#3}$\f c\f[][d]e$", ["abcade"]),
+        (r"\newcommandtwoopt\f[2][a][b]{#1#2}$\f\f[c]$", ["abcb"]),
         (r"\newglossaryentry{k}{name={\ensuremath{\eta}},description={$no$}}$\gls{k}$", [r"\eta"]),
         (r"\added{$a$}\deleted{$b$}\replaced{$c$}{$d$}\todo{$e$}\DIFdel{$f$}", ["a", "c"]),
         (
@@ -164,3 +166,8 @@ def test_any_text_gives_a_result_or_a_located_message(text):
     assert all(1 <= each.line <= text.count("\n") + 1 for each in (*document.problems, *document.formulas))
     for formula in document.formulas:
         typeset(formula.latex, macros_of(formula.definitions))
+
+
+def test_a_macro_that_depends_on_an_undecided_conditional_is_not_guessed():
+    unclear, clear = printed(read(r"\ifwide\def\x{a}\def\y{c}\else\def\x{b}\def\y{c}\fi $\x$ $\y$"))
+    assert "two definitions" in unclear and clear == "c"

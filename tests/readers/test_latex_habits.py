@@ -44,6 +44,7 @@ def read(display, preamble=""):
         (r"y = \int f(x) \mu(dx) + c", r"y = \left(\int f(x) \mu(dx)\right) + c"),
         (r"y = \left\| \left. f \right|_{t} \right\|_2", r"y = \| (\left. f \right|_{t}) \|_2"),
         (r"S = \{ f : f(x) \le f(y) \ \forall x, y \in K \}", r"S = \{ f : \forall x, y \in K : f(x) \le f(y) \}"),
+        (r"y = c \left. a + t \right|_{t=0}", r"y = c ((a + t) \big|_{t=0})"),
         (r"y = a. \quad \square", r"y = a"),
     ],
 )

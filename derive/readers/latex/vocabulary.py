@@ -37,7 +37,8 @@ MARKS = _commands(" ".join(spelling.MARKS))
 SYNONYMS = {
     word if len(word) == 1 and not word.isalpha() else "\\" + word: usual
     for usual, words in {
-        r"\le": "leq leqslant leqq", r"\ge": "geq geqslant geqq", r"\ne": "neq", "<": "lt", ">": "gt",
+        r"\le": "leq leqslant leqq eqslantless", r"\ge": "geq geqslant geqq eqslantgtr",
+        r"\ne": "neq", "<": "lt", ">": "gt",
         ":=": "coloneqq coloneq triangleq doteq defeq Coloneqq", "=:": "eqqcolon eqcolon", ":": "colon vcentcolon",
         r"\preceq": "preccurlyeq", r"\succeq": "succcurlyeq", r"\to": "rightarrow longrightarrow",
         r"\gets": "leftarrow longleftarrow", r"\mapsto": "longmapsto",
@@ -53,9 +54,11 @@ SYNONYMS = {
         r"\frac": "dfrac tfrac cfrac nicefrac sfrac", r"\binom": "dbinom tbinom",
         r"\hat": "widehat Hat", r"\tilde": "widetilde Tilde", r"\bar": "overline widebar Bar",
         r"\check": "widecheck Check",
-        r"\vec": "overrightarrow Vec", r"\mathbf": "boldsymbol bm pmb bold mathbold symbf",
-        r"\mathbb": "mathds mathbbm Bbb",
+        r"\vec": "overrightarrow Vec", r"\mathbf": "boldsymbol bm pmb bold mathbold symbf mathbfit",
+        r"\mathbb": "mathds mathbbm Bbb mathbbold", r"\mathsf": "mathsfit", r"\mathscr": "mathpzc EuScript",
         **{rf"\{accent}": accent.title() for accent in ("dot", "ddot", "breve", "acute", "grave")},
+        r"\sim": "thicksim", r"\approx": "thickapprox", r"\subseteq": "subseteqq", r"\supseteq": "supseteqq",
+        r"\subsetneq": "subsetneqq varsubsetneq", r"\mid": "shortmid", r"\int": "intop smallint", ".": "ldotp",
         r"\propto": "varpropto", r"\nleq": "nleqslant", r"\ngeq": "ngeqslant", r"\bigtimes": "varprod",
         r"\limsup": "varlimsup", r"\liminf": "varliminf", r"\rightsquigarrow": "leadsto", r"\bullet": "sbullet",
         r"\mathrm": "mathup", r"\quad": "qquad hfill", r"\bmod": "mod", r"\operatorname": "operatornamewithlimits",
@@ -68,13 +71,13 @@ SWITCHES = {
     r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\sf": r"\mathsf", r"\tt": r"\mathtt",
     r"\it": r"\mathit",
 }  # fmt: skip
-SPACES = _commands(", ; : > thinspace medspace thickspace enspace enskip space") | {"\\ ", "~"}
+SPACES = _commands(", ; : > thinspace medspace thickspace enspace enskip space nobreakspace") | {"\\ ", "~"}
 SILENT = _commands(
     "! / negthinspace negmedspace displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag "
     "qedhere qed allowbreak nobreak relax protect xspace mathstrut strut tiny scriptsize footnotesize small normalsize "
     "large Large boldmath middle delimsize numberthis hline centering noindent allowdisplaybreaks "
     "displaylimits hidewidth hfil hss newpage smallskip medskip bigskip negthickspace unboldmath LARGE huge Huge "
-    "normalfont upshape nobreakdash hdashline -"
+    "par normalfont upshape nobreakdash hdashline -"
 )
 UNSEEN = _commands("label phantom hphantom vphantom raisetag")
 """Each has one argument, which is not printed."""
@@ -120,7 +123,9 @@ RELATIONS = frozenset((*ORDERS, *CONVERSES, *CONVERSES.values(), r"\overset{d}{=
     "approx sim simeq cong equiv propto to gets mapsto notin subsetneq perp uparrow downarrow nearrow searrow "
     "rightsquigarrow leftrightarrow nleq ngeq nless ngtr nsubseteq nmid rightrightarrows supsetneq nsupseteq nsim "
     "ncong nprec nsucc npreceq nsucceq precsim succsim sqsubseteq sqsupseteq models vdash hookrightarrow "
-    "rightharpoonup nrightarrow approxeq eqsim lessgtr gtrless lneq gneq lll ggg"
+    "rightharpoonup nrightarrow approxeq eqsim lessgtr gtrless lneq gneq lll ggg "
+    "lneqq gneqq lesseqgtr gtreqless curlyeqprec curlyeqsucc precapprox succapprox backsim Subset Supset sqsubset "
+    "sqsupset dashv vDash Vdash twoheadrightarrow rightleftharpoons swarrow nwarrow nleftrightarrow nparallel"
 )
 NEGATIONS = {"=": r"\ne", r"\in": r"\notin", r"\le": r"\nleq", r"\ge": r"\ngeq"}
 NEGATIONS = {sign: r"\not" + sign for sign in RELATIONS if "{" not in sign} | NEGATIONS
@@ -142,7 +147,7 @@ LOOSE_OPERATORS = _commands("pm mp cup cap setminus wedge vee oplus ominus sqcup
 """They have no agreed rank beside + and -."""
 TIGHT_OPERATORS = _commands(
     "circ otimes odot oslash bullet diamond circledast boxtimes boxplus boxdot sharp natural square triangle bowtie "
-    "ltimes rtimes triangleleft triangleright"
+    "ltimes rtimes triangleleft triangleright boxminus sqcap amalg wr bigtriangleup lhd rhd circledcirc"
 )
 TIMES = frozenset((r"\cdot", r"\times", "*"))
 
@@ -176,7 +181,7 @@ SPELLED_OUT = {
 }
 """The operator that an upright word means."""
 
-CONSTANTS = _commands("infty dots vdots ddots emptyset")
+CONSTANTS = _commands("infty dots vdots ddots iddots emptyset clubsuit diamondsuit heartsuit spadesuit bigstar")
 KNOWN = frozenset().union(
     LETTERS, ACCENTS, FONTS, MARKS, PAIRS, PAIRS.values(), BARS, RELATIONS, CONNECTIVES, LOOSE_OPERATORS,
     TIGHT_OPERATORS, TIMES, OPERATORS, INTEGRALS, CONSTANTS, _commands("mid forall exists lnot land lor quad \\ % #"),

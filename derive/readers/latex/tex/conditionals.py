@@ -8,7 +8,7 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 
-from derive.readers.latex.tex.expander import Expander, Primitive
+from derive.readers.latex.tex.expander import TWOFOLD, Expander, Primitive
 from derive.readers.latex.tex.stream import Stream, trimmed
 from derive.readers.latex.tex.tokens import Fault, Token, texts, written
 from derive.terms import InputError
@@ -176,6 +176,11 @@ def _chosen(tex: Expander, token: Token, holds: bool | None) -> Token | None:
     return None
 
 
+def _twofold(tex: Expander, token: Token) -> Token | None:
+    cause = "this macro has two definitions, under a conditional that derive cannot decide"
+    return Fault(cause, token.start, token.end) if tex.math else None
+
+
 def _ifsame(tex: Expander, token: Token) -> Token | None:
     first, second = (texts(trimmed(tex.stream.argument(token))) for _ in range(2))
     return _chosen(tex, token, first == second)
@@ -222,5 +227,5 @@ def _simple_test(tex: Expander, test: Stream, token: Token) -> bool | None:
 
 CONDITIONALS: dict[str, Primitive] = {name: _conditional(test) for name, test in _TESTS.items()} | {r"\ifcase": _ifcase}
 BRANCH_ENDS: dict[str, Primitive] = {r"\else": _else, r"\or": _else, r"\fi": _fi, r"\unless": _unless}
-CHOICES: dict[str, Primitive] = {r"\@ifsame": _ifsame}
+CHOICES: dict[str, Primitive] = {r"\@ifsame": _ifsame, TWOFOLD: _twofold}
 LOOKAHEADS: dict[str, Primitive] = {r"\@ifnextchar": _ifnextchar, r"\ifthenelse": _ifthenelse}

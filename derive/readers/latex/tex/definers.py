@@ -95,6 +95,18 @@ def _document_command(tex: Expander, command: Token) -> None:
     _assign(tex, command, name, _xparse_macro(specification, _body(tex, command), command))
 
 
+def _newcommandx(tex: Expander, command: Token) -> None:
+    """That of xargs, which LyX writes. Any argument may have a default, which `usedefault` gives an empty one too."""
+    tex.stream.take("*")
+    name, digits, options = _name(tex, command), written(tex.stream.optional() or []), tex.stream.optional() or []
+    defaults, body = key_values(options), spell(_body(tex, command))
+    slots = "123456789"[: int(digits) if re.fullmatch("[0-9]", digits) else 0]
+    letters = "".join(f"O{{{written(defaults[slot])}}}" if slot in defaults else "m" for slot in slots)
+    for slot in defaults.keys() & set(slots) if "usedefault" in written(options) else ():
+        body = body.replace(f"#{slot}", rf"\@ifsame{{#{slot}}}{{}}{{{written(defaults[slot])}}}{{#{slot}}}")
+    _assign(tex, command, name, _xparse_macro(tokenize(letters), texts(tokenize(body)), command))
+
+
 def _environment_name(tex: Expander, command: Token) -> str:
     tex.stream.take("*")
     return written(tex.expanded(tex.stream.argument(command)))
@@ -180,6 +192,7 @@ DEFINERS = {
     **_each(_document_command, _xparse_names("DocumentCommand") + " " + _xparse_names("ExpandableDocumentCommand")),
     **_each(_newenvironment, "newenvironment renewenvironment provideenvironment"),
     **_each(_document_environment, _xparse_names("DocumentEnvironment")),
+    **_each(_newcommandx, "newcommandx renewcommandx providecommandx DeclareRobustCommandx"),
     **_each(_environ, "NewEnviron RenewEnviron"),
     **_each(_paired_delimiter, "DeclarePairedDelimiter DeclarePairedDelimiterX DeclarePairedDelimiterXPP"),
     **_each(_keys, "@definekeys"),

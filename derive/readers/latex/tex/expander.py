@@ -22,6 +22,8 @@ CALL_TOKENS, CALL_TOKENS_PER_CHARACTER = 50_000, 4
 """What one call may produce, with all that it calls: this many tokens, and more for each character of the input."""
 CALLS = 10
 """All calls together may produce as much as this many of the largest."""
+TWOFOLD = r"\@twofold"
+"""Begins a macro that each branch of an undecided conditional defines in its own way."""
 _CALL_COST = 10
 _NESTED = 10_000
 """How many further calls one call may make."""
@@ -71,6 +73,8 @@ class Expander:
         self._open: Counter[str] = Counter()
         self._saved: list[tuple[str, Macro | None, int]] = []
         self._made_global: dict[str, int] = {}
+        self._in_doubt: dict[str, Token] = {}
+        """The conditional, which could not be decided, under which each name was defined."""
         self._sources: dict[str, str] = {}
         self._changed: dict[str, None] = {}
         self._definitions: tuple[str, ...] = ()
@@ -109,6 +113,11 @@ class Expander:
         globally, self.is_global = globally or self.is_global, False
         if name in known.FIXED:
             return
+        if self.branches and (doubt := self.branches[-1]):
+            earlier = self.own.get(name) if self._in_doubt.get(name) is doubt else None
+            if earlier and macro and not macro.primitive and earlier.body != macro.body:
+                macro = macro._replace(body=(TWOFOLD, *macro.body))
+            self._in_doubt[name] = doubt
         self.version += 1
         if globally:
             self._made_global[name] = self.version

@@ -47,6 +47,7 @@ _DECORATIONS = known.MARKS | {
     r"\wedge",
     r"\vee",
 }
+_BARE_DERIVATIVE = re.compile(r"\\frac\{(?:d|\\mathrm\{d\}|\\partial)(?:\^\{\w\})?\}\{(?:[^{}]|\{[^{}]*\})*\}")
 _SIZE = re.compile(r"[ =]*-?[\d.]+ ?(?:[a-z]{2}|\\[a-z]+)")
 _PROOF_ENDS = (r"\square", r"\blacksquare", r"\Box", r"\qedsymbol")
 _TEXT_MARKUP = re.compile(
@@ -311,6 +312,9 @@ class _Page:
             if closes and self.groups and self.braces_rows(self.groups[-1], text, mark):
                 self.groups.pop()
                 return []
+            if closes and self.groups and (at := self.evaluation(self.groups[-1], mark)):
+                self.groups.pop()
+                return at
             self.groups = [*self.groups, len(self.seen) + (text != ".")] if opens else self.groups[:-1]
             self.unopened |= {len(self.seen)} if opens and text == "." else set()
             text = next((bar for bar, pair in known.BARS.items() if text in pair), text)
@@ -324,6 +328,21 @@ class _Page:
         if text == "." and size.text.endswith("right"):
             return [Token(r"\right.", size.start, mark.end)] * any(seen.text == r"\end" for seen in self.seen[-1:])
         return [] if text == "." else [Token(text, size.start, mark.end)]
+
+    def evaluation(self, start: int, bar: Token) -> list[Token]:
+        r"""In \left. a + b \right|_{x=0} the bar is on all that stands after \left, and on no more."""
+        inside = self.seen[start:]
+        is_bar = known.SYNONYMS.get(bar.text, bar.text) in ("|", r"\rvert") and self.stream.peek() in ("_", "^")
+        is_divided = any(token.text in ("&", "\\\\") for token in inside)
+        if not (is_bar and inside and start in self.unopened) or is_divided:
+            return []
+        if _BARE_DERIVATIVE.fullmatch("".join(token.text for token in inside)):
+            raise InputError("the bar stands between a derivative and its function; put it last", bar.start)
+        del self.seen[start:]
+        whole = [*_grouped(inside), bar._replace(text=r"\rvert")]
+        while self.stream.peek() in ("_", "^"):
+            whole += self.next()
+        return _grouped(whole)
 
     def braces_rows(self, start: int, closing: str, mark: Token) -> bool:
         """Make a list of cases of the rows from `start` on, if a lone curly bracket stands before or after them."""
@@ -481,6 +500,12 @@ def _is_a_sum(tokens: list[Token]) -> bool:
         if token.text in ("+", "-") and not depth and not in_bars and len(tokens) > 1:
             return True
     return False
+
+
+def _grouped(tokens: list[Token]) -> list[Token]:
+    """The tokens as one piece, which has no brackets of its own."""
+    head = Token(r"\underbrace", tokens[0].start, tokens[0].start)
+    return [head, *_braced(tokens, head)]
 
 
 def _braced(inside: list[Token], command: Token) -> list[Token]:
