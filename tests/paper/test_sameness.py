@@ -277,7 +277,7 @@ def test_a_harmless_edit_is_the_same(text):
     [
         (r"$C = «AB¦BA»$", "only if these are real numbers: A, B"),
         (r"$y = «\log((a-b)^2)¦2\log(a-b)»$", "may be undefined"),
-        (r"$R \le \log«(T)^2¦(T^2)»$", "less usual reading"),
+        (r"$R \le \log«(2T)^2¦((2T)^2)»$", "less usual reading"),
         (r"\[ x^2 \le x \tag{for «all¦some» $x$} \]", "for all $x  became  for some $x"),
     ],
 )
