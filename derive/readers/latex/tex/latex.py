@@ -1,4 +1,4 @@
-"""An expander that knows LaTeX and the common packages, whose macros are the TeX files in `packages`."""
+"""An expander that knows LaTeX and the common packages. Their macros are the TeX files beside this one."""
 
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -18,7 +18,7 @@ EXPANSION = 2 * limits.FORMULA_LENGTH
 """How many tokens a formula may have once it is expanded."""
 LOADERS = (r"\usepackage", r"\RequirePackage", r"\require")
 
-_FOLDER = Path(__file__).with_name("packages")
+_FOLDER = Path(__file__).parent
 _TABLES = CONDITIONALS, EXPANDABLE | BRANCH_ENDS | CHOICES, COMMANDS | DEFINERS | LOOKAHEADS
 _PRIMITIVES = Primitives(*_TABLES, frozenset[str]().union(*_TABLES))
 
@@ -33,17 +33,17 @@ def _defined_by(text: str, tex: Expander) -> dict[str, Macro]:
 
 @cache
 def _packages() -> dict[str, Path]:
-    return {path.stem: path for path in _FOLDER.glob("*.tex")}
+    return {path.stem: path for path in _FOLDER.glob("packages/*.tex")}
 
 
 @cache
 def _kernel() -> Macros:
-    return _defined_by(_packages()["latex"].read_text("utf-8"), Expander(_PRIMITIVES, {}, {}, dict))
+    return _defined_by((_FOLDER / "kernel.tex").read_text("utf-8"), Expander(_PRIMITIVES, {}, {}, dict))
 
 
 @cache
 def _usual() -> Macros:
-    return _defined_by(_packages()["usual"].read_text("utf-8"), Expander(_PRIMITIVES, {}, _kernel(), dict))
+    return _defined_by((_FOLDER / "usual.tex").read_text("utf-8"), Expander(_PRIMITIVES, {}, _kernel(), dict))
 
 
 def new_expander(macros: Macros) -> Expander:
@@ -60,7 +60,7 @@ def run_loader(tex: Expander, command: Token) -> None:
 
 def load_package(tex: Expander, name: str) -> bool:
     """Define the macros of a package, and say whether derive has its own account of it."""
-    if name not in _packages() or name in ("latex", "usual"):
+    if name not in _packages():
         return False
     if (marker := rf"\ver@{name}.sty") not in tex.loaded:
         tex.loaded.add(marker)
