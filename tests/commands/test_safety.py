@@ -123,7 +123,7 @@ def test_a_file_from_outside_is_left_out_unless_it_is_allowed(text):
 
 
 def test_the_repository_is_the_limit_where_there_is_one(capsys):
-    write({"main.tex": "\\documentclass{article}\\input{../shared}", "../shared.tex": "\\[ b + b = 2b \\]"})
+    write({"main.tex": "\\documentclass{article}\\input{../common}", "../common.tex": "\\[ b + b = 2b \\]"})
     assert main(["check", "main.tex", "--strict", "--all"]) == 0
     Path(".git").mkdir()
     assert [main(["check", "main.tex", "--all", *more]) for more in ([], ["--strict"])] == [0, 1]
