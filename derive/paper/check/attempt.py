@@ -93,12 +93,16 @@ class Attempts:
         for fact in facts:
             if fact not in kept and any(self.trial(TRUE, [*kept, fact], 1)):
                 kept.append(fact)
-        return kept
+        # Few points solve an equation. One that the step is plainly under stays, and the prover looks for a conflict.
+        return kept + [
+            fact for fact in facts if fact not in kept and fact.origin is Origin.HYPOTHESIS and fact.term.op == "eq"
+        ]
 
     def prove(self, goal: StepGoal, effort: int) -> StepProof | None:
         statement, facts = goal.statement, goal.facts
         commented = any(fact.origin is Origin.COMMENT for fact in facts)
-        if self.expired or (self.failures >= _PATIENCE and not (commented or self.patient or effort == 2)):
+        cited = any(fact.cited for fact in facts)
+        if self.expired or (self.failures >= _PATIENCE + 2 * cited and not (commented or self.patient or effort == 2)):
             return None
         rest = without_shared(statement)
         trial = self.trial(rest, facts)
@@ -108,14 +112,18 @@ class Attempts:
             return None
         if not trial.looks_true and not (commented or self.patient or effort == 2):
             # With nothing to go by, one try is all that is worth its time, and none if a symbol has nothing to meet it.
-            if self.blind_tries >= 1 + any(fact.cited for fact in facts) or unrelated_symbols(rest, facts):
+            if self.blind_tries >= 1 + 2 * cited or unrelated_symbols(rest, facts):
                 return None
             self.blind_tries += 1
         if effort < 2 and trial.looks_true:
             facts = self._needed(statement, facts)
         given = [fact.term for fact in facts]
-        is_deep = trial.looks_true and not self.failures and _is_deep(rest)
+        is_deep = trial.looks_true and trial.held > 2 and not self.failures and _is_deep(rest)
         result = self.decide(statement, given, max(effort, int(is_deep)), thorough=True)
+        if result.verdict == "refuted" and len(facts) < len(goal.facts):
+            # The trials missed the rare points at which a fact that was left out is needed.
+            facts, given = goal.facts, [fact.term for fact in goal.facts]
+            result = self.decide(statement, given, effort, thorough=True)
         if result.verdict != "proved" and not (result.verdict == "conditional" and self._can_be_met(result, given)):
             self.last = self.last if result.verdict == "conditional" else result
             return None

@@ -9,6 +9,7 @@ from derive.paper.check.differences import without_shared
 from derive.paper.check.facts import Fact, is_range
 from derive.paper.check.instances import Application, applications, written_out
 from derive.paper.check.premises import PREMISES, connected, everything, fitting, ranges_of, unrelated_symbols
+from derive.paper.check.trials import has_opaque
 from derive.paper.model.premises.context import Origin
 from derive.terms import InputError, Term
 
@@ -135,6 +136,7 @@ class Goals:
         trial = self.attempts.trials.one(hypotheses, need)
         if trial.failed:
             return None
-        failures, result = self.attempts.failures, self.attempts.decide(need, hypotheses, int(trial.looks_true), True)
+        effort = int(trial.looks_true and not any(map(has_opaque, (need, *hypotheses))))
+        failures, result = self.attempts.failures, self.attempts.decide(need, hypotheses, effort, thorough=True)
         self.attempts.failures = failures
         return [fact for fact in given if fact.term in result.used] if result.verdict == "proved" else None

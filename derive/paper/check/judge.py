@@ -21,7 +21,7 @@ from derive.paper.slips.flags import Flagger
 from derive.printing.latex import to_latex
 from derive.readers.latex import Reading, readings
 from derive.readers.latex.kinds.sizes import with_sizes
-from derive.terms import FALSE, RELATIONS, Claim, InputError, Kind, ShapeError, Term, substitute, variable
+from derive.terms import FALSE, RELATIONS, Claim, InputError, Kind, ShapeError, Term, having, substitute, variable
 from derive.verdicts.verdict import Options, Verdict
 from derive.verdicts.wording import Line, listed
 
@@ -274,7 +274,8 @@ class _StepJudge:
                 continue
             annotated = self.task.thorough or not self.guessed(self.found[place])
             bare = all(is_range(fact.term) for fact in goal.facts)
-            slow = goal.statement.has("integral") or (bare and goal.statement.has("sum", "product", "opaque"))
+            slow = goal.statement.has("integral", "chance", *having("restricted"))
+            slow = slow or (bare and goal.statement.has("sum", "product", "opaque"))
             if annotated or (not slow and trial.held):
                 self.attempts.failures = 0
                 if outcome := self.proved(place, self.attempts.prove(goal, 2 if annotated else 1)):

@@ -50,6 +50,7 @@ class Flagger:
             self.conditions.has_unread_comment or not any(fact.origin is Origin.COMMENT for fact in self.facts)
         ):
             return None
+        comments = [fact for fact in self.facts if fact.origin is Origin.COMMENT]
         outcomes = []
         for place, statement in enumerate(statements):
             known = connected(statement, self.known(statement))
@@ -67,6 +68,8 @@ class Flagger:
             rest = [fact for fact in known if fact not in binding and (may_hold or is_range(fact.term))]
             facts = connected(statement, [*binding, *rest])
             result = self.attempts.decide(statement, [fact.term for fact in facts], 1)
+            if result.verdict == "unknown" and self.attempts.trial(statement, comments, 24).failed:
+                result = self.attempts.decide(statement, [fact.term for fact in facts], 2)
             if result.verdict != "refuted":
                 return None
             outcomes.append(self.report("suspect" if doubtful else "refuted", place, facts)._replace(result=result))
