@@ -65,6 +65,7 @@ def test_a_step_rests_only_on_what_the_text_grants(template, granted, withheld):
         r"\begin{lemma} If $f$ is convex then $h(x) \le 1$. \end{lemma} By Lemma 1, \[ h(x) \le 2 . \]",
         r"Let $j$ be the best index. Then \[ a_j \ge m . \] Summing, \[ \sum_{j=1}^n a_j \ge n m . \]",
         r"Suppose $a_t \le 1$ for some $t$. Then \[ \sum_{t=1}^T a_t \le T . \]",
+        r"The midpoint is $m(t)$, where $t = 1/2$." + lemma("Then $p \\le q$.", r"So \[ t^2 = t/2 . \]"),
         r"Let $y = x/2$ if $x > 4$. Then \[ 2y = x . \]",
     ],
 )

@@ -198,7 +198,9 @@ class _StepJudge:
             ),
         ]
         verdict = "conditional" if provisos else proof.result.verdict
-        return self.reported(verdict, place, used)._replace(result=proof.result, provisos=tuple(provisos))
+        return self.reported(verdict, place, used)._replace(
+            result=proof.result, provisos=tuple(dict.fromkeys(provisos))
+        )
 
     def proved_if_symmetric(self, goals: Sequence[StepGoal]) -> Outcome | None:
         for goal in goals[:3]:

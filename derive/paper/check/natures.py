@@ -54,7 +54,7 @@ def provisos(terms: Sequence[Term], said: Mapping[str, Description]) -> Iterator
     multiplied: dict[Term, None] = {}
     for product in (part for part in terms[0].walk() if part.op in ("mul", "pow")) if terms[0].op == "eq" else ():
         factors = [free for free in product.free if free in unknown]
-        multiplied |= dict.fromkeys(factors if len(factors) > 1 else ())
+        multiplied |= dict.fromkeys(factors if len(factors) > 1 and not product.has("opaque", "call") else ())
     if multiplied:
         yield ("reading ", *listed(multiplied), " as numbers, which commute")
 

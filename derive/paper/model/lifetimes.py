@@ -109,6 +109,10 @@ class Lifetimes:
         lasting = member.role is Role.DEFINITION or (
             member.link is None and member.tree is not None and not (passing or supposed)
         )
+        # "Where $t = 1/2$" sets a variable for one argument, and names no constant.
+        sets_variable = len(member.defines) == 1 and member.defines.islower() and member.names == {member.defines}
+        if sets_variable and self.block.kind is BlockKind.TEXT and Tone.STANDING not in sentence.tones:
+            return self.until(member, True, True)
         if lasting and Tone.EXAMPLE not in sentence.tones and not self.is_in_case(member):
             return END
         # In running text, a bound that is at once put to use belongs to that one argument.

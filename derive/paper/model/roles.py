@@ -204,6 +204,8 @@ class Casting:
             return Role.DEFINITION
         if mood in (Mood.DEFINED, Mood.CHOSEN, Mood.NAMED) and (role := self.of_defining(link, head, new)):
             return role
+        if head.endswith("()") and not self.formula.display and self.is_in_apposition() and self.has_value(link):
+            return Role.DEFINITION  # As in "the function $f(x) = x^2$ is convex".
         if self.is_hypothesis():
             return Role.DEFINITION if new and self.has_value(link) else Role.SUPPOSITION
         if kind is BlockKind.STATEMENT:

@@ -95,7 +95,7 @@ class Sources:
         is_result = outside and each.role is Role.CONCLUSION
         general = self.generality.of(each, is_result)
         owed = [one for one in self._suppositions(each) if self._is_owed(one, each, set(general), step, held)]
-        if not outside and any(one.tree is None for one in owed):
+        if (each.defines or not outside) and any(one.tree is None for one in owed):
             return None
         conditions = [condition for one in owed for condition in self._as_conditions(one)]
         # A name that the claim's own block defines must mean the same here.
