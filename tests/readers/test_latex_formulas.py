@@ -88,7 +88,7 @@ def test_one_reading(latex, text):
         (r"\log a/n", ["log(a)/n", "log(a/n)"]),
         (r"\log ab", ["log(a)*b", "log(a*b)"]),
         (r"\sum_{k=1}^n s_k + c", ["Sum(s[k], (k,1,n)) + c", "Sum(s[k] + c, (k,1,n))"]),
-        (r"\mathbb{E}[X]^2", ["Expect(X)**2"]),
+        (r"\mathbb{E}[X]^2", ["Expect(X)**2", "Expect(X**2)"]),
         (r"\mathbb{E}[X - a]^2", ["Expect(X - a)**2", "Expect((X - a)**2)"]),
         (r"2\frac12", ["2*(1/2)", "2 + 1/2"]),
         (r"0 < a, b < 1", ["And(0 < a, b < 1)", "And(0 < a, 0 < b, a < 1, b < 1)"]),

@@ -1,5 +1,7 @@
 """What authors type, beside a plain spelling of the same."""
 
+import pickle
+
 import pytest
 
 from derive.readers.latex import Scope, parse, read_macros, readings, split
@@ -135,3 +137,15 @@ def test_the_sorted_terms_of_a_declared_sequence_are_not_its_terms():
 def test_a_bold_name_with_an_index_may_be_an_entry():
     node = parse(r"\|\mathbf{w}\| \ge \mathbf{w}_n - 1")
     assert readings(node, Scope().infer([node]))[0].inferred == {r"\mathbf{w}": "vector", r"\mathbf{w}_{n}": "real"}
+
+
+@pytest.mark.parametrize("typed", [r"\mathbb{E}[X]^2", r"\log(x)^2"])
+def test_in_a_document_a_power_after_a_lone_argument_is_on_the_result(typed):
+    node = parse(typed)
+    assert [reading.term.op for reading in readings(node, Scope().infer([node]))] == ["pow"]
+
+
+def test_a_tree_reads_the_same_in_a_worker():
+    node = parse(r"y = \int_E q(a, \mathrm{d}b) x^*")
+    scope = Scope().infer([node])
+    assert readings(pickle.loads(pickle.dumps(node)), scope) == readings(node, scope)

@@ -77,6 +77,10 @@ def each_reading(read: Callable[[Chooser], Result]) -> Iterator[tuple[Result | I
 
 
 class Usage(Protocol):
+    @property
+    def guesses(self) -> object:
+        """None unless the formula is a part of a document."""
+
     def declares(self, name: str) -> bool: ...
 
     def is_called(self, name: Node, item: Node) -> tuple[bool, ...]:
@@ -319,11 +323,13 @@ class Phraser:
         scripts = parts[0].args[2].text if parts[0].kind == "script" else "!" * (parts[0].kind == "factorial")
         loose = name == known.EXPECTATION or (name in known.FUNCTIONS and name != r"\exp")
         follows = name == known.EXPECTATION and bracket.text == "( )" and parts[1:] and bracket_in(parts[1])
-        # A lone name needs no brackets for its power, so those in E[X]^2 and log(x)^2 belong to the operator.
-        may_be_inside = scripts and scripts not in TRANSPOSES and not is_plain(bracket.args[0])
+        # A lone name needs no brackets for its power, so in a document those of E[X]^2 belong to the operator.
+        is_settled = self.usage.guesses is not None and is_plain(bracket.args[0])
+        may_be_inside = scripts and scripts not in TRANSPOSES and not is_settled
         if loose and (may_be_inside or (follows and bracket.args[0].kind == "sum")):
             options = [f"{name} ends at its bracket", f"{name} takes in what follows its bracket"]
-            inside_first = name == known.EXPECTATION and bracket.text == "( )"
+            # Round brackets in E(X - m)^2 are needed for the power, and those in E(X)^2 are not.
+            inside_first = name == known.EXPECTATION and bracket.text == "( )" and not is_plain(bracket.args[0])
             if self.prefers_second(f"{name} {shape(parts[0])}", options, inside_first):
                 taken = [self.factor(parts) for _ in range(1 + bool(follows))]
                 return over("apply", [operator, _product(taken)])

@@ -50,7 +50,16 @@ class Node(NamedTuple):
         return self._replace(args=(*self.args[:place], arg, *self.args[place + 1 :]))
 
 
-NOTHING = Node("label", "", (), 0, 0)
+class _Absent(Node):
+    """The part that a node lacks. It is tested by identity, which must survive the way to a worker."""
+
+    __slots__ = ()
+
+    def __reduce__(self) -> str | tuple[object, ...]:
+        return "NOTHING" if self is NOTHING else (Node, tuple(self))
+
+
+NOTHING: Node = _Absent("label", "", (), 0, 0)
 SLOT = r"\cdot"
 TRANSPOSES = (r"\top", "T", r"\mathsf{T}", r"-\top", "-T")
 
