@@ -20,7 +20,7 @@ WRONG = SQUARE.replace("- 2", "- ")
 def test_a_slip_is_shown_with_its_repair(text, old, new):
     [outcome] = outcomes("\\documentclass{article}" + text)
     if old is None:  # The sum may take in the terms after it, and then the step is right.
-        assert outcome.verdict == "proved" and outcome.reading
+        assert outcome.verdict == "conditional" and outcome.reading
     else:
         assert outcome.verdict == "suspect" and outcome.result.counterexample
         assert tuple(map(str, outcome.repair)) == (old, new)
@@ -36,6 +36,12 @@ def test_a_slip_is_shown_with_its_repair(text, old, new):
         ("% derive: let u : vector; c : real\n" r"\[ \|u + c\| \le 1 \]", "suspect"),
         (r"\[ \frac{x^2}{x} = x \]", "conditional"),
         (r"\[ \frac{a}{b} + (c + 1)^2 = \frac{a}{b} + c^2 + 2c + 1 \]", "conditional"),
+        (r"\[ \log(x^2 + 1)^2 = 2\log(x^2 + 1) \]", "conditional"),
+        (r"\[ \log(x^2 + 1)^2 = (\log(x^2 + 1))^2 \]", "proved"),
+        (r"For $n \ge 1$, \[ 1/2n = \frac{1}{2n} \]", "proved"),
+        (r"For $n \ge 1$, \[ 1/2n = \frac{n}{2} \]", "conditional"),
+        (r"\[ \frac{1}{0} + a^2 \ge \frac{1}{0} \]", "suspect"),
+        (r"\[ \sqrt{-1 - b^2} + a^2 \ge \sqrt{-1 - b^2} \]", "suspect"),
         (r"\[ a \nosuchmacro = b \]", "unread"),
         (r"Let \[ f(x) := x^2 + 1 . \] Then \[ f(a) - f(b) = a^2 - b^2 . \]", "definition proved"),
         (r"\[ x^2 \le x, \quad 0 \le x \le 1 \]", "proved definition definition"),

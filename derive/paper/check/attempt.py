@@ -51,6 +51,8 @@ class Attempts:
         self.failures = self.blind_tries = 0
         self.last = Verdict("unknown")
         """What the prover said of the last goal that it did not prove."""
+        self.never_met: dict[Term, tuple[Term, ...]] = {}
+        """For each goal that is defined nowhere, whatever the words say, the conditions that it would need."""
 
     @property
     def expired(self) -> bool:
@@ -124,6 +126,8 @@ class Attempts:
             # The trials missed the rare points at which a fact that was left out is needed.
             facts, given = goal.facts, [fact.term for fact in goal.facts]
             result = self.decide(statement, given, effort, thorough=True)
+        if result.is_defined_nowhere and all(fact.origin is Origin.COMMENT for fact in facts):
+            self.never_met[statement] = result.conditions
         if result.verdict != "proved" and not (result.verdict == "conditional" and self._can_be_met(result, given)):
             self.last = self.last if result.verdict == "conditional" else result
             return None

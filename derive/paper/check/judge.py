@@ -19,7 +19,7 @@ from derive.paper.model.premises.context import Origin
 from derive.paper.model.roles import CLAIMS, GRANTED, Role
 from derive.paper.slips.flags import Flagger
 from derive.printing.latex import to_latex
-from derive.readers.latex import Reading, readings
+from derive.readers.latex import Reading, Scope, usual_first
 from derive.readers.latex.kinds.sizes import with_sizes
 from derive.terms import FALSE, RELATIONS, Claim, InputError, Kind, ShapeError, Term, having, substitute, variable
 from derive.verdicts.verdict import Options, Verdict
@@ -89,6 +89,9 @@ class _StepJudge:
                     return outcome
         if self.given:
             return self.definition()
+        if self.outright and (conditions := self.attempts.never_met.get(self.found[0].term)):
+            needs = ", ".join(map(to_latex, conditions))
+            return self.reported("suspect")._replace(message=f"it is defined nowhere: it would need {needs}")
         if outcome := self.proved_if_symmetric(goals[0]):
             return outcome
         flagger = Flagger(self.attempts, self.task, self.context, self.facts, self.reported, self.consulted)
@@ -101,14 +104,17 @@ class _StepJudge:
             or self.opened(goals[0], ways.unmet)
         )
 
+    def readings(self, scope: Scope) -> list[Reading]:
+        return [reading for (reading,) in usual_first([self.node], scope)[:_READINGS]]
+
     def read(self) -> None:
         """Where the context suggests kinds that do not fit the step, the step's own use of its symbols decides."""
         scope = self.context.scope
         try:
-            self.found = readings(self.node, scope)[:_READINGS]
+            self.found = self.readings(scope)
         except InputError:
             scope = self.context.declared.infer([self.node])
-            self.found = readings(self.node, scope)[:_READINGS]
+            self.found = self.readings(scope)
             self.context = self.context._replace(worded={}, facts=self.comments)
             self.facts, self.outright = self.comments, False
             shaped = [name for name, said in self.said.items() if said.kind in ("vector", "matrix")]
@@ -123,7 +129,7 @@ class _StepJudge:
         varying = natures.hidden_dependence(self.found[0].term, self.said, [fact.term for fact in equations])
         if values := {name_of(symbol): value for symbol, value in varying.items() if value is not None}:
             self.written_in = [fact for fact in equations if varying.get(fact.term.args[0]) is fact.term.args[1]]
-            self.found = readings(self.node, scope.standing_for(values))[:_READINGS]
+            self.found = self.readings(scope.standing_for(values))
 
     def obstacle(self) -> str:
         """Why the prover has nothing to say of this step."""
@@ -188,6 +194,7 @@ class _StepJudge:
         elsewhere = [fact.term for fact in used if fact.origin is Origin.ELSEWHERE]
         provisos = [
             *self.provisos,
+            *([("a reading that is not the usual one",)] if place else []),
             *natures.provisos([self.found[place].term, *(fact.term for fact in used)], self.said),
             *([("the usual ranges, which the text does not state: ", *listed(dict.fromkeys(usual)))] if usual else []),
             *([("what is assumed elsewhere, and not said to hold here: ", *listed(elsewhere))] if elsewhere else []),

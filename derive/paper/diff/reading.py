@@ -9,8 +9,7 @@ from derive.paper.diff.domains import Ranges
 from derive.paper.diff.fingerprints import UNCOMPUTED, stem_of
 from derive.paper.diff.sameness import conjuncts, tidy
 from derive.paper.diff.symbols import Said
-from derive.readers.latex import Node, Reading, Scope, joint_readings, readings
-from derive.readers.latex.meaning.phrasing import AGAINST_SPACING
+from derive.readers.latex import Node, Reading, Scope, readings, usual_first
 from derive.readers.latex.syntax.nodes import key
 from derive.terms import InputError, Term
 
@@ -67,9 +66,9 @@ def read(trees: tuple[Node, Node], said: Said, surroundings: Sequence[list[Node]
 def _read(trees: tuple[Node, Node], said: Said, caution: Caution, scope: Scope) -> Read:
     caution.keep_uses(trees, scope)
     guarded = [caution.tree(tree, scope) for tree in trees]
-    careful = _usual_first(guarded, scope)
+    careful = usual_first(guarded, scope)
     try:
-        usual, *others = careful if guarded == list(trees) else _usual_first(trees, scope)
+        usual, *others = careful if guarded == list(trees) else usual_first(trees, scope)
     except InputError:
         usual, *others = careful
     cautious = tidy(caution.term(careful[0][0].term)), tidy(caution.term(careful[0][1].term))
@@ -81,13 +80,6 @@ def _read(trees: tuple[Node, Node], said: Said, caution: Caution, scope: Scope) 
     multiplied = {stem_of(name) for tree in trees for pair in caution.orders(tree) for name in pair}
     doubtful = sorted(symbols & (multiplied or caution.ordered | caution.operands | caution.complex))
     return Read(usual, cautious, doubtful, others, scope, ranges, list(_facts(said.assumed, scope)), unrecorded)
-
-
-def _usual_first(trees: Sequence[Node], scope: Scope) -> list[tuple[Reading, ...]]:
-    def is_unusual(pair: tuple[Reading, ...]) -> bool:
-        return any(choice.endswith(AGAINST_SPACING) for choice in pair[0].choices)
-
-    return sorted(joint_readings(trees, scope), key=is_unusual)
 
 
 def _facts(nodes: Sequence[Node], scope: Scope) -> Iterator[Term]:

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 
 from derive.readers.latex.kinds.abbreviation import Abbreviation
 from derive.readers.latex.kinds.scope import Scope, canonical
-from derive.readers.latex.meaning.phrasing import Chooser, Phraser, each_reading
+from derive.readers.latex.meaning.phrasing import AGAINST_SPACING, Chooser, Phraser, each_reading
 from derive.readers.latex.meaning.reader import Reader
 from derive.readers.latex.meaning.symbols import identity_size, is_plain_size
 from derive.readers.latex.meaning.widening import widened
@@ -28,7 +28,7 @@ from derive.terms.identities import sized_identities
 
 __all__ = [
     "Abbreviation", "Link", "Macros", "Node", "Reading", "Scope", "canonical", "joint_readings", "names", "parse",
-    "read_claims", "read_latex", "read_macros", "readings", "split",
+    "read_claims", "read_latex", "read_macros", "readings", "split", "usual_first",
 ]  # fmt: skip
 
 Result = TypeVar("Result")
@@ -94,6 +94,15 @@ def joint_readings(nodes: Sequence[Node], scope: Scope) -> list[tuple[Reading, .
             return joint_readings(nodes, wider)
         raise errors[0]
     return list(distinct.values())
+
+
+def usual_first(nodes: Sequence[Node], scope: Scope) -> list[tuple[Reading, ...]]:
+    """The joint readings. The first is the usual one, in which letters that are typed with no space belong together."""
+
+    def is_unusual(together: tuple[Reading, ...]) -> bool:
+        return any(choice.endswith(AGAINST_SPACING) for choice in together[0].choices)
+
+    return sorted(joint_readings(nodes, scope), key=is_unusual)
 
 
 def readings(node: Node, scope: Scope) -> list[Reading]:
