@@ -1,9 +1,9 @@
 - id: derive-check
   name: derive check
-  description: Check each step of the LaTeX and Markdown files that changed, and of the documents that read them.
+  description: Check each step of the LaTeX, Markdown and notebook files that changed, and of the documents that read them.
   entry: derive check --affected
   language: python
-  files: (?i)\.(tex|ltx|sty|cls|md|markdown|mdx|qmd|rmd)$
+  files: (?i)\.(tex|ltx|sty|cls|md|markdown|mdx|qmd|rmd|ipynb)$
   require_serial: true
 
 - id: derive-proofs
