@@ -12,11 +12,13 @@ class PhraseTable(Generic[Sense]):
 
     def __init__(self, senses: Mapping[Sense, str]) -> None:
         self.rows = {tuple(phrase.split()): sense for sense, text in senses.items() for phrase in text.split(",")}
-        self.longest = max(map(len, self.rows))
+        self.longest = {phrase[0]: len(phrase) for phrase in sorted(self.rows, key=len) if phrase}
+        """For each word, the length of the longest phrase that starts with it."""
 
     def at(self, words: Sequence[str], place: int) -> tuple[Sense | None, int]:
         """The sense and the length of the longest phrase that starts here. An unknown word has no sense."""
-        for length in range(min(self.longest, len(words) - place), 0, -1):
+        longest = self.longest.get(words[place], 0) if place < len(words) else 0
+        for length in range(min(longest, len(words) - place), 0, -1):
             if (sense := self.rows.get(tuple(words[place : place + length]))) is not None:
                 return sense, length
         return None, 1

@@ -83,8 +83,10 @@ class Citations:
     def _induction_hypotheses(self, step: Assertion) -> list[Assertion]:
         """What a proof by induction has set out to show, once it supposes it at the same index."""
         block = step.block
+        if block.kind is not BlockKind.PROOF:
+            return []
         sentences = [self.sentences[count] for count in block.sentences if count <= step.sentence]
-        if block.kind is not BlockKind.PROOF or not any(Tone.INDUCTION in sentence.tones for sentence in sentences):
+        if not any(Tone.INDUCTION in sentence.tones for sentence in sentences):
             return []
         opening = next(count for count in block.sentences if Tone.INDUCTION in self.sentences[count].tones)
         goals = [

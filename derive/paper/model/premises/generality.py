@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from derive.paper.model.assertions import AssertionReader
-from derive.paper.model.blocks import BlockKind
+from derive.paper.model.blocks import BlockKind, PaperBlock
 from derive.paper.model.language.phrases import Tone
 from derive.paper.model.language.prose import Mood
 from derive.paper.model.roles import CLAIMS, Assertion, Role
@@ -22,6 +22,7 @@ class Generality:
     def __init__(self, reader: AssertionReader) -> None:
         self.reader = reader
         self._known: dict[tuple[Assertion, bool], tuple[str, ...]] = {}
+        self._singlings: dict[PaperBlock, list[Assertion]] = {}
 
     def of(self, each: Assertion, as_result: bool = False) -> tuple[str, ...]:
         """`as_result` says that it is a conclusion which is used outside its statement."""
@@ -61,10 +62,22 @@ class Generality:
             name for name in each.tree.indices if general and (_INDEX.fullmatch(name) or (name == "n" and each.defines))
         ]
 
+    def _singling(self, block: PaperBlock) -> list[Assertion]:
+        """The assertions of a block that can make a name stand for one thing, without those that repeat another."""
+        if block not in self._singlings:
+            first: dict[object, Assertion] = {}
+            for each in self.reader.members[block]:
+                if each.defines or _DEFINITE.match(each.formula.after):
+                    first[each] = each
+                elif each.description.restricted:
+                    first.setdefault((frozenset(each.subjects), each.last, each.mention.mood), each)
+            self._singlings[block] = list(first.values())
+        return self._singlings[block]
+
     def _particular(self, each: Assertion, as_result: bool) -> set[str]:
         """The names that stand for one thing, such as a maximiser, and the indices that a plain name hides."""
         found: set[str] = set()
-        for other in self.reader.members[each.block]:
+        for other in self._singling(each.block):
             if other.place > each.place and not as_result and other.sentence != each.sentence:
                 break
             if (
