@@ -28,6 +28,7 @@ COMMANDS = {
     "latex": "write the constants of a folder of proofs as LaTeX",
     "report": "write a folder of proofs as one HTML page",
 }
+_DECIDING = ("prove", "check", "diff")
 _SIGNED_FORMULA = re.compile(r"-(?!-)\S*([<>]|[=!]=)\S*$")
 
 
@@ -40,7 +41,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        return _run(list(sys.argv[1:] if argv is None else argv))
+        words = list(sys.argv[1:] if argv is None else argv)
+        if argv is None and words[1:] and words[0] in _DECIDING:
+            from derive.runtime.workers import start_early
+
+            start_early("derive.verdicts.decide")
+        return _run(words)
     except KeyboardInterrupt:
         print("\nderive: interrupted", file=sys.stderr)
         return 130

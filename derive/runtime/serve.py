@@ -9,15 +9,18 @@ import gc
 import os
 import pickle
 import sys
+from contextlib import suppress
 
 
-def serve() -> None:
+def serve(preload: str) -> None:
     requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     nowhere = os.open(os.devnull, os.O_RDWR)
     # What a solver prints must reach neither the pipe nor the parent's standard output.
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
     gc.set_threshold(100_000)  # a search makes many small objects, and the default spends a tenth of its time on them
+    with suppress(Exception):  # The first task that needs the module reports the fault.
+        __import__(preload or __name__)
     while True:
         try:
             sys.path[:], timeout, request = pickle.load(requests)

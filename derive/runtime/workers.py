@@ -17,7 +17,7 @@ MEMORY = 500 * 2**20
 """The resident bytes past which a worker is killed."""
 _TASKS_PER_WORKER = 1500
 """How many tasks a worker serves. Native libraries leak: python-flint does each time it prints a polynomial."""
-_START = "import sys; sys.path[:] = sys.argv[1:]; from derive.runtime.serve import serve; serve()"
+_START = "import sys; sys.path[:] = sys.argv[2:]; from derive.runtime.serve import serve; serve(sys.argv[1])"
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 
 
@@ -31,14 +31,15 @@ class Lost(NamedTuple):
 
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, preload: str = "") -> None:
+        """`preload` names a module that it imports before its first task."""
         self.served, self.asked_at = 0, time.monotonic()
         self.overgrown = False
         self.failed = False
         """It died or ran out of memory in its last task, perhaps through no fault of that task."""
         self.lifeline = list(os.pipe()) if sys.platform == "linux" else []
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, *map(str, sys.path)],
+            [sys.executable, "-P", "-c", _START, preload, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD,
@@ -128,6 +129,12 @@ def _disown() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_disown)
+
+
+def start_early(preload: str) -> None:
+    """Have a worker import a module while this process is still reading its input."""
+    with suppress(OSError):  # The first task then tries again, and reports it.
+        _idle.append(Worker(preload))
 
 
 def has_idle() -> bool:
