@@ -4,6 +4,7 @@ import pytest
 
 from derive.printing.latex import to_latex
 from derive.readers.latex import Scope, parse, readings
+from derive.terms import InputError
 from derive.verdicts.verdict import Options
 from derive.verdicts.written import WrittenClaim, judge, looks_like_latex
 
@@ -203,3 +204,11 @@ def test_a_lone_identity_is_printed_with_its_size():
 )
 def test_a_hypothesis_that_cannot_hold_is_not_advised(text, words):
     assert words in repr(verdict("x,y:real", text))
+
+
+def test_a_function_under_a_bound_index_is_neither_one_function_nor_its_gradient():
+    scope = Scope().declare({"f_t": "function", "x": "real", "T": "natural"})
+    [reading] = readings(parse(r"\sum_{t=1}^T f_t(x)"), scope)
+    assert not reading.term.has("grad", "call")
+    with pytest.raises(InputError, match="has a bound index"):
+        readings(parse(r"\sum_{t=1}^T f_t'(x)"), scope)

@@ -254,11 +254,8 @@ class Symbols(ABC):
             return make("call", function, *arguments)
         if function is not None and spelling in self.bound:
             return opaque(f"#{len(arguments) + 1}{slots}", [*arguments, function])
-        if (
-            function is None
-            and (primitive := self.scope.term(spelling.removesuffix("'")))
-            and primitive.sort == "function"
-        ):
+        is_derivative = function is None and not indexed and spelling.endswith("'")
+        if is_derivative and (primitive := self.scope.term(spelling[:-1])) and primitive.sort == "function":
             return make("grad", primitive, *arguments)
         if not self.guesses and not name.text.startswith(r"\operatorname") and not self.scope.declares(key(name)):
             raise self.undeclared(name)
