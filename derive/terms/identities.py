@@ -7,17 +7,17 @@ from derive.terms.building import identity, opaque, rebuild
 from derive.terms.errors import ShapeError
 from derive.terms.tree import DIMENSION, Term
 
-_SHOWS_SIZE = ("trace", "fronorm", "inner")
+SHOWS_SIZE = ("trace", "fronorm", "inner")
 """The operators whose value at an identity matrix depends on its size."""
 
 
 def sized_identities(formulas: Sequence[Term], declared: Iterable[Term] = ()) -> list[Term]:
     """The formulas with each lone identity in the size that all their vectors and matrices share. If they have none,
     the declared variables decide."""
-    if not any(formula.has("identity") and formula.has(*_SHOWS_SIZE) for formula in formulas):
+    if not any(formula.has("identity") and formula.has(*SHOWS_SIZE) for formula in formulas):
         return list(formulas)
     parts = dict.fromkeys(part for formula in formulas for part in formula.walk())
-    lone = [part for part in parts if part.op in _SHOWS_SIZE and not any(map(_has_own_size, part.walk()))]
+    lone = [part for part in parts if part.op in SHOWS_SIZE and not any(map(_has_own_size, part.walk()))]
     sizes = list(dict.fromkeys(size for part in parts if _has_own_size(part) for size in part.dims))
     sizes = sizes or list(dict.fromkeys(size for variable in declared for size in variable.dims))
     sizes = sizes or [DIMENSION, *(part for part in parts if part.op == "var" and part.kind.name == "dimension")]
@@ -36,7 +36,7 @@ def sized_identities(formulas: Sequence[Term], declared: Iterable[Term] = ()) ->
 
 def with_size_written(term: Term, spell: Callable[[Term], str]) -> Term:
     """For printing: where only an identity gives the operator its size, that identity under a name that says it."""
-    if term.op not in _SHOWS_SIZE or not term.has("identity"):
+    if term.op not in SHOWS_SIZE or not term.has("identity"):
         return term
     sized = [part for part in term.walk() if _has_own_size(part)]
     if any(part.op != "identity" for part in sized):

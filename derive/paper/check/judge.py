@@ -120,6 +120,7 @@ class _StepJudge:
             shaped = [name for name, said in self.said.items() if said.kind in ("vector", "matrix")]
             if changed := [name for name in shaped if self.found[0].inferred.get(name) in ("real", "random")]:
                 self.provisos.append((f"reading {', '.join(changed)} as a number, which the text does not",))
+        self.provisos += natures.identities_of_one_size(self.node, self.found[0].term)
         notation = self.task.context.notation
         if notation.any_norm_elsewhere and not notation.any_norm and self.found[0].term.has("norm"):
             self.provisos.append(("that the norm is Euclidean, though an earlier section allows any norm",))

@@ -6,8 +6,10 @@ from derive.paper.check.facts import name_of
 from derive.paper.model.language.descriptions import Description
 from derive.paper.model.language.phrases import Nature, Quality
 from derive.readers.latex import Node
+from derive.readers.latex.meaning.symbols import identity_size
 from derive.readers.latex.syntax.nodes import is_plain, key
 from derive.terms import Term
+from derive.terms.identities import SHOWS_SIZE
 from derive.verdicts.wording import Line, listed
 
 _FIELD = (
@@ -57,6 +59,13 @@ def provisos(terms: Sequence[Term], said: Mapping[str, Description]) -> Iterator
         multiplied |= dict.fromkeys(factors if len(factors) > 1 and not product.has("opaque", "call") else ())
     if multiplied:
         yield ("reading ", *listed(multiplied), " as numbers, which commute")
+
+
+def identities_of_one_size(node: Node, statement: Term) -> Iterator[Line]:
+    """All matrices are read as square and of one size. A trace would tell I_n from I_d."""
+    names = dict.fromkeys(key(part) for part in node.walk() if identity_size(part))
+    if len(names) > 1 and any(part.op in SHOWS_SIZE and part.has("identity") for part in statement.walk()):
+        yield (f"that {' and '.join(names)} are of one size",)
 
 
 def cross_product(node: Node, said: Mapping[str, Description]) -> bool:

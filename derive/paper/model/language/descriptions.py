@@ -89,9 +89,9 @@ def of_membership(node: Node) -> Description:
         return Description(
             Nature.NONCOMMUTING, "matrix", (Attribute(Quality.PD if node.text == r"\succ" else Quality.PSD),)
         )
-    if node.text != r"\in" or space.kind != "name":
+    if node.text != r"\in" or (space.args[0] if space.kind == "run" else space).kind not in ("name", "operator"):
         return NOTHING_SAID
-    if not (found := re.fullmatch(r"\\mathbb\{(.)\}", space.text)):
+    if space.kind != "name" or not (found := re.fullmatch(r"\\mathbb\{(.)\}", space.text)):
         return Description(Nature.UNKNOWN)
     below, mark, power = (label.text for label in space.args)
     sizes = tuple(size.strip() for size in power.split(r"\times") if size)
@@ -112,7 +112,7 @@ def of_membership(node: Node) -> Description:
         case "S", 1 if below in ("+", "++"):
             quality = Quality.PD if below == "++" else Quality.PSD
             return Description(Nature.NONCOMMUTING, "matrix", (Attribute(quality),), sizes=sizes * 2)
-    return NOTHING_SAID
+    return Description(Nature.UNKNOWN)
 
 
 class Describer:
