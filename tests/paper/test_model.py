@@ -24,6 +24,8 @@ def proof(text):
         (r"Let $a, b$ be %s. Then \[ (a + b)^2 = a^2 + 2ab + b^2 . \]", "numbers", "$n$ by $n$ matrices"),
         (r"Let $z \in \mathbb{%s}$. Then \[ |z|^2 = z^2 . \]", "R", "C"),
         (r"Let $\|\cdot\|$ be %s norm. Then \[ \langle g, x \rangle \le \|g\| \|x\| . \]", "the Euclidean", "any"),
+        (r"Let $\|\cdot\|$ be the $\ell_%s$ norm. Then \[ \langle g, x \rangle \le \|g\| \|x\| . \]", "2", "1"),
+        (r"%s $a_t \le 1$. Hence \[ \sum_{t=1}^T a_t \le T . \]", "For each $t$ we have", "There is $t$ with"),
         (r"The size $a$ %s. \[ \mathbb E[a g] = a \mathbb E[g] . \]", "is fixed", "depends on $g$"),
         (proof(r"If $x \ge 0$, then \[ |x| = x . \] %s \[ |x| + 1 = x + 1 . \]"), "Hence", "Otherwise,"),
         (proof(r"Suppose $x \ge 2$. So \[ x \ge 1 . \] %s \[ x^3 \ge x . \]"), "Also", "Conversely,"),
@@ -56,6 +58,8 @@ def test_a_step_rests_only_on_what_the_text_grants(template, granted, withheld):
     "text",
     [
         proof(r"Assume $x \ge 1$. Then \[ x^2 \ge x . \] Now let $x$ be arbitrary. \[ x^3 \ge x . \]"),
+        r"We will show that the minimiser is given by $m = 2c$. Indeed, \[ m + 1 = 2c + 1 . \]",
+        r"\[ \int_0^1 (D g)^2(x) \, dx = \frac{1}{2} (D g)^2 \]",
         proof(r"We claim $a \le b$. Indeed, \[ a + 1 \le b + 1 . \]"),
         proof(r"Suppose that $x > 2$. Then $x^2 > 4$, a contradiction. Hence \[ x > 1 . \]"),
         r"We do not assume that $f$ is convex. Then \[ f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle . \]",
@@ -188,3 +192,16 @@ def test_markdown_headings_open_statements_and_proofs():
     found = report(text, "notes.md")
     assert [step.outcome.verdict for step in found.steps] == ["proved", "proved", "open"]
     assert [(result.caption, result.status) for result in found.results] == [("Lemma 1", "proved")]
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        (r"Let $\bar x$ be the median. Then \[ \sum_{i=1}^n (x_i - \bar x) = 0 . \]", "conditional"),
+        (r"With probability $1/2$, \[ a \le b . \] Hence \[ \mathbb E[a] \le \mathbb E[b] . \]", "conditional"),
+        (r"Always, \[ a \le b . \] Hence \[ \mathbb E[a] \le \mathbb E[b] . \]", "follows"),
+        (r"With probability $1/2$, \[ a - \mathbb E[a] \le b . \] Hence \[ a \le b + \mathbb E[a] . \]", "follows"),
+    ],
+)
+def test_what_the_text_does_not_say_is_named(text, verdict):
+    assert last(text) == verdict

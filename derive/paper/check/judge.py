@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from derive.numeric.evaluation.compiler import is_random
 from derive.paper.check import natures
 from derive.paper.check.attempt import Attempts, StepGoal, StepProof, decide_or_raise
 from derive.paper.check.differences import pieces
@@ -195,6 +196,12 @@ class _StepJudge:
         elsewhere = [fact.term for fact in used if fact.origin is Origin.ELSEWHERE]
         provisos = [
             *self.provisos,
+            *(("the usual meaning of the bar: ", fact.term) for fact in used if fact.origin is Origin.CUSTOM),
+            *(
+                ("that this holds almost surely, and not only with some probability: ", fact.term)
+                for fact in used
+                if self.is_averaged_away(fact, self.found[place].term)
+            ),
             *([("a reading that is not the usual one",)] if place else []),
             *natures.provisos([self.found[place].term, *(fact.term for fact in used)], self.said),
             *([("the usual ranges, which the text does not state: ", *listed(dict.fromkeys(usual)))] if usual else []),
@@ -209,6 +216,11 @@ class _StepJudge:
         return self.reported(verdict, place, used)._replace(
             result=proof.result, provisos=tuple(dict.fromkeys(provisos))
         )
+
+    def is_averaged_away(self, fact: Fact, statement: Term) -> bool:
+        """Whether a fact that holds only on an event is used for a statement about all outcomes together."""
+        by_chance = fact.source >= 0 and self.task.context.sources[fact.source].by_chance
+        return by_chance and is_random(fact.term) and not is_random(statement)
 
     def proved_if_symmetric(self, goals: Sequence[StepGoal]) -> Outcome | None:
         for goal in goals[:3]:

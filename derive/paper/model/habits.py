@@ -32,13 +32,22 @@ def _with_applications(parts: tuple[Node, ...]) -> tuple[Node, ...]:
     """Nobody brackets a lone symbol in order to multiply by it."""
     found: list[Node] = []
     for part in parts:
-        applies = found and found[-1].kind == part.kind == "bracket" and found[-1].text == part.text == "( )"
+        applies = found and _is_round(_under_power(found[-1])) and _is_round(part)
         if (
             applies
             and is_plain(part.args[0])
             and not (len(found) > 1 and found[-2].kind in ("name", "operator", "frac"))
         ):
             function = found.pop()
-            part = Node("opaque", "(#1)(#2)", (function.args[0], part.args[0]), function.start, part.end)
+            inside = function.args[0] if _is_round(function) else function
+            part = Node("opaque", "(#1)(#2)", (inside, part.args[0]), function.start, part.end)
         found.append(part)
     return tuple(found)
+
+
+def _is_round(node: Node) -> bool:
+    return node.kind == "bracket" and node.text == "( )"
+
+
+def _under_power(node: Node) -> Node:
+    return node.args[0] if node.kind == "script" and node.args[2].text.isdigit() else node

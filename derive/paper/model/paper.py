@@ -46,7 +46,7 @@ class Paper:
             for count, sentence in enumerate(self.sentences)
             for place, word in enumerate(sentence.words)
             if word.formula >= 0 and (whole := self.reader.parsed[word.formula].whole) and is_bare_norm(whole)
-            if (usual := names_usual_norm(sentence.words, place)) is not None
+            if (usual := names_usual_norm(sentence.words, place, self.formulas)) is not None
         ]
 
     def relations(self, place: int) -> list[Assertion]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from derive.paper.model.language import phrases
 from derive.paper.model.language.phrases import ADJECTIVES, CUES, NOUNS, Cue, Nature, Noun, Quality, Usual, word_set
 from derive.paper.model.language.sentences import FORMULA, LITERATURE, REFERENCE, Sentence, Word
+from derive.paper.model.parts import Formula
 from derive.paper.model.trees import SyntaxTree, heads
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import key, span
@@ -30,6 +31,8 @@ _CONDITIONS = word_set(
 )
 _HARMLESS = re.compile(r"iterat|updat|output|generat|produc|denot|defin|given|chosen|arbitrary")
 _WHOLE_SPACE = re.compile(r"\\mathbb\{R\}")
+_TWO = re.compile(r"\D*2\W*")
+"""The 2 of a norm's name, in whatever letters."""
 _LOOK_BACK = 7
 
 
@@ -361,9 +364,12 @@ def is_bare_norm(node: Node) -> bool:
     return node.kind == "bracket" and node.text == r"\| \|" and node.args[0].text == r"\cdot"
 
 
-def names_usual_norm(words: Sequence[Word], place: int) -> bool | None:
+def names_usual_norm(words: Sequence[Word], place: int, formulas: Sequence[Formula]) -> bool | None:
     r"""Whether the words at a `\|\cdot\|` make it the usual norm, or None if they do not say what it is."""
-    texts = [word.text for word in words]
+    texts = [
+        "euclidean" if word.formula >= 0 and _TWO.fullmatch(formulas[word.formula].latex) else word.text
+        for word in words
+    ]
     after = texts[place + 1 : place + 9]
     after = after[: min((after.index(sign) for sign in (",", ";", "and") if sign in after), default=len(after))]
     near = after[: after.index("norm") + 1] if "norm" in after else texts[max(0, place - 3) : place]

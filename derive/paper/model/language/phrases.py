@@ -293,4 +293,4 @@ NONCOMMUTING_WORDS = word_set(
     "hermitian unitary adjoint self-adjoint matrix-valued operator-valued noncommuting non-commuting anticommuting "
     "noncommutative non-commutative non-abelian nonabelian invertible diagonal group ring algebra monoid"
 )
-USUAL_NORMS = frozenset(("euclidean", "spectral", "operator", "usual", "standard", "frobenius", "$"))
+USUAL_NORMS = frozenset(("euclidean", "spectral", "operator", "usual", "standard", "frobenius"))

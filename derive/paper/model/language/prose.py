@@ -124,6 +124,7 @@ class _Clauses:
         if (
             mood is Mood.TERM
             or (mood in _UNASSERTED and cue in (Cue.STATE, Cue.SATISFY, Cue.EXIST, Cue.SUCH_THAT))
+            or (mood in _UNASSERTED and cue is Cue.NAME and not self.complete)
             or cue is Cue.CONCLUDE
             and mood in _UNASSERTED
             and self.texts[start] in ("then", "implies")

@@ -45,6 +45,8 @@ class Source(NamedTuple):
     unread_conditions: bool = False
     foreign: bool = False
     """Whether it is a result from another block, whose general names have nothing to do with the step's."""
+    by_chance: bool = False
+    """Whether it is said to hold only with some probability."""
 
 
 class UnreadCondition(NamedTuple):

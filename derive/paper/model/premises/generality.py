@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from derive.paper.model.assertions import AssertionReader
 from derive.paper.model.blocks import BlockKind, PaperBlock
-from derive.paper.model.language.phrases import Tone
+from derive.paper.model.language.phrases import CUES, Cue, Tone
 from derive.paper.model.language.prose import Mood
 from derive.paper.model.roles import CLAIMS, Assertion, Role
 from derive.paper.model.trees import bounded_names, heads, subjects
@@ -41,11 +41,9 @@ class Generality:
                 yield from map(key, heads(whole))
 
     def _indices(self, each: Assertion) -> list[str]:
-        if (
-            each.tree is None
-            or {"some", "exists"} & set(self.reader.sentences[each.sentence].texts)
-            and not each.defines
-        ):
+        words = self.reader.sentences[each.sentence].texts
+        is_existential = {"some", "exists"} & set(words) or Cue.EXIST in CUES.found_in(words)
+        if each.tree is None or (is_existential and not each.defines):
             return []
         general = each.role in (Role.DEFINITION, *CLAIMS) or each.block.kind in (
             BlockKind.ASSUMPTION,

@@ -8,7 +8,7 @@ from itertools import pairwise
 from derive.paper.model.assertions import AssertionReader
 from derive.paper.model.blocks import PaperBlock
 from derive.paper.model.language.descriptions import NOTHING_SAID, Description, of_membership
-from derive.paper.model.language.phrases import Nature, Quality
+from derive.paper.model.language.phrases import Nature, Quality, Tone
 from derive.paper.model.language.prose import Mood
 from derive.paper.model.parts import Comment
 from derive.paper.model.premises.context import Origin, Source
@@ -112,6 +112,7 @@ class Sources:
             conditions=tuple(conditions),
             unread_conditions=any(one.tree is None or one.description.restricted for one in owed),
             foreign=is_result,
+            by_chance=Tone.CHANCE in self.reader.sentences[each.sentence].tones and not each.defines,
         )
 
     def _is_owed(self, supposed: Assertion, each: Assertion, general: set[str], step: Assertion, held: Held) -> bool:
