@@ -60,6 +60,8 @@ def test_a_step_rests_only_on_what_the_text_grants(template, granted, withheld):
         proof(r"Assume $x \ge 1$. Then \[ x^2 \ge x . \] Now let $x$ be arbitrary. \[ x^3 \ge x . \]"),
         r"We will show that the minimiser is given by $m = 2c$. Indeed, \[ m + 1 = 2c + 1 . \]",
         r"\[ \int_0^1 (D g)^2(x) \, dx = \frac{1}{2} (D g)^2 \]",
+        lemma(r"There exists $m$ that solves \[ F(m) = 0 \] with $m = 2c$.", r"We get \[ m + 1 = 2c + 1 . \]"),
+        proof(r"Hence \[ c > 0 . \]"),
         proof(r"We claim $a \le b$. Indeed, \[ a + 1 \le b + 1 . \]"),
         proof(r"Suppose that $x > 2$. Then $x^2 > 4$, a contradiction. Hence \[ x > 1 . \]"),
         r"We do not assume that $f$ is convex. Then \[ f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle . \]",
@@ -205,3 +207,18 @@ def test_markdown_headings_open_statements_and_proofs():
 )
 def test_what_the_text_does_not_say_is_named(text, verdict):
     assert last(text) == verdict
+
+
+def test_a_function_stays_one_where_the_other_rows_do_not_fit():
+    text = r"""Let \[ \sigma(z) = \frac{1}{1 + e^{-z}} . \] Then \begin{align*}
+        \sigma(-y_i x_i^\top w) \cdot (-y_i x_i) &= y_i x_i \, \sigma(y_i x_i^\top w) \\
+        g &= X^\top (y \odot \sigma(-y \odot (X w))) \end{align*}"""
+    assert outcomes(text)[1].verdict not in CHECKED
+
+
+def test_a_second_name_does_not_make_a_random_variable_constant():
+    # With so many nearer formulas, the one on c lends no evidence to the kinds.
+    nearer = " ".join(rf"Define \[ p_{{{k}}} := u^{{{k}}} . \]" for k in range(2, 20))
+    step = r"Then \[ \operatorname{Var}(u + v) = \operatorname{Var}(v) . \]"
+    assert last(f"Let $u$ and $v$ be random variables. Take $c = u$. {nearer} {step}") not in CHECKED
+    assert last(f"Let $u$ and $v$ be random variables. Suppose $u = 2$. {nearer} {step}") in CHECKED

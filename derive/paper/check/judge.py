@@ -7,7 +7,7 @@ from derive.numeric.evaluation.compiler import is_random
 from derive.paper.check import natures
 from derive.paper.check.attempt import Attempts, StepGoal, StepProof, decide_or_raise
 from derive.paper.check.differences import pieces
-from derive.paper.check.facts import Fact, averages_a_constant, is_kind_fact, is_range, kind_fact, name_of
+from derive.paper.check.facts import AVERAGES, Fact, averages_a_constant, is_kind_fact, is_range, kind_fact, name_of
 from derive.paper.check.goals import Goals
 from derive.paper.check.missing import missing_facts
 from derive.paper.check.premises import unrelated_symbols
@@ -15,12 +15,13 @@ from derive.paper.check.ranges import usual_facts, usually_symmetric
 from derive.paper.check.reading import read_context, with_any_norm
 from derive.paper.check.steps import USUAL, InternalError, Outcome, Task
 from derive.paper.check.trials import has_opaque
-from derive.paper.model.language.phrases import Quality
+from derive.paper.model.language.phrases import Nature, Quality
 from derive.paper.model.premises.context import Origin
 from derive.paper.model.roles import CLAIMS, GRANTED, Role
 from derive.paper.slips.flags import Flagger
 from derive.printing.latex import to_latex
 from derive.readers.latex import Reading, Scope, usual_first
+from derive.readers.latex.kinds.guesses import Hints
 from derive.readers.latex.kinds.sizes import with_sizes
 from derive.terms import FALSE, RELATIONS, Claim, InputError, Kind, ShapeError, Term, having, substitute, variable
 from derive.verdicts.verdict import Options, Verdict
@@ -114,7 +115,9 @@ class _StepJudge:
         try:
             self.found = self.readings(scope)
         except InputError:
-            scope = self.context.declared.infer([self.node])
+            hints = Hints()
+            hints.called.update(name for name, said in self.said.items() if said.nature is Nature.FUNCTION)
+            scope = self.context.declared.infer([self.node], hints=hints)
             self.found = self.readings(scope)
             self.context = self.context._replace(worded={}, facts=self.comments)
             self.facts, self.outright = self.comments, False
@@ -150,12 +153,27 @@ class _StepJudge:
 
     def may_use(self, fact: Fact) -> bool:
         """A flagged step may only be substituted or rearranged, so all of it must be there again."""
+        if self.found[0].term.has(*AVERAGES) and self.makes_constant(fact):
+            return False
         return fact.source not in self.task.flagged or (
             not fact.general and pieces(fact.term) <= pieces(self.found[0].term)
         )
 
+    def makes_constant(self, fact: Fact) -> bool:
+        """Whether it equates something random with a symbol that was only guessed not to be."""
+        if fact.term.op != "eq" or fact.origin is Origin.COMMENT:
+            return False
+        fixed = [side for side in fact.term.args if not is_random(side)]
+        return len(fixed) == 1 and any(
+            name_of(free) not in self.declared and not is_random(free) for free in fixed[0].free
+        )
+
     def usual(self, terms: Sequence[Term]) -> Iterator[Fact]:
-        return iter(()) if self.given else usual_facts(terms, self.facts, self.said, self.declared)
+        """A step that only gives a symbol's range cannot rest on that symbol's usual one."""
+        statement = self.found[0].term
+        ranged = set(statement.free if is_range(statement) else ())
+        found = () if self.given else usual_facts(terms, self.facts, self.said, self.declared)
+        return (fact for fact in found if ranged.isdisjoint(fact.term.free))
 
     def guessed(self, reading: Reading, used: Sequence[Fact] = ()) -> dict[str, str]:
         """The kinds that no comment gave."""

@@ -100,6 +100,8 @@ class _Clauses:
         self.clause: tuple[Mood, Cue | None, int] | None = None
         self.complete = False
         """Whether the main clause has had a formula."""
+        self.promises = False
+        """Whether the sentence has said that something exists. What it is said to come `with` is then claimed."""
 
     def mentions(self) -> Iterator[Mention]:
         place = 0
@@ -140,6 +142,7 @@ class _Clauses:
             self.main, self.clause, self.complete = (_MAIN[cue], cue, end), None, False
         elif cue is Cue.EXIST and mood is not Mood.SUPPOSED and not (self.clause and self.clause[0] is Mood.CASE):
             promised = (Mood.PROMISED, cue, end)
+            self.promises |= self.texts[start] != "for"
             self.main, self.clause = (self.main, promised) if self.texts[start] == "for" else (promised, None)
         elif cue is Cue.SUCH_THAT and (mood is Mood.PROMISED or (after_comma and mood is Mood.CLAIMED)):
             self.clause = None
@@ -207,7 +210,7 @@ class _Clauses:
             )
         elif self.main[0] in _UNASSERTED and mood is not Mood.DEFINED:
             mood = self.main[0] if mood is not Mood.RANGE else mood
-        elif self.main[0] is Mood.PROMISED and mood in (Mood.DEFINED, Mood.SUPPOSED) and cue is not Cue.GIVEN:
+        elif self.promises and mood in (Mood.DEFINED, Mood.SUPPOSED) and cue is not Cue.GIVEN:
             mood = Mood.PROMISED if self.texts[start - 1] == "with" else mood
         if cue is Cue.RANGE and not looks.simple:
             self.clause = None
