@@ -13,6 +13,7 @@ SIGN_OF_GAP: dict[str, Sign] = {
     "eq": NULL, "ne": NONZERO, "lt": NEGATIVE, "le": NONPOSITIVE, "gt": POSITIVE, "ge": NONNEGATIVE,
 }  # fmt: skip
 """The sign of left minus right."""
+COMPARISON_OF_SIGN = {sign: op for op, sign in SIGN_OF_GAP.items()}
 _OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "and": "or", "or": "and"}
 RESERVED = "·"
 PSD_KINDS = ("psd", "pd", "projection")

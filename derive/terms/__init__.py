@@ -12,11 +12,14 @@ from derive.terms.tree import DIMENSION, ZERO, Kind, Operand, Term, features, nu
 
 Term.make, Term.show = make, show
 RELATIONS = having("relation")
+REVERSED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+"""Each inequality, with the one that points the other way."""
 FUNCTIONS = tuple(op for op, row in OPERATORS.items() if row.signature == "number -> number" and op != "variance")
 
 __all__ = [
     "DIMENSION", "E", "FALSE", "FUNCTIONS", "INTEGER_KINDS", "KINDS", "ONE", "OO", "OPERATORS", "PI", "RANDOM_KINDS",
-    "RELATIONS", "TRUE", "ZERO", "Claim", "InputError", "Kind", "LimitError", "Operand", "ShapeError", "Term", "at",
-    "declare", "describe", "features", "fresh", "having", "identity", "join", "limit_from", "literal", "make", "named",
-    "number", "opaque", "read_kind", "rebuild", "show", "substitute", "suggest", "unfold", "variable", "zero",
+    "RELATIONS", "REVERSED", "TRUE", "ZERO", "Claim", "InputError", "Kind", "LimitError", "Operand", "ShapeError",
+    "Term", "at", "declare", "describe", "features", "fresh", "having", "identity", "join", "limit_from", "literal",
+    "make", "named", "number", "opaque", "read_kind", "rebuild", "show", "substitute", "suggest", "unfold", "variable",
+    "zero",
 ]  # fmt: skip

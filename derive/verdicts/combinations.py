@@ -7,7 +7,7 @@ from itertools import islice, product
 from math import prod
 
 from derive.kernel import certificate as c
-from derive.kernel.logic import SIGN_OF_GAP, negate
+from derive.kernel.logic import COMPARISON_OF_SIGN, SIGN_OF_GAP, negate
 from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import UNIT, Value, total
 from derive.kernel.signs import ANY, NONPOSITIVE, NULL, within
@@ -15,7 +15,6 @@ from derive.terms import FALSE, ZERO, Term, join, make, opaque
 from derive.verdicts.wording import Line, listed
 
 MOST_TERMS = 24
-_COMPARISON = {sign: op for op, sign in SIGN_OF_GAP.items()}
 _Product = tuple[Value, tuple[c.Cone, ...]]
 """A multiplier of plain sign, and the leaves whose sign needs a word."""
 
@@ -73,7 +72,7 @@ class Combination:
         of = context.of
         signed = [f for node in nodes(cone) if isinstance(node, c.Signed) for f, _ in of(node.value).factors[1]]
         facts = {
-            factor.key: make(_COMPARISON[context.sign(side)], context.term(side), ZERO)
+            factor.key: make(COMPARISON_OF_SIGN[context.sign(side)], context.term(side), ZERO)
             for factor in signed
             if context.sign(factor) not in (0, ANY, context.termwise_sign(factor))
             for side in [-factor if within(context.sign(factor), NONPOSITIVE) else factor]

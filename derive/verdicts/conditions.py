@@ -6,10 +6,8 @@ from derive.kernel.logic import is_comparison
 from derive.kernel.normal.context import Context
 from derive.kernel.normal.value import Value
 from derive.kernel.signs import NULL
-from derive.terms import Term, make
+from derive.terms import REVERSED, Term, make
 from derive.verdicts.explanation import readable
-
-_REVERSED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 def readable_conditions(context: Context, conditions: Iterable[Term]) -> tuple[Term, ...]:
@@ -32,7 +30,7 @@ def _simpler(context: Context, condition: Term) -> list[Term]:
 def _balanced(context: Context, op: str, gap: Value) -> Term:
     """`gap op 0`, with the negative terms and the constant on the right."""
     if gap.leading < 0 and (len(gap) - (gap.offset != 0) == 1 or op in ("eq", "ne")):
-        op, gap = _REVERSED.get(op, op), -gap
+        op, gap = REVERSED.get(op, op), -gap
     gap = gap / abs(gap.leading) if len(gap) - (gap.offset != 0) == 1 else gap
     left = sum(
         (Value.monomial(monomial) * number for monomial, number in gap.terms if monomial and number > 0), gap * 0

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.paper.model.language import phrases
-from derive.paper.model.language.phrases import Quality
+from derive.paper.model.language.phrases import KIND_QUALITIES, Quality
 from derive.paper.model.premises.context import Origin, Source, UnreadCondition
 from derive.paper.model.trees import statements, subjects
 from derive.readers.latex import Node, Scope, canonical, readings
@@ -16,8 +16,6 @@ from derive.terms import RANDOM_KINDS, InputError, Term, literal, make, opaque
 _INEXACT = re.compile(rf"(?:{ORDERS_OF_GROWTH.pattern})\(|.*\\(pm|mp)\b|.*\\[lc]?dots|.*\\text\{{[cC]onst")
 """Two occurrences of O(n), of a plus-or-minus, or of `const`, need not be equal."""
 AVERAGES = ("expect", "variance", "cov", "prob")
-KIND_QUALITIES = (*phrases.OF_MATRICES, Quality.CONVEX, Quality.CONCAVE)
-"""Those that a variable has by its kind, the strongest first."""
 _WITHIN = {"symmetric": ("psd", "pd", "projection"), "psd": ("pd", "projection")}
 
 

@@ -6,11 +6,11 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from derive.paper.check.facts import KIND_QUALITIES, Fact, SourceReader, name_of
+from derive.paper.check.facts import Fact, SourceReader, name_of
 from derive.paper.check.steps import CUSTOM
 from derive.paper.model.language import phrases
 from derive.paper.model.language.descriptions import Description
-from derive.paper.model.language.phrases import Nature, Quality
+from derive.paper.model.language.phrases import KIND_QUALITIES, Nature, Quality
 from derive.paper.model.premises.context import Origin, Source, StepContext, StepNotation, UnreadCondition
 from derive.paper.model.trees import SyntaxTree, statements
 from derive.readers.latex import Node, Scope, parse, readings

@@ -13,9 +13,8 @@ from typing import NamedTuple
 
 from derive.paper.diff.fingerprints import stem_of
 from derive.paper.diff.written import Written, written
-from derive.paper.model.language import phrases
 from derive.paper.model.language.descriptions import Description
-from derive.paper.model.language.phrases import Nature, Quality
+from derive.paper.model.language.phrases import KIND_QUALITIES, Nature, Quality
 from derive.paper.model.paper import Paper
 from derive.paper.model.parts import Document
 from derive.paper.model.premises.comments import annotated
@@ -30,7 +29,6 @@ _SURROUNDINGS = 24
 _REACH = 300
 _ORDERS = (*ORDERS, r"\ne")
 _SIGNS = {Quality.POSITIVE: ">", Quality.NONNEGATIVE: r"\ge", Quality.NEGATIVE: "<", Quality.NONPOSITIVE: r"\le"}
-_KINDS = (*phrases.OF_MATRICES, Quality.CONVEX, Quality.CONCAVE)
 
 
 class Said(NamedTuple):
@@ -188,7 +186,7 @@ def _add_nature(said: Said, stem: str, about: Sequence[Assertion], held: Held, i
         each, said.natures[stem] = understood[0]
         assert each.tree
         name, qualities = each.tree.node, each.description.qualities if each in held else []
-        kind = next((kind.value for kind in _KINDS if kind in qualities), each.description.kind)
+        kind = next((kind.value for kind in KIND_QUALITIES if kind in qualities), each.description.kind)
         # A kind for x_i would have to hold for the whole family, and inference does that better.
         if (
             kind not in ("", "real")

@@ -12,13 +12,22 @@ from derive.paper.model.habits import as_in_a_paper
 from derive.paper.model.parts import Formula
 from derive.paper.source.macros import macros_of
 from derive.readers.latex import Link, Node, parse, split
-from derive.readers.latex.syntax.nodes import NOTHING, bracket_in, family, is_dots, is_plain, items, key, shape
+from derive.readers.latex.syntax.nodes import (
+    NOTHING,
+    STATEMENTS,
+    bracket_in,
+    family,
+    is_dots,
+    is_plain,
+    items,
+    key,
+    shape,
+)
 from derive.terms import InputError
 
 SPACES = (r"\mathbb{R}", r"\mathbb{N}", r"\mathbb{Z}", r"\mathbb{Q}", r"\mathbb{C}")
 ORDERS = ("<", ">", r"\le", r"\ge")
 DEFINING = (":=", "=:", r"\gets")
-_STATEMENTS = ("relation", "and", "or", "not", "implies", "iff", "forall", "exists")
 _RELATION = re.compile(r"[=<>]|\\(le|ge|in\b|prec|succ|sim\b)")
 
 
@@ -118,9 +127,9 @@ _interned = lru_cache(maxsize=64)(_Definitions)
 
 def statements(node: Node) -> Iterator[Node]:
     """The statements that a tree lists or joins with `and`."""
-    if node.kind == "and" or (node.kind == "list" and all(arg.kind in _STATEMENTS for arg in node.args)):
+    if node.kind == "and" or (node.kind == "list" and all(arg.kind in STATEMENTS for arg in node.args)):
         yield from (part for arg in node.args for part in statements(arg))
-    elif node.kind in _STATEMENTS:
+    elif node.kind in STATEMENTS:
         yield node
 
 

@@ -5,9 +5,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from derive.paper.check.differences import summands
-from derive.terms import ONE, InputError, Term, join, literal, make, number, rebuild
+from derive.terms import ONE, REVERSED, InputError, Term, join, literal, make, number, rebuild
 
-_REVERSED = {"le": "ge", "ge": "le", "lt": "gt", "gt": "lt"}
 _ATOMS = ("var", "index", "call", "norm", "abs", "expect", "opaque", "add", "inner")
 
 
@@ -21,8 +20,8 @@ class Repair(NamedTuple):
 
 def repairs(relation: Term) -> Iterator[Repair]:
     """Each relation that is one small change away, with changes to the right side first."""
-    if relation.op in _REVERSED:
-        reversed_ = make(_REVERSED[relation.op], *relation.args)
+    if relation.op in REVERSED:
+        reversed_ = make(REVERSED[relation.op], *relation.args)
         yield Repair(reversed_, relation, reversed_, "direction")
     symbols = [symbol for symbol in relation.free if symbol.sort == "number"] if relation.op == "eq" else []
     seen = {relation}

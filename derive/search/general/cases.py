@@ -5,7 +5,7 @@ from itertools import combinations
 
 from derive.kernel.certificate import Lemma, Proof
 from derive.kernel.definedness import looks_integer
-from derive.kernel.logic import SIGN_OF_GAP, either, is_comparison, negate
+from derive.kernel.logic import COMPARISON_OF_SIGN, either, is_comparison, negate
 from derive.kernel.normal.context import Doubt
 from derive.kernel.normal.value import UNIT, Value
 from derive.kernel.rules import rules
@@ -15,8 +15,6 @@ from derive.search.general.structure import relevant_doubts
 from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.terms import DIMENSION, Term, having, make, number
-
-_COMPARISON = {sign: op for op, sign in SIGN_OF_GAP.items()}
 
 
 def whether(formula: Term) -> Lemma:
@@ -62,7 +60,7 @@ def doubted_signs(goal: ProofGoal) -> Proof | None:
         term = goal.context.term(doubt.value)
         if len(doubt.enough) == 3:
             return goal.by_cases(goal.apply(rules.trichotomy, term))
-        return goal.by_cases(whether(make(_COMPARISON[doubt.enough[0]], term, 0)))
+        return goal.by_cases(whether(make(COMPARISON_OF_SIGN[doubt.enough[0]], term, 0)))
     return None
 
 

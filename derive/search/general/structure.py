@@ -4,7 +4,7 @@ from itertools import combinations
 
 from derive.kernel.certificate import Both, Contradiction, Fix, Have, Lemma, Otherwise, Proof
 from derive.kernel.checker import at_point, suppose_others
-from derive.kernel.logic import SIGN_OF_GAP, eq, instance, is_comparison, negate
+from derive.kernel.logic import COMPARISON_OF_SIGN, eq, instance, is_comparison, negate
 from derive.kernel.normal.context import Context, Doubt
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
@@ -13,8 +13,6 @@ from derive.search.general import operators
 from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.terms import FALSE, ZERO, Term, fresh, having, make
-
-_COMPARISON = {sign: op for op, sign in SIGN_OF_GAP.items()}
 
 
 def connectives(goal: ProofGoal) -> Proof | None:
@@ -116,7 +114,7 @@ def answers(context: Context, doubt: Doubt) -> list[Term]:
     signs = [sign for sign in signs if sign != NULL and sign & known & NONZERO]
     if NONZERO in signs and (within(known, NONNEGATIVE) or within(known, NONPOSITIVE)):
         signs.remove(NONZERO)
-    return [make(_COMPARISON[sign], term, 0) for sign in signs]
+    return [make(COMPARISON_OF_SIGN[sign], term, 0) for sign in signs]
 
 
 def _signs_of_interest(goal: ProofGoal) -> list[Doubt]:

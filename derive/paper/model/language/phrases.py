@@ -258,6 +258,8 @@ SIGNS = (Quality.POSITIVE, Quality.NONNEGATIVE, Quality.NEGATIVE, Quality.NONPOS
 WITH_CONSTANT = (Quality.SMOOTH, Quality.STRONGLY_CONVEX, Quality.LIPSCHITZ)
 OF_FUNCTIONS = (Quality.CONVEX, Quality.CONCAVE, *WITH_CONSTANT)
 OF_MATRICES = (Quality.PD, Quality.PSD, Quality.ORTHOGONAL, Quality.SYMMETRIC)
+KIND_QUALITIES = (*OF_MATRICES, Quality.CONVEX, Quality.CONCAVE)
+"""Those that a variable has by its kind, the strongest first."""
 
 ADJECTIVES = PhraseTable({
     Quality.SYMMETRIC: "symmetric",

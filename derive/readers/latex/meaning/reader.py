@@ -8,11 +8,21 @@ from derive.readers.latex.kinds.guesses import is_shapeless, table_sort
 from derive.readers.latex.meaning import binders, operators, statements
 from derive.readers.latex.meaning.products import Row, Value, as_term, columns, linear, multiply, transposed
 from derive.readers.latex.meaning.symbols import Symbols, closed, shaped_like
-from derive.readers.latex.syntax.nodes import NOTHING, TRANSPOSES, Node, is_dots, items, key, over, shape, slots
+from derive.readers.latex.syntax.nodes import (
+    NOTHING,
+    STATEMENTS,
+    TRANSPOSES,
+    Node,
+    is_dots,
+    items,
+    key,
+    over,
+    shape,
+    slots,
+)
 from derive.readers.text import read_literal
 from derive.terms import ONE, OO, E, InputError, Term, make, opaque
 
-_STATEMENTS = ("relation", "and", "or", "not", "implies", "iff", "forall", "exists")
 _SIGN_KEEPING = ("num", "add", "mul", "div", "pow", "sqrt")
 _NORMS = {
     "vector": {"": "norm"}
@@ -50,7 +60,7 @@ class Reader(Symbols):
         return value
 
     def meaning(self, node: Node) -> Value:
-        if node.kind in _STATEMENTS:
+        if node.kind in STATEMENTS:
             return statements.statement(self, node)
         match node.kind, node.args:
             case "number", _:

@@ -60,6 +60,8 @@ class _Absent(Node):
 
 
 NOTHING: Node = _Absent("label", "", (), 0, 0)
+STATEMENTS = ("relation", "and", "or", "not", "implies", "iff", "forall", "exists")
+"""The kinds of node that are true or false."""
 SLOT = r"\cdot"
 TRANSPOSES = (r"\top", "T", r"\mathsf{T}", r"-\top", "-T")
 
