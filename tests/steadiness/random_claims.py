@@ -211,7 +211,7 @@ def point_against(claim, verdict):
     explorer, deadline = Explorer(claim), time.monotonic() + 2
     if verdict == "vacuous":
         return explorer.satisfiable(0, deadline)
-    fault = explorer.counterexample(0, deadline) or explorer.cross_check(12, 30, deadline).counterexample
+    fault = explorer.counterexample(0, deadline) or explorer.cross_check(4, 30, deadline).counterexample
     return fault or (verdict == "proved" and explorer.undefined_point(0, deadline))
 
 

@@ -13,7 +13,7 @@ from derive.paper.model.language.phrases import NOUNS, PLAIN_NOUNS, TONES, Cue, 
 from derive.paper.model.language.prose import Mention, Mood
 from derive.paper.model.language.sentences import Sentence
 from derive.paper.model.parts import Formula
-from derive.paper.model.trees import DEFINING, ORDERS, SyntaxTree, bounded_names, definiendum, is_small, subjects
+from derive.paper.model.trees import DEFINING, ORDERS, SyntaxTree, definiendum, is_small, subjects
 from derive.readers.latex import Link, vocabulary
 from derive.readers.latex.syntax.nodes import NOTHING, is_dots, span
 
@@ -71,9 +71,8 @@ class Assertion:
     values: tuple[tuple[str, SyntaxTree], ...] = ()
     """What is put for some of its names, as t - 1 is for t in "suppose that the claim holds for t - 1"."""
 
-    @property
-    def place(self) -> int:
-        return self.mention.formula
+    def __post_init__(self) -> None:
+        self.place = self.mention.formula
 
     @property
     def line(self) -> int:
@@ -84,7 +83,7 @@ class Assertion:
         """The symbols that it sets, bounds or describes."""
         if self.tree is None:
             return frozenset()
-        return bounded_names(self.tree.node) if self.link else frozenset([definiendum(self.tree.node)])
+        return self.tree.bounded if self.link else self.tree.as_definiendum
 
     def covers(self, other: Assertion) -> bool:
         return self.first <= other.place <= self.last

@@ -84,6 +84,14 @@ class SyntaxTree:
     def spelling(self) -> str:
         return shape(self.node)
 
+    @cached_property
+    def bounded(self) -> frozenset[str]:
+        return bounded_names(self.node)
+
+    @cached_property
+    def as_definiendum(self) -> frozenset[str]:
+        return frozenset([definiendum(self.node)])
+
 
 @lru_cache(maxsize=4096)
 def _unpacked(packed: bytes) -> SyntaxTree:

@@ -198,7 +198,9 @@ _POINT = parse(ANY_POINT)
 
 def _compiled(phrase: str) -> re.Pattern[str]:
     phrase = re.sub(r"\b(IS|THE|HAS)(\??) ", r"\1\2", phrase).replace(" END", "END")
-    return re.compile("(?<![^ ])" + re.sub("|".join(_PARTS), lambda part: _PARTS[part[0]], phrase))
+    # The subject always starts a word, and a pattern that opens with it is found much sooner.
+    start = "" if phrase.startswith("SUBJECT") else "(?<![^ ])"
+    return re.compile(start + re.sub("|".join(_PARTS), lambda part: _PARTS[part[0]], phrase))
 
 
 _TABLE = [(_compiled(phrase), formula) for formula, phrases in (_ROWS | _LAWS).items() for phrase in phrases]
@@ -271,16 +273,17 @@ class Glossary:
 
     def _of_a_process(self, text: str, subject: Node) -> Iterator[tuple[Node, str]]:
         """Of a martingale and the like, in a sentence that names one filtration."""
-        wholes = (self.whole(word.formula) for word in self.words if word.formula >= 0)
+        said = [(found[0], formulas) for phrase, formulas in _PROCESSES if (found := phrase.search(text))]
+        wholes = (self.whole(word.formula) for word in self.words if said and word.formula >= 0)
         names = (part for whole in wholes if whole for part in whole.walk() if part.kind == "name")
         fields = {name.text for name in names if _FILTRATION.fullmatch(name.text) and name.args[0].text}
         if len(fields) != 1 or not re.fullmatch("[a-z]", time := subject.args[0].text):
             return
         field, letter = fields.pop(), key(subject.having(0, NOTHING))
-        for phrase, formulas in _PROCESSES:
-            if (found := phrase.search(text)) and not _HEDGES.search(found[0]):
+        for phrase, formulas in said:
+            if not _HEDGES.search(phrase):
                 for formula in (_ADAPTED, *formulas):
-                    yield parse(formula.format(X=letter, F=field, t=time)), found[0]
+                    yield parse(formula.format(X=letter, F=field, t=time)), phrase
 
     def _statements(self, text: str, subject: Node) -> Iterator[tuple[Node, str]]:
         for phrase, formula in _TABLE:

@@ -24,11 +24,12 @@ class PhraseTable(Generic[Sense]):
         return None, 1
 
     def found_in(self, words: Sequence[str]) -> set[Sense]:
-        found, place = set(), 0
-        while place < len(words):
-            sense, length = self.at(words, place)
-            found |= set() if sense is None else {sense}
-            place += length
+        found, end = set(), 0
+        for place, word in enumerate(words):
+            if place >= end and word in self.longest:
+                sense, length = self.at(words, place)
+                found |= set() if sense is None else {sense}
+                end = place + length
         return found
 
 

@@ -178,6 +178,7 @@ class InForce:
         """What the running text, the definitions and the assumptions have set."""
         enclosing = step.block.enclosing
         sections = [outer.section for outer in enclosing]
+        own_section = step.block.section
         stated = [
             self.members[outer][0].place
             for outer in enclosing
@@ -194,12 +195,11 @@ class InForce:
         for each in sorted(
             found, key=lambda each: (each.block.section in sections or each.place < start, each.place), reverse=True
         ):
-            is_apart = each.block.section not in sections or each.block.kind is BlockKind.ALGORITHM
+            section = each.block.section
+            is_apart = section not in sections or each.block.kind is BlockKind.ALGORITHM
             if is_apart and self._meanings.is_an_instance(each):
                 continue
-            near = each.block.section is step.block.section or (
-                each.block.section in sections and each.sentence <= last + _RECENT
-            )
+            near = section is own_section or (section in sections and each.sentence <= last + _RECENT)
             # What stands between a statement and its distant proof is about other things, unless it is new notation.
             if not near and each.place > start and each.link and not self._meanings.coins(each):
                 continue

@@ -7,6 +7,7 @@ step about any $\eta$ would check a special case. So a definition leaves its sec
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 
 from derive.paper.model.blocks import BlockKind, PaperBlock
 from derive.paper.model.language.phrases import Cue
@@ -21,6 +22,7 @@ _SECTIONS = 4
 """In how many sections the running text describes a letter that has no one meaning."""
 
 
+@lru_cache(maxsize=4096)
 def up_to_indices(name: str) -> str:
     """The same for x_{t+1} and x_{k+1}."""
     return re.sub(r"(?<=[_^]\{)(\(?)[iknst](?=[-+)}])", r"\1.", name)
@@ -31,6 +33,7 @@ class Meanings:
         """`shared` are the assertions that another block may see."""
         self._values: dict[str, list[Assertion]] = defaultdict(list)
         self._first_use: dict[str, int] = {}
+        self._afar, self.is_an_instance = cache(self._from_afar), cache(self._is_an_instance)
         self._describing: dict[str, set[PaperBlock]] = defaultdict(set)
         for each in shared:
             for name in each.subjects if each.description.attributes and each.block.kind is BlockKind.TEXT else ():
@@ -42,6 +45,9 @@ class Meanings:
                 self._first_use[name] = min(each.sentence, self._first_use.get(name, each.sentence))
 
     def in_another_section(self, definition: Assertion, step: Assertion) -> Origin | None:
+        return self._afar(definition, self._has_rival(definition, step))
+
+    def _from_afar(self, definition: Assertion, has_rival: bool) -> Origin | None:
         """An update or a function that has had several formulas is only taken to have its last."""
         assert definition.tree
         sides = definition.tree.node.args[:2]
@@ -49,7 +55,7 @@ class Meanings:
             return None
         head = SyntaxTree(sides[definition.tree.node.text == "=:"])
         is_symbol = not definition.defines.endswith("()") and not head.indices
-        if self._has_rival(definition, step):
+        if has_rival:
             return None if is_symbol else Origin.ELSEWHERE
         if not is_symbol or self.coins(definition):
             return Origin.DEFINITION
@@ -63,7 +69,7 @@ class Meanings:
             return each.mention.cue is not Cue.SUPPOSE and all(map(_VARIABLE.fullmatch, each.subjects or ["x"]))
         return any(len(self._describing[name]) >= _SECTIONS for name in each.subjects)
 
-    def is_an_instance(self, each: Assertion) -> bool:
+    def _is_an_instance(self, each: Assertion) -> bool:
         r"""Whether it gives a symbol a number for the time being, as "we use $\gamma = 0.9$" and "reset $n_k = 0$" do.
 
         A first member, as in $x_0 = 0$, keeps its value.

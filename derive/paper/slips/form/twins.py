@@ -25,10 +25,11 @@ def lone_twins(page: Page, around: Surroundings) -> Iterator[Suspicion]:
             twin = twins[0]
             message = f"{page.typed(symbol.head)} occurs nowhere else, and {page.typed(twin.whole)} stands beside it"
             yield Suspicion(Evidence.TWIN, message, page.replacing(symbol.head, page.typed(twin.head)))
+    emboldened = [(_BOLD.sub(r"\1", each.stem), each) for each in own if _BOLD.search(each.stem) and not each.below]
     for symbol in own if around.formula.display else ():
         if symbol.below or symbol.above or STANDARD.fullmatch(symbol.stem):
             continue
-        bold = [each for each in own if each.stem != symbol.stem == _BOLD.sub(r"\1", each.stem) and not each.below]
+        bold = [each for plain, each in emboldened if plain == symbol.stem]
         if bold and sum(near.memo(_stems)[symbol.stem] for near in (around, *around.near(_NEAR, _NEAR))) == 1:
             old, new = page.typed(symbol.head), page.typed(bold[0].head)
             message = f"{old} occurs nowhere else in this section, and {new} stands beside it"
