@@ -25,6 +25,8 @@ NORMAL, GAMMA, BETA, BINOMIAL, POISSON = "Normal(m, v)", "Gamma(v, r)", "Beta(v,
 UNIFORM, SIGN, COIN, WAIT, CHI = "Uniform(m, m + v)", "Rademacher()", "Bernoulli(p)", "Exponential(r)", "ChiSquared(v)"
 EVERY = (NORMAL, GAMMA, BETA, BINOMIAL, POISSON, UNIFORM, SIGN, COIN, WAIT, CHI)
 GAUSSIAN, LIGHT = "Distributed(Z, Normal(u, S))", "SubGaussian(X, v)"
+OF_FIELDS = ("independent", "mutually_independent", "measurable", "identically_distributed")
+COINS = "Independent(W); ForAll(Distributed(W[j], Bernoulli(p)), (j, 1, 2))"
 TERMS = "ForAll(SubGaussian(W[j], v*j), (j, 1, n))"
 
 
@@ -97,7 +99,12 @@ INSTANCES = {
     "soft_maximum": ["Expect(Sup(W[j], (j, 0, 2))); r; b", "Expect(Sup(W[j], (j, H))); r; b"],
     "sub_gaussian_tail": [f"{LIGHT}; t"],
     "bernstein_inequality": [
-        "Expect(Sum(W[j] - p, (j, 1, 3))); 1; t | Independent(W); ForAll(Distributed(W[j], Bernoulli(p)), (j, 1, 3))"
+        "Expect(Sum(W[j] - p, (j, 1, 3))); v; 1; t | Independent(W); ForAll(Distributed(W[j], Bernoulli(p)), (j, 1, 3))"
+    ],
+    "mcdiarmid": [f"o: Abs(W[1] - W[2]); W; j: 1; 1; 2 | {COINS}"],
+    "mcdiarmid_for_norms": [f"o: Abs(W[1] + W[2] - 1); W; j: 1; 1; 2; j: o: W[j]; -1 | {COINS}"],
+    "mcdiarmid_for_suprema": [
+        f"o: Sup(Sum(W[j]*k/2, (j, 1, 2)), (k, 1, 2)); W; j: 1; 1; 2; j: k: o: W[j]*k/2; k: 0 | {COINS}"
     ],
     "bernstein_tail": under((BINOMIAL, POISSON, "Gamma(3, r)"), "t"),
     "chernoff_tail": under((BINOMIAL, POISSON, "Gamma(3, r)"), "t"),
@@ -116,7 +123,7 @@ CASES = [pytest.param(name, text, id=f"{name}-{k}") for name, each in INSTANCES.
 
 
 def argument(text):
-    name, _, text = text.rpartition(": ")
+    *names, text = text.split(": ")
     if (term := read_text(text, NAMES)).sort == "sequence":
         return term
     formula = term if term.sort == "truth" else make("eq", term, term)
@@ -125,7 +132,9 @@ def argument(text):
     is_random = lowered.op == "forall" and lowered.args[0].args[0].kind == point.kind
     lowered = at(lowered.args[0], point) if is_random else lowered
     lowered = lowered if term.sort == "truth" else lowered.args[0]
-    return make("lambda", NAMES.get(name.strip(), point), lowered) if name else lowered
+    for name in reversed(names):
+        lowered = make("lambda", NAMES.get(name.strip(), point), lowered)
+    return lowered
 
 
 def arguments(text):
@@ -139,8 +148,12 @@ def as_written(term):
 
 
 def is_about_fields(formula):
-    return formula.has("redraw") or any(
-        is_reserved(p, n) for p in formula.walk() for n in ("independent", "measurable", "identically_distributed")
+    """Or about two outcomes at once. No claim can say either, so the hypotheses of an instance must give it."""
+    outcomes = {part for part in formula.walk() if part.op == "var" and part.name == "anew"}
+    return (
+        formula.has("redraw")
+        or bool(outcomes)
+        or any(is_reserved(part, name) for part in formula.walk() for name in OF_FIELDS)
     )
 
 
@@ -173,6 +186,7 @@ def test_every_clause_has_an_instance(name):
         ("isserlis", "(A + A.T) @ S @ B", "2*A @ S @ B"),
         ("dependent_proxies", "(sqrt(v) + sqrt(w))**2", "v + w"),
         ("hoeffding_lemma", "**2/4", "**2/8"),
+        ("mcdiarmid", "concentrated(X, most,", "concentrated(X, lambda j: most(j)/2,"),
         ("exponential_of_quadratic", "/sqrt(c)", "/c"),
     ],
 )

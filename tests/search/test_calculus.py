@@ -1,5 +1,7 @@
+from functools import partial
+
 import pytest
-from twins import Undefined, Unrefuted, check_twins
+from twins import Undefined, Unrefuted, check_twins, read
 
 from derive.readers.text import read_claim
 from derive.search.prover import Prover
@@ -9,6 +11,7 @@ KINDS |= {"u": "vector", "v": "vector", "s": "sequence", "f": "function"}
 
 # A true claim, and one beside it that is false or may be undefined.
 TWINS = [
+    ("Integral(sqrt(1 - t**2), (t, 0, 1)) == pi/4", "Integral(sqrt(4 - t**2), (t, 0, 1)) == pi/2"),
     ("Sum(a**k/factorial(k), (k, 2, oo)) == exp(a) - 1 - a", "Sum(a**k/factorial(k), (k, 2, oo)) == exp(a) - 1"),
     ("Sum(p/(k + 1)**2, (k, 1, oo)) == p*(pi**2/6 - 1)", "Sum(p/(k + 1)**2, (k, 1, oo)) == p*pi**2/6"),
     (
@@ -89,6 +92,16 @@ def test_true_only_where_it_exists(claim):
     found = prover(claim)
     assert found.truth(3000, float("inf"))
     assert not found.definedness(700, float("inf"))
+
+
+def test_integration_by_parts():
+    start = "Differentiable(f) |- Integral(t*diff(f(t), t), (t, a, x)) == x*f(x) - a*f(a)"
+    check_twins(partial(read, "f:function a,x,t:real"), f"{start} - Integral(f(t), (t, a, x))", start)
+
+
+def test_a_gradient_under_a_mean():
+    start = "|- diff(Expect(inner(w, X)**2), w) =="
+    check_twins(partial(read, "X:random-vector w:vector"), f"{start} 2*Expect(inner(w, X)*X)", f"{start} 2*w")
 
 
 def test_a_derivative_in_a_hypothesis_is_evaluated():

@@ -12,10 +12,13 @@ from derive.kernel.rules import rules
 from derive.search.goal import ProofGoal
 from derive.terms import FALSE, Term, fresh, having
 from derive.terms.binding import match
+from derive.terms.functions import CALLS
 
 _KINDS = ("vector", "matrix", "real", "positive", "nonnegative")
 _TOO_COMMON = ("var", "add", "neg", "mul", "lambda", *having("connective"))
+_VALUES = (*CALLS, "grad", "opaque")
 _MOST_POINTS = 4
+_MOST_TARGETS = 8
 
 
 def _matched(pattern: Term, target: Term, unknowns: list[Term]) -> list[Term]:
@@ -60,13 +63,36 @@ def _cases(formula: Term) -> tuple[Term, ...]:
     return formula.args if formula.op == "or" else (formula,)
 
 
-def _places(goal: ProofGoal, fact: Term) -> Iterator[list[Term]]:
-    """The values of the fact's variables at which one of its cases says the goal."""
+def _opened(goal: ProofGoal, fact: Term) -> tuple[list[Term], Term]:
     variables, body = list[Term](), fact
     while is_plain(body):
         bound = body.args[0].args[0]
         variables.append(fresh(bound.name, bound.kind, [*variables, *fact.free, *goal.formula.free]))
         body = instance(body, variables[-1])
+    return variables, body
+
+
+def joint_points(goal: ProofGoal, fact: Term) -> list[list[Term]]:
+    """For a fact in several variables, the values at which each function value in it is one that occurs."""
+    if not (is_plain(fact) and is_plain(fact.args[0].args[1])):
+        return []
+    variables, body = _opened(goal, fact)
+    patterns = [part for part in dict.fromkeys(body.walk()) if part.op in _VALUES and {*part.free} & {*variables}]
+    found: list[dict[Term, Term]] = [{}]
+    for pattern in patterns[:_MOST_POINTS]:
+        targets = [target for target in goal.written(pattern.op) if target.data == pattern.data][:_MOST_TARGETS]
+        extended = (match(pattern, target, variables, values) for values in found for target in targets)
+        if not (more := [values for values in extended if values is not None][: _MOST_TARGETS**2]):
+            continue
+        found = more
+    whole = [[values[x] for x in variables] for values in found if all(x in values for x in variables)]
+    fitting = [points for points in whole if [x.dims for x in points] == [x.dims for x in variables]]
+    return sorted(fitting, key=lambda points: -len(set(points)))[:_MOST_TARGETS]
+
+
+def _places(goal: ProofGoal, fact: Term) -> Iterator[list[Term]]:
+    """The values of the fact's variables at which one of its cases says the goal."""
+    variables, body = _opened(goal, fact)
     for part in (part for case in _cases(body) for part in conjuncts(case)):
         points = _matched(part, goal.formula, variables)
         if points and all(set(x.free) <= set(goal.context.variables) for x in points):

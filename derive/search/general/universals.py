@@ -1,11 +1,13 @@
 """Instances of the facts that hold for all values, at the points that occur."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from derive.kernel.certificate import Apply, Evident, Have, Lemma, Proof
 from derive.kernel.logic import conjuncts, instance, is_about_fields, is_comparison
+from derive.kernel.rule import NotApplicable
 from derive.kernel.rules import rules
-from derive.search.general.chaining import matching_points
+from derive.search.general.chaining import joint_points, matching_points
 from derive.search.general.nesting import Nesting
 from derive.search.goal import ProofGoal
 from derive.terms import INTEGER_KINDS, Term, having, zero
@@ -99,6 +101,9 @@ def instances(goal: ProofGoal, start: Term | None = None) -> Iterator[Lemma]:
                     found += [each for lemma in found for each in _at_inner_points(goal, lemma)]
                 extra += [t for lemma in found for t in lemma.formula.walk() if set(t.free) <= set(lemma.formula.free)]
                 yield from found
+        for values in joint_points(goal, fact):
+            with suppress(NotApplicable):  # Only one of the values may be random.
+                yield from _specialised(goal, Lemma(fact, Evident()), values)
 
 
 def _at_inner_points(goal: ProofGoal, lemma: Lemma) -> Iterator[Lemma]:
@@ -107,10 +112,18 @@ def _at_inner_points(goal: ProofGoal, lemma: Lemma) -> Iterator[Lemma]:
     if universal.op != "forall" or not (universal.args[0].args[0].kind == OUTCOME or universal.has("entry")):
         return
     for point in points(goal, universal):
-        args = universal, point
-        if all(map(goal.context.evident, premises := rules.specialise(*args).premises[1:])):
-            proofs: tuple[Proof, ...] = (Have((lemma,), Evident()), *(Evident() for _ in premises))
-            yield from (Lemma(part, Apply(rules.specialise, args, proofs)) for part in conjuncts(instance(*args)))
+        yield from _specialised(goal, lemma, [point])
+
+
+def _specialised(goal: ProofGoal, lemma: Lemma, values: Sequence[Term]) -> list[Lemma]:
+    """The parts of a universal lemma at one value after another, if each is evidently in its range."""
+    for value in values:
+        args = lemma.formula, value
+        if not all(map(goal.context.evident, premises := rules.specialise(*args).premises[1:])):
+            return []
+        proofs: tuple[Proof, ...] = (Have((lemma,), Evident()), *(Evident() for _ in premises))
+        lemma = Lemma(instance(*args), Apply(rules.specialise, args, proofs))
+    return [Lemma(part, lemma.proof) for part in conjuncts(lemma.formula)]
 
 
 def stepping(universal: Term) -> list[Term]:

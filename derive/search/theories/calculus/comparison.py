@@ -16,9 +16,9 @@ from derive.kernel.rules import notation, rules
 from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.search.theories.calculus.evaluation import mentioned
-from derive.search.theories.calculus.integrals import by_primitive
+from derive.search.theories.calculus.integrals import between_ends, by_primitive
 from derive.search.theories.calculus.steps import Split, conclude, value_in
-from derive.terms import ONE, Term, fresh, join, make, substitute
+from derive.terms import ONE, Term, at, fresh, join, make, substitute
 
 
 def _spreads(goal: ProofGoal, rest: Term, low: Term, high: Term) -> Iterator[list[Lemma]]:
@@ -54,6 +54,29 @@ def _splittings(goal: ProofGoal, integrals: list[Term]) -> Iterator[Lemma]:
                 yield lemma
 
 
+def _by_parts(goal: ProofGoal, parts: list[Term]) -> Lemma | None:
+    """An integral of u*f' is that of (u*f)' less the others. `parts` has the weight of each, itself and its value."""
+    t = fresh("t", "real", [*goal.context.variables, *goal.formula.free])
+    for place in range(0, len(parts), 3):
+        weight, integral = parts[place : place + 2]
+        body, (low, high) = at(integral.args[0], t), integral.args[1:]
+        slopes = [part for part in body.flattened("mul") if part.op in ("diff", "grad") and part.args[1] is t]
+        if not slopes:
+            continue
+        function = at(slopes[0].args[0], t) if slopes[0].op == "diff" else make("call", *slopes[0].args)
+        curve = make("lambda", t, substitute(body, {slopes[0]: function}))
+        others = [*parts[:place], *parts[place + 3 :]]
+        others[::3] = [-each / weight for each in others[::3]]
+        try:
+            whole = make("integral", make("lambda", t, derivative(curve.args[1], t)), low, high)
+            exact = between_ends(goal, whole, curve)
+        except (NotApplicable, Split):
+            continue
+        if exact is not None:
+            return conclude(goal, rules.linear_integral, integral, *others, ONE, whole, value_in(exact), known=[exact])
+    return None
+
+
 def pointwise(goal: ProofGoal) -> Proof | None:
     if not (goal.is_inequality or goal.formula.op == "eq") or not mentioned(goal) or goal.is_repeat(pointwise):
         return None
@@ -71,7 +94,10 @@ def pointwise(goal: ProofGoal) -> Proof | None:
     if goal.formula.op == "eq":
         scale, first, _, *others = parts
         others[::3] = [-weight / scale for weight in others[::3]]
-        return goal.rewriting(pointwise, [goal.apply(rules.linear_integral, first, *others)], 0.5) if others else None
+        if not others:
+            return None
+        lemma = goal.apply(rules.linear_integral, first, *others, share=0.5) or _by_parts(goal, parts)
+        return goal.rewriting(pointwise, [lemma], 0.5)
     for known in _spreads(goal, rest, *parts[1].args[1:]):
         extra = [term for lemma in known for term in (ONE, *lemma.formula.args[1].args)]
         with goal.search.allowing(0.4):

@@ -139,6 +139,15 @@ def by_primitive(goal: ProofGoal, integral: Term, primitive: Term) -> Lemma | No
     return conclude(goal, rules.improper_integral, integral, primitive, *map(value_in, ends), known=ends)
 
 
+def between_ends(goal: ProofGoal, integral: Term, primitive: Term) -> Lemma | None:
+    """As `by_primitive`, whichever end is the larger."""
+    function, low, high = integral.args
+    if low in INFINITIES or high in INFINITIES or _decide(goal, low <= high):
+        return by_primitive(goal, integral, primitive)
+    found = by_primitive(goal, make("integral", function, high, low), primitive)
+    return found and conclude(goal, rules.reverse_integral, integral, value_in(found), known=[found])
+
+
 def _combined(goal: ProofGoal, integral: Term, *parts: tuple[Term, Lemma | None]) -> Lemma | None:
     """By linearity, from weights and the values of other integrals."""
     lemmas = [lemma for _, lemma in parts if lemma is not None]

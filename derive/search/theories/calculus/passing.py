@@ -44,7 +44,9 @@ def along_directions(goal: ProofGoal) -> Proof | None:
         return None
     gradients = [term for term in goal.written("gradient") if term in formula.walk()]
     if formula.op == "eq" and formula.args[0].dims:
-        return goal.by_rule(rules.no_distance, *formula.args)
+        # A direction that is itself a total would put one total under another.
+        by_entries = goal.by_rule(rules.equal_entries, formula, share=0.5) if formula.has("mean", "sum") else None
+        return by_entries or goal.by_rule(rules.no_distance, *formula.args)
     entries = [term for term in goal.written("entry") if term.args[0].op == "gradient"]
     units = [[*map(basis, term.args[0].dims, term.args[1:])] for term in entries]
     directions = [make("outer", *unit) if unit[1:] else unit[0] for unit in units]

@@ -140,6 +140,9 @@ def _by_sympy(goal: ProofGoal, t: Term, body: Term) -> Term | None:
             names[term] = variable(f"c{len(names)}", "positive" if context.evident(term > 0) else "real")
     try:
         found = sympy.integrate(write(substitute(body, names), {}), write(names[t], {}), conds="none", meijerg=False)
+        # The kernel has neither of these. With the half angle, an arcsine stays continuous at its ends.
+        found = found.replace(sympy.asin, lambda u: 2 * sympy.atan(u / (1 + sympy.sqrt(1 - u**2))))
+        found = found.replace(sympy.asinh, lambda u: sympy.log(u + sympy.sqrt(1 + u**2)))
         return substitute(SympyReader().read(found), {name: term for term, name in names.items()})
     except (InputError, NotImplementedError, sympy.PolynomialError):
         return None

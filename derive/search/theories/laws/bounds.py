@@ -44,7 +44,8 @@ def tail_bounds(site: Site, event: Term) -> Iterator[Lemma]:
             for each in tail_bounds(members.site, make(beyond, members.term, level)):
                 bound = members.largest(each.formula.args[1])
                 yield from _narrowed(site, event, [members.cite(rules.tail_of_maximum, chance, bound, using=each)])
-        if piece.op in ("abs", "max", "sup"):
+        proxies = (fact for fact in site.context.facts if fact.op == "has_proxy")
+        if piece.op in ("abs", "max", "sup") and not any(site.affine(piece, site.body(fact)) for fact in proxies):
             return
     chance = site.mean(make("indicator", event))
     values = [
@@ -99,8 +100,20 @@ def _bernstein(site: Site, total: Term, gap: Term, sign: Term) -> Iterator[Lemma
             sizes = [make("abs", own[0] * end + own[1]) for end in (low, high)]
             for size in (make("max", *sizes), make("abs", own[0]) * (high - low)):
                 if place not in (size := inside.context.canonical(size)).free and not size.has("mean"):
-                    yield site.cite(rules.bernstein_inequality, site.mean(centred), size, -line[1] / line[0])
+                    for moment in (*_second_moments(inside, place), inside.mean(term**2)):
+                        variance = make("sum", make("lambda", place, moment), *total.args[1:])
+                        args = site.mean(centred), variance, size, -line[1] / line[0]
+                        yield site.cite(rules.bernstein_inequality, *args)
                     return
+
+
+def _second_moments(site: Site, place: Term) -> Iterator[Term]:
+    """The bounds that facts about all places may put on a variance at this one."""
+    for fact in site.context.facts:
+        is_general = fact.op == "forall" and fact.args[0].args[0].kind == place.kind
+        for part in at(fact.args[0], place).flattened("and") if is_general else ():
+            if part.op == "le" and part.args[0].has("mean") and not part.args[1].has("mean"):
+                yield part.args[1]
 
 
 def mean_bounds(site: Site, mean: Term) -> Iterator[Lemma | None]:

@@ -2,7 +2,7 @@
 
 from derive.kernel.rules import rules
 from derive.search.phases import Method, Phase, Theory
-from derive.search.theories.laws import bounds, closure, existence, means, proxies
+from derive.search.theories.laws import bounds, closure, differences, existence, means, proxies
 from derive.terms import features, having
 
 LAWS = Theory(
@@ -22,7 +22,11 @@ CONCENTRATION = Theory(
     "concentration",
     trigger=features(*having("about_law"), "independent", "iid", "expect_given", "random sequence"),
     methods={
-        Phase.EVALUATION: [Method(proxies.has_proxy, 1), Method(bounds.exponential_bounds, 0.7, least=20)],
+        Phase.EVALUATION: [
+            Method(proxies.has_proxy, 1),
+            Method(bounds.exponential_bounds, 0.7, least=20),
+            Method(differences.bounded_differences, 0.9, least=200),
+        ],
         Phase.BINDERS: [Method(bounds.concentrate, 0.4, least=40)],
     },
 )

@@ -61,7 +61,7 @@ def bounds(goal: ProofGoal, zero: Zero, wanted: list[Term]) -> list[Lemma]:
         if goal.context.evident(make(beyond, zero.point, edges[1])):
             return []
         known = [edge for edge in edges if goal.context.evident(make(op, zero.point, edge))]
-        known = known or [edge for edge in edges[1:] if goal.prove(make(op, zero.point, edge), 0.1, 60)]
+        known = known or [edge for edge in edges[1:] if goal.prove(make(op, zero.point, edge), 0.1, 200)]
         ends += known[:1]
         if not known or known[0] not in edges[:2]:
             wanted.append(make(op, zero.point, edges[1]))
