@@ -11,6 +11,9 @@ import pickle
 import sys
 from contextlib import suppress
 
+_DURING_A_TASK, _BETWEEN_TASKS = 400_000, 30_000
+"""How many new objects start a collection. A search makes many, and nearly all stay in use until it ends."""
+
 
 def serve(preload: str) -> None:
     requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
@@ -18,7 +21,7 @@ def serve(preload: str) -> None:
     # What a solver prints must reach neither the pipe nor the parent's standard output.
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
-    gc.set_threshold(100_000)  # a search makes many small objects, and the default spends a tenth of its time on them
+    gc.set_threshold(_DURING_A_TASK)
     with suppress(Exception):  # The first task that needs the module reports the fault.
         __import__(preload or __name__)
     gc.freeze()
@@ -35,6 +38,9 @@ def serve(preload: str) -> None:
             answers.flush()
         except OSError:
             os._exit(0)
+        if gc.get_count()[0] > _BETWEEN_TASKS or gc.get_count()[1]:
+            gc.collect()
+            gc.freeze()  # What outlives its task is in a cache, and need not be looked at again.
 
 
 def _answer(request: bytes) -> bytes:

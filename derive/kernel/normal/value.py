@@ -60,6 +60,9 @@ def _parsed(text: str, size: int) -> fmpq_mpoly:
     return result
 
 
+_moved = lru_cache(maxsize=1 << 12)(_parsed)
+
+
 class Value:
     """`top / bottom`, with `bottom` monic, or None in a polynomial. Whoever divides must know the divisor is not 0."""
 
@@ -100,7 +103,8 @@ class Value:
             return self.top, self.bottom
         if (number := self.rational) is not None:
             return _ring(size).constant(number), None
-        return _parsed(repr(self.top), size), None if self.bottom is None else _parsed(repr(self.bottom), size)
+        above, _, below = self.key.strip("()").partition(")/(")
+        return _moved(above, size), _moved(below, size) if below else None
 
     def _beside(self, other: Value) -> tuple[int, fmpq_mpoly, fmpq_mpoly | None, fmpq_mpoly, fmpq_mpoly | None]:
         """The size of a ring that holds both, and the top and bottom of each in it."""
