@@ -31,7 +31,8 @@ COMMANDS = {
     "lsp": "check as you type, as a language server for an editor",
     "mcp": "offer these checks to a writing assistant, as an MCP server",
 }
-_DECIDING = ("prove", "solve", "check", "diff")
+_PRELOADS = dict.fromkeys(("prove", "solve", "diff"), "derive.verdicts.stored") | {"check": "derive.paper.check.judge"}
+"""What the first worker of each command needs."""
 _SIGNED_FORMULA = re.compile(r"-(?!-)(\S*([<>]|[=!]=)|[^o]\S*[-+*/(^{])\S*$")
 """A formula that starts with a minus sign, and not an option such as `-j2` or `-oout/report.html`."""
 
@@ -46,10 +47,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         words = list(sys.argv[1:] if argv is None else argv)
-        if argv is None and words[1:] and words[0] in _DECIDING:
+        if argv is None and words[1:] and words[0] in _PRELOADS:
             from derive.runtime.workers import start_early
 
-            start_early("derive.verdicts.stored")
+            start_early(_PRELOADS[words[0]])
         return _run(words)
     except KeyboardInterrupt:
         print("\nderive: interrupted", file=sys.stderr)

@@ -181,6 +181,7 @@ class _Round:
         for problem in document.problems:
             self.warn(problem)
         self.remarks += document.notes
+        self.checker.prepare(document)
         paper, first = Paper(document), len(self.steps)
         only = steps_at(paper, self.args.at) if self.args.at else None
         # A listing of all the steps keeps their order, and a proof file may yet settle a step.

@@ -14,7 +14,7 @@ from derive.derivation.wording import category, located
 from derive.pytest_plugin.options import settings
 from derive.report.controls import printable, printable_lines
 from derive.runtime.memory import long_lived
-from derive.runtime.workers import has_idle, start_early
+from derive.runtime.workers import start_early
 from derive.verdicts.service import Service
 from derive.verdicts.verdict import Options
 
@@ -106,7 +106,7 @@ def _checker(config: pytest.Config) -> Checker:
         given = settings(config)
         service = Service(given.pop("jobs", 1 if _is_shared(config) else None))
         config.add_cleanup(service.cancel)
-        if service.jobs and not has_idle():
+        if service.jobs:
             start_early("derive.verdicts.stored")
         config.stash[_CHECKER] = Checker(Options(**given), service=service)
     return config.stash[_CHECKER]

@@ -5,12 +5,12 @@ their memory and the queue. Starting a worker costs a few tenths of a second, so
 only when the queue is long or has waited for that long.
 """
 
-import heapq
 import os
 import pickle
 import threading
 import time
-from collections.abc import Callable, Collection, Generator, Iterable
+from bisect import insort
+from collections.abc import Callable, Collection, Generator, Hashable, Iterable
 from itertools import count
 from typing import Any, TypeVar
 
@@ -26,6 +26,8 @@ _LONG_QUEUE = 50
 """With more queued jobs than this for each worker, another is started at once."""
 _LONG_WAIT = 0.3
 """Once the queue has not been empty for this many seconds, the number of workers is doubled."""
+_CHOICE = 32
+"""Among how many of the first jobs a worker looks for one whose group no other worker has."""
 _TICK = 0.1
 """Seconds between looks at the queue, and at the memory of slow jobs."""
 
@@ -37,10 +39,11 @@ def default_jobs() -> int:
 
 
 class Job:
-    """A call of `function`, which must be importable by its name."""
+    """A call of `function`, which must be importable by its name. The jobs of one `group` share work that a worker
+    caches, so they go to the same one while the others have something else to do."""
 
-    def __init__(self, function: Callable[[Any], Any], task: Any, timeout: float) -> None:
-        self.function, self.task, self.timeout = function, task, timeout
+    def __init__(self, function: Callable[[Any], Any], task: Any, timeout: float, group: Hashable = None) -> None:
+        self.function, self.task, self.timeout, self.group = function, task, timeout, group
         self.done = self.cancelled = False
         self.result: Any = None
         """What the function returned, or `Lost`."""
@@ -73,7 +76,7 @@ class Pool:
         with self._changed:
             if not self._queue:
                 self._waiting_since = time.monotonic()
-            heapq.heappush(self._queue, (rank, next(self._order), job))
+            insort(self._queue, (rank, next(self._order), job))
             if has_idle() or (rank < 0 and self.reserve) or len(self._queue) > _LONG_QUEUE * self._drivers:
                 self._add_driver()
 
@@ -92,7 +95,7 @@ class Pool:
                     job.cancelled = job.done = True
                     if job in self._busy:
                         self._busy[job].kill()
-            self._queue = sorted(entry for entry in self._queue if not entry[2].done)
+            self._queue = [entry for entry in self._queue if not entry[2].done]
             self._changed.notify_all()
 
     def drop_queued(self) -> None:
@@ -163,7 +166,10 @@ class Pool:
                 threading.Thread(target=self._watch, daemon=True).start()
 
     def _take(self) -> Job:
-        job = heapq.heappop(self._queue)[2]
+        taken, first = {job.group for job in self._busy} - {None}, self._queue[0][0]
+        entries = enumerate(self._queue[:_CHOICE])
+        free = (place for place, (rank, _, job) in entries if rank == first and job.group not in taken)
+        job = self._queue.pop(next(free, 0))[2]
         self._engage(job)
         return job
 

@@ -87,6 +87,12 @@ def recall(key: str) -> Any:
     return None
 
 
+def has(key: str) -> bool:
+    with suppress(OSError):
+        return os.path.lexists(_path(key))
+    return False
+
+
 def keep(key: str, value: Any) -> None:
     with suppress(OSError, ValueError, RecursionError):
         path = Path(_path(key))

@@ -19,6 +19,9 @@ _WORN = 0.6
 """Past this share of its limit a worker is replaced after its task, so that what earlier tasks left kills no other."""
 _TASKS_PER_WORKER = 1500
 """How many tasks a worker serves. Native libraries leak: python-flint does each time it prints a polynomial."""
+_SWITCH = 0.0002
+"""Seconds that a busy thread may keep another from the interpreter. A worker waits for its driver several times a job,
+and Python's 5 ms are longer than most jobs."""
 _START = "import sys; sys.path[:] = sys.argv[2:]; from derive.runtime.serve import serve; serve(sys.argv[1])"
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 
@@ -135,10 +138,12 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_disown)
 
 
-def start_early(preload: str) -> None:
-    """Have a worker import a module while this process is still reading its input."""
+def start_early(preload: str, count: int = 1) -> None:
+    """Have this many idle workers. New ones import a module while this process is still reading its input."""
+    sys.setswitchinterval(min(sys.getswitchinterval(), _SWITCH))
     with suppress(OSError):  # The first task then tries again, and reports it.
-        _idle.append(Worker(preload))
+        while len(_idle) < count:
+            _idle.append(Worker(preload))
 
 
 def has_idle() -> bool:

@@ -134,7 +134,8 @@ class Term:
             if term not in seen:
                 seen.add(term)
                 yield term
-                stack += term.args[::-1]
+                if term.args:
+                    stack += term.args[::-1]
 
     def has(self, *ops: str) -> bool:
         """Whether any of these operators occurs in it, under a binder too."""

@@ -4,7 +4,7 @@ A request is a judge, a task and options. The judge is what a worker runs: `deci
 first reads its task's formulas. Every request passes through `Service.submit`, which holds the only cache of verdicts.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from functools import partial
 from threading import Lock
 from typing import Any, Self, TypeVar
@@ -63,11 +63,13 @@ class Service:
             return (submit(judge, task, options).outcome() for task in tasks)
         return (_or_verdict(result) for result in self._pool.stream(lambda task: submit(judge, task, options), tasks))
 
-    def submit(self, judge: Callable[[Task, Options], Any], task: Task, options: Options, rank: int = 0) -> Job:
+    def submit(
+        self, judge: Callable[[Task, Options], Any], task: Task, options: Options, rank: int = 0, group: Hashable = None
+    ) -> Job:
         """The job for a request, which is shared with any equal request. Lower ranks are decided first."""
         job = self._known.get((judge, task, options))
         if job is None or not _is_usable(job):
-            job = self._start(judge, task, options, rank)
+            job = self._start(judge, task, options, rank, group)
             with self._lock:
                 self._known[judge, task, options] = job
                 if len(self._known) > _REMEMBERED:
@@ -95,8 +97,10 @@ class Service:
         """Cancel the jobs that have not started."""
         self._pool.drop_queued()
 
-    def _start(self, judge: Callable[[Task, Options], Any], task: Task, options: Options, rank: int = 0) -> Job:
-        job = Job(partial(judge, options=options), task, hard_limit(options.timeout))  # type: ignore[call-arg]
+    def _start(
+        self, judge: Callable[[Task, Options], Any], task: Task, options: Options, rank: int = 0, group: Hashable = None
+    ) -> Job:
+        job = Job(partial(judge, options=options), task, hard_limit(options.timeout), group)  # type: ignore[call-arg]
         if self.jobs:
             self._pool.submit(job, rank)
         else:

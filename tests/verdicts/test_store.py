@@ -13,11 +13,12 @@ from derive.paper.check.run import PaperChecker
 from derive.paper.model.paper import Paper
 from derive.paper.source.finding import read_document
 from derive.readers.text import read_claim
-from derive.runtime import store
+from derive.runtime import store, workers
 from derive.runtime.records import decode, encode
 from derive.search.loop import Search
 from derive.terms import InputError
 from derive.verdicts import failures
+from derive.verdicts.service import Service
 from derive.verdicts.stored import decide_with_store
 from derive.verdicts.verdict import Options, Verdict
 
@@ -175,6 +176,16 @@ def test_a_step_repeats_no_trial_when_its_context_is_edited(entries, monkeypatch
     assert checked(text % 1) == ["proved"]
     monkeypatch.setattr(trials, "screen", lambda *_: pytest.fail("a trial was repeated"))
     assert checked(text % 2) == ["proved"]
+
+
+def test_an_edited_step_is_judged_before_the_familiar_ones(entries, monkeypatch):
+    text, ranks = r"\[ x + x = 2x \] \[ y + %d > y \]", []
+    checked(text % 1)
+    submit = Service.submit
+    monkeypatch.setattr(workers, "_idle", [])  # No later test gets a worker that has this store.
+    monkeypatch.setattr(Service, "submit", lambda *args: ranks.extend(args[4:5]) or submit(*args))
+    PaperChecker(QUICK, jobs=1).check(Paper(read_document("a.tex", load=lambda _: text % 2)))
+    assert ranks == [1, 0]
 
 
 @pytest.mark.parametrize("counts", [[8, 0], [0, 8], [0, 0], "text"])

@@ -155,6 +155,22 @@ def test_an_urgent_job_gets_the_reserve_and_no_other_job_does(tmp_path):
         jobs.cancel()
 
 
+def test_a_worker_passes_over_the_group_that_another_has(tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "_idle", [])
+    jobs = pool.Pool(2)
+    endless, alike = (pool.Job(chore, tmp_path / name, 300, "one") for name in ("busy", "alike"))
+    other = pool.Job(chore, "other", 300, "two")
+    try:
+        with jobs._changed:
+            for job in (endless, alike, other):
+                jobs.submit(job)
+        jobs.wait([other])
+        assert other.outcome() == "other"
+        assert eventually((tmp_path / "alike").exists)
+    finally:
+        jobs.cancel()
+
+
 def test_a_worker_near_its_memory_limit_is_not_kept():
     worker = Worker()
     assert worker.ask(pickle.dumps((abs, -1)), 60, MEMORY) == 1

@@ -15,6 +15,16 @@ _NOTHING_FOUND = ("open", "unknown", "unread", "definition")
 _CLASSES = (Outcome, Suspicion, Correction, Evidence)
 
 
+def is_familiar(task: Task, options: Options) -> bool:
+    """Whether an earlier run has judged the step as it is typed now."""
+    return store.is_on() and store.has(_journal_key(task, options))
+
+
+def _journal_key(task: Task, options: Options) -> str:
+    """By its formula alone, so that a step keeps its journal when its context is edited."""
+    return store.key_of(("trials", task.tree, task.typed, options.seed))
+
+
 def judge_with_store(task: Task, options: Options) -> Outcome:
     """What a worker runs. The prover is imported there, and never by the parent."""
     key = store.key_of((task, options._replace(timeout=0.0))) if store.is_on() else ""
@@ -25,13 +35,12 @@ def judge_with_store(task: Task, options: Options) -> Outcome:
 
     if not key:
         return judge(task, options)
-    # By its formula alone, so that a step keeps its journal when its context is edited.
-    journal_key = store.key_of(("trials", task.tree, task.typed, options.seed))
-    stopwatch, journal = Stopwatch(options.timeout), Journal(store.recall(journal_key))
+    journal_key = _journal_key(task, options)
+    stopwatch, journal = Stopwatch(options.timeout), Journal(stored := store.recall(journal_key))
     outcome = judge(task, options, journal)
     if outcome.verdict in FLAGS and journal.earlier:
         outcome = judge(task, options)  # No flag rests on what was stored.
-    if (trials := {} if outcome.verdict in FLAGS else journal.used) != journal.earlier:
+    if (trials := {} if outcome.verdict in FLAGS else journal.used) != stored:
         store.keep(journal_key, trials)
     if outcome.verdict in _NOTHING_FOUND:
         keep_failure(key, outcome, _CLASSES, stopwatch)

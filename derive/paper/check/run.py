@@ -3,13 +3,14 @@
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import NamedTuple
 
-from derive.paper.check.recalled import judge_with_store
+from derive.paper.check.recalled import is_familiar, judge_with_store
 from derive.paper.check.standing import StepEntry, key_of, settle
 from derive.paper.check.steps import CHECKED, FAILURES, FLAGS, Outcome, PaperStep, Place, ResultStatus, Task
 from derive.paper.model.paper import Paper
-from derive.paper.model.parts import Comment, Problem
+from derive.paper.model.parts import Comment, Document, Problem
 from derive.paper.model.premises.comments import orders
 from derive.paper.model.roles import Assertion, Role
 from derive.paper.model.trees import DEFINING
@@ -17,6 +18,7 @@ from derive.paper.slips.records import Typed
 from derive.paper.slips.review import reviewed
 from derive.readers.latex import vocabulary
 from derive.runtime.serve import fault
+from derive.runtime.workers import start_early
 from derive.verdicts.service import Service
 from derive.verdicts.verdict import Options, Verdict
 
@@ -24,6 +26,8 @@ Watcher = Callable[[Iterable[Outcome | Verdict], int], Iterable[Outcome | Verdic
 """Is handed the answers as they come, with their number, to show progress."""
 _INTERVAL = 2.0
 """The least seconds between two looks for flags while a run goes on."""
+_LONG = 400
+"""So many formulas take longer to read than a worker does to start."""
 
 
 class PaperReport(NamedTuple):
@@ -36,12 +40,24 @@ def crashed(error: Exception) -> Outcome:
     return Outcome("error", f"internal error: {fault(error)}")
 
 
+def _import_provers(_: int, options: Options) -> None:
+    for name in ("derive.paper.check.judge", "mpmath", "highspy", "scipy.linalg", "scipy.sparse"):
+        import_module(name)
+
+
 class PaperChecker:
     """Remembers its outcomes, so that a second run checks only the steps that changed or whose context did."""
 
     def __init__(self, options: Options, jobs: int = 1, reserve: int = 0) -> None:
         self.options, self.service = options, Service(jobs, reserve)
         self.has_run = False
+
+    def prepare(self, document: Document) -> None:
+        """While the model of a long document is built, the workers import all that they will need."""
+        if len(document.formulas) > _LONG and not self.has_run:
+            start_early("", self.service.jobs)
+            for count in range(self.service.jobs):
+                self.service.submit(_import_provers, count, self.options)
 
     def check(
         self,
@@ -68,7 +84,9 @@ class PaperChecker:
         try:
             # The workers start on the first steps while the later ones are planned.
             for task in filter(None, map(run.plan, steps)) if self.service.jobs else ():
-                jobs.append(self.service.submit(judge_with_store, task, self.options))
+                # An edited step goes first, since it is likely to take longest. Those of a display share their kinds.
+                rank, display = int(is_familiar(task, self.options)), task.context.notation.own
+                jobs.append(self.service.submit(judge_with_store, task, self.options, rank, display))
             run.check(steps)
         finally:
             self.service.cancel(jobs)

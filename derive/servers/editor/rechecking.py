@@ -14,7 +14,7 @@ from derive.paper.check.steps import Outcome, Task
 from derive.paper.model.paper import Paper
 from derive.paper.model.roles import Assertion
 from derive.runtime.pool import Job
-from derive.runtime.workers import has_idle, start_early
+from derive.runtime.workers import start_early
 from derive.servers.editor.sheets import Stretch, gap
 from derive.verdicts.verdict import Verdict
 
@@ -43,8 +43,7 @@ class Stage(NamedTuple):
 
 def warm_a_worker() -> None:
     """So that the next edit does not wait for the prover to be imported."""
-    if not has_idle():
-        start_early("derive.paper.check.judge")
+    start_early("derive.paper.check.judge")
 
 
 class Recheck:
@@ -96,7 +95,7 @@ class Recheck:
         return jobs
 
     def _job(self, task: Task, rank: int) -> Job:
-        job = self.service.submit(judge_with_store, task, self.checker.options, rank)
+        job = self.service.submit(judge_with_store, task, self.checker.options, rank, task.context.notation.own)
         self.earlier.discard(job)
         if not job.done:
             self.jobs.setdefault(job, rank)

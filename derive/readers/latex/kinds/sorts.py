@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from derive.readers.latex import vocabulary as known
@@ -22,6 +23,7 @@ from derive.readers.latex.kinds.guesses import (
     table_sort,
 )
 from derive.readers.latex.syntax.nodes import (
+    NOTHING,
     TRANSPOSES,
     Node,
     bound_by,
@@ -40,6 +42,11 @@ SHAPES, NUMBERS, PRODUCTS, HABITS = range(4)
 _METRICS = re.compile(r"[ABHMPQVW]|\\Sigma|\\Lambda")
 _COVARIANCES = re.compile(r"I|\\Sigma")
 _VISITS = 300_000
+
+
+@lru_cache(maxsize=4096)
+def _outline(name: str) -> tuple[str, bool]:
+    return re.sub(r"\\(hat|tilde|bar)\{|[}']|[_^].*", "", name), "_" in name
 
 
 class Sorts:
@@ -78,7 +85,8 @@ class Sorts:
 
     def all(self, nodes: Sequence[Node], want: str | None) -> None:
         for node in nodes:
-            self.visit(node, want)
+            if node is not NOTHING:
+                self.visit(node, want)
 
     def alike(self, nodes: Sequence[Node], want: str | None) -> str | None:
         sorts = [self.visit(node, want) for node in nodes]
@@ -89,8 +97,8 @@ class Sorts:
 
     def visit(self, node: Node, want: str | None) -> str | None:
         """A node is visited twice for each one above it, unless nothing has been found out in between."""
-        if not node.args and node.kind in ("label", "word"):
-            return None
+        if not node.args and node.kind in ("label", "word", "number"):
+            return "number" if node.kind == "number" and node.text != "0" else None
         known = (self.stage, len(self.guesses.sorts), len(self.normed), self.shaped)
         if (earlier := self._visited.get((id(node), want))) and earlier[0] == known:
             return earlier[1]
@@ -100,7 +108,7 @@ class Sorts:
         return sort
 
     def _visit(self, node: Node, want: str | None) -> str | None:
-        if not is_shapeless(node):
+        if node.kind == "name" or not is_shapeless(node):
             return self.structure(node, want)
         elementwise = node.kind == "opaque" and re.search(r"\\(odot|circ|oslash|pm|mp|bar|hat|tilde)\b", node.text)
         if node.kind == "opaque" and table_sort(node.text):
@@ -112,8 +120,6 @@ class Sorts:
 
     def structure(self, node: Node, want: str | None) -> str | None:
         match node.kind, node.args:
-            case "number", _:
-                return None if node.text == "0" else "number"
             case "name", (_, _, power):
                 return self.powered(node, power, want)
             case "script", (Node("bracket", r"\| \|" | "| |") as base, below, _):
@@ -171,7 +177,7 @@ class Sorts:
         one, below = node.text.endswith("{1}"), node.args[0]
         if one and (suffix or (below.text and not (below.args and is_plain(below.args[0])))):
             return "number"  # An indicator, and no vector of ones.
-        bold = not one and re.search(r"\\(mathbf|boldsymbol|vec)\{", node.text)
+        bold = not one and "{" in node.text and re.search(r"\\(mathbf|boldsymbol|vec)\{", node.text)
         if self.stage >= NUMBERS and bold and not want and not suffix:
             want = "matrix" if is_capital(node) else "vector"
         if self.stage >= HABITS and not want and not suffix and name not in self.guesses.sorts:
@@ -180,15 +186,11 @@ class Sorts:
 
     def sibling(self, name: str) -> str | None:
         """x_{t+1} is like x_t, and x^* like x; but x_i may be a coordinate of x."""
-
-        def outline(text: str) -> tuple[str, bool]:
-            return re.sub(r"\\(hat|tilde|bar)\{|[}']|[_^].*", "", text), "_" in text
-
         declared = {other: term.sort for other in self.scope.names if (term := self.scope.term(other))}
         sorts = {
             sort
             for other, sort in (self.guesses.sorts | declared).items()
-            if "(" not in other[-3:] and outline(other) == outline(name)
+            if "(" not in other[-3:] and _outline(other) == _outline(name)
         }
         return sorts.pop() if sorts in ({"vector"}, {"matrix"}) else None
 

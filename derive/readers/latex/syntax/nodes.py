@@ -41,11 +41,10 @@ class Node(NamedTuple):
     def walk(self) -> Iterator[Node]:
         stack = [self]
         while stack:
-            node = stack.pop()
-            yield node
-            # The letters of a word in a name are no names.
-            hidden = node.kind == "name" and node.args[0].kind == "word"
-            stack += node.args[:0:-1] if hidden else node.args[::-1]
+            yield (node := stack.pop())
+            if args := node.args:
+                # The letters of a word in a name are no names.
+                stack += args[:0:-1] if args[0].kind == "word" and node.kind == "name" else args[::-1]
 
     def having(self, place: int, arg: Node) -> Node:
         return self.with_args((*self.args[:place], arg, *self.args[place + 1 :]))
