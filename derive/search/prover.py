@@ -145,6 +145,14 @@ class Prover:
         ]
         return next(filter(None, (self._prove(self.context, negate(part), work, deadline) for part in needed)), None)
 
+    def impossible(self, work: float, deadline: float) -> list[Term]:
+        """The missing conditions that fail everywhere, as `k != 0` for all k from 0 to n does."""
+
+        def conflicts(condition: Term) -> bool:
+            return condition.has("forall") and bool(self._prove(self.context.assume(condition), FALSE, work, deadline))
+
+        return [part for part in self.missing if self.context.evident(negate(part)) or conflicts(part)]
+
     def needed_hypotheses(self, proofs: list[Checked], deadline: float) -> list[int]:
         """The places of the hypotheses without which the certificates no longer check."""
         hypotheses, root = self.meaning.hypotheses, self.context

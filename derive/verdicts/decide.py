@@ -10,7 +10,7 @@ from typing import Any
 
 from derive.kernel.certificate import Certificate
 from derive.kernel.checker import MALFORMED, Rejected
-from derive.kernel.logic import Unsupported, negate
+from derive.kernel.logic import Unsupported
 from derive.kernel.verification import verify
 from derive.numeric import Explorer, lacks_value
 from derive.numeric.crosscheck import CrossCheck
@@ -134,7 +134,7 @@ class _Decision:
         is_last = effort >= min(1, self.options.effort) and work >= _TURNS[1][1]
         lacks_bound = is_last and any(may_well_fail(condition, self.claim.hypotheses) for condition in prover.missing)
         if found or lacks_bound or (possible and prover.never_defined(work, deadline)):
-            impossible = [condition for condition in prover.missing if prover.context.evident(negate(condition))]
+            impossible = prover.impossible(_TURNS[1][1], deadline)
             return self._from_proof("conditional", [self.truth])._replace(
                 counterexample=found,
                 conditions=readable_conditions(prover.context, impossible or prover.missing),

@@ -201,12 +201,13 @@ def test_a_lone_identity_is_printed_with_its_size():
     ("text", "words"),
     [
         ("log(0)**2 >= 0", "defined nowhere: it would need 0 > 0"),
+        ("Sum(1/k, (k, 0, n)) == 5", "defined nowhere: it would need ForAll(k != 0, (k, 0, n))"),
         ("x < 0 |- log(x)**2 + 1/y**2 >= 0", "defined nowhere: it would need x > 0"),
         ("log(x)**2 >= 0", "add the hypothesis x > 0"),
     ],
 )
 def test_a_hypothesis_that_cannot_hold_is_not_advised(text, words):
-    assert words in repr(verdict("x,y:real", text))
+    assert words in repr(verdict("x,y:real n:natural", text))
 
 
 def test_a_function_under_a_bound_index_is_neither_one_function_nor_its_gradient():
