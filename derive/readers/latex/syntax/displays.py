@@ -175,6 +175,8 @@ def _lay_out(tokens: list[Token]) -> _Layout:
         if bare and layout.body and not depth:
             following = [token for later in rows[count + 1 : count + 2] for token in later if token.text not in _GAPS]
             layout.body.extend(_joint(layout.body, row, bare, following, ended))
+        if bare and layout.body and bare[0].text == layout.body[-1].text and bare[0].text in _JOINING:
+            layout.body.pop()  # By an old custom, the sign at a line break is printed on both lines.
         layout.body.extend(_without_gaps(bare, depth))
         depth = max(0, depth + sum(step(token.text) for token in bare))
         ended = aside or [token.text for token in row if token.text not in _GAPS][-1:] in ([","], ["."], [";"])
@@ -201,7 +203,7 @@ def _is_a_term(left: str, said: str, right: str) -> bool:
     """Whether words name a term, given the tokens beside them. Where they might be a remark, they must be plain."""
     if said in ("true", "false"):
         return False
-    if right in ("_", "^") or (not left and right in known.RELATIONS and not said.endswith((":", ",", "."))):
+    if right in ("_", "^") or (left in ("", ",") and right in known.RELATIONS and not said.endswith((":", ",", "."))):
         return True
     if _PLAIN_WORDS.fullmatch(said):
         return left in _JOINING or (left in ("", "{", "(") and (right in _JOINING or right in ("}", ")")))

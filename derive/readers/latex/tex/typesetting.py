@@ -161,7 +161,8 @@ class _VisibleTokens:
             return [self.stream.rest.pop()]
         self.depth += 1
         try:
-            return self.next()
+            # A macro for a transpose may open with a space, which is not the whole script.
+            return self.next() or (self.argument(command) if self.stream.peek() not in ("", "}") else [])
         finally:
             self.depth -= 1
 
