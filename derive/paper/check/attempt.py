@@ -181,20 +181,35 @@ class Attempts:
         is_last = effort == 2 or not (commented or self.patient)
         if result.verdict == "unknown" and result.conditions and is_plausible and is_last:
             result = result._replace(verdict="conditional", message="")  # It is true wherever it is defined.
-        if result.is_defined_nowhere and all(fact.origin is Origin.COMMENT for fact in facts):
+        # A maximum of p log p over [0, 1] is undefined at one end of its range, which no reader minds.
+        is_harmless = statement.has(*having("extremum")) and any(each.has("forall") for each in result.conditions)
+        if result.is_defined_nowhere and not is_harmless and all(fact.origin is Origin.COMMENT for fact in facts):
             self.never_met[statement] = result.conditions
         if result.verdict != "proved" and not (result.verdict == "conditional" and self._can_be_met(result, given)):
             self.last = self.last if result.verdict == "conditional" else result
             return None
-        return StepProof(result, [*goal.unfolded, *(fact for fact in facts if fact.term in result.used)])
+        used = [fact for fact in facts if fact.term in result.used]
+        return None if self._rests_on_a_falsehood(statement, used) else StepProof(result, [*goal.unfolded, *used])
+
+    def _rests_on_a_falsehood(self, statement: Term, used: Sequence[Fact]) -> bool:
+        """Whether the step, and an earlier inequality that proves it, both fail at every point that meets the rest."""
+        claims = [fact for fact in used if fact.origin is Origin.CLAIM and fact.term.op in ("le", "lt", "ge", "gt")]
+        rest = [fact.term for fact in used if fact not in claims]
+        if not claims or has_opaque(statement) or any(self.trial(TRUE, used, 2)):
+            return False
+        (trial,) = self.trials.run(rest, [statement], 24)
+        return trial.failed > 0 and not trial.held
 
     def _can_be_met(self, result: Verdict, given: list[Term]) -> bool:
         """Whether the conditions of a step were not seen to fail everywhere. If they do, it is true of nothing."""
+        if result.is_defined_nowhere:
+            return False
         wanted = join("and", result.conditions or [TRUE])
         (trial,) = self.trials.run(given, [wanted])
         if trial.held or (trial.failed and not wanted.free):
             return trial.held > 0
-        return self.decide(FALSE, [*given, wanted]).verdict != "vacuous"
+        quantified = (condition for condition in result.conditions if condition.has("forall"))
+        return all(self.decide(FALSE, [*given, each]).verdict != "vacuous" for each in (wanted, *quantified))
 
     def _needed(self, statement: Term, facts: list[Fact]) -> list[Fact]:
         """Signs are kept, since a step may need them only to be defined."""

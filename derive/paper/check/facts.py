@@ -15,6 +15,7 @@ from derive.readers.latex.syntax.nodes import key
 from derive.readers.latex.vocabulary import BARE_NORM, ORDERS_OF_GROWTH
 from derive.terms import RANDOM_KINDS, InputError, Term, literal, make, opaque, substitute
 from derive.terms.kinds import family_of, kind_of
+from derive.terms.operators.probability import GIVEN
 from derive.terms.remainders import as_orders
 
 _INEXACT = re.compile(rf"(?:{ORDERS_OF_GROWTH.pattern})\(|.*\\(pm|mp)\b|.*\\[lc]?dots|.*\\text\{{[cC]onst")
@@ -63,11 +64,10 @@ def is_inexact(term: Term) -> bool:
 
 def averages_a_constant(term: Term) -> bool:
     """Then the kinds were guessed wrongly for this formula, and Var(x) = s would say that s is 0."""
+    averaged = (each for part in term.walk() if part.op in AVERAGES for each in part.args[: GIVEN[part.op]])
     return any(
-        part.op in AVERAGES
-        and (part.free or part.has("opaque"))
-        and not any(free.kind.name in RANDOM_KINDS for free in part.free)
-        for part in term.walk()
+        (each.free or each.has("opaque")) and not any(free.kind.name in RANDOM_KINDS for free in each.free)
+        for each in averaged
     )
 
 

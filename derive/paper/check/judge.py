@@ -14,13 +14,14 @@ from derive.paper.check.missing import missing_facts
 from derive.paper.check.notation import constants
 from derive.paper.check.notation.functions import usual_functions
 from derive.paper.check.notation.indices import within_their_ranges
+from derive.paper.check.notation.misreadings import changed_to_numbers, is_unaccounted, misfits, misreading
 from derive.paper.check.notation.orders import Restatement, asymptotic
 from derive.paper.check.notation.sizes import TrueSizes
 from derive.paper.check.premises import unrelated_symbols
 from derive.paper.check.probability.densities import Densities, Weighting, weightings
 from derive.paper.check.probability.normals import usual_normals
 from derive.paper.check.ranges import of_kind, usual_facts, usually_symmetric
-from derive.paper.check.reading import ReadContext, misfits, narrower_contexts, read_context
+from derive.paper.check.reading import ReadContext, narrower_contexts, read_context
 from derive.paper.check.steps import USUAL, InternalError, Outcome, Task
 from derive.paper.check.trials import has_opaque
 from derive.paper.model.language.phrases import Quality
@@ -41,6 +42,7 @@ _READINGS = 6
 _USUAL_MATRICES = {Quality.SYMMETRIC: ("inner", "trace"), Quality.PD: ("det", "weighted_norm")}
 _HARDER = 2
 """How many searches with more than the least effort may fail on a step that looks true."""
+_OF_CHANCE = (*having("average"), "distributed", "independent", "iid", "measurable")
 _OF_POINTS = ("in", "subgradient", "minimises", "maximises")
 
 
@@ -94,6 +96,8 @@ class _StepJudge:
             return self.reported("vacuous", 0, used)._replace(result=conflict._replace(used=()))
         self.facts += usual_functions(self.found[0].term, self.facts)
         self.facts += list(usual_normals(self.found[0].term, self.facts, self.weightings))
+        if doubt := misreading(self.node, self.found[0], self.said, self.task.context.notation.customs):
+            return self.definition() if self.given else self.reported("open")._replace(message=doubt)
         if not self.given and (outcome := self.proved_restated()):
             return outcome
         if obstacle := self.obstacle():
@@ -161,11 +165,9 @@ class _StepJudge:
         self.found = self.readings(scope := self.context.scope)
         self.facts = [fact for fact in self.context.facts if not is_kind_fact(fact.term)]
         self.comments = [fact for fact in self.facts if fact.origin is Origin.COMMENT]
-        if self.context is not whole:
-            self.outright = False
-            shaped = [name for name, said in self.said.items() if said.kind in ("vector", "matrix")]
-            if changed := [name for name in shaped if self.found[0].inferred.get(name) in ("real", "random")]:
-                self.provisos.append((f"reading {', '.join(changed)} as a number, which the text does not",))
+        self.outright &= self.context is whole
+        if changed := changed_to_numbers(self.found[0], self.said):
+            self.provisos.append((f"reading {', '.join(changed)} as a number, which an earlier section does not",))
         notation = self.task.context.notation
         if notation.any_norm_elsewhere and not scope.declares(BARE_NORM) and self.found[0].term.has("norm"):
             self.provisos.append(("that the norm is Euclidean, though an earlier section allows any norm",))
@@ -231,9 +233,11 @@ class _StepJudge:
         """The kinds that no comment gave."""
         names = {free.name for term in (reading.term, *(fact.term for fact in used)) for free in term.free}
         worded = {name: kind for name, kind in self.context.worded.items() if name in names}
-        return (
-            {name: kind for fact in used for name, kind in fact.inferred if name in names} | reading.inferred | worded
-        )
+        found = {name: kind for fact in used for name, kind in fact.inferred if name in names} | reading.inferred
+        if not any(term.has(*_OF_CHANCE) for term in (reading.term, *(fact.term for fact in used))):
+            # What holds for every outcome holds for a constant, so it is of no account which are random.
+            found = {name: kind.replace("random ", "").replace("random", "real") for name, kind in found.items()}
+        return found | worded
 
     def reported(self, verdict: str, place: int = 0, used: Sequence[Fact] = ()) -> Outcome:
         reading = self.found[place]
@@ -260,6 +264,9 @@ class _StepJudge:
         used = [
             each for fact in proof.used for each in (fact, *(one for one in fact.support if one.source != fact.source))
         ]
+        is_as_printed = self.guessed(self.found[place]) and not self.provisos
+        if is_as_printed and is_unaccounted(self.found[place].term, [*self.written_in, *used]):
+            return None
         used += self.kinds_used(proof)
         self.consulted += used
         usual = [fact.term for fact in used if fact.origin is Origin.USUAL]

@@ -22,8 +22,8 @@ from derive.paper.model.language.descriptions import Description
 from derive.paper.model.language.phrases import KIND_QUALITIES, Nature, Quality
 from derive.paper.model.premises.context import Origin, Source, StepContext, StepNotation, UnreadCondition
 from derive.paper.model.trees import SyntaxTree, definiendum, statements
-from derive.readers.latex import Node, Reading, Scope, parse, readings, vocabulary
-from derive.readers.latex.kinds.guesses import Hints
+from derive.readers.latex import Node, Scope, parse, readings, vocabulary
+from derive.readers.latex.kinds.guesses import Customs, Hints
 from derive.readers.latex.syntax.grammar import OF_FAMILIES
 from derive.readers.latex.syntax.nodes import NOTHING, SLOT, bound_by, family, is_plain, key
 from derive.readers.latex.vocabulary import BARE_NORM
@@ -31,7 +31,6 @@ from derive.terms import INTEGER_KINDS, KINDS, InputError, variable
 from derive.terms.kinds import SEQUENCE_OF, family_of, kind_of
 
 _COUNTS = ("n", "N")
-_MISFIT = re.compile(r"#1\^\{\\top\}|\\(exp|log|operatorname\{Tr\})\(#1\)")
 _CLOSEST = 4
 _AVERAGES = (*vocabulary.AVERAGES, r"\Pr")
 _NEAREST = 14
@@ -90,20 +89,13 @@ def narrower_contexts(context: StepContext, step: SyntaxTree) -> Iterator[ReadCo
     )
     if near != notation:
         yield read_context(context._replace(notation=near))
+    unshaped = notation.customs._replace(near=(), far=())
+    if unshaped != notation.customs:
+        yield read_context(context._replace(notation=notation._replace(customs=unshaped)))
+        near = near._replace(customs=unshaped)
+        yield read_context(context._replace(notation=near))
     yield read_context(context._replace(notation=near._replace(symbols=shapeless)), adjectives=False)
     yield read_context(context._replace(notation=near._replace(symbols=shapeless, own=(step,), around=())), False)
-
-
-def misfits(node: Node, reading: Reading) -> int:
-    """How many parts of a step its kinds make little sense of: the transpose of a number, the logarithm of a vector."""
-    normed = [part.args[0] for part in node.walk() if (part.kind, part.text) == ("bracket", r"\| \|")]
-    numbers = sum(is_plain(part) and reading.inferred.get(key(part)) in ("real", "random") for part in normed)
-    arrows = sum(name.startswith(r"\vec") and "matrix" in kind for name, kind in reading.inferred.items())
-    return (
-        numbers
-        + arrows
-        + sum(part.op == "opaque" and bool(_MISFIT.fullmatch(part.name)) for part in reading.term.walk())
-    )
 
 
 def _defined_names(definition: Node) -> list[str]:
@@ -139,10 +131,13 @@ def _described_name(source: Source, declared: dict[str, object]) -> str:
     return pattern if is_general and is_function and {key(name), name.text}.isdisjoint(declared) else key(name)
 
 
-def hints_of(symbols: tuple[tuple[str, Description], ...]) -> Hints:
-    hints = Hints(shows_sizes=True)
+def hints_of(symbols: tuple[tuple[str, Description], ...], customs: Customs = Customs()) -> Hints:  # noqa: B008
+    numbers = {name for name, said in symbols if said.nature is Nature.NUMBER and said.kind != "random"}
+    near, far = (tuple(pair for pair in pairs if pair[0] not in numbers) for pairs in (customs.near, customs.far))
+    hints = Hints(shows_sizes=True, customs=customs._replace(near=near, far=far))
     for name, said in symbols:
-        noncommuting = said.nature is Nature.NONCOMMUTING
+        # "The projection $y$" is as often a point as a map.
+        noncommuting = said.nature is Nature.NONCOMMUTING and (name, "vector") not in (*near, *far)
         if noncommuting or said.kind == "vector" or (said.nature is Nature.NUMBER and said.kind not in ("", "random")):
             hints.sorts[name] = "matrix" if noncommuting else KINDS[said.kind][0]
         if said.kind in (*INTEGER_KINDS, "psd") or (said.kind == "real" and name in _COUNTS):
@@ -168,7 +163,7 @@ def _scopes(
     for name, kind in worded:
         with suppress(InputError):
             scope = scope.declare({name: kind})
-    hints = hints_of(notation.symbols)
+    hints = hints_of(notation.symbols, notation.customs)
     hints.families |= _shifted_families(notation) | {name for name, _ in worded if SLOT in name}
     scope = scope.infer(own, around[:_NEAREST], around[_NEAREST:], hints=hints)
     scope.names |= subvectors([*own, *around], scope)

@@ -120,7 +120,9 @@ class AssertionReader:
             self.parsed[place], self.faults[place] = ParsedFormula(), error
             return
         if formula.display:
-            last = parsed.links[-1].node if len({link.chain for link in parsed.links}) == 1 else None
+            # A sign that ends a display is repeated by the next.
+            links = [link for link in parsed.links if link.node or formula.latex[link.offset :].strip() != link.sign]
+            last = links[-1].node if len({link.chain for link in links}) == 1 else None
             self._last_side[block] = last.args[1] if last else None
 
     def _looks(self, place: int) -> Looks:

@@ -8,8 +8,8 @@ from derive.readers.latex.kinds.guesses import is_capital, is_evident_call
 from derive.readers.latex.syntax.nodes import NOTHING, is_plain, key, over
 
 _POLICY = re.compile(r"(\\\w+\{)?\\pi\b")
-_WORD = re.compile(r"I{2,3}|IV|KL|MSE|Var|Cov|Reg|Vol|(?=.*[aeiou])[A-Za-w][a-w]{3,}")
-"""With a vowel and with no x, y or z, letters are seldom a product."""
+_WORD = re.compile(r"I{2,3}|IV|KL|MSE|Var|Cov|Reg|Vol|(?=.*[aeiou])[A-Za-w][a-w]{3,}|[A-Z]([A-Z])\1")
+"""Letters are seldom a product if they have a vowel and no x, y or z, or if a capital is doubled, as in RNN."""
 _BOLD = re.compile(r"\\(mathbf|boldsymbol)")
 _ARRAY = re.compile(r"\\(mathbf|boldsymbol)|(\\\w+\{)*\\?[ABD-Z]")
 _OPERATORS = ("Var", "Cov")
@@ -18,7 +18,28 @@ _UNDER_A_POLICY = re.compile(r"(\\\w+\{)*([A-Zdqrv]|\\mu|\\rho)\}*")
 
 def as_in_a_paper(node: Node) -> Node:
     r"""V^\pi is a name and no power, and neither (TV)(s) nor Regret_T is a product."""
-    return _by_habit(_with_transposes(node) if any(map(_shows_a_transpose, node.walk())) else node)
+    node = _with_sizes(node) if node.kind == "relation" and any(map(_has_only_sizes, node.args[:2])) else node
+    divisors = [part.args[1] for part in node.walk() if part.kind == "frac" and is_capital(part.args[1])]
+    has_transposes = any(_shows_a_transpose(part) and part not in divisors for part in node.walk())
+    return _by_habit(_with_transposes(node) if has_transposes else node)
+
+
+def _is_size(node: Node) -> bool:
+    inside = node.args[0] if _is_round(node) else NOTHING
+    return inside.kind == "run" and [part.text for part in inside.args[1::2]] == [r"\times"]
+
+
+def _has_only_sizes(side: Node) -> bool:
+    factors = [part for part in side.args if part.kind != "sign"] if side.kind == "run" else [side]
+    inner = [part.args[0].args[::2] for part in factors if _is_size(part)]
+    return len(inner) == len(factors) and all(one[1].text == other[0].text for one, other in pairwise(inner))
+
+
+def _with_sizes(node: Node) -> Node:
+    r"""(5 \times 3)(3 \times 2) = (5 \times 2) tells the sizes of matrices, and is no arithmetic."""
+    if _is_size(node):
+        return Node("opaque", r"(#1 \times #2)", node.args[0].args[::2], node.start, node.end)
+    return node.with_args(tuple(map(_with_sizes, node.args))) if node.args else node
 
 
 def _shows_a_transpose(run: Node) -> bool:
@@ -119,11 +140,20 @@ def _with_applications(parts: tuple[Node, ...]) -> tuple[Node, ...]:
             function = found.pop()
             inside = function.args[0] if _is_round(function) else function
             part = Node("opaque", "(#1)(#2)", (inside, part.args[0]), function.start, part.end)
+        elif found[1:] and _gives_a_function(*found[-2:]) and _is_round(part) and is_plain(part.args[0]):
+            function, found[-2:] = over("run", found[-2:]), []
+            part = Node("opaque", "(#1)(#2)", (function, part.args[0]), function.start, part.end)
         elif found[1:] and _is_transform(*found[-2:]) and _is_round(part) and is_plain(part.args[0]):
             bracket, name = found.pop(), found.pop()
             part = Node("opaque", f"{key(name)}[#1](#2)", (bracket.args[0], part.args[0]), name.start, part.end)
         found.append(part)
     return tuple(found)
+
+
+def _gives_a_function(name: Node, bracket: Node) -> bool:
+    r"""As f(w, b) and \operatorname{div}(pu) do, where (x) follows."""
+    is_named = name.text.startswith((r"\operatorname", r"\mathrm"))
+    return is_plain(name) and _is_round(bracket) and (is_named or is_evident_call(name, bracket))
 
 
 def _is_transform(name: Node, bracket: Node) -> bool:

@@ -6,18 +6,25 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from derive.paper.model.blocks import BlockKind, PaperBlock
-from derive.paper.model.language.phrases import CONTINUING, CUES, Cue, Tone
+from derive.paper.model.language.phrases import CONTINUING, CUES, Cue, Tone, word_set
 from derive.paper.model.language.prose import Mood
 from derive.paper.model.language.sentences import FORMULA, Sentence
 from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role
-from derive.paper.model.trees import SyntaxTree, subjects
+from derive.paper.model.trees import ORDERS, SyntaxTree, subjects
 from derive.readers.latex import Link
 
 _OPPOSITES = {"<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<", "=": r"\ne", r"\ne": "="}
 _DISMISSED = re.compile(r"[^$]{0,50}\b(nothing to (prove|show)|trivial|obvious|are done|is clear|is immediate)")
 _DRAWS_ON = re.compile(r"(in particular|hence|thus|therefore|consequently|as a (result|consequence)|equivalently)\b")
+_ANY = word_set("all every")
+_OF_A_CASE = word_set("footnote if when whenever case otherwise unless e.g example instance say resp respectively or")
 _NEAR = 4
 """How many sentences may stand between an `if` and its `otherwise`."""
+
+
+def _frees(later: Assertion, pin: Assertion) -> bool:
+    """As "any $g \\in [-1, 1]$" does after "for $g = 1$"."""
+    return bool(later.link and later.link.sign in (*ORDERS, r"\in") and later.subjects & pin.subjects)
 
 
 def _leaves(heading: Sentence, later: Sentence) -> bool:
@@ -47,7 +54,8 @@ class Lifetimes:
         for member in list(self.members):
             if member.role in GRANTED and member.role is not Role.SIDE_CONDITION:
                 self.within_sentence(member)
-                member.last = min(member.last, self.last_of(member))
+                aside = self.end_of_aside(member)
+                member.last, member.is_aside = min(member.last, self.last_of(member), aside), aside < END
         for count in self.block.sentences:
             self.add_worded_case(count)
             self.add_headed_case(count)
@@ -60,7 +68,8 @@ class Lifetimes:
         for count in self.block.sentences:
             branched |= self.sentences[count].texts[:1] in (["if"], ["else"])
             for member in self.by_sentence[count]:
-                if member.link and (branched or (member.defines and counts[member.defines] > 1)):
+                is_test = branched or member.mention.mood is Mood.CASE
+                if member.link and (is_test or (member.defines and counts[member.defines] > 1)):
                     member.role = Role.TERM
 
     def within_sentence(self, member: Assertion) -> None:
@@ -86,6 +95,18 @@ class Lifetimes:
             member.first = min(member.first, earlier[0].place)
         if later := [rival.place for rival in rivals if rival.place > member.place]:
             member.last = member.place if trailing else later[0] - 1
+
+    def end_of_aside(self, member: Assertion) -> int:
+        r"""The last formula in the brackets of "(with $\mu = 0$ in the convex case)", which speak of one case alone."""
+        words, depth = self.sentences[member.sentence].words, 0
+        texts = [word.text for word in words]
+        for start in range(member.mention.place, -1, -1):
+            depth += (texts[start] == ")") - (texts[start] == "(")
+            if depth < 0:
+                end = next((at for at in range(member.mention.place, len(texts)) if texts[at] == ")"), len(texts))
+                is_apart = not start or _OF_A_CASE.intersection(texts[start:end])
+                return max(word.formula for word in words[start:end]) if is_apart and member.link else END
+        return END
 
     def last_of(self, member: Assertion) -> int:
         sentence, mood = self.sentences[member.sentence], member.mention.mood
@@ -118,7 +139,9 @@ class Lifetimes:
         pinned = member.role is Role.CHOICE and Tone.EXAMPLE not in sentence.tones
         pinned = pinned and not (member.tree and subjects(member.tree.node.args[1]))
         described = member.description.nature or any(other.description.nature for other in self.beside(member))
-        if passing and described and mood is not Mood.CASE and self.block.kind is BlockKind.TEXT:
+        if member.description.statements and _ANY.intersection(sentence.texts[: member.mention.place][-2:]):
+            passing = True  # "Over all matrices $Z$ of rank $k$" says nothing of a later Z.
+        elif passing and described and mood is not Mood.CASE and self.block.kind is BlockKind.TEXT:
             passing = False  # "For a step size $\eta > 0$" brings the symbol in.
         # What sort of thing a symbol is lasts. That it is convex may be supposed for one direction of a proof.
         supposed = self.block.kind is BlockKind.PROOF and mood is Mood.SUPPOSED and bool(member.description.attributes)
@@ -197,6 +220,7 @@ class Lifetimes:
             absurd = Tone.DOUBT in self.sentences[count].tones and count != member.sentence
             ends = sentence.tones & {Tone.NEW_PART, Tone.OTHERWISE} or (again and supposes and concluded) or absurd
             ends = ends or (sentence.texts[:1] == ["case"] and concluded)
+            ends = ends or (member.pins and any(_frees(other, member) for other in self.by_sentence[later]))
             ends = ends or (concluded and self.turns(sentence) and member.mention.mood is Mood.SUPPOSED)
             if passing:
                 carries_on = sentence.texts[:1] == [FORMULA] or (sentence.texts and sentence.texts[0] in CONTINUING)

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from derive.paper.model.assertions import AssertionReader
 from derive.paper.model.blocks import BlockKind, BlockStructure, PaperBlock
+from derive.paper.model.concordance import Concordance
 from derive.paper.model.induction import add_inductions
 from derive.paper.model.language.descriptions import is_bare_norm, names_usual_norm
 from derive.paper.model.language.phrases import ADJECTIVES, Quality, Tone
@@ -21,7 +21,7 @@ from derive.paper.model.premises.force import Held, InForce
 from derive.paper.model.premises.sources import Provenance, Sources, symbols_of
 from derive.paper.model.references import References
 from derive.paper.model.roles import CLAIMS, GRANTED, Assertion, Role
-from derive.paper.model.trees import SyntaxTree, shaped_capitals
+from derive.paper.model.trees import SyntaxTree
 
 
 class Situation(NamedTuple):
@@ -42,6 +42,7 @@ class Paper:
         self.force = InForce(self.reader, self.references)
         self.citations = Citations(self.reader, self.references, self.force)
         self.sources = Sources(self.reader, self.force)
+        self.concordance = Concordance(self.reader)
         self.conclusions = self.reader.conclusions
         self._norms = [
             (word.formula, self.structure.homes[count], usual)
@@ -134,15 +135,17 @@ class Paper:
         own = (*(each.tree for each in siblings if each.tree), *(tree for tree, _ in comments.assumed))
         related = [source for source, _ in offered if source.tree not in own and not source.attribute]
         owed = [each for source in related if not source.foreign for each in source.conditions if not each.attribute]
+        around = tuple(dict.fromkeys([*(source.tree for source in (*related, *owed)), *self._usage(step, names)]))
         notation = StepNotation(
             comments.declared,
             symbols_of(held),
             own,
-            tuple(dict.fromkeys([*(source.tree for source in (*related, *owed)), *self._usage(step, names)])),
+            around,
             tuple(source.tree for source in related if source.tree.indices & {*source.general, *dict(source.values)}),
             self.allows_any_norm(step, nearby=True),
             self.allows_any_norm(step),
             self.in_complex_space(step),
+            self.concordance.at(step, (*own, *around)),
         )
         labels = [*justification.own, *justification.shared]
         context = StepContext(
@@ -171,18 +174,6 @@ class Paper:
             if each.tree and each.names & names and each.block.section is step.block.section
         ]
         yield from trees[:8]
-        for name in sorted(step.names & self._matrices.keys()):
-            yield min(self._matrices[name], key=lambda shown: abs(shown[0] - step.place))[1]
-
-    @cached_property
-    def _matrices(self) -> dict[str, list[tuple[int, SyntaxTree]]]:
-        """For each capital, the relations anywhere in the paper that show it to be no number, with their places."""
-        found: dict[str, list[tuple[int, SyntaxTree]]] = {}
-        for place in range(len(self.formulas)):
-            for tree in (each.tree for each in self.relations(place) if each.tree):
-                for name in shaped_capitals(tree.node):
-                    found.setdefault(name, []).append((place, tree))
-        return found
 
     def _unread(self, step: Assertion, held: Held) -> Iterator[UnreadCondition]:
         for each, origin in held.items():

@@ -15,13 +15,14 @@ from derive.paper.model.language.sentences import Sentence
 from derive.paper.model.parts import Formula
 from derive.paper.model.trees import DEFINING, ORDERS, SyntaxTree, definiendum, is_small, subjects
 from derive.readers.latex import Link, vocabulary
-from derive.readers.latex.syntax.nodes import NOTHING, is_dots, span
+from derive.readers.latex.syntax.nodes import NOTHING, is_dots, is_plain, span
 
 _CONDITIONS = ("if", "where", "for all")
 _LOGIC = ("implies", "iff", "or")
 _QUALIFIED = re.compile(r"\b(if|for|when|where|on|unless|otherwise|mod)\b")
 _QUESTIONED = re.compile(r"\{\s*\?+\s*\}\s*\{?\s*$|\?\s*$")
 _SHIFT = re.compile(r"(?<=[a-z])[-+]\d(?=\})")
+_EVENT = re.compile(r"\b((probability|chance) (of|that)( the event( that)?)?|(the|an) event( that| where)?)$")
 END = 10**9
 
 
@@ -63,6 +64,8 @@ class Assertion:
     """A claim may rest only on those of a lower order. A reason that follows a display has a lower one than it."""
     first: int = 0
     last: int = END
+    is_aside: bool = False
+    """Whether it is supposed in brackets or in a footnote, for one case alone."""
     chain: tuple[Assertion, ...] = ()
     conditions: tuple[Assertion, ...] = ()
     """The side conditions of its display that govern it."""
@@ -84,6 +87,15 @@ class Assertion:
         if self.tree is None:
             return frozenset()
         return self.tree.bounded if self.link else self.tree.as_definiendum
+
+    @property
+    def pins(self) -> bool:
+        """Whether it sets a letter to a number or to another letter, as x = 0 and x = b do."""
+        if not (self.link and self.tree and self.link.sign == "="):
+            return False
+        name, value = self.tree.node.args[:2]
+        is_letter = is_plain(name) and not name.args[0].text and not name.args[1].text
+        return is_letter and (not subjects(value) or (is_plain(value) and self.role is not Role.DEFINITION))
 
     def covers(self, other: Assertion) -> bool:
         return self.first <= other.place <= self.last
@@ -206,6 +218,8 @@ class Casting:
             return Role.DEFINITION
         if mood is Mood.DOUBTED:
             return Role.DOUBTED
+        if not self.formula.display and mood is not Mood.CASE and self.names_an_event():
+            return Role.POSED
         if link.intro in _LOGIC or any(other.intro in ("iff", "or") for other in self.links):
             return Role.POSED if link.intro != "implies" or mood is Mood.POSED else self.claim()
         if mood is Mood.TERM or (kind is BlockKind.DEFINITION and (mood is Mood.CASE or not head)):
@@ -272,6 +286,10 @@ class Casting:
             )
             return Role.SUPPOSITION if link.sign in (r"\in", r"\sim") or _is_range(link) or sets else None
         return Role.SUPPOSITION if mention.mood is Mood.DEFINED or not self.formula.display else None
+
+    def names_an_event(self) -> bool:
+        """As "the probability that $X = 0$" and "the event $X = Y$" do, which do not say that it happens."""
+        return bool(_EVENT.search(" ".join(self.sentence.texts[: self.mention.place])))
 
     def follows(self, word: str) -> bool:
         return self.sentence.texts[: self.mention.place][-1:] == [word]

@@ -25,7 +25,6 @@ from derive.readers.latex.syntax.nodes import (
     key,
     shape,
 )
-from derive.readers.latex.syntax.nodes import is_small as is_small_letter
 from derive.terms import InputError
 
 SPACES = (r"\mathbb{R}", r"\mathbb{N}", r"\mathbb{Z}", r"\mathbb{Q}", r"\mathbb{C}")
@@ -243,12 +242,6 @@ def is_recurrence(node: Node) -> bool:
     pattern, places = family(head)
     others = (part for part in value.walk() if part.kind == "name" and part is not value and key(part) != key(head))
     return bool(places) and any(family(part)[0] == pattern for part in others)
-
-
-def shaped_capitals(node: Node) -> set[str]:
-    """The capitals that a tree transposes."""
-    names = (part for part in node.walk() if part.kind == "name" and part.args[2].text in (r"\top", r"\mathsf{T}"))
-    return {key(name) for name in names if not is_small_letter(name)}
 
 
 def is_small(side: Node) -> bool:

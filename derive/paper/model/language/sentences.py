@@ -27,8 +27,9 @@ _PIECES = re.compile(
     r"|(?P<paragraph>\n[ \t]*\n|\\par\b)"
     r"|(?P<item>\\(?:item|State|STATE|Statex|End\w+|END\w+)\b|\\;|\n\s*(?:[-*]|\d+\.) )"
     r"|\\(?P<keyword>(?i:if|elsif|elseif|else|for|forall|foreach|while|require))\b|\\(?P<input>KwIn|Input)\b"
+    r"|(?P<footnote>\\footnote\b)"
     r"|\\(?:index|hspace|vspace|color|textcolor)\*?\{[^{}]*\}|\]\([^()]*\)"
-    r"|\\(?:text\w+|emph|em|bf|it|rm|sl|sc|noindent|quad|qquad|\w+skip|newline|footnote|mbox|xspace|underline)\b"
+    r"|\\(?:text\w+|emph|em|bf|it|rm|sl|sc|noindent|quad|qquad|\w+skip|newline|mbox|xspace|underline)\b"
     r"|\b\w[ ~-]by[ ~-]\w(?=\s+(?:\w+\s+){0,3}matri)"
     r"|(?P<word>(?:[a-zA-Z]\.){1,3}[a-zA-Z]\b\.?|(?:Eqs?|Eqn|cf|resp|Fig|Sec|Thm|Prop|al|vs)\.|\\[a-zA-Z]{2,}"
     r"|(?<!\\)[^\W_]+(?:(?:-+|'|\\?\")[^\W_]+)*)"
@@ -166,5 +167,7 @@ def _words(found: re.Match[str]) -> Iterator[Word]:
             yield Word(REFERENCE, target=found[0])
         case "mark":
             yield Word(found[0])
+        case "footnote":
+            yield from (Word("("), Word("footnote"))
         case "literature":
             yield Word(LITERATURE)

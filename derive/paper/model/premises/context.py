@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from derive.paper.model.language.descriptions import Attribute, Description
 from derive.paper.model.trees import SyntaxTree
+from derive.readers.latex.kinds.guesses import Customs
 from derive.terms import Term
 
 
@@ -79,6 +80,7 @@ class StepNotation(NamedTuple):
     """Whether another section has said so."""
     complex_space: bool = False
     """Whether the text is about a space whose inner product is complex."""
+    customs: Customs = Customs()
 
 
 class StepContext(NamedTuple):

@@ -319,7 +319,7 @@ def _is_range_of(each: Assertion, supposed: Assertion) -> bool:
 def _is_passing_range(each: Assertion) -> bool:
     is_range = each.role is Role.SUPPOSITION and each.mention.mood is Mood.RANGE and each.link is not None
     sign = each.tree.node.text if each.tree else ""
-    return is_range and sign in (*ORDERS, r"\in") and len(each.names) <= 1 + (sign in ORDERS)
+    return is_range and not each.is_aside and sign in (*ORDERS, r"\in") and len(each.names) <= 1 + (sign in ORDERS)
 
 
 def _gives_a_value(each: Assertion) -> bool:

@@ -238,5 +238,8 @@ def _arguments(claim: Assertion) -> set[str]:
 def _parameters(each: Assertion) -> set[str]:
     if not (each.tree and each.defines.endswith("()") and each.role is Role.DEFINITION):
         return set()
-    side = each.tree.node.args[each.tree.node.text == "=:"]
-    return {key(part) for part in side.args[-1].walk() if part.kind == "name" and not _MARKED.search(key(part))}
+    side, value = each.tree.node.args[:2][:: -1 if each.tree.node.text == "=:" else 1]
+    names = {key(part) for part in side.args[-1].walk() if part.kind == "name" and not _MARKED.search(key(part))}
+    # "With rank(A) = k" says something of A, and does not define a constant function.
+    is_meant = each.tree.node.text != "=" or each.mention.cue is Cue.DEFINE or any(occurs(x, value) for x in names)
+    return names if is_meant else set()

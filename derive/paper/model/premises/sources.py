@@ -15,6 +15,7 @@ from derive.paper.model.parts import Comment
 from derive.paper.model.premises.context import Origin, Source
 from derive.paper.model.premises.force import Held, InForce
 from derive.paper.model.premises.generality import Generality
+from derive.paper.model.premises.meanings import up_to_indices
 from derive.paper.model.reasons import brace_names, reasons_for, stationarity
 from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role, defined_by
 from derive.paper.model.trees import ORDERS, SyntaxTree, subjects
@@ -51,7 +52,7 @@ class Sources:
         }
         everything = own | {each: origin for each, origin in (cited | held).items() if each not in own}
         counts: Counter[Origin] = Counter()
-        chains = set()
+        chains, borrowed = set(), set()
         recalled, needed = _most_alike(step, held), _needed_names(step, everything)
         for reason in reasons_for(step):
             assert reason.tree
@@ -68,6 +69,12 @@ class Sources:
             if each not in cited and each not in own:
                 if (name := _defined_name(each)) and name not in needed and not _is_near(each, step):
                     continue
+                if _is_special_value(each, step):
+                    continue
+                if origin is Origin.ELSEWHERE and (head := each.link and defined_by(each.link)):
+                    if up_to_indices(head) in borrowed:
+                        continue  # Two methods of the paper, each with its own update, are not in force together.
+                    borrowed.add(up_to_indices(head))
                 counts[origin] += 1
                 is_crowded_out = counts[origin] > _ROOM.get(origin, END) and each not in recalled
                 if is_crowded_out or (origin is Origin.CLAIM and _only_repeats(each, step)):
@@ -286,6 +293,15 @@ def _needed_names(step: Assertion, held: Held) -> frozenset[str]:
     for _ in range(3):
         names = names.union(*(each.names for each in held if each.defines and _defined_name(each) in names))
     return names
+
+
+def _is_special_value(each: Assertion, step: Assertion) -> bool:
+    """As in "it vanishes at $x = b$", said a while ago. A step that still writes x on both its sides means any x."""
+    if not (each.pins and step.tree) or step.sentence - each.sentence <= (each.role is not Role.CLAIM):
+        return False
+    is_stated = each.block.kind in (BlockKind.STATEMENT, BlockKind.ASSUMPTION) or each.mention.mood is Mood.CASE
+    is_kept = all(each.subjects & subjects(side) for side in step.tree.node.args[:2])
+    return not (is_stated or each.formula.display) and is_kept
 
 
 def _only_repeats(claim: Assertion, step: Assertion) -> bool:

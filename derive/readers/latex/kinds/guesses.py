@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.syntax.nodes import (
@@ -15,6 +16,24 @@ from derive.readers.latex.syntax.nodes import (
 )
 
 _FREE_SHAPED = (known.WORDS - {*known.OF_MATRICES, *known.AVERAGES[2:]}) | {r"\partial"}
+ARRAY = "array"
+"""The sort of what is known only to be a vector or a matrix."""
+
+
+class Customs(NamedTuple):
+    """What the other formulas of a document show of some names. A function's key ends in ()."""
+
+    near: tuple[tuple[str, str], ...] = ()
+    """The vectors and matrices of this section, with their sorts. They count unless a formula plainly shows another."""
+    far: tuple[tuple[str, str], ...] = ()
+    """Those of other sections. They count where nothing else does."""
+    certain: tuple[str, ...] = ()
+    """The names that are never numbers in this statement or proof."""
+    called: tuple[str, ...] = ()
+    iterated: tuple[str, ...] = ()
+    """The letters whose superscript counts their updates."""
+    marks: tuple[str, ...] = ()
+    """Which of T and \\Delta never stand for a quantity, and so only mark a transpose or an increment."""
 
 
 @dataclass
@@ -30,6 +49,7 @@ class Hints:
     called: set[str] = field(default_factory=set)
     shows_sizes: bool = False
     """Whether I_n keeps its name in a term, so that it can be given that size."""
+    customs: Customs = Customs()
 
 
 class Guesses:
@@ -64,6 +84,7 @@ class Guesses:
         self.iterated: set[str] = set()
         """The letters whose superscript counts their updates."""
         self.bare: set[str] = set()
+        self.marks: tuple[str, ...] = ()
         self.expectation = ""
         """The subscript of the expectation, if all have the same one and so it tells nothing."""
         self.euler = False
@@ -149,5 +170,6 @@ def is_evident_call(name: Node, item: Node) -> bool:
 def _is_measured(inside: Node) -> bool:
     r"""As A \cap B, A \times B and \mathrm dx are, in the brackets of a measure."""
     if inside.kind == "run":
-        return inside.args[0].text == r"\mathrm{d}" and len(inside.args) == 2
+        is_union = inside.args[0].text in (r"\bigcup", r"\bigcap")
+        return is_union or (inside.args[0].text == r"\mathrm{d}" and len(inside.args) == 2)
     return inside.kind == "opaque" and re.search(r"\\(cap|cup|setminus|times)\b", inside.text) is not None

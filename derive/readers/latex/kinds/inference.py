@@ -64,6 +64,10 @@ def infer(layers: list[list[Node]], scope: Scope, hints: Hints) -> None:
         guesses.bare |= seen.bare - settled
         guesses.unary |= seen.unary
         guesses.iterated |= seen.iterated
+    guesses.called |= set(hints.customs.called)
+    guesses.iterated |= set(hints.customs.iterated)
+    guesses.marks = hints.customs.marks
+    guesses.bare -= {"T"} & set(guesses.marks)
     random, fixed = _take_hints(hints, [node for nodes in layers for node in nodes], guesses)
     sorts = Sorts(scope, guesses)
     phrased = [list(_phrased(nodes, scope)) for nodes in layers]
@@ -74,9 +78,15 @@ def infer(layers: list[list[Node]], scope: Scope, hints: Hints) -> None:
             sorts.all(
                 [name for name in inside.walk() if name.kind == "name" and _MATRIX.fullmatch(key(name))], "matrix"
             )
+        sorts.spread(trees, (SHAPES,))
+        sorts.adopt(layer, dict(hints.customs.near))
         sorts.spread(trees, (SHAPES, NUMBERS))
+    sorts.spread(trees, (PRODUCTS,) * sorts.shaped)
+    sorts.adopt(trees, dict(hints.customs.far))
     if sorts.shaped:
         sorts.spread(trees, (PRODUCTS, HABITS))
+        sorts.adopt(trees, {name: "matrix" for name, _ in hints.customs.near})
+        sorts.spread(trees, (HABITS,))
     for tree in phrased[0]:
         _count(tree, scope, guesses)
     for tree in trees[len(phrased[0]) :] if hints.families or guesses.labels else ():
@@ -140,6 +150,7 @@ def _survey(root: Node, guesses: Guesses) -> None:
         if node.kind in ("run", "sum") and any(map(is_dots, node.args)):
             guesses.families |= _listed(node)
         if node.kind == "run":
+            guesses.euler |= [key(x, True) if x.kind == "name" else x.text for x in node.args] == ["1", "/", "e"]
             for name, item, earlier in zip(node.args, node.args[1:], (node, *node.args), strict=False):
                 if name.kind == "name" and (bracket := bracket_in(item)):
                     before_bracket.add(name.start)
@@ -148,6 +159,8 @@ def _survey(root: Node, guesses: Guesses) -> None:
                         guesses.called |= {key(name), family(name)[0]}
         elif node.kind == "name" and node.text == "e" and not node.args[0].text and not node.args[1].text:
             guesses.euler |= not re.fullmatch(r"\d*", node.args[2].text)
+        elif _is_one_over_e(node):
+            guesses.euler = True
         elif _counts(node):
             values = _range(node)
             bound |= {key(name) for name in (compared_counters(node) or ())[::2]}
@@ -167,6 +180,10 @@ def _survey(root: Node, guesses: Guesses) -> None:
             pattern, places = family(node)
             if any(occurs(name, place) for name in bound for place in places):
                 guesses.families.add(pattern)
+
+
+def _is_one_over_e(node: Node) -> bool:
+    return node.kind == "frac" and [part.text for part in node.args] == ["1", "e"] and key(node.args[1], True) == "e"
 
 
 def _labels(parts: list[Node]) -> set[str]:

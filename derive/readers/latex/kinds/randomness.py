@@ -44,9 +44,10 @@ def find_random(
     settled |= names.beside_averages(around)
     names.mark(names.under_averages(around) - settled)
     names.pass_on(equations, fixed)
-    for average in (average for tree in own for average in _averages(tree)):
-        if not names.is_random(average.args[1]) and not _averages(average.args[1]):
-            guesses.random |= names.likeliest(average)
+    guesses.random |= names.drawn_values(own)
+    for part in (part for tree in own for average in _averages(tree) for part in _averaged(average)):
+        if not names.is_random(part) and not _averages(part):
+            guesses.random |= names.likeliest(part)
     for _ in range(2):
         names.pass_on(equations, fixed)
         # What a random name is equal to has something random in it.
@@ -91,6 +92,14 @@ def _is_average(node: Node) -> bool:
     return is_chance or node.args[0].text in known.AVERAGES
 
 
+def _averaged(average: Node) -> tuple[Node, ...]:
+    """Each has something random in it: both arguments of a covariance, and what stands before a bar."""
+    inside = average.args[1].args[0] if average.args[1].kind == "bracket" else average.args[1]
+    if inside.kind != "list" or average.args[0].text == r"\Pr":
+        return (inside,)
+    return inside.args[: 1 + (average.args[0].text == known.AVERAGES[2])]
+
+
 def _is_conditional(average: Node) -> bool:
     return any(part.kind == "list" and r"\mid" in part.text for part in average.args[1].walk())
 
@@ -128,7 +137,20 @@ class _Names:
         return {name: part for arg in node.args[node.kind == "call" :] for name, part in self.of(arg).items()}
 
     def is_random(self, node: Node) -> bool:
-        return not self.of(node).keys().isdisjoint(self.guesses.random | self.declared)
+        return not (self.of(node).keys() | self.functions(node)).isdisjoint(self.guesses.random | self.declared)
+
+    def functions(self, node: Node) -> set[str]:
+        return {guess_key(call.args[0], self.guesses) + "()" for call in node.walk() if call.kind == "call"}
+
+    def drawn_values(self, trees: list[Node]) -> set[str]:
+        """The capitals that are called only under averages and at nothing random, as in E[T Y(1)]."""
+        under = {id(part) for tree in trees for average in _averages(tree) for part in average.walk()}
+        calls = [part for tree in trees for part in tree.walk() if part.kind == "call"]
+        plain = (call for call in calls if id(call) not in under or self.is_random(call.args[1]))
+        drawn = (call for call in calls if is_capital(call) and not self.scope.declares(key(call.args[0])))
+        return {name for call in drawn for name in self.functions(call.having(1, NOTHING))} - {
+            name for call in plain for name in self.functions(call.having(1, NOTHING))
+        }
 
     def mark(self, names: Iterable[str]) -> None:
         found = set(names) - set(self.scope.names) - _CONSTANTS
@@ -175,9 +197,8 @@ class _Names:
             if is_plain(one) and self.of(one) and self.is_random(other):
                 self.guesses.random |= {guess_key(one, self.guesses)} - fixed
 
-    def likeliest(self, average: Node) -> set[str]:
-        """What varies in an average whose names all stand beside it too."""
-        free = {name: node for name, node in self.of(average.args[1]).items() if name not in self.scope.names}
+    def likeliest(self, averaged: Node) -> set[str]:
+        """What varies in an averaged term whose names all stand beside the average too."""
+        free = {name: node for name, node in self.of(averaged).items() if name not in self.scope.names}
         marked = {name for name, node in free.items() if is_capital(node) or r"\hat" in name}
-        calls = {guess_key(node.args[0], self.guesses) + "()" for node in average.walk() if node.kind == "call"}
-        return marked or calls or set(free)
+        return marked or self.functions(averaged) or set(free)

@@ -114,6 +114,9 @@ class Scope:
         name = name.replace(r"\operatorname", r"\mathrm")
         return name in self.names or name + "()" in self.names
 
+    def is_mark(self, name: str) -> bool:
+        return self.guesses is not None and name in self.guesses.marks and not self.declares(name)
+
     def is_called(self, name: Node, item: Node) -> tuple[bool, ...]:
         bracket = bracket_in(item) or item
         spelling, inside = key(name), bracket.args[0]

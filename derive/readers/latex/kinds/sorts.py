@@ -7,13 +7,14 @@ equations and the arguments of a function. Plain evidence is taken first, and ha
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.kinds.abbreviation import Abbreviation
 from derive.readers.latex.kinds.guesses import (
+    ARRAY,
     Guesses,
     guess_key,
     is_capital,
@@ -75,6 +76,19 @@ class Sorts:
             while known_before < len(self.guesses.sorts):
                 known_before = len(self.guesses.sorts)
                 self.all(trees, None)
+
+    def adopt(self, trees: list[Node], sorts: Mapping[str, str]) -> None:
+        """Give these sorts to the names that have none yet."""
+        parts = [part for tree in trees for part in tree.walk()] if sorts else []
+        called = {id(part.args[0]) for part in parts if part.kind == "call"}
+        for name in (part for part in parts if part.kind == "name" and not self.scope.declares(key(part))):
+            suffix = "()" * (id(name) in called)
+            sort, guess = sorts.get(key(name) + suffix), self.guess_key(name) + suffix
+            if sort == ARRAY and guess not in self.guesses.sorts:
+                self.normed.add(guess)
+                self.shaped = True
+            elif sort and guess not in self.guesses.counters:
+                self.settle(guess, sort)
 
     def settle(self, name: str, want: str | None) -> str | None:
         if want in ("vector", "matrix") or (want == "number" and self.stage >= NUMBERS and name not in self.normed):
@@ -153,6 +167,8 @@ class Sorts:
             case "relation", (left, right, *_):
                 self.relation(node.text, left, right)
                 return None
+            case "sqrt", (inside,) if self.visit(inside, want if want == "matrix" else None) == "matrix":
+                return "matrix"
             case (("sqrt" | "root" | "binom" | "factorial"), parts):
                 self.all(parts, "number")
                 return "number"
@@ -180,6 +196,8 @@ class Sorts:
         bold = not one and "{" in node.text and re.search(r"\\(mathbf|boldsymbol|vec)\{", node.text)
         if self.stage >= NUMBERS and bold and not want and not suffix:
             want = "matrix" if is_capital(node) else "vector"
+        if not want and node.args[1].text == r"\dagger" and is_capital(node):
+            want = "matrix"
         if self.stage >= HABITS and not want and not suffix and name not in self.guesses.sorts:
             want = self.sibling(name)
         return self.settle(name, want)
@@ -204,7 +222,8 @@ class Sorts:
         transposed = power.text in TRANSPOSES or power.text == "'"
         if power.text == "T" and sort in (None, "number"):
             counts = "T" in self.guesses.bare or self.scope.declares("T")
-            transposed = not sort and want != "number" and (not counts or len(letter_of(base)) == 1)
+            is_mark = self.scope.is_mark("T") and not _is_scalar_letter(base)
+            transposed = not sort and (is_mark or want != "number") and (not counts or len(letter_of(base)) == 1)
         if transposed:
             sort = sort or inner({"row": "vector", "matrix": "matrix", "vector": "row"}.get(want or ""))
             if not sort and power.text != "'":

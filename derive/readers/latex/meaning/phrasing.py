@@ -85,6 +85,9 @@ class Usage(Protocol):
 
     def declares(self, name: str) -> bool: ...
 
+    def is_mark(self, name: str) -> bool:
+        """Whether its document never has it for a quantity."""
+
     def is_called(self, name: Node, item: Node) -> tuple[bool, ...]:
         """Whether a name before a bracket is a call. Where it may be either, the likelier comes first."""
 
@@ -267,7 +270,8 @@ class Phraser:
         item = parts.pop(0)
         if parts and (increment := as_increment(item, parts[0])) and not self.usage.declares(item.text):
             options = [f"{key(increment)} is one name", r"\Delta is a factor"]
-            if self.usage.declares(key(increment)) or not self.choose(item.text, options):
+            is_settled = self.usage.declares(key(increment)) or self.usage.is_mark(item.text)
+            if is_settled or not self.choose(item.text, options):
                 item = increment
                 parts.pop(0)
         bracket = bracket_in(parts[0]) if parts else None

@@ -282,7 +282,7 @@ class Reader(Symbols):
                 return self.raised(opaque(spelling.replace(r"\mathcal{O}", "O") + "(#1)", arguments), power)
         opening, closing = bracket.text.split()
         template = f"{opening}{slots(inside) if inside.kind == 'list' else '#1'}{closing}"
-        if power.text and not power.text.isdigit():
+        if power.text and (not power.text.isdigit() or self.has_a_label_above(name)):
             return self.called(name, template, arguments, whole=True)
         return self.raised(self.called(name, template, arguments), power)
 

@@ -147,8 +147,10 @@ class Symbols(ABC):
         if values.kind in ("and", "list") or (values.kind == "name" and not (is_space and values.text in _SPACES)):
             return found
         wider = _WIDER[found.kind.name]
+        is_counter = not self.guesses or key(name) in (*self.guesses.counters, *self.guesses.labels)
         if wider == "integer" and values.text in ("[ ]", "( )", "[ )", "( ]") and len(items(values.args[0])) == 2:
-            wider = ("integer", "real")[self.choose("interval", ["an interval holds integers", "it holds reals"])]
+            kinds = ("integer", "real")[:: 1 if is_counter else -1]
+            wider = kinds[self.choose("interval", [f"an interval holds {kind}s" for kind in kinds])]
         return variable(found.name, Kind("real" if values.text == _SPACES[0] and not found.dims else wider, found.dims))
 
     def named(self, name: Node) -> tuple[Value, Node]:
@@ -178,9 +180,17 @@ class Symbols(ABC):
         if not self.guesses:
             raise self.undeclared(name)
         is_vector = self.guesses.sorts.get(guess_key(name, self.guesses)) == "vector"
-        if iterate and (is_vector or name.text in self.guesses.iterated):
+        if (iterate and is_vector) or self.has_a_label_above(name):
             return self.guessed(name, True), NOTHING
         return self.guessed(name, False), power
+
+    def has_a_label_above(self, name: Node) -> bool:
+        """Whether its superscript is a part of its name. Nobody writes the power 0 or 1 of a letter."""
+        power = name.args[2]
+        if not self.guesses or power.text == "T" or not is_iteration(power):
+            return False
+        is_matrix = self.guesses.sorts.get(guess_key(name, self.guesses)) == "matrix"
+        return name.text in self.guesses.iterated or (power.text in ("0", "1") and not is_matrix)
 
     def undeclared(self, name: Node) -> InputError:
         spelling = key(name)

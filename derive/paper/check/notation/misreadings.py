@@ -1,0 +1,71 @@
+"""The signs that a step was not read as its author meant it. Such a step is neither checked nor flagged."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from derive.paper.check.facts import Fact
+from derive.paper.check.premises import unrelated_symbols
+from derive.paper.model.language.descriptions import Description
+from derive.readers.latex import Node, Reading
+from derive.readers.latex.kinds.guesses import Customs
+from derive.readers.latex.syntax.nodes import is_plain, key
+from derive.terms import Term, having, literal
+
+_NUMBERS = ("real", "random")
+_PLAIN = ("eq", "var", "num", "add", "neg", "mul", "div", "pow", "call", "index", "generated", *having("moment"))
+"""The operators from which a symbol does not just vanish, as it may from a derivative, a limit or a trace."""
+_SMALL = re.compile(r"\\vec|(\\(mathbf|boldsymbol)\{)?[a-z]\b")
+"""The names that are hardly ever matrices."""
+_TRANSPOSED_NUMBER = r"#1^{\top}"
+_OF_NUMBERS = re.compile(r"\\(exp|log|operatorname\{Tr\})\(#1\)")
+
+
+def misfits(node: Node, reading: Reading) -> int:
+    """How many parts of a step its kinds make little sense of: the transpose of a number, the logarithm of a vector."""
+    arrows = sum(bool(_SMALL.match(name)) and "matri" in kind for name, kind in reading.inferred.items())
+    opaque = [part.name for part in reading.term.walk() if part.op == "opaque"]
+    odd = sum(name == _TRANSPOSED_NUMBER or bool(_OF_NUMBERS.fullmatch(name)) for name in opaque)
+    return len(_normed_numbers(node, reading)) + arrows + odd + _has_t_for_a_transpose(node, reading)
+
+
+def misreading(node: Node, reading: Reading, said: Mapping[str, Description], customs: Customs) -> str:
+    """Why the best reading that was found is not to be trusted, if it is not."""
+    described = [name for name in changed_to_numbers(reading, said) if name in dict(customs.near)]
+    numbers = [*described, *(name for name in customs.certain if reading.inferred.get(name) in _NUMBERS)]
+    if names := dict.fromkeys((*numbers, *_normed_numbers(node, reading))):
+        return f"it could be read only with a number for {', '.join(names)}, which the text has as a vector or a matrix"
+    is_transposed = any(part.op == "opaque" and part.name == _TRANSPOSED_NUMBER for part in reading.term.walk())
+    if is_transposed or _has_t_for_a_transpose(node, reading):
+        return "it is not clear which of its symbols are vectors or matrices"
+    return ""
+
+
+def changed_to_numbers(reading: Reading, said: Mapping[str, Description]) -> list[str]:
+    """The names that it takes for numbers, though the last words on them say otherwise."""
+    shaped = (name for name, description in said.items() if description.kind in ("vector", "matrix"))
+    return [name for name in shaped if reading.inferred.get(name) in _NUMBERS]
+
+
+def _has_t_for_a_transpose(node: Node, reading: Reading) -> bool:
+    """Whether T is a power in one place and a transpose in another, and nothing else."""
+    above = [part.args[2] for part in node.walk() if part.kind in ("name", "script") and part.args[2].text == "T"]
+    letters = sum(part.kind == "name" and part.text == "T" for part in node.walk())
+    is_shaped = any(part.op in ("transpose", "inner") for part in reading.term.walk())
+    return "T" in reading.inferred and is_shaped and len(above) == letters > 1
+
+
+def is_unaccounted(statement: Term, used: Sequence[Fact]) -> bool:
+    """Whether an equation would hold whatever one of its symbols is, which it writes once and for no visible reason.
+
+    An author has no use for such an equation. More likely a label was read as the power 0, or what is random as fixed.
+    """
+    parts = list(statement.walk())
+    has_zero_factor = any(literal(factor) == 0 for part in parts if part.op in ("mul", "div") for factor in part.args)
+    if statement.op != "eq" or has_zero_factor or any(part.op not in _PLAIN for part in parts):
+        return False
+    return any(not symbol.name.endswith("'") for symbol in unrelated_symbols(statement, used))
+
+
+def _normed_numbers(node: Node, reading: Reading) -> list[str]:
+    normed = (part.args[0] for part in node.walk() if (part.kind, part.text) == ("bracket", r"\| \|"))
+    return [key(part) for part in normed if is_plain(part) and reading.inferred.get(key(part)) in _NUMBERS]

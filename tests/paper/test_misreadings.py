@@ -1,0 +1,144 @@
+"""What a paper shows of a symbol elsewhere, and the readings and premises that no verdict may rest on."""
+
+import pytest
+from checking import lemma, outcomes
+
+from derive.paper.check.steps import CHECKED, FLAGS
+
+
+def last(text):
+    return outcomes(text)[-1]
+
+
+def kind(text, name):
+    return dict(last(text).inferred)[name]
+
+
+SWAP = r"Then \[ x - y = -(y - x) \]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"We will bound $\|x - y\|$. {SWAP}",
+        rf"{SWAP} It remains to bound $\|x - y\|$.",
+        rf"\section{{One}} We will bound $\langle x, z \rangle$. \section{{Two}} {SWAP}",
+        lemma(r"Let $x \in \mathbb R^d$. Then $\|x\| \ge 0$.", "Clear.") + SWAP,
+    ],
+)
+def test_a_vector_is_known_from_its_use_elsewhere(text):
+    assert (last(text).verdict, kind(text, "x")) == ("proved", "vector")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"{SWAP} Now let $x \in \mathbb R^d$, with norm $\|x\|$.",
+        rf"\section{{One}} Take $\|x\|$. \section{{Two}} Take $1/x > x^2$. \section{{Three}} {SWAP}",
+        r"We will bound $\|x\|$. " + lemma(r"Let $x > 0$. Then $x \ge 0$.", SWAP),
+    ],
+)
+def test_a_letter_with_another_meaning_here_is_not_taken_for_a_vector(text):
+    assert (last(text).verdict, kind(text, "x")) == ("proved", "real")
+
+
+def test_matrices_that_are_declared_in_another_lemma_do_not_commute():
+    declared = lemma(r"Let $A, B \in \mathbb R^{n \times n}$. Then $\|AB\|_F \ge 0$.", "Clear.")
+    assert last(declared + r"Then \[ (A + B)^2 = A^2 + 2 A B + B^2 \]").verdict not in CHECKED
+    assert last(declared + r"Then \[ (A + B)^2 = A^2 + A B + B A + B^2 \]").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "evidence", [r"Start from $\beta^0$.", r"Let $\beta^t := u_t + 1$. \section{Next}", r"We bound $(\beta^t)^2$."]
+)
+def test_a_superscript_that_counts_iterates_is_no_power(evidence):
+    assert last(evidence + r" Then \[ \beta^{t+1} = \beta \beta^t \]").verdict not in CHECKED
+
+
+def test_the_superscripts_of_a_letter_that_is_squared_are_powers():
+    assert (
+        last(r"We have $\gamma^0 = 1$ and $\gamma^2 > 0$. Then \[ \gamma^{t+1} = \gamma \gamma^t \]").verdict in CHECKED
+    )
+
+
+def test_a_name_that_always_has_a_bracket_is_a_function():
+    text = r"We count by $\lambda_+(A + B)$. Then \[ \lambda_+(a + b) = \lambda_+(a - c) + \lambda_+(b + c) \]"
+    assert last(text).verdict not in CHECKED
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"\int f(x) \Delta g(x) \, dx = \int g(x) \Delta f(x) \, dx",
+        r"G^0(t) = F^0(t + c)",
+        r"u^0 = v^0",
+        r"\mathbb E[Y(0) \mid T, z] = \mathbb E[Y(0) \mid z]",
+        r"\mathbb E[T Y(1)] = \mathbb E[T] \mathbb E[Y(1)]",
+        r"\operatorname{Cov}(T S, z) = (1 - \alpha) \operatorname{Cov}(S, z)",
+        r"f(w, b)(x) + f(w, b)(y) = f(w, b)(x + y)",
+        r"\operatorname{div}(p u)(x) = x \operatorname{div}(p u)",
+        r"RNN(x) = R N N(x) + 0 \cdot N",
+        r"\max_{a \in [0, 1]} a \ln a > 5",
+        r"(5 \times 3) \cdot (3 \times 2) = (5 \times 2)",
+    ],
+)
+def test_a_step_that_is_true_or_false_only_as_misread_has_no_verdict(step):
+    assert last(rf"Then \[ {step} \]").verdict not in (*CHECKED, *FLAGS)
+
+
+def test_a_step_that_cannot_be_read_with_the_stated_kinds_is_open():
+    outcome = last(r"Let $x \in \mathbb R^d$. Then \[ (x + 1)^2 \ge 2 x \]")
+    assert outcome.verdict == "open"
+    assert "only with a number for x" in outcome.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lemma(r"Let $\mu \ge 0$ (with $\mu = 0$ in the convex case). Then $a \ge 0$.", r"\[ a + \mu b = a \]"),
+        lemma(r"Let $h = n - k$ (if $A$ is invertible then $h = 0$). Then $a \ge 0$.", r"\[ a + h b = a \]"),
+        r"Define $W(x) = x e^x$\footnote{For $x < 0$ it is negative.}. Much later \[ |x| = -x \]",
+        r"Let us bound the probability of the event $S = R$, \[ \Pr(S = R) \ge 1 \]",
+        lemma(
+            r"$a \ge 0$.",
+            r"We have $g = x - b$. It vanishes at $x = b$. It is concave. So we have \[ x^2 + 1 \ge b x \]",
+        ),
+        lemma(r"$a \ge 0$.", r"For $g = 1$ we have \[ u = v \] We can take any $g \in [-1, 1]$, so \[ g u = u \]"),
+        r"\begin{algorithm} Exit if $g = 0$. \end{algorithm} Then \[ a + g b = a \]",
+        r"It is a product, with $\operatorname{rank}(G) = k$. Then \[ \operatorname{rank}(Z) \le k \]",
+    ],
+)
+def test_a_special_case_is_no_premise(text):
+    assert last(text).verdict not in CHECKED
+
+
+def test_a_false_step_does_not_follow_from_one_that_is_never_true():
+    text = (
+        r"Let $c > 0$. Then \[ -\sum_{l=1}^n e^{-l c} \ge \sum_{l=1}^n e^{-2 l c} \ge 2 \sum_{l=1}^n e^{-2 l c} + 1 \]"
+    )
+    assert last(text).verdict not in CHECKED
+
+
+def test_one_over_e_is_a_number():
+    assert last(r"Then \[ 1/e < 1/2 \]").verdict == "proved"
+
+
+def test_what_is_random_is_not_listed_where_no_mean_is_taken():
+    assert kind(r"We know $\mathbb E[d] \le 1$. Then \[ \mathbb E[d u] \le 2 d - d = d \]", "d") == "real"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"\begin{align} a - (b + c) &= a - b - \\ &- c \end{align}", ["proved"]),
+        (r"\begin{align} (a + b)^2 = \\ = a^2 + 2 a b + b^2 \end{align}", ["proved"]),
+        (r"\[ 2 (a + b) = 2 a + 2 b = \] \[ = b + 2 a + b \]", ["proved", "unread", "proved"]),
+    ],
+)
+def test_a_sign_that_is_repeated_at_a_line_break_is_one_sign(text, expected):
+    assert [outcome.verdict for outcome in outcomes("Hence " + text)] == expected
+
+
+def test_a_space_in_a_macro_is_not_the_whole_superscript():
+    text = r"\newcommand\tr{\mkern-1.5mu\mathsf{T}} Hence \[ x^\tr y = \langle y, x \rangle \]"
+    assert last(text).verdict == "proved"
