@@ -1,9 +1,12 @@
 """Suprema, integrals against a measure, gradients, and steps that hold by their arguments: each beside a near miss."""
 
+from math import inf
+
 import pytest
 from twins import Undefined, Unrefuted, check_twins, read
 
 from derive.readers.latex import Scope, read_latex
+from derive.search.prover import Prover
 from derive.terms import Claim, declare
 from derive.verdicts.decide import decide
 from derive.verdicts.verdict import Options
@@ -143,3 +146,9 @@ def test_what_cannot_exist_or_is_claimed_to_is_not_taken_to(claim):
 def test_only_what_was_not_shown_to_exist_is_said_to_be_taken():
     claim = read(KINDS, "|- Sup(x - x**2, x) + f(y) <= Sup(f(x), x) + 1")
     assert repr(decide(claim, Options(existence=True))).endswith("\n  taken to exist: Sup(f(x), x)")
+
+
+def test_a_supremum_that_equals_a_reciprocal_is_no_fault():
+    least = "Inf(2*exp(-q*y + q**2*p/2), q, q >= 0)"
+    claim = read(KINDS, f"{least} == 2*exp(-y**2/(2*p)) |- {least} >= 4*exp(-y**2/(2*p))")
+    assert Prover(claim.prepared()).truth(250, inf) is None

@@ -46,7 +46,7 @@ def _from_above(goal: ProofGoal, supremum: Term) -> tuple[Value, Value] | None:
         return None
     (atom,) = value.atoms
     degree = value.degree(atom)  # It is the square of an atom if its root occurs.
-    if gap.degree(atom) != degree or atom in gap.denominator.atoms:
+    if not degree or gap.degree(atom) != degree or atom in gap.denominator.atoms:
         return None
     rest, *middle, slope = (part / gap.denominator for part in gap.coefficients(atom))
     is_linear = all(part.is_zero for part in middle)
