@@ -139,3 +139,12 @@ def test_a_second_conclusion_keeps_the_condition_of_the_first():
 def test_a_quantifier_over_a_whole_statement_does_not_make_its_hypothesis_universal():
     assert last(lemma(r"Suppose that $f(x) \le 1$ for all $x$. Then $p \le q$.", r"\[ f(y) \le 2 \]")) == "proved"
     assert last(lemma(r"For all $x$, if $f(x) \le 1$ then $p \le q$.", r"\[ f(y) \le 2 \]")) not in CHECKED
+
+
+@pytest.mark.parametrize("letter", "ij")
+def test_a_hypothesis_for_every_index_is_not_met_at_one(letter):
+    total = rf"\sum_{{{letter}=1}}^n a_{letter}^3"
+    first = rf"\begin{{lemma}}\label{{a}} Suppose that $a_i > 0$ for all $i$. Then ${total} \ge c$. \end{{lemma}}"
+    text = first + lemma("It is so.", rf"Suppose that $a_i > 0$ for %s $i$. By \ref{{a}}, \[ 1 + {total} > c . \]")
+    assert last(text % "all") == "follows"
+    assert last(text % "some") not in CHECKED

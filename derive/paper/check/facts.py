@@ -13,7 +13,7 @@ from derive.readers.latex import Node, Scope, canonical, readings
 from derive.readers.latex.meaning.statements import as_choice
 from derive.readers.latex.syntax.nodes import key
 from derive.readers.latex.vocabulary import BARE_NORM, ORDERS_OF_GROWTH
-from derive.terms import RANDOM_KINDS, InputError, Term, literal, make, opaque, substitute
+from derive.terms import RANDOM_KINDS, InputError, Term, literal, make, opaque, substitute, variable
 from derive.terms.kinds import family_of, kind_of
 from derive.terms.operators.probability import GIVEN
 from derive.terms.remainders import as_orders
@@ -85,6 +85,12 @@ def is_hidden(index: Term, terms: Iterable[Term]) -> bool:
     return any(script.search(name) or name.startswith(f"{index.name}(") for name in names)
 
 
+def _at_any_point(hypothesis: Fact) -> Term:
+    """One that is made for all i is owed at an index of which nothing is known, and not at the i of the step."""
+    usable = (each for each in hypothesis.general if not is_hidden(each, [hypothesis.term]))
+    return substitute(hypothesis.term, {each: variable(f"{each.name}''", each.kind) for each in usable})
+
+
 class SourceReader:
     """Reads sources under one scope, in their likeliest reading."""
 
@@ -96,7 +102,7 @@ class SourceReader:
         needs, unread_needs = [], source.unread_conditions
         for condition in source.conditions:
             inner = SourceReader(self.scope)
-            needs += [fact.term for fact in inner.facts(condition, place) if not is_kind_fact(fact.term)]
+            needs += [_at_any_point(fact) for fact in inner.facts(condition, place) if not is_kind_fact(fact.term)]
             needs += inner.lacking_kinds(condition)
             unread_needs |= any(each.binding for each in inner.unread)
         for term, inferred in self.terms(source):

@@ -155,11 +155,10 @@ def applications(statement: Term, fact: Fact) -> list[Application]:
     """The instances of a general fact that have parts in common with the statement, those with most first."""
     general = usable_variables(fact)
     is_definition = fact.defines and _is_head(fact.term.args[0])
-    parts = (*fact.term.args, *(() if is_definition else pieces(fact.term)))
-    patterns = [part for part in parts if part.op not in ("var", "lambda") and set(part.free) & set(general)]
-    patterns = sorted(
-        (each for each in patterns if set(each.free) <= set(fact.term.free)), key=lambda each: (-size(each), str(each))
-    )[:6]
+    parts = {*fact.term.args, *(() if is_definition else pieces(fact.term))}
+    patterns = [part for part in fact.term.walk() if part in parts and part.op not in ("var", "lambda")]
+    patterns = [part for part in patterns if set(part.free) & set(general) and set(part.free) <= set(fact.term.free)]
+    patterns = sorted(patterns, key=size, reverse=True)[:6]
     targets = list(dict.fromkeys(occurrences(statement)))
     namesakes = {name_of(free): free for free in statement.free}
     found: dict[Term, Application] = {}

@@ -237,6 +237,9 @@ def _own_kinds(source: Source) -> dict[str, str]:
     # Where the lemma shows no more than that a variable is a number, the paper's use of the name may show more.
     stated = hints_of(source.kinds).sorts
     kinds = {name: kind for name, kind in kinds.items() if kind != "real" or name in stated}
+    # A hypothesis on each member of a list counts them by i, whichever letter the conclusion has.
+    counters = (name for each in source.conditions for name in each.general if name in each.tree.indices)
+    kinds = dict.fromkeys(counters, "integer") | kinds
     return kinds | {name: kind for name, kind in _worded_kinds(source.conditions, {}).items() if name in source.general}
 
 
