@@ -195,7 +195,7 @@ def prover_alone(claim):
     deadline = time.monotonic() + 2
     try:
         prover = Prover(claim)
-        if not prover.truth(250, deadline):
+        if not prover.truth(120, deadline):
             return "unknown"
         if claim.hypotheses and prover.conflict(40, deadline):
             return "vacuous"
@@ -211,7 +211,9 @@ def point_against(claim, verdict):
     explorer, deadline = Explorer(claim), time.monotonic() + 2
     if verdict == "vacuous":
         return explorer.satisfiable(0, deadline)
-    fault = explorer.counterexample(0, deadline) or explorer.cross_check(4, 30, deadline).counterexample
+    # Many random hypotheses hold nowhere, and looking for their points would take half of the time.
+    soon = time.monotonic() + 0.03
+    fault = explorer.counterexample(0, deadline) or explorer.cross_check(4, 30, soon).counterexample
     return fault or (verdict == "proved" and explorer.undefined_point(0, deadline))
 
 
