@@ -31,7 +31,12 @@ COMMANDS = {
     "lsp": "check as you type, as a language server for an editor",
     "mcp": "offer these checks to a writing assistant, as an MCP server",
 }
-_PRELOADS = dict.fromkeys(("prove", "solve", "diff"), "derive.verdicts.stored") | {"check": "derive.paper.check.judge"}
+_PRELOADS = {
+    "prove": "derive.verdicts.stored",
+    "solve": "derive.verdicts.stored",
+    "check": "derive.paper.check.judge",
+    "diff": "derive.verdicts.stored derive.paper.diff.edits",
+}
 """What the first worker of each command needs."""
 _SIGNED_FORMULA = re.compile(r"-(?!-)(\S*([<>]|[=!]=)|[^o]\S*[-+*/(^{])\S*$")
 """A formula that starts with a minus sign, and not an option such as `-j2` or `-oout/report.html`."""

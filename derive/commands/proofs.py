@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from derive.report.terminal import note
+from derive.runtime.memory import long_lived
 from derive.terms import InputError
 
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ class ProofFolder:
     def load(self) -> Proofs:
         from derive.derivation.remembered import load_remembered
 
-        proofs = load_remembered(self.path)
+        with long_lived():
+            proofs = load_remembered(self.path)
         self.inputs += proofs.inputs
         self.errors += proofs.errors
         for error in proofs.errors:

@@ -22,8 +22,9 @@ def serve(preload: str) -> None:
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
     gc.set_threshold(_DURING_A_TASK)
-    with suppress(Exception):  # The first task that needs the module reports the fault.
-        __import__(preload or __name__)
+    with suppress(Exception):  # The first task that needs a module reports the fault.
+        for name in preload.split():
+            __import__(name)
     gc.freeze()
     while True:
         try:

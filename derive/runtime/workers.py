@@ -37,7 +37,7 @@ class Lost(NamedTuple):
 
 class Worker:
     def __init__(self, preload: str = "") -> None:
-        """`preload` names a module that it imports before its first task."""
+        """`preload` names the modules that it imports before its first task."""
         self.served, self.asked_at = 0, time.monotonic()
         self.overgrown = self.worn = False
         self.failed = False
@@ -139,7 +139,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def start_early(preload: str, count: int = 1) -> None:
-    """Have this many idle workers. New ones import a module while this process is still reading its input."""
+    """Have this many idle workers. New ones import some modules while this process is still reading its input."""
     sys.setswitchinterval(min(sys.getswitchinterval(), _SWITCH))
     with suppress(OSError):  # The first task then tries again, and reports it.
         while len(_idle) < count:

@@ -153,6 +153,8 @@ class _SentenceReader:
 
 def _words(found: re.Match[str]) -> Iterator[Word]:
     match found.lastgroup:
+        case "word" if found[0].isalpha():
+            yield Word(found[0].lower())
         case "word" | "sign":
             yield Word(re.sub(r"-+", "-", re.sub(r"'s$|\\?\"", "", found[0].lower().rstrip("."))))
         case "reference" | "role":
