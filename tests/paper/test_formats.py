@@ -157,6 +157,12 @@ def test_a_broken_notebook_is_refused(text):
         read(text, "a.ipynb")
 
 
+def test_a_cell_of_an_unknown_type_is_not_passed_over():
+    cells = '[{"cell_type": "Markdown", "metadata": {}, "source": "$$1 = 2$$"}]'
+    with pytest.raises(InputError, match="cell 1 has the type 'Markdown'"):
+        read(f'{{"nbformat": 4, "nbformat_minor": 4, "metadata": {{}}, "cells": {cells}}}', "a.ipynb")
+
+
 @pytest.mark.parametrize("name", ["paper", "paper.zip", "paper.tar.gz", "2401.00001v2", "paper.zip/main.tex", "-"])
 def test_the_root_is_found_and_nothing_is_written(name, monkeypatch, capsys):
     for file, text in PAPER.items():

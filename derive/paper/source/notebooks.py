@@ -44,4 +44,7 @@ def _cells(text: str) -> list[tuple[str, bool]]:
         cells = [(cell["source"].replace("\r", ""), cell["cell_type"]) for cell in notebook["cells"]]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError, nbformat.ValidationError) as error:
         raise InputError(f"is not a valid notebook: {str(error.__cause__ or error).splitlines()[0][:200]}") from None
+    for count, (_, kind) in enumerate(cells, 1):
+        if kind not in ("markdown", "code", "raw"):
+            raise InputError(f"is not a valid notebook: cell {count} has the type {kind!r}, not markdown, code or raw")
     return [(source, kind == "markdown" or bool(_MAGIC.match(source))) for source, kind in cells if source]
