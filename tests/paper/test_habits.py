@@ -219,8 +219,3 @@ def test_the_constraint_of_a_problem_is_no_step():
 def test_a_sign_that_only_throws_a_term_away_is_no_repair():
     known = r"Let $c > 0$, and suppose that $f(x) - f(y) \ge c \|x - y\|^2$. By a Taylor expansion,"
     assert verdicts(known + r"\[ f(x) - f(y) \ge c (\|x - y\|^2 + \|u - v\|^2) \]") != "suspect"
-
-
-def test_the_shapes_of_a_product_of_matrices_are_no_numbers():
-    assert verdicts(r"So \[ (5 \times 3) \cdot (3 \times 4) = (5 \times 4) \]") == "open"
-    assert verdicts(r"So \[ (5 \times 3) \cdot (3 \times 4) = 20 \]") == "refuted"

@@ -14,7 +14,7 @@ from derive.paper.model.language.prose import Mention, Mood
 from derive.paper.model.language.sentences import Sentence
 from derive.paper.model.parts import Formula
 from derive.paper.model.trees import DEFINING, ORDERS, SyntaxTree, definiendum, is_small, subjects
-from derive.readers.latex import Link, Node, vocabulary
+from derive.readers.latex import Link, vocabulary
 from derive.readers.latex.syntax.nodes import NOTHING, is_dots, is_plain, span
 
 _CONDITIONS = ("if", "where", "for all")
@@ -108,20 +108,7 @@ class Assertion:
         numbers = (part.text for part in self.link.node.walk() if part.kind == "number")
         rounded = self.link.sign == "=" and any(re.search(r"\.\d*[0-46-9]", text) for text in numbers)
         hedged = self.mention.mood is Mood.PROMISED and self is self.chain[0]
-        return not (
-            rounded or hedged or _is_about_shapes(self.link.node) or any(map(_QUALIFIED.search, self.link.remarks))
-        )
-
-
-def _is_about_shapes(relation: Node) -> bool:
-    r"""As (m \times n) \cdot (n \times p) = (m \times p) is, whose brackets are no products of numbers."""
-
-    def is_shape(node: Node) -> bool:
-        inside = node.args[0] if node.kind == "bracket" else NOTHING
-        return inside.kind == "run" and len(inside.args) == 3 and inside.args[1].text == r"\times"
-
-    sides = (side.args if side.kind == "run" else (side,) for side in relation.args[:2])
-    return all(is_shape(part) or part.kind == "sign" for side in sides for part in side)
+        return not (rounded or hedged or any(map(_QUALIFIED.search, self.link.remarks)))
 
 
 def is_side_condition(link: Link, links: Sequence[Link]) -> bool:
