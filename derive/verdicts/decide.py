@@ -119,6 +119,8 @@ class _Decision:
                 return self._refuted(found)
         if self.taken and self.truth and not self._may_exist(max(work, _TURNS[1][1])):
             return self._taking_nothing()
+        if self.truth is None and effort and not self.options.conflicts:
+            return None
         possible = not prover.context.absurd and self._possible(effort)
         # A supremum among the hypotheses says more than it shows: that its body is defined on all of its range.
         share = 1 if self.truth and any(each.has(*_UNBOUNDED) for each in self.claim.hypotheses) else 3

@@ -22,6 +22,8 @@ class Options(NamedTuple):
     """Take the suprema, means, integrals and series that the statement writes to exist, as a document does."""
     vacuity: bool = True
     """Once there is a proof, go on until the hypotheses are seen to hold somewhere, or to conflict."""
+    conflicts: bool = True
+    """Until there is a proof, look in the long turns too for a conflict among the hypotheses."""
     brief: bool = False
     """Leave out the prover's longest turn at this effort, which takes most of the time and seldom finds a proof."""
 

@@ -80,6 +80,7 @@ class Attempts:
             instances=self.options.instances * thorough,
             explain=thorough and (bool(hypotheses) or self.options.explain),
             existence=True,
+            conflicts=False,  # A goal whose hypotheses conflict is of no more use than one that is unknown.
             brief=brief and effort == 1,
         )
         claim = Claim(statement, tuple(dict.fromkeys(hypotheses)))

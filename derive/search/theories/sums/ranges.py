@@ -38,6 +38,13 @@ def _places(binder: Term) -> list[tuple[Term, Term]]:
     return [(entry.args[0], substitute(entry.args[1], {bound: ZERO})) for entry in entries]
 
 
+def _functions(binder: Term) -> set[object]:
+    """The functions in the body that no theory knows, and that a change of index therefore keeps."""
+    bound, body = binder.args[0].args
+    varying = (part for part in body.walk() if part.op in ("call", "opaque") and bound in part.free)
+    return {part.args[0] if part.op == "call" else part.name for part in varying}
+
+
 def _has_term(context: Context, binder: Term, term: Term, other: Term) -> bool:
     """Whether the body of `other` is one of the monomials of `term`, at the point where `other` is entered."""
     inner, point, body = enter(context, other)
@@ -55,7 +62,7 @@ def _match(goal: ProofGoal, binder: Term, other: Term) -> tuple[Rule, Term] | No
     context, (low, high), (start, end) = goal.context, binder.args[1:], other.args[1:]
     point = enter(context, other)[1]
     pairs = [(mine, theirs) for a, mine in _places(binder) for b, theirs in _places(other) if a is b]
-    if not pairs and (_places(binder) or _places(other)):
+    if not pairs and (_places(binder) or _places(other) or not _functions(other) <= _functions(binder)):
         return None
     # Each guess puts the whole body in normal form, which for a large one costs more than the search may have.
     extra = max(0, sum(1 for _ in binder.walk()) - _SMALL_SUM)
