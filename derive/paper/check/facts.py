@@ -39,6 +39,8 @@ class Fact(NamedTuple):
     """What they were proved from."""
     inferred: tuple[tuple[str, str], ...] = ()
     unread_needs: bool = False
+    limits: tuple[Term, ...] = ()
+    """The ends of its indices. They are not proved, but an instance that is surely beyond them is not used."""
 
 
 def is_range(term: Term) -> bool:
@@ -105,6 +107,8 @@ class SourceReader:
             needs += [_at_any_point(fact) for fact in inner.facts(condition, place) if not is_kind_fact(fact.term)]
             needs += inner.lacking_kinds(condition)
             unread_needs |= any(each.binding for each in inner.unread)
+        ends = (SourceReader(self.scope).terms(Source(tree, Origin.TEXT)) for tree in source.limits)
+        limits = tuple(part for terms in ends for term, _ in terms for part in term.flattened("and"))
         for term, inferred in self.terms(source):
             for part in self.at_values(term, source):
                 variables = dict.fromkeys(free for each in (part, *needs) for free in each.free)
@@ -124,6 +128,7 @@ class SourceReader:
                         (),
                         inferred,
                         unread_needs,
+                        limits,
                     )
 
     def at_values(self, term: Term, source: Source) -> list[Term]:

@@ -15,7 +15,7 @@ from derive.paper.check.premises import (
 from derive.paper.check.steps import USUAL
 from derive.paper.check.trials import has_opaque
 from derive.paper.model.premises.context import Origin
-from derive.terms import InputError, Term
+from derive.terms import INTEGER_KINDS, InputError, Term
 
 _HYPOTHESES = 8
 """How many hypotheses of lemmas one step may send to the prover."""
@@ -49,6 +49,8 @@ class Grounds:
 
     def _discharge(self, application: Application) -> Fact | None:
         fact = application.fact
+        if any(map(self._never_holds, application.limits_at_ends)):
+            return None
         support = list(fact.support)
         for need in fact.needs:
             proof = self._proof_of(need, application, fact)
@@ -61,6 +63,11 @@ class Grounds:
         with suppress(InputError):
             return application.closed(fact._replace(needs=(), support=tuple(support)))
         return None
+
+    def _never_holds(self, limit: Term) -> bool:
+        counts = [free >= 1 for free in limit.free if free.sort == "number" and free.kind.name in INTEGER_KINDS]
+        (trial,) = self.attempts.trials.run(counts, [limit], 16)
+        return trial.failed > 0 and not trial.held
 
     def _within_its_domain(self, need: Term, application: Application) -> list[Fact] | None:
         """A step that writes f(m) takes m to be where f was defined, unless it is defined in pieces or recursively."""

@@ -90,7 +90,8 @@ def usable_variables(fact: Fact) -> list[Term]:
 def at_values(fact: Fact, values: Values) -> Fact:
     claim = instantiate(Claim(fact.term, fact.needs), instance(values))
     needs = tuple(need for need in claim.hypotheses if not need.has("differentiable") and not _is_evident(need))
-    return fact._replace(term=_with_plain_indices(claim.statement), needs=needs, general=())
+    limits = tuple(substitute(limit, values) for limit in fact.limits)
+    return fact._replace(term=_with_plain_indices(claim.statement), needs=needs, general=(), limits=limits)
 
 
 def _with_plain_indices(term: Term) -> Term:
@@ -128,6 +129,15 @@ class Application(NamedTuple):
     @property
     def ranges(self) -> list[Term]:
         return [limit for binder in self.binders for limit in _limits(binder)]
+
+    @property
+    def limits_at_ends(self) -> list[Term]:
+        """What the limits of the fact come to at the first and the last term of each sum."""
+        found = list(self.fact.limits)
+        for binder in (binder for binder in reversed(self.binders) if binder.op in ("sum", "product")):
+            ends = [end for end in binder.args[1:] if OO not in end.walk()]
+            found = [substitute(limit, {binder.args[0].args[0]: end}) for limit in found for end in ends]
+        return [limit for limit in dict.fromkeys(found) if not _is_evident(limit)]
 
     def closed(self, fact: Fact) -> Fact:
         """It holds at any point of the range, and so for all."""

@@ -96,7 +96,7 @@ class _StepJudge:
             return self.reported("vacuous", 0, used)._replace(result=conflict._replace(used=()))
         self.facts += usual_functions(self.found[0].term, self.facts)
         self.facts += list(usual_normals(self.found[0].term, self.facts, self.weightings))
-        if doubt := misreading(self.node, self.found[0], self.said, self.task.context.notation.customs):
+        if doubt := misreading(self.node, self.found[0], self.task.context.notation.customs):
             return self.definition() if self.given else self.reported("open")._replace(message=doubt)
         if not self.given and (outcome := self.proved_restated()):
             return outcome
@@ -173,13 +173,19 @@ class _StepJudge:
             self.provisos.append(("that the norm is Euclidean, though an earlier section allows any norm",))
         if notation.complex_space and self.found[0].term.has("inner"):
             self.provisos.append(("that the inner product is real, though the text speaks of a complex space",))
-        equations = [
-            fact for fact in self.facts if fact.term.op == "eq" and fact.origin is not Origin.CLAIM and not fact.needs
-        ]
-        varying = natures.hidden_dependence(self.found[0].term, self.said, [fact.term for fact in equations])
+        varying = self.varying()
         if values := {name_of(symbol): value for symbol, value in varying.items() if value is not None}:
-            self.written_in = [fact for fact in equations if varying.get(fact.term.args[0]) is fact.term.args[1]]
+            self.written_in = [fact for fact in self.equations if varying.get(fact.term.args[0]) is fact.term.args[1]]
             self.found = self.readings(scope.standing_for(values))
+
+    @property
+    def equations(self) -> list[Fact]:
+        granted = (fact for fact in self.facts if fact.origin is not Origin.CLAIM and not fact.needs)
+        return [fact for fact in granted if fact.term.op == "eq"]
+
+    def varying(self) -> dict[Term, Term | None]:
+        definitions = [fact.term for fact in self.equations]
+        return natures.hidden_dependence(self.found[0].term, self.said, self.task.context.sources, definitions)
 
     def obstacle(self) -> str:
         """Why the prover has nothing to say of this step."""
@@ -190,8 +196,8 @@ class _StepJudge:
             return "there is no theory of the cross product"
         if found := natures.needs_reals(statement, self.said):
             return f"there is no theory of complex numbers, such as {to_latex(found[0])}"
-        if varying := natures.hidden_dependence(statement, self.said, []):
-            return f"{to_latex(next(iter(varying)))} is said to vary, and how was not found"
+        if varying := self.varying():
+            return f"{to_latex(next(iter(varying)))} may vary with a variable that is bound here, and does not show it"
         if self.guessed(self.found[0]) and averages_a_constant(statement):
             return "it is not clear what is random in it"
         return ""

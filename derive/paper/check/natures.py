@@ -6,12 +6,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from derive.paper.check.facts import name_of
 from derive.paper.model.language.descriptions import Description
 from derive.paper.model.language.phrases import Nature, Quality
+from derive.paper.model.premises.context import Source
 from derive.readers.latex import Node
-from derive.readers.latex.syntax.nodes import is_plain, key
+from derive.readers.latex.syntax.nodes import is_plain, key, occurs
 from derive.terms import Term
 from derive.verdicts.wording import Line, listed
 
 _CAPITAL = re.compile(r"(\\\w+\{)*\\?[A-Z]")
+_MOVING = ("diff", "gradient", "limit")
 _UNITS = ("i", r"\mathrm{i}", r"\imath")
 _FIELD = (
     "var",
@@ -95,14 +97,26 @@ def cross_product(node: Node, said: Mapping[str, Description]) -> bool:
 
 
 def hidden_dependence(
-    statement: Term, said: Mapping[str, Description], definitions: Sequence[Term]
+    statement: Term, said: Mapping[str, Description], sources: Sequence[Source], definitions: Sequence[Term]
 ) -> dict[Term, Term | None]:
-    """The symbols under a derivative that vary with its variable, each with its definition if it has one."""
+    """The symbols under a binder that vary with its variable, each with the definition to write in for it, if any.
+
+    A sum or a supremum may only have taken up a letter again, so there nothing is written in.
+    """
+    values = {name: each.tree.node.args[1] for each in sources[::-1] if each.defines and (name := _head(each))}
     found: dict[Term, Term | None] = {}
-    for derivative in (part for part in statement.walk() if part.op in ("diff", "gradient")):
-        bound = derivative.args[0].args[0]
-        for free in derivative.args[0].free:
-            values = [each.args[1] for each in definitions if each.args[0] is free and bound in each.args[1].free]
-            if values or (name_of(free) in said and said[name_of(free)].dependent):
-                found[free] = values[0] if values else None
+    for binder in (part for part in statement.walk() if part.args and part.args[0].op == "lambda"):
+        bound, moves = binder.args[0].args[0], binder.op in _MOVING
+        for free in binder.args[0].free:
+            name = name_of(free)
+            is_said = moves and name in said and said[name].dependent
+            known = [each.args[1] for each in definitions if each.args[0] is free and bound in each.args[1].free]
+            if known or is_said or (name in values and occurs(name_of(bound), values[name])):
+                found[free] = known[0] if known and (moves or binder.op == "integral") else None
     return found
+
+
+def _head(definition: Source) -> str:
+    node = definition.tree.node
+    is_bare = node.text in ("=", ":=") and is_plain(node.args[0]) and not node.args[0].args[0].text
+    return key(node.args[0]) if is_bare else ""

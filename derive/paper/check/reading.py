@@ -144,11 +144,23 @@ def hints_of(symbols: tuple[tuple[str, Description], ...], customs: Customs = Cu
             hints.kinds[name] = said.kind
         if said.kind == "random" or Quality.RANDOM in said.qualities or said.dependent:
             hints.random.add(name)
+        if _is_renamed(name, said):
+            hints.renamed.add(name)
         if said.fixed:
             hints.fixed.add(name)
         if said.nature is Nature.FUNCTION:
             hints.called.add(name)
     return hints
+
+
+def _is_renamed(name: str, said: Description) -> bool:
+    """A vector e leaves e^x its meaning, and so does a function \\pi(a | s) to 2 \\pi."""
+    if name == "I":
+        return bool(said.unknown) and not any(word.startswith(("identit", "unit")) for word in said.unknown)
+    is_usual = any(word.startswith(("euler", "natural", "base", "logarithm")) for word in said.unknown)
+    return (name == "e" and said.nature is Nature.NUMBER and not is_usual) or (
+        name == r"\pi" and said.nature is not Nature.FUNCTION
+    )
 
 
 @lru_cache(maxsize=8)

@@ -27,6 +27,7 @@ _COUNTED = re.compile(r"_\{[i-nstNT\d+-]+\}")
 _SCALES = re.compile(r"\\(eta|alpha|gamma|lambda|rho|tau|kappa|sigma|delta|(var)?epsilon)|[CLNTnmkt]")
 _OF_MATRICES = ("F", "op", "Fro", "HS")
 _POWER = re.compile(r"2|-1|-?(1/2|\\frac\{1\}\{2\})")
+_ROUNDS = re.compile(r"[^.,;]{0,30}\b((integer|integral|fractional) part|floor|(largest|greatest) integer)")
 _MOST = 0.9
 _OFTEN = 2
 
@@ -57,6 +58,7 @@ class Concordance:
         self._sightings: dict[str, list[_Sighting]] = defaultdict(list)
         self._operands: set[str] = set()
         self._iterated: set[str] = set()
+        self._roundings: set[str] = set()
         bracketed: Counter[str] = Counter()
         raised: set[str] = set()
         for place, (_, sentence) in reader.mentions.items():
@@ -68,6 +70,8 @@ class Concordance:
                 self._operands |= uses.operands
                 self._iterated |= uses.iterated
                 raised |= uses.raised
+            if parsed.whole and parsed.whole.text in ("[ ]", r"\{ \}") and _ROUNDS.match(reader.formulas[place].after):
+                self._roundings.add(parsed.whole.text)
             for each in reader.by_formula[place]:
                 self._record(_described(each), place, block, True)
                 self._iterated |= _defined_iterate(each)
@@ -96,14 +100,17 @@ class Concordance:
                 if sort not in ("", "number"):
                     (near if inside or around else far).append((name + called, sort))
                     own += [name + called] * bool(_agreed(inside, 1))
+                stated = [each.sort for each in around if each.is_stated and each.place < step.place]
+                own += [name + called] * (stated[-1:] in (["vector"], ["matrix"]) and not step.block.parent)
         letters = {re.split(r"[_^']", name)[0] for name in names}
         return Customs(
             tuple(near),
             tuple(far),
-            tuple(own),
+            tuple(dict.fromkeys(own)),
             tuple(sorted(self._called & names.keys())),
             tuple(sorted(self._iterated & letters)),
             tuple(name for name in ("T", r"\Delta") if name in names and name not in self._operands),
+            tuple(sorted(self._roundings)),
         )
 
 

@@ -15,6 +15,7 @@ from derive.readers.latex import Link
 
 _OPPOSITES = {"<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<", "=": r"\ne", r"\ne": "="}
 _DISMISSED = re.compile(r"[^$]{0,50}\b(nothing to (prove|show)|trivial|obvious|are done|is clear|is immediate)")
+_SET_ASIDE = re.compile(r"(is|was|follows|has|can|will)\b[^$]*$")
 _DRAWS_ON = re.compile(r"(in particular|hence|thus|therefore|consequently|as a (result|consequence)|equivalently)\b")
 _ANY = word_set("all every")
 _OF_A_CASE = word_set("footnote if when whenever case otherwise unless e.g example instance say resp respectively or")
@@ -111,7 +112,9 @@ class Lifetimes:
     def last_of(self, member: Assertion) -> int:
         sentence, mood = self.sentences[member.sentence], member.mention.mood
         mood = Mood.DEFINED if mood is Mood.CASE and member.role is Role.DEFINITION else mood  # "If $p := a$, then"
-        if mood is Mood.CASE and _DISMISSED.match(" ".join(sentence.texts[member.mention.place + 1 :])):
+        after = " ".join(sentence.texts[member.mention.place + 1 :])
+        is_subject = sentence.texts[max(0, member.mention.place - 2) : member.mention.place] == ["the", "case"]
+        if mood is Mood.CASE and (_DISMISSED.match(after) or (is_subject and _SET_ASIDE.match(after))):
             return member.place
         # In "suppose that f(x) > 0 for all x in K", it is not supposed that x is in K.
         supposes = [

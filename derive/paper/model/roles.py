@@ -22,7 +22,6 @@ _LOGIC = ("implies", "iff", "or")
 _QUALIFIED = re.compile(r"\b(if|for|when|where|on|unless|otherwise|mod)\b")
 _QUESTIONED = re.compile(r"\{\s*\?+\s*\}\s*\{?\s*$|\?\s*$")
 _SHIFT = re.compile(r"(?<=[a-z])[-+]\d(?=\})")
-_EVENT = re.compile(r"\b((probability|chance) (of|that)( the event( that)?)?|(the|an) event( that| where)?)$")
 END = 10**9
 
 
@@ -218,8 +217,6 @@ class Casting:
             return Role.DEFINITION
         if mood is Mood.DOUBTED:
             return Role.DOUBTED
-        if not self.formula.display and mood is not Mood.CASE and self.names_an_event():
-            return Role.POSED
         if link.intro in _LOGIC or any(other.intro in ("iff", "or") for other in self.links):
             return Role.POSED if link.intro != "implies" or mood is Mood.POSED else self.claim()
         if mood is Mood.TERM or (kind is BlockKind.DEFINITION and (mood is Mood.CASE or not head)):
@@ -286,10 +283,6 @@ class Casting:
             )
             return Role.SUPPOSITION if link.sign in (r"\in", r"\sim") or _is_range(link) or sets else None
         return Role.SUPPOSITION if mention.mood is Mood.DEFINED or not self.formula.display else None
-
-    def names_an_event(self) -> bool:
-        """As "the probability that $X = 0$" and "the event $X = Y$" do, which do not say that it happens."""
-        return bool(_EVENT.search(" ".join(self.sentence.texts[: self.mention.place])))
 
     def follows(self, word: str) -> bool:
         return self.sentence.texts[: self.mention.place][-1:] == [word]

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from derive.paper.check.facts import Fact
 from derive.paper.check.premises import unrelated_symbols
 from derive.paper.model.language.descriptions import Description
+from derive.paper.model.language.phrases import Nature
 from derive.readers.latex import Node, Reading
 from derive.readers.latex.kinds.guesses import Customs
 from derive.readers.latex.syntax.nodes import is_plain, key
 from derive.terms import Term, having, literal
 
 _NUMBERS = ("real", "random")
+_NO_NUMBERS = (Nature.VECTOR, Nature.NONCOMMUTING)
 _PLAIN = ("eq", "var", "num", "add", "neg", "mul", "div", "pow", "call", "index", "generated", *having("moment"))
 """The operators from which a symbol does not just vanish, as it may from a derivative, a limit or a trace."""
-_SMALL = re.compile(r"\\vec|(\\(mathbf|boldsymbol)\{)?[a-z]\b")
+_SMALL = re.compile(r"\\vec|\\(mathbf|boldsymbol)\{[a-z]\}")
 """The names that are hardly ever matrices."""
 _TRANSPOSED_NUMBER = r"#1^{\top}"
 _OF_NUMBERS = re.compile(r"\\(exp|log|operatorname\{Tr\})\(#1\)")
@@ -28,10 +31,11 @@ def misfits(node: Node, reading: Reading) -> int:
     return len(_normed_numbers(node, reading)) + arrows + odd + _has_t_for_a_transpose(node, reading)
 
 
-def misreading(node: Node, reading: Reading, said: Mapping[str, Description], customs: Customs) -> str:
+def misreading(node: Node, reading: Reading, customs: Customs) -> str:
     """Why the best reading that was found is not to be trusted, if it is not."""
-    described = [name for name in changed_to_numbers(reading, said) if name in dict(customs.near)]
-    numbers = [*described, *(name for name in customs.certain if reading.inferred.get(name) in _NUMBERS)]
+    if rounded := next((part.text for part in _groupings(node) if part.text in customs.roundings), None):
+        return f"the text uses {rounded.replace(' ', 'x')} for a part of a number, which is not read"
+    numbers = [name for name in customs.certain if reading.inferred.get(name) in _NUMBERS]
     if names := dict.fromkeys((*numbers, *_normed_numbers(node, reading))):
         return f"it could be read only with a number for {', '.join(names)}, which the text has as a vector or a matrix"
     is_transposed = any(part.op == "opaque" and part.name == _TRANSPOSED_NUMBER for part in reading.term.walk())
@@ -42,7 +46,7 @@ def misreading(node: Node, reading: Reading, said: Mapping[str, Description], cu
 
 def changed_to_numbers(reading: Reading, said: Mapping[str, Description]) -> list[str]:
     """The names that it takes for numbers, though the last words on them say otherwise."""
-    shaped = (name for name, description in said.items() if description.kind in ("vector", "matrix"))
+    shaped = (name for name, description in said.items() if description.nature in _NO_NUMBERS)
     return [name for name in shaped if reading.inferred.get(name) in _NUMBERS]
 
 
@@ -64,6 +68,14 @@ def is_unaccounted(statement: Term, used: Sequence[Fact]) -> bool:
     if statement.op != "eq" or has_zero_factor or any(part.op not in _PLAIN for part in parts):
         return False
     return any(not symbol.name.endswith("'") for symbol in unrelated_symbols(statement, used))
+
+
+def _groupings(node: Node) -> list[Node]:
+    """The brackets round one term, but for those of an operator."""
+    runs = (part.args for part in node.walk() if part.kind == "run")
+    owned = {after.start for run in runs for part, after in pairwise(run) if part.kind == "operator"}
+    brackets = (part for part in node.walk() if part.kind == "bracket" and part.args[0].kind != "list")
+    return [part for part in brackets if part.start not in owned]
 
 
 def _normed_numbers(node: Node, reading: Reading) -> list[str]:

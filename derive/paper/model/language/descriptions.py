@@ -40,6 +40,7 @@ _CONDITIONS = word_set(
     "has have having lies lie sum sums solves solve commutes commute minimises minimizes minimise minimize maximises "
     "maximizes maximise maximize vanishes attains achieves converges"
 )
+_VARYING = word_set("grows grow varies vary scales increases")
 _OF_A_DOMAIN = word_set("a an the its some closed compact bounded open nonempty convex set domain")
 _TO_A_NORM = word_set("with respect to in wrt w.r.t the a norm")
 _FIXED = word_set("fixed deterministic non-random nonrandom constant constants")
@@ -236,7 +237,9 @@ class Describer:
             yield said
         elif self.text(verb) in _COPULAS:
             yield from self.complement(verb + 1)
-        elif self.text(verb) in ("depends", "depend"):
+        elif self.text(verb) in ("depends", "depend") or (
+            self.text(verb) in _VARYING and self.text(verb + 1) == "with"
+        ):
             yield Description(dependent=True)
         elif self.text(verb) in _CONDITIONS or (self.text(verb) == "with" and self.text(verb + 1) != FORMULA):
             end = self.phrase_end(verb + 1)

@@ -90,14 +90,15 @@ CUES = PhraseTable({
     Cue.ANNOUNCE: "show, prove, verify, check, establish, claim that, we claim, goal, aim, will see, argue that",
     Cue.POSE: "either, unless, would, whether, iff, if and only if, only if, equivalent, equivalently, solve, solving, "
     "solves, solution of, solution to, solutions of, solutions to, hope, want, wants, wish, suffices, sufficient, "
-    "enough, need, needs, it remains",
+    "enough, need, needs, it remains, one of, regimes, distinguish, until, is it true, do we have, conjecture, "
+    "may happen, is possible that, we allow, even if",
     Cue.TERM: "we say, is said, are said, is called, are called, we call",
     Cue.IDLE: "let us, let's, for example, for instance, for simplicity, for convenience, for brevity, for short, "
     "for the, for this, for that, for these, for which we, for completeness, for now, the set, a set, any set, "
     "set of, with respect to, with probability, with high probability, together with, combined with, along with, "
     "so far, in this case, in that case, take expectations, take the, taking expectations, taking the, "
     "taking expectation, small enough, large enough, a given, any given, the given, once more, "
-    "once again, even if, as if, holds for, defined in, defined above",
+    "once again, as if, holds for, defined in, defined above",
 })  # fmt: skip
 
 
@@ -210,7 +211,7 @@ NOUNS = PhraseTable({
     Noun(Nature.NUMBER, usual=Usual.PROBABILITY): _plural("discount factor, discount, confidence level"),
     Noun(Nature.NUMBER, usual=Usual.PROBABILITY, restricts=True): "probability, probabilities",
     Noun(Nature.NUMBER, restricts=True): _plural("eigenvalue, singular value, root, prime, indicator, sign"),
-    Noun(Nature.NUMBER, "random"): _plural("random variable"),
+    Noun(Nature.NUMBER, "random"): _plural("random variable, stopping time, hitting time"),
     Noun(Nature.VECTOR, "vector"): _plural("vector, column vector, column"),
     Noun(Nature.VECTOR, "vector", restricts=True): _plural("eigenvector"),
     Noun(Nature.FUNCTION): _plural("function, objective, loss function, objective function") + ", loss, losses",

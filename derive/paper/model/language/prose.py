@@ -10,6 +10,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from derive.paper.model.language.phrases import ADJECTIVES, CUES, TONES, Cue, Quality, Tone
+from derive.paper.model.language.qualifiers import is_not_asserted
 from derive.paper.model.language.sentences import FORMULA, Sentence
 
 
@@ -86,9 +87,10 @@ def mentions(sentence: Sentence, looks: Callable[[int], Looks], following: Sente
         equivalent = CUES.at(after, 0)[0] is Cue.POSE and after[0] in ("iff", "if", "only")
         clause = before[max((place for place, text in enumerate(before) if text in (",", ";", "then")), default=0) :]
         negated = not is_display and Tone.NEGATION in TONES.found_in(clause)
+        is_qualified = looks(mention.formula).relation and is_not_asserted(texts, mention.place, is_display)
         if doubted:
             found[count] = mention._replace(mood=Mood.DOUBTED)
-        elif alternative or equivalent or negated:
+        elif alternative or equivalent or negated or is_qualified:
             found[count] = mention._replace(mood=Mood.POSED)
     return found
 

@@ -50,6 +50,8 @@ class Source(NamedTuple):
     """Whether it is said to hold only with some probability, or on an event."""
     values: tuple[tuple[str, SyntaxTree], ...] = ()
     """What is to be put for some of its names."""
+    limits: tuple[SyntaxTree, ...] = ()
+    """The ends of its indices, as in "for t = 1, ..., T". A step at any t is taken to be within them."""
 
 
 class UnreadCondition(NamedTuple):

@@ -251,10 +251,21 @@ class InForce:
                 found.append(each)
         if claim.block.kind is BlockKind.ASSUMPTION or claim.role not in CLAIMS:
             found = [each for each in found if each.last < END or each in claim.conditions]
-        if claim.role is Role.SUPPOSITION and claim.mention.mood is not Mood.RANGE:
-            beside = (each for place in self.sentences[claim.sentence].formulas for each in self._beside[place])
-            found += [each for each in beside if each.place > claim.place and _is_range_of(each, claim)]
+        found += [each for each in self._ranges(claim) if not _is_an_end(each, claim)]
         return list(dict.fromkeys(found))
+
+    def limits_of(self, supposed: Assertion) -> list[Assertion]:
+        return [each for each in self._ranges(supposed) if _is_an_end(each, supposed)]
+
+    def _ranges(self, supposed: Assertion) -> Iterator[Assertion]:
+        """As in "suppose that $f(z) < c$ for all $z > 0$"."""
+        if supposed.role is not Role.SUPPOSITION or supposed.mention.mood is Mood.RANGE or not supposed.tree:
+            return
+        for each in (each for place in self.sentences[supposed.sentence].formulas for each in self._beside[place]):
+            is_range = each.link and each.tree and each.mention.mood is Mood.RANGE
+            about = supposed.tree.indices | (supposed.names if each.place > supposed.place else frozenset())
+            if is_range and each.subjects & about:
+                yield each
 
 
 def _without_hidden(found: Held, step: Assertion) -> Held:
@@ -307,13 +318,12 @@ def _is_another_family(each: Assertion, fresh: dict[str, Assertion], step: Asser
     return not is_update and any(other.link is None and other.block is step.block for other in newer)
 
 
-def _is_range_of(each: Assertion, supposed: Assertion) -> bool:
-    """As in "suppose that $f(z) < c$ for all $z > 0$". An index is taken to start at 0 or 1 wherever it is used."""
-    if not (each.link and each.tree and supposed.tree and each.mention.mood is Mood.RANGE):
-        return False
+def _is_an_end(each: Assertion, supposed: Assertion) -> bool:
+    """Whether a range only says where an index starts and stops. One that starts late or has gaps says more."""
+    assert each.link and each.tree
     is_late = each.link.sign in ORDERS and not any(side.text in ("0", "1") for side in each.tree.node.args)
-    is_late = is_late and len(each.chain) == 1
-    return bool(each.subjects & (supposed.names | (supposed.tree.indices if is_late else frozenset())))
+    is_selective = (is_late and len(each.chain) == 1) or each.link.sign in (r"\ne", r"\notin")
+    return not (is_selective or each.subjects & supposed.names)
 
 
 def _is_passing_range(each: Assertion) -> bool:

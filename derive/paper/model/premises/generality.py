@@ -12,7 +12,7 @@ from derive.paper.model.language.sentences import Sentence
 from derive.paper.model.roles import CLAIMS, GRANTED, Assertion, Role, defined_by
 from derive.paper.model.trees import SyntaxTree, bounded_names, heads, is_recurrence, subjects
 from derive.readers.latex import Node
-from derive.readers.latex.syntax.nodes import bracket_in, key, occurs
+from derive.readers.latex.syntax.nodes import bracket_in, is_plain, key, occurs
 
 _INDEX = re.compile(r"[ijklmst]|\\ell")
 _MARKED = re.compile(r"\*")
@@ -20,6 +20,9 @@ _MARKED = re.compile(r"\*")
 _NEAR = 15
 """For how many sentences of running text a name stays that of the one thing which it was said to be."""
 _DEFINITE = re.compile(r"\s*(be|is|denotes?)\s+the\b")
+_DEFINES = re.compile(r"\bdefine$")
+"""In "define $r$ by $g(r) = r$", g is not defined."""
+_FIXES = re.compile(r"\b(fix( an?)?( \w+)?|(in|at) (round|time|step|iteration))$")
 _FOR_ALL = re.compile(r"(?:\\forall|for (?:all|every|each|any)\s*\}?)[\s\\,;$]*(?:quad\s*)?([a-z])\b")
 
 
@@ -34,7 +37,7 @@ class Generality:
         if (each, as_result) not in self._known:
             quantified = {*self._quantified(each, as_result), *self._fresh_ranges(each)}
             found = {*quantified, *self._indices(each)} - self._particular(each, as_result, quantified)
-            found |= self._variables(each, found) if as_result else _parameters(each)
+            found |= self._variables(each, found) if as_result else _parameters(each) - self._named(each, _DEFINES)
             if each.role is Role.CLAIM:
                 found |= self._arbitrary(each, _arguments(each))
             if (
@@ -119,9 +122,21 @@ class Generality:
             general = each.mention.mood is not Mood.CASE or each.block.kind is BlockKind.STATEMENT
             general &= not any(occurs(name, tree.node) for tree in conclusions for name in each.tree.indices)
             general |= each.mention.mood is not Mood.CASE and is_recurrence(each.tree.node)
+            if not is_recurrence(each.tree.node) and self._named(each, _FIXES) & each.tree.indices:
+                general = False
         lead = self.reader.sentences[each.sentence].texts[: each.mention.place]
         general |= each.link is None and bool({"each", "every", "all"} & set(lead[-2:]))  # "If each f_i is convex".
         return [name for name in each.tree.indices if general and (_INDEX.fullmatch(name) or _is_own_index(name, each))]
+
+    def _named(self, each: Assertion, leads: re.Pattern[str]) -> set[str]:
+        """The lone symbols that stand after such words in its sentence."""
+        sentence = self.reader.sentences[each.sentence]
+        led = (
+            word.formula
+            for place, word in enumerate(sentence.words[: each.mention.place])
+            if word.formula >= 0 and leads.search(" ".join(sentence.texts[:place]))
+        )
+        return {key(whole) for place in led if (whole := self.reader.parsed[place].whole) and is_plain(whole)}
 
     def _may_pick_an_index(self, each: Assertion) -> bool:
         """As "for some $t$" does, and "for some $c > 0$" does not."""
@@ -241,5 +256,6 @@ def _parameters(each: Assertion) -> set[str]:
     side, value = each.tree.node.args[:2][:: -1 if each.tree.node.text == "=:" else 1]
     names = {key(part) for part in side.args[-1].walk() if part.kind == "name" and not _MARKED.search(key(part))}
     # "With rank(A) = k" says something of A, and does not define a constant function.
-    is_meant = each.tree.node.text != "=" or each.mention.cue is Cue.DEFINE or any(occurs(x, value) for x in names)
+    is_meant = each.tree.node.text != "=" or "define" in each.formula.before[-20:].lower()
+    is_meant = is_meant or any(occurs(x, value) for x in names)
     return names if is_meant else set()

@@ -10,6 +10,7 @@ from derive.paper.model.blocks import BlockKind, PaperBlock
 from derive.paper.model.language.descriptions import NOTHING_SAID, Description, of_membership
 from derive.paper.model.language.phrases import Nature, Quality, Tone
 from derive.paper.model.language.prose import Mood, follows_event
+from derive.paper.model.language.qualifiers import holds_in_part, is_one_of_several
 from derive.paper.model.language.sentences import targets
 from derive.paper.model.parts import Comment
 from derive.paper.model.premises.context import Origin, Source
@@ -18,9 +19,9 @@ from derive.paper.model.premises.generality import Generality
 from derive.paper.model.premises.meanings import up_to_indices
 from derive.paper.model.reasons import brace_names, reasons_for, stationarity
 from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role, defined_by
-from derive.paper.model.trees import ORDERS, SyntaxTree, subjects
+from derive.paper.model.trees import ORDERS, SPACES, SyntaxTree, subjects
 from derive.readers.latex import Node
-from derive.readers.latex.syntax.nodes import NOTHING, key, occurs, shape
+from derive.readers.latex.syntax.nodes import NOTHING, key, occurs, over, shape, span
 
 _ROOM = {Origin.CLAIM: 12, Origin.ELSEWHERE: 6, Origin.TEXT: 12}
 """How many relations of each origin a step is offered, besides those that it cites."""
@@ -183,10 +184,20 @@ class Sources:
             general=general,
             kinds=tuple(pair for pair in symbols_of(self._suppositions(each)) if is_result and pair[0] in general),
             conditions=tuple(conditions),
-            unread_conditions=any(one.tree is None or one.description.restricted for one in owed),
+            unread_conditions=self._holds_in_part(each)
+            or any(one.tree is None or one.description.restricted for one in owed),
             foreign=is_result,
             by_chance=self._is_by_chance(each),
+            limits=tuple(end for one in self.force.limits_of(each) if one.tree for end in _as_bounds(one.tree)),
         )
+
+    def _holds_in_part(self, each: Assertion) -> bool:
+        following = self.reader.parsed.get(each.place + 1)
+        is_everywhere = bool(following and following.whole and following.whole.text in SPACES)
+        texts = self.reader.sentences[each.sentence].texts
+        if each.defines and is_one_of_several(texts, each.mention.place):
+            return True
+        return each.mention.mood is not Mood.RANGE and holds_in_part(texts, each.mention.place, is_everywhere)
 
     def _is_by_chance(self, each: Assertion) -> bool:
         sentence = self.reader.sentences[each.sentence]
@@ -251,10 +262,13 @@ def symbols_of(held: Iterable[Assertion]) -> tuple[tuple[str, Description], ...]
             natures = tuple(one for one in each.description.attributes if one.quality in _OF_NATURE)
             name = key(each.tree.node)
             said = each.description
-            said = said._replace(attributes=natures, unknown=(), restricted=said.restricts, statements=())
+            unknown = said.unknown if name in ("I", "e") else ()  # They tell whether these mean what they usually do.
+            said = said._replace(attributes=natures, unknown=unknown, restricted=said.restricts, statements=())
             found[name] = found.get(name, NOTHING_SAID).joined(said)
         elif each.defines.endswith("()") and each.role is Role.DEFINITION:
             found.setdefault(each.defines.removesuffix("()"), Description(Nature.FUNCTION))
+        elif each.defines == r"\pi":
+            found.setdefault(each.defines, Description(Nature.UNKNOWN))
     return tuple((name, said) for name, said in found.items() if said != NOTHING_SAID)
 
 
@@ -319,6 +333,14 @@ def _only_rearranges(link: Assertion, step: Assertion) -> bool:
     is_arithmetic = all(part.kind not in ("operator", "integral", "opaque") for part in link.tree.node.walk())
     is_used = step.tree is not None and shape(left) in step.tree.spelling
     return is_arithmetic and not is_used and subjects(left) == subjects(right)
+
+
+def _as_bounds(limit: SyntaxTree) -> list[SyntaxTree]:
+    r"""`t = 1, \dots, T` and `t \in [T]` as two inequalities."""
+    index, values = limit.node.args[:2]
+    if not (ends := span(values)):
+        return [limit] * (limit.node.text in ORDERS)
+    return [SyntaxTree(over("relation", sides, r"\le")) for sides in ((ends[0], index), (index, ends[1]))]
 
 
 def _is_kind(each: Assertion) -> bool:

@@ -28,12 +28,14 @@ class Customs(NamedTuple):
     far: tuple[tuple[str, str], ...] = ()
     """Those of other sections. They count where nothing else does."""
     certain: tuple[str, ...] = ()
-    """The names that are never numbers in this statement or proof."""
+    """The names that are never numbers in this statement or proof, or that this section last called no number."""
     called: tuple[str, ...] = ()
     iterated: tuple[str, ...] = ()
     """The letters whose superscript counts their updates."""
     marks: tuple[str, ...] = ()
     """Which of T and \\Delta never stand for a quantity, and so only mark a transpose or an increment."""
+    roundings: tuple[str, ...] = ()
+    """The brackets that are said to give the integer part of a number, or its fractional part."""
 
 
 @dataclass
@@ -47,6 +49,8 @@ class Hints:
     """Those that are said not to be random."""
     families: set[str] = field(default_factory=set)
     called: set[str] = field(default_factory=set)
+    renamed: set[str] = field(default_factory=set)
+    """Which of \\pi, e and I are said to be something else than usual."""
     shows_sizes: bool = False
     """Whether I_n keeps its name in a term, so that it can be given that size."""
     customs: Customs = Customs()
@@ -85,6 +89,7 @@ class Guesses:
         """The letters whose superscript counts their updates."""
         self.bare: set[str] = set()
         self.marks: tuple[str, ...] = ()
+        self.renamed: set[str] = set()
         self.expectation = ""
         """The subscript of the expectation, if all have the same one and so it tells nothing."""
         self.euler = False

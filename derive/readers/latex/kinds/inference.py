@@ -66,7 +66,7 @@ def infer(layers: list[list[Node]], scope: Scope, hints: Hints) -> None:
         guesses.iterated |= seen.iterated
     guesses.called |= set(hints.customs.called)
     guesses.iterated |= set(hints.customs.iterated)
-    guesses.marks = hints.customs.marks
+    guesses.marks, guesses.renamed = hints.customs.marks, hints.renamed
     guesses.bare -= {"T"} & set(guesses.marks)
     random, fixed = _take_hints(hints, [node for nodes in layers for node in nodes], guesses)
     sorts = Sorts(scope, guesses)

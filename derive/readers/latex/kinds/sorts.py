@@ -188,7 +188,8 @@ class Sorts:
             self.settle(self.guess_key(node) + suffix, "number" if suffix else term.sort)
             return "number" if suffix else term.sort
         name = self.guess_key(node) + suffix
-        if name in self.guesses.counters or (name == "e" and self.guesses.euler) or name == r"\pi":
+        is_constant = (name == "e" and self.guesses.euler) or name == r"\pi"
+        if name in self.guesses.counters or (is_constant and name not in self.guesses.renamed):
             return "number"
         one, below = node.text.endswith("{1}"), node.args[0]
         if one and (suffix or (below.text and not (below.args and is_plain(below.args[0])))):

@@ -248,6 +248,8 @@ class Symbols(ABC):
 
     def constant(self, name: Node) -> Term | None:
         spelling = key(name)
+        if self.guesses and spelling in self.guesses.renamed:
+            return None
         if spelling == r"\mathrm{e}" or (spelling == "e" and (not self.guesses or self.guesses.euler)):
             return E
         if spelling == r"\pi":

@@ -1,0 +1,76 @@
+"""The words beside a relation that take something back: "for most $i$", "near the origin", "in distribution"."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from derive.paper.model.language.phrases import ADJECTIVES, CUES, SIGNS, Cue, Quality, word_set
+from derive.paper.model.language.sentences import FORMULA, LITERATURE
+
+_ANOTHER_SENSE = (
+    r"(modulo|mod|up to (an?|the|some|\w+ (terms|factors)|constants?|normali[sz]ation|signs?)|on average|ignoring"
+    r"|neglecting|rounding|approximately|asymptotically|roughly|informally|heuristically|stochastically"
+    r"|to (first|second|leading) order|in (distribution|law|expectation|probability|absolute value|the limit)"
+    r"|in (the )?[\w-]+ (order|ordering|sense|arithmetic|semiring))\b"
+)
+_TRAILING_SENSE = re.compile(rf"(, )?(\( )?((holds|only|is true|is valid) )*{_ANOTHER_SENSE}")
+_LEADING_SENSE = re.compile(rf"((then|so|thus|hence|but|and|that is) (, )?)?{_ANOTHER_SENSE}")
+_SOMEWHERE = re.compile(
+    r"((holds|only|is true|is valid) )*(near|outside|inside|within|around|along|away|except|locally|eventually|until"
+    r"|\( resp|infinitely often|almost everywhere|a\.e|(on|in) "
+    r"(?!@|\[cite\]|this|that|what|which|order|each|every|all|terms"
+    r"|(the )?(following|above|last|previous|next|proof|definition|sequel|rest|event|equation|lemma|theorem|section)))"
+)
+_BOUND = re.compile(
+    r"\b((probability|chance) (of|that)( the event( that)?)?|(the|an) event( that| where)?"
+    r"|(set|number|fraction|proportion|collection|class|family) of (all )?(\w+ )?\$ "
+    r"(with|such that|for which|satisfying)"
+    r"|(first|last) (time|round|step) (that|when|at which))$"
+)
+_AS_AN_EXAMPLE = re.compile(r"(, (say|like)|such as|\be\.g( ,)?|(examples|choices) (are|include))( \$ and)?$")
+_IN_A_CASE = re.compile(r"with probability|(, )?followed by|(if|when|whenever) (?!\$( [,;)]| and|$))")
+_ENDS = word_set(", ; : ( ) and then we that")
+_UNSURE = word_set("could might typically usually ideally")
+_OTHERS = word_set(f"{LITERATURE} work works authors they")
+_OF_OTHERS = word_set("assumes requires sets takes uses used assumed required consider considers considered")
+_UNRESTRICTED = (Quality.PLAIN, Quality.REAL, *SIGNS)
+_SOME = word_set("most many several almost least but except even odd large small other remaining sufficiently")
+
+
+def is_not_asserted(texts: Sequence[str], place: int, display: bool) -> bool:
+    """Whether the relation at this place is meant in another sense, or only names an event, a set or another's view."""
+    if _TRAILING_SENSE.match(" ".join(texts[place + 1 : place + 9])) or _LEADING_SENSE.match(" ".join(texts[:9])):
+        return True
+    lead = texts[max(0, place - 12) : place]
+    is_cited = bool(_OTHERS.intersection(lead)) or "whereas" in texts[place:]
+    is_theirs = is_cited and "we" not in lead and bool(_OF_OTHERS.intersection(lead))
+    is_bound = bool(_BOUND.search(" ".join(lead))) and lead[-3:-2] not in (["on"], ["under"])
+    return not display and (is_theirs or is_bound or bool(_UNSURE.intersection(lead)))
+
+
+def holds_in_part(texts: Sequence[str], place: int, whole_space: bool) -> bool:
+    """Whether words that no formula expresses say where it holds. `whole_space` is said of the next formula."""
+    if _SOMEWHERE.match(" ".join(texts[place + 1 : place + 9])):
+        return not (whole_space and texts[place + 2 : place + 3] == [FORMULA])
+    opening = 1 + max((at for at in range(place) if texts[at] == "that"), default=-1)
+    following = place + 1 + (texts[place + 1 : place + 2] in (["holds"], [","]))
+    return any(_is_partial(texts, start, start == place + 1) for start in (opening, following))
+
+
+def is_one_of_several(texts: Sequence[str], place: int) -> bool:
+    """Whether a definition is only an example, or holds by chance or in a case that words alone describe."""
+    lead, rest = " ".join(texts[:place]), " ".join(texts[place + 1 :])
+    return bool(_AS_AN_EXAMPLE.search(lead) or _IN_A_CASE.match(rest))
+
+
+def _is_partial(texts: Sequence[str], start: int, adjoins: bool) -> bool:
+    """As "for all even $t$", "for each active arm $i$" and "for spam" are. The word before a symbol may be any noun."""
+    if texts[start : start + 1] != ["for"] or texts[start + 1 : start + 2] == ["some"]:
+        return False
+    words = list(takewhile(lambda text: text != FORMULA and text not in _ENDS, texts[start + 1 :]))
+    symbol, *after = texts[start + 1 + len(words) :][:2] or [""]
+    if symbol != FORMULA:
+        is_idle = CUES.at(texts, start)[0] is Cue.IDLE or bool({"all", "every", "each", "any"} & set(words))
+        return bool(_SOME.intersection(words)) or (adjoins and not is_idle)
+    is_qualified = bool(_SOME.intersection([*words, *after]))
+    return is_qualified or any(ADJECTIVES.at(words, at)[0] not in _UNRESTRICTED for at in range(len(words) - 1))

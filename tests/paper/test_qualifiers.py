@@ -1,0 +1,123 @@
+"""Words that take back a part of what a formula says. Each step is false as its author means the text."""
+
+import pytest
+from checking import outcomes
+
+from derive.paper.check.steps import CHECKED, FLAGS
+
+
+def verdict(text, step):
+    return outcomes(rf"{text} Then \[ {step} \]")[-1].verdict
+
+
+@pytest.mark.parametrize(
+    ("words", "inside", "outside"),
+    [
+        (r"for all $t \ge 1$", r"\sum_{t=1}^T a_t \le T", r"\sum_{t=0}^T a_t \le T + 1"),
+        (r"for all $t \ge 1$", r"a_{t-1} \le 1", r"a_0 \le 1"),
+        (r"for $t = 1, \dots, T$", r"a_T \le 1", r"a_{T+1} \le 1"),
+        (r"for all $t \in [T]$", r"\sum_{t=1}^T a_t \le T", r"\sum_{t=1}^{2T} a_t \le 2T"),
+    ],
+)
+def test_a_supposition_is_used_only_within_the_range_of_its_index(words, inside, outside):
+    assert verdict(rf"Suppose that $a_t \le 1$ {words}.", inside) in CHECKED
+    assert verdict(rf"Suppose that $a_t \le 1$ {words}.", outside) not in CHECKED
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "for all even $t$",
+        "for all sufficiently large $t$",
+        "for all $t$ large enough",
+        "for at least one $t$",
+        "for each active arm $t$",
+        "eventually",
+        "in the first model",
+    ],
+)
+def test_what_holds_only_somewhere_makes_a_step_conditional(words):
+    assert verdict(rf"Suppose that $a_t \le 1$ {words}.", r"a_1 \le 2") == "conditional"
+
+
+@pytest.mark.parametrize("words", ["for all $t$", "for each round $t$", "for simplicity", "in what follows"])
+def test_words_that_take_nothing_back(words):
+    assert verdict(rf"Suppose that $a_t \le 1$ {words}.", r"a_1 \le 2") == "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Let $f(x) = x^2$ near the origin.",
+        "Let $f(x) = x^2$ on $[0, 1]$.",
+        "Let $f$ be a loss, say $f(x) = x^2$.",
+        "Let $f(x) = x^2$ if $x$ is chosen.",
+        "Define $x$ by $f(x) = x^2$.",
+    ],
+)
+def test_a_definition_for_some_arguments_proves_nothing_outright(text):
+    assert verdict(text, "f(3) = 9") not in ("proved", "follows")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Let $a = b$ in distribution.",
+        "Let $a = b$ modulo $2 \\pi$.",
+        "Up to a constant, $a = b$.",
+        "Earlier work assumes $a = b$.",
+        "One could take $a = b$.",
+        "The case $a = b$ is classical.",
+        "We conjecture that $a = b$.",
+        "Let $S$ be the set of $a$ with $a = b$.",
+    ],
+)
+def test_what_is_not_asserted_is_no_premise(text):
+    assert verdict(text, "a - b = 0") not in CHECKED
+
+
+def test_an_index_that_is_fixed_is_one_index():
+    assert verdict(r"Fix $t$ and suppose $a_t \le 1$.", r"a_{t+1} \le 1") not in CHECKED
+    assert verdict(r"Fix $t$ and suppose $a_t \le 1$.", r"a_t \le 2") == "proved"
+
+
+@pytest.mark.parametrize(
+    ("text", "step"),
+    [
+        (r"Let $\pi$ denote the proportion of treated units.", r"\pi (1 - \pi) \le 0"),
+        (r"Let $\pi = 1/2$.", r"\pi \ge 3"),
+        ("Let $e$ be the number of edges.", r"2^e + e^n \le 8 + 3^n"),
+        ("Let $I$ be the Fisher information matrix.", r"v^\top I v = \|v\|^2"),
+        ("Let $[x]$ denote the integer part of $x$.", "[x + y] = [x] + [y]"),
+        ("Let $p, q$ be quaternions.", "p q = q p"),
+        (r"Let $\tau$ be a stopping time.", r"\mathbb E \sum_{t=1}^\tau X_t = \sum_{t=1}^\tau \mathbb E X_t"),
+    ],
+)
+def test_notation_means_what_the_text_says(text, step):
+    assert verdict(text, step) not in ("proved", "follows")
+
+
+def test_logarithms_may_be_said_to_be_binary():
+    assert verdict("All logarithms are base 2.", r"\log 8 = 3") == "proved"
+    assert verdict(r"Here $\log$ is to the base two.", r"\ln 8 = 3 \ln 2 \log 2") == "proved"
+    assert verdict("All logarithms are natural.", r"\log 8 = 3") in FLAGS
+
+
+@pytest.mark.parametrize(
+    ("text", "step"),
+    [
+        (r"Let $g = \nabla f(x_t)$.", r"\sum_{t=1}^T \|g\|^2 = T \|g\|^2"),
+        ("Let $r = x - y$.", r"\int_0^1 r \, dx = r"),
+        ("Let $u = g(x)$.", r"\sup_x (u - x^2) = u"),
+        ("Let $k = n/2$.", r"\lim_{n \to \infty} \frac{k}{n} = 0"),
+        ("Let $p = p(n)$.", r"\lim_{n \to \infty} \frac{p}{n} = 0"),
+        ("Let $d$ grow with $n$.", r"\lim_{n \to \infty} \frac{d}{n} = 0"),
+    ],
+)
+def test_a_symbol_that_depends_on_a_bound_variable_is_no_constant(text, step):
+    assert verdict(text, step) not in CHECKED
+
+
+def test_its_definition_is_written_in_under_a_limit_or_an_integral():
+    assert verdict("Let $k = x/2$.", r"\lim_{x \to \infty} \frac{k}{x} = \frac12") in CHECKED
+    assert verdict("Let $r = x - y$.", r"\int_0^1 r \, dx = \frac12 - y") in CHECKED
