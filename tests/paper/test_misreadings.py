@@ -142,3 +142,17 @@ def test_a_sign_that_is_repeated_at_a_line_break_is_one_sign(text, expected):
 def test_a_space_in_a_macro_is_not_the_whole_superscript():
     text = r"\newcommand\tr{\mkern-1.5mu\mathsf{T}} Hence \[ x^\tr y = \langle y, x \rangle \]"
     assert last(text).verdict == "proved"
+
+
+def test_a_capital_in_a_norm_that_multiplies_a_vector_is_a_matrix():
+    assert (
+        kind(r"Hence \[ \|M v\|_\infty \le \|M\|_\infty \|v\|_\infty = \|v\|_\infty \|M\|_\infty \]", "M") == "matrix"
+    )
+
+
+def test_two_full_stops_between_commas_are_dots():
+    assert last(r"Let $a_t \le 1$. So \[ a_t \le 2, \quad t = 1,..,T \] Then \[ a_1 \le 3 \]").verdict in CHECKED
+
+
+def test_the_lower_limit_of_an_integral_may_name_its_variable():
+    assert last(r"Hence \[ \int_{t=0}^1 2 t \, dt = 1 \]").verdict == "proved"

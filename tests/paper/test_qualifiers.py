@@ -121,3 +121,35 @@ def test_a_symbol_that_depends_on_a_bound_variable_is_no_constant(text, step):
 def test_its_definition_is_written_in_under_a_limit_or_an_integral():
     assert verdict("Let $k = x/2$.", r"\lim_{x \to \infty} \frac{k}{x} = \frac12") in CHECKED
     assert verdict("Let $r = x - y$.", r"\int_0^1 r \, dx = \frac12 - y") in CHECKED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"In bits, \[ -\log \frac12 = 1 \]",
+        r"By convention, \[ 0 \log 0 = 0 \]",
+        r"Equating the two costs, \[ (a + b)^2 = a^2 + 3 a b + b^2 \]",
+        r"Each iteration sets \[ v = \beta v + (1 - \beta) g \]",
+        r"This would give \[ 1 \le 0 \]",
+    ],
+)
+def test_a_display_that_is_meant_in_another_sense_is_not_flagged(text):
+    assert outcomes(text)[-1].verdict not in FLAGS
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"Let $B \succeq 0$.", "proved"),
+        (r"We will show that $B \succeq 0$.", "open"),
+        (r"Note that $B \succeq 0$ will occur if $u, v$ are parallel.", "open"),
+    ],
+)
+def test_a_matrix_is_semidefinite_only_where_that_is_granted(text, expected):
+    assert verdict(text, r"z^\top B z \ge 0") == expected
+
+
+def test_a_theorem_does_not_rest_on_its_preview():
+    formula = r"\[ D = \frac{\log(1 - p)}{\log(1 - q)} \]"
+    text = rf"They tie after {formula} rounds. \begin{{theorem}} The time of the tie is {formula} \end{{theorem}}"
+    assert outcomes(text)[-1].verdict not in CHECKED

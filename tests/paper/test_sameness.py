@@ -355,3 +355,8 @@ def test_a_statement_may_move_and_be_reworded(text):
 )
 def test_formulas_pair_by_their_place_or_their_symbols(text, expected):
     assert verdicts(text) == expected
+
+
+def test_a_binary_logarithm_is_not_the_natural_one():
+    assert verdicts(r"Logarithms are natural. \[ y = «\log¦\ln» x \]") == ["same"]
+    assert verdicts(r"Logarithms are to base 2. \[ y = «\log¦\ln» x \]") == ["changed"]

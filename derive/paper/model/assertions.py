@@ -8,7 +8,6 @@ from itertools import takewhile
 from derive.paper.model.blocks import BlockKind, BlockStructure, PaperBlock
 from derive.paper.model.language.descriptions import NOTHING_SAID, Describer, Description, of_membership
 from derive.paper.model.language.glosses import Glossary, predicated, typical_member
-from derive.paper.model.language.logarithms import in_base_two, says_binary
 from derive.paper.model.language.phrases import ADJECTIVES, CUES, Cue, Quality
 from derive.paper.model.language.prose import Looks, Mention, Mood, follows_event, mentions
 from derive.paper.model.language.sentences import Sentence
@@ -64,7 +63,6 @@ class AssertionReader:
         self._terminology = Terminology(
             self._tree, lambda place: [each.node for each in self.parsed[place].links if each.node]
         )
-        self._is_binary = any(says_binary(sentence, formulas) for sentence in self.sentences)
         self._then = {block: self._conclusion_start(block) for block in structure.blocks}
         for count in range(len(self.sentences)):
             self._read_sentence(count)
@@ -121,8 +119,6 @@ class AssertionReader:
         except Exception as error:  # It is shown as this formula's verdict, and the others are still checked.
             self.parsed[place], self.faults[place] = ParsedFormula(), error
             return
-        if self._is_binary:
-            self.parsed[place] = parsed = in_base_two(parsed, formula.latex)
         if formula.display:
             # A sign that ends a display is repeated by the next.
             links = [link for link in parsed.links if link.node or formula.latex[link.offset :].strip() != link.sign]
@@ -242,7 +238,10 @@ class AssertionReader:
 
         if parsed.whole:
             first = parsed.links[0].node if parsed.links and parsed.whole.kind != "list" else parsed.whole
-            said = of_membership(first or parsed.whole).joined(describer.of(mention.place))
+            said = of_membership(first or parsed.whole)
+            if said.attributes and parsed.links and casting.role(parsed.links[0]) not in GRANTED:
+                said = said._replace(attributes=())  # "We will see that $B \succeq 0$" grants only that B is a matrix.
+            said = said.joined(describer.of(mention.place))
             following = describer.text(describer.end_of_list(mention.place, 1) + 1)
             anew = not parsed.links and describer.text(mention.place - 1) in ("all", "every", "any")
             role = casting.of_description(following in ("is", "are"))

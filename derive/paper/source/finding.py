@@ -9,6 +9,7 @@ from derive.paper.model.parts import Document, Problem
 from derive.paper.source.effects import resting_on_internals
 from derive.paper.source.formats import DOCUMENT_CLASS, format_of, is_root
 from derive.paper.source.formulas import blank
+from derive.paper.source.logarithms import with_stated_logarithms
 from derive.paper.source.markdown import Masked, mask_markdown, mask_plain
 from derive.paper.source.missed import missed_in_displays
 from derive.paper.source.notebooks import mask_notebook
@@ -60,7 +61,7 @@ def read_document(
         reader.latex(root, text)
     else:
         reader.loose(root, text, form)
-    document = reader.outline.document()
+    document = with_stated_logarithms(reader.outline.document())
     return document._replace(problems=(*document.problems, *missed_in_displays(document.formulas)))
 
 

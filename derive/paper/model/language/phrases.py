@@ -66,7 +66,7 @@ CUES = PhraseTable({
     Cue.DEFINE: "let, define, defines, denote, denotes, denoted, introduce, defined as, defined by, defined to be, "
     "is defined, are defined, is defined by, are defined by, is defined as, are defined as, abbreviate, stands for, "
     "definition of $ is",
-    Cue.CHOOSE: "set, put, take, choose, pick, select, initialize, initialise",
+    Cue.CHOOSE: "set, put, take, choose, pick, select, initialize, initialise, iteration sets, step sets, it sets",
     Cue.NAME: "write, written, given by, call, consider, modeled as, modelled as, computes, of the form, start at, "
     "starts at, starting at, started at, start from, starts from, starting from, updated by, updated as",
     Cue.SUPPOSE: "suppose, assume, fix, require, requires, assumed, posit, input, take for granted",
@@ -91,7 +91,7 @@ CUES = PhraseTable({
     Cue.POSE: "either, unless, would, whether, iff, if and only if, only if, equivalent, equivalently, solve, solving, "
     "solves, solution of, solution to, solutions of, solutions to, hope, want, wants, wish, suffices, sufficient, "
     "enough, need, needs, it remains, one of, regimes, distinguish, until, is it true, do we have, conjecture, "
-    "may happen, is possible that, we allow, even if",
+    "may happen, is possible that, we allow, even if, equating, balancing",
     Cue.TERM: "we say, is said, are said, is called, are called, we call",
     Cue.IDLE: "let us, let's, for example, for instance, for simplicity, for convenience, for brevity, for short, "
     "for the, for this, for that, for these, for which we, for completeness, for now, the set, a set, any set, "
@@ -124,7 +124,7 @@ TONES = PhraseTable({
     "equality holds, not true, not correct, not right, not valid, not hold, not always, not necessarily, not follow, "
     "not imply, not mean, not have, not the case, not generally, not in general, cannot conclude, cannot hold, "
     "never hold, never holds, never true, never have, never be, never the case, never happen, never happens, "
-    "cannot have, cannot expect, not expect, no such, isn't true, doesn't hold",
+    "which cannot be, cannot have, cannot expect, not expect, no such, isn't true, doesn't hold",
     Tone.NEGATION: "not, cannot, no, never, nor, neither, instead of, rather than, without",
     Tone.EXAMPLE: "for example, for instance, e.g, such as, as an example, special case",
     Tone.UNIVERSAL: "all, every, any, each, arbitrary",

@@ -5,6 +5,7 @@ main verb closes a subordinate one. Where the words leave it open, a formula is 
 and a supposition never is.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
@@ -66,6 +67,7 @@ _SUBORDINATE = {
 _UNASSERTED = (Mood.ANNOUNCED, Mood.POSED, Mood.TERM)
 _GLUE = (FORMULA, ",", "and", "that", ":", "-", "all", "any", "every", "each", "some", "instead", "now")
 _NAMING_ENDS = ("as", "by", "be", "follows", "is", "are")
+_IF_SO = re.compile(r"((will )?(holds?|occurs?|happens?) |is true )?(only )?(if|when|whenever)\b")
 _SHORT = 3
 
 
@@ -88,6 +90,11 @@ def mentions(sentence: Sentence, looks: Callable[[int], Looks], following: Sente
         clause = before[max((place for place, text in enumerate(before) if text in (",", ";", "then")), default=0) :]
         negated = not is_display and Tone.NEGATION in TONES.found_in(clause)
         is_qualified = looks(mention.formula).relation and is_not_asserted(texts, mention.place, is_display)
+        cases = [other for other in found[count + 1 :] if other.mood is Mood.CASE]
+        if not is_display and mention.mood is Mood.CLAIMED and _IF_SO.match(" ".join(after[:5])):
+            is_qualified |= (
+                not any(looks(other.formula).relation for other in cases) and looks(mention.formula).relation
+            )
         if doubted:
             found[count] = mention._replace(mood=Mood.DOUBTED)
         elif alternative or equivalent or negated or is_qualified:

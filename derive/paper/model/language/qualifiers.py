@@ -11,6 +11,7 @@ _ANOTHER_SENSE = (
     r"(modulo|mod|up to (an?|the|some|\w+ (terms|factors)|constants?|normali[sz]ation|signs?)|on average|ignoring"
     r"|neglecting|rounding|approximately|asymptotically|roughly|informally|heuristically|stochastically"
     r"|to (first|second|leading) order|in (distribution|law|expectation|probability|absolute value|the limit)"
+    r"|in (bits|percent|degrees|binary|base)|(by|with the) convention|(this|that|it) would"
     r"|in (the )?[\w-]+ (order|ordering|sense|arithmetic|semiring))\b"
 )
 _TRAILING_SENSE = re.compile(rf"(, )?(\( )?((holds|only|is true|is valid) )*{_ANOTHER_SENSE}")

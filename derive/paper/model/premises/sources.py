@@ -8,7 +8,7 @@ from itertools import pairwise
 from derive.paper.model.assertions import AssertionReader
 from derive.paper.model.blocks import BlockKind, PaperBlock
 from derive.paper.model.language.descriptions import NOTHING_SAID, Description, of_membership
-from derive.paper.model.language.phrases import Nature, Quality, Tone
+from derive.paper.model.language.phrases import Cue, Nature, Quality, Tone
 from derive.paper.model.language.prose import Mood, follows_event
 from derive.paper.model.language.qualifiers import holds_in_part, is_one_of_several
 from derive.paper.model.language.sentences import targets
@@ -67,6 +67,8 @@ class Sources:
                 found = (*self._worded(each, origin), *self._glossed(each, origin, step, everything))
                 yield from ((source, (each,)) for source in found)
                 continue
+            if self._is_preview(each, step):
+                continue
             if each not in cited and each not in own:
                 if (name := _defined_name(each)) and name not in needed and not _is_near(each, step):
                     continue
@@ -93,6 +95,14 @@ class Sources:
             for name, (other, tree) in self._definitions(each.block).items() if source.foreign else ():
                 if name not in defined and name not in source.general:
                     yield Source(tree, Origin.DEFINITION, defines=True, general=self.generality.of(other)), (other,)
+
+    def _is_preview(self, each: Assertion, step: Assertion) -> bool:
+        """Whether the running text only tells beforehand what the step's theorem concludes."""
+        if each.block.kind is not BlockKind.TEXT or each.mention.cue is Cue.DEFINE or not each.tree:
+            return False
+        results = (block for block in step.block.enclosing if block.kind is BlockKind.STATEMENT)
+        stated = (other.tree for block in results for other in self.reader.conclusions(block) if other.formula.display)
+        return each.role in GRANTED and any(tree and tree.spelling == each.tree.spelling for tree in stated)
 
     def _of_chain(self, links: Sequence[Assertion], ends: SyntaxTree, step: Assertion, held: Held) -> Source | None:
         """It needs what any link needs, and holds for all values of a name if each link with that name does."""

@@ -109,7 +109,7 @@ def is_member(name: Node, guesses: Guesses, whole: bool = False) -> bool:
 
 def is_iteration(power: Node) -> bool:
     """Whether a superscript on a vector can count its iterates, as in x^{k+1}."""
-    return bool(re.fullmatch(r"[a-zA-Z]([-+]\d)?|[01]", power.text))
+    return bool(re.fullmatch(r"([a-zA-Z]|\\(ell|tau|theta))([-+]\d)?|[01]", power.text))
 
 
 def updated_by(relation: Node) -> set[str]:

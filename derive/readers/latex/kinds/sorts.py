@@ -397,6 +397,10 @@ class Sorts:
         for place, factor in enumerate(factors):
             if sorts[place]:
                 continue
+            is_normed = factor.kind == "name" and self.guess_key(factor) in self.normed
+            if is_normed and is_capital(factor) and "vector" in sorts[place:]:
+                assign(place, "matrix")
+                continue
             if shaped and shaped[0] < place < shaped[-1] and is_capital(factor) and sorts[shaped[0]] != "vector":
                 assign(place, "matrix")  # Nobody puts a number in the middle of a product of matrices.
                 continue

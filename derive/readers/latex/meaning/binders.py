@@ -26,6 +26,7 @@ from derive.readers.latex.syntax.nodes import (
     is_plain,
     key,
     occurs,
+    over,
     read_range,
     shape,
 )
@@ -264,6 +265,8 @@ def _needs_positive(x: Term, body: Term) -> bool:
 
 def integral(reader: Symbols, node: Node) -> Term:
     below, above, body, measure = node.args
+    if below.args and below.args[0].text == "=" and above.text and shape(below.args[0].args[0]) == shape(measure):
+        below = over("label", below.args[0].args[1:2], below.text.partition("=")[2])  # It names its variable again.
     if not is_plain(measure):
         parts = [reader.term(part) for part in (body, measure) if part is not NOTHING]
         return reader.labelled(node.text, closed(parts), below, above, " #1" + r" \,\mathrm{d}#2" * (len(parts) - 1))

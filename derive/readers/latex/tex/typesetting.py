@@ -125,6 +125,8 @@ class _VisibleTokens:
             self.seen[-1:] = [before._replace(text=before.text.replace("l", "r")), token]
         elif token.text == "." and [seen.text for seen in self.seen[-2:]] == [".", "."]:
             self.seen[-2:] = [Token(r"\dots", self.seen[-2].start, token.end)]
+        elif token.text == "," and [seen.text for seen in self.seen[-3:]] == [",", ".", "."]:
+            self.seen[-2:] = [Token(r"\dots", self.seen[-2].start, self.seen[-1].end), token]
         else:
             self.seen.append(token)
 
