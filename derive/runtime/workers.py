@@ -7,6 +7,7 @@ absent on Windows, or import the caller's script again. Idle workers are kept fo
 import atexit
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import time
@@ -72,7 +73,8 @@ class Worker:
         except (EOFError, OSError, pickle.UnpicklingError):
             self.kill()
             status = self.process.returncode
-            late = status == 1 and time.monotonic() - self.asked_at >= timeout
+            # The worker's watchdog reads the stack of the running task before it exits, and may crash on it.
+            late = status in (1, -signal.SIGSEGV) and time.monotonic() - self.asked_at >= timeout
             cause = "memory" if self.overgrown else "time" if late else "died"
             answer = f"the worker process died with {'signal' if status < 0 else 'status'} {abs(status)}"
         self.failed = cause in ("memory", "died")

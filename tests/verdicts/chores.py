@@ -1,6 +1,8 @@
 """Tasks that misbehave in each way that a worker must survive."""
 
+import faulthandler
 import os
+import signal
 import time
 from pathlib import Path
 
@@ -15,6 +17,10 @@ def chore(task):
             hoard = [b"x" * 2**20 for _ in range(150)]
             time.sleep(60)
             return len(hoard)
+        case "crash when stopped":
+            faulthandler.cancel_dump_traceback_later()
+            time.sleep(0.6)
+            signal.raise_signal(signal.SIGSEGV)
         case "die":
             os._exit(7)
         case "raise":

@@ -64,6 +64,7 @@ def test_a_worker_retires_before_leaks_add_up(monkeypatch):
     ("task", "limits", "cause", "words"),
     [
         ("hold the lock", {"timeout": 1}, "time", "stopped after 1 s"),
+        ("crash when stopped", {"timeout": 0.5}, "time", "stopped after 0.5 s"),
         ("grow", {"memory": 100 * 2**20}, "memory", "more than 100 MB"),
         ("die", {}, "crash", "died with status 7"),
         ("raise", {}, "crash", "KeyError: 'no such thing' (at chores.py:"),
