@@ -53,6 +53,7 @@ INSTANCES = {
     "two_values": under((COIN, SIGN), "z: exp(a*z) + z"),
     "density": under(("Normal(1, 4)", UNIFORM, "Gamma(3, r)", "Beta(2, 3)"), "z: z**2"),
     "distribution_function": under((NORMAL, UNIFORM, WAIT, POISSON, BINOMIAL), "w; b", "2; -4"),
+    "symmetric_tails": under((NORMAL, UNIFORM, SIGN), "t"),
     "same_law": [
         "Distributed(X, ChiSquared(2)); Distributed(X, Exponential(1/2))",
         "Distributed(X, Beta(1, 1)); Distributed(X, Uniform(0, 1))",

@@ -38,6 +38,10 @@ LAWS = [
         "IID(V); Distributed(V[1], Normal(0, s)) |- SubGaussian(V[2] + V[3], 2*s)",
         "IID(V); Distributed(V[1], Normal(0, s)) |- SubGaussian(V[2] + V[3], s)",
     ),
+    (
+        "Distributed(X, Normal(0, s)) |- Prob(Abs(X) > c) == 2*Prob(X > c)",
+        "Distributed(X, Normal(1, s)) |- Prob(Abs(X) > c) == 2*Prob(X > c)",
+    ),
     ("|- Expect(Abs(X)**s) >= 0", Undefined("|- Expect(Abs(X)**(-s)) >= 0")),
     (f"{TAIL} <= s/c**2", "Distributed(X, Gamma(s, 1)) |- Var(X) <= s/2"),
     (f"{STANDARD} |- Expect(norm(Z, oo)) <= sqrt(2*log(2*d))", f"{STANDARD} |- Expect(norm(Z, oo)) <= sqrt(2*log(d))"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.logic import predicate, total_of
+from derive.kernel.logic import eq, for_all, predicate, total_of
 from derive.kernel.normal.binders import opened
 from derive.kernel.normal.sums import linear_parts
 from derive.kernel.rules import rules
@@ -13,7 +13,7 @@ from derive.search.general import universals
 from derive.search.goal import ProofGoal
 from derive.search.theories.conditioning.restating import by_equations
 from derive.search.theories.sums import totals
-from derive.terms import INTEGER_KINDS, Kind, Term, at, fresh, make, substitute
+from derive.terms import INTEGER_KINDS, Kind, Term, at, fresh, make, substitute, zero
 from derive.terms.kinds import OUTCOME
 from derive.terms.randomness import outcomes_in
 
@@ -91,6 +91,11 @@ def _variances(goal: ProofGoal) -> Iterator[Lemma]:
             with totals.opening(goal):
                 lemma = goal.apply(rules.uncorrelated_terms, product, share=0.3)
             yield from [lemma] if lemma and not goal.context.evident(lemma.formula) else ()
+            for total in dict.fromkeys([left, right]) if lemma else ():
+                place, term = opened(total.args[0], point)
+                centred = for_all(place, eq(total_of(point, term), zero(term.dims)), *total.args[1:])
+                with totals.opening(goal):
+                    yield from filter(None, [goal.apply(rules.termwise, centred, share=0.1)])
 
 
 def uncorrelated(goal: ProofGoal) -> Proof | None:

@@ -27,7 +27,7 @@ _LARGEST_WRITTEN_OUT, _SHORT_ATTEMPT = 6, 250
 
 def _sizes(goal: ProofGoal, *ops: str) -> list[Term]:
     """Those of the vectors and matrices under these operators, unless they are in coordinates already."""
-    sizes = dict.fromkeys(size for term in anywhere(goal, *ops) for part in (term, *term.args) for size in part.dims)
+    sizes = dict.fromkeys(size for term in anywhere(goal, *ops) for part in term.walk() for size in part.dims)
     return [size for size in sizes if in_coordinates(size) not in goal.context.facts]
 
 

@@ -33,6 +33,7 @@ ENTRIES = Theory(
     trigger=features(*coordinates.OPERATORS, "matrix_power", "rank", "det", "indicator"),
     methods={
         Phase.EVALUATION: [
+            Method(rows.split_by_coordinates, 0.9),
             Method(blocks.partitions, 1),
             Method(coordinates.when_small, 1),
             Method(coordinates.sift, 1),

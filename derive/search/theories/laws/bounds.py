@@ -72,7 +72,11 @@ def _narrowed(site: Site, event: Term, lemmas: Iterable[Lemma | None]) -> Iterat
 def _of_gap(site: Site, gap: Term) -> Iterator[Lemma | None]:
     """Bounds on the probability that the gap is not negative."""
     if (proxy := proxy_of(site, gap)) is not None:
-        yield site.cite(rules.sub_gaussian_tail, proxy, site.fixed(site.body(proxy.formula) - gap))
+        (function, variance), level = proxy.formula.args, site.fixed(site.body(proxy.formula) - gap)
+        for bound in _second_moments(site, gap) if variance.has("mean") else ():
+            larger = site.cite(rules.larger_proxy, proxy, make("has_proxy", function, bound), most=200)
+            yield site.cite(rules.sub_gaussian_tail, larger, level)
+        yield site.cite(rules.sub_gaussian_tail, proxy, level)
     if (found := scaled_law(site, gap)) is not None and found.law.op != "normal":
         is_lower = site.context.evident(found.slope < 0)
         for rule in (rules.bernstein_tail, rules.chernoff_tail, rules.laurent_massart)[: 3 - is_lower]:
@@ -100,20 +104,19 @@ def _bernstein(site: Site, total: Term, gap: Term, sign: Term) -> Iterator[Lemma
             sizes = [make("abs", own[0] * end + own[1]) for end in (low, high)]
             for size in (make("max", *sizes), make("abs", own[0]) * (high - low)):
                 if place not in (size := inside.context.canonical(size)).free and not size.has("mean"):
-                    for moment in (*_second_moments(inside, place), inside.mean(term**2)):
+                    for moment in (*_second_moments(inside, term), inside.mean(term**2)):
                         variance = make("sum", make("lambda", place, moment), *total.args[1:])
                         args = site.mean(centred), variance, size, -line[1] / line[0]
                         yield site.cite(rules.bernstein_inequality, *args)
                     return
 
 
-def _second_moments(site: Site, place: Term) -> Iterator[Term]:
-    """The bounds that facts about all places may put on a variance at this one."""
-    for fact in site.context.facts:
-        is_general = fact.op == "forall" and fact.args[0].args[0].kind == place.kind
-        for part in at(fact.args[0], place).flattened("and") if is_general else ():
-            if part.op == "le" and part.args[0].has("mean") and not part.args[1].has("mean"):
-                yield part.args[1]
+def _second_moments(site: Site, x: Term) -> Iterator[Term]:
+    """The bounds that the facts may put on the variance of the variables of x."""
+    for relation in site.inequalities(x):
+        small, large = relation.args[:: 1 if relation.op in ("le", "lt") else -1]
+        if small.has("mean") and small.has("pow", "mul") and not (large.has("mean") or site.moves(relation)):
+            yield large
 
 
 def mean_bounds(site: Site, mean: Term) -> Iterator[Lemma | None]:

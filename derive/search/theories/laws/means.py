@@ -19,7 +19,7 @@ from derive.search.goal import ProofGoal
 from derive.search.loop import EVIDENT
 from derive.search.theories.laws import quadratics
 from derive.search.theories.laws.closure import gaussians, law_of, scaled_law
-from derive.search.theories.laws.site import Site, split
+from derive.search.theories.laws.site import Site, split, unguarded
 from derive.search.theories.sums import totals
 from derive.terms import ONE, ZERO, Term, at, fresh, join, literal, make, number, substitute
 
@@ -131,8 +131,17 @@ def exponent(site: Site, body: Term) -> Term:
     return site.inner.canonical(join("add", [ZERO, *logarithms]))
 
 
+def _is_spread(site: Site, law: Term) -> bool:
+    """A normal law may have the variance 0, and then has no density."""
+    return site.search.prove(site.context, notation.is_spread(law), 0.1, 100) is not None
+
+
 def _of_event(site: Site, event: Term) -> Iterator[Lemma | None]:
-    if scaled := scaled_law(site, event.args[0] - event.args[1]):
+    parts, rest = site.parts(event.args[0] - event.args[1])
+    if len(parts) == 1 and parts[0][1].op == "abs" and (found := law_of(site, parts[0][1].args[0])):
+        for lemma in split(site.cite(rules.symmetric_tails, found, site.context.canonical(-rest / parts[0][0]))):
+            yield unguarded(site.context, lemma, "eq") if lemma.formula.op == "or" else lemma
+    if (scaled := scaled_law(site, event.args[0] - event.args[1])) and _is_spread(site, scaled.law):
         sign = -1 if site.context.evident(scaled.slope < 0) else 1
         yield from split(site.cite(rules.distribution_function, scaled.lemma, sign * scaled.slope, sign * scaled.shift))
 
@@ -159,13 +168,17 @@ def _of_function(site: Site, body: Term) -> Iterator[Lemma | None]:
         yield site.cite(rules.reciprocal_count, found)
     law = notation.general(found.formula.args[1])
     # The incomplete gamma and beta functions are not in the language.
-    if not (body.has("indicator") and law.op in ("gamma_law", "beta_law") and law.args[0].free):
+    is_incomplete = body.has("indicator") and law.op in ("gamma_law", "beta_law") and law.args[0].free
+    is_circular = law.has("mean") and degree is not None  # The law is given by its own moments.
+    if not (is_incomplete or is_circular) and (not body.has("indicator") or _is_spread(site, law)):
         yield site.cite(rules.density, found, function)
 
 
 def _degree(site: Site, body: Term, x: Term) -> Term | None:
     """The power of x that the body is."""
     match body:
+        case _ if body is x:
+            return ONE
         case Term("pow", (base, power)) if base is x and not site.moves(power):
             return power
         case Term("exp", (power,)):

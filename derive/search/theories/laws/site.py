@@ -109,6 +109,10 @@ class Site:
 
     def almost_sure(self, x: Term) -> Iterator[Term]:
         """The inequalities that the facts may give about the variables of x. They are for a search to try."""
+        return filter(self.moves, self.inequalities(x))
+
+    def inequalities(self, x: Term) -> Iterator[Term]:
+        """Those, and the ones about their means."""
         stack = [fact for fact in self.context.facts if any(entry.args[0] in fact.free for entry in self.entries(x))]
         for fact in stack:
             if fact.op == "forall":
@@ -116,7 +120,7 @@ class Site:
                 stack += [at(fact.args[0], place) for place in places]
             elif fact.op in ("and", "or"):
                 stack += fact.args
-            elif fact.op in having("inequality") and self.moves(fact):
+            elif fact.op in having("inequality"):
                 yield fact
 
     def parts(self, x: Term) -> tuple[list[tuple[Term, Term]], Term]:

@@ -269,6 +269,20 @@ def compare(goal: ProofGoal) -> Proof | None:
     return None
 
 
+def alike_totals(goal: ProofGoal) -> Proof | None:
+    """Where the goal compares totals over one range that have suprema inside, go inside before any is estimated."""
+    if goal.formula.op not in ("eq", "le", "ge") or not is_comparison(goal.formula) or goal.is_repeat(alike_totals):
+        return None
+    if not all(side.has("sup") and side.has(*totals.TOTALS) for side in goal.formula.args):
+        return None
+    form = as_written(goal, goal.formula)
+    if not form.rest.is_zero or len({totals.ends_of(goal.context, total) for _, total in form.parts}) != 1:
+        return None
+    with totals.opening(goal):
+        lemma = goal.apply(rules.termwise, *next(_candidates(goal, form)), share=0.8)
+    return goal.rewriting(alike_totals, [lemma])
+
+
 def under_logarithm(goal: ProofGoal) -> Proof | None:
     """Solve the goal for the logarithm of a total, and bound the total itself."""
     context = goal.context

@@ -12,6 +12,7 @@ from derive.search.theories.sums import (
     telescoping,
     termwise,
     totals,
+    unrolling,
 )
 from derive.terms import INTEGER_KINDS, RANDOM_KINDS, features, having
 
@@ -33,7 +34,9 @@ SUMS = Theory(
     ),
     methods={
         Phase.EVALUATION: [Method(signs.of_terms, 1), Method(signs.of_entries, 1)],
+        Phase.REDUCTION: [Method(termwise.alike_totals, 0.7, least=20)],
         Phase.DEDUCTION: [Method(signs.vanishing, 0.8)],
+        Phase.REWRITING: [Method(unrolling.geometric, 0.4, least=60)],
         Phase.ONE_THEORY: [Method(focus.on(hoelder.triangles_across), 0.3, least=30)],
         Phase.BINDERS: [
             Method(ranges.align, 1),
