@@ -117,7 +117,7 @@ class _Decision:
         while prover.search.proposals:
             if found := explorer.try_point(prover.search.proposals.pop()):
                 return self._refuted(found)
-        if self.taken and self.truth and not self._may_exist(max(work, _TURNS[1][1])):
+        if self.taken and self.truth and not self._may_exist(max(work // 3, _TURNS[1][1])):
             return self._taking_nothing()
         if self.truth is None and effort and not self.options.conflicts:
             return None
@@ -125,7 +125,9 @@ class _Decision:
         # A supremum among the hypotheses says more than it shows: that its body is defined on all of its range.
         share = 1 if self.truth and any(each.has(*_UNBOUNDED) for each in self.claim.hypotheses) else 3
         absurd = self.truth if self.claim.statement is FALSE else None
-        if not possible and (conflict := absurd or prover.conflict(work / share, self._share(0.5))):
+        # A document asks only whether a proof rests on a conflict.
+        is_asked = bool(self.truth) or not self.options.existence
+        if not possible and is_asked and (conflict := absurd or prover.conflict(work / share, self._share(0.5))):
             return self._taking_nothing() if self.taken else self._from_proof("vacuous", [conflict])
         if self.truth is None:
             return None

@@ -32,6 +32,18 @@ Then \[ \max_{h \in \mathcal{H}} L(h)^2 \le <<|\frac12>> \sum_{h \in \mathcal{H}
 Suppose that $f(z) \le c$ for all $z > 0$. Then \[ f(<<|->>1) \le c + 1 \]
 Suppose that $a_t \le c$ for all $t \ge 5$. Then \[ a_<<6|2>> \le c + 1 \]
 Suppose that $\mathbb{E}[A \mid \mathcal{F}] \le X - Y$. Then \[ \mathbb{E}[Y] \le \mathbb{E}[X] <<-|+ 1 - 2>> \mathbb{E}[A] \]
+Let $S \subseteq \{1, \dots, p\}$ and $h \in \mathbb{R}^p$. Then \[ \|h\|_<<1|2>> = \|h_S\|_<<1|2>> + \|h_{S^c}\|_<<1|2>> \]
+Let $b, h \in \mathbb{R}^p$. Suppose that $b$ has support $<<S|T>>$. Then \[ \|b + h\|_1 = \|b + h_S\|_1 + \|h_{S^c}\|_1 \]
+Let $S = \{ j : b_j \ne 0 \}$, $s = |S|$ and $h \in \mathbb{R}^p$. Then \[ \|h_S\|_1 \le <<\sqrt{s}|>> \|h_S\|_2 \]
+For all $V$ we have $\|V\|_\infty \ge 0$. Then \[ U(s) - V(<<s|a>>) \le \|U - V\|_\infty \]
+Define $(\mathcal{T} Q)(s, a) = r(s, a) + \gamma Q(s, a)$. Then \[ (\mathcal{T} U)(s, a) - r(s, a) = \gamma <<U|Q>>(s, a) \]
+Define $D(p \| q) = \sum_x p(x) / q(x)$. Then \[ 2 D(p \| g) = \sum_x 2 p(x) / <<g|q>>(x) \]
+Let $\pi_i = e^{\theta_i} / Z$ with $Z > 0$. Then \[ \log \pi_y = \theta_<<y|z>> - \log Z \]
+Let $M$ be a <<|column >>stochastic matrix and $v \in \mathbb{R}^n$. Then \[ \|M v\|_\infty + 1 \le \|v\|_\infty + 2 \]
+Let $v$ solve $v = c + <<2|3>> u$. Then \[ v - 2 u = c \]
+Let $X$ be a random variable with values in $[0, 1]$ and mean $m$. Then \[ \mathbb{E}[X^2] \le m<<|^2>> \]
+Let $p$ and $q$ be probability mass functions. Then \[ \sum_x (p(x) <<-|+>> q(x)) = 0 \]
+Let $0 < \mu \le L$ and $0 < \eta \le <<1|3>>/L$. Suppose that $r_{k+1} \le (1 - \eta \mu) r_k + c$ for all $k$. Then \[ r_n \le (1 - \eta \mu)^n r_0 + c \sum_{j=0}^{n-1} (1 - \eta \mu)^j \]
 """.strip().splitlines()  # noqa: E501
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from derive.paper.check.differences import without_shared
 from derive.paper.check.facts import Fact, is_range
 from derive.paper.check.notation.sizes import TrueSizes
-from derive.paper.check.premises import fitting, ranges_of, unrelated_symbols
+from derive.paper.check.premises import fitting, leads_up, ranges_of, unrelated_symbols
 from derive.paper.check.steps import InternalError
 from derive.paper.check.trials import Trial, Trials, has_opaque, is_opaque
 from derive.paper.model.premises.context import Origin
@@ -39,6 +39,8 @@ class StepGoal(NamedTuple):
     """The definitions that were written into the statement."""
     hard: bool = False
     """Whether its hypotheses are seldom met at random, and its proof needs more than the least effort."""
+    untried: bool = False
+    """Whether the stand-ins of a trial do not keep to its hypotheses, so that a failure there says nothing."""
 
 
 def decide_or_raise(claim: Claim, options: Options) -> Verdict:
@@ -58,9 +60,11 @@ class Attempts:
         self.options, self.patient = options, patient
         self.deadline = time.monotonic() + options.timeout
         self.trials = Trials(options.seed, sizes, journal)
-        self._decided: dict[tuple[Claim, int], Verdict] = {}
+        self._decided: dict[tuple[Claim, int, bool], Verdict] = {}
         self.failures = self.blind_tries = 0
         self._searched_long = False
+        self._postponed: list[StepGoal] = []
+        """The goals on which a brief search has failed."""
         self.last = Verdict("unknown")
         """What the prover said of the last goal that it did not prove."""
         self.never_met: dict[Term, tuple[Term, ...]] = {}
@@ -84,11 +88,11 @@ class Attempts:
             brief=brief and effort == 1,
         )
         claim = Claim(statement, tuple(dict.fromkeys(hypotheses)))
-        if (claim, effort) not in self._decided:
-            self._decided[claim, effort] = result = self._at_true_sizes(claim, options)._replace(claim=claim)
+        if (key := (claim, effort, options.brief)) not in self._decided:
+            self._decided[key] = result = self._at_true_sizes(claim, options)._replace(claim=claim)
             self.failures += result.verdict == "unknown" and not result.conditions
             self._searched_long |= result.verdict == "unknown" and effort > 0 and not brief
-        result = self._decided[claim, effort]
+        result = self._decided[key]
         result = result if self.options.explain else result._replace(explanation=())
         if result.verdict == "unknown" and result.conditions and claim.features & features("opaque"):
             return result._replace(verdict="conditional", message="")  # No point can be named in an opaque term.
@@ -154,9 +158,9 @@ class Attempts:
         if failures >= _PATIENCE + 2 * cited + trial.looks_sure and not (commented or self.patient or effort == 2):
             return None
         plain = all(is_range(fact.term) for fact in facts)
-        untried = any(_is_endless(fact.term) and not is_range(fact.term) for fact in facts)
+        untried = goal.untried or any(_is_endless(fact.term) and not is_range(fact.term) for fact in facts)
         untried |= any(fact.term.op == "or" or (goal.hard and fact.term.has("distributed")) for fact in facts)
-        if trial.failed and (effort or not (untried or _is_hard_to_try(rest, plain))):
+        if trial.failed and (effort == 2 or not (untried or _is_hard_to_try(rest, plain))):
             return None
         if not trial.looks_true and not (commented or self.patient or goal.hard or effort == 2):
             # With nothing to go by, one try is all that is worth its time, and none if a symbol has nothing to meet it.
@@ -168,12 +172,15 @@ class Attempts:
             facts = self._needed(statement, facts)
         given = [fact.term for fact in facts]
         is_deep = trial.looks_true and trial.held > 2 and not self.failures and _is_deep(rest)
-        # A long search in vain takes a second. A step gets one, and only for a goal that looks true.
-        brief = not (commented or self.patient) and (self._searched_long or not trial.looks_true)
+        # A long search in vain takes a second. A step gets one, once all its goals have had a brief one.
+        brief = not (commented or self.patient) and (self._searched_long or not effort)
+        may_wait = brief and not self._searched_long and (untried or not trial.failed)
         effort = max(effort, int(is_deep or goal.hard))
         if effort == 1 and not (commented or self.patient) and _is_large([statement, *given]):
             effort = 0
         result = self.decide(statement, given, effort, thorough=True, brief=brief)
+        if may_wait and effort == 1 and result.verdict == "unknown":
+            self._postponed.append(goal)
         if result.verdict == "refuted" and len(facts) < len(goal.facts):
             # The trials missed the rare points at which a fact that was left out is needed.
             facts, given = goal.facts, [fact.term for fact in goal.facts]
@@ -200,6 +207,20 @@ class Attempts:
             return False
         (trial,) = self.trials.run(rest, [statement], 24)
         return trial.failed > 0 and not trial.held
+
+    def search_long(self) -> tuple[StepGoal | None, StepProof | None]:
+        """On the likeliest goal that is waiting for it. What only leads up to a step seldom proves it."""
+
+        def promise(goal: StepGoal) -> tuple[bool, bool, bool]:
+            goes_on = not any(leads_up(fact, goal.statement) for fact in goal.facts)
+            is_customary = any(fact.origin is Origin.CUSTOM for fact in goal.facts)
+            return goes_on, is_customary, self.trial(without_shared(goal.statement), goal.facts).looks_sure
+
+        best, self._postponed = max(self._postponed, key=promise, default=None), []
+        if best is None or not (any(promise(best)[1:]) or self.trial(best.statement, best.facts).looks_true):
+            return None, None
+        self.failures = self.blind_tries = 0
+        return best, self.prove(best, 1)
 
     def _can_be_met(self, result: Verdict, given: list[Term]) -> bool:
         """Whether the conditions of a step were not seen to fail everywhere. If they do, it is true of nothing."""

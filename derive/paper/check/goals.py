@@ -12,13 +12,17 @@ from derive.paper.check.grounds import Grounds
 from derive.paper.check.instances import Application, applications, written_out
 from derive.paper.check.notation.derivatives import Derivatives, within_sums
 from derive.paper.check.notation.orders import Restatement
+from derive.paper.check.notation.subvectors import is_of_coordinates
+from derive.paper.check.notation.values import below_norms
 from derive.paper.check.premises import (
     PREMISES,
     connected,
     constants_of,
     everything,
     fitting,
+    leads_up,
     likest,
+    parameter_bounds,
     selections,
     unrelated_symbols,
 )
@@ -33,7 +37,7 @@ from derive.terms.kinds import family_of
 _GRANTED = 5
 _POOL, _SELECTIONS, _FEW = 8, 24, 3
 """Among how many facts a few are looked for, how many choices are tried on numbers, and how many may fail a proof."""
-_BESIDE_POINTS = 3
+_BESIDE_POINTS = _BESIDE_CUSTOMS = 3
 _DESCRIPTIONS = 8
 
 
@@ -49,8 +53,9 @@ def _with_stated_needs(facts: Sequence[Fact]) -> Iterator[Fact]:
         )
 
 
-def _is_drawn_on(fact: Fact) -> bool:
-    return fact.cited or fact.origin is Origin.CLAIM
+def _are_drawn_on(facts: Sequence[Fact], statement: Term) -> bool:
+    is_more = not all(leads_up(fact, statement) for fact in facts)
+    return is_more and all(fact.cited or fact.origin is Origin.CLAIM for fact in facts)
 
 
 def _proved_ranges(fact: Fact, ready: Fact) -> list[Fact]:
@@ -69,7 +74,8 @@ class Goals(Grounds):
         densities: Callable[[Term], Densities],
     ) -> None:
         self.densities = densities
-        stated = list(_with_stated_needs(facts))
+        self._coordinates = list(filter(is_of_coordinates, facts))
+        stated = [fact for fact in _with_stated_needs(facts) if fact not in self._coordinates]
         self._borrowed = [fact for fact in stated if fact.defines and fact.origin is Origin.ELSEWHERE]
         """Definitions that may be another section's. To write them into every goal could check a special case."""
         in_force = [fact._replace(defines=False) if fact in self._borrowed else fact for fact in stated]
@@ -95,6 +101,8 @@ class Goals(Grounds):
             if longer not in forms:
                 forms.append(longer)
                 yield self._goal(longer, [*comments, *within_sums(longer)], unfolded)
+        yield from self._of_subvectors(statement, comments)
+        yield from self._of_values(statement, comments)
         started, customs = chance.with_fixed_start(statement)
         yield from [self._goal(started, comments, customs)] if customs else ()
         failures = self.attempts.failures
@@ -106,7 +114,8 @@ class Goals(Grounds):
         if granted := self._granted(longer):
             yield self._goal(longer, [*comments, *granted], unfolded)
         for hypotheses in islice(unrollings(statement, self.facts), 2):
-            yield self._hard_goal(statement, [*hypotheses, *comments])
+            limits = parameter_bounds([statement, *(fact.term for fact in hypotheses)], self.facts)
+            yield self._hard_goal(statement, [*hypotheses, *limits, *comments])
         given: list[list[Term]] = []
         defined = any(fact.defines for fact in self.facts)
         for form, written in ((statement, False), (longer, True))[: 1 + defined]:
@@ -149,7 +158,7 @@ class Goals(Grounds):
                 is_apt = is_apt or any(fact.origin is Origin.CLAIM for fact in some)
                 yield self._hard_goal(statement, facts, unfolded)._replace(hard=is_first and is_apt)
                 tried += [{*some}] * (self.attempts.last.verdict != "refuted")
-            elif not any(trial) and (rank < 2 or some == (pool[0],)) and all(map(_is_drawn_on, some)):
+            elif not any(trial) and (rank < 2 or some == (pool[0],)) and _are_drawn_on(some, statement):
                 yield self._hard_goal(statement, facts, unfolded)
 
     def restated(self, restatement: Restatement) -> Iterator[StepGoal]:
@@ -177,6 +186,32 @@ class Goals(Grounds):
             hard = densities.statement.has("log") or any(fact.term.has("eq") for fact in customs)
             for form, more in dict([(densities.statement, []), self._with_values(densities)]).items():
                 yield StepGoal(form, [*comments, *customs, *signs], (*unfolded, *densities.written, *more), hard)
+
+    def _of_subvectors(self, statement: Term, comments: list[Fact]) -> Iterator[StepGoal]:
+        """Only the 1-norm and the max norm can tell a projection on coordinates from any other."""
+        customs = [fact for fact in self._coordinates if fact.term.args[0].args[0] in statement.free]
+        if not customs or not statement.has("norm1", "norminf"):
+            return
+        own = {*statement.free, *(free for fact in customs for free in fact.term.free)}
+        equations = [fact for fact in self.facts if fact.term.op == "eq" and not (fact.needs or fact.general)]
+        own |= {
+            free for fact in equations if fact.term.args[0] in own and fact.term.args[0].dims for free in fact.term.free
+        }
+        linear = [fact for fact in equations if own >= {*fact.term.free} and not fact.term.has("opaque", "norm1")]
+        for count in (0, _BESIDE_CUSTOMS):
+            goal = self._hard_goal(statement, [*comments, *customs, *linear, *self.premises(statement, False)[:count]])
+            yield goal._replace(untried=True)
+
+    def _of_values(self, statement: Term, comments: list[Fact]) -> Iterator[StepGoal]:
+        if not statement.has("opaque", "call"):
+            return
+        offered = self._offered(statement, False)
+        bounding = (fact for fact in offered if fact.term.op == "le" and fact.term.args[0].op == "norminf")
+        wanted = [fact for fact in bounding if not statement.has("norminf") and any(below_norms(statement, [fact]))]
+        bounds = [ready for fact in wanted[:_POOL] if (ready := self._usable(offered, fact))]
+        if customs := list(below_norms(statement, bounds)):
+            weights = self.densities(statement).facts()
+            yield self._hard_goal(statement, [*comments, *customs, *weights, *bounds])._replace(untried=True)
 
     def _with_values(self, densities: Densities) -> tuple[Term, list[Fact]]:
         """Definitions may apply once a mean is an integral. Those that only relate densities have been used."""

@@ -84,7 +84,10 @@ def shifted(base: Term, step: int) -> Term:
 
 @lru_cache(maxsize=1024)
 def usable_variables(fact: Fact) -> list[Term]:
-    return [each for each in fact.general if not is_hidden(each, (fact.term, *fact.needs))]
+    """A letter that is both a function and a bare symbol is two variables, which would part ways."""
+    names = [each.name for each in fact.general]
+    alone = (each for each in fact.general if names.count(each.name) == 1)
+    return [each for each in alone if not is_hidden(each, (fact.term, *fact.needs))]
 
 
 def at_values(fact: Fact, values: Values) -> Fact:

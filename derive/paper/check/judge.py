@@ -115,6 +115,9 @@ class _StepJudge:
                     return outcome
         if self.given:
             return self.definition()
+        longest, proof = self.attempts.search_long()
+        if outcome := self.proved(next((place for place, each in enumerate(goals) if longest in each), 0), proof):
+            return outcome
         if self.outright and (conditions := self.attempts.never_met.get(self.found[0].term)):
             needs = ", ".join(map(to_latex, conditions))
             return self.reported("suspect")._replace(message=f"it is defined nowhere: it would need {needs}")
@@ -323,7 +326,7 @@ class _StepJudge:
             self.attempts.failures = 0
             for goal in Goals(self.attempts, facts, self.usual, self.densities).restated(restatement):
                 self.consulted += [*goal.facts, *goal.unfolded]
-                if proof := self.attempts.prove(goal, 0):
+                if proof := self.attempts.prove(goal, 0) or self.attempts.search_long()[1]:
                     used = [fact for fact in (*unfolded, *proof.used) if fact.term not in restatement.hypotheses]
                     self.provisos.append(restatement.proviso)
                     return self.proved(0, proof._replace(used=used))
@@ -343,7 +346,8 @@ class _StepJudge:
             is_needed = trial.failed or (quality is Quality.PD and self.attempts.failures)
             if is_needed and self.attempts.trial(statement, facts).looks_true:
                 self.attempts.failures = 0
-                return self.proved(0, self.attempts.prove(StepGoal(statement, facts, (*goal.unfolded, *usual)), 1))
+                if proof := self.attempts.prove(StepGoal(statement, facts, (*goal.unfolded, *usual)), 1):
+                    return self.proved(0, proof)
         return None
 
     def kinds_used(self, proof: StepProof) -> list[Fact]:

@@ -94,9 +94,24 @@ def ranges_of(terms: Sequence[Term], facts: Sequence[Fact]) -> list[Fact]:
 def constants_of(statement: Term, facts: Sequence[Fact]) -> list[Fact]:
     """The definitions of its numbers by arithmetic on others. They give those their signs."""
     named = (fact for fact in facts if fact.defines and not fact.needs and fact.term.args[0] in statement.free)
-    return [
-        fact for fact in named if all(part.op == "var" and part.kind.name in _NUMBERS for part in pieces(fact.term))
-    ]
+    return [fact for fact in named if _is_of_numbers(fact.term)]
+
+
+def parameter_bounds(terms: Sequence[Term], facts: Sequence[Fact]) -> list[Fact]:
+    r"""What the text grants of their numbers alone, as \eta \le 1/L and \mu \le L. A range is no such bound."""
+    free = {each for term in terms for each in term.free}
+    granted = (fact for fact in facts if fact.origin in (Origin.HYPOTHESIS, Origin.TEXT) and not fact.needs)
+    bounds = (fact for fact in granted if fact.term.op in ("le", "lt", "ge", "gt") and not is_range(fact.term))
+    return [fact for fact in bounds if _is_of_numbers(fact.term) and free & pieces(fact.term)]
+
+
+def _is_of_numbers(term: Term) -> bool:
+    return all(part.op == "var" and part.kind.name in _NUMBERS for part in pieces(term))
+
+
+def leads_up(fact: Fact, statement: Term) -> bool:
+    """Whether it is a claim that ends where the step begins."""
+    return fact.origin is Origin.CLAIM and fact.term.args[1:] == statement.args[:1]
 
 
 def likest(statement: Term, facts: Iterable[Fact]) -> list[Fact]:
@@ -105,9 +120,11 @@ def likest(statement: Term, facts: Iterable[Fact]) -> list[Fact]:
 
     def likeness(fact: Fact) -> float:
         own = pieces(fact.term)
-        leads_up = fact.origin is Origin.CLAIM and fact.term.args[1:] == statement.args[:1]
-        return len(own & changed) / len(changed) + len(own & known) / len(own) + 0.6 * fact.cited - leads_up
+        share = len(own & changed) / len(changed) + len(own & known) / len(own)
+        return share + 0.6 * fact.cited - leads_up(fact, statement)
 
+    # That a <= b is no help towards b <= c.
+    facts = (fact for fact in facts if fact.cited or fact.term.op == "eq" or not leads_up(fact, statement))
     bearing = (fact for fact in facts if pieces(fact.term) & changed)
     distinct: dict[Term, Fact] = {}
     for fact in sorted(bearing, key=likeness, reverse=True):
@@ -166,8 +183,8 @@ def fitting(
         if share < _FIT and not (defines or fact.cited or fact.term.op in PROPERTIES):
             return 0
         # What leads up to a step ends with its left side, and seldom helps to go on from there.
-        leads_up = fact.term.args[1:] == statement.args[:1] and pieces(fact.term.args[0])
-        share += -0.4 if leads_up and fact.origin is Origin.CLAIM else 0.25 * len({*statement.args} & {*fact.term.args})
+        is_earlier = leads_up(fact, statement) and pieces(fact.term.args[0])
+        share += -0.4 if is_earlier else 0.25 * len({*statement.args} & {*fact.term.args})
         # The links of a chain repeat its ends, unless they meet something that nothing has met yet.
         repeats = not sides.isdisjoint(fact.term.args) and not any(met[piece] == 1 for piece in own & changed)
         return (

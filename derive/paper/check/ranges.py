@@ -45,6 +45,8 @@ def usual_facts(
             settled |= {high} if literal(low) is not None else {low} if (literal(high) or 0) <= 0 else set()
         elif fact.defines and fact.term.args[1].has("neg", "log", "inner"):
             valued.add(fact.term.args[0])
+        elif fact.term.op == "eq" and fact.term.args[0].op == "expect":
+            valued.add(fact.term.args[1])  # A mean m is no count.
     yield from _ordered_constants(terms, facts)
     yield from _positive_bases(terms, {*settled, *valued, *declared.values()})
     limits = {end for term in terms for part in term.walk() if part.op in ("sum", "product") for end in part.args[2:]}

@@ -15,8 +15,9 @@ from derive.paper.check.convex.notation import (
 )
 from derive.paper.check.facts import Fact, SourceReader, kind_fact, name_of
 from derive.paper.check.notation.pointwise import pointwise
+from derive.paper.check.notation.renaming import renamed
+from derive.paper.check.notation.subvectors import of_coordinates, subvectors, supports
 from derive.paper.check.steps import CUSTOM, USUAL
-from derive.paper.check.subvectors import subvectors
 from derive.paper.model.language import phrases
 from derive.paper.model.language.descriptions import Description
 from derive.paper.model.language.phrases import KIND_QUALITIES, Nature, Quality
@@ -59,16 +60,20 @@ def read_context(context: StepContext, adjectives: bool = True) -> ReadContext:
     around = (*notation.around, *(source.tree for source in customs))
     builders = tuple(each.tree for each in context.sources if each.defines and not each.conditions and _is_set(each))
     scope, declared = _scopes(notation._replace(around=around), tuple(kinds.items()), builders)
+    instances = [renamed(source, [tree.node for tree in notation.own], scope) for source in context.sources]
+    if trees := tuple(each.tree for found in instances for each in found):  # They show the kinds of their new names.
+        scope, declared = _scopes(notation._replace(around=(*trees, *around)), tuple(kinds.items()), builders)
     facts: list[Fact] = []
     unread, warnings = list(context.unread), []
     for place, source in enumerate(context.sources):
         found, left = _read_source(source, scope)
-        facts += [fact._replace(source=place) for fact in found]
+        others = (fact for each in instances[place] for fact in _read_source(each, scope)[0])
+        facts += [fact._replace(source=place) for fact in (*found, *others, *supports(source, scope))]
         unread += left
         if source.origin is Origin.COMMENT and (cause := _why_unread(source.tree.node, scope)):
             warnings.append((place, f"this comment is not used: {cause}"))
     facts += [fact._replace(source=CUSTOM) for source in customs for fact in _read_source(source, scope)[0]]
-    facts += _usual_sets(scope, {*worded, *declared.names})
+    facts += [*_usual_sets(scope, {*worded, *declared.names}), *of_coordinates(nodes, scope)]
     return ReadContext(
         scope, declared, worded, [*_usual_means(notation, facts, scope), *facts], unread, tuple(warnings)
     )

@@ -6,6 +6,7 @@ The range starts at the first member that the text names, and stops at the last 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from derive.paper.check.differences import pieces
 from derive.paper.check.facts import Fact
 from derive.paper.check.instances import at_values, shifted, split_shift, usable_variables
 from derive.paper.check.premises import symbols
@@ -85,7 +86,13 @@ def unrollings(statement: Term, facts: Sequence[Fact]) -> Iterator[list[Fact]]:
         for family, base, shift in sorted(_members([statement]), key=lambda member: member[2])
         if base in statement.free and base.kind.name in INTEGER_KINDS
     }
-    found = (_recurrence(fact, list(ends)) for fact in facts if fact.general and ends)
+    # The fewer parts a recurrence has that the step lacks, the likelier it is the one.
+    operators = {part.op for part in statement.walk()}
+    general = sorted(
+        (fact for fact in facts if fact.general and ends),
+        key=lambda fact: len({part.op for part in pieces(fact.term)} - operators),
+    )
+    found = (_recurrence(fact, list(ends)) for fact in general)
     for fact, counter, family, shifts in filter(None, found):
         first = [each for each in map(_at_start, facts) if not each.needs and _starts(each.term, family)]
         first = first or _defined_start(family, facts)

@@ -5,8 +5,10 @@ from itertools import pairwise, takewhile
 
 from derive.readers.latex import Node
 from derive.readers.latex.kinds.guesses import is_capital, is_evident_call
-from derive.readers.latex.syntax.nodes import NOTHING, is_plain, key, over
+from derive.readers.latex.syntax.nodes import NOTHING, is_plain, items, key, over
 
+OF_A_FORMULA = "(#1)"
+"""How the name of a value such as (TV)(s) starts."""
 _POLICY = re.compile(r"(\\\w+\{)?\\pi\b")
 _WORD = re.compile(r"I{2,3}|IV|KL|MSE|Var|Cov|Reg|Vol|(?=.*[aeiou])[A-Za-w][a-w]{3,}|[A-Z]([A-Z])\1")
 """Letters are seldom a product if they have a vowel and no x, y or z, or if a capital is doubled, as in RNN."""
@@ -134,12 +136,13 @@ def _with_applications(parts: tuple[Node, ...]) -> tuple[Node, ...]:
         applies = found and _is_round(_under_power(found[-1])) and _is_round(part)
         if (
             applies
-            and is_plain(part.args[0])
+            and _are_arguments(points := items(part.args[0]), found[-1])
             and not (len(found) > 1 and found[-2].kind in ("name", "operator", "frac"))
         ):
             function = found.pop()
             inside = function.args[0] if _is_round(function) else function
-            part = Node("opaque", "(#1)(#2)", (inside, part.args[0]), function.start, part.end)
+            slots = ", ".join(f"#{count + 2}" for count in range(len(points)))
+            part = Node("opaque", f"{OF_A_FORMULA}({slots})", (inside, *points), function.start, part.end)
         elif found[1:] and _gives_a_function(*found[-2:]) and _is_round(part) and is_plain(part.args[0]):
             function, found[-2:] = over("run", found[-2:]), []
             part = Node("opaque", "(#1)(#2)", (function, part.args[0]), function.start, part.end)
@@ -148,6 +151,12 @@ def _with_applications(parts: tuple[Node, ...]) -> tuple[Node, ...]:
             part = Node("opaque", f"{key(name)}[#1](#2)", (bracket.args[0], part.args[0]), name.start, part.end)
         found.append(part)
     return tuple(found)
+
+
+def _are_arguments(points: tuple[Node, ...], before: Node) -> bool:
+    """(1 - t)(x, y) is a multiple of a pair."""
+    is_scaled = len(points) > 1 and any(part.kind == "number" for part in before.args[0].args)
+    return all(map(is_plain, points)) and not is_scaled
 
 
 def _gives_a_function(name: Node, bracket: Node) -> bool:

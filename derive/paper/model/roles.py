@@ -250,7 +250,8 @@ class Casting:
             if new and self.has_value(link):
                 return Role.DEFINITION
             draws = any(other.sign == r"\sim" for other in self.links)
-            if kind is not BlockKind.PROOF and (Tone.MODEL in lead or draws):
+            is_calculation = not head and sum(other.chain == link.chain for other in self.links) > 1
+            if kind is not BlockKind.PROOF and (Tone.MODEL in lead or draws) and not is_calculation:
                 return Role.DEFINITION if head else Role.SUPPOSITION if link.sign == r"\sim" else Role.TERM
         if not self.formula.display and not derived and _is_range(link) and self.is_in_apposition():
             return Role.SUPPOSITION  # As in "a step size $\eta > 0$".

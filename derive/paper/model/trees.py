@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from derive.paper.model.habits import as_in_a_paper
+from derive.paper.model.habits import OF_A_FORMULA, as_in_a_paper
 from derive.paper.model.parts import Formula
 from derive.paper.source.macros import macros_of
 from derive.readers.latex import Link, Node, parse, split
@@ -190,6 +190,12 @@ def _is_name(node: Node) -> bool:
     return node.kind == "name" and not re.fullmatch(r"-.*|[1-9/]+|\\top|T", node.args[2].text)
 
 
+def operator_in(side: Node) -> Node | None:
+    """The T of (TV)(s)."""
+    names = side.args[0].args if side.kind == "opaque" and side.text.startswith(f"{OF_A_FORMULA}(") else ()
+    return names[0] if len(names) == 2 and side.args[0].kind == "run" and all(map(is_plain, names)) else None
+
+
 @lru_cache(maxsize=4096)
 def definiendum(side: Node) -> str:
     r"""What a side would define, such as x_{t+1}, f() for f(x, y), or \log p() for \log p(x | y). Else nothing."""
@@ -197,6 +203,8 @@ def definiendum(side: Node) -> str:
         return key(side, whole=True)
     if side.kind == "bracket" and side.text == "( )" and side.args[0].kind == "list":
         return shape(side) if all(map(_is_name, items(side.args[0]))) else ""
+    if (operator := operator_in(side)) is not None:
+        return f"{key(operator)}()"
     if side.kind != "run" or side.args[-1] is not bracket_in(side.args[-1]):
         return ""
     *function, bracket = side.args

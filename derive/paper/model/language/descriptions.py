@@ -44,7 +44,7 @@ _VARYING = word_set("grows grow varies vary scales increases")
 _OF_A_DOMAIN = word_set("a an the its some closed compact bounded open nonempty convex set domain")
 _TO_A_NORM = word_set("with respect to in wrt w.r.t the a norm")
 _FIXED = word_set("fixed deterministic non-random nonrandom constant constants")
-_DENSITIES = word_set("density densities distribution distributions pdf pmf posterior prior")
+_DENSITIES = word_set("density densities distribution distributions pdf pmf pmfs posterior prior")
 _UNNORMALISED = word_set("not unnormalized unnormalised un-normalized improper cumulative")
 _HARMLESS = re.compile(r"iterat|updat|output|generat|produc|denot|defin|given|chosen|arbitrary")
 _WHOLE_SPACE = re.compile(r"\\mathbb\{R\}")
@@ -405,14 +405,14 @@ class Describer:
             said = said._replace(nature=Nature.NONCOMMUTING)
         if plain and said.nature is Nature.UNKNOWN and texts[end - 1] in phrases.PLAIN_NOUNS:
             said = said._replace(nature=None)
-        harmless = all(map(_HARMLESS.match, unknown))
+        harmless, words = all(map(_HARMLESS.match, unknown)), set(texts[start:])
         restricted |= said.restricted or not harmless
         return said._replace(
             attributes=tuple(dict.fromkeys([*said.attributes, *natures])),
             sizes=sizes,
             restricted=restricted,
-            density=bool(_DENSITIES & set(texts[start:])) and not _UNNORMALISED & set(texts[start:]),
-            fixed=bool(_FIXED & set(texts[start:])) and not {"not", "no", "or", "point"} & set(texts[start:]),
+            density=bool(_DENSITIES & words or {"probability", "mass"} <= words) and not _UNNORMALISED & words,
+            fixed=bool(_FIXED & words) and not {"not", "no", "or", "point"} & words,
         )
 
 

@@ -20,7 +20,8 @@ _PARTS = {
     "TWO": r"\$(?P<two>\d+)",
     "IS": r"(?:(?:, )?(?:which |that )?(?:is|are|be|being|denotes?) |, )",
     "THE": r"(?:(?:an?|the|any|some|its) )",
-    "HAS": r"(?:(?:[^$]|\$\d+(?= - )|(?<=in )\$\d+(?= with )){0,80} )??(?:has|have|having|with) ",
+    "HAS": r"(?:(?:[^$]|\$\d+(?= - )|(?<=in )\$\d+(?= with )){0,80} )??(?:has|have|having|with) "
+    r"(?:(?:(?:values in|mean|variance|support) \$\d+|zero mean|mean zero) (?:, and |, |and ))*",
     "BEST": r"(?:unique )?(?:global )?(?P<extreme>min|max)imi[sz]er",
     "MORE": r"(?= (?:with|such that|satisfying|that|in) )",
     "END": r"(?= (?:$|[,;:)]|(?:and|then|so|where|which|for all|for every|for each|almost surely|we) ))",
@@ -34,6 +35,10 @@ _OF_FUNCTIONS = (
     r"concave|closed|proper|function) )+"
 )
 _CENTRED = r"(?:zero-mean|mean-zero|cent(?:er|r)ed)"
+_STOCHASTIC = (
+    r"SUBJECT IS THE (?:row-|row |doubly )?stochastic matrix(?: END|(?= whose ))",
+    r"(?<!column )(?:row-)?stochastic matrix SUBJECT",
+)
 _ROWS = {
     r"\S = \BEST": (
         r"SUBJECT (?:IS THE? BEST of|(?:that |which |to )?(?P<verb>min|max)imi[sz]es?) ONE(?: (?:over|on) TWO)? END",
@@ -51,12 +56,10 @@ _ROWS = {
         rf"SUBJECT IS {_ADJECTIVES}{_CENTRED}(?: gaussian)?{_SAMPLES}(?: END|(?= with ))",
         rf"{_CENTRED} (?:random variables?|random vectors?|noise) SUBJECT",
     ),
-    r"\operatorname{Var}(\S) = \A": (r"SUBJECT HAS (?:(?:mean \S+|zero mean) and )?variance ONE END",),
-    r"\operatorname{Var}(\S) \le \A": (
-        r"SUBJECT HAS (?:(?:mean \S+|zero mean) and )?variances? (?:at most|bounded by) ONE END",
-    ),
+    r"\operatorname{Var}(\S) = \A": (r"SUBJECT HAS variance ONE END",),
+    r"\operatorname{Var}(\S) \le \A": (r"SUBJECT HAS variances? (?:at most|bounded by) ONE END",),
     r"\mathbb{E}[(\S - \mathbb{E}[\S]) (\S - \mathbb{E}[\S])^\top] = \A": (
-        r"SUBJECT HAS (?:(?:mean \S+|zero mean) and )?covariance(?: matrix)? ONE END",
+        r"SUBJECT HAS covariance(?: matrix)? ONE END",
     ),
     r"\S \sim \A": (
         r"SUBJECT (?:has|have|follows?) (?:THE ONE (?:distribution|law))(?: END|(?= with ))",
@@ -73,6 +76,15 @@ _ROWS = {
         rf"SUBJECT IS {_ADJECTIVES}(?:square )?(?:invertible|non-?singular)(?: matrix| matrices)?(?: END|MORE)",
         r"(?:invertible|non-?singular) (?:matrix|matrices) SUBJECT",
     ),
+    r"\|\S \POINT\|_\infty \le \|\POINT\|_\infty": _STOCHASTIC,
+    r"\S \mathbf{1} = \mathbf{1}": _STOCHASTIC,
+    r"\operatorname{supp}(\S) \subseteq \A": (
+        r"SUBJECT (?:HAS support|(?:(?:is|be) )?supported on|(?:vanishes|is zero) (?:outside|off)(?: of)?) ONE"
+        r"(?: END|(?= (?:with|of size) ))",
+    ),
+    r"\S = \operatorname{supp}(\A)": (r"SUBJECT IS the support of ONE END",),
+    r"\det(\S^\top \S) > 0": (r"SUBJECT (?:HAS|(?:is|be) of )full column rank END",),
+    r"\det(\S \S^\top) > 0": (r"SUBJECT (?:HAS|(?:is|be) of )full row rank END",),
     r"\S = \det(\A)": (r"SUBJECT IS the determinant of ONE END",),
     r"|\S| = \A": (
         r"SUBJECT (?:IS THE (?:sub)?set of |HAS)cardinality ONE END",
@@ -176,7 +188,10 @@ _LAWS = {
         *_with("sub-?gaussian", "parameter"),
     ),
     r"\mathbb{E}[\S] = 0 ": _called(_CENTRED),
-    r"\S \in \A": (rf"SUBJECT IS {_OF_CHANCE}(?:variables?|rewards|samples) {_BETWEEN} ONE{_DRAWN}",),
+    r"\S \in \A": (
+        rf"SUBJECT IS {_OF_CHANCE}(?:variables?|rewards|samples) {_BETWEEN} ONE{_DRAWN}",
+        r"SUBJECT HAS values in ONE END",
+    ),
 }
 """What is said of a random variable. A sentence that speaks of conditioning gives none of these."""
 _PREDICATES = {

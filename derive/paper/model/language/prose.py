@@ -156,6 +156,8 @@ class _Clauses:
             cue in (Cue.WHERE, Cue.SUCH_THAT, Cue.GIVEN) and self.is_in(Mood.RANGE) and self.texts[start - 1] == FORMULA
         ):
             self.clause = (Mood.RANGE, cue, end)  # In "every v with a", a is part of the range.
+        elif cue is Cue.POSE and word.startswith("sol") and self.main[1] is Cue.DEFINE and not self.clause:
+            self.main = (Mood.SUPPOSED, Cue.SATISFY, end)  # As in "let v solve a".
         elif cue in _MAIN:
             self.main, self.clause, self.complete = (_MAIN[cue], cue, end), None, False
         elif cue is Cue.EXIST and word == "for" and mood is Mood.DEFINED:
@@ -239,6 +241,8 @@ class _Clauses:
             mood = Mood.PROMISED if self.texts[start - 1] == "with" else mood
         elif cue is Cue.WHERE and not looks.simple and self.qualifies(start - 1):
             mood = Mood.SUPPOSED
+        if mood is Mood.CLAIMED and not looks.relation and self.texts[max(0, place - 2) : place - 1] == ["every"]:
+            return Mention(self.words[place].formula, place, Mood.RANGE, Cue.RANGE, True)  # "Every policy $p$ has".
         if cue is Cue.RANGE and not looks.simple:
             self.clause = None
             return self.mention(place)

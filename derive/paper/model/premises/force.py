@@ -18,7 +18,7 @@ from derive.paper.model.premises.context import Origin
 from derive.paper.model.premises.meanings import Meanings, up_to_indices
 from derive.paper.model.references import References
 from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role, defined_by
-from derive.paper.model.trees import ORDERS, is_small
+from derive.paper.model.trees import ORDERS, is_small, subjects
 
 Held = dict[Assertion, Origin]
 """The nearest come first."""
@@ -55,7 +55,7 @@ class InForce:
         self._opening = next((each.block.section for each in shared if each.defines), None)
         """The first section that defines anything. It sets the scene for the others."""
         for each in shared:
-            lasting = each.role in GRANTED or _gives_a_value(each) or _is_said_in_passing(each)
+            lasting = each.role in GRANTED or _gives_a_value(each) or _is_said_in_passing(each) or _parameters(each)
             for name in each.names if lasting and each.last == END else ():
                 self._by_name[name].append(each)
 
@@ -298,7 +298,7 @@ def _without_hidden(found: Held, step: Assertion) -> Held:
             continue  # The nearer definition has turned it round, as R = L/a does a = L/R.
         for name in each.names - {each.defines} if each.defines else ():
             users.setdefault(name, []).append(each.defines)
-        about = each.names if each.role is Role.CLAIM else each.subjects
+        about = each.names - _parameters(each) if each.role is Role.CLAIM else each.subjects
         renewed = [fresh[name] for name in about & fresh.keys() if fresh[name].sentence != each.sentence]
         if any(_hides(newer, each, origin) for newer in renewed) or _is_another_family(each, fresh, step):
             continue
@@ -306,6 +306,13 @@ def _without_hidden(found: Held, step: Assertion) -> Held:
         if _introduces(each):
             fresh = dict.fromkeys(each.subjects, each) | fresh
     return held
+
+
+def _parameters(claim: Assertion) -> frozenset[str]:
+    r"""The x of a claim that goes on from a definition, as in D(x) := a(x) \ge 0. It is about the function."""
+    first = claim.chain[0] if claim.role is Role.CLAIM and claim.chain else claim
+    is_defined = first is not claim and first.defines.endswith("()") and first.link and first.link.sign != "=:"
+    return subjects(first.tree.node.args[0].args[-1]) if is_defined and first.tree else frozenset()
 
 
 def _is_another_family(each: Assertion, fresh: dict[str, Assertion], step: Assertion) -> bool:

@@ -10,7 +10,7 @@ from derive.paper.model.language.phrases import CUES, TONES, Cue, Tone
 from derive.paper.model.language.prose import Mention, Mood
 from derive.paper.model.language.sentences import Sentence
 from derive.paper.model.roles import CLAIMS, GRANTED, Assertion, Role, defined_by
-from derive.paper.model.trees import SyntaxTree, bounded_names, heads, is_recurrence, subjects
+from derive.paper.model.trees import SyntaxTree, bounded_names, heads, is_recurrence, operator_in, subjects
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import bracket_in, is_plain, key, occurs
 
@@ -39,7 +39,7 @@ class Generality:
             found = {*quantified, *self._indices(each)} - self._particular(each, as_result, quantified)
             found |= self._variables(each, found) if as_result else _parameters(each) - self._named(each, _DEFINES)
             if each.role is Role.CLAIM:
-                found |= self._arbitrary(each, _arguments(each))
+                found |= self._arbitrary(each, _arguments(each).union(*map(_parameters, each.chain[:1])))
             if (
                 each.link
                 and each.role not in CLAIMS
@@ -254,7 +254,9 @@ def _parameters(each: Assertion) -> set[str]:
     if not (each.tree and each.defines.endswith("()") and each.role is Role.DEFINITION):
         return set()
     side, value = each.tree.node.args[:2][:: -1 if each.tree.node.text == "=:" else 1]
-    names = {key(part) for part in side.args[-1].walk() if part.kind == "name" and not _MARKED.search(key(part))}
+    inside = [side.args[0].args[1], *side.args[1:]] if operator_in(side) else side.args[-1:]
+    parts = (part for argument in inside for part in argument.walk() if part.kind == "name")
+    names = {key(part) for part in parts if not _MARKED.search(key(part))}
     # "With rank(A) = k" says something of A, and does not define a constant function.
     is_meant = each.tree.node.text != "=" or "define" in each.formula.before[-20:].lower()
     is_meant = is_meant or any(occurs(x, value) for x in names)

@@ -80,6 +80,7 @@ class Sources:
                     borrowed.add(up_to_indices(head))
                 counts[origin] += 1
                 is_crowded_out = counts[origin] > _ROOM.get(origin, END) and each not in recalled
+                is_crowded_out &= not each.chain or each.chain[0].defines.removesuffix("()") not in step.names
                 if is_crowded_out or (origin is Origin.CLAIM and _only_repeats(each, step)):
                     continue
             if (source := self._source(each, origin, step, everything)) is None:
@@ -311,8 +312,10 @@ def _is_near(each: Assertion, step: Assertion) -> bool:
 
 def _needed_names(step: Assertion, held: Held) -> frozenset[str]:
     """The names of a step and of what is near it, and those that their definitions bring in."""
+    sets = {name for name in step.tree.indices if name[0].isupper()} if step.tree else ()
     names = step.names.union(
-        *(each.names for each in held if each.role is Role.CONCLUSION or (not each.defines and _is_near(each, step)))
+        sets,
+        *(each.names for each in held if each.role is Role.CONCLUSION or (not each.defines and _is_near(each, step))),
     )
     for _ in range(3):
         names = names.union(*(each.names for each in held if each.defines and _defined_name(each) in names))

@@ -54,7 +54,8 @@ def _find_regions(own: Sequence[Node], around: Sequence[Node], guesses: Guesses)
             ranges.setdefault(key(name), {}).update({key(region): below} | ({"": below} if trees is own else {}))
     for letter, found in ranges.items():
         guesses.listed |= found.keys()
-        if len(found) == 1 and _SPACE.fullmatch(next(iter(found))) and not _COUNTER.fullmatch(letter):
+        is_member = not _COUNTER.fullmatch(letter) or rf"\mathcal{{{letter[0].upper()}}}" in found
+        if len(found) == 1 and _SPACE.fullmatch(next(iter(found))) and is_member:
             guesses.regions[letter] = next(iter(found.values()))
 
 
