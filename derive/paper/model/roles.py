@@ -289,10 +289,13 @@ class Casting:
         return self.sentence.texts[: self.mention.place][-1:] == [word]
 
     def is_of_itself(self, link: Link) -> bool:
-        """As f(x) = f(x, z) and f(x) = f(-x) are, which say what a property is and define no function."""
+        """As f(x) = f(-x), d(x, x) = 0 and (u, v) = 0 are, which say what a property is and define no function."""
         assert link.node
         name = defined_by(link)
-        return name.endswith("()") and name.removesuffix("()") in subjects(link.node.args[1]) - {"e"}
+        value = subjects(link.node.args[1])
+        if name.startswith("(") or name.endswith("()"):
+            return not value or name.removesuffix("()") in value - {"e"}
+        return False
 
     def has_a_meaning(self, link: Link, head: str) -> bool:
         """As Var(X) has, and as e_{k+1} has once e_k is defined."""

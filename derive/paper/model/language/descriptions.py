@@ -41,6 +41,7 @@ _CONDITIONS = word_set(
     "maximizes maximise maximize vanishes attains achieves converges"
 )
 _VARYING = word_set("grows grow varies vary scales increases")
+_UNSIGNED = word_set("gradient sample point observation input target feature update state action")
 _OF_A_DOMAIN = word_set("a an the its some closed compact bounded open nonempty convex set domain")
 _TO_A_NORM = word_set("with respect to in wrt w.r.t the a norm")
 _FIXED = word_set("fixed deterministic non-random nonrandom constant constants")
@@ -397,6 +398,9 @@ class Describer:
         modifies = (
             bool(noun or plain) and unknown and all(map(_may_be_a_noun, unknown)) and _follow(texts, start, unknown)
         )
+        # A negative gradient has no sign, and "positive and negative, respectively" is said of neither.
+        is_unsigned = (end and texts[end - 1].removesuffix("s") in _UNSIGNED) or "respectively" in self.texts[end:][:2]
+        attributes = [each for each in attributes if not (is_unsigned and each.quality in phrases.SIGNS[:4])]
         said = _described(noun, attributes if modifies or not unknown else [], unknown, self.text(start))
         natures = [each for each in attributes if each.quality in (Quality.RANDOM, Quality.COMPLEX)]
         if {"not", "no", "or"} & set(unknown):

@@ -125,8 +125,9 @@ TONES = PhraseTable({
     "not imply, not mean, not have, not the case, not generally, not in general, cannot conclude, cannot hold, "
     "never hold, never holds, never true, never have, never be, never the case, never happen, never happens, "
     "which cannot be, cannot have, cannot expect, not expect, no such, isn't true, doesn't hold",
-    Tone.NEGATION: "not, cannot, no, never, nor, neither, instead of, rather than, without",
-    Tone.EXAMPLE: "for example, for instance, e.g, such as, as an example, special case",
+    Tone.NEGATION: "not, cannot, no, never, nor, neither, instead of, rather than, without, avoid, avoids, "
+    "relax, remove",
+    Tone.EXAMPLE: "for example, for instance, e.g, such as, as an example, special case, for the moment, temporarily",
     Tone.UNIVERSAL: "all, every, any, each, arbitrary",
     Tone.MODEL: "model, modeled, modelled, update, updates, updated, iterates, iteration is, recursion, recurrence, "
     "recursively, dynamics, defined, definition, called, known as, given by, defined by, denoted by, "
@@ -143,7 +144,13 @@ TONES = PhraseTable({
     "other case, second case, next case, remaining case, other direction, the converse, induction step, "
     "inductive step, now suppose, now assume, suppose now, assume now, next suppose, next assume, suppose next, "
     "assume next, suppose instead, assume instead, now consider, next consider, second claim, second part, "
-    "second statement, on the other hand suppose, on the other hand assume",
+    "second statement, on the other hand suppose, on the other hand assume, "
+    + ",".join(
+        f"{verb} {which} {noun}"
+        for verb in ("drop", "remove", "relax", "lift")
+        for which in ("this", "that", "the")
+        for noun in ("assumption", "requirement", "condition", "restriction")
+    ),
 })  # fmt: skip
 
 CONTINUING = word_set(

@@ -18,7 +18,7 @@ _TRAILING_SENSE = re.compile(rf"(, )?(\( )?((holds|only|is true|is valid) )*{_AN
 _LEADING_SENSE = re.compile(rf"((then|so|thus|hence|but|and|that is) (, )?)?{_ANOTHER_SENSE}")
 _SOMEWHERE = re.compile(
     r"((holds|only|is true|is valid) )*(near|outside|inside|within|around|along|away|except|locally|eventually|until"
-    r"|\( resp|infinitely often|almost everywhere|a\.e|(on|in) "
+    r"|(, )?(provided|as long as|so long as|assuming) [^$]*$|\( resp|infinitely often|almost everywhere|a\.e|(on|in) "
     r"(?!@|\[cite\]|this|that|what|which|order|each|every|all|terms"
     r"|(the )?(following|above|last|previous|next|proof|definition|sequel|rest|event|equation|lemma|theorem|section)))"
 )
@@ -28,6 +28,7 @@ _BOUND = re.compile(
     r"(with|such that|for which|satisfying)"
     r"|(first|last) (time|round|step) (that|when|at which))$"
 )
+_IN_A_SETTING = re.compile(r"in the ([\w-]+ ){1,3}(setting|case|regime|model) ,")
 _AS_AN_EXAMPLE = re.compile(r"(, (say|like)|such as|\be\.g( ,)?|(examples|choices) (are|include))( \$ and)?$")
 _IN_A_CASE = re.compile(r"with probability|(, )?followed by|(if|when|whenever) (?!\$( [,;)]| and|$))")
 _ENDS = word_set(", ; : ( ) and then we that")
@@ -51,11 +52,16 @@ def is_not_asserted(texts: Sequence[str], place: int, display: bool) -> bool:
 
 def holds_in_part(texts: Sequence[str], place: int, whole_space: bool) -> bool:
     """Whether words that no formula expresses say where it holds. `whole_space` is said of the next formula."""
-    if _SOMEWHERE.match(" ".join(texts[place + 1 : place + 9])):
+    if _SOMEWHERE.match(" ".join(texts[place + 1 :])):
         return not (whole_space and texts[place + 2 : place + 3] == [FORMULA])
     opening = 1 + max((at for at in range(place) if texts[at] == "that"), default=-1)
     following = place + 1 + (texts[place + 1 : place + 2] in (["holds"], [","]))
     return any(_is_partial(texts, start, start == place + 1) for start in (opening, following))
+
+
+def is_for_one_setting(texts: Sequence[str]) -> bool:
+    """As a result is that opens with "in the noiseless case"."""
+    return bool(_IN_A_SETTING.match(" ".join(texts[:7])))
 
 
 def is_one_of_several(texts: Sequence[str], place: int) -> bool:

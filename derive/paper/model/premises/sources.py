@@ -10,7 +10,7 @@ from derive.paper.model.blocks import BlockKind, PaperBlock
 from derive.paper.model.language.descriptions import NOTHING_SAID, Description, of_membership
 from derive.paper.model.language.phrases import Cue, Nature, Quality, Tone
 from derive.paper.model.language.prose import Mood, follows_event
-from derive.paper.model.language.qualifiers import holds_in_part, is_one_of_several
+from derive.paper.model.language.qualifiers import holds_in_part, is_for_one_setting, is_one_of_several
 from derive.paper.model.language.sentences import targets
 from derive.paper.model.parts import Comment
 from derive.paper.model.premises.context import Origin, Source
@@ -195,18 +195,18 @@ class Sources:
             general=general,
             kinds=tuple(pair for pair in symbols_of(self._suppositions(each)) if is_result and pair[0] in general),
             conditions=tuple(conditions),
-            unread_conditions=self._holds_in_part(each)
+            unread_conditions=self._holds_in_part(each, is_result)
             or any(one.tree is None or one.description.restricted for one in owed),
             foreign=is_result,
             by_chance=self._is_by_chance(each),
             limits=tuple(end for one in self.force.limits_of(each) if one.tree for end in _as_bounds(one.tree)),
         )
 
-    def _holds_in_part(self, each: Assertion) -> bool:
+    def _holds_in_part(self, each: Assertion, is_result: bool) -> bool:
         following = self.reader.parsed.get(each.place + 1)
         is_everywhere = bool(following and following.whole and following.whole.text in SPACES)
         texts = self.reader.sentences[each.sentence].texts
-        if each.defines and is_one_of_several(texts, each.mention.place):
+        if (each.defines and is_one_of_several(texts, each.mention.place)) or (is_result and is_for_one_setting(texts)):
             return True
         return each.mention.mood is not Mood.RANGE and holds_in_part(texts, each.mention.place, is_everywhere)
 
