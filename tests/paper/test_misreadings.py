@@ -55,6 +55,13 @@ def test_a_superscript_that_counts_iterates_is_no_power(evidence):
     assert last(evidence + r" Then \[ \beta^{t+1} = \beta \beta^t \]").verdict not in CHECKED
 
 
+def test_a_paper_that_counts_iterates_above_one_letter_does_so_above_others():
+    step = r"Then \[ {0}^{{k+1}} = {0} \cdot {0}^k \]"
+    assert last(step.format("b")).verdict in CHECKED
+    assert last("Start from $w^0$. " + step.format("b")).verdict not in CHECKED
+    assert last("Start from $w^0$. " + step.format(r"\rho")).verdict in CHECKED
+
+
 def test_the_superscripts_of_a_letter_that_is_squared_are_powers():
     assert (
         last(r"We have $\gamma^0 = 1$ and $\gamma^2 > 0$. Then \[ \gamma^{t+1} = \gamma \gamma^t \]").verdict in CHECKED

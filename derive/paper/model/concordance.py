@@ -28,6 +28,8 @@ _SCALES = re.compile(r"\\(eta|alpha|gamma|lambda|rho|tau|kappa|sigma|delta|(var)
 _OF_MATRICES = ("F", "op", "Fro", "HS")
 _POWER = re.compile(r"2|-1|-?(1/2|\\frac\{1\}\{2\})")
 _ROUNDS = re.compile(r"[^.,;]{0,30}\b((integer|integral|fractional) part|floor|(largest|greatest) integer)")
+_ROUND = re.compile(r"[kt]([-+]1)?")
+_RATES = re.compile(r"[acdeqr]|\\beta")
 _MOST = 0.9
 _OFTEN = 2
 
@@ -51,6 +53,8 @@ class _Uses(NamedTuple):
     iterated: frozenset[str]
     raised: frozenset[str]
     """The letters that are squared or inverted, and whose other superscripts are then powers too."""
+    counted: frozenset[str]
+    """The letters with k or t above them that are not by custom rates or matrices."""
 
 
 class Concordance:
@@ -61,6 +65,7 @@ class Concordance:
         self._roundings: set[str] = set()
         bracketed: Counter[str] = Counter()
         raised: set[str] = set()
+        counted: set[str] = set()
         for place, (_, sentence) in reader.mentions.items():
             block, parsed = reader.structure.homes[sentence], reader.parsed[place]
             for node in [parsed.whole] if parsed.whole else filter(None, (link.node for link in parsed.links)):
@@ -70,12 +75,16 @@ class Concordance:
                 self._operands |= uses.operands
                 self._iterated |= uses.iterated
                 raised |= uses.raised
+                counted |= uses.counted
             if parsed.whole and parsed.whole.text in ("[ ]", r"\{ \}") and _ROUNDS.match(reader.formulas[place].after):
                 self._roundings.add(parsed.whole.text)
             for each in reader.by_formula[place]:
                 self._record(_described(each), place, block, True)
                 self._iterated |= _defined_iterate(each)
         self._iterated -= raised
+        # A paper that counts iterates above one letter does so above others, unless they are rates.
+        numbers = {name for name, seen in self._sightings.items() if any(each.sort == "number" for each in seen)}
+        self._iterated |= counted - raised - numbers if self._iterated else set()
         self._called = {name for name, count in bracketed.items() if count >= _OFTEN} - self._operands
 
     def _record(self, sorts: Iterable[tuple[str, str]], place: int, block: PaperBlock, is_stated: bool) -> None:
@@ -179,7 +188,13 @@ def _uses(root: Node) -> _Uses:
         frozenset(operands),
         frozenset(letter for node in parts for letter in _iterates_shown(node)),
         frozenset(node.text for node in parts if node.kind == "name" and _POWER.fullmatch(node.args[2].text)),
+        frozenset(node.text for node in parts if _may_be_an_iterate(node)),
     )
+
+
+def _may_be_an_iterate(node: Node) -> bool:
+    is_counted = node.kind == "name" and bool(_ROUND.fullmatch(node.args[2].text))
+    return is_counted and not (is_capital(node) or _is_scale(node) or _RATES.fullmatch(node.text))
 
 
 def _marks(node: Node) -> tuple[Node, ...]:
@@ -246,5 +261,5 @@ def _iterates_shown(node: Node) -> Iterator[str]:
         yield node.text
     elif node.kind == "script" and node.args[2].text.isdigit() and node.args[0].text == "( )":
         inside = node.args[0].args[0]
-        if inside.kind == "name" and inside.text != "e" and re.fullmatch(r"[kt]([-+]1)?", inside.args[2].text):
+        if inside.kind == "name" and inside.text != "e" and _ROUND.fullmatch(inside.args[2].text):
             yield inside.text
