@@ -12,13 +12,14 @@ from unittest.mock import patch
 from derive.paper.check.run import PaperChecker
 from derive.paper.model.paper import Paper
 from derive.paper.slips import flags
-from derive.paper.slips.reservations import DOUBTS, Case
+from derive.paper.slips.cases import Case
+from derive.paper.slips.reservations import DOUBTS
 from derive.paper.source.finding import read_document
 from derive.verdicts.verdict import Options
 
 
 def all_reasons(case: Case) -> str:
-    return "+".join(name for name, applies in DOUBTS.items() if applies(case))
+    return "+".join(name for name, doubt in DOUBTS.items() if doubt.holds(case))
 
 
 def main(documents: list[str]) -> None:

@@ -59,10 +59,16 @@ class PiecewiseQuadratic(NamedTuple):
             ],
         )
 
+    def _axes(self, point: Quantity) -> list[tuple[Profile, Number]]:
+        """A function that was drawn for one statement has no value where another gives it more or fewer arguments."""
+        if len(numbers := entries(point)) != len(self.profiles):
+            raise Inconclusive
+        return list(zip(self.profiles, numbers, strict=True))
+
     def value(self, ar: NumberSystem, point: Quantity) -> Number:
         ar.meter.spend(len(self.profiles) * 12 * ar.cost)
         total, half = self.level, ar.lift(0.5)
-        for (slope, curvature, knots), x in zip(self.profiles, entries(point), strict=True):
+        for (slope, curvature, knots), x in self._axes(point):
             total = total + x * (slope + half * curvature * x)
             for place, kink, bend in knots:
                 if ar.sign(past := x - place) > 0:
@@ -73,14 +79,14 @@ class PiecewiseQuadratic(NamedTuple):
         ar.meter.spend(len(self.profiles) * 8 * ar.cost)
         if any(ar.sign(knot.kink) for profile in self.profiles for knot in profile.knots):
             raise Inconclusive
-        slopes = [profile.derivative(ar, x) for profile, x in zip(self.profiles, entries(point), strict=True)]
+        slopes = [profile.derivative(ar, x) for profile, x in self._axes(point)]
         return slopes if type(point) is list else slopes[0]
 
     def slopes(self, ar: NumberSystem, point: Quantity) -> list[tuple[Number, Number]]:
         """Along each axis, the slope from the left and that from the right."""
         ar.meter.spend(len(self.profiles) * 10 * ar.cost)
         found = []
-        for profile, x in zip(self.profiles, entries(point), strict=True):
+        for profile, x in self._axes(point):
             left = profile.derivative(ar, x)
             found.append((left, sum([kink for place, kink, _ in profile.knots if not ar.sign(x - place)], left)))
         return found

@@ -123,8 +123,10 @@ class Attempts:
         )
 
     def trial(self, statement: Term, facts: Sequence[Fact], points: int = 8) -> Trial:
-        given = [fact.term for fact in facts if fact.origin is Origin.COMMENT or not _is_endless(fact.term)]
-        return self.trials.one(given, statement, points)
+        return self.trials.one(to_try(facts), statement, points)
+
+    def contested(self, statement: Term, facts: Sequence[Fact]) -> Trial:
+        return self.trials.contested(to_try(facts), statement)
 
     def consistent(self, statement: Term, facts: Sequence[Fact]) -> list[Fact]:
         """The facts, without those that no point was found to satisfy along with the comments and the nearer ones.
@@ -281,6 +283,11 @@ class Attempts:
         # The point that was found need not meet the further hypotheses.
         verdict = "conditional" if missing else "proved"
         return StepProof(proof.result._replace(verdict=verdict, conditions=tuple(missing), counterexample=None), used)
+
+
+def to_try(facts: Sequence[Fact]) -> list[Term]:
+    """Those that a point can be seen to meet."""
+    return [fact.term for fact in facts if fact.origin is Origin.COMMENT or not _is_endless(fact.term)]
 
 
 def fits(statement: Term, fact: Fact) -> bool:

@@ -149,7 +149,7 @@ class Goals(Grounds):
             if statement.op == "eq" and unrelated_symbols(shorter, some):
                 continue
             facts = [*given, *some, *(each for fact in some for each in ranges[fact])]
-            trial = self.attempts.trial(shorter, [*facts, *self._signs([statement, *(x.term for x in facts)])], 24)
+            trial = self.attempts.trial(shorter, [*facts, *self.signs([statement, *(x.term for x in facts)])], 24)
             if trial.looks_true and trial.held > 4 and not any(earlier <= {*some} for earlier in tried):
                 goals += 1
                 is_first = self.attempts.failures + _FEW == limit
@@ -182,7 +182,7 @@ class Goals(Grounds):
     def _of_densities(self, statement: Term, comments: list[Fact], unfolded: Sequence[Fact]) -> Iterator[StepGoal]:
         densities = self.densities(statement)
         if (customs := list(dict.fromkeys(densities.facts()))) or densities.written:
-            signs = self._signs([densities.statement])
+            signs = self.signs([densities.statement])
             hard = densities.statement.has("log") or any(fact.term.has("eq") for fact in customs)
             for form, more in dict([(densities.statement, []), self._with_values(densities)]).items():
                 yield StepGoal(form, [*comments, *customs, *signs], (*unfolded, *densities.written, *more), hard)
@@ -233,7 +233,7 @@ class Goals(Grounds):
 
     def _hard_goal(self, statement: Term, facts: Sequence[Fact], unfolded: Sequence[Fact] = ()) -> StepGoal:
         """No fact is left out for want of a point that meets it."""
-        given = [*facts, *self._signs([statement, *(fact.term for fact in facts)])]
+        given = [*facts, *self.signs([statement, *(fact.term for fact in facts)])]
         distinct = {fact.term: fact for fact in given if fits(statement, fact)}
         return StepGoal(statement, list(distinct.values()), tuple(unfolded), hard=True)
 
@@ -251,7 +251,7 @@ class Goals(Grounds):
                 near = self.premises(form, bool(written))[:3] if wholly else []
                 facts = [*self._descriptions(form, near), *near]
                 facts += chance.customs(form, facts) if wholly else []
-                signs = self._signs([form, *(fact.term for fact in facts)])
+                signs = self.signs([form, *(fact.term for fact in facts)])
                 signs = [fact for fact in signs if not chance.random_symbols(fact.term)]
                 is_special = any(chance.is_hard_to_meet(fact.term) for fact in facts)
                 is_new = (terms := {form, *(fact.term for fact in facts)}) not in seen
@@ -291,7 +291,7 @@ class Goals(Grounds):
         found = connected(statement, [fact for fact in supposed if bound.isdisjoint(fact.term.free)])
         if not 0 < len(found) <= _GRANTED:
             return []
-        signs = self._signs([statement, *(fact.term for fact in found)])
+        signs = self.signs([statement, *(fact.term for fact in found)])
         if self.attempts.trial(without_shared(statement), [*found, *signs]).looks_true:
             return found
         return self._sufficient(statement, [], found)
@@ -306,7 +306,7 @@ class Goals(Grounds):
         shorter, unmet = without_shared(statement), set[Fact]()
         for some in (*combinations(chosen, 1), *combinations(chosen[:5], 2)):
             if unmet.isdisjoint(some) and not unrelated_symbols(shorter, some):
-                facts = [*comments, *some, *self._signs([statement, *(fact.term for fact in some)])]
+                facts = [*comments, *some, *self.signs([statement, *(fact.term for fact in some)])]
                 if not any(self.attempts.trial(shorter, facts, 2)):
                     unmet.update(some if len(some) == 1 else ())
                 elif (trial := self.attempts.trial(shorter, facts)).looks_true and trial.held > 4:
@@ -372,7 +372,7 @@ class Goals(Grounds):
         return plain and self.attempts.trials.one([], fact.term).looks_true
 
     def _goal(self, statement: Term, facts: Sequence[Fact], unfolded: Sequence[Fact] = ()) -> StepGoal:
-        signs = self._signs([statement, *(fact.term for fact in facts)])
+        signs = self.signs([statement, *(fact.term for fact in facts)])
         stated = [fact for fact in signs if fact.origin is not Origin.USUAL]
         given = list(dict.fromkeys([*stated, *facts, *signs]))
         return StepGoal(statement, self.attempts.consistent(statement, given), tuple(unfolded))

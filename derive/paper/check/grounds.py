@@ -39,7 +39,7 @@ class Grounds:
         bound = {part.args[0] for part in statement.walk() if part.op == "lambda"} - set(statement.free)
         return found if found and bound & set(fact.term.free) else [*found, Application(fact._replace(general=()), ())]
 
-    def _signs(self, terms: Sequence[Term]) -> list[Fact]:
+    def signs(self, terms: Sequence[Term]) -> list[Fact]:
         signs = [fact for fact in self.facts if is_range(fact.term)]
         found = ranges_of(terms, signs)
         for term in terms:
@@ -74,7 +74,7 @@ class Grounds:
         definition = application.fact
         if not is_whole_definition(definition, self.facts) or application.binders:
             return None
-        given = [fact.term for fact in (*fitting(need, self.facts, 3), *self._signs([need])) if not fact.needs]
+        given = [fact.term for fact in (*fitting(need, self.facts, 3), *self.signs([need])) if not fact.needs]
         is_possible = (
             not set(need.free).isdisjoint(definition.term.args[0].free)
             and self.attempts.trials.run(given, [need], 16)[0].held

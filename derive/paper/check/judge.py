@@ -126,17 +126,13 @@ class _StepJudge:
         if self.found[0].term.op in _OF_POINTS:
             return self.tried_harder(goals) or self.reported("open")
         flagger = Flagger(self.task, self.context, ways, goals, self.variant, self.reported, self.consulted)
-        is_declared = not any(map(self.guessed, self.found))
-        trials = (self.attempts.trial(goal.statement, goal.facts, 24) for ways in goals for goal in ways)
-        # Under many facts only a few plain worlds may be found, and a false step holds in those.
-        is_hopeless = self.outright and not is_declared and not any(trial.looks_sure for trial in trials)
-        return (
-            (flagger.refuted() if self.outright and is_declared else None)
-            or (flagger.suspected() if is_hopeless else None)
-            or self.tried_harder(goals)
-            or (flagger.suspected() if self.outright and not is_hopeless else None)
-            or self.opened(goals[0], ways.unmet)._replace(suspicion=flagger.held)
-        )
+        if self.outright and not any(map(self.guessed, self.found)) and (outcome := flagger.refuted()):
+            return outcome
+        if (outcome := self.tried_harder(goals)) and outcome.verdict != "unknown":
+            return outcome
+        if self.outright and (flag := flagger.suspected()):
+            return flag
+        return (outcome or flagger.held_in_runs() or self.opened(goals[0], ways.unmet))._replace(suspicion=flagger.held)
 
     def variant(self, node: Node, widen: bool) -> Term | None:
         """Another relation, read as the step was."""
@@ -413,9 +409,10 @@ class _StepJudge:
                 if outcome := self.proved(place, self.attempts.prove(goal, 2 if annotated else 1)):
                     return outcome
                 tries += self.attempts.failures
-            if self.attempts.last.verdict != "refuted" and (trial.held or annotated):
+            is_open = self.attempts.last.verdict != "refuted" and (trial.held or annotated) and not unknown
+            if is_open and not self.attempts.contested(goal.statement, goal.facts).failed:
                 message = trial.summary(self.attempts.last.message, has_opaque(goal.statement))
-                unknown = unknown or self.reported("unknown", place)._replace(message=message)
+                unknown = self.reported("unknown", place)._replace(message=message)
             if unknown and (tries >= _HARDER or self.attempts.expired):
                 break
         return unknown

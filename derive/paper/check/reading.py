@@ -203,13 +203,19 @@ def _shifted_families(notation: StepNotation) -> set[str]:
     own = {member for tree in notation.own for member in _members(tree)}
     bound = {key(name) for tree in notation.own for part in tree.node.walk() for name in bound_by(part).variables}
     declared = {name for name, _ in notation.declared}
+    raised = (part.args[2] for tree in notation.own for part in tree.node.walk() if part.kind in ("name", "script"))
+    powers = {key(name) for power in raised for name in power.walk() if name.kind == "name"}
     found: set[str] = set()
     for tree in notation.indexed:
         members = set(_members(tree))
         patterns = {pattern for pattern, _ in members}
         ours = {member for member in own if member[0] in patterns}
         shifted = ours - members and (not members <= own or _defines(tree, ours))
-        if (shifted and not {name for _, name in ours} & declared) or (ours and bound & tree.indices):
+        # A closed form for what a recurrence defines has the index in a power, and rests on all the earlier members.
+        is_closed_form = ours and powers & tree.indices and _defines(tree, members)
+        if ((shifted or is_closed_form) and not {name for _, name in ours} & declared) or (
+            ours and bound & tree.indices
+        ):
             found |= patterns
     # The members of a family with a law are told apart, wherever a mean is taken.
     is_averaged = any(part.text in _AVERAGES for tree in notation.own for part in tree.node.walk())

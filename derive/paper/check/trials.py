@@ -27,6 +27,7 @@ from derive.terms import (
 )
 
 _SURE = 6
+_MANY = 24
 _FAR = variable("(far)", "natural") + 3
 
 
@@ -77,8 +78,10 @@ class Trials:
         points: int = 8,
         journal: Journal | None = None,
         entries: bool = True,
+        adverse: bool = False,
     ) -> list[Trial]:
-        """A `journal` may answer for one statement. Without `entries`, x_i has nothing to do with x."""
+        """A `journal` may answer for one statement. Without `entries`, x_i has nothing to do with x. With `adverse`,
+        the points are ones at which the first statement fails."""
         try:
             formulas = [
                 *map(self._abstract, self.sizes.of([*hypotheses, *statements], entries) or [*hypotheses, *statements])
@@ -87,9 +90,9 @@ class Trials:
             Claim(join("and", tried[:1]), tuple(given)).prepared()
         except InputError:
             return [Trial(0, 0)] * len(statements)
-        screened = partial(screen, given, tried, self.seed, points, self._floats)
+        screened = partial(screen, given, tried, self.seed, points, self._floats, adverse)
         if journal:
-            return [Trial(*journal.counts((*formulas, points), lambda: screened()[0]))]
+            return [Trial(*journal.counts((*formulas, points, adverse), lambda: screened()[0]))]
         return [Trial(*counts) for counts in screened()] if tried else []
 
     def one(self, hypotheses: Sequence[Term], statement: Term, points: int = 8) -> Trial:
@@ -104,6 +107,15 @@ class Trials:
                 first if first and first.failed else self.run(hypotheses, [statement], points, self.journal)[0]
             )
         return self._results[key]
+
+    def contested(self, hypotheses: Sequence[Term], statement: Term) -> Trial:
+        """As `one`, with a search for a point of failure if none turns up. Random points seldom test a loose bound."""
+        trial = self.one(hypotheses, statement, _MANY)
+        if not trial.looks_true or statement.op not in COMPARISONS:
+            return trial
+        if (key := (tuple(hypotheses), statement, 0)) not in self._results:
+            self._results[key] = self.run(hypotheses, [statement], 2, self.journal, adverse=True)[0]
+        return trial._replace(failed=self._results[key].failed)
 
     def _abstract(self, term: Term, bound: bool = False) -> Term:
         if not term.args and term.op != "opaque":

@@ -24,6 +24,7 @@ _UNIFORM: tuple[Range, ...] = (
     (Fraction(16), None),
 )
 _SINGLE: tuple[Range, ...] = ((None, Fraction(0)), (Fraction(0), Fraction(1, 1000)), (Fraction(1000), None))
+_SMALL = re.compile(r"\\(alpha|beta|gamma|delta|(var)?epsilon|eta|theta|rho|tau|mu)(?![a-z])|[hpq](?![a-z])")
 _LINEAR = ("eq", "add", "neg", "mul", "div", "inner", "matmul", "expect", "trace", "sum", "lambda")
 
 
@@ -69,7 +70,7 @@ class UnreadConditions:
         if statement.op != "eq":
             return bool(conditioned)
         factors = _discrepancy(statement, repaired)
-        ranged = ("number", "matrix") if any(factor.op == "inv" for factor in factors) else ("number",)
+        ranged = ("number", "sequence", *["matrix"] * any(factor.op == "inv" for factor in factors))
         for factor in factors:
             values = [free for free in factor.free if free.sort != "function" and free.kind.name not in INTEGER_KINDS]
             if is_algebra and all(free.sort in ranged and not is_random(free) for free in factor.free):
@@ -130,6 +131,13 @@ def within(symbol: Term, bounds: Range) -> list[Term]:
     ]
 
 
+def _customary(symbol: Term) -> Range:
+    """Rates, tolerances and probabilities are often taken to be small without a word, and other constants large."""
+    if symbol.op != "var":
+        return POSITIVE
+    return UNIT if _SMALL.match(symbol.name) else (Fraction(1), None)
+
+
 def _is_analytic(term: Term) -> bool:
     """In its numbers. The values of a function and of its gradient are as free as a variable."""
     if term.op == "pow":
@@ -155,11 +163,15 @@ def is_explained(attempts: Attempts, statement: Term, facts: Sequence[Fact], usu
     ] * bool(signed)
 
     def boxes() -> Iterator[dict[Term, Range]]:
+        if usual_only:
+            yield dict.fromkeys(numbers, POSITIVE)
+            yield {each: _customary(each) for each in numbers}
+            return
         # An equation that holds on a small range holds on a larger one, and floats would only blur it.
-        count = 3 if statement.op == "eq" or usual_only else len(_UNIFORM)
+        count = 3 if statement.op == "eq" else len(_UNIFORM)
         for uniform in _UNIFORM[:count]:
             yield dict.fromkeys(numbers, uniform)
-        for symbol in numbers if not usual_only else ():
+        for symbol in numbers:
             for single in (*_SINGLE[: count - 2], *_UNIFORM[:3]):
                 yield {symbol: single}
                 yield dict.fromkeys(numbers, POSITIVE) | {symbol: single}
@@ -169,7 +181,7 @@ def is_explained(attempts: Attempts, statement: Term, facts: Sequence[Fact], usu
         bounds = [bound for symbol, ends in box.items() for bound in within(symbol, ends)]
         if attempts.expired:
             return True
-        trial = attempts.trials.one([*hypotheses, *bounds], form, 24)
+        trial = attempts.trials.contested([*hypotheses, *bounds], form)
         if trial.held > 3 and not trial.failed:
             return True
     return False

@@ -1,26 +1,29 @@
 """The flags of a step that was not proved: `refuted` at a point, or `suspect` with its repair."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
-from derive.paper.check.attempt import StepGoal
-from derive.paper.check.differences import without_shared
+from derive.paper.check.attempt import StepGoal, to_try
+from derive.paper.check.differences import COMPARISONS, without_shared
 from derive.paper.check.facts import Fact, is_range
 from derive.paper.check.goals import Goals
 from derive.paper.check.instances import applications
-from derive.paper.check.premises import connected, only_defines, unrelated_symbols
+from derive.paper.check.premises import connected, only_defines, symbols, unrelated_symbols
 from derive.paper.check.reading import ReadContext
 from derive.paper.check.steps import Outcome, Task
 from derive.paper.model.premises.context import Origin
 from derive.paper.model.roles import Role
+from derive.paper.slips.cases import Case, Strength
 from derive.paper.slips.conditions import UnreadConditions
 from derive.paper.slips.records import Correction, Evidence, Suspicion
-from derive.paper.slips.reservations import Case, is_unfit, reason_to_hold, weakness
+from derive.paper.slips.reservations import is_unfit, reason_to_hold, weakness
 from derive.paper.slips.search import Mended, Read, RepairSearch
 from derive.paper.slips.triviality import escaped_index
 from derive.runtime.serve import fault
 from derive.terms import Term
 
 Report = Callable[[str, int, Sequence[Fact]], Outcome]
+_RUNS = 24
 _WEIGHED = 6
 """How many of the repairs that hold are looked at closely."""
 
@@ -44,7 +47,7 @@ class Flagger:
         self.facts = [fact for fact in ways.facts if not fact.needs]
         self.unapplied = any(fact.cited and fact.needs for fact in ways.facts)
         self.conditions = UnreadConditions(context.unread, self.facts)
-        self.search = RepairSearch(task, read, ways, goals[0])
+        self.search = RepairSearch(task, read, ways, goals)
         self.held: Suspicion | None = None
         """The evidence that was found and held back."""
 
@@ -100,42 +103,71 @@ class Flagger:
                 message = f"the index {index} is bound by a sum on the left, and free on the right"
                 suspicion = Suspicion(Evidence.BINDING, message, Correction(right.start, right.end))
                 return self.report("suspect", 0, ())._replace(suspicion=suspicion)
-        if is_unfit(self.task.tree.node, first):
+        if is_unfit(self.task.tree.node, first) or first.op not in COMPARISONS:
             return None
         try:
-            return self._repaired()
+            return self._repaired() or self._failed_in_runs()
         except Exception as error:  # A fault on a formula that nobody wrote says nothing of the step. It is shown.
             self.held = Suspicion(Evidence.WORLDS, fault(error), Correction(0, 0), "failed")
             return None
 
+    def held_in_runs(self) -> Outcome | None:
+        """A step about a sequence that holds wherever the paper is run."""
+        if not self._may_run() or not self.search.is_sure(goal := self.search.run.goal):
+            return None
+        self.consulted += [*goal.facts, *goal.unfolded]
+        count = self.attempts.contested(goal.statement, goal.facts).held
+        return self.report("unknown", 0, ())._replace(message=f"held in {count} runs of the definitions")
+
+    def _may_run(self) -> bool:
+        first = self.statements[0]
+        rules = (fact.term for fact in self.facts if fact.defines and fact.general and fact.term.has("index"))
+        return first.op in COMPARISONS and first.has("index") and any(symbols(first) & symbols(each) for each in rules)
+
+    def _failed_in_runs(self) -> Outcome | None:
+        """An equation for what a recursion computes is tested by running that, even if no small change mends it."""
+        first = self.statements[0]
+        if first.op != "eq" or self.held or self.conditions.binding_on(first) or not self._may_run():
+            return None
+        run, search = self.search.run, self.search
+        if not (run.witnesses and run.is_faithful and run.determines(first)) or search.seems_right:
+            return None
+        trial = self.attempts.trials.run(to_try(run.goal.facts), [run.goal.statement], _RUNS)[0]
+        if trial.failed < _RUNS // 2:
+            return None
+        self.consulted += (used := [*run.goal.unfolded, *(fact for fact in run.goal.facts if fact.defines)])
+        others = f"{run.witnesses} earlier steps hold" if run.witnesses > 1 else "an earlier step holds"
+        message = f"it fails in {trial.failed} of {sum(trial)} runs of the definitions, in all of which {others}"
+        right = self.task.tree.node.args[1]
+        suspicion = Suspicion(Evidence.WORLDS, message, Correction(right.start, right.end))
+        return self.report("suspect", 0, used)._replace(suspicion=suspicion)
+
     def _repaired(self) -> Outcome | None:
-        """Only the likeliest reading is repaired: among all of them, some change would mend one by chance."""
         for found in self.search.mended():
             for case in self._cases(found):
                 if not (reason := weakness(case) or reason_to_hold(case)):
                     return self._flag(case)
                 message = f"it held in all {case.mended.worlds} worlds tried once corrected"
                 self.held = self.held or Suspicion(Evidence.WORLDS, message, case.mended.repair.correction, reason)
-            if self.held and self.held.held != "loosened":
+            if self.held and self.held.held == "trivial":
                 break
         return None
 
     def _cases(self, found: list[Mended]) -> Iterator[Case]:
-        """The repairs to weigh. Those that mend the next link too come first, and those that break it last."""
+        """The repairs to weigh. Those that another display bears out come first, and those that break one last."""
         last = [each[-1] for each in self.goals]
         cases = [Case(self.search, each, found, self.conditions, last) for each in found]
-        cases = sorted(cases[: 4 * _WEIGHED], key=lambda case: (bool(weakness(case)), not case.is_exact))[:_WEIGHED]
-        apt = [case for case in cases if not weakness(case)]
-        yield from (case for case in apt if case.mends_next)
-        yield from (case for case in apt if not case.mends_next and not case.breaks_next)
-        yield from (case for case in apt if case.breaks_next)
-        yield from cases[:1] if not apt else ()
+        cases = sorted(cases[: 3 * _WEIGHED], key=lambda case: not case.is_exact)
+        apt = list(islice((case for case in cases if case.withstands and not weakness(case)), _WEIGHED))
+        yield from sorted(apt, key=lambda case: (not case.reaches(Strength.CORROBORATED), case.breaks_next))
+        yield from [case for case in cases[:1] if not apt and case.withstands]
 
     def _flag(self, case: Case) -> Outcome:
         mended, proof = case.mended, case.proof
         used = proof.used if proof else [*mended.goal.unfolded, *case.needed]
         self.consulted += used
-        found = "it is proved" if proof else f"it holds in all {mended.worlds} worlds tried"
+        worlds = "runs of the definitions" if mended.in_run else "worlds tried"
+        found = "it is proved" if proof else f"it holds in all {mended.worlds} {worlds}"
         message = f"once corrected {found}" + ", and the link beside it holds too" * case.mends_next
         suspicion = Suspicion(Evidence.REPAIR if proof else Evidence.WORLDS, message, mended.repair.correction)
         return self.report("suspect", 0, used)._replace(suspicion=suspicion, result=case.counterexample)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from enum import StrEnum
 from functools import lru_cache
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 from derive.paper.model.habits import as_in_a_paper
@@ -26,6 +26,8 @@ _SIGN = re.compile(r"\\[lg]eq?(?:slant)?(?![a-z])|\\(?:prec|succ)eq|[<>=≤≥]"
 _COMMAND = re.compile(r"\\[a-zA-Z]+")
 _ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+\Z")
 _LETTER = re.compile(r" ?[a-zA-Z(]| ?\\(?!right|end|label|[lg]e|quad|no)[a-z]")
+_COUNTS = (*"kmntKMNT",)
+_STEPS = ("+1", "-1")
 _POOL = 9
 _WHOLE_DISPLAY = 600
 
@@ -77,6 +79,8 @@ class Repairer:
         self.stems = {name.text: self._stem(name) for name, low in names if not low}
         self.letters = {name.text: self._stem(name) for name, low in names if low}
         self.subscripts = list(dict.fromkeys(self._script(name.args[0]) for name, _ in names if name.args[0].text))[:4]
+        self.matrices = dict([(self._text(name), key(name)) for name, low in names if _may_be_matrix(name)][:_POOL])
+        """As they are typed, with their inverses and transposes."""
         self.numbers = list(dict.fromkeys(p.text for side in sides for p in side.walk() if p.kind == "number"))
         self.commands = [each for each in dict.fromkeys(_COMMAND.findall(self.latex)) if each in self.macros]
 
@@ -236,8 +240,8 @@ class Repairer:
                 yield self._to(body, rf"\frac{{1}}{{2}} {text}", Change.NUMBER)
             for name, symbol in self.symbols.items():
                 rest = text.lstrip("0123456789.")
-                product = symbol if text == "1" else f"{text.removesuffix(rest)} {symbol} {rest.lstrip()}".strip()
-                yield self._to(body, product, Change.FACTOR, name)
+                longer = symbol if text == "1" else f"{text.removesuffix(rest)} {symbol} {rest.lstrip()}".strip()
+                yield self._to(body, longer, Change.FACTOR, name)
                 if node is self.relation.args[0] or node is self.relation.args[1]:
                     yield self._to(body, rf"\frac{{{text}}}{{{symbol}}}", Change.FACTOR, name)
 
@@ -248,12 +252,13 @@ class Repairer:
             value = int(node.text[:12])
             others = [value + 1, value - 1] + [2 * value, value // 2, 4 * value, value // 4, *self.numbers] * (not low)
             is_factor = self.latex[node.start - 1] not in "^_" and _LETTER.match(self.latex, node.end)
-            unwritten = ["-1"] if low else ["-1", "0", "1"] if is_factor else ["-1", "0"]
+            is_shift = self.latex[: node.start].rstrip().endswith(("+", "-"))
+            unwritten = ["-1"] if low and not is_shift else ["-1", "0", "1"] if is_factor else ["-1", "0"]
             for other in (each for each in dict.fromkeys(map(str, others)) if each not in unwritten):
                 yield self._to(node, other, Change.INDEX if low else Change.NUMBER)
         elif node.kind == "name" and low:
             yield from (self._to(node, new, Change.INDEX, node.text, name) for name, new in self.letters.items())
-            yield from (self._to(node, text + step, Change.INDEX) for step in ("+1", "-1"))
+            yield from (self._to(node, text + step, Change.INDEX) for step in _STEPS)
         elif node.kind == "sum" and low and node.args[-1].kind in ("number", "minus"):
             yield self._to(node, self.latex[node.start : node.args[-2].end], Change.INDEX)
         elif node.kind == "name":
@@ -264,7 +269,11 @@ class Repairer:
             yield from self._of_power(node)
         if node.kind == "sqrt":
             yield self._to(node, self._text(node.args[0]), Change.EXPONENT)
+        if node.kind == "sum" and self._text(node.args[-1]).lstrip("+- ") == "1":
+            yield self._to(node, self.latex[node.start : node.args[-2].end], Change.NUMBER)
         if node.kind == "frac":
+            counts = (part for part in node.args if part.kind == "name" and part.text in _COUNTS)
+            yield from (self._to(part, self._text(part) + step, Change.NUMBER) for part in counts for step in _STEPS)
             names = _names(node.args[1])
             yield self._to(node, self._text(node.args[0]), Change.FACTOR if names else Change.NUMBER, *names)
         if node.kind == "run":
@@ -304,7 +313,7 @@ class Repairer:
         powers = ["", "^2", *(["^{-1}", transpose[0] if transpose else r"^\top"] if is_matrix else [])]
         if power.text and not power.text.isdigit() and power.text not in (*TRANSPOSES, "-1"):
             inner = self._text(power)
-            powers = [f"^{{{inner}+1}}", f"^{{{inner}-1}}"]
+            powers = [f"^{{{_stepped(inner, sign)}}}" for sign in "+-"]
         if node.kind == "name" and "^" in base:
             base = f"({base})"
         yield from (self._to(node, base + each, Change.EXPONENT) for each in powers)
@@ -322,6 +331,12 @@ class Repairer:
                 yield self._between(start, end, kept, Change.NUMBER if is_number else Change.FACTOR, *_names(factor))
             elif factor.kind == "operator" and [each.text for each in neighbours] == [factor.text] * 2:
                 yield self._between(start, end, kept, Change.OPERATOR)
+        if sum(map(_may_be_matrix, node.args)) > 1:
+            gaps = (factor for factor in node.args if _may_be_matrix(factor))
+            yield from (
+                self._between(factor.end, factor.end, f" {text}", Change.FACTOR, name)
+                for factor, (text, name) in product(gaps, self.matrices.items())
+            )
         for factor, bracket in pairwise(node.args):
             if bracket.kind == "bracket" and bracket.text in ("( )", "[ ]") and bracket.args[0].kind == "sum":
                 inside = bracket.args[0]
@@ -336,6 +351,12 @@ class Repairer:
                 end = bracket.args[0].end
                 moved = f" {self._text(factor)}{self.latex[end : bracket.end]}"
                 yield self._between(bracket.start, factor.end, self.latex[bracket.start : end] + moved, Change.BRACKET)
+
+
+def _stepped(text: str, sign: str) -> str:
+    """One more or one less, as an author would write it."""
+    undone = re.sub(rf"\s*{'-' if sign == '+' else '[+]'}\s*1\s*\Z", "", text)
+    return undone if undone and undone != text else f"{text}{sign}1"
 
 
 def _rank(repair: Repair) -> tuple[int, ...]:

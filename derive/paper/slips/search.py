@@ -1,4 +1,4 @@
-"""Runs the paper: tries a step, and each small change of it, in worlds where what the text grants is true.
+"""Tries a step, and each small change of it, in worlds where what the text grants is true.
 
 A world is a point at which some of the hypotheses, definitions and earlier steps hold. A step that fails there may only
 lack a fact that was not found. So the failure counts only if one small change makes the step hold in every world tried.
@@ -6,27 +6,33 @@ lack a fact that was not found. So the failure counts only if one small change m
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from derive.paper.check.attempt import Attempts, StepGoal, StepProof
+from derive.paper.check.attempt import Attempts, StepGoal, StepProof, to_try
 from derive.paper.check.differences import COMPARISONS, size, without_shared
 from derive.paper.check.facts import Fact, is_range, name_of
 from derive.paper.check.goals import Goals
-from derive.paper.check.premises import unrelated_symbols
+from derive.paper.check.premises import likest, unrelated_symbols
 from derive.paper.check.steps import Task
 from derive.paper.slips.repairs import OF_SYMBOLS, Change, Repair, Repairer
+from derive.paper.slips.runs import Execution, run_of
 from derive.paper.slips.triviality import says_nothing
 from derive.printing.latex import to_latex
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import key
-from derive.terms import TRUE, Term
+from derive.terms import TRUE, Term, make, zero
 
 Read = Callable[[Node, bool], Term | None]
 """Reads a relation as the step was read. The flag lets it give up guessed kinds that do not fit, which is slow."""
 _SIZE = 400
 _REPAIRS = 450
-_POINTS = 24
+_POINTS, _ADVERSE = 24, 6
+_PROOFS = 3
+"""How many repairs of one step may go to the prover in vain."""
+_GOALS = 3
+_WORK = 40_000
+"""No further goal is taken up once the repairs that were tried add up to this size."""
 _ROOMY = 11
 _PLAIN = ("eq", "var", "num", "add", "neg", "mul", "div", "pow", "log", "sqrt", "exp")
 
@@ -42,16 +48,21 @@ class Mended(NamedTuple):
     before: Term
     """The step as it stands, in the form of that goal."""
     worlds: int
+    in_run: bool
 
 
 class RepairSearch:
-    """`goals` are the ways in which the step was put to the prover, the first with the fewest facts."""
+    """For each reading, `readings` has the ways in which it was put to the prover, the first with the fewest facts.
 
-    def __init__(self, task: Task, read: Read, ways: Goals, goals: Sequence[StepGoal]) -> None:
-        self.task, self._read, self.ways, self.goals = task, read, ways, goals
+    Only the likeliest reading is repaired: among all of them, some change would mend one by chance.
+    """
+
+    def __init__(self, task: Task, read: Read, ways: Goals, readings: Sequence[Sequence[StepGoal]]) -> None:
+        self.task, self._read, self.ways, self.readings, self.goals = task, read, ways, readings, readings[0]
         self.attempts: Attempts = ways.attempts
-        self.statement = goals[0].statement
+        self.statement = self.goals[0].statement
         self._links: dict[tuple[int, Node | None], bool | None] = {}
+        self._unproved = 0
 
     @cached_property
     def is_roomy(self) -> bool:
@@ -69,33 +80,83 @@ class RepairSearch:
     def premises(self) -> list[Fact]:
         return list(dict.fromkeys(fact for goal in self.goals for fact in (*goal.facts, *goal.unfolded)))
 
+    @cached_property
+    def run(self) -> Execution:
+        return run_of(self.ways, self.statement)
+
+    def is_sure(self, goal: StepGoal) -> bool:
+        """Whether the step holds in many worlds, even when they are sought to break it, and not for a dull reason.
+
+        Facts that were misread may leave only worlds in which both sides vanish, or a bound has no room.
+        """
+        if goal.statement.op not in COMPARISONS:
+            return False
+        if not self.attempts.contested(goal.statement, goal.facts).looks_sure:
+            return False
+        left, right = goal.statement.args
+        dull = make("eq", left, zero(left.dims) if goal.statement.op == "eq" else right)
+        if all(is_range(fact.term) for fact in goal.facts) or not (left.free and right.free):
+            return True
+        return self.attempts.trials.run(to_try(goal.facts), [goal.statement, dull], _POINTS)[1].failed > 0
+
+    @cached_property
+    def seems_right(self) -> bool:
+        """Whether some reading is sure under some of the facts."""
+        return any(self.is_sure(goal) for goals in self.readings for goal in goals)
+
+    def _failing(self) -> Iterator[StepGoal]:
+        """The goal with the fewest facts, the run, and then those whose facts no other goal has all of."""
+        failing = [goal for goal in self.goals if self._rewriting(goal) and self.fails(goal)]
+        first = [goal for goal in failing if goal is self.goals[0]]
+        yield from first
+        if self.fails(self.run.goal):
+            yield self.run.goal
+        widest: list[StepGoal] = []
+        for goal in sorted(failing, key=lambda goal: -len(goal.facts)):
+            if not any(goal.statement is each.statement and {*goal.facts} <= {*each.facts} for each in first + widest):
+                widest.append(goal)
+        yield from widest[::-1][:_GOALS]
+
     def mended(self) -> Iterator[list[Mended]]:
         """For one goal after another, the repairs that hold where the step fails."""
-        statement, trials = self.statement, self.attempts.trials
-        if statement.op not in COMPARISONS or size(statement) > _SIZE:
+        if self.statement.op not in COMPARISONS or size(self.statement) > _SIZE:
             return
-        failing = [goal for goal in self.goals if self.fails(goal)]
-        forms = {bool(goal.unfolded): goal for goal in failing}
-        goals = [goal for goal in failing if goal is self.goals[0] or goal in forms.values()]
-        variants = list(self._variants()) if goals else []
-        for goal in goals if variants else ():
-            found = [(each, self._as_in(goal, each[2])) for each in variants]
-            terms = [goal.statement, *(fact.term for fact in goal.facts)]
-            known, uses = {free for term in terms for free in term.free}, _uses(*terms)
-            found = [(each, term) for each, term in found if known.issuperset(term.free) and _uses(term) <= uses]
-            hypotheses, held = [fact.term for fact in goal.facts], list[int]()
-            for points in (2, _POINTS):
-                tried = trials.run(hypotheses, [term for _, term in found], points)
-                found = [pair for pair, trial in zip(found, tried, strict=True) if trial.looks_true]
-                held = [trial.held for trial in tried if trial.looks_true]
-            yield [
-                Mended(*each, goal._replace(statement=term), goal.statement, count)
-                for (each, term), count in zip(found, held, strict=True)
+        if not any(map(self.fails, self.goals)):
+            return
+        work = 0
+        for goal in self._failing() if self._variants else ():
+            if work > _WORK or self.attempts.expired:
+                return
+            work += len(self._variants) * size(goal.statement)
+            rewritten, in_run = self._rewriting(goal), goal is not self.goals[0] and goal is self.run.goal
+            known = {free for term in (goal.statement, *(fact.term for fact in goal.facts)) for free in term.free}
+            forms = ((each, rewritten(each[2])) for each in self._variants if rewritten)
+            yield self._holding(
+                goal,
+                [
+                    Mended(*each, goal._replace(statement=term), goal.statement, 0, in_run)
+                    for each, term in forms
+                    if known.issuperset(term.free)
+                ],
+            )
+
+    def _holding(self, goal: StepGoal, found: list[Mended]) -> list[Mended]:
+        """Those that never fail, and have a value in some world where the step is false."""
+        for points, adverse in ((2, False), (_ADVERSE, True), (_POINTS, False)):
+            if not found:
+                break
+            terms = [goal.statement, *(each.goal.statement for each in found)]
+            own, *tried = self.attempts.trials.run(to_try(goal.facts), terms, points, adverse=adverse)
+            found = [
+                each._replace(worlds=each.worlds + trial.held * (points > 2))
+                for each, trial in zip(found, tried, strict=True)
+                if not trial.failed and (trial.held or not (adverse and own.failed))
             ]
+        return [each for each in found if each.worlds]
 
     def fails(self, goal: StepGoal) -> bool:
         """Whether the step is false in some world, or is plain algebra and has a value in none."""
-        trial, statement = self.attempts.trial(goal.statement, goal.facts, _POINTS), goal.statement
+        trial, statement = self.attempts.contested(goal.statement, goal.facts), goal.statement
         is_plain = statement.has("log", "sqrt") and all(part.op in _PLAIN for part in statement.walk())
         return bool(trial.failed or (is_plain and not trial.held and self.attempts.trial(TRUE, goal.facts, 2).held))
 
@@ -104,24 +165,44 @@ class RepairSearch:
         last, same = self.task.tree.node.args[1], (sign, {r"\le": "<", r"\ge": ">"}.get(sign))
         return any(tree.node.args[:1] == (last,) and tree.node.text in same for tree in self.task.context.notation.own)
 
-    def _as_in(self, goal: StepGoal, statement: Term) -> Term:
-        return self.ways.in_full(statement)[0] if goal.unfolded else statement
+    @cached_property
+    def _rewritings(self) -> list[Callable[[Term], Term]]:
+        ways = self.ways
+        in_full = cache(lambda term: ways.in_full(term)[0])
+        return [
+            lambda term: term,
+            in_full,
+            lambda term: ways.densities(term).statement,
+            lambda term: ways.densities(in_full(term)).statement,
+        ]
 
-    def _variants(self) -> Iterator[tuple[Repair, Node, Term]]:
+    def _rewriting(self, goal: StepGoal) -> Callable[[Term], Term] | None:
+        """What gives the step the form that it has in this goal, and so may give it to a repair."""
+        return next((each for each in self._rewritings if each(self.statement) is goal.statement), None)
+
+    @cached_property
+    def _variants(self) -> list[tuple[Repair, Node, Term]]:
+        return list(self._read_repairs())
+
+    def _read_repairs(self) -> Iterator[tuple[Repair, Node, Term]]:
         """Where nothing is known of a symbol that occurs once, only a change to that symbol can mend an equation."""
         statement, node = self.statement, self.task.tree.node
         alone = min((unrelated_symbols(goal.statement, self.premises) for goal in self.goals), key=len)
         unrelated = [each.name for each in unrelated_symbols(statement, self.premises)] if alone else []
         if len(unrelated) > 1 + (statement.op != "eq") or not self.task.typed:
             return
-        given = (free for fact in self.premises if not is_range(fact.term) for free in fact.term.free)
+        nearest = [*likest(statement, self.premises), *self.premises]
+        given = (free for fact in nearest if not is_range(fact.term) for free in fact.term.free)
         others = [(name_of(free), to_latex(free)) for free in dict.fromkeys(given) if free.sort != "function"]
         own = (part for tree in self.task.context.notation.own for part in tree.node.walk() if part.kind == "name")
         others += [(key(part), key(part)) for part in own]
         repairer, seen = Repairer(self.task.typed, node, others), {statement}
 
         def may_mend(repair: Repair) -> bool:
-            if repair.change in OF_SYMBOLS and not self.is_roomy and self.link_holds(repair.side) is not False:
+            if self.seems_right and repair.change is not Change.DIRECTION and self.link_holds(repair.side) is not False:
+                return False
+            is_short = statement.op == "eq" and not self.is_roomy
+            if repair.change in OF_SYMBOLS and is_short and self.link_holds(repair.side) is not False:
                 return False
             if repair.change is Change.BOUND and (
                 not self.goes_on_as((repair.correction.text or "").strip()[:3])
@@ -146,7 +227,7 @@ class RepairSearch:
         ways.facts, ways.unmet = [fact for fact in ways.facts if without not in fact.term.args], []
         goals = ways.of(statement)
         failed = False
-        for trial in (self.attempts.trial(goal.statement, goal.facts, _POINTS) for goal in goals):
+        for trial in (self.attempts.contested(goal.statement, goal.facts) for goal in goals):
             if trial.looks_true:
                 return True
             failed |= bool(trial.failed)
@@ -166,11 +247,11 @@ class RepairSearch:
         return self._links[side, new]
 
     def proof(self, mended: Mended) -> StepProof | None:
+        """Under the facts of its worlds. Those of a run are too many, so that repair is proved as any step is."""
+        if self._unproved >= _PROOFS:
+            return None
         self.attempts.failures = 0
-        return self.attempts.prove(mended.goal, 0) or self.attempts.prove(mended.goal, 1)
-
-
-def _uses(*terms: Term) -> set[tuple[object, ...]]:
-    """Each function with the shapes that it is applied to."""
-    calls = (part for term in terms for part in term.walk() if part.args and part.args[0].sort == "function")
-    return {(part.args[0], *(arg.dims for arg in part.args[1:])) for part in calls}
+        goals, efforts = (self.ways.of(mended.statement), (0,)) if mended.in_run else ([mended.goal], (0, 1))
+        proof = next(filter(None, (self.attempts.prove(goal, effort) for goal in goals for effort in efforts)), None)
+        self._unproved += proof is None
+        return proof

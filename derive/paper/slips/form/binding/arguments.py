@@ -56,7 +56,7 @@ def _unused_argument(page: Page, binders: list[Binder], around: Surroundings) ->
             other.page.texts[at]
             for other in (around, *around.near(12, 4))
             for symbol in other.page.symbols
-            if symbol.stem == head.stem
+            if symbol.stem == head.stem and _arity(other.page, symbol) == _arity(page, head)
             for at in arguments_in(other.page, range(symbol.letter, symbol.letter + 1))
             if _position(other.page, symbol, at) == _position(page, head, unused[0])
             or len(arguments_in(page, left)) == 1
@@ -78,6 +78,10 @@ def _unused_argument(page: Page, binders: list[Binder], around: Surroundings) ->
                 continue
             message = f"the argument {argument} is not used, and {letter} is no argument"
             yield Suspicion(Evidence.BINDING, message, renaming(page, places, argument))
+
+
+def _arity(page: Page, function: Symbol) -> int:
+    return page.outer_texts(page.inside(function.whole.stop)).count(",") + 1
 
 
 def _position(page: Page, function: Symbol, argument: int) -> int:
