@@ -18,6 +18,7 @@ from derive.terms import Claim, Term, join
 
 _WORK_FOR_A_POINT = 5_000
 _WORK_FOR_A_FAILURE = 25_000
+_STYLES = (draws.generic, draws.positive, draws.generic, draws.large)
 _CLEAR = 1e-4
 """The least relative margin by which a statement is taken to fail at a point that was steered there."""
 _planned = lru_cache(maxsize=16)(planned)
@@ -61,7 +62,7 @@ def _failing(search: PointSearch, statement: Term) -> Iterator[ClaimInstance]:
     moves = 2 * len(search.plan.conditions) + 4
     for turn in count():
         search.meter.spend(100)
-        style, size = (draws.generic, draws.positive)[turn % 2], (2, 3, 2, 1, 2)[turn % 5]
+        style, size = _STYLES[turn % len(_STYLES)], (2, 3, 2, 1, 2)[turn % 5]
         point, way = draws.draw_point(search.rng, style, size, 2 + size), failures[turn % len(failures)]
         instance: ClaimInstance | None = None
         with suppress(*NO_VALUE):

@@ -10,8 +10,6 @@ from derive.paper.check.attempt import StepGoal, StepProof
 from derive.paper.check.differences import size, without_shared
 from derive.paper.check.facts import Fact, is_range
 from derive.paper.check.trials import has_opaque
-from derive.paper.model.premises.context import Origin
-from derive.paper.model.roles import Role
 from derive.paper.slips.conditions import UnreadConditions
 from derive.paper.slips.repairs import OF_SYMBOLS, Change
 from derive.paper.slips.search import Mended, RepairSearch
@@ -73,7 +71,8 @@ class Case:
     def is_exact(self) -> bool:
         """Whether the two sides are then equal."""
         goal = self.mended.goal
-        return self.new.op == "eq" or self.looks_true(make("eq", *goal.statement.args), goal.facts)
+        is_equal = self.mended.repair.side is not None and self.looks_true(make("eq", *goal.statement.args), goal.facts)
+        return self.new.op == "eq" or is_equal
 
     @cached_property
     def withstands(self) -> bool:
@@ -122,7 +121,9 @@ class Case:
     def reaches(self, strength: Strength) -> bool:
         """The tests of the greater strengths come first, and cost least."""
         tests: dict[Strength, Callable[[], object]] = {
-            Strength.CORROBORATED: lambda: self.mends_next or self._is_reached(),
+            Strength.CORROBORATED: lambda: (
+                self.mends_next or (self.search.is_reached(self.mended) and self._has_no_room())
+            ),
             Strength.REVERSAL: lambda: self.change is Change.DIRECTION and not self.needed and self.proof,
             Strength.SHARP: lambda: self.length >= _LONG and self.is_slight and self._has_no_room(),
         }
@@ -133,16 +134,6 @@ class Case:
         """Some new symbol or factor makes nearly any inequality tight. Few signs, exponents and numerals do."""
         is_numeral = (self.mended.repair.correction.text or "").isdigit() and self.change not in OF_SYMBOLS
         return self.old.op == "eq" or self.change in (Change.SIGN, Change.EXPONENT) or is_numeral
-
-    def _is_reached(self) -> bool:
-        """Whether it is the conclusion of a result, and once repaired is just what the steps of its proof give."""
-        task = self.search.task
-        if task.role is not Role.CONCLUSION or self.change is Change.DIRECTION:
-            return False
-        claims = (pair for pair in enumerate(task.context.sources) if pair[1].origin is Origin.CLAIM)
-        steps = {place for place, each in claims if not (each.foreign or each.cited)}
-        proof = self.proof if steps and self._has_no_room() else None
-        return bool(proof and any(fact.source in steps for fact in proof.used))
 
     def _has_no_room(self) -> bool:
         if self.old.op == "eq":

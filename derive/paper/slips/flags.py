@@ -156,7 +156,8 @@ class Flagger:
     def _cases(self, found: list[Mended]) -> Iterator[Case]:
         """The repairs to weigh. Those that another display bears out come first, and those that break one last."""
         last = [each[-1] for each in self.goals]
-        cases = [Case(self.search, each, found, self.conditions, last) for each in found]
+        first = sorted(found, key=self.search.is_reached, reverse=True)
+        cases = [Case(self.search, each, found, self.conditions, last) for each in first]
         cases = sorted(cases[: 3 * _WEIGHED], key=lambda case: not case.is_exact)
         apt = list(islice((case for case in cases if case.withstands and not weakness(case)), _WEIGHED))
         yield from sorted(apt, key=lambda case: (not case.reaches(Strength.CORROBORATED), case.breaks_next))

@@ -107,7 +107,7 @@ def _unfelt(case: Case) -> bool:
     if any("field" in free.kind.name for free in changed.free):
         return True  # What is measurable is said in words.
     around = around[:-1] if changed.sort == "function" else around
-    blind = ("limit", "prob", "chance", "opaque", "call", "grad")
+    blind = ("limit", "prob", "chance", "opaque", *("call", "grad") * (case.change is not Change.INDEX))
     ranges = (each.args[0].args[0] for each in around if each.op in having("restricted"))
     is_mirrored = case.change is Change.SIGN and any(bound in changed.free for bound in ranges)
     return is_mirrored or any(each.op in blind for each in around)

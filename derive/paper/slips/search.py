@@ -15,6 +15,8 @@ from derive.paper.check.facts import Fact, is_range, name_of
 from derive.paper.check.goals import Goals
 from derive.paper.check.premises import likest, unrelated_symbols
 from derive.paper.check.steps import Task
+from derive.paper.model.premises.context import Origin
+from derive.paper.model.roles import Role
 from derive.paper.slips.repairs import OF_SYMBOLS, Change, Repair, Repairer
 from derive.paper.slips.runs import Execution, run_of
 from derive.paper.slips.triviality import says_nothing
@@ -191,18 +193,18 @@ class RepairSearch:
         unrelated = [each.name for each in unrelated_symbols(statement, self.premises)] if alone else []
         if len(unrelated) > 1 + (statement.op != "eq") or not self.task.typed:
             return
-        nearest = [*likest(statement, self.premises), *self.premises]
-        given = (free for fact in nearest if not is_range(fact.term) for free in fact.term.free)
+        facts = [fact.term for fact in (*likest(statement, self.premises), *self.premises) if not is_range(fact.term)]
+        given = (free for term in (*self.reached[:2], *facts) for free in term.free)
         others = [(name_of(free), to_latex(free)) for free in dict.fromkeys(given) if free.sort != "function"]
         own = (part for tree in self.task.context.notation.own for part in tree.node.walk() if part.kind == "name")
         others += [(key(part), key(part)) for part in own]
         repairer, seen = Repairer(self.task.typed, node, others), {statement}
 
         def may_mend(repair: Repair) -> bool:
-            if self.seems_right and repair.change is not Change.DIRECTION and self.link_holds(repair.side) is not False:
-                return False
-            is_short = statement.op == "eq" and not self.is_roomy
-            if repair.change in OF_SYMBOLS and is_short and self.link_holds(repair.side) is not False:
+            """A weak one would be held back unless it mended the link beside it, and is not read for nothing."""
+            is_weak = repair.change in OF_SYMBOLS and not (self.is_roomy or (repair.side == 1 and self.reached))
+            is_weak |= self.seems_right and repair.change is not Change.DIRECTION
+            if is_weak and self.link_holds(repair.side) is not False:
                 return False
             if repair.change is Change.BOUND and (
                 not self.goes_on_as((repair.correction.text or "").strip()[:3])
@@ -220,6 +222,19 @@ class RepairSearch:
             if changed and (term := self.read(changed)) is not None and term not in seen and term.op in COMPARISONS:
                 seen.add(term)
                 yield repair, changed, term
+
+    @cached_property
+    def reached(self) -> list[Term]:
+        """For the conclusion of a result, the right sides of the steps of its own proof."""
+        sources = enumerate(self.task.context.sources if self.task.role is Role.CONCLUSION else ())
+        own = {place for place, each in sources if each.origin is Origin.CLAIM and not (each.foreign or each.cited)}
+        return [fact.term.args[1] for fact in self.ways.facts if fact.source in own and fact.term.op in COMPARISONS]
+
+    def is_reached(self, mended: Mended) -> bool:
+        """Whether the repair makes the right side of a conclusion one of those."""
+        right = mended.statement.args[1]
+        ends = (end for end in self.reached if end.dims == right.dims and right.args and mended.repair.side == 1)
+        return any(says_nothing(make("eq", end, right)) for end in ends)
 
     def holds(self, statement: Term, without: Term) -> bool | None:
         """Whether a relation holds in the worlds of one of its goals, leaving out what is said of one side."""
