@@ -24,6 +24,7 @@ from peers import SETS
 
 from derive.paper.check.run import PaperChecker
 from derive.paper.model.paper import Paper
+from derive.paper.model.parts import Document
 from derive.paper.source.finding import read_document
 from derive.readers.files import read_file
 from derive.report.terminal import progress
@@ -76,7 +77,7 @@ def papers(args: argparse.Namespace) -> Iterator[str]:
             yield f"{path}: {len(steps)} steps, and exit status {done.returncode}\n{done.stderr[-500:]}"
 
 
-def reflowed(text: str, _: list[str]) -> str:
+def reflowed(text: str, _: Document, __: Path) -> str:
     """Each run of lines that hold no comment and start no command or Markdown block is wrapped anew."""
 
     def wrapped(lines: re.Match[str]) -> str:
@@ -86,12 +87,15 @@ def reflowed(text: str, _: list[str]) -> str:
     return re.sub(r"(?m)^(?:(?:[A-Za-z(]|\$(?!\$))[^%\n]*\n)+", wrapped, text)
 
 
-def renamed(text: str, formulas: list[str]) -> str:
-    """In each formula, every letter gives way to the next of its group. Words and names of commands stay."""
-    names = {old: new for group in ALIKE for old, new in zip(group, [*group[1:], group[0]], strict=True)}
+def renamed(text: str, document: Document, file: Path) -> str:
+    """In each formula, every letter gives way to the next of its group. Words and names of commands stay, and so does
+    a letter that a macro writes."""
     tokens = r"\\(?:text\w*|mathrm|operatorname|\w*ref|label|tag|begin|end)\*?\{[^}]*\}|\\[A-Za-z]+|\\.|[a-z]{3,}|[a-z]"
+    written = set(re.findall(tokens, " ".join({text for each in document.formulas for text in each.definitions})))
+    groups = filter(None, ([name for name in group if name not in written] for group in ALIKE))
+    names = {old: new for group in groups for old, new in zip(group, [*group[1:], group[0]], strict=True)}
     done, place = [], 0
-    for latex in formulas:
+    for latex in (each.latex for each in document.formulas if Path(each.file) == file):
         if found := re.compile(rf"(?<![\w\\]){re.escape(latex)}").search(text, place):
             done += [text[place : found.start()], re.sub(tokens, lambda name: names.get(name[0], name[0]), latex)]
             place = found.end()
@@ -107,8 +111,8 @@ def rewritten(args: argparse.Namespace) -> Iterator[str]:
         steps = checker.check(Paper(document)).steps
         for rewrite in (reflowed,) if has_comments else (reflowed, renamed):
 
-            def load(file: Path, rewrite=rewrite, formulas=document.formulas) -> str:
-                return rewrite(read_file(file), [each.latex for each in formulas if Path(each.file) == file])
+            def load(file: Path, rewrite=rewrite, document=document) -> str:
+                return rewrite(read_file(file), document, file)
 
             others = checker.check(Paper(read_document(path, load=load))).steps
             if len(others) != len(steps):
