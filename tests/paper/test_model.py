@@ -1,7 +1,7 @@
 """What is in force at a step: each rule with a step that may rest on it, and a twin that may not."""
 
 import pytest
-from checking import lemma, outcomes, report, verdicts
+from checking import lemma, outcomes, paper_of, report, verdicts
 
 CHECKED = ("proved", "follows", "conditional")
 
@@ -227,3 +227,17 @@ def test_a_second_name_does_not_make_a_random_variable_constant():
 def test_a_lemma_may_be_stated_inside_the_section_that_proves_it():
     stated = r"\section{Proof of Lemma~\ref{a}} \begin{lemma}\label{a} Let $x > 1$. Then $x^2 > x$. \end{lemma}"
     assert last(stated + r" Indeed \[ x^2 - x > 0. \]") in CHECKED
+
+
+@pytest.mark.parametrize(
+    ("words", "count"),
+    [
+        ("It follows from\nLemma 2. Then", 0),
+        ("It is known.\nTheorem 2.2 in a book gives", 0),
+        ("It is known.\nLemma 2\nshows that", 0),
+        ("It is known.\nLemma 2. Then", 1),
+        ("Bounds\nLemma 2\nThen", 1),
+    ],
+)
+def test_a_line_break_makes_no_heading_of_a_reference(words, count):
+    assert len(paper_of(words + " $x = y$.").results) == count

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from derive.paper.model.language.phrases import TONES, Tone
+from derive.paper.model.language.phrases import TONES, Tone, word_set
 from derive.paper.model.parts import Formula, Region
 
 FORMULA, REFERENCE, LITERATURE = "$", "@", "[cite]"
@@ -17,7 +17,7 @@ _NUMBER = r"[A-Z]?\.?\d+(?:\.\d+)*"
 _PIECES = re.compile(
     r"(?P<heading>(?:(?P<bold>\*\*|__|\\(?:textbf|textit|emph|paragraph)\{|\{\\(?:bf|it)\s*)|(?:\A|(?<=\n))\n*[*_]?)"
     rf"(?P<kind>{_HEADINGS})\b(?:[ ~](?P<number>{_NUMBER}))?"
-    r"(?(bold)[^\n*]{0,60}?(?:\*+|__?(?!\w)|\})|(?: \([^\n]{0,60}\))?[.:\n][*_]?))"
+    r"(?(bold)[^\n*]{0,60}?(?:\*+|__?(?!\w)|\})|(?: \([^\n]{0,60}\))?(?:\.(?!\d)|:|\n(?! *[a-z]))[*_]?))"
     r"|\\label\{(?P<label>[^{}]*)\}"
     r"|\(?\\\w*[rR]ef\*?\{(?P<reference>[^{}]*)\}\)?|(?::eqref:|\{eq\})`(?P<role>[^`]*)`"
     rf"|(?P<results>\b(?i:{'|'.join(_NUMBERED)})s?)[\s~]+(?P<numbers>{_NUMBER}(?:(?:,|,? and|-+|–)[\s~]*{_NUMBER})*)"
@@ -37,6 +37,9 @@ _PIECES = re.compile(
 )
 _ENDS_SENTENCE = re.compile(r"(?<!\\right)\.\s*(?:\\(?:end|label|tag\*?)\{[^{}]*\}|\\[a-zA-Z]+|[\\\s}])*$")
 _ENDS_CLAUSE = re.compile(r"(?<!\\),\s*(?:\\(?:end|label|tag\*?)\{[^{}]*\}|\\[a-zA-Z]+|[\\\s}])*$")
+_BEFORE_A_REFERENCE = word_set(
+    "and apply applying by cf from in is of on or per recall see than that the to under use uses using via with ("
+)
 _KEYWORDS = {"elsif": "if", "elseif": "if", "while": "if", "forall": "for", "foreach": "for"}
 
 
@@ -124,9 +127,14 @@ class _SentenceReader:
         else:
             last.scopes, last.opens_paragraph = self.scopes, last.opens_paragraph or paragraph
 
+    def _awaits_a_name(self) -> bool:
+        return any(word.text in _BEFORE_A_REFERENCE for word in self.sentences[-1].words[-1:])
+
     def prose(self, text: str) -> None:
         for found in _PIECES.finditer(text):
             match found.lastgroup:
+                case "heading" if not found["bold"] and self._awaits_a_name():
+                    self.prose(" " + found[0].strip())  # A reference that a line break has put first.
                 case "heading":
                     self.end(paragraph=True)
                     self.sentences[-1].heading = Heading(found["kind"].lower(), found["number"] or "", found[0])

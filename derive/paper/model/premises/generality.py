@@ -23,7 +23,7 @@ _DEFINITE = re.compile(r"\s*(be|is|denotes?)\s+the\b")
 _DEFINES = re.compile(r"\bdefine$")
 """In "define $r$ by $g(r) = r$", g is not defined."""
 _FIXES = re.compile(r"\b(fix( an?)?( \w+)?|(in|at) (round|time|step|iteration))$")
-_FOR_ALL = re.compile(r"(?:\\forall|for (?:all|every|each|any)\s*\}?)[\s\\,;$]*(?:quad\s*)?([a-z])\b")
+_FOR_ALL = re.compile(r"(?:\\forall|for\s+(?:all|every|each|any)\s*\}?)[\s\\,;$]*(?:quad\s*)?([a-z])\b")
 
 
 class Generality:
