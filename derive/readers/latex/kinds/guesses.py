@@ -16,6 +16,7 @@ from derive.readers.latex.syntax.nodes import (
 )
 
 _FREE_SHAPED = (known.WORDS - {*known.OF_MATRICES, *known.AVERAGES[2:]}) | {r"\partial"}
+_SCALAR_LETTERS = re.compile(r"\\(eta|alpha|gamma|lambda|rho|tau|kappa|sigma)|[CLNTnmkt]")
 ARRAY = "array"
 """The sort of what is known only to be a vector or a matrix."""
 
@@ -153,6 +154,11 @@ def letter_of(node: Node) -> str:
     while node.kind in ("call", "script"):
         node = node.args[0]
     return re.sub(r"\\\w+\{|\}", "", node.text) if node.kind == "name" else ""
+
+
+def is_scalar_letter(node: Node) -> bool:
+    """Whether it is one of the usual letters for a factor."""
+    return bool(_SCALAR_LETTERS.fullmatch(letter_of(node)))
 
 
 def is_capital(node: Node) -> bool:

@@ -19,6 +19,7 @@ from derive.readers.latex.kinds.guesses import (
     guess_key,
     is_capital,
     is_iteration,
+    is_scalar_letter,
     is_shapeless,
     letter_of,
     table_sort,
@@ -38,7 +39,6 @@ from derive.readers.latex.syntax.nodes import (
 if TYPE_CHECKING:
     from derive.readers.latex.kinds.scope import Scope
 
-_SCALAR_LETTERS = re.compile(r"\\(eta|alpha|gamma|lambda|rho|tau|kappa|sigma)|[CLNTnmkt]")
 SHAPES, NUMBERS, PRODUCTS, HABITS = range(4)
 _METRICS = re.compile(r"[ABHMPQVW]|\\Sigma|\\Lambda")
 _COVARIANCES = re.compile(r"I|\\Sigma")
@@ -223,7 +223,7 @@ class Sorts:
         transposed = power.text in TRANSPOSES or power.text == "'"
         if power.text == "T" and sort in (None, "number"):
             counts = "T" in self.guesses.bare or self.scope.declares("T")
-            is_mark = self.scope.is_mark("T") and not _is_scalar_letter(base)
+            is_mark = self.scope.is_mark("T") and not is_scalar_letter(base)
             transposed = not sort and (is_mark or want != "number") and (not counts or len(letter_of(base)) == 1)
         if transposed:
             sort = sort or inner({"row": "vector", "matrix": "matrix", "vector": "row"}.get(want or ""))
@@ -371,7 +371,7 @@ class Sorts:
         def likeliest(start: int, sort: str) -> None:
             """Give the sort to the one factor that can take it or, later, to the last that is no usual scalar."""
             unknown = [place for place in range(start, len(factors)) if not sorts[place]]
-            fitting = [place for place in unknown if not _is_scalar_letter(factors[place])]
+            fitting = [place for place in unknown if not is_scalar_letter(factors[place])]
             if sort == "matrix":
                 fitting = [place for place in fitting if is_capital(factors[place])] or fitting
             fitting = [place for place in fitting if factors[place].kind != "call"] or fitting
@@ -392,7 +392,7 @@ class Sorts:
         elif want == "matrix" and "matrix" not in sorts and "row" not in sorts:
             likeliest(0, "matrix")
         elif "matrix" in sorts and want in (None, "number") and self.stage >= PRODUCTS and not sorts[-1]:
-            self.visit(factors[-1], None if is_capital(factors[-1]) or _is_scalar_letter(factors[-1]) else "vector")
+            self.visit(factors[-1], None if is_capital(factors[-1]) or is_scalar_letter(factors[-1]) else "vector")
         shaped = [place for place, sort in enumerate(sorts) if sort not in (None, "number")]
         for place, factor in enumerate(factors):
             if sorts[place]:
@@ -408,7 +408,7 @@ class Sorts:
                 assign(place, "number")
             elif shaped and (place < shaped[-1] or sorts[shaped[-1]] != "vector") and self.stage >= HABITS:
                 sorts[place] = self.visit(
-                    factor, "matrix" if is_capital(factor) and not _is_scalar_letter(factor) else None
+                    factor, "matrix" if is_capital(factor) and not is_scalar_letter(factor) else None
                 )
         return _sort_of_product(sorts)
 
@@ -420,10 +420,6 @@ def _of_a_normal(name: Node, bracket: Node) -> tuple[Node, ...]:
         return ()
     found = tuple(item for part in inside.args for item in items(part))
     return found if len(found) == 2 + (inside.text != ",") and (name.text != "N" or len(found) == 2) else ()
-
-
-def _is_scalar_letter(factor: Node) -> bool:
-    return bool(_SCALAR_LETTERS.fullmatch(letter_of(factor)))
 
 
 def _sort_of_product(sorts: list[str | None]) -> str | None:
