@@ -160,3 +160,41 @@ def test_a_theorem_does_not_rest_on_its_preview():
     formula = r"\[ D = \frac{\log(1 - p)}{\log(1 - q)} \]"
     text = rf"They tie after {formula} rounds. \begin{{theorem}} The time of the tie is {formula} \end{{theorem}}"
     assert outcomes(text)[-1].verdict not in CHECKED
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("Under $H_0$", "Under $H_1$"), ("For gradient descent", "For SGD"), ("On the training set", "On a test point")],
+)
+def test_what_holds_in_one_setting_is_no_premise_in_another(first, second):
+    text = r"{}, $a = b + 1$. {}, \[ a - b = 1 \]"
+    assert outcomes(text.format(first, second))[-1].verdict not in CHECKED
+    assert outcomes(text.format(first, first))[-1].verdict in CHECKED
+
+
+@pytest.mark.parametrize(
+    ("text", "step"),
+    [
+        ("Let $m$ be the dropout mask.", r"\mathbb E[m h] = m \mathbb E[h]"),
+        ("Let $i$ be drawn uniformly.", r"\mathbb E[L_i a] = L_i \mathbb E[a]"),
+        ("", r"\mathbb E[\hat\lambda Z] = \hat\lambda \mathbb E[Z]"),
+        (r"Assume $\mathbb E[V_{t+1} \mid \mathcal F_t] \le \rho V_t$.", r"\mathbb E[V_{t+1}] \le \rho V_t"),
+        (r"On the good event, $R \le B$.", r"\mathbb E[R] \le B"),
+    ],
+)
+def test_a_mean_is_taken_only_on_a_proviso_where_chance_may_matter(text, step):
+    assert verdict(text, step) == "conditional"
+
+
+def test_a_constant_leaves_a_mean():
+    assert verdict(r"Let $\eta$ be the step size.", r"\mathbb E[\eta g] = \eta \mathbb E[g]") == "proved"
+
+
+def test_a_constant_for_each_index_is_not_one_for_all():
+    step = r"\sum_{i=1}^n a_i \le n C"
+    assert verdict(r"For each $i$ there is a constant $C$ such that $a_i \le C$.", step) not in CHECKED
+    assert verdict(r"There is a constant $C$ such that $a_i \le C$ for each $i$.", step) in CHECKED
+
+
+def test_a_claim_for_large_numbers_is_not_flagged_at_small_ones():
+    assert outcomes(r"For $n$ sufficiently large, \[ 1000 \sqrt n \le n \]")[-1].verdict not in FLAGS

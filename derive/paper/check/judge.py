@@ -278,8 +278,11 @@ class _StepJudge:
         elsewhere = [fact.term for fact in used if fact.origin is Origin.ELSEWHERE]
         guesses = self.context.scope.guesses
         shaped = {*self.declared, *(guesses.sorts if guesses else ())}
+        fixed = natures.taken_as_fixed(self.found[place].term, [fact.term for fact in used], self.said)
+        fixed = [each for each in fixed if name_of(each) not in self.declared]
         provisos = [
             *self.provisos,
+            *([("that this is not random: ", *listed(fixed))] if fixed else []),
             *(("the usual meaning of the notation: ", fact.term) for fact in used if fact.origin is Origin.CUSTOM),
             *self.attempts.provisos(proof),
             *([("a reading that is not the usual one",)] if place else []),

@@ -3,16 +3,20 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from derive.paper.check.facts import name_of
+from derive.paper.check.facts import AVERAGES, name_of
 from derive.paper.model.language.descriptions import Description
-from derive.paper.model.language.phrases import Nature, Quality
+from derive.paper.model.language.phrases import Nature, Quality, Usual
 from derive.paper.model.premises.context import Source
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import is_plain, key, occurs
-from derive.terms import Term
+from derive.terms import RANDOM_KINDS, Term, having
 from derive.verdicts.wording import Line, listed
 
 _CAPITAL = re.compile(r"(\\\w+\{)*\\?[A-Z]")
+_SIZES = ("n", "d", "T", "t")
+_OFTEN_DRAWN = re.compile(r"^\\hat|_\{[aij]_")
+"""An estimate, and what has an index that is chosen in each round."""
+_TIMED = re.compile(r"[a-zA-Z](?<!eta)(?<!alpha)(?<!gamma)_\{[tk]([-+]1)?\}")
 _MOVING = ("diff", "gradient", "limit")
 _UNITS = ("i", r"\mathrm{i}", r"\imath")
 _FIELD = (
@@ -84,6 +88,38 @@ def provisos(terms: Sequence[Term], said: Mapping[str, Description], shaped: Col
         multiplied |= dict.fromkeys(factors if len(factors) > 1 and not product.has("opaque", "call") else ())
     if multiplied:
         yield ("reading ", *listed(multiplied), " as numbers, which commute")
+
+
+def taken_as_fixed(statement: Term, used: Sequence[Term], said: Mapping[str, Description]) -> list[Term]:
+    """The symbols that a step takes out of a mean, and that were read as not random for that reason alone.
+
+    Those count of which the text says something that was not understood, and iterates beside a conditional mean.
+    """
+    unsure = [name for name, words in said.items() if name not in _SIZES and _may_be_drawn(words)]
+    inside = {free for part in statement.walk() if part.op in AVERAGES for free in part.free}
+    inside = inside if all(side.has(*AVERAGES) for side in statement.args) else set()
+    found = [
+        free
+        for free in _outside_means(statement)
+        if free in inside
+        if _OFTEN_DRAWN.search(free.name) or any(name_of(free) == x or f"_{{{x}}}" in name_of(free) for x in unsure)
+    ]
+    if not statement.has(*having("conditional")) and statement.has(*AVERAGES):
+        given = {free for term in used if term.has(*having("conditional")) for free in _outside_means(term)}
+        found += [free for free in _outside_means(statement) if free in given and _TIMED.search(free.name)]
+    return [free for free in dict.fromkeys(found) if free.kind.name not in RANDOM_KINDS]
+
+
+def _may_be_drawn(said: Description) -> bool:
+    is_obscure = said.restricted or said.dependent or said.nature is Nature.UNKNOWN or said.usual is Usual.COUNT
+    return (is_obscure or Quality.RANDOM in said.qualities) and not said.fixed and said.nature is not Nature.FUNCTION
+
+
+def _outside_means(term: Term) -> Iterator[Term]:
+    if term.op == "var":
+        yield term
+    elif term.op not in having("average"):
+        yield from (free for arg in term.args for free in _outside_means(arg))
 
 
 def cross_product(node: Node, said: Mapping[str, Description]) -> bool:

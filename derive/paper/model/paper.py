@@ -11,6 +11,7 @@ from derive.paper.model.induction import add_inductions
 from derive.paper.model.language.descriptions import is_bare_norm, names_usual_norm
 from derive.paper.model.language.phrases import ADJECTIVES, Quality, Tone
 from derive.paper.model.language.prose import follows_event
+from derive.paper.model.language.qualifiers import holds_in_part
 from derive.paper.model.language.sentences import read_sentences
 from derive.paper.model.language.spaces import Geometry, space_named
 from derive.paper.model.parts import Comment, Document, Problem
@@ -190,7 +191,8 @@ class Paper:
                 if each.block is step.block and each not in held and each.link and each.role not in CLAIMS:
                     yield UnreadCondition(each.names, step.sentence - each.sentence <= 2 and each.role in GRANTED)
         texts = self.sentences[step.sentence].texts[: step.mention.place]
-        if step.role is Role.CLAIM and _states_a_property(texts):
+        is_partial = holds_in_part(self.sentences[step.sentence].texts, step.mention.place, True)
+        if is_partial or (step.role is Role.CLAIM and _states_a_property(texts)):
             yield UnreadCondition(step.names, True)
 
 

@@ -298,7 +298,7 @@ ADJECTIVES = PhraseTable({
     Quality.SMOOTH: "$ - smooth, $ - lipschitz gradient, $ - lipschitz gradients, $ - lipschitz continuous gradient",
     Quality.STRONGLY_CONVEX: "$ - strongly convex, $ - strongly-convex",
     Quality.LIPSCHITZ: "$ - lipschitz, $ - lipschitz continuous",
-    Quality.RANDOM: "random, stochastic, noisy",
+    Quality.RANDOM: "random, stochastic, noisy, data-dependent",
     Quality.COMPLEX: "complex, complex-valued",
     Quality.REAL: "real, real-valued",
     Quality.PLAIN: "a, an, the, any, some, every, each, all, two, three, both, its, their, our, another, and, also, "

@@ -5,38 +5,56 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from derive.paper.model.language.phrases import ADJECTIVES, CUES, SIGNS, Cue, Quality, word_set
-from derive.paper.model.language.sentences import FORMULA, LITERATURE
+from derive.paper.model.language.sentences import FORMULA, LITERATURE, Sentence
+from derive.paper.model.parts import Formula
 
 _ANOTHER_SENSE = (
-    r"(modulo|mod|up to (an?|the|some|\w+ (terms|factors)|constants?|normali[sz]ation|signs?)|on average|ignoring"
-    r"|neglecting|rounding|approximately|asymptotically|roughly|informally|heuristically|stochastically"
-    r"|to (first|second|leading) order|in (distribution|law|expectation|probability|absolute value|the limit)"
-    r"|in (bits|percent|degrees|binary|base)|(by|with the) convention|(this|that|it) would"
+    r"(modulo|mod|up to (an?|the|some|([\w-]+ ){1,2}(terms|factors)|constants?|normali[sz]ation|signs?)"
+    r"|on average|ignoring|neglecting|rounding|approximately|asymptotically|roughly|informally|heuristically"
+    r"|stochastically|to (first|second|leading) order|(by|with the) convention|(this|that|it) would"
+    r"|in (distribution|law|expectation|probability|absolute value|the limit|bits|percent|degrees|binary|base)"
     r"|in (the )?[\w-]+ (order|ordering|sense|arithmetic|semiring))\b"
 )
-_TRAILING_SENSE = re.compile(rf"(, )?(\( )?((holds|only|is true|is valid) )*{_ANOTHER_SENSE}")
+"""The phrases after which a relation sign no longer means what it does alone."""
+_HOLDS = r"((holds|only|is true|is valid) )*"
+_TRAILING_SENSE = re.compile(rf"(, )?(\( )?{_HOLDS}{_ANOTHER_SENSE}")
 _LEADING_SENSE = re.compile(rf"((then|so|thus|hence|but|and|that is) (, )?)?{_ANOTHER_SENSE}")
-_SOMEWHERE = re.compile(
-    r"((holds|only|is true|is valid) )*(near|outside|inside|within|around|along|away|except|locally|eventually|until"
-    r"|(, )?(provided|as long as|so long as|assuming) [^$]*$|\( resp|infinitely often|almost everywhere|a\.e|(on|in) "
-    r"(?!@|\[cite\]|this|that|what|which|order|each|every|all|terms"
-    r"|(the )?(following|above|last|previous|next|proof|definition|sequel|rest|event|equation|lemma|theorem|section)))"
-)
 _BOUND = re.compile(
     r"\b((probability|chance) (of|that)( the event( that)?)?|(the|an) event( that| where)?"
     r"|(set|number|fraction|proportion|collection|class|family) of (all )?(\w+ )?\$ "
-    r"(with|such that|for which|satisfying)"
-    r"|(first|last) (time|round|step) (that|when|at which))$"
+    r"(with|such that|for which|satisfying)|(first|last) (time|round|step) (that|when|at which))$"
 )
-_IN_A_SETTING = re.compile(r"in the ([\w-]+ ){1,3}(setting|case|regime|model) ,")
-_AS_AN_EXAMPLE = re.compile(r"(, (say|like)|such as|\be\.g( ,)?|(examples|choices) (are|include))( \$ and)?$")
-_IN_A_CASE = re.compile(r"with probability|(, )?followed by|(if|when|whenever) (?!\$( [,;)]| and|$))")
-_ENDS = word_set(", ; : ( ) and then we that")
+"""What leads into a relation that only picks out an event, a set or a time."""
 _UNSURE = word_set("could might typically usually ideally")
-_OTHERS = word_set(f"{LITERATURE} work works authors they")
-_OF_OTHERS = word_set("assumes requires sets takes uses used assumed required consider considers considered")
-_UNRESTRICTED = (Quality.PLAIN, Quality.REAL, *SIGNS)
+_OTHERS = word_set(f"{LITERATURE} work works authors they al")
+_ASSUMING = word_set(
+    "assume assumes assumed require requires required consider considers considered sets takes uses used"
+)
+
+_IN_THE_TEXT = (
+    r"@|\[cite\]|this|that|what|which|order|each|every|all|terms"
+    r"|(the )?(following|above|last|previous|next|proof|definition|sequel|rest|event|equation|lemma|theorem|section)"
+)
+"""After "in" or "on", these name no region."""
+_SOMEWHERE = re.compile(
+    rf"{_HOLDS}(near|outside|inside|within|around|along|away|except|locally|eventually|until|infinitely often"
+    rf"|almost everywhere|a\.e|\( resp|(on|in) (?!{_IN_THE_TEXT})|(, )?(provided|(as|so) long as|assuming) [^$]*$)"
+)
 _SOME = word_set("most many several almost least but except even odd large small other remaining sufficiently")
+_UNRESTRICTED = (Quality.PLAIN, Quality.REAL, *SIGNS)
+_ENDS = word_set(", ; : ( ) and then we that")
+
+_AS_AN_EXAMPLE = re.compile(
+    r"(, (say|like)|such as|\be\.g( ,)?|(examples|choices) (are|include)|^with (high )?probability[^$]*)( \$ and)?$"
+)
+_IN_A_CASE = re.compile(r"with probability|(, )?followed by|(if|when|whenever) (?!\$( [,;)]| and|$))")
+_IN_A_SETTING = re.compile(r"in the ([\w-]+ ){1,3}(setting|case|regime|model) ,")
+_PLACING = word_set("in under on at for with during before after between outside")
+_NO_SETTING = word_set(
+    "@ particular fact words that which turn addition general hand order example instance simplicity convenience all "
+    "any each every some term terms part inequality bound sum side factor probability such these both summary total"
+)
+"""The words of idioms and quantifiers, and those for a piece of a formula."""
 
 
 def is_not_asserted(texts: Sequence[str], place: int, display: bool) -> bool:
@@ -45,13 +63,15 @@ def is_not_asserted(texts: Sequence[str], place: int, display: bool) -> bool:
         return True
     lead = texts[max(0, place - 12) : place]
     is_cited = bool(_OTHERS.intersection(lead)) or "whereas" in texts[place:]
-    is_theirs = is_cited and "we" not in lead and bool(_OF_OTHERS.intersection(lead))
+    is_theirs = is_cited and "we" not in lead and bool(_ASSUMING.intersection(lead))
     is_bound = bool(_BOUND.search(" ".join(lead))) and lead[-3:-2] not in (["on"], ["under"])
     return not display and (is_theirs or is_bound or bool(_UNSURE.intersection(lead)))
 
 
 def holds_in_part(texts: Sequence[str], place: int, whole_space: bool) -> bool:
     """Whether words that no formula expresses say where it holds. `whole_space` is said of the next formula."""
+    if texts[0] == "eventually":
+        return True
     if _SOMEWHERE.match(" ".join(texts[place + 1 :])):
         return not (whole_space and texts[place + 2 : place + 3] == [FORMULA])
     opening = 1 + max((at for at in range(place) if texts[at] == "that"), default=-1)
@@ -62,6 +82,18 @@ def holds_in_part(texts: Sequence[str], place: int, whole_space: bool) -> bool:
 def is_for_one_setting(texts: Sequence[str]) -> bool:
     """As a result is that opens with "in the noiseless case"."""
     return bool(_IN_A_SETTING.match(" ".join(texts[:7])))
+
+
+def setting_of(sentence: Sentence, formulas: Sequence[Formula]) -> tuple[str, ...]:
+    """The words with which a sentence says what it is about, as in "under $H_0$" and "for SGD"."""
+    texts = list(takewhile(lambda text: text not in (",", "we"), sentence.texts[:6]))
+    texts = texts[: texts.index(FORMULA, 2)] if FORMULA in texts[2:] else texts
+    is_a_range = texts[1:2] == [FORMULA] and texts[0] != "under"
+    if not texts[1:] or texts[0] not in _PLACING or is_a_range or _NO_SETTING.intersection(texts):
+        return ()
+    return tuple(
+        formulas[word.formula].latex if word.formula >= 0 else word.text for word in sentence.words[: len(texts)]
+    )
 
 
 def is_one_of_several(texts: Sequence[str], place: int) -> bool:
@@ -78,6 +110,6 @@ def _is_partial(texts: Sequence[str], start: int, adjoins: bool) -> bool:
     symbol, *after = texts[start + 1 + len(words) :][:2] or [""]
     if symbol != FORMULA:
         is_idle = CUES.at(texts, start)[0] is Cue.IDLE or bool({"all", "every", "each", "any"} & set(words))
-        return bool(_SOME.intersection(words)) or (adjoins and not is_idle)
+        return adjoins and (bool(_SOME.intersection(words)) or not is_idle)
     is_qualified = bool(_SOME.intersection([*words, *after]))
     return is_qualified or any(ADJECTIVES.at(words, at)[0] not in _UNRESTRICTED for at in range(len(words) - 1))

@@ -1,14 +1,14 @@
 """The names that an assertion holds for all values of: its parameters, its indices, and what it says `for all` of."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from derive.paper.model.assertions import AssertionReader
 from derive.paper.model.blocks import BlockKind, PaperBlock
 from derive.paper.model.language.phrases import CUES, TONES, Cue, Tone
 from derive.paper.model.language.prose import Mention, Mood
-from derive.paper.model.language.sentences import Sentence
+from derive.paper.model.language.sentences import Sentence, Word
 from derive.paper.model.roles import CLAIMS, GRANTED, Assertion, Role, defined_by
 from derive.paper.model.trees import SyntaxTree, bounded_names, heads, is_recurrence, operator_in, subjects
 from derive.readers.latex import Node
@@ -46,6 +46,7 @@ class Generality:
                 and (each.mention.mood is Mood.RANGE or each.role is Role.SIDE_CONDITION)
             ):
                 found -= set(self._quantified(each, True))  # "For all x with |x| < 1" does not say it of every x.
+            found -= self._before_a_witness(each)
             if each.counter:
                 found = found | {each.counter} if each.role in CLAIMS else found - {each.counter}
             self._known[each, as_result] = tuple(sorted(found))
@@ -127,6 +128,19 @@ class Generality:
         lead = self.reader.sentences[each.sentence].texts[: each.mention.place]
         general |= each.link is None and bool({"each", "every", "all"} & set(lead[-2:]))  # "If each f_i is convex".
         return [name for name in each.tree.indices if general and (_INDEX.fullmatch(name) or _is_own_index(name, each))]
+
+    def _before_a_witness(self, each: Assertion) -> set[str]:
+        """The x of "for each $x$ there is a $C$ such that", on which C depends without showing it."""
+        sentence = self.reader.sentences[each.sentence]
+        start = next((at for at in range(each.mention.place) if CUES.at(sentence.texts, at)[0] is Cue.EXIST), 0)
+
+        def named(words: Sequence[Word]) -> list[Node]:
+            wholes = (self.reader.parsed[word.formula].whole for word in words if word.formula >= 0)
+            return [head for whole in wholes if whole for head in heads(whole)]
+
+        ranged = {key(name) for name in named(sentence.words[:start])}
+        witnesses = [name for name in named(sentence.words[start : each.mention.place])[:1] if key(name) in each.names]
+        return {name for name in ranged if any(not occurs(name, witness) for witness in witnesses)}
 
     def _named(self, each: Assertion, leads: re.Pattern[str]) -> set[str]:
         """The lone symbols that stand after such words in its sentence."""

@@ -10,7 +10,7 @@ from derive.paper.model.blocks import BlockKind, PaperBlock
 from derive.paper.model.language.descriptions import NOTHING_SAID, Description, of_membership
 from derive.paper.model.language.phrases import Cue, Nature, Quality, Tone
 from derive.paper.model.language.prose import Mood, follows_event
-from derive.paper.model.language.qualifiers import holds_in_part, is_for_one_setting, is_one_of_several
+from derive.paper.model.language.qualifiers import holds_in_part, is_for_one_setting, is_one_of_several, setting_of
 from derive.paper.model.language.sentences import targets
 from derive.paper.model.parts import Comment
 from derive.paper.model.premises.context import Origin, Source
@@ -72,7 +72,7 @@ class Sources:
             if each not in cited and each not in own:
                 if (name := _defined_name(each)) and name not in needed and not _is_near(each, step):
                     continue
-                if _is_special_value(each, step):
+                if _is_special_value(each, step) or self._is_of_another_setting(each, step):
                     continue
                 if origin is Origin.ELSEWHERE and (head := each.link and defined_by(each.link)):
                     if up_to_indices(head) in borrowed:
@@ -104,6 +104,12 @@ class Sources:
         results = (block for block in step.block.enclosing if block.kind is BlockKind.STATEMENT)
         stated = (other.tree for block in results for other in self.reader.conclusions(block) if other.formula.display)
         return each.role in GRANTED and any(tree and tree.spelling == each.tree.spelling for tree in stated)
+
+    def _is_of_another_setting(self, each: Assertion, step: Assertion) -> bool:
+        """As what holds "under the null hypothesis" is, for a step "under the alternative"."""
+        theirs, ours = (setting_of(self.reader.sentences[one.sentence], self.reader.formulas) for one in (each, step))
+        is_the_same = theirs == ours or "this" in ours and ours[0] != "outside"
+        return bool(theirs and ours) and not is_the_same and each.block is step.block
 
     def _of_chain(self, links: Sequence[Assertion], ends: SyntaxTree, step: Assertion, held: Held) -> Source | None:
         """It needs what any link needs, and holds for all values of a name if each link with that name does."""
@@ -212,7 +218,10 @@ class Sources:
 
     def _is_by_chance(self, each: Assertion) -> bool:
         sentence = self.reader.sentences[each.sentence]
-        return not each.defines and (Tone.CHANCE in sentence.tones or follows_event(each.mention, sentence))
+        on_an_event = "event" in sentence.texts[:5] and sentence.texts[0] in ("on", "except", "under", "conditioned")
+        on_an_event |= sentence.texts[:2] == ["on", "$"]
+        is_likely = on_an_event or Tone.CHANCE in sentence.tones or follows_event(each.mention, sentence)
+        return is_likely and not each.defines
 
     def _is_owed(self, supposed: Assertion, each: Assertion, general: set[str], step: Assertion, held: Held) -> bool:
         """Whether something that `each` was made under must be proved before the step may use it."""
