@@ -135,7 +135,8 @@ class Flagger:
         trial = self.attempts.trials.run(to_try(run.goal.facts), [run.goal.statement], _RUNS)[0]
         if trial.failed < _RUNS // 2:
             return None
-        self.consulted += (used := [*run.goal.unfolded, *(fact for fact in run.goal.facts if fact.defines)])
+        self.consulted += [*run.goal.unfolded, *run.goal.facts]
+        used = self._as_stated([*run.goal.unfolded, *(fact for fact in run.goal.facts if fact.defines)])
         others = f"{run.witnesses} earlier steps hold" if run.witnesses > 1 else "an earlier step holds"
         message = f"it fails in {trial.failed} of {sum(trial)} runs of the definitions, in all of which {others}"
         right = self.task.tree.node.args[1]
@@ -163,10 +164,15 @@ class Flagger:
         yield from sorted(apt, key=lambda case: (not case.reaches(Strength.CORROBORATED), case.breaks_next))
         yield from [case for case in cases[:1] if not apt and case.withstands]
 
+    def _as_stated(self, facts: Sequence[Fact]) -> list[Fact]:
+        """What was spread over the indices of a run is shown as the text has it."""
+        laws = {fact.source: fact._replace(general=()) for fact in self.facts if fact.general}
+        return [laws.get(fact.source, fact) if fact.term.op == "forall" else fact for fact in facts]
+
     def _flag(self, case: Case) -> Outcome:
         mended, proof = case.mended, case.proof
-        used = proof.used if proof else [*mended.goal.unfolded, *case.needed]
-        self.consulted += used
+        used = proof.used if proof else self._as_stated([*mended.goal.unfolded, *case.needed])
+        self.consulted += [*used, *mended.goal.facts]
         worlds = "runs of the definitions" if mended.in_run else "worlds tried"
         found = "it is proved" if proof else f"it holds in all {mended.worlds} {worlds}"
         message = f"once corrected {found}" + ", and the link beside it holds too" * case.mends_next
