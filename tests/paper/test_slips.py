@@ -13,6 +13,7 @@ from derive.paper.slips.records import REASONS, Evidence
 from derive.paper.slips.reservations import DOUBTS
 
 HEAD = "\\documentclass{article}\n"
+CASES = r"\begin{cases} c & \text{if } 0 \le c \\ 0 & \text{otherwise} \end{cases}"
 SQUARE = r"\[ (a + b)^2 = a^2 + 2ab + b \]"
 
 
@@ -155,6 +156,7 @@ def test_a_slip_is_found_and_corrected(evidence, wrong, right):
         (r"Put \[ h = \langle u, v + 2 . \]", r"\langle"),
         (r"Put \[ h = \frac{d g}{\partial u} . \]", r"\frac{d g}{\partial u}"),
         (r"Then \[ F \le G + \|u - u\| . \]", "u"),
+        (rf"Put \[ h(u) = {CASES} \]", CASES),
         (r"Put \[ s = F + G = H = \] and go on.", "="),
         (r"Put \[ h = \frac{\partial^2 g}{\partial u} . \]", r"\frac{\partial^2 g}{\partial u}"),
         (r"Put \[ h = \frac{(u - a + b)(u - a + b)}{v} . \]", "(u - a + b)"),
@@ -162,6 +164,11 @@ def test_a_slip_is_found_and_corrected(evidence, wrong, right):
 )
 def test_a_slip_with_no_one_correction_is_marked(text, typed):
     assert [(flag.typed, flag.replacement) for flag in flags(text)] == [(typed, None)]
+
+
+def test_a_step_that_is_true_in_spite_of_its_slip_is_flagged():
+    [flag] = flags(r"Then \[ |a - b| + |b - c| + |u - v| \ge |a - c| + |v - v| . \]")
+    assert (flag.evidence, flag.typed) == ("malformed", "v")
 
 
 def test_a_name_with_two_values_is_marked():
@@ -222,6 +229,7 @@ def test_what_only_looks_odd_is_left_alone(text):
         ("cancelled", r"Then \[ (a + b)^2 + c^2 - c d = a^2 + 2 a b + b^2 \]"),
         ("reused", r"Put $y = (a + b)^2$. In the second example, \[ y = a^2 - 2 a b + b^2 \]"),
         ("equal-sizes", r"Let $A \in \mathbb{R}^{m \times k}$, $b \in \mathbb{R}^m$, and $m = k$. Put \[ z = A b . \]"),
+        ("ambiguous", r"With $Q^\top Q = I$, suppose that \[ Q (Q^\top Q)^{-1} Q^\top b = Q Q^\top b . \]"),
         ("not-claimed", r"It is not true that \[ s = \sum_{j=1}^m w_k . \]"),
         ("ok", "% derive: ok\n" + SQUARE),
     ],

@@ -59,7 +59,6 @@ REASONS = {
     "equal-sizes": "the text says that the two sizes are equal",
     "ambiguous": "more than one factor could have lost its power",
     "modular": "the arithmetic may not be the usual one",
-    "checked": "the step is checked as it stands",
     "not-claimed": "the text doubts or denies it",
     "same-slip": "this slip has a flag already",
     "ok": "a comment says that it is no slip",

@@ -74,12 +74,11 @@ def _with_suspicion(each: Assertion, outcome: Outcome, suspicion: Suspicion) -> 
         is_vague = outcome.suspicion and outcome.suspicion.correction.text is None
         is_better = is_vague and not suspicion.held and suspicion.correction.text is not None
         return outcome._replace(suspicion=suspicion) if is_better else outcome
-    if not suspicion.held and suspicion.evidence is not Evidence.BRACKETS:
-        # A step may be right as it stands, and still carry a slip in both its sides.
-        is_checked = outcome.verdict in CHECKED and suspicion.evidence is not Evidence.PATTERN
-        suspicion = suspicion._replace(held="checked" if is_checked else "not-claimed" * (each.role is Role.DOUBTED))
+    if not suspicion.held and suspicion.evidence is not Evidence.BRACKETS and each.role is Role.DOUBTED:
+        suspicion = suspicion._replace(held="not-claimed")
     if suspicion.held:
         return outcome._replace(suspicion=outcome.suspicion or suspicion)
+    # Even if it is checked: it may carry the slip in both its sides, or be true in spite of it.
     return Outcome("suspect", statement=outcome.statement, suspicion=suspicion)
 
 

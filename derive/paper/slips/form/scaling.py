@@ -225,6 +225,7 @@ def misscaled(page: Page, around: Surroundings) -> Iterator[Suspicion]:
     found = [
         (node, power)
         for node, power in factors
+        if not around.is_checked_at(node.start)
         if rest.reduced(unit := own.plain[node]) and not typed.reduced(unit)
         if Equations(_units_of(around, node, power).rows, rest).reduced(unit)
     ]

@@ -1,5 +1,6 @@
 """A function whose definition does not use its argument, and has another letter in its place."""
 
+import re
 from collections.abc import Iterator
 
 from derive.paper.slips.form.binding.binders import (
@@ -20,6 +21,7 @@ from derive.readers.latex import vocabulary as known
 from derive.readers.latex.tex.names import is_name
 
 _CONSTANTS = ("e", "i", r"\pi", "d")
+_CASE_WORDS = re.compile(r"\\text\{\W*(if|for|when|otherwise|else)\W*\}")
 _GIVEN = ("|", r"\mid", ";")
 
 
@@ -46,6 +48,10 @@ def _unused_argument(page: Page, binders: list[Binder], around: Surroundings) ->
             continue
         argument = page.texts[unused[0]]
         if may_hold(page, right, argument) or weight(page.texts[right.start : right.stop]) < 4:
+            continue
+        if len(arguments_in(page, left)) == 1 and _has_only_plain_cases(page, right):
+            message = f"it is defined by cases, and none of them mentions the argument {argument}"
+            yield Suspicion(Evidence.BINDING, message, page.marking(right))
             continue
         free = {
             each
@@ -78,6 +84,16 @@ def _unused_argument(page: Page, binders: list[Binder], around: Surroundings) ->
                 continue
             message = f"the argument {argument} is not used, and {letter} is no argument"
             yield Suspicion(Evidence.BINDING, message, renaming(page, places, argument))
+
+
+def _has_only_plain_cases(page: Page, value: range) -> bool:
+    """Whether it is a table of cases with no words that could speak of the argument, and no function that hides it."""
+    texts = page.texts[value.start : value.stop]
+    words = (text for text in texts if text.startswith(r"\text"))
+    is_plain = all(_CASE_WORDS.fullmatch(text) for text in words) and not any(
+        each.below for each in page.symbols_in(value)
+    )
+    return texts[0] == r"\begin{cases}" and is_plain and not known.RELATIONS.isdisjoint(texts)
 
 
 def _arity(page: Page, function: Symbol) -> int:
