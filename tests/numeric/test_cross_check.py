@@ -7,7 +7,9 @@ from formulas import claim
 
 from derive.numeric import Explorer, screen
 from derive.numeric.sampling.feasible import varied
+from derive.numeric.sampling.instances import Point
 from derive.numeric.witnesses.slices import along
+from derive.readers.text import read_claim
 
 TRUE = {
     "normal equations": "X:matrix[n,d] y:vector[n] b,w:vector[d] | X.T @ X @ b == X.T @ y "
@@ -93,3 +95,9 @@ def test_a_slice_passes_through_the_counterexample():
     assert line.left == line.xs and line.right == tuple(x * x for x in line.xs)
     assert line.allowed == tuple(x >= 0 for x in line.xs)
     assert line.at in line.xs and line.at > line.at**2
+
+
+@pytest.mark.parametrize(("bound", "is_inside"), [("1", False), ("1/2", True)])
+def test_an_equation_lends_no_tolerance_to_another_hypothesis(bound, is_inside):
+    found = read_claim("x == x", {"x": "real"}, ["sin(1)**2 + cos(1)**2 == 1", f"tanh(x) >= {bound}"])
+    assert Explorer(found).confirmer.certifier.is_inside(Point(lambda _: 8487)) == is_inside

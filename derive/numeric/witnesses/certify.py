@@ -5,6 +5,7 @@ here proposes exact points to it: by rounding, and by solving the relations that
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from math import isfinite
@@ -20,7 +21,7 @@ from derive.numeric.sampling.plan import Plan
 from derive.numeric.sampling.rationals import rounded
 from derive.numeric.sampling.steering.newton import all_atoms, gaps, polish
 from derive.numeric.witnesses.identify import identify
-from derive.terms import Term, features
+from derive.terms import Term
 
 _BITS = (128, 512, 2048, 16384)
 _POLISHED_BITS = 640
@@ -65,18 +66,21 @@ class Certifier:
     def is_inside(self, point: Point) -> bool:
         """Whether the hypotheses hold at an exact point.
 
-        No ball shows a transcendental equation, so where there is an equation, sides that share 100 decimals count as
-        equal. Elsewhere they must not: tanh(1000) >= 1 is false.
+        No ball shows a transcendental equation, so its sides count as equal if they share 100 decimals. Those of
+        another hypothesis must not: tanh(1000) >= 1 is false.
         """
-        has_equation = any(part.features & features("eq") for part in self.plan.hypotheses)
-        for ar in (self._arithmetic(_BITS[0]), self._nearly)[: 1 + has_equation]:
+
+        def holds(ar: ExactReals, conditions: Sequence[Term] | None = None) -> bool:
             with ar.active():
-                try:
-                    return self._instance(ar, point).is_inside()
-                except NeedsPrecision:
-                    continue
-                except UNSURE:
-                    break
+                return self._instance(ar, point).is_inside(conditions)
+
+        with suppress(NeedsPrecision, *UNSURE):
+            try:
+                return holds(self._arithmetic(_BITS[0]))
+            except NeedsPrecision:
+                others = [part for part in self.plan.conditions if not part.has("eq")]
+                has_equation = any(part.has("eq") for part in self.plan.hypotheses)
+                return has_equation and holds(self._nearly) and holds(self._arithmetic(_BITS[1]), others)
         return False
 
     @cached_property
