@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 MEMORY = 500 * 2**20
 """The resident bytes past which a worker is killed."""
-_WORN = 0.6
+_WORN = 0.5
 """Past this share of its limit a worker is replaced after its task, so that what earlier tasks left kills no other."""
 _TASKS_PER_WORKER = 1500
 """How many tasks a worker serves. Native libraries leak: python-flint does each time it prints a polynomial."""

@@ -6,6 +6,7 @@ definition of D(p \| q) by p(x) and q(x) gives D(p \| g). The source is read aga
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 
 from derive.paper.model.premises.context import Source
@@ -43,10 +44,16 @@ def _letter_in(script: Node) -> Node | None:
     return inside if is_plain(inside) and not inside.args[0].text else None
 
 
+@lru_cache(maxsize=4)
+def _letters_of(step: tuple[Node, ...], scope: Scope) -> tuple[list[Node], set[str]]:
+    """The names that are no members of a family, and the letters that are bound. Every source asks for them."""
+    ours = [name for name in _names(*step) if not (scope.guesses and is_member(name, scope.guesses))]
+    return ours, {name for tree in step for name in SyntaxTree(tree).bound}
+
+
 def _in_scripts(source: Source, step: Sequence[Node], scope: Scope) -> Iterator[Letters]:
     """The members of a family at a counter are left to substitution."""
-    ours = [name for name in _names(*step) if not (scope.guesses and is_member(name, scope.guesses))]
-    bound = {name for tree in step for name in SyntaxTree(tree).bound}
+    ours, bound = _letters_of(tuple(step), scope)
     for name in _names(source.tree.node):
         for place in (0, 1):
             if (letter := _letter_in(name.args[place])) is None or key(letter) not in source.general:
