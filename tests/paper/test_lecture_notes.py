@@ -44,6 +44,7 @@ Let $v$ solve $v = c + <<2|3>> u$. Then \[ v - 2 u = c \]
 Let $X$ be a random variable with values in $[0, 1]$ and mean $m$. Then \[ \mathbb{E}[X^2] \le m<<|^2>> \]
 Let $p$ and $q$ be probability mass functions. Then \[ \sum_x (p(x) <<-|+>> q(x)) = 0 \]
 Let $0 < \mu \le L$ and $0 < \eta \le <<1|3>>/L$. Suppose that $r_{k+1} \le (1 - \eta \mu) r_k + c$ for all $k$. Then \[ r_n \le (1 - \eta \mu)^n r_0 + c \sum_{j=0}^{n-1} (1 - \eta \mu)^j \]
+Let $A \in \mathbb{R}^{n \times d}$ have rows $a_1, \dots, a_n$. Then \[ \|A u\|^2 = \sum_{i=1}^n \langle a_i, u \rangle^<<2|4>> \]
 """.strip().splitlines()  # noqa: E501
 
 

@@ -1,11 +1,11 @@
-"""Which families of numbers are the entries of a vector or a matrix: x_i of x, and A_{ij} or a_{ij} of A.
+"""Which families are parts of a vector or a matrix: the entries x_i of x and a_{ij} of A, or the rows a_i of A.
 
 A step is read with the family and the array apart, since that is all that most steps need. They are tied together only
 in a claim that has both, and whose sums run over all the entries.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ class Entries(NamedTuple):
     members: tuple[Term, ...]
     ends: tuple[str, ...]
     """The sizes that the sums over it show. One that they do not show is empty."""
+    parts: str = "entries"
+    """Or `rows`, or `columns`."""
 
 
 def _member(term: Term) -> tuple[str, tuple[Term, ...]] | None:
@@ -67,8 +69,42 @@ def families_of_entries(formulas: tuple[Term, ...]) -> list[Entries]:
     return found
 
 
+def families_of_lines(formulas: tuple[Term, ...], sizes: Callable[[Term], tuple[str, ...]]) -> Iterator[Entries]:
+    """Vectors with the letter of an oblong matrix are its rows or its columns, if there are as many of them."""
+    matrices = {free.name: free for formula in formulas for free in formula.free if free.sort == "matrix"}
+    families: dict[str, list[Occurrence]] = {}
+    for each in (each for formula in formulas if matrices and formula.has("index") for each in occurrences(formula)):
+        if (
+            each.part.op == "index"
+            and each.part.sort == "vector"
+            and (named := _FAMILY.fullmatch(each.part.args[0].name))
+        ):
+            families.setdefault(named[1] + named[2], []).append(each)
+    for letter, members in families.items():
+        whole = matrices.get(letter.upper())
+        ends = {end for each in members for end in _ends(each, each.part.args[1])}
+        if whole is not None and len(set(said := sizes(whole))) == 2 and len(ends) == 1 and ends <= {*said}:
+            parts = tuple(dict.fromkeys(each.part for each in members))
+            yield Entries(whole, letter, parts, said, "rows" if said[0] in ends else "columns")
+
+
+def _of_lines(term: Term, found: Sequence[Entries]) -> Term | None:
+    """The length of a row, or its inner product with a vector, as an entry. A row has no term of its own."""
+    for each in (each for each in found if each.parts != "entries" and term.op in ("inner", "norm")):
+        rows = each.whole if each.parts == "rows" else each.whole.T
+        places = [arg.args[1] for arg in term.args if arg in each.members]
+        if len(places) == len(term.args):
+            product = make("entry", rows @ rows.T, places[0], places[-1])
+            return product if term.op == "inner" else make("sqrt", product)
+        if places:
+            return make("entry", rows @ next(arg for arg in term.args if arg not in each.members), *places)
+    return None
+
+
 def as_entries(term: Term, found: Sequence[Entries]) -> Term:
-    whole = next((each.whole for each in found if term in each.members), None)
+    if (written := _of_lines(term, found)) is not None:
+        return as_entries(written, found)
+    whole = next((each.whole for each in found if term in each.members and each.parts == "entries"), None)
     if whole is not None:
         return make("entry", whole, *term.args[term.op == "index" :])
     return rebuild(term, [as_entries(arg, found) for arg in term.args]) if term.args else term

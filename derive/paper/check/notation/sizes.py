@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from derive.paper.check.facts import name_of
-from derive.paper.check.notation.entries import Entries, as_entries, families_of_entries
+from derive.paper.check.notation.entries import Entries, as_entries, families_of_entries, families_of_lines
 from derive.paper.model.language.descriptions import Description
 from derive.readers.latex.kinds.sizes import size_label, with_sizes
 from derive.terms import InputError, Term, features
@@ -36,7 +36,7 @@ class TrueSizes:
     def entries(self, formulas: Sequence[Term]) -> list[Entries]:
         return [
             found
-            for found in families_of_entries(tuple(formulas))
+            for found in (*families_of_entries(tuple(formulas)), *families_of_lines(tuple(formulas), self.said_of))
             if all(
                 not (own and said) or own == said
                 for own, said in zip(found.ends, self.said_of(found.whole), strict=False)
@@ -57,9 +57,9 @@ class TrueSizes:
     def provisos(self, formulas: Sequence[Term]) -> list[Line]:
         """What the text does not say of the families that were taken for entries."""
         return [
-            ("reading ", found.members[0], " as the entries of ", found.whole)
+            ("reading ", found.members[0], f" as the {found.parts} of ", found.whole)
             for found in self.entries(formulas)
-            if not self.said_of(found.whole) or found.letter != found.whole.name
+            if not self.said_of(found.whole) or found.letter != found.whole.name or found.parts != "entries"
         ]
 
     def of(self, formulas: Sequence[Term], entries: bool = True) -> list[Term] | None:

@@ -37,6 +37,7 @@ def find_random(
     guesses.random |= said - set(scope.names)
     fixed = names.determined(fixed, equations)
     settled = fixed | names.beside_averages(own) | names.parameters([*own, *around]) | _counts([*own, *around])
+    settled |= names.behind(names.beside_averages(own), equations) - said
     subscripts = {average.args[0].args[0].text for tree in own for average in _averages(tree)}
     for law in subscripts:
         names.mark(name for point in _drawn_from(law, own) for name in names.of(point))
@@ -191,6 +192,12 @@ class _Names:
             if is_plain(head) and inside and inside <= fixed:
                 fixed = fixed | {guess_key(head, self.guesses)}
         return fixed
+
+    def behind(self, constants: set[str], equations: list[tuple[Node, ...]]) -> set[str]:
+        """What a matrix that stands beside the means is defined from, as a hat matrix is from the design."""
+        defined = (sides for sides in equations if is_plain(sides[0]) and key(sides[0]) in constants)
+        values = [value for head, value in defined if self.guesses.sorts.get(key(head)) == "matrix"]
+        return {name for value in values if not self.is_random(value) for name in self.of(value)}
 
     def pass_on(self, equations: list[tuple[Node, ...]], fixed: set[str]) -> None:
         for one, other in (pair for sides in equations * 2 for pair in (sides, sides[::-1])):

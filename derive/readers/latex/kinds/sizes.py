@@ -34,6 +34,7 @@ Sized = tuple[list[Slot], Callable[[], Term]]
 """The slots of a term, and how to build it once all are joined."""
 
 _SQUARE = ("inv", "msqrt", "trace", "det", "lambda_min", "lambda_max", "matrix_power", "loewner", "weighted_norm")
+_OF_ANY_SIZES = ("call_several", "partial", "independent", "measurable", "generated", *having("conditional"))
 _UNWRITTEN_END = re.compile(r"N_\{.*\}")
 
 
@@ -173,7 +174,7 @@ class _Sizes:
             case "sum" | "product" | "forall" if term.args[2:] and term.args[2].op == "var":
                 for whole, axis in _entries_at(term.args[0]) if _UNWRITTEN_END.fullmatch(term.args[2].name) else ():
                     self.join(term.args[2], self.visit(whole)[0][axis])
-        for other in shaped[1:] if term.op not in ("call_several", "partial") else ():
+        for other in shaped[1:] if term.op not in _OF_ANY_SIZES else ():
             self.join_all(shaped[0], other)
         if term.op in _SQUARE and shaped:
             self.join(shaped[0][0], shaped[0][-1])
