@@ -28,6 +28,7 @@ from derive.paper.check.premises import (
 )
 from derive.paper.check.probability import chance
 from derive.paper.check.probability.densities import Densities, is_divergence
+from derive.paper.check.probability.events import of_named_events
 from derive.paper.check.recurrences import increments, unrollings
 from derive.paper.check.steps import USUAL
 from derive.paper.model.premises.context import Origin
@@ -92,6 +93,7 @@ class Goals(Grounds):
         is_loose = any(family_of(side) in lone for side in statement.args) or self.attempts.last.verdict == "refuted"
         if self.attempts.trial(statement, plain.facts, 24).looks_true and not is_loose:
             yield from self._of_densities(statement, comments, ())
+            yield from self._of_events(statement, comments)
             yield from [plain._replace(hard=True)] * chance.has_averages(statement)
             yield from self._of_chance(statement, comments, *written_out(statement, self.facts, True))
             return
@@ -103,6 +105,7 @@ class Goals(Grounds):
                 yield self._goal(longer, [*comments, *within_sums(longer)], unfolded)
         yield from self._of_subvectors(statement, comments)
         yield from self._of_values(statement, comments)
+        yield from self._of_events(statement, comments)
         started, customs = chance.with_fixed_start(statement)
         yield from [self._goal(started, comments, customs)] if customs else ()
         failures = self.attempts.failures
@@ -212,6 +215,15 @@ class Goals(Grounds):
         if customs := list(below_norms(statement, bounds)):
             weights = self.densities(statement).facts()
             yield self._hard_goal(statement, [*comments, *customs, *weights, *bounds])._replace(untried=True)
+
+    def _of_events(self, statement: Term, comments: list[Fact]) -> Iterator[StepGoal]:
+        if named := list(of_named_events(statement, self.facts)):
+            # What is shown on an event needs no more than its name.
+            meanings = [fact for fact in named if fact.term.has("iff")]
+            on_events = [fact for fact in named if fact not in meanings]
+            described = self._descriptions(statement, [])
+            for facts in filter(None, (on_events, meanings)):
+                yield self._hard_goal(statement, [*comments, *facts, *described])._replace(untried=True)
 
     def _with_values(self, densities: Densities) -> tuple[Term, list[Fact]]:
         """Definitions may apply once a mean is an integral. Those that only relate densities have been used."""

@@ -158,10 +158,10 @@ class Application(NamedTuple):
 def _limits(binder: Term) -> list[Term]:
     if binder.op in having("restricted") and binder.op not in having("law"):
         return [condition for condition in [at(binder.args[1], binder.args[0].args[0])] if condition is not TRUE]
-    if binder.op not in ("sum", "product"):
+    if binder.op not in ("sum", "product") and not (binder.op == "integral" and binder.args[2] is OO):
         return []
-    bound, (low, high) = binder.args[0].args[0], binder.args[1:]
-    return [limit for limit, end in ((low <= bound, low), (bound <= high, high)) if OO not in end.walk()]
+    bound, (low, high), before = binder.args[0].args[0], binder.args[1:], "lt" if binder.op == "integral" else "le"
+    return [make(before, *pair) for pair in ((low, bound), (bound, high)) if not any(end.has("oo") for end in pair)]
 
 
 def applications(statement: Term, fact: Fact) -> list[Application]:

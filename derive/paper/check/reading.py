@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from derive.paper.check.convex.notation import (
@@ -61,7 +62,8 @@ def read_context(context: StepContext, adjectives: bool = True) -> ReadContext:
     builders = tuple(each.tree for each in context.sources if each.defines and not each.conditions and _is_set(each))
     scope, declared = _scopes(notation._replace(around=around), tuple(kinds.items()), builders)
     instances = [renamed(source, [tree.node for tree in notation.own], scope) for source in context.sources]
-    if trees := tuple(each.tree for found in instances for each in found):  # They show the kinds of their new names.
+    applied = [each for source in context.sources if (each := pointwise(source, scope)) is not source]
+    if trees := tuple(each.tree for each in chain(applied, *instances)):  # They show the kinds of their new names.
         scope, declared = _scopes(notation._replace(around=(*trees, *around)), tuple(kinds.items()), builders)
     facts: list[Fact] = []
     unread, warnings = list(context.unread), []

@@ -18,8 +18,8 @@ def pointwise(source: Source, scope: Scope) -> Source:
             terms = [term for each in part.args if (term := applied(each))]
             return part._replace(args=tuple(terms)) if len(terms) == len(part.args) else None
         *factors, last = part.args if part.kind == "run" else (part,)
-        is_function = last.kind == "name" and key(last) in called and not last.args[2].text[-1:].isdigit()
-        is_scaled = all(each.kind in ("number", "name") and not _is_called(each, called) for each in factors)
+        is_function = last.kind == "name" and _is_function(last, called) and not last.args[2].text[-1:].isdigit()
+        is_scaled = all(_is_weight(each, called) for each in factors)
         return over("run", [*factors, last, _ARGUMENT]) if is_function and is_scaled else None
 
     is_equation = node.kind == "relation" and node.text in ("=", ":=") and node.args[0].kind == "name"
@@ -29,6 +29,15 @@ def pointwise(source: Source, scope: Scope) -> Source:
     return source._replace(tree=SyntaxTree(node._replace(args=tuple(found))), general=(*source.general, POINTS[0]))
 
 
-def _is_called(factor: Node, called: set[str]) -> bool:
-    """A function or an operator before a function is a product or a composition, and no multiple."""
-    return factor.kind == "name" and (key(factor) in called or not is_small(factor))
+def _is_function(name: Node, called: set[str]) -> bool:
+    """It is called, or another member of its family is."""
+    stems = {each.partition("_")[0] for each in called if "_" in each}
+    return key(name) in called or (bool(name.args[0].text) and name.text in stems)
+
+
+def _is_weight(factor: Node, called: set[str]) -> bool:
+    """Or the sign of a sum. A function or an operator before a function is a product or a composition."""
+    if factor.kind == "frac":
+        return all(part.kind != "name" or not _is_function(part, called) for part in factor.walk())
+    is_number = factor.kind == "name" and is_small(factor) and not _is_function(factor, called)
+    return is_number or factor.kind == "number" or (factor.kind, factor.text) == ("operator", r"\sum")

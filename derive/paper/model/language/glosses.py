@@ -275,7 +275,11 @@ class Glossary:
         text = " ".join([*texts[:first], "$S", *over_the_sign, *texts[last + 1 :], ""])
         formulas = [self.whole(word.formula) for word in self.words[first : last + 1] if word.formula >= 0]
         listed = [formula for formula in formulas if formula is not None]
-        stated = [*self._statements(text, subject), *_of_each(listed, subject), *self._of_a_process(text, subject)]
+        # In "with minimiser $x$, and $y = 2$", the noun before the list is about its first formula alone.
+        is_later = bool(listed) and subject not in (*heads(listed[0]), typical_member(listed[0]))
+        is_apart = is_later and not "".join(texts[first - 1 : first]).endswith("s")
+        worded = [each for each in self._statements(text, subject) if not is_apart or each[1].startswith("$S")]
+        stated = [*worded, *_of_each(listed, subject), *self._of_a_process(text, subject)]
         is_typical = subject in map(typical_member, listed)
         if any(map(typical_member, listed)) and not is_typical:  # The first and the last are members like any other.
             return (), set()

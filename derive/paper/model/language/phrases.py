@@ -98,7 +98,7 @@ CUES = PhraseTable({
     "set of, with respect to, with probability, with high probability, together with, combined with, along with, "
     "so far, in this case, in that case, take expectations, take the, taking expectations, taking the, "
     "taking expectation, small enough, large enough, a given, any given, the given, once more, "
-    "once again, as if, holds for, defined in, defined above",
+    "once again, as if, holds for, defined in, defined above, which we assume, which we may assume",
 })  # fmt: skip
 
 
@@ -116,6 +116,7 @@ class Tone(Enum):
     CHANCE = auto()
     OTHERWISE = auto()
     NEW_PART = auto()
+    TERM_OF_ART = auto()
 
 
 TONES = PhraseTable({
@@ -127,6 +128,8 @@ TONES = PhraseTable({
     "which cannot be, cannot have, cannot expect, not expect, no such, isn't true, doesn't hold",
     Tone.NEGATION: "not, cannot, no, never, nor, neither, instead of, rather than, without, avoid, avoids, "
     "relax, remove",
+    Tone.TERM_OF_ART: "false alarm, false alarms, false positive, false positives, false negative, false negatives, "
+    "false discovery, false discoveries",
     Tone.EXAMPLE: "for example, for instance, e.g, such as, as an example, special case, for the moment, temporarily",
     Tone.UNIVERSAL: "all, every, any, each, arbitrary",
     Tone.MODEL: "model, modeled, modelled, update, updates, updated, iterates, iteration is, recursion, recurrence, "

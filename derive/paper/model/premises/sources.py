@@ -336,7 +336,7 @@ def _is_special_value(each: Assertion, step: Assertion) -> bool:
     if not (each.pins and step.tree) or step.sentence - each.sentence <= (each.role is not Role.CLAIM):
         return False
     is_stated = each.block.kind in (BlockKind.STATEMENT, BlockKind.ASSUMPTION) or each.mention.mood is Mood.CASE
-    is_kept = all(each.subjects & subjects(side) for side in step.tree.node.args[:2])
+    is_kept = all(any(occurs(name, side) for name in each.subjects) for side in step.tree.node.args[:2])
     return not (is_stated or each.formula.display) and is_kept
 
 

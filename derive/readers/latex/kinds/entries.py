@@ -48,6 +48,8 @@ def compared_counters(operator: Node) -> tuple[Node, str, Node] | None:
 def _find_regions(own: Sequence[Node], around: Sequence[Node], guesses: Guesses) -> None:
     r"""Authors write \sum_s for \sum_{s \in \mathcal S}, once they have said which set it is."""
     ranges: dict[str, dict[str, Node]] = {}
+    ours = {key(part) for tree in own for part in _called_in(tree)}
+    around = [tree for tree in around if not ours or ours & {*map(key, _called_in(tree))}]
     for trees in (own, around):
         for below in (node.args[0] for tree in trees for node in tree.walk() if _is_over_a_set(node)):
             name, region = below.args[0].args[:2]
@@ -57,6 +59,11 @@ def _find_regions(own: Sequence[Node], around: Sequence[Node], guesses: Guesses)
         is_member = not _COUNTER.fullmatch(letter) or rf"\mathcal{{{letter[0].upper()}}}" in found
         if len(found) == 1 and _SPACE.fullmatch(next(iter(found))) and is_member:
             guesses.regions[letter] = next(iter(found.values()))
+
+
+def _called_in(tree: Node) -> Iterator[Node]:
+    """Other functions may have another domain, though their argument has the same letter."""
+    return (part.args[0] for part in tree.walk() if part.kind == "call" and part.args[0].kind == "name")
 
 
 def _is_over_a_set(operator: Node) -> bool:
