@@ -46,6 +46,7 @@ Let $p$ and $q$ be probability mass functions. Then \[ \sum_x (p(x) <<-|+>> q(x)
 Let $0 < \mu \le L$ and $0 < \eta \le <<1|3>>/L$. Suppose that $r_{k+1} \le (1 - \eta \mu) r_k + c$ for all $k$. Then \[ r_n \le (1 - \eta \mu)^n r_0 + c \sum_{j=0}^{n-1} (1 - \eta \mu)^j \]
 Let $A \in \mathbb{R}^{n \times d}$ have rows $a_1, \dots, a_n$. Then \[ \|A u\|^2 = \sum_{i=1}^n \langle a_i, u \rangle^<<2|4>> \]
 Let $\mathcal{E} = \{ |X| \le r \}$. Then \[ \mathbb{P}(\mathcal{E}^c) \le \mathbb{P}(X > r) + \mathbb{P}(<<-|>>X > r) \]
+Let $X \in \mathbb{R}^{n \times p}$ have columns $X_j$, and $h \in \mathbb{R}^p$. Then \[ \sum_{j=1}^p (X_j^\top w) h_j \le \|X^\top w\|_\infty \|h\|_<<1|2>> \]
 Let $F = \frac1n \sum_{i=1}^n F_i$. Then \[ n F(x) = \sum_{j=1}^n F_j(<<x|y>>) \]
 Let $f$ be convex with minimiser $x^*$, and $y = 2 x$. Then \[ f(<<x^*|y>>) \le f(z) + 1 \]
 """.strip().splitlines()  # noqa: E501

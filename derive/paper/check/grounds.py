@@ -6,6 +6,7 @@ from functools import cache
 
 from derive.paper.check.attempt import Attempts
 from derive.paper.check.convex.points import NamedPoints, usual_member
+from derive.paper.check.differences import COMPARISONS
 from derive.paper.check.facts import Fact, is_range
 from derive.paper.check.instances import Application, applications, is_whole_definition
 from derive.paper.check.premises import (
@@ -19,6 +20,13 @@ from derive.terms import INTEGER_KINDS, InputError, Term
 
 _HYPOTHESES = 8
 """How many hypotheses of lemmas one step may send to the prover."""
+
+
+def _bounds_on(need: Term, facts: Sequence[Fact]) -> list[Fact]:
+    """A bound on a symbol of the need, with what fits that bound. An index is in too many facts to pick one by."""
+    bounds = [fact for fact in facts if fact.term.op in COMPARISONS and not is_range(fact.term)]
+    first = next((fact for fact in bounds if any(side in need.free for side in fact.term.args)), None)
+    return [first, *fitting(first.term, [fact for fact in facts if fact is not first], 2)] if first else []
 
 
 class Grounds:
@@ -106,7 +114,7 @@ class Grounds:
         self._tried += 1
         if self._tried > _HYPOTHESES or self.attempts.expired:
             return None
-        given = fitting(need, others, 3)
+        given = fitting(need, others, 3) or _bounds_on(need, others)
         terms = [need, *(fact.term for fact in given)]
         given += [*ranges_of(terms, others), *(fact for fact in self.usual(terms) if not bound & set(fact.term.free))]
         hypotheses = [*(fact.term for fact in given), *application.ranges]

@@ -107,4 +107,17 @@ def as_entries(term: Term, found: Sequence[Entries]) -> Term:
     whole = next((each.whole for each in found if term in each.members and each.parts == "entries"), None)
     if whole is not None:
         return make("entry", whole, *term.args[term.op == "index" :])
-    return rebuild(term, [as_entries(arg, found) for arg in term.args]) if term.args else term
+    tied = rebuild(term, [as_entries(arg, found) for arg in term.args]) if term.args else term
+    return _as_inner(tied, found) if term.op == "sum" and tied is not term else tied
+
+
+def _as_inner(total: Term, found: Sequence[Entries]) -> Term:
+    """A sum of products with every row or column, which Hoelder's inequality knows better as an inner product."""
+    match total:
+        case Term("sum", (Term("lambda", (place, Term("mul", (one, other)))), low, high)) if low is ONE:
+            counts = {each.ends[each.parts == "columns"] for each in found if each.parts != "entries"}
+            vectors = [each.args[0] for each in (one, other) if each.op == "entry" and each.args[1:] == (place,)]
+            is_whole = str(high) in counts and all(each.ends == (str(high),) for each in found if each.whole in vectors)
+            if len(vectors) == 2 and is_whole and not any(place in vector.free for vector in vectors):
+                return make("inner", *vectors)
+    return total
