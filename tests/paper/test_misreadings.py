@@ -79,6 +79,9 @@ def test_a_name_that_always_has_a_bracket_is_a_function():
         r"\int f(x) \Delta g(x) \, dx = \int g(x) \Delta f(x) \, dx",
         r"G^0(t) = F^0(t + c)",
         r"u^0 = v^0",
+        r"\frac{d\pi}{d\mu}(a + b) = \frac{d\pi}{d\mu}(a) + \frac{d\pi}{d\mu}(b)",
+        r"\sum_{\mathbf y \in Y} P(\mathbf y) y_1 = y_1 \sum_{\mathbf y \in Y} P(\mathbf y)",
+        r"(T2) = 2 (T1)",
         r"\mathbb E[Y(0) \mid T, z] = \mathbb E[Y(0) \mid z]",
         r"\mathbb E[T Y(1)] = \mathbb E[T] \mathbb E[Y(1)]",
         r"\operatorname{Cov}(T S, z) = (1 - \alpha) \operatorname{Cov}(S, z)",
@@ -163,3 +166,26 @@ def test_two_full_stops_between_commas_are_dots():
 
 def test_the_lower_limit_of_an_integral_may_name_its_variable():
     assert last(r"Hence \[ \int_{t=0}^1 2 t \, dt = 1 \]").verdict == "proved"
+
+
+def test_an_index_keeps_its_name_in_a_bold_subscript():
+    assert last(r"Hence \[ \sum_{i=1}^n \mathbf{x_i} = \sum_{j=1}^n \mathbf{x}_j \]").verdict in CHECKED
+    assert last(r"Hence \[ \sum_{i=1}^n h(\mathbf{x_i}) = n h(\mathbf{x_i}) \]").verdict in FLAGS
+
+
+@pytest.mark.parametrize("heading", [r"\section{Proof to Lemma~\ref{c}}", r"\section{Appendix}"])
+def test_a_distant_proof_does_not_use_its_own_result(heading):
+    bound = r"\[ R \le \frac{a}{T} \]"
+    text = rf"\begin{{lemma}}\label{{c}} We have {bound} \end{{lemma}} {heading}"
+    assert last(text + rf"\begin{{proof}} Tuning gives {bound} \end{{proof}}").verdict not in CHECKED
+
+
+@pytest.mark.parametrize("side", [r"\skew{3}{\bar}{x}", r"\underset{\theta}{argmax} \, f(\theta)"])
+def test_a_form_is_read(side):
+    assert last(rf"Let \[ y = {side} \]").verdict == "definition"
+
+
+def test_an_estimated_gradient_is_a_vector():
+    step = last(r"Then \[ \|\hat\nabla h(x)\|^2 \le 2 \|\hat\nabla h(x)\|^2 \]")
+    assert str(step.statement).startswith("norm(")
+    assert "*h(x)" not in str(last(r"Then \[ \|\hat\nabla h(x)\|^2 = (\hat\nabla h(x))^2 \]").statement)

@@ -147,7 +147,13 @@ def hidden_dependence(
             name = name_of(free)
             is_said = moves and name in said and said[name].dependent
             known = [each.args[1] for each in definitions if each.args[0] is free and bound in each.args[1].free]
-            if known or is_said or (name in values and occurs(name_of(bound), values[name])):
+            is_entry = re.sub(r"\\(mathbf|boldsymbol)\{(.*)\}", r"\2_", name_of(bound)) == name.partition("_")[0] + "_"
+            if (
+                known
+                or is_said
+                or (is_entry and "_" in name)
+                or (name in values and occurs(name_of(bound), values[name]))
+            ):
                 found[free] = known[0] if known and (moves or binder.op == "integral") else None
     return found
 

@@ -31,6 +31,7 @@ _KINDS = {
     "definition": BlockKind.DEFINITION,
     "algorithm": BlockKind.ALGORITHM,
 }
+_PROOF_OF = (["proof", "of"], ["proof", "to"], ["proof", "for"])
 _FLOATS = re.compile(r"figure|table")
 _UPDATE = re.compile(r"[_^]\{\(?[a-z] ?\+ ?1\)?\}\s*&?\s*(=|\\gets|\\leftarrow)")
 _FURTHER = (*CONTINUING, "furthermore", "further", "also", "where", "if", "for", "let", "suppose", "assume")
@@ -165,11 +166,11 @@ class BlockStructure:
         last: dict[PaperBlock | None, PaperBlock] = {}
         for block in self.blocks:
             opening = self.sentences[block.sentences[0]].words[:6] if block.sentences else []
-            title = block.title or (opening if [word.text for word in opening[:2]] == ["proof", "of"] else [])
+            title = block.title or (opening if [word.text for word in opening[:2]] in _PROOF_OF else [])
             texts = [word.text for word in title]
             named = [self.named.get(target) for target in targets(title)]
             named = [each for each in named if each is None or each.kind is BlockKind.STATEMENT][:1]
-            if block.kind is BlockKind.TEXT and texts[:2] == ["proof", "of"] and any(named):
+            if block.kind is BlockKind.TEXT and texts[:2] in _PROOF_OF and any(named):
                 block.kind = BlockKind.PROOF
             if block.kind is BlockKind.PROOF:
                 before = last.get(block.parent)

@@ -12,6 +12,10 @@ OF_A_FORMULA = "(#1)"
 _POLICY = re.compile(r"(\\\w+\{)?\\pi\b")
 _WORD = re.compile(r"I{2,3}|IV|KL|MSE|Var|Cov|Reg|Vol|(?=.*[aeiou])[A-Za-w][a-w]{3,}|[A-Z]([A-Z])\1")
 """Letters are seldom a product if they have a vowel and no x, y or z, or if a capital is doubled, as in RNN."""
+_TAG = re.compile(r"[A-Z][1-9]")
+"""In brackets, the name of a term."""
+_DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
+_MEASURE = re.compile(r"(\\\w+\{)?([PQ]|\\(mu|nu|pi|rho|lambda|Pr))\}?")
 _BOLD = re.compile(r"\\(mathbf|boldsymbol)")
 _ARRAY = re.compile(r"\\(mathbf|boldsymbol)|(\\\w+\{)*\\?[ABD-Z]")
 _OPERATORS = ("Var", "Cov")
@@ -77,6 +81,8 @@ def _by_habit(node: Node) -> Node:
         args = (args[0], args[2], NOTHING)
     if node.text == r"\in" and node.kind == "relation" and is_plain(args[0]) and _is_space_of(args[1], args[0]):
         args = (args[0], args[1].having(0, args[1].args[0]._replace(kind="word")), *args[2:])
+    if _is_round(node) and args[0].kind == "run" and _TAG.fullmatch("".join(part.text for part in args[0].args)):
+        return args[0].args[0]._replace(text=rf"\mathrm{{{''.join(part.text for part in args[0].args)}}}")
     if node.kind == "run":
         args = _with_applications(_with_words(args))
         args = (args[0], *(_as_set(part) if is_plain(before) else part for before, part in pairwise(args)))
@@ -143,6 +149,9 @@ def _with_applications(parts: tuple[Node, ...]) -> tuple[Node, ...]:
             inside = function.args[0] if _is_round(function) else function
             slots = ", ".join(f"#{count + 2}" for count in range(len(points)))
             part = Node("opaque", f"{OF_A_FORMULA}({slots})", (inside, *points), function.start, part.end)
+        elif found and _is_round(part) and _is_derivative_at(found[-1], part):
+            function = found.pop()
+            part = Node("opaque", "(#1)(#2)", (function, part.args[0]), function.start, part.end)
         elif found[1:] and _gives_a_function(*found[-2:]) and _is_round(part) and is_plain(part.args[0]):
             function, found[-2:] = over("run", found[-2:]), []
             part = Node("opaque", "(#1)(#2)", (function, part.args[0]), function.start, part.end)
@@ -157,6 +166,14 @@ def _are_arguments(points: tuple[Node, ...], before: Node) -> bool:
     """(1 - t)(x, y) is a multiple of a pair."""
     is_scaled = len(points) > 1 and any(part.kind == "number" for part in before.args[0].args)
     return all(map(is_plain, points)) and not is_scaled
+
+
+def _is_derivative_at(fraction: Node, bracket: Node) -> bool:
+    r"""As in \frac{df}{dx}(a), and in the density \frac{dP}{dQ}(a + b) of one measure against another."""
+    sides = [side.args for side in fraction.args if side.kind == "run"] if fraction.kind == "frac" else []
+    if [(len(side), side[0].text in _DIFFERENTIALS) for side in sides] != [(2, True)] * 2:
+        return False
+    return is_plain(bracket.args[0]) or all(_MEASURE.fullmatch(side[1].text) for side in sides)
 
 
 def _gives_a_function(name: Node, bracket: Node) -> bool:

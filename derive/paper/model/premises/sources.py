@@ -98,7 +98,9 @@ class Sources:
                     yield Source(tree, Origin.DEFINITION, defines=True, general=self.generality.of(other)), (other,)
 
     def _is_preview(self, each: Assertion, step: Assertion) -> bool:
-        """Whether the running text only tells beforehand what the step's theorem concludes."""
+        """Whether it only tells what is being proved: in the running text, or in a result whose proof this may be."""
+        if step.block.kind is BlockKind.PROOF and not step.block.statement and each.role is Role.CONCLUSION:
+            return bool(each.tree and step.tree and each.tree.spelling == step.tree.spelling)
         if each.block.kind is not BlockKind.TEXT or each.mention.cue is Cue.DEFINE or not each.tree:
             return False
         results = (block for block in step.block.enclosing if block.kind is BlockKind.STATEMENT)

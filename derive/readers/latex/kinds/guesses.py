@@ -123,12 +123,17 @@ def updated_by(relation: Node) -> set[str]:
     return {new.text} if is_next and relation.text in ("=", ":=", r"\gets") else set()
 
 
+def is_marked_gradient(node: Node) -> bool:
+    r"""As \hat\nabla f(x) is, which has no theory and is a vector."""
+    return node.kind == "apply" and "{nabla}" in node.args[0].text
+
+
 def is_shapeless(node: Node) -> bool:
     """Whether a node is opaque and takes its sort from its place, as a tuple or a table does."""
     if node.kind == "bracket":
         return node.args[0].kind == "list" and not node.text.startswith(r"\langle")
     if node.kind in ("apply", "big"):
-        return "argm" in node.args[0].text or node.args[0].text in _FREE_SHAPED
+        return "argm" in node.args[0].text or is_marked_gradient(node) or node.args[0].text in _FREE_SHAPED
     if node.kind == "call":
         return bool(known.ORDERS_OF_GROWTH.fullmatch(key(node.args[0])))
     return (
@@ -182,5 +187,5 @@ def _is_measured(inside: Node) -> bool:
     r"""As A \cap B, A \times B and \mathrm dx are, in the brackets of a measure."""
     if inside.kind == "run":
         is_union = inside.args[0].text in (r"\bigcup", r"\bigcap")
-        return is_union or (inside.args[0].text == r"\mathrm{d}" and len(inside.args) == 2)
+        return is_union or (inside.args[0].text in ("d", r"\mathrm{d}") and len(inside.args) == 2)
     return inside.kind == "opaque" and re.search(r"\\(cap|cup|setminus|times)\b", inside.text) is not None

@@ -19,6 +19,7 @@ from derive.readers.latex.kinds.guesses import (
     guess_key,
     is_capital,
     is_iteration,
+    is_marked_gradient,
     is_scalar_letter,
     is_shapeless,
     letter_of,
@@ -130,6 +131,7 @@ class Sorts:
             cells = (cell.args[0] if cell.kind == "minus" else cell for cell in node.args if is_blocks)
             self.all([cell for cell in cells if is_capital(cell) and cell.kind in ("name", "product")], "matrix")
         sort = self.alike(node.args, want) if elementwise else self.structure(node, want)
+        sort = sort or ("vector" if is_marked_gradient(node) else None)
         return self.settle(shape(node), sort or want or (table_sort(node.text) if node.kind == "opaque" else None))
 
     def structure(self, node: Node, want: str | None) -> str | None:

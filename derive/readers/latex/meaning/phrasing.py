@@ -307,6 +307,8 @@ class Phraser:
             return known.EXPECTATION
         if name.text in _PROBABILITIES and bracket and _is_event(bracket.args[0]):
             return r"\Pr"
+        if "{nabla}" in name.text and not name.args[0].text:
+            return name.text
         if not name.text.startswith(r"\operatorname") or bracket or name.args[0].text:
             return ""
         return "" if self.choose(name.text, [f"{key(name)} is an operator", f"{key(name)} is a factor"]) else name.text

@@ -35,14 +35,18 @@ def in_font(command: Token, font: str, inside: list[Token]) -> list[Token]:
         return [as_word(r"\mathrm", letters, Token("", command.start, inside[-1].end))]
     styled: list[Token] = []
     run: list[Token] = []
-    for token in [*inside, None]:
+    scripts = set() if upright else _in_scripts(inside)
+    for place, token in enumerate([*inside, None]):
         text = token.text if token else ""
+        if token and place in scripts:
+            styled.append(token)
+            continue
         if token and upright and ((len(text) == 1 and text.isalpha()) or (run and (text.isdigit() or text == r"\_"))):
             run.append(token)
             continue
         if run:
-            place = Token("", command.start if not styled else run[0].start, run[-1].end)
-            styled.append(as_word(font, "".join(letter.text for letter in run), place))
+            stretch = Token("", command.start if not styled else run[0].start, run[-1].end)
+            styled.append(as_word(font, "".join(letter.text for letter in run), stretch))
             run = []
         if token and not upright and (is_letter(token.text) or token.text in ("0", "1")):
             bold_greek = font == r"\mathbf" and token.text[0] == "\\"
@@ -53,6 +57,16 @@ def in_font(command: Token, font: str, inside: list[Token]) -> list[Token]:
         elif token:
             styled.append(token)
     return styled
+
+
+def _in_scripts(tokens: list[Token]) -> set[int]:
+    r"""The places of the tokens in subscripts and superscripts. The i of \mathbf{x_i} is the same index as ever."""
+    places, depth = set(), 0
+    for place, token in enumerate(tokens):
+        if depth or (place and tokens[place - 1].text in ("_", "^")):
+            places.add(place)
+            depth += (token.text == "{") - (token.text == "}")
+    return places
 
 
 def hides_font(text: str, font: str) -> bool:

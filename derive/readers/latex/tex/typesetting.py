@@ -34,7 +34,7 @@ _LIGATURES = {
 }  # fmt: skip
 _BARE_OPERATOR = re.compile(
     r"(argmin|argmax|sinh|cosh|tanh|log|exp|sin|cos|tan|max|min|sup|inf|lim|det|diag|sign|sgn|rank|trace|[Vv]ar|[Cc]ov|"
-    r"ln|[Tt]r|KL|Pr)[(\[_]"
+    r"ln|[Tt]r|KL|Pr)([(\[_]|(?<=argm..)$)"
 )
 _DECORATIONS = known.MARKS | {
     "*",
