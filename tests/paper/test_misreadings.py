@@ -189,3 +189,8 @@ def test_an_estimated_gradient_is_a_vector():
     step = last(r"Then \[ \|\hat\nabla h(x)\|^2 \le 2 \|\hat\nabla h(x)\|^2 \]")
     assert str(step.statement).startswith("norm(")
     assert "*h(x)" not in str(last(r"Then \[ \|\hat\nabla h(x)\|^2 = (\hat\nabla h(x))^2 \]").statement)
+
+
+def test_a_conditional_mean_of_what_was_guessed_to_be_fixed_is_no_premise():
+    premise = r"Let $\mathbb E[X \mid S] = \mathbb E[Y \mid T]$."
+    assert last(premise + r" Then \[ \mathbb E[Y \mid T] = X \]").verdict not in CHECKED

@@ -32,6 +32,10 @@ CONDITIONING = [
     (f"{MARTINGALE} |- Expect(V[t + 2], H[t]) == V[t]", f"{MARTINGALE} |- Expect(V[t + 2], H[t]) == V[t + 1]"),
     ("Subset(F, G) |- Expect(Var(X, G)) <= Expect(Var(X, F))", "|- Expect(Var(X, G)) <= Expect(Var(X, F))"),
     ("Independent(X, F) |- Expect(X, F) == Expect(X)", "Independent(X, Y) |- Expect(X, F) == Expect(X)"),
+    (
+        "Measurable(Expect(X*Y, Y), Y) |- Expect(Expect(X*Y, Y)) == Expect(X*Y)",
+        "Measurable(Expect(X*Y, Y), Y) |- Expect(X*Y, Y) == X*Y",
+    ),
 ]
 LAWS = [
     (

@@ -159,6 +159,8 @@ def _is_within(context: Context, small: Term, large: Term) -> bool:
     """Of two generators. A filtration grows."""
     if small.op == large.op == "lambda":
         point, body = opened(small, large, *context.variables)
+        if large.has("redraw"):  # To evaluate a conditional mean would be to ask what its field knows again.
+            return body is at(large, point)
         families = [{free for free in side.free if free.sort == "sequence"} for side in (small, large)]
         is_alike = families[0] == families[1] and body.dims == large.args[1].dims
         return is_alike and body.sort != "truth" and context.evident(eq(body, at(large, point)))

@@ -20,7 +20,8 @@ from derive.terms.remainders import as_orders
 
 _INEXACT = re.compile(rf"(?:{ORDERS_OF_GROWTH.pattern})\(|.*\\(pm|mp)\b|.*\\[lc]?dots|.*\\text\{{[cC]onst")
 """Two occurrences of O(n), of a plus-or-minus, or of `const`, need not be equal."""
-AVERAGES = ("expect", "variance", "cov", "prob")
+AVERAGES = {op + given: count for op, count in GIVEN.items() for given in ("", "_given")}
+"""Plain and conditional, each with the number of arguments that it averages."""
 PROPERTIES = tuple(op + norm for op in ("smooth", "strongly_convex", "lipschitz") for norm in ("", "_wrt"))
 _WITHIN = {"symmetric": ("psd", "pd", "projection"), "psd": ("pd", "projection")}
 
@@ -66,7 +67,7 @@ def is_inexact(term: Term) -> bool:
 
 def averages_a_constant(term: Term) -> bool:
     """Then the kinds were guessed wrongly for this formula, and Var(x) = s would say that s is 0."""
-    averaged = (each for part in term.walk() if part.op in AVERAGES for each in part.args[: GIVEN[part.op]])
+    averaged = (each for part in term.walk() if part.op in AVERAGES for each in part.args[: AVERAGES[part.op]])
     return any(
         (each.free or each.has("opaque")) and not any(free.kind.name in RANDOM_KINDS for free in each.free)
         for each in averaged

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from derive.paper.check.facts import AVERAGES, name_of
+from derive.paper.check.facts import name_of
 from derive.paper.model.language.descriptions import Description
 from derive.paper.model.language.phrases import Nature, Quality, Usual
 from derive.paper.model.premises.context import Source
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import is_plain, key, occurs
 from derive.terms import RANDOM_KINDS, Term, having
+from derive.terms.operators.probability import GIVEN
 from derive.verdicts.wording import Line, listed
 
 _CAPITAL = re.compile(r"(\\\w+\{)*\\?[A-Z]")
@@ -96,15 +97,15 @@ def taken_as_fixed(statement: Term, used: Sequence[Term], said: Mapping[str, Des
     Those count of which the text says something that was not understood, and iterates beside a conditional mean.
     """
     unsure = [name for name, words in said.items() if name not in _SIZES and _may_be_drawn(words)]
-    inside = {free for part in statement.walk() if part.op in AVERAGES for free in part.free}
-    inside = inside if all(side.has(*AVERAGES) for side in statement.args) else set()
+    inside = {free for part in statement.walk() if part.op in GIVEN for free in part.free}
+    inside = inside if all(side.has(*GIVEN) for side in statement.args) else set()
     found = [
         free
         for free in _outside_means(statement)
         if free in inside
         if _OFTEN_DRAWN.search(free.name) or any(name_of(free) == x or f"_{{{x}}}" in name_of(free) for x in unsure)
     ]
-    if not statement.has(*having("conditional")) and statement.has(*AVERAGES):
+    if not statement.has(*having("conditional")) and statement.has(*GIVEN):
         given = {free for term in used if term.has(*having("conditional")) for free in _outside_means(term)}
         found += [free for free in _outside_means(statement) if free in given and _TIMED.search(free.name)]
     return [free for free in dict.fromkeys(found) if free.kind.name not in RANDOM_KINDS]
