@@ -128,9 +128,13 @@ class _StepJudge:
         flagger = Flagger(self.task, self.context, ways, goals, self.variant, self.reported, self.consulted)
         if self.outright and not any(map(self.guessed, self.found)) and (outcome := flagger.refuted()):
             return outcome
+        # A step that is sure under none of its facts is looked at for a slip before long searches use up its time.
+        is_doubtful = self.outright and not flagger.search.seems_right
+        if is_doubtful and (flag := flagger.suspected()):
+            return flag
         if (outcome := self.tried_harder(goals)) and outcome.verdict != "unknown":
             return outcome
-        if self.outright and (flag := flagger.suspected()):
+        if self.outright and not is_doubtful and (flag := flagger.suspected()):
             return flag
         return (outcome or flagger.held_in_runs() or self.opened(goals[0], ways.unmet))._replace(suspicion=flagger.held)
 
