@@ -5,6 +5,7 @@ lack a fact that was not found. So the failure counts only if one small change m
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from derive.paper.slips.triviality import says_nothing
 from derive.printing.latex import to_latex
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import key
-from derive.terms import TRUE, Term, make, zero
+from derive.terms import TRUE, InputError, Term, make, zero
 
 Read = Callable[[Node, bool], Term | None]
 """Reads a relation as the step was read. The flag lets it give up guessed kinds that do not fit, which is slow."""
@@ -130,17 +131,23 @@ class RepairSearch:
             if work > _WORK or self.attempts.expired:
                 return
             work += len(self._variants) * size(goal.statement)
-            rewritten, in_run = self._rewriting(goal), goal is not self.goals[0] and goal is self.run.goal
+            in_run = goal is not self.goals[0] and goal is self.run.goal
             known = {free for term in (goal.statement, *(fact.term for fact in goal.facts)) for free in term.free}
-            forms = ((each, rewritten(each[2])) for each in self._variants if rewritten)
             yield self._holding(
                 goal,
                 [
                     Mended(*each, goal._replace(statement=term), goal.statement, 0, in_run)
-                    for each, term in forms
+                    for each, term in self._in_the_form_of(goal)
                     if known.issuperset(term.free)
                 ],
             )
+
+    def _in_the_form_of(self, goal: StepGoal) -> Iterator[tuple[tuple[Repair, Node, Term], Term]]:
+        """The repairs that still make sense once they are rewritten as the step was."""
+        if rewritten := self._rewriting(goal):
+            for each in self._variants:
+                with suppress(InputError):
+                    yield each, rewritten(each[2])
 
     def _holding(self, goal: StepGoal, found: list[Mended]) -> list[Mended]:
         """Those that never fail, and have a value in some world where the step is false."""
