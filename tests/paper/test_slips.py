@@ -191,6 +191,9 @@ def test_a_name_with_two_values_is_marked():
         r"Put \[ p = \Pr(X_1 = x_1, \dots, X_n = x_n) . \]",
         r"Put \[ r = V^*(s) - Q^*(s, a) + V^*(t) . \]",
         r"Let $A \in \mathbb{R}^{m \times k}$, $b \in \mathbb{R}^m$. Put \[ z = b A . \]",
+        r"Put \[ u = \Big|\det\Big(\frac{d}{dz} g(z) \bigg{|}_{z = a}\Big)\Big| . \]",
+        r"Put \[ r = y_j / \sum_{j'=1}^m y_{j'} . \]",
+        r"Two coordinates $x_i, x_j$ keep their sum. Put \[ x_i = c - x_j . \]",
     ],
 )
 def test_what_only_looks_odd_is_left_alone(text):
@@ -277,3 +280,14 @@ def test_the_patch_applies_and_changes_nothing_else(tmp_path, monkeypatch, capfd
     assert (tmp_path / "a.md").read_bytes() == text
     subprocess.run(["git", "apply", "--whitespace=nowarn"], input=capfdbinary.readouterr().out, check=True)
     assert (tmp_path / "a.md").read_bytes() == text.replace(b"w_k", b"w_j").replace(b"+ b $", b"+ b^2 $")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"In state 1 (we keep $a$ and set $W \gets W \cup \{k\})$ and go on.",
+        r"For a binary label $y$, \[ (y - p)^2 = y - 2 y p + p^2 \]",
+    ],
+)
+def test_what_the_words_account_for_is_not_flagged(text):
+    assert not flags(text)

@@ -186,7 +186,10 @@ def _unread_condition(case: Case) -> bool:
 
 
 def _is_left_alone(case: Case) -> bool:
-    """A factor comes or goes before a symbol that has an unread condition, such as being its fixed point."""
+    """A factor comes or goes before a symbol that has an unread condition, such as being its fixed point. Or its
+    square does, and it may be binary."""
+    if case.change is Change.EXPONENT:
+        return any(part.op == "var" and case.conditions.binding_on(part) for part in case.changed)
     return case.change is Change.FACTOR and any(part.op == "var" and case.conditions.on(part) for part in case.changed)
 
 

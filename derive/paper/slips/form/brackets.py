@@ -141,7 +141,9 @@ def _held(page: Page, place: int, around: Surroundings) -> str:
     formula = around.formula
     if formula.display:
         return "continued" * any(map(_unmatched, around.adjacent()))
-    prose = (words.count(a) != words.count(b) for words in (formula.before, formula.after) for a, b in ("()", "[]"))
+    earlier = "".join(each.formula.before for each in (around, *around.near(4)))
+    texts = (formula.before, formula.after, earlier)
+    prose = (words.count(a) != words.count(b) for words in texts for a, b in ("()", "[]"))
     return "continued" * (any(prose) or any(_unmatched(other.page) for other in around.near(4, 4)))
 
 

@@ -310,6 +310,9 @@ class _VisibleTokens:
         if not self.stream.peek():
             raise InputError(f"{size.text} lacks its bracket", size.start)
         mark = self.stream.rest.pop()
+        if mark.text == "{" and [token.text for token in self.stream.rest[-2:-1]] == ["}"]:  # As in \big{|}.
+            mark, brace = self.stream.rest.pop(), self.stream.rest.pop()
+            mark = mark._replace(end=brace.end)
         text = known.SYNONYMS.get(mark.text, mark.text)
         text = {"<": r"\langle", ">": r"\rangle"}.get(text, text)
         opens, closes = size.text.endswith(("left", "l")), size.text.endswith(("right", "r"))

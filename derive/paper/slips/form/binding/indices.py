@@ -35,7 +35,7 @@ def misindexed(page: Page, around: Surroundings) -> Iterator[Suspicion]:
         yield from _loose_index(page, binder, binders, around)
     if around.formula.display:
         yield from _escaped_index(page, binders)
-        yield from _unused_subscript(page, binders)
+        yield from _unused_subscript(page, binders, around)
         yield from _unused_range(page, binders)
 
 
@@ -117,7 +117,8 @@ def _escaped_index(page: Page, binders: list[Binder]) -> Iterator[Suspicion]:
         chain = range(sides[0].start, sides[-1].stop)
         sums = [each for each in binders if each.place in chain and page.texts[each.place] in (r"\sum", r"\prod")]
         scripts = {at for each in binders for at in (*each.below, *each.above)}
-        for letter in sorted({page.texts[each.below.start] for each in sums} & _INDICES):
+        unprimed = {page.texts[each.below.start] for each in sums if page.text(each.below.start + 1) != "'"}
+        for letter in sorted(unprimed & _INDICES):
             own = {at for each in binders if page.texts[each.below.start] == letter for at in each.below}
             free = [at for at, text in enumerate(page.texts) if text == letter and at not in own]
             free = [at for at in free if letter not in bound_at(page, binders, at)]
@@ -129,8 +130,8 @@ def _escaped_index(page: Page, binders: list[Binder]) -> Iterator[Suspicion]:
                 yield Suspicion(Evidence.BINDING, message, page.marking(range(free[0], free[0] + 1)), held)
 
 
-def _unused_subscript(page: Page, binders: list[Binder]) -> Iterator[Suspicion]:
-    """As in c_{ij} = a_k b_j."""
+def _unused_subscript(page: Page, binders: list[Binder], around: Surroundings) -> Iterator[Suspicion]:
+    """As in c_{ij} = a_k b_j. Where the text speaks of x_i and x_j together, one may be given by the other."""
     for left, right, *_ in (sides for sides in page.statements if len(sides) > 1 and all(sides)):
         head = next((each for each in page.symbols if each.whole == left), None)
         own = letters_in(page, head.below) if head else set()
@@ -142,7 +143,11 @@ def _unused_subscript(page: Page, binders: list[Binder]) -> Iterator[Suspicion]:
         strays = [at for at in strays if page.texts[at] not in bound_at(page, binders, at)]
         if len(unused) == len({page.texts[at] for at in strays}) == 1:
             letter = page.texts[strays[0]]
-            if page.texts.count(letter) == len(strays):
+            pairs = (
+                {(each.stem, near.page.spelt(each.below)) for each in near.page.symbols} for near in around.near(12)
+            )
+            is_pair = head and any({(head.stem, letter), (head.stem, unused[0])} <= members for members in pairs)
+            if page.texts.count(letter) == len(strays) and not is_pair:
                 message = f"the index {unused[0]} of the left side is not used, and nothing binds {letter}"
                 yield Suspicion(Evidence.BINDING, message, renaming(page, strays, unused[0]))
 
