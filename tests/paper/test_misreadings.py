@@ -82,6 +82,8 @@ def test_a_name_that_always_has_a_bracket_is_a_function():
         r"\frac{d\pi}{d\mu}(a + b) = \frac{d\pi}{d\mu}(a) + \frac{d\pi}{d\mu}(b)",
         r"\sum_{\mathbf y \in Y} P(\mathbf y) y_1 = y_1 \sum_{\mathbf y \in Y} P(\mathbf y)",
         r"(T2) = 2 (T1)",
+        r"\mathrm{LSE}_{a \in A} \sum_{t=1}^T s_t(a) = \sum_{t=1}^T \mathrm{LSE}_{a \in A} s_t(a)",
+        r"\operatorname{med}_{i=1}^n 2 a_i b = 2 b \operatorname{med}_{i=1}^n a_i",
         r"\mathbb E[Y(0) \mid T, z] = \mathbb E[Y(0) \mid z]",
         r"\mathbb E[T Y(1)] = \mathbb E[T] \mathbb E[Y(1)]",
         r"\operatorname{Cov}(T S, z) = (1 - \alpha) \operatorname{Cov}(S, z)",

@@ -4,6 +4,7 @@ Where usual readings differ, as in `1/2n`, `\log d/n` or `\sum_k a_k + c`, a `Ch
 goes through all its picks. Pieces that are typed alike are read alike.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import Protocol, TypeVar
@@ -32,6 +33,8 @@ READINGS = 64
 AGAINST_SPACING = ", though more letters are typed close after it"
 """Ends a choice that comes first and is not the usual one."""
 _SINGULAR_VALUES = (r"\sigma_{min}", r"\sigma_{max}", "s_{min}", "s_{max}")
+_WORD = re.compile(r"\\(mathrm|operatorname)\{(?![Ii]nd)[A-Za-z]{2,}\}")
+_RANGE = re.compile(r"[=<>]|\\(in|sim|le|ge|subset(eq)?)\b")
 _PROBABILITIES = ("P", r"\mathcal{P}", r"\mathbf{P}", r"\mathsf{P}", r"\mathrm{P}")
 _WORK = 300_000
 Result = TypeVar("Result")
@@ -308,6 +311,8 @@ class Phraser:
         if name.text in _PROBABILITIES and bracket and _is_event(bracket.args[0]):
             return r"\Pr"
         if "{nabla}" in name.text and not name.args[0].text:
+            return name.text
+        if _WORD.fullmatch(name.text) and _RANGE.search(name.args[0].text):  # As in \mathrm{LSE}_{a \in A} s(a).
             return name.text
         if not name.text.startswith(r"\operatorname") or bracket or name.args[0].text:
             return ""
