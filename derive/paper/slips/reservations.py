@@ -204,11 +204,14 @@ def _untried(case: Case) -> bool:
 
 
 def _unmet(case: Case) -> bool:
-    """The text constrains the symbols of the step, as with Q^T Q = I, and no world was made to meet that."""
+    """The text constrains the symbols of the step, as with Q^T Q = I, and no counterexample meets that."""
     met = {fact.term for fact in case.search.premises}
     equations = (fact.term for fact in case.search.ways.facts if fact.term.op == "eq" and fact.term not in met)
-    constraints = (term for term in equations if term.args[0].free and not term.args[1].free)
-    return any({*term.free} <= {*case.old.free} for term in constraints)
+    constraints = [term for term in equations if term.args[0].free and not term.args[1].free]
+    if not (constraints := [term for term in constraints if {*term.free} <= {*case.old.free}]):
+        return False
+    given = [*(fact.term for fact in case.needed), *constraints]
+    return case.search.attempts.decide(case.mended.before, given).verdict != "refuted"
 
 
 def _range(case: Case) -> bool:
