@@ -198,3 +198,26 @@ def test_a_constant_for_each_index_is_not_one_for_all():
 
 def test_a_claim_for_large_numbers_is_not_flagged_at_small_ones():
     assert outcomes(r"For $n$ sufficiently large, \[ 1000 \sqrt n \le n \]")[-1].verdict not in FLAGS
+
+
+@pytest.mark.parametrize(
+    ("text", "kept", "lost"),
+    [
+        (r"The loop %s $r > \epsilon$. So \[ 2 r \ge \epsilon \]", "ends, and we have", "runs while"),
+        (r"On the event $A$ we have $X \le a$. So on $%s$, \[ X - 1 \le a \]", r"A \cap B", r"A \cup B"),
+        (r"On the event $A$ we have $X \le a$. So on $%s$, \[ X - 1 \le a \]", "A", "A^c"),
+        (
+            r"Here $C$ is a constant %s. We have $a \le C n$ and $b \ge C n$. Then \[ a \le b \]",
+            "",
+            "that may change from line to line",
+        ),
+        (
+            "\\begin{proof} \\emph{Small steps.} Here $\\eta \\le 1$.\n\n%s We have \\[ \\eta \\le 2 \\] \\end{proof}",
+            r"\emph{The rest.}",
+            r"\emph{Large steps.}",
+        ),
+    ],
+)
+def test_a_fact_is_not_carried_to_where_the_words_leave_it(text, kept, lost):
+    assert outcomes(text % kept)[-1].verdict in CHECKED
+    assert outcomes(text % lost)[-1].verdict not in CHECKED

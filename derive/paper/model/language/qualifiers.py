@@ -22,7 +22,8 @@ _LEADING_SENSE = re.compile(rf"((then|so|thus|hence|but|and|that is) (, )?)?{_AN
 _BOUND = re.compile(
     r"\b((probability|chance) (of|that)( the event( that)?)?|(the|an) event( that| where)?"
     r"|(set|number|fraction|proportion|collection|class|family) of (all )?(\w+ )?\$ "
-    r"(with|such that|for which|satisfying)|(first|last) (time|round|step) (that|when|at which))$"
+    r"(with|such that|for which|satisfying)|(first|last) (time|round|step) (that|when|at which)"
+    r"|(runs?|loops?|continues?|repeats?|iterates?) while)$"
 )
 """What leads into a relation that only picks out an event, a set or a time."""
 _UNSURE = word_set("could might typically usually ideally")
@@ -55,6 +56,13 @@ _NO_SETTING = word_set(
     "any each every some term terms part inequality bound sum side factor probability such these both summary total"
 )
 """The words of idioms and quantifiers, and those for a piece of a formula."""
+_ON_AN_EVENT = re.compile(r"(\w+ (, )?)?(on|under) (the (\w+ )?event )?(?=\$)")
+_WIDER = re.compile(r"\^\{?(\\\w+ ?\{?)?[cC]\b|\\(complement|bar|overline|neg|cup)(?![a-z])")
+_PIECES = word_set("term terms bound bounds inequality part step claim sum")
+_CHANGES = re.compile(
+    r"\b(chang|var[yi]|differ)\w* (\w+ ){0,2}(from (one )?(line|place|occurrence|appearance|instance)"
+    r"|(between|across|at each|at different) (line|place|occurrence|appearance))"
+)
 
 
 def is_not_asserted(texts: Sequence[str], place: int, display: bool) -> bool:
@@ -94,6 +102,29 @@ def setting_of(sentence: Sentence, formulas: Sequence[Formula]) -> tuple[str, ..
     return tuple(
         formulas[word.formula].latex if word.formula >= 0 else word.text for word in sentence.words[: len(texts)]
     )
+
+
+def event_of(sentence: Sentence, formulas: Sequence[Formula]) -> str:
+    """The $E$ of a sentence that opens with "on the event $E$"."""
+    found = _ON_AN_EVENT.match(" ".join(sentence.texts[:8]))
+    return "".join(formulas[sentence.words[found[0].count(" ")].formula].latex.split()) if found else ""
+
+
+def reaches_beyond(event: str, other: str) -> bool:
+    """Whether an event is the complement of the other, or its union with something."""
+    return bool(other) and other in event and bool(_WIDER.search(event.replace(other, "")))
+
+
+def are_rival_headings(first: Sentence, second: Sentence) -> bool:
+    """As "Small steps." and "Large steps." are. "First term." and "Second term." are parts of one argument."""
+    one, other = ([text for text in each.texts if text != "."] for each in (first, second))
+    is_short = 1 < len(one) == len(other) < 4 and FORMULA not in (*one, *other)
+    return is_short and one != other and one[-1] == other[-1] and one[-1] not in _PIECES
+
+
+def says_constants_change(texts: Sequence[str]) -> bool:
+    """As "$C$ may change from line to line" does."""
+    return bool(_CHANGES.search(" ".join(texts)))
 
 
 def is_one_of_several(texts: Sequence[str], place: int) -> bool:

@@ -1,8 +1,9 @@
 """The assertions in force as sources for one step, each with the hypotheses that are still to be proved for it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 
 from derive.paper.model.assertions import AssertionReader
@@ -10,8 +11,17 @@ from derive.paper.model.blocks import BlockKind, PaperBlock
 from derive.paper.model.language.descriptions import NOTHING_SAID, Description, of_membership
 from derive.paper.model.language.phrases import Cue, Nature, Quality, Tone
 from derive.paper.model.language.prose import Mood, follows_event
-from derive.paper.model.language.qualifiers import holds_in_part, is_for_one_setting, is_one_of_several, setting_of
-from derive.paper.model.language.sentences import targets
+from derive.paper.model.language.qualifiers import (
+    are_rival_headings,
+    event_of,
+    holds_in_part,
+    is_for_one_setting,
+    is_one_of_several,
+    reaches_beyond,
+    says_constants_change,
+    setting_of,
+)
+from derive.paper.model.language.sentences import Sentence, targets
 from derive.paper.model.parts import Comment
 from derive.paper.model.premises.context import Origin, Source
 from derive.paper.model.premises.force import Held, InForce
@@ -31,6 +41,7 @@ _NEAR = 8
 """For how many sentences an equation is offered to a step that does not use the name which it defines."""
 _CAPTIONED = 40
 """For how many formulas the caption of a brace names what it spans."""
+_CONSTANT = re.compile(r"(?<![\\\w{])[cCK](?![a-zA-Z])")
 _OF_NATURE = (Quality.RANDOM, Quality.COMPLEX, Quality.RESIDUE)
 
 Provenance = Comment | tuple[Assertion, ...]
@@ -67,7 +78,7 @@ class Sources:
                 found = (*self._worded(each, origin), *self._glossed(each, origin, step, everything))
                 yield from ((source, (each,)) for source in found)
                 continue
-            if self._is_preview(each, step):
+            if self._is_preview(each, step) or self._has_a_generic_constant(each) or self._is_off_its_event(each, step):
                 continue
             if each not in cited and each not in own:
                 if (name := _defined_name(each)) and name not in needed and not _is_near(each, step):
@@ -111,7 +122,28 @@ class Sources:
         """As what holds "under the null hypothesis" is, for a step "under the alternative"."""
         theirs, ours = (setting_of(self.reader.sentences[one.sentence], self.reader.formulas) for one in (each, step))
         is_the_same = theirs == ours or "this" in ours and ours[0] != "outside"
-        return bool(theirs and ours) and not is_the_same and each.block is step.block
+        is_headed = each.role is not Role.DEFINITION and are_rival_headings(self._opening(each), self._opening(step))
+        return ((bool(theirs and ours) and not is_the_same) or is_headed) and each.block is step.block
+
+    def _opening(self, each: Assertion) -> Sentence:
+        """The first sentence of its paragraph."""
+        earlier = (self.reader.sentences[count] for count in range(each.sentence, -1, -1))
+        return next((sentence for sentence in earlier if sentence.opens_paragraph), self.reader.sentences[0])
+
+    def _is_off_its_event(self, each: Assertion, step: Assertion) -> bool:
+        theirs, ours = (event_of(self.reader.sentences[one.sentence], self.reader.formulas) for one in (each, step))
+        return reaches_beyond(ours, theirs)
+
+    @cached_property
+    def _generic_constants(self) -> set[str]:
+        """The names that may have another value wherever they stand."""
+        sentences = (each for each in self.reader.sentences if each.formulas and says_constants_change(each.texts))
+        typed = (self.reader.formulas[place].latex for each in sentences for place in each.formulas)
+        return {letter for latex in typed for letter in _CONSTANT.findall(latex)}
+
+    def _has_a_generic_constant(self, each: Assertion) -> bool:
+        """More than its sign cannot be carried from one formula to another."""
+        return len(each.names) > 1 and any(name[0] in self._generic_constants for name in each.names)
 
     def _of_chain(self, links: Sequence[Assertion], ends: SyntaxTree, step: Assertion, held: Held) -> Source | None:
         """It needs what any link needs, and holds for all values of a name if each link with that name does."""
