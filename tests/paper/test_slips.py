@@ -291,3 +291,9 @@ def test_the_patch_applies_and_changes_nothing_else(tmp_path, monkeypatch, capfd
 )
 def test_what_the_words_account_for_is_not_flagged(text):
     assert not flags(text)
+
+
+def test_no_repair_makes_a_second_sum_ignore_its_index():
+    left = r"\sum_{i=1}^n b_i^2 - \left(\sum_{i=1}^n \frac{b_i}{n}\right)^2"
+    text = rf"Then \[ {left} = \sum_{{i=1}}^n \left(b_i - \sum_{{k=1}}^n \frac{{b_i}}{{n}}\right)^2 \]"
+    assert all(r"b_i^2 - \left(\sum_{k" not in corrected(text, flag) for flag in flags(text) if flag.replacement)

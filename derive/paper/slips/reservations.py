@@ -58,9 +58,10 @@ def _trivial(case: Case) -> bool:
     return says_nothing(case.new) or (any(says_nothing(each.statement) for each in case.rivals) and not case.mends_next)
 
 
-def _constant_sums(statement: Term) -> int:
-    summed = (part.args[0] for part in statement.walk() if part.op == "sum")
-    return sum(function.args[0] not in function.args[1].free for function in summed)
+def _constant_sums(term: Term) -> int:
+    """Each time that one is written counts."""
+    is_constant = term.op == "sum" and term.args[0].args[0] not in term.args[0].args[1].free
+    return is_constant + sum(_constant_sums(arg) for arg in term.args if arg.has("sum"))
 
 
 def _loosened(case: Case) -> bool:
