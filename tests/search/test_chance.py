@@ -104,3 +104,9 @@ def test_mcdiarmid_needs_independence_and_its_constant():
     assert concentrates("Max(V[1], V[2])", 2)
     assert not concentrates("Max(V[1], V[2])", 2, divisor=1)
     assert not concentrates("Max(V[1], V[2])", 2, hypothesis="")
+
+
+def test_a_fact_with_nested_conditional_means_is_not_read_at_its_own_outcome():
+    nested = "Expect(Expect(V[n], F), H[n - 1]) <= Var(V[1], F); ForAll(SubGaussian(V[t], 1), (t, 1, n))"
+    claim = read(KINDS, f"{nested} |- Expect(Abs((Indicator(A) - X)*(V[n] - Indicator(A)))) >= 0")
+    assert decide(claim).verdict in ("proved", "conditional", "unknown")

@@ -163,6 +163,6 @@ def _not_as_stated(chains: list[list[Stretch]], around: Surroundings) -> Iterato
         is_variant = (is_name(ours) and is_name(theirs)) or around.page.text(found[0].start - 1) in OPERATORS
         is_variant |= _is_on_a_constant(last, found[0]) or _is_on_a_constant(right, found[1])
         wrong, other = (right, last) if around.is_checked_at(last.offset) or not found[1] else (last, right)
-        if not is_variant and (correction := _like(wrong, other)):
+        if not (is_variant or wrong.around.is_checked_at(wrong.offset)) and (correction := _like(wrong, other)):
             message = f"the {'proof' if other is last else 'statement'} has it otherwise, at line {other.line}"
             yield Suspicion(Evidence.RESTATEMENT, message, correction, elsewhere=wrong.around.place)

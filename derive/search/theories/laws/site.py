@@ -117,7 +117,9 @@ class Site:
         for fact in stack:
             if fact.op == "forall":
                 places = [self.point] if fact.args[0].args[0].kind == self.point.kind else self._places(fact, x)
-                stack += [at(fact.args[0], place) for place in places]
+                # A conditional mean may not be redrawn from the outcome that it starts at.
+                is_drawn = fact.has("redraw") and self.point in fact.free
+                stack += [at(fact.args[0], place) for place in places if not (is_drawn and place is self.point)]
             elif fact.op in ("and", "or"):
                 stack += fact.args
             elif fact.op in having("inequality"):
