@@ -188,6 +188,8 @@ def test_an_archive_is_checked_and_is_never_overwritten(capsys):
 @pytest.mark.parametrize(
     "data",
     [b"\\section{A} % $$no$$\n\\[ a \\]", b"`$$no$$`\n$$ a $$", gzip.compress(b"\\documentclass{book}\n\\[ a \\]")],
+    # The bytes cannot be the name: gzip writes the time into them, and each worker must collect the same names.
+    ids=["latex", "markdown", "gzip"],
 )
 def test_standard_input_is_told_by_its_content(data, monkeypatch):
     pipe(monkeypatch, data)
