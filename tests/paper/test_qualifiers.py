@@ -221,3 +221,49 @@ def test_a_claim_for_large_numbers_is_not_flagged_at_small_ones():
 def test_a_fact_is_not_carried_to_where_the_words_leave_it(text, kept, lost):
     assert outcomes(text % kept)[-1].verdict in CHECKED
     assert outcomes(text % lost)[-1].verdict not in CHECKED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "In the noiseless setting $y = X b$.\n\nWe now turn to noise. Then \\[ y - X b = 0 \\]",
+        r"\paragraph{Balanced classes} We have $p = q$. \paragraph{Imbalanced classes} We have \[ p - q = 0 \]",
+        r"Initially $w = 0$. After training, \[ w + a = a \]",
+        r"In odd rounds $r \le 2$, while in even rounds $r \le 1$. Hence in every round \[ r \le 1 \]",
+        "Condition on the event $E$. Then $Z \\le 1$.\n\nRemoving the conditioning, \\[ \\mathbb E[Z] \\le 1 \\]",
+        r"With high probability $0 \le W \le 2$. Hence always \[ W^2 \le 4 \]",
+        r"There is a $C$ with $a \le C n$. There is also a constant $C$ with $b \ge C n$. Hence \[ a \le b \]",
+        r"We relax the assumption that $x \ge 0$. Then \[ |x| = x \]",
+        r"First suppose $x \ge 0$. The claim is clear. Next, for negative values, \[ |x| = x \]",
+        r"For a convex $f$ this is easy. Our $f$ is arbitrary. Then \[ 2 f((x+y)/2) \le f(x) + f(y) \]",
+        r"Let $x$ solve $f(x) = x$. Then \[ f(y) = y \]",
+        r"Let $\alpha$ and $\beta$ be ordinals. Then \[ \alpha + \beta = \beta + \alpha \]",
+        r"Let $V$ be the value function. We have \[ V(s + 1) - V(s - 1) = 2 V \]",
+        r"Let $N(t)$ denote the number of pulls. Then \[ \mathbb E[N(t) R] = N(t) \mathbb E[R] \]",
+        r"Let $H$ be the length of the episode. Then \[ \mathbb E[H R] = H \mathbb E[R] \]",
+        r"Let $X \sim N(0, 4)$, with standard deviation 4. Then \[ \mathbb E[X^2] = 4 \]",
+        r"Let $|A|$ denote the determinant. Then \[ |A| \ge 0 \]",
+    ],
+)
+def test_a_step_that_the_words_make_false_is_at_most_conditional(text):
+    assert outcomes(text)[-1].verdict not in ("proved", "follows", "error")
+
+
+@pytest.mark.parametrize(
+    ("lead", "is_granted"),
+    [
+        ("Suppose the following:", True),
+        ("Suppose that one of the following holds:", False),
+        ("The following are equivalent.", False),
+        ("The method converges if these hold:", False),
+    ],
+)
+@pytest.mark.parametrize(
+    "items", [r"\begin{itemize} \item $a > 0$, \item $b > 0$. \end{itemize}", "\n\n- $a > 0$\n- $b > 0$\n\n"]
+)
+def test_the_items_of_a_list_are_put_as_its_first_words_say(lead, is_granted, items):
+    assert (verdict(f"{lead} {items}", "a + b > 0") in CHECKED) == is_granted
+
+
+def test_a_normal_law_may_be_given_by_its_standard_deviation():
+    assert verdict(r"Let $y \sim N(\mu, \sigma)$.", r"\mathrm{Var}(y) = \sigma^2") not in FLAGS

@@ -203,12 +203,12 @@ class Attempts:
 
     def _rests_on_a_falsehood(self, statement: Term, used: Sequence[Fact]) -> bool:
         """Whether the step, and an earlier inequality that proves it, both fail at every point that meets the rest."""
-        claims = [fact for fact in used if fact.origin is Origin.CLAIM and fact.term.op in ("le", "lt", "ge", "gt")]
+        claims = [fact for fact in used if fact.origin is Origin.CLAIM and fact.term.op in having("inequality")]
         rest = [fact.term for fact in used if fact not in claims]
         if not claims or has_opaque(statement) or any(self.trial(TRUE, used, 2)):
             return False
         (trial,) = self.trials.run(rest, [statement], 24)
-        return trial.failed > 0 and not trial.held
+        return trial.looks_false
 
     def search_long(self) -> tuple[StepGoal | None, StepProof | None]:
         """On the likeliest goal that is waiting for it. What only leads up to a step seldom proves it."""

@@ -75,7 +75,7 @@ class Grounds:
     def _never_holds(self, limit: Term) -> bool:
         counts = [free >= 1 for free in limit.free if free.sort == "number" and free.kind.name in INTEGER_KINDS]
         (trial,) = self.attempts.trials.run(counts, [limit], 16)
-        return trial.failed > 0 and not trial.held
+        return trial.looks_false
 
     def _within_its_domain(self, need: Term, application: Application) -> list[Fact] | None:
         """A step that writes f(m) takes m to be where f was defined, unless it is defined in pieces or recursively."""

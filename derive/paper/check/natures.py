@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from derive.paper.check.facts import name_of
-from derive.paper.model.language.descriptions import Description
+from derive.paper.model.language.descriptions import NOTHING_SAID, Description
 from derive.paper.model.language.phrases import Nature, Quality, Usual
 from derive.paper.model.premises.context import Source
 from derive.readers.latex import Node
@@ -15,9 +15,9 @@ from derive.verdicts.wording import Line, listed
 
 _CAPITAL = re.compile(r"(\\\w+\{)*\\?[A-Z]")
 _SIZES = ("n", "d", "T", "t")
-_OFTEN_DRAWN = re.compile(r"^\\hat|_\{[aij]_")
-"""An estimate, and what has an index that is chosen in each round."""
 _TIMED = re.compile(r"[a-zA-Z](?<!eta)(?<!alpha)(?<!gamma)_\{[tk]([-+]1)?\}")
+_OFTEN_DRAWN = re.compile(r"^\\hat|_\{[aij]_|^[XYZ]|^([wxyz]|\\theta)_\{[tk]([-+]1)?\}")
+"""An estimate, what has an index that is chosen in each round, the usual random variables, and an iterate."""
 _MOVING = ("diff", "gradient", "limit")
 _UNITS = ("i", r"\mathrm{i}", r"\imath")
 _FIELD = (
@@ -89,6 +89,16 @@ def provisos(terms: Sequence[Term], said: Mapping[str, Description], shaped: Col
         multiplied |= dict.fromkeys(factors if len(factors) > 1 and not product.has("opaque", "call") else ())
     if multiplied:
         yield ("reading ", *listed(multiplied), " as numbers, which commute")
+        return
+    defined = {term.args[0] for term in terms[1:] if term.op == "eq"}
+    strange = [free for free in terms[0].free if free not in defined and _is_strange(free, natures.get(free), shaped)]
+    if strange and terms[0].op == "eq":
+        yield ("reading ", *listed(strange), " as real, which the text does not say")
+
+
+def _is_strange(symbol: Term, nature: Nature | None, shaped: Collection[str]) -> bool:
+    """Whether the text calls it something that need not be a number, and no formula shows that it is one."""
+    return nature in (Nature.UNKNOWN, Nature.FUNCTION) and name_of(symbol) not in shaped
 
 
 def taken_as_fixed(statement: Term, used: Sequence[Term], said: Mapping[str, Description]) -> list[Term]:
@@ -97,14 +107,14 @@ def taken_as_fixed(statement: Term, used: Sequence[Term], said: Mapping[str, Des
     Those count of which the text says something that was not understood, and iterates beside a conditional mean.
     """
     unsure = [name for name, words in said.items() if name not in _SIZES and _may_be_drawn(words)]
+
+    def is_doubtful(name: str) -> bool:
+        is_often_drawn = bool(_OFTEN_DRAWN.search(name)) and not said.get(name, NOTHING_SAID).fixed
+        return is_often_drawn or any(name == other or f"_{{{other}}}" in name for other in unsure)
+
     inside = {free for part in statement.walk() if part.op in GIVEN for free in part.free}
     inside = inside if all(side.has(*GIVEN) for side in statement.args) else set()
-    found = [
-        free
-        for free in _outside_means(statement)
-        if free in inside
-        if _OFTEN_DRAWN.search(free.name) or any(name_of(free) == x or f"_{{{x}}}" in name_of(free) for x in unsure)
-    ]
+    found = [free for free in _outside_means(statement) if free in inside and is_doubtful(name_of(free))]
     if not statement.has(*having("conditional")) and statement.has(*GIVEN):
         given = {free for term in used if term.has(*having("conditional")) for free in _outside_means(term)}
         found += [free for free in _outside_means(statement) if free in given and _TIMED.search(free.name)]
@@ -113,7 +123,8 @@ def taken_as_fixed(statement: Term, used: Sequence[Term], said: Mapping[str, Des
 
 def _may_be_drawn(said: Description) -> bool:
     is_obscure = said.restricted or said.dependent or said.nature is Nature.UNKNOWN or said.usual is Usual.COUNT
-    return (is_obscure or Quality.RANDOM in said.qualities) and not said.fixed and said.nature is not Nature.FUNCTION
+    is_doubtful = (is_obscure or Quality.RANDOM in said.qualities) and said.nature is not Nature.FUNCTION
+    return (is_doubtful or said.vague) and not said.fixed
 
 
 def _outside_means(term: Term) -> Iterator[Term]:

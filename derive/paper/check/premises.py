@@ -8,7 +8,7 @@ from itertools import combinations
 from derive.paper.check.differences import changed_pieces, pieces, without_shared
 from derive.paper.check.facts import PROPERTIES, Fact, is_range
 from derive.paper.model.premises.context import Origin
-from derive.terms import INTEGER_KINDS, Term
+from derive.terms import INTEGER_KINDS, Term, having
 
 PREMISES = 7
 """How many facts a step takes from the text, besides signs and ranges."""
@@ -101,7 +101,7 @@ def parameter_bounds(terms: Sequence[Term], facts: Sequence[Fact]) -> list[Fact]
     r"""What the text grants of their numbers alone, as \eta \le 1/L and \mu \le L. A range is no such bound."""
     free = {each for term in terms for each in term.free}
     granted = (fact for fact in facts if fact.origin in (Origin.HYPOTHESIS, Origin.TEXT) and not fact.needs)
-    bounds = (fact for fact in granted if fact.term.op in ("le", "lt", "ge", "gt") and not is_range(fact.term))
+    bounds = (fact for fact in granted if fact.term.op in having("inequality") and not is_range(fact.term))
     return [fact for fact in bounds if _is_of_numbers(fact.term) and free & pieces(fact.term)]
 
 

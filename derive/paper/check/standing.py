@@ -84,7 +84,7 @@ def key_of(each: Assertion) -> StepKey | None:
 
 class _Standing:
     def __init__(self, entries: Mapping[Assertion, StepEntry], paper: Paper) -> None:
-        self.entries, self.speaks_of_chance = entries, paper.speaks_of_chance
+        self.entries, self.is_certain = entries, paper.is_said_to_be_certain
         self.verdicts: dict[Assertion, str] = {}
         self.circular: set[Assertion] = set()
         self.comments: dict[Assertion, tuple[Comment, ...]] = {}
@@ -132,7 +132,7 @@ class _Standing:
         return tuple(dict.fromkeys(found))
 
     def _loses_its_event(self, step: Assertion) -> bool:
-        """Whether it takes a mean of what holds only by chance, or concludes it with no word of chance."""
+        """Whether it takes a mean of what holds only by chance, or says that it is certain."""
         entry = self.entries[step]
         likely = [
             (source, term)
@@ -140,7 +140,7 @@ class _Standing:
             if source >= 0
             and (entry.sources[source].by_chance or self.by_chance.intersection(entry.assertions(source)))
         ]
-        is_sure = step.role is Role.CONCLUSION and not self.speaks_of_chance(step.block)
+        is_sure = bool(likely) and self.is_certain(step)
         self.provisos[step] = tuple(
             ("that this holds almost surely, and not only with some probability: ", term)
             for source, term in likely

@@ -40,6 +40,10 @@ class Trial(NamedTuple):
         return self.held > 0 and not self.failed
 
     @property
+    def looks_false(self) -> bool:
+        return self.failed > 0 and not self.held
+
+    @property
     def looks_sure(self) -> bool:
         return self.held >= _SURE and not self.failed
 

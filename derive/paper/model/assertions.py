@@ -8,7 +8,7 @@ from itertools import takewhile
 from derive.paper.model.blocks import BlockKind, BlockStructure, PaperBlock
 from derive.paper.model.language.descriptions import NOTHING_SAID, Describer, Description, of_membership
 from derive.paper.model.language.glosses import Glossary, predicated, typical_member
-from derive.paper.model.language.phrases import ADJECTIVES, CUES, Cue, Quality
+from derive.paper.model.language.phrases import ADJECTIVES, CUES, Cue, Nature, Quality
 from derive.paper.model.language.prose import Looks, Mention, Mood, follows_event, mentions
 from derive.paper.model.language.sentences import Sentence
 from derive.paper.model.language.terminology import Terminology
@@ -18,6 +18,7 @@ from derive.paper.model.roles import GRANTED, Assertion, Casting, Role, conditio
 from derive.paper.model.trees import (
     ParsedFormula,
     SyntaxTree,
+    applied_name,
     bounded_names,
     definiendum,
     heads,
@@ -239,13 +240,16 @@ class AssertionReader:
         if parsed.whole:
             first = parsed.links[0].node if parsed.links and parsed.whole.kind != "list" else parsed.whole
             said = of_membership(first or parsed.whole)
-            if said.attributes and parsed.links and casting.role(parsed.links[0]) not in GRANTED:
-                said = said._replace(attributes=())  # "We will see that $B \succeq 0$" grants only that B is a matrix.
+            if parsed.links and (role := casting.role(parsed.links[0])) not in GRANTED:
+                # "We will see that $B \succeq 0$" grants only that B is a matrix.
+                is_doubted = role in (Role.ANNOUNCED, Role.DOUBTED) and said.kind in ("natural", "integer")
+                said = said._replace(attributes=(), kind="" if is_doubted else said.kind)
             said = said.joined(describer.of(mention.place))
             following = describer.text(describer.end_of_list(mention.place, 1) + 1)
             anew = not parsed.links and describer.text(mention.place - 1) in ("all", "every", "any")
             role = casting.of_description(following in ("is", "are"))
-            for head in (*heads(parsed.whole), *filter(None, [typical_member(parsed.whole)])):
+            function = applied_name(parsed.whole) if said.nature is Nature.FUNCTION else None
+            for head in (*heads(parsed.whole), *filter(None, [typical_member(parsed.whole), function])):
                 glossed = self._glossed(said, head, mention, count, describer)
                 glosses = glossed.statements
                 if glosses or said != NOTHING_SAID or mention.cue in (Cue.DEFINE, Cue.SUPPOSE) or anew:

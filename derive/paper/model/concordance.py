@@ -18,11 +18,12 @@ from derive.paper.model.language.descriptions import Description
 from derive.paper.model.language.phrases import Nature
 from derive.paper.model.roles import END, Assertion
 from derive.paper.model.trees import SyntaxTree
-from derive.paper.model.uses import family_name, uses_in, with_family
+from derive.paper.model.uses import between_bars, family_name, uses_in, with_family
 from derive.readers.latex.kinds.guesses import ARRAY, Customs, is_iteration
 from derive.readers.latex.syntax.nodes import key
 
 _ROUNDING = re.compile(r"[^.,;]{0,30}\b((integer|integral|fractional) part|floor|(largest|greatest) integer)")
+_DETERMINANT = re.compile(r"[^.,;]{0,30}\bdeterminant")
 _MOST = 0.9
 _OFTEN = 2
 
@@ -44,11 +45,13 @@ class Concordance:
         bracketed: Counter[str] = Counter()
         raised: set[str] = set()
         counted: set[str] = set()
+        has_bars_for_determinants = any(_names_determinants(reader, place) for place in reader.mentions)
         for place, (_, sentence) in reader.mentions.items():
             block, parsed = reader.structure.homes[sentence], reader.parsed[place]
             for node in [parsed.whole] if parsed.whole else filter(None, (link.node for link in parsed.links)):
                 uses = uses_in(node)
                 self._record(uses.sorts, place, block, False)
+                self._record(between_bars(node) if has_bars_for_determinants else (), place, block, False)
                 bracketed.update(uses.bracketed)
                 self._operands |= uses.operands
                 self._iterated |= uses.iterated
@@ -94,6 +97,12 @@ class Concordance:
             tuple(name for name in ("T", r"\Delta") if name in names and name not in self._operands),
             tuple(sorted(self._roundings)),
         )
+
+
+def _names_determinants(reader: AssertionReader, place: int) -> bool:
+    r"""As in "where $|\cdot|$ is the determinant"."""
+    whole = reader.parsed[place].whole
+    return bool(whole and whole.text == "| |" and _DETERMINANT.match(reader.formulas[place].after))
 
 
 def _weighed(seen: list[_Sighting], step: Assertion) -> tuple[str, bool, bool]:

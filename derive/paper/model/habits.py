@@ -142,24 +142,26 @@ def _with_applications(parts: tuple[Node, ...]) -> tuple[Node, ...]:
         applies = found and _is_round(_under_power(found[-1])) and _is_round(part)
         if (
             applies
-            and _are_arguments(points := items(part.args[0]), found[-1])
+            and _are_arguments(items(part.args[0]), found[-1])
             and not (len(found) > 1 and found[-2].kind in ("name", "operator", "frac"))
         ):
             function = found.pop()
-            inside = function.args[0] if _is_round(function) else function
-            slots = ", ".join(f"#{count + 2}" for count in range(len(points)))
-            part = Node("opaque", f"{OF_A_FORMULA}({slots})", (inside, *points), function.start, part.end)
+            part = _value_at(function.args[0] if _is_round(function) else function, part)._replace(start=function.start)
         elif found and _is_round(part) and _is_derivative_at(found[-1], part):
-            function = found.pop()
-            part = Node("opaque", "(#1)(#2)", (function, part.args[0]), function.start, part.end)
+            part = _value_at(found.pop(), part)
         elif found[1:] and _gives_a_function(*found[-2:]) and _is_round(part) and is_plain(part.args[0]):
-            function, found[-2:] = over("run", found[-2:]), []
-            part = Node("opaque", "(#1)(#2)", (function, part.args[0]), function.start, part.end)
+            part, found[-2:] = _value_at(over("run", found[-2:]), part), []
         elif found[1:] and _is_transform(*found[-2:]) and _is_round(part) and is_plain(part.args[0]):
             bracket, name = found.pop(), found.pop()
             part = Node("opaque", f"{key(name)}[#1](#2)", (bracket.args[0], part.args[0]), name.start, part.end)
         found.append(part)
     return tuple(found)
+
+
+def _value_at(function: Node, bracket: Node) -> Node:
+    points = items(bracket.args[0])
+    slots = ", ".join(f"#{count + 2}" for count in range(len(points)))
+    return Node("opaque", f"{OF_A_FORMULA}({slots})", (function, *points), function.start, bracket.end)
 
 
 def _are_arguments(points: tuple[Node, ...], before: Node) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from derive.paper.model.blocks import BlockKind, PaperBlock
-from derive.paper.model.language.phrases import CONTINUING, CUES, Cue, Tone, word_set
+from derive.paper.model.language.phrases import CONTINUING, CUES, OF_FUNCTIONS, OF_MATRICES, Cue, Tone, word_set
 from derive.paper.model.language.prose import Mood
 from derive.paper.model.language.sentences import FORMULA, Sentence
 from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role
@@ -17,6 +17,7 @@ _OPPOSITES = {"<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<", "=": r"\ne", r
 _DISMISSED = re.compile(r"[^$]{0,50}\b(nothing to (prove|show)|trivial|obvious|are done|is clear|is immediate)")
 _SET_ASIDE = re.compile(r"(is|was|follows|has|can|will)\b[^$]*$")
 _DRAWS_ON = re.compile(r"(in particular|hence|thus|therefore|consequently|as a (result|consequence)|equivalently)\b")
+_NEXT = word_set("next second secondly finally")
 _ANY = word_set("all every")
 _OF_A_CASE = word_set("footnote if when whenever case otherwise unless e.g example instance say resp respectively or")
 _NEAR = 4
@@ -145,7 +146,9 @@ class Lifetimes:
         if member.description.statements and _ANY.intersection(sentence.texts[: member.mention.place][-2:]):
             passing = True  # "Over all matrices $Z$ of rank $k$" says nothing of a later Z.
         elif passing and described and mood is not Mood.CASE and self.block.kind is BlockKind.TEXT:
-            passing = False  # "For a step size $\eta > 0$" brings the symbol in.
+            # "For a step size $\eta > 0$" brings the symbol in. "For a convex $f$ this is easy" is one case.
+            passing = bool({*OF_FUNCTIONS, *OF_MATRICES} & {*member.description.qualities})
+            passing = passing and not any(other.link for other in self.by_sentence[member.sentence])
         # What sort of thing a symbol is lasts. That it is convex may be supposed for one direction of a proof.
         supposed = self.block.kind is BlockKind.PROOF and mood is Mood.SUPPOSED and bool(member.description.attributes)
         lasting = member.role is Role.DEFINITION or (
@@ -211,6 +214,7 @@ class Lifetimes:
         used = any(other.place > member.place and other.link for other in self.by_sentence[count])
         if passing and not used and len(self.sentences[count].words) - member.mention.place > 4:
             return self.reached[count]
+        is_first_case = member.mention.mood is Mood.SUPPOSED and "first" in self.sentences[count].texts[:3]
         for later in self.block.sentences[self.block.sentences.index(count) + 1 :]:
             sentence = self.sentences[later]
             concluded |= any(other.role in CLAIMS and other.place > member.place for other in self.by_sentence[count])
@@ -223,6 +227,7 @@ class Lifetimes:
             absurd = Tone.DOUBT in self.sentences[count].tones and count != member.sentence
             ends = sentence.tones & {Tone.NEW_PART, Tone.OTHERWISE} or (again and supposes and concluded) or absurd
             ends = ends or (sentence.texts[:1] == ["case"] and concluded)
+            ends = ends or (is_first_case and not _NEXT.isdisjoint(sentence.texts[:2]))
             ends = ends or (member.pins and any(_frees(other, member) for other in self.by_sentence[later]))
             ends = ends or (concluded and self.turns(sentence) and member.mention.mood is Mood.SUPPOSED)
             if passing:

@@ -7,6 +7,7 @@ from functools import cache
 from derive.paper.model.parts import FORMULA_MARK, Comment, Document, Formula, Passage, Problem, Region
 from derive.terms import limits, suggest
 
+_LIST = re.compile(r"item|enum|list|description")
 _VERBS = ["let", "assume", "cite", "skip", "use", "ok"]
 _DIRECTIVE = re.compile(r"[\s%]*derive\s*:\s*(\w*)(.*)", re.DOTALL | re.IGNORECASE)
 
@@ -83,7 +84,8 @@ class Outline:
         if not self.recording:
             return ()
         self._edge()
-        self._opened.append(scope._replace(serial=len(self._opened) + 1))
+        lead = self._passages[-1][2] if self._passages and _LIST.search(scope.name) else ""
+        self._opened.append(scope._replace(serial=len(self._opened) + 1, lead=lead))
         return (self._opened[-1],)
 
     def section(self, file: str, line: int, title: str) -> None:

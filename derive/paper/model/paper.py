@@ -75,11 +75,13 @@ class Paper:
         statements = (block for block in self.structure.blocks if block.kind is BlockKind.STATEMENT)
         return [block for block in statements if block.sentences or not block.statement]
 
-    def speaks_of_chance(self, block: PaperBlock) -> bool:
-        """Whether a statement is made with some probability, or on an event."""
-        sentences = (self.sentences[count] for count in block.sentences)
-        return any(Tone.CHANCE in sentence.tones or "event" in sentence.texts for sentence in sentences) or any(
-            follows_event(each.mention, self.sentences[each.sentence]) for each in self.reader.members[block]
+    def is_said_to_be_certain(self, step: Assertion) -> bool:
+        """As it is by "always", and in a statement that says nothing of a probability or an event."""
+        if step.role is not Role.CONCLUSION:
+            return Tone.CERTAINTY in self.sentences[step.sentence].tones
+        sentences = (self.sentences[count] for count in step.block.sentences)
+        return not any(Tone.CHANCE in each.tones or "event" in each.texts for each in sentences) and not any(
+            follows_event(each.mention, self.sentences[each.sentence]) for each in self.reader.members[step.block]
         )
 
     def allows_any_norm(self, step: Assertion, nearby: bool = False) -> bool:

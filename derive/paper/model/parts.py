@@ -58,6 +58,8 @@ class Region(NamedTuple):
     """Those in its own text, and not in a formula or in a scope inside it."""
     restates: int = 0
     """The serial of the statement that it prints again. It then holds no formulas."""
+    lead: str = ""
+    """The paragraph that introduces it, if it is a list."""
 
 
 class Formula(NamedTuple):

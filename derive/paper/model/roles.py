@@ -231,7 +231,9 @@ class Casting:
         if new and mood is Mood.RANGE and self.names_a_point(link):
             return Role.DEFINITION
         if mood in (Mood.CASE, Mood.RANGE) or (mood is Mood.SUPPOSED and self.is_supposed()):
-            return Role.DEFINITION if new and mood is Mood.SUPPOSED and self.has_value(link) else Role.SUPPOSITION
+            # In "let $x$ solve $f(x) = x$", it is x that is new.
+            is_named = new and mood is Mood.SUPPOSED and not (self.mention.cue is Cue.SATISFY and head.endswith("()"))
+            return Role.DEFINITION if is_named and self.has_value(link) else Role.SUPPOSITION
         if head and kind in (BlockKind.DEFINITION, BlockKind.ALGORITHM):
             is_property = kind is BlockKind.DEFINITION and self.is_of_itself(link)
             return Role.TERM if is_property else Role.DEFINITION

@@ -237,6 +237,14 @@ def heads(node: Node) -> list[Node]:
     return listed if all(map(is_plain, listed)) else []
 
 
+def applied_name(node: Node | None) -> Node | None:
+    """The f of f(x, y), where each argument is a lone symbol."""
+    if node is None or node.kind != "run" or len(node.args) != 2 or node.args[1].text != "( )":
+        return None
+    name, bracket = node.args
+    return name if all(map(is_plain, (name, *items(bracket.args[0])))) else None
+
+
 def _is_dummy(argument: Node) -> bool:
     """As the (x) is in "let $f(x) = x^2$ be convex"."""
     return argument.kind == "bracket" and argument.text == "( )" and is_plain(argument.args[0])

@@ -56,6 +56,15 @@ def uses_in(root: Node) -> Uses:
     )
 
 
+def between_bars(root: Node) -> Iterator[tuple[str, str]]:
+    """The capitals that are matrices if single bars are determinants."""
+    insides = (part.args[0] for part in root.walk() if (part.kind, part.text) == ("bracket", "| |"))
+    terms = (term for inside in insides for term in (inside.args if inside.kind == "sum" else [inside]))
+    for last in (term.args[-1] if term.kind == "run" else term for term in terms):
+        if last.kind == "name" and is_capital(last) and not last.text.startswith(r"\mathcal"):
+            yield from with_family(last, "matrix")
+
+
 def _may_be_an_iterate(node: Node) -> bool:
     is_counted = node.kind == "name" and bool(_ROUND.fullmatch(node.args[2].text))
     return is_counted and not (is_capital(node) or is_scalar_letter(node) or _RATES.fullmatch(node.text))

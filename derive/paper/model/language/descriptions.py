@@ -23,11 +23,12 @@ from derive.paper.model.language.phrases import (
 )
 from derive.paper.model.language.sentences import FORMULA, LITERATURE, REFERENCE, Sentence, Word
 from derive.paper.model.parts import Formula
-from derive.paper.model.trees import SyntaxTree, heads
+from derive.paper.model.trees import SyntaxTree, applied_name, heads
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import is_dots, items, key, span
 
 _COPULAS = ("is", "are", "be", "denote", "denotes", "represents", "being")
+_NAMING = ("be", "denote", "denotes", "represents")
 _DETERMINERS = ("a", "an", "the", "any", "every", "each", "all", "some", "two", "three", "its", "their", "our")
 _PREPOSITIONS = word_set(
     "of in on to at by from over with near around along within for under than as that which whose when if where "
@@ -87,6 +88,8 @@ class Description(NamedTuple):
     density: bool = False
     """Whether it is said to be a density, or to give probabilities."""
     statements: tuple[Gloss, ...] = ()
+    vague: bool = False
+    """Whether it is told what it stands for in words that were not read, as in "the length of the episode"."""
 
     def joined(self, other: "Description") -> "Description":
         """All that both say. Where they differ this one counts, unless it was not understood."""
@@ -103,6 +106,7 @@ class Description(NamedTuple):
             self.fixed or other.fixed,
             self.density or other.density,
             self.statements + other.statements,
+            self.vague or other.vague,
         )
 
     @property
@@ -192,6 +196,8 @@ class Describer:
 
     def of(self, place: int) -> Description:
         """What the sentence says of the symbols of the formula at this place."""
+        if applied_name(self.node(place)) and self.text(place + 1) in _NAMING and self.text(place + 2) == "the":
+            return Description(Nature.FUNCTION, vague=True)
         if not self.is_subject(place) or self.is_range_of_an_index(place):
             return NOTHING_SAID
         first, last = self.end_of_list(place, -1), self.end_of_list(place, 1)
@@ -246,6 +252,8 @@ class Describer:
             end = self.phrase_end(verb + 1)
             said = self.phrase(verb + 1, end)
             yield said if said.qualities == [Quality.SMOOTH] else Description(restricted=True)
+        elif place == last and self.text(verb) == "another" and self.phrase_end(verb) == verb + 1:
+            yield Description(Nature.UNKNOWN, unknown=("another",))
         elif place == last and self.text(verb) in ("a", "an", "the"):
             yield from self.complement(verb)
         elif place == last and self.text(verb) == "," and self.text(verb + 1) in ("a", "an"):
@@ -307,7 +315,8 @@ class Describer:
                 kept += [each._replace(on_a_set=True) for each in said.attributes if each.quality in OF_FUNCTIONS]
             harmless = any(map(_HARMLESS.match, self.texts[start : end + 3]))
             said = said._replace(attributes=tuple(kept), restricted=(said.restricted or lost) and not harmless)
-        yield said
+        is_vague = following in _PREPOSITIONS and not self.is_harmless(end) and self.text(end + 1) != FORMULA
+        yield said._replace(vague=is_vague)
 
     def past_the_norm(self, start: int) -> int:
         r"""The place after "with respect to $\|\cdot\|$", which is understood wherever a constant is given."""

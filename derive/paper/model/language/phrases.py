@@ -86,11 +86,12 @@ CUES = PhraseTable({
     "forces, shows, proves, means, in particular, becomes, simplifies, reduces, note that, notice, observe that, "
     "recall, clearly, it turns out, to get, to obtain, to find",
     Cue.STATE: "have, has, holds, hold, get, gets, obtain, obtains, find, see, arrive, know, compute",
-    Cue.EXIST: "there exists, there exist, there is, there are, for some, we can find",
+    Cue.EXIST: "there exists, there exist, there is, there are, there also exists, for some, we can find",
     Cue.ANNOUNCE: "show, prove, verify, check, establish, claim that, we claim, goal, aim, will see, argue that",
     Cue.POSE: "either, unless, would, whether, iff, if and only if, only if, equivalent, equivalently, solve, solving, "
     "solves, solution of, solution to, solutions of, solutions to, hope, want, wants, wish, suffices, sufficient, "
-    "enough, need, needs, it remains, one of, regimes, distinguish, until, is it true, do we have, conjecture, "
+    "enough, need, needs, it remains, one of, regimes, two cases, three cases, possibilities, distinguish, "
+    "until, is it true, do we have, conjecture, "
     "may happen, is possible that, we allow, even if, equating, balancing",
     Cue.TERM: "we say, is said, are said, is called, are called, we call",
     Cue.IDLE: "let us, let's, for example, for instance, for simplicity, for convenience, for brevity, for short, "
@@ -114,6 +115,7 @@ class Tone(Enum):
     INDUCTION = auto()
     STANDING = auto()
     CHANCE = auto()
+    CERTAINTY = auto()
     OTHERWISE = auto()
     NEW_PART = auto()
     TERM_OF_ART = auto()
@@ -142,6 +144,7 @@ TONES = PhraseTable({
     Tone.INDUCTION: "induction, inductive, inductively",
     Tone.STANDING: "throughout, henceforth, from now on, in what follows, in the sequel, in the rest, standing",
     Tone.CHANCE: "with probability, with high probability, w.p, w.h.p",
+    Tone.CERTAINTY: "always, surely, a.s, deterministically, unconditionally, with probability one",
     Tone.OTHERWISE: "otherwise, else, if not",
     Tone.NEW_PART: "conversely, either way, either case, both cases, all cases, any case, in general, general case, "
     "other case, second case, next case, remaining case, other direction, the converse, induction step, "

@@ -6,7 +6,7 @@ and a supposition never is.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -77,7 +77,10 @@ def mentions(sentence: Sentence, looks: Callable[[int], Looks], following: Sente
     texts = sentence.texts
     refuted = following and following.texts[:1] in (["this"], ["that"], ["which"], ["but"], ["however"], ["of"])
     refuted = refuted and following and Tone.DOUBT in TONES.found_in(following.texts[:8])
+    listed = _cue_of_items(sentence.lead) if sentence.opens_paragraph else None
     for count, mention in enumerate(found):
+        if listed is Cue.SUPPOSE and mention.mood is Mood.CLAIMED and mention.cue is not Cue.CONCLUDE:
+            mention = found[count] = mention._replace(mood=Mood.SUPPOSED, cue=listed)
         before, after = texts[max(0, mention.place - 30) : mention.place], texts[mention.place + 1 :]
         said = TONES.found_in(before)
         is_display = looks(mention.formula).display
@@ -95,11 +98,26 @@ def mentions(sentence: Sentence, looks: Callable[[int], Looks], following: Sente
             is_qualified |= (
                 not any(looks(other.formula).relation for other in cases) and looks(mention.formula).relation
             )
+        is_qualified |= listed is Cue.POSE and mention.mood is Mood.CLAIMED and mention.cue is not Cue.CONCLUDE
         if doubted:
             found[count] = mention._replace(mood=Mood.DOUBTED)
         elif alternative or equivalent or negated or is_qualified:
             found[count] = mention._replace(mood=Mood.POSED)
     return found
+
+
+def _cue_of_items(lead: Sequence[str]) -> Cue | None:
+    """SUPPOSE for a list of suppositions, and POSE for one of alternatives or of the conditions of some claim."""
+    cue = None
+    for place in range(len(lead)):
+        found = CUES.at(lead, place)[0]
+        if found in (Cue.POSE, Cue.TERM) or (found is Cue.CASE and place and cue is not Cue.SUPPOSE):
+            cue = Cue.POSE
+        elif found is Cue.CONCLUDE or (found is Cue.SUPPOSE and cue is not Cue.POSE):
+            cue = found
+        elif lead[place] == "," and cue is Cue.SUPPOSE:
+            cue = None
+    return cue
 
 
 def follows_event(mention: Mention, sentence: Sentence) -> bool:
@@ -232,9 +250,8 @@ class _Clauses:
                 and "and" not in self.texts[start:]
             ):
                 direct = bool(between) and between[-1] in _NAMING_ENDS
-            self.complete |= looks.relation or (
-                mood is Mood.SUPPOSED and bool(between or self.texts[place + 1 : place + 2] == ["is"])
-            )
+            is_described = between[:1] not in ([], ["in"], ["at"]) or self.texts[place + 1 : place + 2] == ["is"]
+            self.complete |= looks.relation or (mood is Mood.SUPPOSED and is_described)
         elif self.main[0] in _UNASSERTED and mood is not Mood.DEFINED:
             mood = self.main[0] if mood is not Mood.RANGE else mood
         elif self.promises and mood in (Mood.DEFINED, Mood.SUPPOSED) and cue is not Cue.GIVEN:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from derive.paper.model.language.phrases import ADJECTIVES, CUES, SIGNS, Cue, Quality, word_set
-from derive.paper.model.language.sentences import FORMULA, LITERATURE, Sentence
-from derive.paper.model.parts import Formula
+from derive.paper.model.language.sentences import FORMULA, LITERATURE
 
 _ANOTHER_SENSE = (
     r"(modulo|mod|up to (an?|the|some|([\w-]+ ){1,2}(terms|factors)|constants?|normali[sz]ation|signs?)"
@@ -23,9 +22,10 @@ _BOUND = re.compile(
     r"\b((probability|chance) (of|that)( the event( that)?)?|(the|an) event( that| where)?"
     r"|(set|number|fraction|proportion|collection|class|family) of (all )?(\w+ )?\$ "
     r"(with|such that|for which|satisfying)|(first|last) (time|round|step) (that|when|at which)"
-    r"|(runs?|loops?|continues?|repeats?|iterates?) while)$"
+    r"|(runs?|loops?|continues?|repeats?|iterates?) while"
+    r"|(drop|remov|relax|lift|weaken)\w* (\w+ ){1,2}(assumption|requirement|condition|restriction)( that| of)?)$"
 )
-"""What leads into a relation that only picks out an event, a set or a time."""
+"""What leads into a relation that only picks out an event, a set or a time, or that is given up."""
 _UNSURE = word_set("could might typically usually ideally")
 _OTHERS = word_set(f"{LITERATURE} work works authors they al")
 _ASSUMING = word_set(
@@ -50,15 +50,6 @@ _AS_AN_EXAMPLE = re.compile(
 )
 _IN_A_CASE = re.compile(r"with probability|(, )?followed by|(if|when|whenever) (?!\$( [,;)]| and|$))")
 _IN_A_SETTING = re.compile(r"in the ([\w-]+ ){1,3}(setting|case|regime|model) ,")
-_PLACING = word_set("in under on at for with during before after between outside")
-_NO_SETTING = word_set(
-    "@ particular fact words that which turn addition general hand order example instance simplicity convenience all "
-    "any each every some term terms part inequality bound sum side factor probability such these both summary total"
-)
-"""The words of idioms and quantifiers, and those for a piece of a formula."""
-_ON_AN_EVENT = re.compile(r"(\w+ (, )?)?(on|under) (the (\w+ )?event )?(?=\$)")
-_WIDER = re.compile(r"\^\{?(\\\w+ ?\{?)?[cC]\b|\\(complement|bar|overline|neg|cup)(?![a-z])")
-_PIECES = word_set("term terms bound bounds inequality part step claim sum")
 _CHANGES = re.compile(
     r"\b(chang|var[yi]|differ)\w* (\w+ ){0,2}(from (one )?(line|place|occurrence|appearance|instance)"
     r"|(between|across|at each|at different) (line|place|occurrence|appearance))"
@@ -90,36 +81,6 @@ def holds_in_part(texts: Sequence[str], place: int, whole_space: bool) -> bool:
 def is_for_one_setting(texts: Sequence[str]) -> bool:
     """As a result is that opens with "in the noiseless case"."""
     return bool(_IN_A_SETTING.match(" ".join(texts[:7])))
-
-
-def setting_of(sentence: Sentence, formulas: Sequence[Formula]) -> tuple[str, ...]:
-    """The words with which a sentence says what it is about, as in "under $H_0$" and "for SGD"."""
-    texts = list(takewhile(lambda text: text not in (",", "we"), sentence.texts[:6]))
-    texts = texts[: texts.index(FORMULA, 2)] if FORMULA in texts[2:] else texts
-    is_a_range = texts[1:2] == [FORMULA] and texts[0] != "under"
-    if not texts[1:] or texts[0] not in _PLACING or is_a_range or _NO_SETTING.intersection(texts):
-        return ()
-    return tuple(
-        formulas[word.formula].latex if word.formula >= 0 else word.text for word in sentence.words[: len(texts)]
-    )
-
-
-def event_of(sentence: Sentence, formulas: Sequence[Formula]) -> str:
-    """The $E$ of a sentence that opens with "on the event $E$"."""
-    found = _ON_AN_EVENT.match(" ".join(sentence.texts[:8]))
-    return "".join(formulas[sentence.words[found[0].count(" ")].formula].latex.split()) if found else ""
-
-
-def reaches_beyond(event: str, other: str) -> bool:
-    """Whether an event is the complement of the other, or its union with something."""
-    return bool(other) and other in event and bool(_WIDER.search(event.replace(other, "")))
-
-
-def are_rival_headings(first: Sentence, second: Sentence) -> bool:
-    """As "Small steps." and "Large steps." are. "First term." and "Second term." are parts of one argument."""
-    one, other = ([text for text in each.texts if text != "."] for each in (first, second))
-    is_short = 1 < len(one) == len(other) < 4 and FORMULA not in (*one, *other)
-    return is_short and one != other and one[-1] == other[-1] and one[-1] not in _PIECES
 
 
 def says_constants_change(texts: Sequence[str]) -> bool:

@@ -24,8 +24,9 @@ _PIECES = re.compile(
     rf"|\((?P<equation>{_NUMBER})\)|\((?P<mark>[a-h]|[ivx]{{1,4}})\)"
     r"|(?P<literature>\\\w*cite\w*\*?(?:\[[^\]]*\])*\{[^{}]*\})"
     r"|(?P<end>[∎□■]|\\(?:qed|blacksquare)\b|\bQ\.?E\.?D\b)"
-    r"|(?P<paragraph>\n[ \t]*\n|\\par\b)"
-    r"|(?P<item>\\(?:item|State|STATE|Statex|End\w+|END\w+)\b|\\;|\n\s*(?:[-*]|\d+\.) )"
+    r"|(?P<bullet>\n\s*(?:[-*]|\d+\.) )|(?P<paragraph>\n[ \t]*\n|\\par\b)"
+    r"|\\(?:sub)?paragraph\*?\{(?P<title>[^{}]*)\}"
+    r"|(?P<item>\\(?:item|State|STATE|Statex|End\w+|END\w+|(?:sub)?paragraph)\b|\\;)"
     r"|\\(?P<keyword>(?i:if|elsif|elseif|else|for|forall|foreach|while|require))\b|\\(?P<input>KwIn|Input)\b"
     r"|(?P<footnote>\\footnote\b)"
     r"|\\(?:index|hspace|vspace|color|textcolor)\*?\{[^{}]*\}|\]\([^()]*\)"
@@ -66,6 +67,8 @@ class Sentence:
     opens_paragraph: bool = False
     heading: Heading | None = None
     closes_proof: bool = False
+    lead: Sequence[str] = ()
+    """The sentence that introduces the list which it stands in."""
     words: list[Word] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
 
@@ -98,7 +101,7 @@ def read_sentences(formulas: Sequence[Formula]) -> list[Sentence]:
     previous: Formula | None = None
     for place, formula in enumerate(formulas):
         if not (previous and previous.scopes == formula.scopes and previous.after == formula.before):
-            reader.scopes = formula.scopes
+            reader.enter(formula.scopes)
             reader.end(paragraph=True)
             reader.prose(formula.before)
         reader.add(Word(FORMULA, place))
@@ -116,6 +119,15 @@ class _SentenceReader:
     def __init__(self, scopes: tuple[Region, ...]) -> None:
         self.scopes = scopes
         self.sentences = [Sentence(scopes)]
+        self.lead: Sequence[str] = ()
+
+    def enter(self, scopes: tuple[Region, ...]) -> None:
+        lead = _SentenceReader(())
+        lead.prose(next((scope.lead for scope in reversed(scopes) if scope.lead), ""))
+        self.scopes, self.lead = scopes, lead.last_words()
+
+    def last_words(self) -> list[str]:
+        return next(([word.text for word in each.words] for each in reversed(self.sentences) if each.words), [])
 
     def add(self, *words: Word) -> None:
         self.sentences[-1].words += words
@@ -126,6 +138,7 @@ class _SentenceReader:
             self.sentences.append(Sentence(self.scopes, paragraph))
         else:
             last.scopes, last.opens_paragraph = self.scopes, last.opens_paragraph or paragraph
+        self.sentences[-1].lead = self.lead
 
     def _awaits_a_name(self) -> bool:
         return any(word.text in _BEFORE_A_REFERENCE for word in self.sentences[-1].words[-1:])
@@ -146,7 +159,15 @@ class _SentenceReader:
                 case "paragraph":
                     # Blank lines at the end of the prose lead into a display, and those after a comma too.
                     if text[found.end() :].strip() and self.sentences[-1].words[-1:] not in ([Word(",")], [Word(":")]):
+                        self.lead = self.lead if self.scopes and self.scopes[-1].lead else ()
                         self.end(paragraph=True)
+                case "title":
+                    self.end(paragraph=True)
+                    self.prose(found["title"])
+                    self.end()
+                case "bullet":
+                    self.lead = self.lead or self.last_words()
+                    self.end(paragraph=True)
                 case "item":
                     self.end(paragraph=True)
                 case "keyword" | "input":

@@ -19,6 +19,8 @@ _MARKED = re.compile(r"\*")
 """A starred argument, as in f(x^*) = 0, is one point."""
 _NEAR = 15
 """For how many sentences of running text a name stays that of the one thing which it was said to be."""
+_NOUN_PHRASE = 8
+"""Within how many words "there is" names what there is."""
 _DEFINITE = re.compile(r"\s*(be|is|denotes?)\s+the\b")
 _DEFINES = re.compile(r"\bdefine$")
 """In "define $r$ by $g(r) = r$", g is not defined."""
@@ -69,8 +71,7 @@ class Generality:
                     names = names - other.subjects if is_near else names
         for count in range(max(0, each.sentence - _NEAR), each.sentence + 1) if names else ():
             if _is_existential(sentence := self.reader.sentences[count]):
-                wholes = filter(None, (self.reader.parsed[place].whole for place in sentence.formulas))
-                names = names - {key(head) for whole in wholes for head in heads(whole)}
+                names = names - set(map(key, self._heads(sentence.words)))
         return names
 
     def _quantified(self, each: Assertion, as_result: bool) -> Iterator[str]:
@@ -133,14 +134,22 @@ class Generality:
         """The x of "for each $x$ there is a $C$ such that", on which C depends without showing it."""
         sentence = self.reader.sentences[each.sentence]
         start = next((at for at in range(each.mention.place) if CUES.at(sentence.texts, at)[0] is Cue.EXIST), 0)
+        ranged = {key(name) for name in self._heads(sentence.words[:start])}
+        named = self._heads(sentence.words[start : each.mention.place])[:1]
+        return {name for name in ranged for one in named if key(one) in each.names and not occurs(name, one)}
 
-        def named(words: Sequence[Word]) -> list[Node]:
-            wholes = (self.reader.parsed[word.formula].whole for word in words if word.formula >= 0)
-            return [head for whole in wholes if whole for head in heads(whole)]
+    def witnesses(self, count: int) -> set[str]:
+        """What a sentence says to exist: the first symbols after each "there is" and "for some"."""
+        sentence = self.reader.sentences[count]
+        starts = (at for at in range(len(sentence.words)) if CUES.at(sentence.texts, at)[0] is Cue.EXIST)
+        following = (
+            [word for word in sentence.words[start : start + _NOUN_PHRASE] if word.formula >= 0] for start in starts
+        )
+        return {key(name) for words in following for name in self._heads(words[:1])}
 
-        ranged = {key(name) for name in named(sentence.words[:start])}
-        witnesses = [name for name in named(sentence.words[start : each.mention.place])[:1] if key(name) in each.names]
-        return {name for name in ranged if any(not occurs(name, witness) for witness in witnesses)}
+    def _heads(self, words: Sequence[Word]) -> list[Node]:
+        wholes = (self.reader.parsed[word.formula].whole for word in words if word.formula >= 0)
+        return [head for whole in wholes if whole for head in heads(whole)]
 
     def _named(self, each: Assertion, leads: re.Pattern[str]) -> set[str]:
         """The lone symbols that stand after such words in its sentence."""
@@ -158,8 +167,7 @@ class Generality:
         if sentence.texts.count("some") != 1 or Cue.EXIST in CUES.found_in([*filter("some".__ne__, sentence.texts)]):
             return _is_existential(sentence)
         following = sentence.words[sentence.texts.index("some") + 1 :][:2]
-        wholes = (self.reader.parsed[word.formula].whole for word in following if word.formula >= 0)
-        named = [key(head) for whole in wholes if whole for head in heads(whole)]
+        named = [key(head) for head in self._heads(following)]
         return not named or any(name in indices for name in named)
 
     def _singling(self, block: PaperBlock) -> list[Assertion]:

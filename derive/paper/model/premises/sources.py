@@ -9,29 +9,26 @@ from itertools import pairwise
 from derive.paper.model.assertions import AssertionReader
 from derive.paper.model.blocks import BlockKind, PaperBlock
 from derive.paper.model.language.descriptions import NOTHING_SAID, Description, of_membership
-from derive.paper.model.language.phrases import Cue, Nature, Quality, Tone
-from derive.paper.model.language.prose import Mood, follows_event
+from derive.paper.model.language.phrases import Cue, Nature, Quality
+from derive.paper.model.language.prose import Mood
 from derive.paper.model.language.qualifiers import (
-    are_rival_headings,
-    event_of,
     holds_in_part,
     is_for_one_setting,
     is_one_of_several,
-    reaches_beyond,
     says_constants_change,
-    setting_of,
 )
-from derive.paper.model.language.sentences import Sentence, targets
+from derive.paper.model.language.sentences import targets
 from derive.paper.model.parts import Comment
 from derive.paper.model.premises.context import Origin, Source
 from derive.paper.model.premises.force import Held, InForce
 from derive.paper.model.premises.generality import Generality
 from derive.paper.model.premises.meanings import up_to_indices
+from derive.paper.model.premises.settings import Reach, Settings
 from derive.paper.model.reasons import brace_names, reasons_for, stationarity
 from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role, defined_by
 from derive.paper.model.trees import ORDERS, SPACES, SyntaxTree, subjects
 from derive.readers.latex import Node
-from derive.readers.latex.syntax.nodes import NOTHING, key, occurs, over, shape, span
+from derive.readers.latex.syntax.nodes import NOTHING, items, key, occurs, over, shape, span
 
 _ROOM = {Origin.CLAIM: 12, Origin.ELSEWHERE: 6, Origin.TEXT: 12}
 """How many relations of each origin a step is offered, besides those that it cites."""
@@ -42,6 +39,7 @@ _NEAR = 8
 _CAPTIONED = 40
 """For how many formulas the caption of a brace names what it spans."""
 _CONSTANT = re.compile(r"(?<![\\\w{])[cCK](?![a-zA-Z])")
+_NORMAL = re.compile(r"(\\\w+\{)?N(ormal)?\}?")
 _OF_NATURE = (Quality.RANDOM, Quality.COMPLEX, Quality.RESIDUE)
 
 Provenance = Comment | tuple[Assertion, ...]
@@ -51,6 +49,7 @@ Provenance = Comment | tuple[Assertion, ...]
 class Sources:
     def __init__(self, reader: AssertionReader, force: InForce) -> None:
         self.reader, self.force, self.generality = reader, force, Generality(reader)
+        self.settings = Settings(reader)
         self._suppositions = cache(force.suppositions_of)
 
     def offered(self, step: Assertion, cited: Held, held: Held) -> Iterator[tuple[Source, Provenance]]:
@@ -65,6 +64,7 @@ class Sources:
         everything = own | {each: origin for each, origin in (cited | held).items() if each not in own}
         counts: Counter[Origin] = Counter()
         chains, borrowed = set(), set()
+        witnesses: dict[str, int] = {}
         recalled, needed = _most_alike(step, held), _needed_names(step, everything)
         for reason in reasons_for(step):
             assert reason.tree
@@ -78,12 +78,15 @@ class Sources:
                 found = (*self._worded(each, origin), *self._glossed(each, origin, step, everything))
                 yield from ((source, (each,)) for source in found)
                 continue
-            if self._is_preview(each, step) or self._has_a_generic_constant(each) or self._is_off_its_event(each, step):
+            if self._is_preview(each, step) or self._has_a_generic_constant(each) or self._has_a_doubtful_law(each):
                 continue
+            if self.settings.is_off_its_event(each, step) or self._has_another_witness(each, witnesses):
+                continue
+            reach = Reach.INSIDE if each in cited or each in own else self.settings.reach(each, step)
             if each not in cited and each not in own:
                 if (name := _defined_name(each)) and name not in needed and not _is_near(each, step):
                     continue
-                if _is_special_value(each, step) or self._is_of_another_setting(each, step):
+                if _is_special_value(each, step) or reach is Reach.OUTSIDE:
                     continue
                 if origin is Origin.ELSEWHERE and (head := each.link and defined_by(each.link)):
                     if up_to_indices(head) in borrowed:
@@ -96,12 +99,16 @@ class Sources:
                     continue
             if (source := self._source(each, origin, step, everything)) is None:
                 continue
-            source = source._replace(cited=source.cited or each in cited)
+            is_doubtful = source.unread_conditions or reach is Reach.DOUBTFUL
+            source = source._replace(cited=source.cited or each in cited, unread_conditions=is_doubtful)
             links = [link for link in each.chain if link in everything]
             if origin is Origin.CLAIM and each.chain[0] not in chains and (ends := _ends(links)) is not None:
                 chains.add(each.chain[0])
                 if whole := self._of_chain(links, SyntaxTree(ends), step, everything):
-                    yield whole._replace(cited=source.cited), tuple(links)
+                    yield (
+                        whole._replace(cited=source.cited, unread_conditions=whole.unread_conditions or is_doubtful),
+                        tuple(links),
+                    )
             if each in cited or not _only_rearranges(each, step):
                 yield source, (each,)
             for name, (other, tree) in self._definitions(each.block).items() if source.foreign else ():
@@ -118,21 +125,24 @@ class Sources:
         stated = (other.tree for block in results for other in self.reader.conclusions(block) if other.formula.display)
         return each.role in GRANTED and any(tree and tree.spelling == each.tree.spelling for tree in stated)
 
-    def _is_of_another_setting(self, each: Assertion, step: Assertion) -> bool:
-        """As what holds "under the null hypothesis" is, for a step "under the alternative"."""
-        theirs, ours = (setting_of(self.reader.sentences[one.sentence], self.reader.formulas) for one in (each, step))
-        is_the_same = theirs == ours or "this" in ours and ours[0] != "outside"
-        is_headed = each.role is not Role.DEFINITION and are_rival_headings(self._opening(each), self._opening(step))
-        return ((bool(theirs and ours) and not is_the_same) or is_headed) and each.block is step.block
+    def _has_a_doubtful_law(self, each: Assertion) -> bool:
+        r"""Some write N(\mu, \sigma) with the standard deviation, and Exp(\lambda) with the mean."""
+        law = each.tree.node.args[1] if each.tree and each.tree.node.text == r"\sim" else NOTHING
+        if law.kind != "run" or law.args[-1].text != "( )":
+            return False
+        last, is_normal = items(law.args[-1].args[0])[-1], bool(_NORMAL.fullmatch(law.args[0].text))
+        sentence = self.reader.sentences[each.sentence]
+        names = ("deviation", "precision") if is_normal else ("mean", "scale") * (law.args[0].text.lower().count("exp"))
+        named = [word for before, word in pairwise(sentence.words) if before.text in names]
+        typed = (self.reader.formulas[word.formula].latex if word.formula >= 0 else word.text for word in named)
+        is_named = any(text.strip() == each.formula.latex[last.start : last.end].strip() for text in typed)
+        return is_named or (is_normal and last.text == r"\sigma" and not last.args[2].text)
 
-    def _opening(self, each: Assertion) -> Sentence:
-        """The first sentence of its paragraph."""
-        earlier = (self.reader.sentences[count] for count in range(each.sentence, -1, -1))
-        return next((sentence for sentence in earlier if sentence.opens_paragraph), self.reader.sentences[0])
-
-    def _is_off_its_event(self, each: Assertion, step: Assertion) -> bool:
-        theirs, ours = (event_of(self.reader.sentences[one.sentence], self.reader.formulas) for one in (each, step))
-        return reaches_beyond(ours, theirs)
+    def _has_another_witness(self, each: Assertion, witnesses: dict[str, int]) -> bool:
+        """Two sentences that each say "there is a constant $C$" speak of two constants. The first one offered stands,
+        and `witnesses` keeps its sentence."""
+        promised = self.generality.witnesses(each.sentence) & each.names if len(each.names) > 1 else ()
+        return any(witnesses.setdefault(name, each.sentence) != each.sentence for name in sorted(promised))
 
     @cached_property
     def _generic_constants(self) -> set[str]:
@@ -157,6 +167,7 @@ class Sources:
             general=tuple(sorted({name for part in parts for name in part.general} - fixed)),
             conditions=tuple(dict.fromkeys(condition for part in parts for condition in part.conditions)),
             unread_conditions=any(part.unread_conditions for part in parts),
+            by_chance=any(part.by_chance for part in parts),
         )
 
     def _set_to_zero(self, step: Assertion, held: Held) -> Iterator[tuple[Source, Provenance]]:
@@ -238,7 +249,7 @@ class Sources:
             unread_conditions=self._holds_in_part(each, is_result)
             or any(one.tree is None or one.description.restricted for one in owed),
             foreign=is_result,
-            by_chance=self._is_by_chance(each),
+            by_chance=self.settings.is_by_chance(each),
             limits=tuple(end for one in self.force.limits_of(each) if one.tree for end in _as_bounds(one.tree)),
         )
 
@@ -249,13 +260,6 @@ class Sources:
         if (each.defines and is_one_of_several(texts, each.mention.place)) or (is_result and is_for_one_setting(texts)):
             return True
         return each.mention.mood is not Mood.RANGE and holds_in_part(texts, each.mention.place, is_everywhere)
-
-    def _is_by_chance(self, each: Assertion) -> bool:
-        sentence = self.reader.sentences[each.sentence]
-        on_an_event = "event" in sentence.texts[:5] and sentence.texts[0] in ("on", "except", "under", "conditioned")
-        on_an_event |= sentence.texts[:2] == ["on", "$"]
-        is_likely = on_an_event or Tone.CHANCE in sentence.tones or follows_event(each.mention, sentence)
-        return is_likely and not each.defines
 
     def _is_owed(self, supposed: Assertion, each: Assertion, general: set[str], step: Assertion, held: Held) -> bool:
         """Whether something that `each` was made under must be proved before the step may use it."""
