@@ -32,6 +32,7 @@ CHANGED = r"""
 y = «\max¦\sup»_{x \in K} f(x)
 a_n = b_n «+ O(1) - O(1)¦»
 a = «O(n)/O(n)¦1»
+Let $L$ be the empirical risk. Then $a \le «L(w-v)¦-L(v-w)»$.
 Let $n \in \mathbb{N}$. Consider $«\frac{n^2-n}{n-1}¦n»$.
 Let $x > 0$. Then $y = \inf_{x \in [-1,1]} «|x|¦x»$.
 x \le 1 «\land¦\lor» y \le 1

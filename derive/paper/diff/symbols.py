@@ -169,7 +169,7 @@ def _natures(said: Description) -> set[Nature]:
         Nature.NUMBER if said.nature in (Nature.VECTOR, Nature.FUNCTION, Nature.COMPLEX) else said.nature
     }
     found |= {
-        said.nature if said.nature is Nature.FUNCTION else None,
+        Nature.FUNCTION if said.nature is Nature.FUNCTION or said.takes_arguments else None,
         Nature.COMPLEX if Quality.COMPLEX in said.qualities else None,
     }
     return {nature for nature in found if nature}

@@ -66,6 +66,7 @@ class Concordance:
             for each in reader.by_formula[place]:
                 self._record(_described(each), place, block, True)
                 self._iterated |= _defined_iterate(each)
+                bracketed.update(each.subjects if each.description.takes_arguments else ())
         self._iterated -= raised
         # A paper that counts iterates above one letter does so above others, unless they are rates.
         numbers = {name for name, seen in self._sightings.items() if any(each.sort == "number" for each in seen)}

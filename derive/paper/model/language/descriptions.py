@@ -90,6 +90,8 @@ class Description(NamedTuple):
     statements: tuple[Gloss, ...] = ()
     vague: bool = False
     """Whether it is told what it stands for in words that were not read, as in "the length of the episode"."""
+    takes_arguments: bool = False
+    """Whether it is a function if a bracket follows it, as "the risk" is."""
 
     def joined(self, other: "Description") -> "Description":
         """All that both say. Where they differ this one counts, unless it was not understood."""
@@ -107,6 +109,7 @@ class Description(NamedTuple):
             self.density or other.density,
             self.statements + other.statements,
             self.vague or other.vague,
+            self.takes_arguments or other.takes_arguments,
         )
 
     @property
@@ -424,6 +427,7 @@ class Describer:
             attributes=tuple(dict.fromkeys([*said.attributes, *natures])),
             sizes=sizes,
             restricted=restricted,
+            takes_arguments=bool(noun and noun.takes_arguments),
             density=bool(_DENSITIES & words or {"probability", "mass"} <= words) and not _UNNORMALISED & words,
             fixed=bool(_FIXED & words) and not {"not", "no", "or", "point"} & words,
         )

@@ -201,6 +201,8 @@ class Noun(NamedTuple):
     usual: Usual | None = None
     restricts: bool = False
     """Whether to be one is a condition that no formula here expresses."""
+    takes_arguments: bool = False
+    """Whether it is as often a function that gives such a number."""
 
 
 def _plural(nouns: str) -> str:
@@ -209,9 +211,10 @@ def _plural(nouns: str) -> str:
 
 NOUNS = PhraseTable({
     Noun(Nature.NUMBER): _plural(
-        "number, constant, scalar, coefficient, factor, value, bound, level, threshold, error, cost, reward, angle, "
-        "time, regret, risk, norm, trace, determinant, ratio, term, gap, correlation"
+        "number, constant, scalar, coefficient, factor, bound, level, threshold, angle, time, norm, trace, "
+        "determinant, ratio, term, correlation"
     ) + ", quantity, quantities, entry, entries",
+    Noun(Nature.NUMBER, takes_arguments=True): _plural("value, error, cost, reward, regret, risk, gap"),
     Noun(Nature.NUMBER, "real"): _plural("real, real number"),
     Noun(Nature.NUMBER, "integer"): _plural("integer") + ", index, indices",
     Noun(Nature.NUMBER, "natural"): _plural("natural number"),
