@@ -4,6 +4,7 @@ import pytest
 from checking import lemma, outcomes
 
 from derive.paper.check.steps import CHECKED, FLAGS
+from derive.printing.latex import to_latex
 
 
 def last(text):
@@ -196,3 +197,40 @@ def test_an_estimated_gradient_is_a_vector():
 def test_a_conditional_mean_of_what_was_guessed_to_be_fixed_is_no_premise():
     premise = r"Let $\mathbb E[X \mid S] = \mathbb E[Y \mid T]$."
     assert last(premise + r" Then \[ \mathbb E[Y \mid T] = X \]").verdict not in CHECKED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The mean is linear: \[ E(X + Y) = E(X) + E\{Y\} \]",
+        r"Its variance is \[ Var(X) = EX^2 - (EX)^2 \]",
+        r"\[ log x + log y = log\left( x y \right) \]",
+        r"\[ Tr\left( A B \right) = Tr\left( B A \right) \]",
+        r"\[ \|u^\theta(x)\|^2 = u^\theta(x)^T u^\theta(x) \]",
+        r"\[ (x^*)^2 = x^{*^2} \]",
+        r"\[ a + a =^{(i)} 2 a \]",
+        r"Let $c > 0$. \[ c + (X_1 - X_2)^\top b = c + X_1^\top b - X_2^\top b \]",
+    ],
+)
+def test_a_common_way_to_type_is_read_as_meant(text):
+    assert last(text).verdict in CHECKED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The energy is $E(w) = w^2$. \[ E(a + b) = E(a) + E(b) \]",
+        r"\[ w^{new} w^{new} = (w^2)^{new} \]",
+        r"\[ \theta^{ML} \phi^{ML} = (\theta \phi)^{ML} \]",
+        r"\[ X dY + Y dX = 2 X dY \]",
+        r"\[ \frac{d f}{d w(t)} = \frac{d^2 f}{d w \, d t} \]",
+        r"\[ \| \mathbf x \cdot \mathbf x \|_2 = \| \mathbf x \|_2^2 \]",
+    ],
+)
+def test_a_step_that_holds_only_as_misread_is_not_checked(text):
+    assert last(text).verdict not in (*CHECKED, "error")
+
+
+def test_over_takes_one_cell_of_a_table():
+    text = r"\[ 2 f = \begin{cases} 1 \over d & x > 0 \\ 0 & x \le 0 \end{cases} \]"
+    assert r"\frac{1}{d} & x > 0" in to_latex(last(text).statement)

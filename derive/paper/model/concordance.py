@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from derive.paper.model.assertions import AssertionReader
 from derive.paper.model.blocks import PaperBlock
+from derive.paper.model.expectations import names_for_means
 from derive.paper.model.language.descriptions import Description
 from derive.paper.model.language.phrases import Nature
 from derive.paper.model.roles import END, Assertion
@@ -72,6 +73,7 @@ class Concordance:
         numbers = {name for name, seen in self._sightings.items() if any(each.sort == "number" for each in seen)}
         self._iterated |= counted - raised - numbers if self._iterated else set()
         self._called = {name for name, count in bracketed.items() if count >= _OFTEN} - self._operands
+        self._marks = {"T", r"\Delta"} - self._operands | names_for_means(reader)
 
     def _record(self, sorts: Iterable[tuple[str, str]], place: int, block: PaperBlock, is_stated: bool) -> None:
         for name, sort in sorts:
@@ -95,7 +97,7 @@ class Concordance:
             tuple(certain),
             tuple(sorted(self._called & names.keys())),
             tuple(sorted(self._iterated & letters)),
-            tuple(name for name in ("T", r"\Delta") if name in names and name not in self._operands),
+            tuple(sorted(self._marks & names.keys())),
             tuple(sorted(self._roundings)),
         )
 

@@ -4,14 +4,18 @@ import re
 from itertools import pairwise, takewhile
 
 from derive.readers.latex import Node
-from derive.readers.latex.kinds.guesses import is_capital, is_evident_call
-from derive.readers.latex.syntax.nodes import NOTHING, is_plain, items, key, over
+from derive.readers.latex.kinds.guesses import is_capital, is_evident_call, is_scalar_letter
+from derive.readers.latex.syntax.nodes import NOTHING, bracket_in, is_plain, items, key, over
 
 OF_A_FORMULA = "(#1)"
 """How the name of a value such as (TV)(s) starts."""
 _POLICY = re.compile(r"(\\\w+\{)?\\pi\b")
 _WORD = re.compile(r"I{2,3}|IV|KL|MSE|Var|Cov|Reg|Vol|(?=.*[aeiou])[A-Za-w][a-w]{3,}|[A-Z]([A-Z])\1")
 """Letters are seldom a product if they have a vowel and no x, y or z, or if a capital is doubled, as in RNN."""
+_LABEL = re.compile(r"(?![i-npqrstNT]+$)([A-Za-z]{3,}|[A-Z]{2})")
+"""Letters that are not all counters."""
+_PARAMETERS = (r"\theta", r"\phi", r"\psi", r"\varphi", r"\omega")
+_DIFFERENTIATED = frozenset("txyXYWB")
 _TAG = re.compile(r"[A-Z][1-9]")
 """In brackets, the name of a term."""
 _DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
@@ -27,6 +31,7 @@ def as_in_a_paper(node: Node) -> Node:
     node = _with_sizes(node) if node.kind == "relation" and any(map(_has_only_sizes, node.args[:2])) else node
     divisors = [part.args[1] for part in node.walk() if part.kind == "frac" and is_capital(part.args[1])]
     has_transposes = any(_shows_a_transpose(part) and part not in divisors for part in node.walk())
+    node = _with_differentials(node) if _has_differentials(node) else node
     return _by_habit(_with_transposes(node) if has_transposes else node)
 
 
@@ -79,17 +84,64 @@ def _by_habit(node: Node) -> Node:
         and _UNDER_A_POLICY.fullmatch(node.text)
     ):
         args = (args[0], args[2], NOTHING)
+    if node.kind == "name" and not args[1].text and _is_a_label(args[2], node):
+        args = (args[0], args[2]._replace(args=()), NOTHING)
     if node.text == r"\in" and node.kind == "relation" and is_plain(args[0]) and _is_space_of(args[1], args[0]):
         args = (args[0], args[1].having(0, args[1].args[0]._replace(kind="word")), *args[2:])
     if _is_round(node) and args[0].kind == "run" and _TAG.fullmatch("".join(part.text for part in args[0].args)):
         return args[0].args[0]._replace(text=rf"\mathrm{{{''.join(part.text for part in args[0].args)}}}")
     if node.kind == "run":
-        args = _with_applications(_with_words(args))
+        args = _with_applications(_with_parameters(_with_words(args)))
         args = (args[0], *(_as_set(part) if is_plain(before) else part for before, part in pairwise(args)))
         args = args[:-1] if args[1:] and args[-1].text == r"\vdots" else args  # It stands for further rows.
         if len(args) == 1 < len(node.args):
             return args[0]
     return node if args == node.args else node._replace(args=args)
+
+
+def _is_a_label(power: Node, name: Node) -> bool:
+    r"""As the superscripts of w^{new} and \theta^{ML} are, and not those of e^{ixt}, x^{abc} and \rho^{KH}."""
+    if "," in power.text and re.search(r"[a-z]{3}", re.sub(r"\\\w+", "", power.text)):
+        return True  # As in x^{1, ideal}.
+    is_product = list(power.text) == sorted(power.text) if power.text.islower() else is_scalar_letter(name)
+    return name.text not in ("e", r"\mathrm{e}") and bool(_LABEL.fullmatch(power.text)) and not is_product
+
+
+def _with_parameters(parts: tuple[Node, ...]) -> tuple[Node, ...]:
+    r"""In u^\theta(x) the superscript says which function it is."""
+    found = list(parts)
+    for place, (name, after) in enumerate(pairwise(parts)):
+        is_raised = name.kind == "name" and not name.args[1].text and name.args[2].text in _PARAMETERS
+        if is_raised and name.text != "e" and bracket_in(after) and is_evident_call(name, after):
+            found[place] = name.with_args((name.args[0], name.args[2], NOTHING))
+    return tuple(found)
+
+
+def _with_differentials(node: Node) -> Node:
+    """With each dX as one opaque factor."""
+    args = [*map(_with_differentials, node.args)]
+    for place in reversed(range(len(args) - 1) if node.kind == "run" else ()):
+        if _is_d(sign := args[place]):
+            operand = args.pop(place + 1)
+            template = r"\mathrm{d}(#1)" if _is_round(operand) else r"\mathrm{d}#1"
+            args[place] = Node("opaque", template, (operand,), sign.start, operand.end)
+    return args[0] if node.kind == "run" and len(args) == 1 < len(node.args) else node.with_args(tuple(args))
+
+
+def _is_d(node: Node) -> bool:
+    return node.kind == "name" and key(node, whole=True) in _DIFFERENTIALS
+
+
+def _has_differentials(node: Node) -> bool:
+    """Whether each d stands before a symbol or a bracket, as in dX = a dt + b dW, and none in a derivative."""
+    parts = list(node.walk())
+    after = [right for part in parts if part.kind == "run" for left, right in pairwise(part.args) if _is_d(left)]
+    is_divisor = any(any(map(_is_d, part.args[1].walk())) for part in parts if part.kind == "frac")
+    if len(after) < max(2, sum(map(_is_d, parts))) or is_divisor or any(part.text == "/" for part in parts):
+        return False
+    letters = {part.text for part in after if part.kind == "name"}
+    is_varied = len(letters) > 1 and bool(letters & _DIFFERENTIATED)
+    return is_varied and all(part.kind == "name" or _is_round(part) for part in after)
 
 
 def _as_set(part: Node) -> Node:

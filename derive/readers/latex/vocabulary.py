@@ -177,6 +177,7 @@ WORDS = frozenset((
 )).difference(FUNCTIONS)  # fmt: skip
 """Operators that take one argument, or a bracketed list."""
 EXPECTATION = ROWS["expect"].latex[0]
+LETTERS_FOR_MEANS = ("E", r"\mathbf{E}")
 OPERATORS = frozenset((*FUNCTIONS, *BIG_OPERATORS, *WORDS, EXPECTATION, r"\Pr", r"\nabla", r"\partial"))
 _SYMBOLS = _commands("sum prod nabla partial") | {EXPECTATION}
 SPELLED_OUT = {

@@ -1,6 +1,7 @@
 """The signs that a step was not read as its author meant it. Such a step is neither checked nor flagged."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
@@ -10,7 +11,6 @@ from derive.paper.model.language.descriptions import Description
 from derive.paper.model.language.phrases import Nature
 from derive.readers.latex import Node, Reading
 from derive.readers.latex.kinds.guesses import Customs
-from derive.readers.latex.syntax.nodes import is_plain, key
 from derive.terms import Term, having, literal
 
 _NUMBERS = ("real", "random")
@@ -28,18 +28,17 @@ def misfits(node: Node, reading: Reading) -> int:
     arrows = sum(bool(_SMALL.match(name)) and "matri" in kind for name, kind in reading.inferred.items())
     opaque = [part.name for part in reading.term.walk() if part.op == "opaque"]
     odd = sum(name == _TRANSPOSED_NUMBER or bool(_OF_NUMBERS.fullmatch(name)) for name in opaque)
-    return len(_normed_numbers(node, reading)) + arrows + odd + _has_t_for_a_transpose(node, reading)
+    return _normed_numbers(node, reading) + arrows + odd + _has_t_for_a_transpose(node, reading)
 
 
 def misreading(node: Node, reading: Reading, customs: Customs) -> str:
     """Why the best reading that was found is not to be trusted, if it is not."""
     if rounded := next((part.text for part in _groupings(node) if part.text in customs.roundings), None):
         return f"the text uses {rounded.replace(' ', 'x')} for a part of a number, which is not read"
-    numbers = [name for name in customs.certain if reading.inferred.get(name) in _NUMBERS]
-    if names := dict.fromkeys((*numbers, *_normed_numbers(node, reading))):
+    if names := [name for name in customs.certain if reading.inferred.get(name) in _NUMBERS]:
         return f"it could be read only with a number for {', '.join(names)}, which the text has as a vector or a matrix"
     is_transposed = any(part.op == "opaque" and part.name == _TRANSPOSED_NUMBER for part in reading.term.walk())
-    if is_transposed or _has_t_for_a_transpose(node, reading):
+    if is_transposed or _normed_numbers(node, reading) or _has_t_for_a_transpose(node, reading):
         return "it is not clear which of its symbols are vectors or matrices"
     return ""
 
@@ -78,6 +77,8 @@ def _groupings(node: Node) -> list[Node]:
     return [part for part in brackets if part.start not in owned]
 
 
-def _normed_numbers(node: Node, reading: Reading) -> list[str]:
-    normed = (part.args[0] for part in node.walk() if (part.kind, part.text) == ("bracket", r"\| \|"))
-    return [key(part) for part in normed if is_plain(part) and reading.inferred.get(key(part)) in _NUMBERS]
+def _normed_numbers(node: Node, reading: Reading) -> int:
+    """How many of its norms have become absolute values."""
+    bars = Counter(part.text for part in node.walk() if part.kind == "bracket")
+    absolute = {part for part in reading.term.walk() if part.op == "abs"}
+    return max(0, min(bars[r"\| \|"], len(absolute) - bars["| |"]))

@@ -34,7 +34,7 @@ class Customs(NamedTuple):
     iterated: tuple[str, ...] = ()
     """The letters whose superscript counts their updates."""
     marks: tuple[str, ...] = ()
-    """Which of T and \\Delta never stand for a quantity, and so only mark a transpose or an increment."""
+    """Which of T, \\Delta and E never stand for a quantity, and so only mark a transpose, an increment or a mean."""
     roundings: tuple[str, ...] = ()
     """The brackets that are said to give the integer part of a number, or its fractional part."""
 

@@ -6,7 +6,7 @@ goes through all its picks. Pieces that are typed alike are read alike.
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 from typing import Protocol, TypeVar
 
 from derive.readers.latex import vocabulary as known
@@ -306,7 +306,8 @@ class Phraser:
     def as_operator(self, name: Node, bracket: Node | None) -> str:
         if self.usage.declares(key(name)) or self.usage.declares(name.text) or name.args[1].text:
             return ""
-        if name.text in ("E", r"\mathbf{E}") and bracket and bracket.text == "[ ]":
+        is_bracketed = bracket is not None and bracket.text == "[ ]"
+        if name.text in known.LETTERS_FOR_MEANS and (is_bracketed or self.usage.is_mark(key(name))):
             return known.EXPECTATION
         if name.text in _PROBABILITIES and bracket and _is_event(bracket.args[0]):
             return r"\Pr"
@@ -439,7 +440,7 @@ class Phraser:
         else:
             return None
         order = top[0].args[-1].text
-        variables = [self.phrase(part) for part in bottom if not _is_d(part)]
+        variables = [self.run(list(group)) for is_d, group in groupby(bottom, _is_d) if not is_d]
         if order in ("2", "3", "4") and [name.args[2].text for name in variables if name.kind == "name"] == [order]:
             variables, order = [variables[0].having(2, NOTHING)] * int(order), ""
         by_variance = not order and [key(name, True) for name in variables if name.kind == "name"] == [r"\sigma^{2}"]

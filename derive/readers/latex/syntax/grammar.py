@@ -360,9 +360,11 @@ class Parser:
             mark = mark._replace(args=self.label(above[texts.index("(") + 1 : texts.index(")")]).args)
         if base.args[1].text:
             mark = base.args[1]._replace(text=base.args[1].text + mark.text, args=base.args[1].args or mark.args)
-        return self.since(
-            first, "name", base.text, self.subscript(below) if below else base.args[0], mark, self.label(above[count:])
-        )
+        power = above[count:]
+        if count and power and power[0].text == "^" and Parser(power[1:]).group() == power[2:-1]:  # As in x^{*^2}.
+            power = power[2:-1]
+        below_it = self.subscript(below) if below else base.args[0]
+        return self.since(first, "name", base.text, below_it, mark, self.label(power))
 
     def subscript(self, tokens: list[Token]) -> Node:
         """Brackets round the whole index of a name mean something, as in the order statistic X_{(i)}."""

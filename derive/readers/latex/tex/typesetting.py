@@ -33,9 +33,13 @@ _LIGATURES = {
     (r"\lim", r"\sup"): r"\limsup", (r"\lim", r"\inf"): r"\liminf",
 }  # fmt: skip
 _BARE_OPERATOR = re.compile(
-    r"(argmin|argmax|sinh|cosh|tanh|log|exp|sin|cos|tan|max|min|sup|inf|lim|det|diag|sign|sgn|rank|trace|[Vv]ar|[Cc]ov|"
-    r"ln|[Tt]r|KL|Pr)([(\[_]|(?<=argm..)$)"
+    r"(arg ?m(?:in|ax))(?![a-zA-Z])"
+    r"|(sinh|cosh|tanh|log|exp|sin|cos|tan|max|min|sup|inf|lim|det|diag|sign|sgn|rank|trace|[Vv]ar|[Cc]ov|ln|[Tt]r|KL|Pr)"
+    r"(?: ?[(\[_]| ?\\(?:left|[bB]ig|\{))"
+    r"|(log|exp|sinh?|cosh?|tanh?|max|min|det)(?:\^| *[\\|]| +[\w{])|(ln) +[\w\\]"
 )
+"""An operator that is typed as bare letters. The rarer ones may be products, unless a bracket follows."""
+_CELL_ENDS = ("&", "\\\\", r"\end")
 _DECORATIONS = known.MARKS | {
     "*",
     "-",
@@ -131,13 +135,17 @@ class _VisibleTokens:
             self.seen.append(token)
 
     def infix(self, command: Token) -> None:
-        r"""\over and \choose take all of their group, and \left and \right make a group."""
+        r"""\over and \choose take all of their group. \left and \right make a group, and so does a cell."""
         below: list[Token] = []
         depth = 0
-        while self.stream.rest and (depth or self.stream.rest[-1].text != r"\right"):
+        while self.stream.rest and (depth or self.stream.rest[-1].text not in (r"\right", *_CELL_ENDS)):
             below.append(self.stream.rest.pop())
-            depth += (below[-1].text == r"\left") - (below[-1].text == r"\right")
-        start = self.groups[-1] if self.groups else 0
+            depth += (below[-1].text in (r"\left", "{", r"\begin")) - (below[-1].text in (r"\right", "}", r"\end"))
+        cells = (
+            at + 1 for at, seen in enumerate(self.seen) if seen.text in _CELL_ENDS[:2] or seen.text[:6] == r"\begin"
+        )
+        in_a_table = self.stream.top() in _CELL_ENDS or not any(seen.text == r"\end" for seen in self.seen)
+        start = max([0, *self.groups[-1:], *(cells if in_a_table else ())])
         head = command._replace(text=r"\frac" if command.text == r"\over" else r"\binom")
         self.seen[start:] = [head, *_braced(self.seen[start:], command), *_braced(self.inner(below, command), command)]
 
@@ -176,15 +184,19 @@ class _VisibleTokens:
         if isinstance(token, Fault):
             return [token]
         text = known.SYNONYMS.get(token.text, token.text)
-        if text.isalpha() and self.stream.top().isalpha() and (word := _BARE_OPERATOR.match(text + self.ahead(6))):
-            end = [self.stream.rest.pop() for _ in word[1][1:]][-1].end
-            return [Token(known.SPELLED_OUT[word[1]], token.start, end)]
+        if text.isalpha() and self.stream.top().isalpha() and (found := _BARE_OPERATOR.match(text + self.ahead(7))):
+            word = found[found.lastindex or 0]
+            end = [self.stream.rest.pop() for _ in word[1:]][-1].end
+            return [Token(known.SPELLED_OUT[word.replace(" ", "")], token.start, end)]
         if text in _ARITY:
             arguments = [_braced(self.argument(token), token) for _ in range(_ARITY[text])]
             if text in known.ACCENTS and len(arguments[0]) == 3 and arguments[0][1].text in known.OPERATORS:
                 stem = re.sub(r"^\\\w+\{|[\\}]", "", arguments[0][1].text)  # As an estimate of it, it is another.
                 return [Token(rf"\operatorname{{{text}{{{stem}}}}}", token.start, arguments[0][1].end)]
             return [token._replace(text=text), *(part for argument in arguments for part in argument)]
+        if text in known.RELATIONS and self.stream.peek() == "^":
+            caption = self.argument(caret := self.stream.rest.pop())
+            return self.stacked(token, caption, [Token(text, token.start, max(caret.end, self.stream.closed))])
         if text == "{":
             return self.group(token)
         if text in known.SPACES:
