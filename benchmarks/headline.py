@@ -5,9 +5,11 @@ settles it without the hypotheses, once those of the form `symbol == value` are 
 from the step as it was read, and are timed in CPU seconds. Only the steps that both can do are compared.
 """
 
+import os
 import random
 import signal
 import time
+from importlib import import_module
 from pathlib import Path
 
 import sympy
@@ -108,6 +110,9 @@ def give_up(*_):
 
 
 def main():
+    os.environ["DERIVE_STORE"] = "off"  # The script keeps nothing between runs either.
+    for library in ("clarabel", "highspy", "scipy.linalg", "scipy.sparse"):
+        import_module(library)
     signal.signal(signal.SIGVTALRM, give_up)
     steps = [step for file in load(FILES).files for step in file.steps if step.role in ("step", "link")]
     for method in (by_derive, by_sympy):

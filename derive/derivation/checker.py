@@ -212,7 +212,8 @@ class Checker:
     def _follows(self, need: Term, known: tuple[Term, ...]) -> Inquiry[tuple[Claim, Verdict]]:
         """Most needs are signs and ranges, so the hypotheses that have no other variables are tried alone first, and
         then those that say nothing of chance."""
-        options, of_chance = self._aside, need.has(*having("average"))
+        # A conflict among these hypotheses is one among the step's own, and is looked for there.
+        options, of_chance = self._aside._replace(conflicts=False), need.has(*having("average"))
         if (parts := union_bound(Claim(need, known))) and not parts.at_each_outcome:
             return parts.total, (yield parts.total, options)
         # Without its law a variable would be taken to be bounded.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from derive.verdicts.verdict import Options
 _LIBRARY = pytest.StashKey[Library]()
 _CHECKER = pytest.StashKey[Checker]()
 _STARTED = pytest.StashKey[bool]()
-_SELECTING = ("collectonly", "setuponly", "keyword", "markexpr", "deselect", "lf", "stepwise", "numprocesses")
+_SELECTING = ("collectonly", "setuponly", "keyword", "deselect", "lf", "stepwise", "numprocesses")
 
 
 class ProofFileCollector(pytest.File):
@@ -98,6 +99,8 @@ def _is_shared(config: pytest.Config) -> bool:
 def _runs_all(config: pytest.Config) -> bool:
     """Whether each step that is collected will be run. The workers then start on it while later files are loaded."""
     selects = any(config.getoption(name, None) for name in _SELECTING) or any("::" in arg for arg in config.args)
+    # Many projects leave out their slow tests by a mark, and no step has one unless a conftest.py gives it.
+    selects |= not re.fullmatch(r"(not \w+( and not \w+)*)?", config.getoption("markexpr").strip())
     return not selects and not _is_shared(config)
 
 

@@ -6,16 +6,19 @@ out is used only after the prover has checked it.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from flint import fmpq, fmpq_mpoly_ctx, fmpz
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
 from derive.terms import InputError, Term, having, literal
 
 Polynomial = Any
 _ATOMS = 48
+_RING = fmpq_mpoly_ctx.get(("x", _ATOMS))
 _EXPONENT = 16
 _NONNEGATIVE = (*having("nonnegative", "positive"), "abs", "sqrt", "variance", "prob", "num", "pi")
 
@@ -38,8 +41,7 @@ class Algebra:
     """Each generator is an atom, which is any term that is not arithmetic, or the root of a polynomial."""
 
     def __init__(self, hypotheses: Iterable[Term] = ()) -> None:
-        self._ring = fmpq_mpoly_ctx.get(("x", _ATOMS))
-        self.one = self._ring.constant(1)
+        self.one = _RING.constant(1)
         self.generators: list[Term | Root] = []
         self._positive: list[Polynomial] = []
         for relation in hypotheses:
@@ -62,7 +64,7 @@ class Algebra:
             if len(self.generators) == _ATOMS:
                 raise Unwieldy(f"a calculation is limited to {_ATOMS} symbols and roots")
             self.generators.append(meaning)
-        return self._ring.gen(self.generators.index(meaning))
+        return _RING.gen(self.generators.index(meaning))
 
     def ratio(self, term: Term) -> Ratio:
         match term.op, term.args:
@@ -127,7 +129,7 @@ class Algebra:
     def _lowered(self, polynomial: Polynomial, index: int, root: Root) -> Polynomial:
         if polynomial.degrees()[index] < root.degree:
             return polynomial
-        x = self._ring.gen(index)
+        x = _RING.gen(index)
         parts = enumerate(self.coefficients(polynomial, x))
         return sum(part * root.radicand ** (k // root.degree) * x ** (k % root.degree) for k, part in parts)
 
@@ -140,17 +142,17 @@ class Algebra:
         return found
 
     def occurring(self, polynomial: Polynomial) -> list[Polynomial]:
-        return [self._ring.gen(index) for index, degree in enumerate(polynomial.degrees()) if degree > 0]
+        return [_RING.gen(index) for index, degree in enumerate(polynomial.degrees()) if degree > 0]
 
     def meaning(self, polynomial: Polynomial) -> Term | Root | None:
         """What the polynomial stands for, if it is one generator."""
-        return next((g for index, g in enumerate(self.generators) if polynomial == self._ring.gen(index)), None)
+        return next((g for index, g in enumerate(self.generators) if polynomial == _RING.gen(index)), None)
 
     def factored(self, ratio: Ratio) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
         """A coefficient and powers of irreducible factors, each turned so as to be positive where that is known."""
         coefficient, factors = Fraction(1), []
         for side, direction in zip(ratio, (1, -1), strict=True):
-            constant, found = side.factor()
+            constant, found = _factors(str(side))
             coefficient *= Fraction(int(constant.p), int(constant.q)) ** direction
             for factor, power in found:
                 turn = self._should_turn(factor)
@@ -170,6 +172,15 @@ class Algebra:
             coefficient > 0 and not any(powers[index] % 2 for index in signless)
             for powers, coefficient in polynomial.terms()
         )
+
+
+@lru_cache(maxsize=1024)
+def _factors(text: str) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
+    """Of the polynomial that FLINT writes so. Factoring is quadratic in the size of the ring, so it is done in a ring
+    of only the generators that occur."""
+    names = sorted(set(re.findall(r"x\d+", text)), key=lambda name: int(name[1:]))
+    constant, found = fmpq_mpoly(text, fmpq_mpoly_ctx.get(tuple(names or ["x0"]))).factor()
+    return constant, [(fmpq_mpoly(str(factor), _RING), power) for factor, power in found]
 
 
 def _nonnegative(term: Term) -> bool:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache
-from itertools import count
+from itertools import chain, count
 from typing import Any, ClassVar, NamedTuple
 from weakref import ref
 
@@ -55,7 +55,7 @@ class Term:
     A size is `UNSIZED` in an identity matrix whose place has not sized it yet.
     """
 
-    __slots__ = ("__weakref__", "_free", "args", "data", "depth", "dims", "features", "op", "sort")
+    __slots__ = ("__weakref__", "_below", "_free", "args", "data", "depth", "dims", "features", "op", "sort")
     __match_args__ = ("op", "args")
 
     op: str
@@ -67,6 +67,7 @@ class Term:
     features: int
     """Which operators and kinds of variable occur in it, as bits to test against `features(...)`."""
     _free: tuple[Term, ...] | None
+    _below: tuple[Term, ...] | None
     make: ClassVar[Callable[..., Term]]
     show: ClassVar[Callable[[Term], str]]
     """Building and printing are defined over Term, so the package supplies them once both are loaded."""
@@ -76,7 +77,8 @@ class Term:
         entry = _interned.get(key)
         if entry is None or (term := entry()) is None:
             term = object.__new__(cls)
-            term.op, term.args, term.data, term.sort, term.dims, term._free = op, args, data, sort, dims, None
+            term.op, term.args, term.data, term.sort, term.dims = op, args, data, sort, dims
+            term._free = term._below = None
             depth, found = -1, features(op, data[1].name) if op == "var" else _bits.get(op) or features(op)
             for arg in args:
                 found |= arg.features
@@ -116,26 +118,30 @@ class Term:
     @property
     def free(self) -> tuple[Term, ...]:
         """The free variables, in order of appearance. Dimensions that only size something are not among them."""
-        if self.op == "var":
-            return (self,)
         if self._free is None:
+            if self.op == "var":
+                return (self,)  # It is not kept, since a term that held itself would be freed late.
             found: tuple[Term, ...] = ()
             for arg in self.args:
-                own = arg.free
-                found = tuple(dict.fromkeys(found + own)) if found and own else found or own
+                own = arg._free or arg.free
+                found = tuple(dict.fromkeys(found + own)) if found and own and found != own else found or own
             self._free = found[1:] if self.op == "lambda" else found  # A lambda's first is its bound variable.
         return self._free
 
     def walk(self) -> Iterator[Term]:
         """Each distinct subterm once, parents first, those under a binder too."""
-        seen, stack = set(), [self]
-        while stack:
-            term = stack.pop()
-            if term not in seen:
-                seen.add(term)
-                yield term
-                if term.args:
+        if (below := self._below) is None:
+            seen: dict[Term, None] = {}
+            stack = [*self.args[::-1]]
+            while stack:
+                term = stack.pop()
+                if term not in seen:
+                    seen[term] = None
                     stack += term.args[::-1]
+            below = tuple(seen)
+            # Statements are walked again and again. To keep this for all terms would take quadratic memory.
+            self._below = below if self.sort == "truth" else None
+        return chain((self,), below)
 
     def has(self, *ops: str) -> bool:
         """Whether any of these operators occurs in it, under a binder too."""

@@ -127,6 +127,8 @@ class _Decision:
         absurd = self.truth if self.claim.statement is FALSE else None
         # A document asks only whether a proof rests on a conflict.
         is_asked = bool(self.truth) or not self.options.existence
+        if self.truth and not (self.options.vacuity or self.options.conflicts):
+            is_asked = prover.context.absurd or bool(absurd)
         if not possible and is_asked and (conflict := absurd or prover.conflict(work / share, self._share(0.5))):
             return self._taking_nothing() if self.taken else self._from_proof("vacuous", [conflict])
         if self.truth is None:

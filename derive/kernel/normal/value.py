@@ -68,8 +68,9 @@ class Value:
 
     __slots__ = ("_atoms", "_coefficients", "_degrees", "_factors", "_key", "_terms", "bottom", "size", "top")
 
-    def __init__(self, size: int, top: fmpq_mpoly, bottom: fmpq_mpoly | None = None) -> None:
-        if bottom is not None:
+    def __init__(self, size: int, top: fmpq_mpoly, bottom: fmpq_mpoly | None = None, reduced: bool = False) -> None:
+        """`reduced` spares the gcd, for a fraction that is known to be in lowest terms with a monic `bottom`."""
+        if bottom is not None and not reduced:
             common = top.gcd(bottom) * bottom.leading_coefficient()
             if not common.is_one():
                 top, bottom = top / common, bottom / common
@@ -115,14 +116,16 @@ class Value:
 
     def __add__(self, other: Value | fmpq | int) -> Value:
         if not isinstance(other, Value):
-            return Value(self.size, self.top + (other if self.bottom is None else other * self.bottom), self.bottom)
+            top = self.top + (other if self.bottom is None else other * self.bottom)
+            return Value(self.size, top, self.bottom, reduced=True)
         size, a, b, c, d = self._beside(other)
         if b is None or d is None:
-            return Value(size, (a if d is None else a * d) + (c if b is None else c * b), b if d is None else d)
+            top = (a if d is None else a * d) + (c if b is None else c * b)
+            return Value(size, top, b if d is None else d, reduced=True)
         return Value(size, a + c, b) if b == d else Value(size, a * d + c * b, b * d)
 
     def __neg__(self) -> Value:
-        return Value(self.size, -self.top, self.bottom)
+        return Value(self.size, -self.top, self.bottom, reduced=True)
 
     def __sub__(self, other: Value | fmpq | int) -> Value:
         if isinstance(other, Value) and self.bottom is other.bottom and self.size == other.size:
@@ -131,7 +134,7 @@ class Value:
 
     def __mul__(self, other: Value | fmpq | int) -> Value:
         if not isinstance(other, Value):
-            return Value(self.size, self.top * other, self.bottom)
+            return Value(self.size, self.top * other, self.bottom, reduced=other != 0)
         if self is UNIT or other is UNIT:
             return other if self is UNIT else self
         size, a, b, c, d = self._beside(other)
@@ -141,12 +144,12 @@ class Value:
 
     def __truediv__(self, other: Value | fmpq | int) -> Value:
         if not isinstance(other, Value):
-            return Value(self.size, self.top / other, self.bottom)
+            return Value(self.size, self.top / other, self.bottom, reduced=True)
         if (number := other.rational) is not None:
             return self if number == 1 else self / number
-        return self * Value(
-            other.size, _ring(other.size).constant(1) if other.bottom is None else other.bottom, other.top
-        )
+        top, scale = _ring(other.size).constant(1) if other.bottom is None else other.bottom, other.leading
+        inverse = Value(other.size, top / scale, None if other.top.is_constant() else other.top / scale, reduced=True)
+        return self * inverse
 
     def __pow__(self, exponent: int) -> Value:
         if exponent < 0:
@@ -156,7 +159,8 @@ class Value:
         for part in (self.top, self.bottom):
             if part is not None and exponent > 3:
                 _refuse_huge_power(part, exponent, len(self.atoms))
-        return Value(self.size, self.top**exponent, None if self.bottom is None else self.bottom**exponent)
+        bottom = None if self.bottom is None else self.bottom**exponent
+        return Value(self.size, self.top**exponent, bottom, reduced=exponent > 0)
 
     def __len__(self) -> int:
         """The number of terms of the numerator."""

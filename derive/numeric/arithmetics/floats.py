@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from operator import mul
-from typing import Any
 
 from derive.numeric.arithmetics.base import Approximate, Inconclusive, Integrand, Number, Undefined
 from derive.numeric.arithmetics.elementary import ELEMENTARY
@@ -15,8 +14,7 @@ class Floats(Approximate):
     tolerance = 1e-10
     epsilon = 1e-16
 
-    def lift(self, value: Any) -> Number:
-        return float(value)
+    lift = staticmethod(float)  # type: ignore[assignment]
 
     def fraction(self, x: Number) -> Fraction:
         return Fraction(x)
@@ -56,6 +54,9 @@ class Floats(Approximate):
 
     def dot(self, u: Sequence[Number], v: Sequence[Number]) -> Number:
         return sum(map(mul, u, v))
+
+    def count(self, x: Number) -> int:
+        return int(x) if type(x) is float and x.is_integer() else super().count(x)
 
     def div(self, top: Number, bottom: Number) -> Number:
         if not bottom:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
+from math import inf, ldexp
 from typing import Any
 
 from mpmath import MPContext, libmp
@@ -14,6 +15,8 @@ from derive.terms import having
 
 _EXTRAPOLATION = 30
 _LARGEST_ARGUMENT_BITS = 1_000
+_EXACT = 2**53
+"""Floats and integers below this size are taken over bit for bit."""
 
 
 @lru_cache(maxsize=8)
@@ -23,22 +26,41 @@ def _context(digits: int) -> Any:
     return context
 
 
+@lru_cache(maxsize=16)
+def _tolerance(digits: int, agreeing: int) -> Number:
+    return _context(digits).mpf(10) ** -agreeing
+
+
+def _rough(x: Number) -> float:
+    """As `float`, without its care for the last bit."""
+    sign, mantissa, exponent, bits = x._mpf_
+    if not (mantissa and bits < 1000 and exponent + bits < 1000):
+        return float(x)
+    return ldexp(-mantissa if sign else mantissa, exponent)
+
+
 class MpmathFloats(Approximate):
     cost = 5
 
     def __init__(self, meter: Meter, digits: int, agreeing: int) -> None:
         """Works with `digits` digits, and takes numbers for equal that share the first `agreeing`."""
         self.context = _context(digits)
-        self.tolerance = self.context.mpf(10) ** -agreeing
+        self._number = self.context.make_mpf
+        self.tolerance = _tolerance(digits, agreeing)
         self.epsilon = +self.context.eps
         super().__init__(meter)
 
     def lift(self, value: Any) -> Number:
-        if type(value) is float and self.context.prec >= 53:
-            return self.context.make_mpf(libmp.from_float(value))
+        if type(value) is int and -_EXACT < value < _EXACT:
+            return self._number(libmp.from_int(value))
+        if type(value) is float and -_EXACT < value < _EXACT:
+            top, bottom = value.as_integer_ratio()
+            if bottom == 1:
+                return self._number(libmp.from_int(top))
+            return self._number((int(top < 0), libmp.MPZ(abs(top)), 1 - bottom.bit_length(), top.bit_length()))
         if type(value) is Fraction:
             raw = libmp.from_rational(value.numerator, value.denominator, self.context.prec, "n")
-            return self.context.make_mpf(raw)
+            return self._number(raw)
         return self.context.mpf(value)
 
     def fraction(self, x: Number) -> Fraction:
@@ -51,10 +73,12 @@ class MpmathFloats(Approximate):
         return int(libmp.mpf_sign(x._mpf_))
 
     def compare(self, left: Number, right: Number, lenient: bool = False) -> float:
-        a, b = libmp.to_float(left._mpf_), libmp.to_float(right._mpf_)
+        a, b = _rough(left), _rough(right)
         size = abs(a) + abs(b)
         if abs(b - a) > 1e-6 * size > 1e-12:
             return float((b - a) / size)
+        if left._mpf_ == right._mpf_ and size < inf:
+            return 0.0
         return super().compare(left, right, lenient)
 
     def _moderate(self, x: Number) -> Number:
@@ -70,6 +94,10 @@ class MpmathFloats(Approximate):
         nearest = self.context.nint(x)
         return None if self.compare(x, nearest) else int(nearest)
 
+    def count(self, x: Number) -> int:
+        sign, mantissa, exponent, _ = x._mpf_
+        return int(mantissa) << exponent if not sign and 0 <= exponent < 64 else super().count(x)
+
     def elementary(self, name: str, x: Number) -> Number:
         row = ELEMENTARY[name]
         if not row.library:
@@ -82,8 +110,10 @@ class MpmathFloats(Approximate):
         return self.context.floor(x) if self.compare(x, nearest) else nearest
 
     def dot(self, u: Sequence[Number], v: Sequence[Number]) -> Number:
+        if len(u) == 1 == len(v):
+            return u[0] * v[0]
         products = [libmp.mpf_mul(x._mpf_, y._mpf_) for x, y in zip(u, v, strict=True)]
-        return self.context.make_mpf(libmp.mpf_sum(products, self.context.prec, "n"))
+        return self._number(libmp.mpf_sum(products, self.context.prec, "n"))
 
     def whole_power(self, x: Number, n: int) -> Number:
         if n < 0 and not x:
