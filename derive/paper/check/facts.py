@@ -16,6 +16,7 @@ from derive.readers.latex.vocabulary import BARE_NORM, ORDERS_OF_GROWTH
 from derive.terms import RANDOM_KINDS, InputError, Term, literal, make, opaque, substitute, variable
 from derive.terms.kinds import family_of, kind_of
 from derive.terms.operators.probability import GIVEN
+from derive.terms.randomness import is_random
 from derive.terms.remainders import as_orders
 
 _INEXACT = re.compile(rf"(?:{ORDERS_OF_GROWTH.pattern})\(|.*\\(pm|mp)\b|.*\\[lc]?dots|.*\\text\{{[cC]onst")
@@ -86,6 +87,14 @@ def is_hidden(index: Term, terms: Iterable[Term]) -> bool:
     script = re.compile(rf"[_^].*(?<![a-zA-Z\\]){re.escape(index.name)}(?![a-zA-Z])")
     names = (part.name for term in terms for part in term.walk() if part.op in ("var", "opaque"))
     return any(script.search(name) or name.startswith(f"{index.name}(") for name in names)
+
+
+def _fixes_a_random_symbol(term: Term) -> bool:
+    """As X = a + b does, if a and b were wrongly guessed not to be random. Every tail bound on X would follow."""
+    if term.op != "eq" or term.args[0].op != "var" or not is_random(term.args[0]):
+        return False
+    value = term.args[1]
+    return bool(value.free) and not any(free.kind.name in RANDOM_KINDS for free in value.free)
 
 
 def _at_any_point(hypothesis: Fact) -> Term:
@@ -170,7 +179,7 @@ class SourceReader:
                 about = node.args[0] if node.kind == "relation" else node
                 if node.text != r"\to":
                     self.unread.append(UnreadCondition(subjects(about), binding, worded, r"\sim" in node.text))
-            elif worded and averages_a_constant(term):
+            elif worded and (averages_a_constant(term) or _fixes_a_random_symbol(term)):
                 self.unread.append(UnreadCondition(subjects(node), binding, worded, True))
             elif not is_inexact(term):
                 yield term, tuple(reading.inferred.items())

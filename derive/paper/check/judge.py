@@ -197,6 +197,8 @@ class _StepJudge:
             return f"there is no theory of {self.node.text}"
         if natures.cross_product(self.node, self.said):
             return "there is no theory of the cross product"
+        if natures.asks_finiteness(statement, [fact.term for fact in self.equations]):
+            return "symbols and means are taken to be finite, so their finiteness is not checked"
         if found := natures.needs_reals(statement, self.said):
             return f"there is no theory of complex numbers, such as {to_latex(found[0])}"
         if varying := self.varying():

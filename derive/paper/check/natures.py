@@ -9,7 +9,7 @@ from derive.paper.model.language.phrases import Nature, Quality, Usual
 from derive.paper.model.premises.context import Source
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import is_plain, key, occurs
-from derive.terms import RANDOM_KINDS, Term, having
+from derive.terms import OO, RANDOM_KINDS, Term, having
 from derive.terms.operators.probability import GIVEN
 from derive.verdicts.wording import Line, listed
 
@@ -19,6 +19,8 @@ _TIMED = re.compile(r"[a-zA-Z](?<!eta)(?<!alpha)(?<!gamma)_\{[tk]([-+]1)?\}")
 _OFTEN_DRAWN = re.compile(r"^\\hat|_\{[aij]_|^[XYZ]|^([wxyz]|\\theta)_\{[tk]([-+]1)?\}")
 """An estimate, what has an index that is chosen in each round, the usual random variables, and an iterate."""
 _MOVING = ("diff", "gradient", "limit")
+_UNBOUNDED = ("sum", "integral", "limit", *having("extremum"))
+"""The prover itself asks whether these exist."""
 _UNITS = ("i", r"\mathrm{i}", r"\imath")
 _FIELD = (
     "var",
@@ -91,9 +93,14 @@ def provisos(terms: Sequence[Term], said: Mapping[str, Description], shaped: Col
         yield ("reading ", *listed(multiplied), " as numbers, which commute")
         return
     defined = {term.args[0] for term in terms[1:] if term.op == "eq"}
-    strange = [free for free in terms[0].free if free not in defined and _is_strange(free, natures.get(free), shaped)]
+    operands = {arg for part in terms[0].walk() if part.op in ("add", "mul", "integral") for arg in _operands(part)}
+    strange = [x for x in terms[0].free if x in operands - defined and _is_strange(x, natures.get(x), shaped)]
     if strange and terms[0].op == "eq":
         yield ("reading ", *listed(strange), " as real, which the text does not say")
+
+
+def _operands(term: Term) -> list[Term]:
+    return [arg.args[-1] if arg.op in ("neg", "lambda") else arg for arg in term.args]
 
 
 def _is_strange(symbol: Term, nature: Nature | None, shaped: Collection[str]) -> bool:
@@ -118,7 +125,7 @@ def taken_as_fixed(statement: Term, used: Sequence[Term], said: Mapping[str, Des
     if not statement.has(*having("conditional")) and statement.has(*GIVEN):
         given = {free for term in used if term.has(*having("conditional")) for free in _outside_means(term)}
         found += [free for free in _outside_means(statement) if free in given and _TIMED.search(free.name)]
-    return [free for free in dict.fromkeys(found) if free.kind.name not in RANDOM_KINDS]
+    return [free for free in dict.fromkeys(found) if free in statement.free and free.kind.name not in RANDOM_KINDS]
 
 
 def _may_be_drawn(said: Description) -> bool:
@@ -132,6 +139,17 @@ def _outside_means(term: Term) -> Iterator[Term]:
         yield term
     elif term.op not in having("average"):
         yield from (free for arg in term.args for free in _outside_means(arg))
+
+
+def asks_finiteness(statement: Term, definitions: Sequence[Term]) -> bool:
+    r"""Whether it says that a named quantity or a mean is finite, as Q^2 < \infty does. All are read as finite."""
+    values = [side for side in statement.args if side not in (OO, -OO)]
+    if statement.op not in ("lt", "gt", "ne") or len(values) != 1:
+        return False
+    (value,) = values
+    endless = {each.args[0] for each in definitions if each.has(*_UNBOUNDED, *having("average"))}
+    is_named = value.op not in ("add", "mul", "div") and bool(value.free) and not value.has(*_UNBOUNDED)
+    return is_named or value.has(*having("average")) or not endless.isdisjoint(value.walk())
 
 
 def cross_product(node: Node, said: Mapping[str, Description]) -> bool:

@@ -114,7 +114,7 @@ def _other_shapes(
 ) -> Iterator[tuple[tuple[str, Description], ...]]:
     """What is said of the symbols, with a vector for a guessed matrix or the reverse: a capital is not always a matrix.
 
-    Neither ever becomes a number, as which a misplaced transpose would pass.
+    Only the y_i of a vector y may become a number, since among numbers a misplaced transpose would pass.
     """
     assert scope.guesses
     names = (part for part in step.node.walk() if part.kind == "name" and not scope.declares(key(part)))
@@ -123,6 +123,11 @@ def _other_shapes(
     matrices = [name for name in guessed if sorts[name] == "matrix" and name[0] != "I"]
     indexed = [name for name in matrices if "_" in name]
     groups = dict.fromkeys(map(tuple, (matrices, indexed, *([name] for name in guessed))))
+    entries = [
+        name for name in guessed if "_" in name and scope.guesses.sorts.get(name.partition("_")[0]) in _OTHER_SHAPE
+    ]
+    if entries:
+        yield tuple((said | dict.fromkeys(entries, Description(Nature.NUMBER, "real"))).items())
     for group in list(filter(None, groups))[:_SHAPES_TRIED]:
         yield tuple((said | {x: _OTHER_SHAPE[sorts[x]].joined(said.get(x, NOTHING_SAID)) for x in group}).items())
 

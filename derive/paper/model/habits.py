@@ -206,6 +206,10 @@ def _with_applications(parts: tuple[Node, ...]) -> tuple[Node, ...]:
         elif found[1:] and _is_transform(*found[-2:]) and _is_round(part) and is_plain(part.args[0]):
             bracket, name = found.pop(), found.pop()
             part = Node("opaque", f"{key(name)}[#1](#2)", (bracket.args[0], part.args[0]), name.start, part.end)
+        elif found and _is_round(found[-1]) and _is_index(part):
+            start = len(found) - 1 - (len(found) > 1 and found[-2].kind == "name" and is_evident_call(*found[-2:]))
+            vector, found[start:] = over("run", found[start:]) if found[start + 1 :] else found[-1], []
+            part = Node("opaque", "#1[#2]", (vector, part.args[0]), vector.start, part.end)
         found.append(part)
     return tuple(found)
 
@@ -238,8 +242,11 @@ def _gives_a_function(name: Node, bracket: Node) -> bool:
 
 def _is_transform(name: Node, bracket: Node) -> bool:
     r"""As \mathcal F[f] is, which gives a function."""
-    is_symbol = bracket.text == "[ ]" and bracket.kind == "bracket" and is_plain(bracket.args[0])
-    return is_symbol and is_plain(name) and name.text.startswith(r"\mathcal") and not name.args[0].text
+    return _is_index(bracket) and is_plain(name) and name.text.startswith(r"\mathcal") and not name.args[0].text
+
+
+def _is_index(node: Node) -> bool:
+    return node.kind == "bracket" and node.text == "[ ]" and is_plain(node.args[0])
 
 
 def _is_round(node: Node) -> bool:

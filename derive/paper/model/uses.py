@@ -42,7 +42,10 @@ def uses_in(root: Node) -> Uses:
     for name, item in (pair for node in parts if node.kind == "run" for pair in pairwise(node.args)):
         if name.kind == "name" and (bracket := bracket_in(item)) and bracket.text == "( )":
             bracketed.append(key(name))
-            operators.add(name.start)
+            operators |= {
+                name.start,
+                *(part.start for part in items(bracket.args[0]) if is_plain(part) and is_capital(part)),
+            }
         elif as_increment(name, item):
             operators.add(name.start)
     operands = (key(node) for node in parts if node.kind == "name" and node.start not in operators and node is not root)

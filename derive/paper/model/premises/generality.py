@@ -48,7 +48,7 @@ class Generality:
                 and (each.mention.mood is Mood.RANGE or each.role is Role.SIDE_CONDITION)
             ):
                 found -= set(self._quantified(each, True))  # "For all x with |x| < 1" does not say it of every x.
-            found -= self._before_a_witness(each)
+            found -= {*self._before_a_witness(each), each.defines.removesuffix("()")}
             if each.counter:
                 found = found | {each.counter} if each.role in CLAIMS else found - {each.counter}
             self._known[each, as_result] = tuple(sorted(found))

@@ -16,6 +16,7 @@ from derive.readers.latex.kinds.guesses import (
     Guesses,
     Hints,
     guess_key,
+    is_capital,
     is_evident_call,
     is_member,
     updated_by,
@@ -32,6 +33,7 @@ from derive.readers.latex.syntax.nodes import (
     indices,
     is_dots,
     is_plain,
+    items,
     key,
     occurs,
     read_range,
@@ -146,6 +148,7 @@ def _survey(root: Node, guesses: Guesses) -> None:
     """Which names are called, which stand alone, and which are indexed by a bound variable."""
     parts = list(root.walk())
     before_bracket, bound = set(), set()
+    passed: set[int] = set()  # A capital that is only handed to something may still be a function.
     for node in parts:
         if node.kind in ("run", "sum") and any(map(is_dots, node.args)):
             guesses.families |= _listed(node)
@@ -154,6 +157,7 @@ def _survey(root: Node, guesses: Guesses) -> None:
             for name, item, earlier in zip(node.args, node.args[1:], (node, *node.args), strict=False):
                 if name.kind == "name" and (bracket := bracket_in(item)):
                     before_bracket.add(name.start)
+                    passed |= {part.start for part in items(bracket.args[0]) if is_plain(part) and is_capital(part)}
                     guesses.unary |= {key(name)} if bracket.args[0].kind != "list" else set()
                     if is_evident_call(name, item) or earlier.text == r"\nabla":
                         guesses.called |= {key(name), family(name)[0]}
@@ -175,7 +179,8 @@ def _survey(root: Node, guesses: Guesses) -> None:
     limits = {node.args[1].start for node in parts if node.text in (r"\sum", r"\prod") and node.kind == "operator"}
     for node in parts:
         if node.kind == "name":
-            if node.start not in before_bracket and (node.text != "T" or node.start not in transposes - limits):
+            is_operand = node.start not in before_bracket and node.start not in passed
+            if is_operand and (node.text != "T" or node.start not in transposes - limits):
                 guesses.bare.add(key(node))
             pattern, places = family(node)
             if any(occurs(name, place) for name in bound for place in places):
