@@ -223,12 +223,24 @@ def test_a_common_way_to_type_is_read_as_meant(text):
         r"\[ w^{new} w^{new} = (w^2)^{new} \]",
         r"\[ \theta^{ML} \phi^{ML} = (\theta \phi)^{ML} \]",
         r"\[ X dY + Y dX = 2 X dY \]",
+        r"\[ \mathbb E[X^2] < \infty \]",
+        r"\[ f^* > -\infty \]",
+        r"Let $Q = \sup_x f(x)$. Then \[ 2 Q + 1 < \infty \]",
+        r"We have $U(a) \ge B(U)(a)$. So \[ 2 U(ab) = U(2ab) \]",
+        r"\[ Q(s)[j] + Q(s)[k] = Q(s) \cdot (j + k) \]",
+        r"This sets many $l_i = 1$. Then \[ l_i^2 = l_i \]",
         r"\[ \frac{d f}{d w(t)} = \frac{d^2 f}{d w \, d t} \]",
         r"\[ \| \mathbf x \cdot \mathbf x \|_2 = \| \mathbf x \|_2^2 \]",
     ],
 )
 def test_a_step_that_holds_only_as_misread_is_not_checked(text):
     assert last(text).verdict not in (*CHECKED, "error")
+
+
+def test_the_conditions_of_starred_cases_are_text():
+    text = r"\[ 2 f = \begin{%s} 1 & %s \\ 0 & %s \end{%s} \]"
+    plain = last(text % ("cases", r"\text{if } x > 0", r"\text{otherwise}", "cases"))
+    assert last(text % ("cases*", "if $x > 0$", "otherwise", "cases*")).statement is plain.statement is not None
 
 
 def test_over_takes_one_cell_of_a_table():

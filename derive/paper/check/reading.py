@@ -123,10 +123,8 @@ def _other_shapes(
     matrices = [name for name in guessed if sorts[name] == "matrix" and name[0] != "I"]
     indexed = [name for name in matrices if "_" in name]
     groups = dict.fromkeys(map(tuple, (matrices, indexed, *([name] for name in guessed))))
-    entries = [
-        name for name in guessed if "_" in name and scope.guesses.sorts.get(name.partition("_")[0]) in _OTHER_SHAPE
-    ]
-    if entries:
+    stems = {name: name.partition("_")[0] for name in guessed if "_" in name}
+    if entries := [name for name, stem in stems.items() if scope.guesses.sorts.get(stem) in _OTHER_SHAPE]:
         yield tuple((said | dict.fromkeys(entries, Description(Nature.NUMBER, "real"))).items())
     for group in list(filter(None, groups))[:_SHAPES_TRIED]:
         yield tuple((said | {x: _OTHER_SHAPE[sorts[x]].joined(said.get(x, NOTHING_SAID)) for x in group}).items())

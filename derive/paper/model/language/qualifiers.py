@@ -22,10 +22,10 @@ _BOUND = re.compile(
     r"\b((probability|chance) (of|that)( the event( that)?)?|(the|an) event( that| where)?"
     r"|(set|number|fraction|proportion|collection|class|family) of (all )?(\w+ )?\$ "
     r"(with|such that|for which|satisfying)|(first|last) (time|round|step) (that|when|at which)"
-    r"|(runs?|loops?|continues?|repeats?|iterates?) while"
+    r"|(?<!for )(?<!at )(many|most|few|several)|(runs?|loops?|continues?|repeats?|iterates?) while"
     r"|(drop|remov|relax|lift|weaken)\w* (\w+ ){1,2}(assumption|requirement|condition|restriction)( that| of)?)$"
 )
-"""What leads into a relation that only picks out an event, a set or a time, or that is given up."""
+"""What leads into a relation that only picks out an event, a set, a time or some members, or that is given up."""
 _UNSURE = word_set("could might typically usually ideally")
 _OTHERS = word_set(f"{LITERATURE} work works authors they al")
 _ASSUMING = word_set(

@@ -490,7 +490,10 @@ class _VisibleTokens:
         return found
 
     def environment(self, command: Token) -> list[Token]:
-        name = self.raw(command).rstrip("*")
+        typed = self.raw(command)
+        name = typed.rstrip("*")
+        if command.text == r"\begin" and typed.endswith("cases*"):
+            self.stream.rest = _with_worded_conditions(self.remainder())[::-1]
         if name not in known.LAYOUTS and name not in known.MATRICES:
             raise InputError(f"the environment {name} is not read", command.start)
         if command.text == r"\begin" and re.match(r" ?\[[tbc]\]", self.ahead(4)):
@@ -501,6 +504,20 @@ class _VisibleTokens:
             self.layouts |= {len(self.seen)} if command.text == r"\begin" else set()
             return []
         return [command._replace(text=rf"\begin{{{name}}}" if command.text == r"\begin" else r"\end")]
+
+
+def _with_worded_conditions(tokens: list[Token]) -> list[Token]:
+    r"""The rows of `cases*` as those of `cases`, with \text round each second cell."""
+    found: list[Token] = []
+    is_text = False
+    for place, token in enumerate(tokens):
+        if is_text and token.text in _CELL_ENDS:
+            found.append(token._replace(text="}"))
+        if token.text == r"\end":
+            return found + tokens[place:]
+        is_text = token.text == "&" or (is_text and token.text != "\\\\")
+        found += [token, *(token._replace(text=text) for text in (r"\text", "{") if token.text == "&")]
+    return found
 
 
 def _is_mathematics(text: str) -> bool:
