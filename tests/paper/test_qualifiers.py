@@ -243,6 +243,12 @@ def test_a_fact_is_not_carried_to_where_the_words_leave_it(text, kept, lost):
         r"Let $H$ be the length of the episode. Then \[ \mathbb E[H R] = H \mathbb E[R] \]",
         r"Let $X \sim N(0, 4)$, with standard deviation 4. Then \[ \mathbb E[X^2] = 4 \]",
         r"Let $|A|$ denote the determinant. Then \[ |A| \ge 0 \]",
+        r"Let $A$ and $B$ be sets. Then \[ |A + B| \le |A| + |B| \]",
+        r"We have $\mathbb E_t[X] = 1$. Then \[ \mathbb E_{t+1}[X] = 1 \]",
+        r"\[ \mathbb E_i[L_i g] = L_i \mathbb E_i[g] \]",
+        r"Let $f$ be a function on $[0, 1]$. Then \[ \|f\|_2 \le \|f\|_1 \]",
+        r"Define the prior $p(\theta) = e^{-\theta}$. The evidence is \[ 2 p(y) = 2 e^{-y} \]",
+        r"Define $R(h) = \mathbb E[\ell]$. Then \[ R(h) - R(g) = 0 \]",
     ],
 )
 def test_a_step_that_the_words_make_false_is_at_most_conditional(text):

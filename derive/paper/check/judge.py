@@ -64,6 +64,17 @@ def _conflict(assumptions: tuple[Term, ...], options: Options) -> Verdict | None
     return result._replace(explanation=()) if result.verdict == "vacuous" else None
 
 
+def _not_granted(used: Sequence[Fact]) -> Iterator[Line]:
+    """The premises that the text does not plainly give here."""
+    yield from (("the usual meaning of the notation: ", fact.term) for fact in used if fact.origin is Origin.CUSTOM)
+    if usual := [fact.term for fact in used if fact.origin is Origin.USUAL]:
+        yield ("the usual ranges, which the text does not state: ", *listed(dict.fromkeys(usual)))
+    if elsewhere := [fact.term for fact in used if fact.origin is Origin.ELSEWHERE]:
+        yield ("what is assumed elsewhere, and not said to hold here: ", *listed(elsewhere))
+    for fact in (fact for fact in used if fact.unread_needs):
+        yield ("the hypotheses, not all read, under which the text has ", fact.term)
+
+
 class _StepJudge:
     def __init__(self, task: Task, options: Options, journal: Journal | None) -> None:
         self.task, self.options = task, options
@@ -280,26 +291,12 @@ class _StepJudge:
             return None
         used += self.kinds_used(proof)
         self.consulted += used
-        usual = [fact.term for fact in used if fact.origin is Origin.USUAL]
-        elsewhere = [fact.term for fact in used if fact.origin is Origin.ELSEWHERE]
-        guesses = self.context.scope.guesses
-        shaped = {*self.declared, *(guesses.sorts if guesses else ())}
-        fixed = natures.taken_as_fixed(self.found[place].term, [fact.term for fact in used], self.said)
-        fixed = [each for each in fixed if name_of(each) not in self.declared]
         provisos = [
             *self.provisos,
-            *([("that this is not random: ", *listed(fixed))] if fixed else []),
-            *(("the usual meaning of the notation: ", fact.term) for fact in used if fact.origin is Origin.CUSTOM),
+            *self.taken_to_be(self.found[place].term, used),
             *self.attempts.provisos(proof),
             *([("a reading that is not the usual one",)] if place else []),
-            *natures.provisos([self.found[place].term, *(fact.term for fact in used)], self.said, shaped),
-            *([("the usual ranges, which the text does not state: ", *listed(dict.fromkeys(usual)))] if usual else []),
-            *([("what is assumed elsewhere, and not said to hold here: ", *listed(elsewhere))] if elsewhere else []),
-            *(
-                ("the hypotheses, not all read, under which the text has ", fact.term)
-                for fact in used
-                if fact.unread_needs
-            ),
+            *_not_granted(used),
         ]
         verdict = "conditional" if provisos else proof.result.verdict
         is_averaged = not is_random(self.found[place].term)
@@ -308,6 +305,21 @@ class _StepJudge:
             provisos=tuple(dict.fromkeys(provisos)),
             averaged=frozenset(fact.source for fact in used if is_averaged and is_random(fact.term)),
         )
+
+    def taken_to_be(self, statement: Term, used: Sequence[Fact]) -> Iterator[Line]:
+        """What a proof took its symbols to be, where the text may mean something else."""
+        guesses, terms = self.context.scope.guesses, [statement, *(fact.term for fact in used)]
+        assert guesses
+        fixed = natures.taken_as_fixed(statement, terms[1:], self.said, guesses.expectation)
+        if fixed := [each for each in fixed if name_of(each) not in self.declared]:
+            yield ("that this is not random: ", *listed(fixed))
+        vectors = natures.as_short_vectors(terms, self.said, guesses.called)
+        if vectors := [each for each in vectors if name_of(each) not in self.declared]:
+            yield ("that this is a vector with finitely many entries: ", *listed(vectors))
+        sources = [self.task.context.sources[fact.source] for fact in used if fact.source >= 0]
+        if calls := dict.fromkeys(call for each in sources for call in natures.as_one_density(statement, each)):
+            yield ("that the letter stands for one function, whatever its argument: ", *listed(calls))
+        yield from natures.provisos(terms, self.said, {*self.declared, *guesses.sorts})
 
     def restatements(self, facts: Sequence[Fact]) -> Iterator[tuple[Restatement, list[Fact]]]:
         """Each with the definitions that were written into it."""

@@ -1,14 +1,16 @@
 """Whether a proof about real numbers and square matrices is a proof about what the text speaks of."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from derive.paper.check.facts import name_of
 from derive.paper.model.language.descriptions import NOTHING_SAID, Description
 from derive.paper.model.language.phrases import Nature, Quality, Usual
 from derive.paper.model.premises.context import Source
+from derive.paper.model.trees import applied_name
 from derive.readers.latex import Node
-from derive.readers.latex.syntax.nodes import is_plain, key, occurs
+from derive.readers.latex.syntax.nodes import NOTHING, is_plain, key, occurs
 from derive.terms import OO, RANDOM_KINDS, Term, having
 from derive.terms.operators.probability import GIVEN
 from derive.verdicts.wording import Line, listed
@@ -21,6 +23,7 @@ _OFTEN_DRAWN = re.compile(r"^\\hat|_\{[aij]_|^[XYZ]|^([wxyz]|\\theta)_\{[tk]([-+
 _MOVING = ("diff", "gradient", "limit")
 _UNBOUNDED = ("sum", "integral", "limit", *having("extremum"))
 """The prover itself asks whether these exist."""
+_DENSITIES = ("p", "q", "P")
 _UNITS = ("i", r"\mathrm{i}", r"\imath")
 _FIELD = (
     "var",
@@ -95,7 +98,11 @@ def provisos(terms: Sequence[Term], said: Mapping[str, Description], shaped: Col
     defined = {term.args[0] for term in terms[1:] if term.op == "eq"}
     operands = {arg for part in terms[0].walk() if part.op in ("add", "mul", "integral") for arg in _operands(part)}
     strange = [x for x in terms[0].free if x in operands - defined and _is_strange(x, natures.get(x), shaped)]
-    if strange and terms[0].op == "eq":
+    measured = {free for part in terms[0].walk() if part.op == "abs" for free in part.free if _CAPITAL.match(free.name)}
+    strange = strange * (terms[0].op == "eq") or [
+        x for x in terms[0].free if x in measured and natures.get(x) is Nature.UNKNOWN
+    ]
+    if strange:
         yield ("reading ", *listed(strange), " as real, which the text does not say")
 
 
@@ -108,12 +115,43 @@ def _is_strange(symbol: Term, nature: Nature | None, shaped: Collection[str]) ->
     return nature in (Nature.UNKNOWN, Nature.FUNCTION) and name_of(symbol) not in shaped
 
 
-def taken_as_fixed(statement: Term, used: Sequence[Term], said: Mapping[str, Description]) -> list[Term]:
+def as_short_vectors(terms: Sequence[Term], said: Mapping[str, Description], called: Collection[str]) -> list[Term]:
+    """The symbols under two different norms that may be functions, random variables or matrices. For those the norms
+    compare otherwise than for vectors."""
+    norms: dict[Term, set[object]] = defaultdict(set)
+    for norm in (part for term in terms for part in term.walk() if part.op in (*having("vector_norm"), "p_norm")):
+        for free in (free for free in norm.args[-1].free if free.sort == "vector"):
+            norms[free].add((norm.op, *norm.args[:-1]))
+
+    def is_doubtful(name: str) -> bool:
+        words = said.get(name, NOTHING_SAID)
+        is_other = words.nature in (Nature.FUNCTION, Nature.NUMBER, Nature.UNKNOWN) or name in called
+        return words.kind != "vector" and (is_other or bool(_CAPITAL.match(name)))
+
+    return [free for free, kinds in norms.items() if len(kinds) > 1 and is_doubtful(name_of(free))]
+
+
+def as_one_density(statement: Term, source: Source) -> list[Term]:
+    r"""The p(y) for which a formula for p(\theta) was used. Many authors write every density with one letter."""
+    head = source.tree.node.args[0] if source.defines else NOTHING
+    if (name := applied_name(head)) is None or key(name) not in _DENSITIES:
+        return []
+    letters = {part.text for part in head.args[1].walk() if part.kind == "name"}
+    calls = (part for part in statement.walk() if part.op == "call" and name_of(part.args[0]) == key(name))
+    points = ((call, free.name) for call in calls for free in call.args[1].free)
+    return [call for call, point in points if not any(letter in point for letter in letters)]
+
+
+def taken_as_fixed(
+    statement: Term, used: Sequence[Term], said: Mapping[str, Description], subscript: str
+) -> list[Term]:
     """The symbols that a step takes out of a mean, and that were read as not random for that reason alone.
 
-    Those count of which the text says something that was not understood, and iterates beside a conditional mean.
+    Those count of which the text says something that was not understood, the `subscript` of the mean unless it is a
+    time, and iterates beside a conditional mean.
     """
     unsure = [name for name, words in said.items() if name not in _SIZES and _may_be_drawn(words)]
+    unsure += [subscript] * (subscript not in ("", "k", *_SIZES))
 
     def is_doubtful(name: str) -> bool:
         is_often_drawn = bool(_OFTEN_DRAWN.search(name)) and not said.get(name, NOTHING_SAID).fixed

@@ -279,7 +279,7 @@ def _parameters(each: Assertion) -> set[str]:
     inside = [side.args[0].args[1], *side.args[1:]] if operator_in(side) else side.args[-1:]
     parts = (part for argument in inside for part in argument.walk() if part.kind == "name")
     names = {key(part) for part in parts if not _MARKED.search(key(part))}
-    # "With rank(A) = k" says something of A, and does not define a constant function.
-    is_meant = each.tree.node.text != "=" or "define" in each.formula.before[-20:].lower()
-    is_meant = is_meant or any(occurs(x, value) for x in names)
-    return names if is_meant else set()
+    # "With rank(A) = k" says something of A, and the value of R(h) := E[loss] depends on h without showing it.
+    shown = {name for name in names if occurs(name, value)}
+    is_meant = bool(shown) or each.tree.node.text != "=" or "define" in each.formula.before[-20:].lower()
+    return names if is_meant and subjects(value) <= names else shown

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _CONSTANTS = {"e", r"\pi"}
 _RATES = re.compile(r"\\(lambda|eta|gamma|alpha|delta)")
 _THRESHOLDS = re.compile(r"[a-dkr-z]|\\(lambda|eta|gamma|alpha|beta|delta|(var)?epsilon|mu|sigma|tau|rho)")
+_TIMES = re.compile(r"[kt]([-+]\d)?")
 _NORMAL = re.compile(r"\\mathcal\{N\}")
 
 
@@ -57,7 +58,10 @@ def find_random(
                 names.mark(names.of(other).keys() - settled)
     # Beside a random iterate, \mathbb E_t is plainly a mean given the past.
     is_conditional = subscripts <= {"t", "k"} and names.beside_averages(own) & guesses.random
-    if len(subscripts) == 1 and not names.declared and not is_conditional:
+    # So it is beside \mathbb E_{t+1}.
+    times = {average.args[0].args[0].text for tree in (*own, *around) for average in _averages(tree)}
+    is_timed = all(map(_TIMES.fullmatch, subscripts)) and sum(map(bool, map(_TIMES.fullmatch, times))) > 1
+    if len(subscripts) == 1 and not (names.declared or is_conditional or is_timed):
         guesses.expectation = subscripts.pop()
 
 
