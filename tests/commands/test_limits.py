@@ -20,6 +20,7 @@ EASY = {"vars": KINDS, "claim": "x**2 >= 0"}
 HUGE = {
     "a tower": ({"claim": "9**9**9**9 == 9**9**9**9 + x**2 - x*x"}, "a power expands"),
     "a power": ({"claim": "(x+y+1)**100000 == (x+y+1)*(x+y+1)**99999"}, "a power expands"),
+    "a power of a root": ({"claim": "(sqrt(x**2 + 1) + y)**6000 >= 0"}, "a power of a root expands"),
     "an exponent": ({"claim": "1e999999999 > 0"}, "a literal is limited"),
     "digits": ({"claim": "9" * 5000 + " > 0"}, "a literal is limited"),
     "brackets": ({"claim": "(" * 5000 + "x" + ")" * 5000 + " > 0"}, "nested"),

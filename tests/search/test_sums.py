@@ -115,6 +115,10 @@ INDUCTION = [
         "T >= 1; ForAll(a[t + 1] >= a[t], (t, 1, T)); T*a[T] <= Sum(a[t], (t, 1, T))",
     ),
     (
+        "eta <= L; ForAll(D[t + 1] <= (1 - eta/L)*D[t], (t, 1, T)); D[T + 1] <= exp(-T*eta/L)*D[1]",
+        "eta <= L; ForAll(D[t + 1] <= (1 - eta/L)*D[t], (t, 1, T)); D[T + 1] <= exp(-(T + 1)*eta/L)*D[1]",
+    ),
+    (
         "ForAll(norm(x[t + 1] - u) <= norm(x[t] - u), (t, 0, T - 1)); norm(x[T] - u) <= norm(x[0] - u)",
         "ForAll(norm(x[t + 1] - u) >= norm(x[t] - u), (t, 0, T - 1)); norm(x[T] - u) <= norm(x[0] - u)",
     ),

@@ -352,10 +352,7 @@ class Context:
             for atom in reversed(value.atoms):
                 if atom in self.reductions and value.degree(atom) >= self.reductions[atom][1]:
                     base, degree = self.reductions[atom]
-                    *lower, result = value.coefficients(atom, degree)
-                    for coefficient in reversed(lower):
-                        result = result * base + coefficient
-                    value = result / value.denominator
+                    value = value.with_power(atom, degree, base) / value.denominator
                     break
             else:
                 break

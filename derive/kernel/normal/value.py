@@ -157,7 +157,7 @@ class Value:
         if exponent == 1:
             return self
         for part in (self.top, self.bottom):
-            if part is not None and exponent > 3:
+            if part is not None and (exponent > 3 or len(part) > 1000):
                 _refuse_huge_power(part, exponent, len(self.atoms))
         bottom = None if self.bottom is None else self.bottom**exponent
         return Value(self.size, self.top**exponent, bottom, reduced=exponent > 0)
@@ -257,6 +257,18 @@ class Value:
                 found.append(Value(self.size, low))
         return self._coefficients[atom, step]
 
+    def with_power(self, atom: int, step: int, value: Value) -> Value:
+        """The numerator with a value for `atom**step`, by Horner's rule."""
+        if len(self) * (self.degree(atom) // step) > limits.EXPANDED_TERMS:
+            raise LimitError(f"a power of a root expands to more than {limits.EXPANDED_TERMS} terms")
+        *lower, result = self.coefficients(atom, step)
+        skipped = 0
+        for coefficient in reversed(lower):
+            skipped += 1
+            if not coefficient.is_zero:
+                result, skipped = result * value**skipped + coefficient, 0
+        return result * value**skipped if skipped else result
+
     def primitive(self) -> tuple[fmpq, Value]:
         """A number, and a value whose numerator has coprime integer coefficients, the first of them positive."""
         numbers = self.top.coeffs()
@@ -329,8 +341,11 @@ def _refuse_huge_power(polynomial: fmpq_mpoly, exponent: int, atoms: int) -> Non
 
 
 def total(values: Iterable[Value]) -> Value:
+    parts = list(values)
+    if len(parts) > 64:  # One by one, a long sum would take quadratic time.
+        return total(parts[: len(parts) // 2]) + total(parts[len(parts) // 2 :])
     result = None
-    for value in values:
+    for value in parts:
         result = value if result is None else result + value
     return NOUGHT if result is None else result
 

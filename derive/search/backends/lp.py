@@ -270,7 +270,7 @@ class _LinearAttempts:
 
 
 def _attempt(goal: ProofGoal, sizes: tuple[int, ...]) -> Proof | None:
-    if not goal.is_numeric:
+    if not goal.is_numeric or facts.is_huge(goal.gap):
         return None
     pool, search = facts.with_lemmas(goal), goal.search
     if goal.is_inequality and search.left > screen.WORTH_SAMPLING and screen.samples(goal, pool).refute(goal.gap):

@@ -28,6 +28,7 @@ from derive.search.general import operators
 from derive.search.goal import ProofGoal, atoms_within
 
 _MOST_LEMMAS = 120
+_HUGE = 300
 
 
 class Constraint(NamedTuple):
@@ -45,6 +46,11 @@ class _Pools:
     """With the work that was allowed for them. They are sought again once there is much more."""
     with_bounds: dict[ProofGoal, list[Constraint]] = field(default_factory=dict)
     with_lemmas: dict[ProofGoal, tuple[list[Lemma], list[Constraint]]] = field(default_factory=dict)
+
+
+def is_huge(value: Value) -> bool:
+    """Whether it is a long polynomial of high degree. One step on it would outlast any budget."""
+    return len(value) > _HUGE and value.top.total_degree() > _HUGE
 
 
 def sides(context: Context, polynomial: Value) -> tuple[Value, Value]:
@@ -148,7 +154,7 @@ def _with_consequences(context: Context, facts: list[Constraint]) -> list[Constr
 
 def denied(goal: ProofGoal) -> list[Constraint]:
     """The failure of the goal, as facts."""
-    if not goal.is_inequality:
+    if not goal.is_inequality or is_huge(goal.gap):
         return []
     fact = cleared(goal.context, goal.context.gap(goal.formula), SIGN_OF_GAP[negate(goal.formula).op], Denial())
     return [] if fact is None else _with_consequences(goal.context, [fact])
@@ -170,7 +176,7 @@ def known(goal: ProofGoal) -> list[Constraint]:
         facts: list[Constraint] = []
         for comparison in goal.comparisons:
             gap = context.gap(comparison)
-            if gap.rational is None:
+            if gap.rational is None and not is_huge(gap):
                 facts += of_value(context, gap, context.sign(gap), Signed(gap))
                 if context.sign(gap) in (NEGATIVE, POSITIVE) and context.is_integer(gap):
                     facts += _evident(context, gap + (1 if context.sign(gap) == NEGATIVE else -1))
@@ -183,7 +189,7 @@ def of_lemmas(context: Context, lemmas: Iterable[Lemma]) -> list[Constraint]:
     for lemma in lemmas:
         if is_comparison(lemma.formula):
             gap = context.gap(lemma.formula)
-            fact = cleared(context, gap, SIGN_OF_GAP[lemma.formula.op], lemma)
+            fact = None if is_huge(gap) else cleared(context, gap, SIGN_OF_GAP[lemma.formula.op], lemma)
             if fact is not None and not within(context.termwise_sign(fact.value), fact.sign):
                 facts.append(fact)
     return facts

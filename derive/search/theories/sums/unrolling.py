@@ -1,6 +1,7 @@
 """A recurrence F(k + 1) <= a*F(k) + c, unrolled at once.
 
-Induction finds the same, but not where a is a formula that may be 0, as 1 - eta*mu is.
+Induction finds the same, but not where a is a formula that may be 0, as 1 - eta*mu is. A bound in terms of
+exp comes from a**n <= exp(n*(a - 1)).
 """
 
 from __future__ import annotations
@@ -33,6 +34,8 @@ def _unrolled(goal: ProofGoal, fact: Term) -> Iterator[Lemma]:
         args = make("lambda", k, before), rate, rest, fact.args[1], context.canonical(fact.args[2] + 1)
         lemma = goal.apply(rules.unroll, *args, share=0.6)
         yield from (Lemma(part, lemma.proof) for part in conjuncts(lemma.formula)) if lemma else ()
+        if lemma and goal.formula.has("exp"):
+            yield from goal.instances(rules.power_below_exp, rate, args[4] - args[3])
 
 
 def geometric(goal: ProofGoal) -> Proof | None:
