@@ -1,9 +1,10 @@
 """What a paper shows of a symbol elsewhere, and the readings and premises that no verdict may rest on."""
 
 import pytest
-from checking import lemma, outcomes
+from checking import lemma, outcomes, verdicts
 
 from derive.paper.check.steps import CHECKED, FLAGS
+from derive.paper.model import assertions
 from derive.printing.latex import to_latex
 
 
@@ -208,6 +209,9 @@ def test_a_conditional_mean_of_what_was_guessed_to_be_fixed_is_no_premise():
         r"\[ Tr\left( A B \right) = Tr\left( B A \right) \]",
         r"\[ \|u^\theta(x)\|^2 = u^\theta(x)^T u^\theta(x) \]",
         r"\[ (x^*)^2 = x^{*^2} \]",
+        r"\[ \exp{\lambda (a + b)} = \exp \lambda a \cdot e^{\lambda b} \]",
+        r"\[ \int_0^1 dx \int_0^1 dy \, (x + y) = 1， \]",
+        r"For $t \le T$, \[ (x_k^T w)^2 = (w^T x_k)^2 \]",
         r"\[ a + a =^{(i)} 2 a \]",
         r"Let $c > 0$. \[ c + (X_1 - X_2)^\top b = c + X_1^\top b - X_2^\top b \]",
     ],
@@ -225,6 +229,11 @@ def test_a_common_way_to_type_is_read_as_meant(text):
         r"\[ X dY + Y dX = 2 X dY \]",
         r"\[ \mathbb E[X^2] < \infty \]",
         r"\[ f^* > -\infty \]",
+        r"\[ \exp{\lambda (a + b)} = (a + b) e^\lambda \]",
+        r"\[ \log{n + 1} = 1 + \log n \]",
+        r"\[ z^1 z^2 = z^1 z z \]",
+        r"\[ \int_A f(x) \, dx \, dy = y \cdot d \cdot \int_A f(x) \, dx \]",
+        r"\[ \int p(z) f(z) dz = 2 \mathbb E_{p(z)}[f(z)] \]",
         r"Let $Q = \sup_x f(x)$. Then \[ 2 Q + 1 < \infty \]",
         r"We have $U(a) \ge B(U)(a)$. So \[ 2 U(ab) = U(2ab) \]",
         r"\[ Q(s)[j] + Q(s)[k] = Q(s) \cdot (j + k) \]",
@@ -241,6 +250,19 @@ def test_the_conditions_of_starred_cases_are_text():
     text = r"\[ 2 f = \begin{%s} 1 & %s \\ 0 & %s \end{%s} \]"
     plain = last(text % ("cases", r"\text{if } x > 0", r"\text{otherwise}", "cases"))
     assert last(text % ("cases*", "if $x > 0$", "otherwise", "cases*")).statement is plain.statement is not None
+
+
+def test_a_fault_in_one_sentence_costs_only_its_formulas(monkeypatch):
+    def mentions(sentence, *rest):
+        return 1 / 0 if "first" in sentence.texts else real(sentence, *rest)
+
+    real = assertions.mentions
+    monkeypatch.setattr(assertions, "mentions", mentions)
+    assert sorted(verdicts(r"First, \[ a + a = 2 a. \] Then \[ b + b = 2 b \]").split()) == ["error", "proved"]
+
+
+def test_a_definition_may_be_a_heading_alone():
+    assert verdicts(r"$x$ \textbf{Definition 1.} \begin{center} \[ a + a = 2 a \] \end{center}") != "error"
 
 
 def test_over_takes_one_cell_of_a_table():

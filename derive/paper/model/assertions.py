@@ -65,8 +65,11 @@ class AssertionReader:
             self._tree, lambda place: [each.node for each in self.parsed[place].links if each.node]
         )
         self._then = {block: self._conclusion_start(block) for block in structure.blocks}
-        for count in range(len(self.sentences)):
-            self._read_sentence(count)
+        for count in (count for count, sentence in enumerate(self.sentences) if sentence.formulas):
+            try:
+                self._read_sentence(count)
+            except Exception as error:  # As for a formula: it is shown, and the rest is still checked.
+                self._give_up(count, error)
         for block in structure.blocks:
             self._find_unmarked_conclusion(block)
             self._find_derived_definitions(block)
@@ -125,6 +128,15 @@ class AssertionReader:
             links = [link for link in parsed.links if link.node or formula.latex[link.offset :].strip() != link.sign]
             last = links[-1].node if len({link.chain for link in links}) == 1 else None
             self._last_side[block] = last.args[1] if last else None
+
+    def _give_up(self, count: int, error: Exception) -> None:
+        """Leave the formulas of a sentence asserting nothing, each with the fault."""
+        block = self.structure.homes[count]
+        self.members[block] = [each for each in self.members[block] if each.sentence != count]
+        for at, word in enumerate(self.sentences[count].words):
+            if (place := word.formula) >= 0:
+                self.parsed[place], self.faults[place], self.by_formula[place] = ParsedFormula(), error, []
+                self.mentions[place] = (Mention(place, at, Mood.POSED, None, False), count)
 
     def _looks(self, place: int) -> Looks:
         parsed = self.parsed[place]

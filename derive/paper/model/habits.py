@@ -15,7 +15,7 @@ _WORD = re.compile(r"I{2,3}|IV|KL|MSE|Var|Cov|Reg|Vol|(?=.*[aeiou])[A-Za-w][a-w]
 _LABEL = re.compile(r"(?![i-npqrstNT]+$)([A-Za-z]{3,}|[A-Z]{2})")
 """Letters that are not all counters."""
 _PARAMETERS = (r"\theta", r"\phi", r"\psi", r"\varphi", r"\omega")
-_DIFFERENTIATED = frozenset("txyXYWB")
+_DIFFERENTIATED = frozenset((*"txyXYWB", r"\mu", r"\nu"))
 _TAG = re.compile(r"[A-Z][1-9]")
 """In brackets, the name of a term."""
 _DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
@@ -31,6 +31,8 @@ def as_in_a_paper(node: Node) -> Node:
     node = _with_sizes(node) if node.kind == "relation" and any(map(_has_only_sizes, node.args[:2])) else node
     divisors = [part.args[1] for part in node.walk() if part.kind == "frac" and is_capital(part.args[1])]
     has_transposes = any(_shows_a_transpose(part) and part not in divisors for part in node.walk())
+    numbered = {part.text for part in node.walk() if part.kind == "name" and part.args[2].text == "1"} - {"e"}
+    node = _with_numbers(node, numbered) if numbered else node
     node = _with_differentials(node) if _has_differentials(node) else node
     return _by_habit(_with_transposes(node) if has_transposes else node)
 
@@ -115,6 +117,14 @@ def _with_parameters(parts: tuple[Node, ...]) -> tuple[Node, ...]:
         if is_raised and name.text != "e" and bracket_in(after) and is_evident_call(name, after):
             found[place] = name.with_args((name.args[0], name.args[2], NOTHING))
     return tuple(found)
+
+
+def _with_numbers(node: Node, letters: set[str]) -> Node:
+    """Nobody writes the power 1, so beside z^1 there is a second z^2."""
+    args = tuple(_with_numbers(part, letters) for part in node.args)
+    if node.kind == "name" and node.text in letters and node.args[2].text in ("2", "3") and not node.args[1].text:
+        args = (args[0], args[2]._replace(args=()), NOTHING)
+    return node.with_args(args) if args else node
 
 
 def _with_differentials(node: Node) -> Node:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from derive.paper.model.trees import ORDERS
 from derive.readers.latex import Node, vocabulary
-from derive.readers.latex.kinds.guesses import ARRAY, is_capital, is_evident_call, is_iteration, is_scalar_letter
+from derive.readers.latex.kinds.guesses import ARRAY, RATES, is_capital, is_evident_call, is_iteration, is_scalar_letter
 from derive.readers.latex.syntax.nodes import as_increment, bracket_in, family, is_plain, items, key
 
 _COUNTED = re.compile(r"_\{[i-nstNT\d+-]+\}")
@@ -16,8 +16,6 @@ _COUNTED = re.compile(r"_\{[i-nstNT\d+-]+\}")
 _OF_MATRICES = ("F", "op", "Fro", "HS")
 _POWER = re.compile(r"2|-1|-?(1/2|\\frac\{1\}\{2\})")
 _ROUND = re.compile(r"[kt]([-+]1)?")
-_RATES = re.compile(r"[acdeqr]|\\(beta|delta|(var)?epsilon)")
-"""With the usual letters for a factor, those that are often raised to the power t."""
 
 
 class Uses(NamedTuple):
@@ -70,7 +68,7 @@ def between_bars(root: Node) -> Iterator[tuple[str, str]]:
 
 def _may_be_an_iterate(node: Node) -> bool:
     is_counted = node.kind == "name" and bool(_ROUND.fullmatch(node.args[2].text))
-    return is_counted and not (is_capital(node) or is_scalar_letter(node) or _RATES.fullmatch(node.text))
+    return is_counted and not (is_capital(node) or is_scalar_letter(node) or RATES.fullmatch(node.text))
 
 
 def _marks(node: Node) -> tuple[Node, ...]:

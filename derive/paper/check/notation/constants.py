@@ -12,6 +12,7 @@ from derive.paper.check.instances import written_out
 from derive.paper.check.notation.orders import Restatement
 from derive.terms import Term, at, join, make, substitute, variable
 from derive.terms.operators.ranges import UNSTATED
+from derive.terms.randomness import is_random
 from derive.verdicts.wording import listed
 
 _CONSTANT = re.compile(r"\\(text|mathrm|operatorname)\{[cC](onst|st|te).*")
@@ -82,6 +83,7 @@ def antiderivative(statement: Term) -> Iterator[Restatement]:
     if integral.op != "integral_over" or primitive.has("integral_over", "opaque") or primitive.sort != "number":
         return
     condition = integral.args[1].args[1]
-    if condition.op == "opaque" and condition.name == UNSTATED and (point := condition.args[-1]) in primitive.free:
+    is_unstated = condition.op == "opaque" and condition.name == UNSTATED
+    if is_unstated and (point := condition.args[-1]) in primitive.free and not is_random(point):
         slope = make("diff", make("lambda", point, primitive), point)
         yield Restatement(make("eq", slope, at(integral.args[0], point)), (), ("that the integral is indefinite",))

@@ -10,7 +10,7 @@ from derive.paper.check.premises import unrelated_symbols
 from derive.paper.model.language.descriptions import Description
 from derive.paper.model.language.phrases import Nature
 from derive.readers.latex import Node, Reading
-from derive.readers.latex.kinds.guesses import Customs
+from derive.readers.latex.kinds.guesses import Customs, is_row_before
 from derive.terms import Term, having, literal
 
 _NUMBERS = ("real", "random")
@@ -20,7 +20,7 @@ _PLAIN = ("eq", "var", "num", "add", "neg", "mul", "div", "pow", "call", "index"
 _SMALL = re.compile(r"\\vec|\\(mathbf|boldsymbol)\{[a-z]\}")
 """The names that are hardly ever matrices."""
 _TRANSPOSED_NUMBER = r"#1^{\top}"
-_OF_NUMBERS = re.compile(r"\\(exp|log|operatorname\{Tr\})\(#1\)")
+_OF_NUMBERS = re.compile(r"\\(exp|log|operatorname\{Tr\})\(#1\)|#1\^\{\\frac.*")
 
 
 def misfits(node: Node, reading: Reading) -> int:
@@ -50,11 +50,16 @@ def changed_to_numbers(reading: Reading, said: Mapping[str, Description]) -> lis
 
 
 def _has_t_for_a_transpose(node: Node, reading: Reading) -> bool:
-    """Whether T is a power in one place and a transpose in another, and nothing else."""
+    """Whether T is a power in x^T y, or is a power in one place and a transpose in another, and nothing else."""
+    parts = list(reading.term.walk())
+    raised = {part.args[0] for part in parts if part.op == "pow" and str(part.args[1]) == "T"}
+    pairs = (pair for run in node.walk() if run.kind == "run" for pair in pairwise(run.args))
+    rows = {row.text for row, after in pairs if is_row_before(row, after)}
     above = [part.args[2] for part in node.walk() if part.kind in ("name", "script") and part.args[2].text == "T"]
     letters = sum(part.kind == "name" and part.text == "T" for part in node.walk())
-    is_shaped = any(part.op in ("transpose", "inner") for part in reading.term.walk())
-    return "T" in reading.inferred and is_shaped and len(above) == letters > 1
+    is_shaped = any(part.op in ("transpose", "inner") for part in parts)
+    is_both = "T" in reading.inferred and is_shaped and len(above) == letters > 1
+    return is_both or any(str(base).startswith(row) for base in raised for row in rows)
 
 
 def is_unaccounted(statement: Term, used: Sequence[Fact]) -> bool:

@@ -17,6 +17,8 @@ from derive.readers.latex.syntax.nodes import (
 
 _FREE_SHAPED = (known.WORDS - {*known.OF_MATRICES, *known.AVERAGES[2:]}) | {r"\partial"}
 _SCALAR_LETTERS = re.compile(r"\\(eta|alpha|gamma|lambda|rho|tau|kappa|sigma)|[CLNTnmkt]")
+RATES = re.compile(r"[acdeqr]|\\(beta|delta|(var)?epsilon)")
+"""With the usual letters for a factor, those that are often raised to the power t."""
 ARRAY = "array"
 """The sort of what is known only to be a vector or a matrix."""
 
@@ -164,6 +166,12 @@ def letter_of(node: Node) -> str:
 def is_scalar_letter(node: Node) -> bool:
     """Whether it is one of the usual letters for a factor."""
     return bool(_SCALAR_LETTERS.fullmatch(letter_of(node)))
+
+
+def is_row_before(factor: Node, after: Node) -> bool:
+    """As the x_k^T of x_k^T w is, though the paper has a horizon T. A rate would be raised to that power."""
+    is_raised = factor.kind == after.kind == "name" and factor.args[2].text == "T" != after.args[2].text
+    return is_raised and not (is_capital(factor) or is_scalar_letter(factor) or RATES.fullmatch(key(factor)))
 
 
 def is_capital(node: Node) -> bool:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.readers.latex import vocabulary as known
@@ -20,6 +21,7 @@ from derive.readers.latex.kinds.guesses import (
     is_capital,
     is_iteration,
     is_marked_gradient,
+    is_row_before,
     is_scalar_letter,
     is_shapeless,
     letter_of,
@@ -365,6 +367,9 @@ class Sorts:
             self.all([*items(left), right], "number" if ordered and "perp" not in sign else None)
 
     def product(self, factors: list[Node], want: str | None) -> str | None:
+        for factor, after in pairwise(factors):
+            if is_row_before(factor, after) and not self.scope.declares("T"):
+                self.visit(factor, "row")
         sorts = [self.visit(factor, None) for factor in factors]
 
         def assign(place: int, sort: str) -> None:

@@ -409,7 +409,7 @@ class Phraser:
             factors.append(self.factor(parts))
         if more():
             options = [f"{name} applies to the next factor alone", f"{name} applies to the product after it"]
-            whole_first = name in (known.EXPECTATION, r"\operatorname{Tr}")
+            whole_first = name in (known.EXPECTATION, r"\operatorname{Tr}", r"\exp")
             options[0] += AGAINST_SPACING * _is_one_word(factors[-1], parts)
             if not self.prefers_second(question, options, whole_first):
                 return _product(factors)

@@ -494,12 +494,17 @@ class Parser:
         body = one if self.at_differential() else self.run() if another else self.sum()
         self.open.pop()
         if self.at_differential():
-            self.pop()
-            measure = self.item()
-            if self.peek() == "(" and is_name(self.peek(1)) and re.search(r"mu|nu|pi|rho|[A-Z]", measure.text):
-                measure = over("run", [measure, self.item()])
-            if body is one and not self.run_ends([measure]):
-                raise InputError("the differential stands before the integrand; put it last", measure.start)
+            measure = self.differential_of()
+            while self.at_differential() and self.open[-1:] != [r"\int"] and body is not one:
+                if below.text or above.text:  # The region is one of pairs, and has no theory.
+                    measure = over("opaque", [measure, self.differential_of()], r"#1 \,\mathrm{d}#2")
+                else:
+                    body = self.since(first, "integral", first.text, below, above, body, measure)
+                    measure = self.differential_of()
+            if body is one and not self.run_ends([measure]):  # As in physics, the integrand follows.
+                if self.at_differential() or self.peek() in ("/", *known.TIMES):
+                    raise InputError("the differential stands before the integrand; put it last", measure.start)
+                body = self.run()
             return self.since(first, "integral", first.text, below, above, body, measure)
         top = body.args[0] if body.kind == "frac" else NOTHING
         if top.kind == "run" and top.args[-2:-1] and top.args[-2].text in ("d", r"\mathrm{d}"):
@@ -508,6 +513,14 @@ class Parser:
         if body.kind == "sum":
             raise InputError("the integral has no differential, so it is unclear where it ends", first.start)
         return self.since(first, "integral", first.text, below, above, body, NOTHING)
+
+    def differential_of(self) -> Node:
+        r"""What follows a d: a variable, or a measure at one, as in d\mu(x)."""
+        self.pop()
+        measure = self.item()
+        if self.peek() == "(" and is_name(self.peek(1)) and re.search(r"mu|nu|pi|rho|[A-Z]", measure.text):
+            return over("run", [measure, self.item()])
+        return measure
 
     def is_a_stroke(self) -> bool:
         """Whether a cell holds a mere line or star, as those that draw the columns of a matrix do."""

@@ -8,6 +8,7 @@ formula, such as a tag or a caption, is kept as an `Aside`.
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from derive.readers.latex import vocabulary as known
@@ -215,12 +216,17 @@ class _VisibleTokens:
         return [token if text == token.text else Token(text, token.start, token.end)]
 
     def group(self, brace: Token) -> list[Token]:
-        """Braces are not seen, so they group nothing, except that a script after them is on all that they hold."""
+        """Braces are not seen, so they group nothing, unless a function stands before them or a script after them."""
         inside = self.inner(self.stream.until(("}",), brace), brace)
         if [token.text for token in inside] == [","] and self.in_a_numeral():
             return []
         if self.stream.peek() in ("^", "_") and _is_a_sum(inside):
             raise InputError("braces are not printed, so this script seems to be on the last term alone", brace.start)
+        is_argument = bool(self.seen) and self.seen[-1].text in known.FUNCTIONS and self.stream.peek() not in ("^", "_")
+        if is_argument and _is_a_sum(inside) and inside[0].text != "-":
+            raise InputError("braces are not printed, so the function seems to be of the first term alone", brace.start)
+        if is_argument and _has_several_factors(inside):
+            return [brace._replace(text="("), *inside, Token(")", inside[-1].end, self.stream.closed)]
         return inside
 
     def in_a_numeral(self) -> bool:
@@ -540,6 +546,13 @@ def _is_a_sum(tokens: list[Token]) -> bool:
         if token.text in ("+", "-") and not depth and not in_bars and len(tokens) > 1:
             return True
     return False
+
+
+def _has_several_factors(tokens: list[Token]) -> bool:
+    """Whether its brackets balance, and it does not open with one."""
+    depths = list(accumulate((x.text in known.PAIRS) - (x.text in known.PAIRS.values()) for x in tokens))
+    is_balanced = len(tokens) > 1 and not depths[-1] and min(depths) >= 0
+    return is_balanced and tokens[0].text not in known.PAIRS and known.RELATIONS.isdisjoint(x.text for x in tokens)
 
 
 def _grouped(tokens: list[Token]) -> list[Token]:

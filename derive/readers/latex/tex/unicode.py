@@ -58,4 +58,4 @@ def _spelled(word: str) -> str:
                 return rf"\{font}{{{_spelled(plain)}}}"
     if found := re.fullmatch(r"(\d)⁄(\d)", plain):
         return rf"\frac{found[1]}{found[2]}"
-    return word
+    return plain if unicodedata.decomposition(word[0]).startswith("<wide>") else word

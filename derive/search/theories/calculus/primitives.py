@@ -136,7 +136,8 @@ def _by_sympy(goal: ProofGoal, t: Term, body: Term) -> Term | None:
     context = goal.context
     names: dict[Term, Term] = {}
     for term in body.walk():
-        if term.op == "var" and term.sort == "number" or (term.op in ("index", *having("gram")) and t not in term.free):
+        is_constant = term.op in ("index", "call", "opaque", *having("gram")) and t not in term.free
+        if term.sort == "number" and (term.op == "var" or is_constant):
             names[term] = variable(f"c{len(names)}", "positive" if context.evident(term > 0) else "real")
     try:
         found = sympy.integrate(write(substitute(body, names), {}), write(names[t], {}), conds="none", meijerg=False)
