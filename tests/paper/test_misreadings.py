@@ -232,6 +232,7 @@ def test_a_common_way_to_type_is_read_as_meant(text):
         r"\[ \exp{\lambda (a + b)} = (a + b) e^\lambda \]",
         r"\[ \log{n + 1} = 1 + \log n \]",
         r"\[ z^1 z^2 = z^1 z z \]",
+        r"\[ 1^T x = x \]",
         r"\[ \int_A f(x) \, dx \, dy = y \cdot d \cdot \int_A f(x) \, dx \]",
         r"\[ \int p(z) f(z) dz = 2 \mathbb E_{p(z)}[f(z)] \]",
         r"Let $Q = \sup_x f(x)$. Then \[ 2 Q + 1 < \infty \]",

@@ -208,6 +208,9 @@ def _scopes(
         with suppress(InputError):
             scope = scope.declare({name: kind})
     hints = hints_of(notation.symbols, notation.customs)
+    if any(map(_has_two_pi, own)):
+        hints.renamed.discard(r"\pi")
+        hints.sorts.pop(r"\pi", None)
     hints.families |= _shifted_families(notation) | {name for name, _ in worded if SLOT in name}
     scope = scope.infer(own, around[:_NEAREST], around[_NEAREST:], hints=hints)
     scope.names |= subvectors([*own, *around], scope)
@@ -217,6 +220,12 @@ def _scopes(
     for letter in _COUNTS:
         scope.guesses.kinds.setdefault(letter, "natural")
     return scope, declared
+
+
+def _has_two_pi(node: Node) -> bool:
+    r"""As \sqrt{2 \pi} and (2 \pi)^d have. There it is the number, whatever else the letter is used for."""
+    insides = (part.args[0] for part in node.walk() if part.kind == "sqrt" or part.text == "( )")
+    return any(inside.kind == "run" and [part.text for part in inside.args] == ["2", r"\pi"] for inside in insides)
 
 
 def _members(tree: SyntaxTree) -> Iterator[tuple[str, str]]:

@@ -11,7 +11,7 @@ from derive.paper.model.language.descriptions import Description
 from derive.paper.model.language.phrases import Nature
 from derive.readers.latex import Node, Reading
 from derive.readers.latex.kinds.guesses import Customs, is_row_before
-from derive.terms import Term, having, literal
+from derive.terms import ZERO, Term, having, literal
 
 _NUMBERS = ("real", "random")
 _NO_NUMBERS = (Nature.VECTOR, Nature.NONCOMMUTING)
@@ -59,7 +59,7 @@ def _has_t_for_a_transpose(node: Node, reading: Reading) -> bool:
     letters = sum(part.kind == "name" and part.text == "T" for part in node.walk())
     is_shaped = any(part.op in ("transpose", "inner") for part in parts)
     is_both = "T" in reading.inferred and is_shaped and len(above) == letters > 1
-    return is_both or any(str(base).startswith(row) for base in raised for row in rows)
+    return is_both or ZERO in raised or any(str(base).startswith(row) for base in raised for row in rows)
 
 
 def is_unaccounted(statement: Term, used: Sequence[Fact]) -> bool:

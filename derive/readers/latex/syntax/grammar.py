@@ -74,7 +74,7 @@ def formula(tokens: list[Token]) -> Node:
 class Parser:
     def __init__(self, tokens: list[Token], depth: int = 0) -> None:
         end = tokens[-1].end if tokens else 0
-        self.tokens = [*tokens, *[Token("", end, end)] * 3]
+        self.tokens = [*tokens, *[Token("", end, end)] * 4]
         self.place = 0
         self.depth = depth
         self.open: list[str] = []
@@ -452,7 +452,8 @@ class Parser:
         glued = all(before.end == after.start for before, after in pairwise(following[:3]))
         if glued and re.match(r"e-?[0-9]", "".join(token.text for token in following[1:])):
             raise InputError(r"this may be a power of ten; write \cdot 10^{...}, or a space before the e", first.start)
-        if text in ("0", "1") and self.peek() == "_":
+        is_transposed = self.peek() == "^" and self.peek(2) in ("T", r"\top", r"\mathsf{T}") and self.peek(3) == "}"
+        if text in ("0", "1") and (self.peek() == "_" or is_transposed):
             return self.since(first, "name", rf"\mathbf{{{text}}}", NOTHING, NOTHING, NOTHING)
         return self.since(first, "number", text)
 
