@@ -216,18 +216,21 @@ class _VisibleTokens:
         return [token if text == token.text else Token(text, token.start, token.end)]
 
     def group(self, brace: Token) -> list[Token]:
-        """Braces are not seen, so they group nothing, unless a function stands before them or a script after them."""
+        """Braces are not seen, so they group nothing, unless an operator stands before them or a script after them."""
         inside = self.inner(self.stream.until(("}",), brace), brace)
         if [token.text for token in inside] == [","] and self.in_a_numeral():
             return []
         if self.stream.peek() in ("^", "_") and _is_a_sum(inside):
             raise InputError("braces are not printed, so this script seems to be on the last term alone", brace.start)
-        is_argument = bool(self.seen) and self.seen[-1].text in known.FUNCTIONS and self.stream.peek() not in ("^", "_")
-        if is_argument and _is_a_sum(inside) and inside[0].text != "-":
-            raise InputError("braces are not printed, so the function seems to be of the first term alone", brace.start)
-        if is_argument and _has_several_factors(inside):
-            return [brace._replace(text="("), *inside, Token(")", inside[-1].end, self.stream.closed)]
-        return inside
+        operator = _operator_before(self.seen) if self.stream.peek() not in ("^", "_") else ""
+        if not operator or not _has_several_factors(inside):
+            return inside
+        if operator in known.BIG_OPERATORS:
+            return _grouped(inside) if _is_a_sum(inside) else inside
+        if _is_a_sum(inside) and inside[0].text != "-":
+            raise InputError(f"braces are not printed, so {operator} seems to be of the first term alone", brace.start)
+        is_derivative = operator in (r"\nabla", r"\partial")
+        return inside if is_derivative else [brace._replace(text="("), *inside, inside[-1]._replace(text=")")]
 
     def in_a_numeral(self) -> bool:
         """Whether we stand between two groups of the digits of one number, as in 10\\,000."""
@@ -546,6 +549,18 @@ def _is_a_sum(tokens: list[Token]) -> bool:
         if token.text in ("+", "-") and not depth and not in_bars and len(tokens) > 1:
             return True
     return False
+
+
+def _operator_before(seen: list[Token]) -> str:
+    """The one that the tokens end with, but for its scripts."""
+    end = len(seen)
+    while end and seen[end - 1].text == "}":
+        depths = accumulate((token.text == "}") - (token.text == "{") for token in seen[end - 1 :: -1])
+        end -= 1 + next((count for count, depth in enumerate(depths) if not depth), end)
+        if end < 1 or seen[end - 1].text not in ("_", "^"):
+            return ""
+        end -= 1
+    return seen[end - 1].text if end and seen[end - 1].text in known.OPERATORS else ""
 
 
 def _has_several_factors(tokens: list[Token]) -> bool:
