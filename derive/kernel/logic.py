@@ -77,6 +77,20 @@ def implies(premise: Term, conclusion: Term) -> Term:
     return either(negate(premise), conclusion)
 
 
+def negation_normal(formula: Term) -> Term:
+    """The same statement with its negations moved inwards, and without `Implies`."""
+    match formula:
+        case Term("and" | "or", parts):
+            return _connect(formula.op, tuple(map(negation_normal, parts)))
+        case Term("not", (part,)):
+            return negate(negation_normal(part))
+        case Term("implies", parts):
+            return implies(*map(negation_normal, parts))
+        case Term("forall", (Term("lambda", (bound, body)), *ends)):
+            return make("forall", make("lambda", bound, negation_normal(body)), *ends)
+    return formula
+
+
 def for_all(bound: Term, body: Term, *ends: Term) -> Term:
     """For all values of the kind of `bound`; with `ends`, for all integers between them."""
     return TRUE if body is TRUE else make("forall", make("lambda", bound, body), *ends)

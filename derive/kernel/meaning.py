@@ -16,6 +16,7 @@ from derive.kernel.logic import (
     for_all,
     is_comparison,
     negate,
+    negation_normal,
     of_each_member,
     outcome,
     predicate,
@@ -96,8 +97,9 @@ def _at_outcome(term: Term, point: Term) -> Term:
             return make("mean", make("lambda", point, _at_outcome(arg, point)))
         case Term("prob", (event,)):
             return _at_outcome(make("expect", make("indicator", event)), point)
-        case Term("chance", (event,)):
-            return make("chance", _at_outcome(event, _SOME_OUTCOME))
+        case Term("indicator" | "chance", (event,)):
+            event = _at_outcome(event, point if term.op == "indicator" else _SOME_OUTCOME)
+            return make(term.op, negation_normal(event) if event.has("forall") else event)
         case _ if (other := written_out(term)) is not term:
             return _at_outcome(other, point)
         case Term("finite", (arg,)):

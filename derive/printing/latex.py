@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from derive.terms import DIMENSION, OO, OPERATORS, Term, having, literal, make
+from derive.terms import DIMENSION, OO, OPERATORS, Term, having, join, literal, make
 from derive.terms.identities import with_size_written
 from derive.terms.kinds import is_same_symbol
 from derive.terms.operators.entries import rows_of
-from derive.terms.operators.ranges import UNSTATED
+from derive.terms.operators.ranges import UNDER_MEASURE, UNSTATED
 from derive.terms.ranges import integer_ends, range_parts, set_range
 from derive.terms.spelling import escape, latex_name
 
@@ -242,6 +242,16 @@ class _Writer:
         apart = last is not body and bound not in last.free and (term.op == "product" or self.write(last).open)
         return _Text(f"{head} {self.within(body, _BASE if apart else _PRODUCT).latex}", _PRODUCT, True)
 
+    def over_region(self, command: str, name: str, body: Term, condition: Term) -> _Text:
+        first, *rest = condition.flattened("and")
+        differential = rf"\mathrm{{d}}{name}"
+        if first.op == "opaque" and first.name == UNDER_MEASURE:
+            differential = differential.join(self.write(first.args[1]).latex.rsplit(r"\cdot", 1))
+        elif first.op != "opaque" or first.name != UNSTATED:
+            rest = [condition]
+        region = f"_{{{self.write(join('and', rest)).latex}}}" if rest else ""
+        return _Text(rf"{command}{region} {self.within(body, _PRODUCT, closed=True).latex} \,{differential}", _PRODUCT)
+
     def over_range(self, term: Term, attained: bool = False) -> _Text:
         (bound, body, condition), ends = range_parts(term), integer_ends(term)
         name, command, below = self.write(bound).latex, _COMMANDS[term.op], self.write(condition).latex
@@ -249,9 +259,7 @@ class _Writer:
         if term.op in having("law"):
             return _Text(rf"{command}_{{{name} \sim {below}}}" + _fenced("[", self.write(body).latex, "]"), _FACTOR)
         if term.op == "integral_over":
-            region = "" if condition.op == "opaque" and condition.name == UNSTATED else f"_{{{below}}}"
-            inside = self.within(body, _PRODUCT, closed=True).latex
-            return _Text(rf"{command}{region} {inside} \,\mathrm{{d}}{name}", _PRODUCT)
+            return self.over_region(command, name, body, condition)
         is_finite = ends is not None and term.op in having("extremum")
         command = OPERATORS[term.op].latex[1] if is_finite or attained else command
         command = rf"\operatorname{{arg{command[1:]}}}" if attained else command

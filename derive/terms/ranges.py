@@ -74,14 +74,14 @@ def _is_no_limit(part: Term) -> bool:
 
 def rising_series(term: Term) -> Term:
     """The term with each sum from -oo written in terms of sums to oo. One over all integers needs both its halves.
-    A ForAll up to oo becomes one over the natural numbers."""
+    A quantifier up to oo becomes one over the natural numbers."""
     if not term.has("oo") or not term.args:
         return term
     term = rebuild(term, [*map(rising_series, term.args)])
-    if term.op == "forall" and term.args[2:] == (OO,):
+    if term.op in having("quantifier") and term.args[2:] == (OO,):
         function, low, _ = term.args
         count = fresh(function.args[0].name, "integer" if low is -OO else "natural", term.free)
-        return make("forall", make("lambda", count, at(function, count if low in (ZERO, -OO) else count + low)))
+        return make(term.op, make("lambda", count, at(function, count if low in (ZERO, -OO) else count + low)))
     if term.op != "sum" or term.args[1] is not -OO:
         return term
     function, _, high = term.args

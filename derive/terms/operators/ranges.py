@@ -12,6 +12,9 @@ from derive.terms.tree import VALUES, ZERO, Term, zero
 
 UNSTATED = r"#1 \text{ in its range}"
 """The name of the opaque condition of an integral that is written with no limits."""
+UNDER_MEASURE = r"#1 \text{ under } #2"
+"""The name of the opaque condition that gives an integral another measure than Lebesgue's. The kernel knows no more of
+an `integral_over` than that its measure is not negative, and that it is the same where the conditions are."""
 
 
 def _over_a_range(op: str, args: tuple[Term, ...]) -> Shaped | None:

@@ -54,6 +54,8 @@ def _find_regions(own: Sequence[Node], around: Sequence[Node], guesses: Guesses)
         for below in (node.args[0] for tree in trees for node in tree.walk() if _is_over_a_set(node)):
             name, region = below.args[0].args[:2]
             ranges.setdefault(key(name), {}).update({key(region): below} | ({"": below} if trees is own else {}))
+    sums = (node for tree in own for node in tree.walk() if node.text == r"\sum" and _is_over_a_set(node))
+    guesses.summed = {key(node.args[0].args[0].args[1]) for node in sums}
     for letter, found in ranges.items():
         guesses.listed |= found.keys()
         is_member = not _COUNTER.fullmatch(letter) or rf"\mathcal{{{letter[0].upper()}}}" in found

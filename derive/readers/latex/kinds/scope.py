@@ -10,7 +10,16 @@ from functools import lru_cache
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.kinds.guesses import Guesses, Hints, is_evident_call
 from derive.readers.latex.syntax.grammar import formula
-from derive.readers.latex.syntax.nodes import TRANSPOSES, Node, as_increment, bracket_in, family, is_plain, key
+from derive.readers.latex.syntax.nodes import (
+    STATEMENTS,
+    TRANSPOSES,
+    Node,
+    as_increment,
+    bracket_in,
+    family,
+    is_plain,
+    key,
+)
 from derive.readers.latex.tex.macros import Macros
 from derive.readers.latex.tex.typesetting import typeset
 from derive.terms import InputError, Term, declare, named
@@ -122,7 +131,7 @@ class Scope:
         spelling, inside = key(name), bracket.args[0]
         value = self.term(spelling) or self.term(key(name, whole=True))
         has_value = value is not None and value.sort not in ("function", "norm")
-        if inside.kind in ("list", "relation", "and"):
+        if inside.kind in ("list", *STATEMENTS):
             return (True,)
         members = (self.term(stem) for stem in (name.text, family(name)[0]) if name.args[0].text and value is None)
         if any(each is not None and each.sort == "sequence" and member_of(each).sort == "function" for each in members):

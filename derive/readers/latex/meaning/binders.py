@@ -11,7 +11,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from derive.readers.latex.kinds.entries import compared_counters
-from derive.readers.latex.meaning import ranges, sets
+from derive.readers.latex.meaning import measures, ranges, sets
 from derive.readers.latex.meaning.products import Row, Value, as_term, columns
 from derive.readers.latex.meaning.statements import membership
 from derive.readers.latex.meaning.symbols import Symbols, abstracted, closed, shaped_like
@@ -60,6 +60,8 @@ _COUNTERS = re.compile(r"([i-nr-t]|\\ell|\\tau)'*")
 def big(reader: Symbols, operator: Node, body: Node) -> Value:
     if reader.guesses and operator.text in (r"\sum", r"\max", r"\min") and not operator.args[1].text:
         operator = operator.having(0, reader.guesses.regions.get(operator.args[0].text, operator.args[0]))
+    if (nested := ranges.last_alone(reader, operator, body)) is not None:
+        return reader.value(nested)
     values, (below, above) = bound_by(operator), operator.args
     if (found_apart := _apart(reader, operator, body)) is not None:
         return found_apart
@@ -146,20 +148,17 @@ def _summed(reader: Symbols, op: str, values: Range, above: Node, body: Node) ->
     counter = meaning = reader.new_variable(name, "integer")
     if values.low:
         low, high = reader.term(values.low), reader.term(values.high or above)
+    elif values.condition:
+        low, (counter, meaning, high) = ONE, sets.listed(reader, name, reader.term(values.condition.args[1]))
     else:
-        members = reader.term(values.condition.args[1]) if values.condition else None
-        if members is not None:
-            meaning = shaped_like(reader.new_variable(name), opaque("#1_{(#2)}", [members, counter]))
-        elif not _COUNTERS.fullmatch(key(name)):
+        if not _COUNTERS.fullmatch(key(name)):
             # Only the usual letters count. Any other runs over values that need not be whole numbers.
             meaning = shaped_like(reader.new_variable(name), opaque(f"{{{key(name)}}}_{{(#1)}}", [counter]))
-        if members is None and reader.depends(name):
+        if reader.depends(name):
             low, high = ONE, opaque(f"N_{{{name.text}}}(#1)", [reader.term(place) for place in family(name)[1]])
-        elif members is None or (members.op == "var" and members not in reader.bound.values()):
-            low, high = ONE, variable(f"N_{{{key(name)}}}" if members is None else f"|{members.name}|", "natural")
-            reader.inferred[high.name] = "natural"
         else:
-            low, high = ONE, opaque("|#1|", [members])
+            low, high = ONE, variable(f"N_{{{key(name)}}}", "natural")
+            reader.inferred[high.name] = "natural"
     with reader.binding({key(name): meaning}):
         value = (
             _summed(reader, op, values._replace(variables=tuple(others)), above, body) if others else reader.value(body)
@@ -268,6 +267,8 @@ def integral(reader: Symbols, node: Node) -> Term:
     if below.args and below.args[0].text == "=" and above.text and shape(below.args[0].args[0]) == shape(measure):
         below = over("label", below.args[0].args[1:2], below.text.partition("=")[2])  # It names its variable again.
     if not is_plain(measure):
+        if (found := measures.integral(reader, node)) is not None:
+            return found
         parts = [reader.term(part) for part in (body, measure) if part is not NOTHING]
         return reader.labelled(node.text, closed(parts), below, above, " #1" + r" \,\mathrm{d}#2" * (len(parts) - 1))
     is_line = below.text == r"\mathbb{R}" and not above.text and reader.new_variable(measure).sort == "number"

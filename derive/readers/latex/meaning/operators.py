@@ -28,7 +28,8 @@ def applied(reader: Symbols, operator: Node, argument: Node) -> Value:
             return found
         if usual:
             return linear("expect", [reader.value(inside)])
-    terms = [reader.term(part) for part in (inside.args if listed else (inside,))]
+    with reader.event(name == r"\Pr"):
+        terms = [reader.term(part) for part in (inside.args if listed else (inside,))]
     is_bare = not below.text and (not above.text or above.text.isdigit())
     if is_bare and (found := entries.word(name, terms, inside.text)):
         return reader.raised(found, above)

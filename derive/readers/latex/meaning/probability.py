@@ -9,6 +9,7 @@ from functools import partial
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.kinds.guesses import guess_key
+from derive.readers.latex.meaning import sets
 from derive.readers.latex.meaning.products import as_term
 from derive.readers.latex.meaning.symbols import Symbols
 from derive.readers.latex.syntax.nodes import (
@@ -25,7 +26,7 @@ from derive.readers.latex.syntax.nodes import (
     key,
     over,
 )
-from derive.terms import INTEGER_KINDS, RANDOM_KINDS, InputError, Term, join, make, variable
+from derive.terms import INTEGER_KINDS, ONE, RANDOM_KINDS, InputError, Term, join, make, variable
 from derive.terms.kinds import SEQUENCE_OF, family_of, kind_of
 from derive.terms.randomness import is_random
 
@@ -268,7 +269,8 @@ def _event(reader: Symbols, node: Node, may_guess: bool = True) -> Term | None:
     if is_named and (event := _guessed(reader, node, "event")) is not None:
         return event
     try:
-        term = reader.term(node) if node.kind in (*STATEMENTS, "name", "script", "constant") else None
+        with reader.event():
+            term = reader.term(node) if node.kind in (*STATEMENTS, "name", "script", "constant") else None
     except InputError:
         if node.kind in STATEMENTS:
             raise
@@ -283,10 +285,13 @@ def _of_a_family(reader: Symbols, operator: Node, body: Node, may_guess: bool) -
         # With no ends it has those of the sums over its letter.
         low, high = reader.guesses.limits.get(key(values.variables[0])) or (None, high)
         values = values._replace(low=low)
-    if len(values.variables) != 1 or values.low is None or not high.text and not high.args or high.text == r"\infty":
+    members, low = sets.counted_members(reader, values), ONE
+    if len(values.variables) == 1 and values.low is not None and (high.text or high.args):
+        place, low = variable(key(values.variables[0]), "integer"), reader.term(values.low)
+        members = sets.Members(place, place, reader.term(high))
+    if members is None:
         return None
-    ends, place = (reader.term(values.low), reader.term(high)), variable(key(values.variables[0]), "integer")
-    with reader.binding({key(values.variables[0]): place}):
+    with reader.binding({key(values.variables[0]): members.member}):
         event = _event(reader, body, may_guess)
     op = "for_some" if operator.text == r"\bigcup" else "forall"
-    return None if event is None else make(op, make("lambda", place, event), *ends)
+    return None if event is None else make(op, make("lambda", members.place, event), low, members.count)

@@ -5,28 +5,33 @@ Each function returns None where the notation does not show what is bound, and t
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
+from string import ascii_letters
 
+from derive.readers.latex import vocabulary as known
+from derive.readers.latex.kinds.guesses import letter_of
 from derive.readers.latex.meaning import sets
 from derive.readers.latex.meaning.statements import is_whole_space, membership
-from derive.readers.latex.meaning.symbols import Symbols
-from derive.readers.latex.syntax.nodes import Node, Range, bound_by, is_plain, key, occurs, read_range
-from derive.terms import RANDOM_KINDS, TRUE, InputError, Kind, Term, join, make, opaque, variable
+from derive.readers.latex.meaning.symbols import Symbols, without_law
+from derive.readers.latex.syntax.nodes import Node, Range, bound_by, is_plain, items, key, occurs, over, read_range
+from derive.terms import ONE, RANDOM_KINDS, TRUE, InputError, Term, join, make, opaque, variable
 from derive.terms.operators.ranges import UNSTATED
-from derive.terms.ranges import restricted
+from derive.terms.ranges import between, restricted
 from derive.terms.tree import VALUES
 
 _INDICES = re.compile(r"([i-n]|\\ell)'*")
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
+_LETTERS = {letter: ord(letter) for letter in ascii_letters} | {
+    f"\\{x}": place for place, x in enumerate(_GREEK.split())
+}
+"""The place of each letter. Those of two alphabets are far apart."""
 
 
 def _bound(reader: Symbols, name: Node, values: Node | None, kind: str = "") -> Term:
-    """Once it is bound, a random variable has no law of its own."""
-    found = reader.variable_over(name, values, kind)
-    if found.kind.name in RANDOM_KINDS:
-        return variable(found.name, Kind("vector" if found.dims else "real", found.dims))
-    return found
+    return without_law(reader.variable_over(name, values, kind))
 
 
-def _is_explicit(reader: Symbols, bound: Sequence[Term], body: Term) -> bool:
+def is_explicit(reader: Symbols, bound: Sequence[Term], body: Term) -> bool:
     """Whether the body shows how it depends on the variables. If it has none, an undeclared symbol may hide them."""
     others = [free for free in body.free if free.sort in VALUES and free not in reader.bound.values()]
     hides = set(bound).isdisjoint(body.free) and any(free.name in reader.inferred for free in others)
@@ -38,6 +43,10 @@ def over_range(reader: Symbols, op: str, operator: Node, node: Node) -> Term | N
     if (found := _range(operator)) is None:
         return None
     values, stated = found
+    if op != "sum_over" and reader.in_event and (members := sets.counted_members(reader, values)):
+        with reader.binding({key(values.variables[0]): members.member}):
+            body = reader.term(node)
+        return None if body.sort != "number" else between(op, make("lambda", members.place, body), ONE, members.count)
     variables = {key(name): _variable(reader, name, values, node) for name in values.variables}
     bound, ends = list(variables.values()), [reader.term(end) for end in (values.low, values.high) if end]
     with reader.binding(variables):
@@ -47,12 +56,39 @@ def over_range(reader: Symbols, op: str, operator: Node, node: Node) -> Term | N
         ]
     is_separate = all(part.sort == "truth" and len(set(bound) & set(part.free)) == 1 for part in conditions)
     is_captured = any(each in end.free for each in bound for end in ends)
-    if is_captured or not (is_separate and _is_explicit(reader, bound, body) and (op == "sum_over" or not body.dims)):
+    if is_captured or not (is_separate and is_explicit(reader, bound, body) and (op == "sum_over" or not body.dims)):
         return None
     for each in reversed(bound):
         own = [*([ends[0] <= each, each <= ends[1]] if ends else []), *(c for c in conditions if each in c.free)]
         body = restricted(op, each, body, join("and", own or [TRUE]))
     return body
+
+
+def last_alone(reader: Symbols, operator: Node, body: Node) -> Node | None:
+    r"""\min_{w, b, \xi \ge 0} as \min_{w, b} \min_{\xi \ge 0}. None if the condition is on every name."""
+    below = operator.args[0]
+    tree = below.args[0] if below.args and operator.text in known.EXTREMA else below
+    names = items(tree.args[0]) if tree.kind == "relation" and not operator.args[1].text else ()
+    if len(names) < 2 or not all(map(is_plain, names)):
+        return None
+    are_alike = all(_are_alike(*pair) for pair in pairwise(names))
+    is_plain_bound = len(names) == 2 or tree.text == r"\in" or tree.args[1].kind == "number"
+    if are_alike and (is_plain_bound or all(_INDICES.fullmatch(key(name)) for name in names)):
+        return None
+    options = [f"the condition below {operator.text} is on {which}" for which in ("every name", "the last name alone")]
+    if reader.choose(f"condition {below.text}", options[:: 1 if are_alike else -1]) != are_alike:
+        return None
+    free = over("list", names[:-1], " ".join("," * (len(names) - 2))) if names[2:] else names[0]
+    outer, inner = (operator.having(0, below.having(0, part)) for part in (free, tree.having(0, names[-1])))
+    return over("big", [outer, over("big", [inner, body])])
+
+
+def _are_alike(one: Node, other: Node) -> bool:
+    """Whether two names are of one letter or of neighbouring ones, as x and x' or s and t are."""
+    places = [_LETTERS.get(letter_of(name)) for name in (one, other)]
+    return one.text == other.text or (
+        places[0] is not None and places[1] is not None and abs(places[0] - places[1]) < 3
+    )
 
 
 def _range(operator: Node) -> tuple[Range, list[Node]] | None:
@@ -117,9 +153,7 @@ def over_region(reader: Symbols, node: Node) -> Term | None:
         condition = make(
             "lambda", bound, region if region.sort == "truth" else opaque(r"#1 \in #2", [bound, region], "truth")
         )
-    return (
-        make("integral_over", make("lambda", bound, body), condition) if _is_explicit(reader, [bound], body) else None
-    )
+    return make("integral_over", make("lambda", bound, body), condition) if is_explicit(reader, [bound], body) else None
 
 
 def under_law(reader: Symbols, below: Node, node: Node, is_usual: bool) -> Term | None:
@@ -135,5 +169,5 @@ def under_law(reader: Symbols, below: Node, node: Node, is_usual: bool) -> Term 
             body, law = reader.term(node), reader.term(tree.args[1])
     except InputError:
         return None
-    is_read = _is_explicit(reader, [bound], body) and law.sort != "truth"
+    is_read = is_explicit(reader, [bound], body) and law.sort != "truth"
     return restricted("expect_under", bound, body, law) if is_read else None

@@ -5,7 +5,18 @@ from collections.abc import Sequence
 
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.kinds.guesses import is_shapeless, table_sort
-from derive.readers.latex.meaning import binders, ellipses, entries, norms, operators, probability, sets, statements
+from derive.readers.latex.meaning import (
+    applications,
+    binders,
+    ellipses,
+    entries,
+    measures,
+    norms,
+    operators,
+    probability,
+    sets,
+    statements,
+)
 from derive.readers.latex.meaning.products import Row, Value, as_term, columns, linear, multiply, transposed
 from derive.readers.latex.meaning.symbols import Symbols, closed, shaped_like
 from derive.readers.latex.syntax.nodes import (
@@ -47,6 +58,7 @@ class Reader(Symbols):
             return statements.statement(self, node)
         if (found := probability.read(self, node)) is not None:
             return found
+        node = measures.with_differentials(self, node)
         match node.kind, node.args:
             case "number", _:
                 return read_literal(node.text)
@@ -123,6 +135,8 @@ class Reader(Symbols):
             return self.shaped(template, terms, sort)
         if template.startswith((*known.ACCENTS, r"\frac{\partial")):
             terms = closed(terms)
+        if template == applications.APPLIED + "#2)" and [term.sort for term in terms] == ["matrix", "vector"]:
+            return shaped_like(terms[1], opaque(template, terms))
         like = next((term for term in terms if term.sort in ("vector", "matrix") and "cases" not in template), ONE)
         return shaped_like(like, opaque(template, terms))
 
@@ -136,6 +150,7 @@ class Reader(Symbols):
         return inside ** (1 / degree)
 
     def product(self, parts: Sequence[Node]) -> Value:
+        parts = applications.grouped(self, parts)
         factors = [part for part in parts if part.kind != "sign"]
         if any(map(is_dots, factors)):
             return ellipses.product(self, factors)

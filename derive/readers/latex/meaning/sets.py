@@ -5,11 +5,12 @@ Each function returns None where the notation is not about such a set, and it th
 
 import re
 from contextlib import suppress
+from typing import NamedTuple
 
 from derive.readers.latex import vocabulary as known
-from derive.readers.latex.meaning.symbols import Symbols
-from derive.readers.latex.syntax.nodes import Node, is_plain, key, span
-from derive.terms import OPERATORS, InputError, Term, having, make, variable
+from derive.readers.latex.meaning.symbols import Symbols, shaped_like
+from derive.readers.latex.syntax.nodes import Node, Range, is_plain, key, span
+from derive.terms import OPERATORS, InputError, Term, having, make, opaque, variable
 from derive.terms.building import is_count
 from derive.terms.kinds import kind_of
 from derive.terms.operators.sets import is_finite_set
@@ -100,3 +101,32 @@ def projection(reader: Symbols, name: Node, arguments: list[Term]) -> Term | Non
     is_euclidean = not reader.scope.declares(known.BARE_NORM)
     fits = [(point.sort, point.dims) for point in arguments] == [("vector", onto.dims)]
     return make("proj", onto, *arguments) if fits and is_euclidean else None
+
+
+class Members(NamedTuple):
+    """An undeclared set as an unknown list: the places 1 to `count`, and the member that stands at a place."""
+
+    place: Term
+    member: Term
+    count: Term
+
+
+def listed(reader: Symbols, name: Node, whole: Term) -> Members:
+    place = reader.new_variable(name, "integer")
+    member = shaped_like(reader.new_variable(name), opaque("#1_{(#2)}", [whole, place]))
+    if whole.op != "var" or whole in reader.bound.values():
+        return Members(place, member, opaque("|#1|", [whole]))
+    count = variable(f"|{whole.name}|", "natural")
+    reader.inferred[count.name] = "natural"
+    return Members(place, member, count)
+
+
+def counted_members(reader: Symbols, values: Range) -> Members | None:
+    r"""The range `h \in H` as the list that a sum of the same formula runs over."""
+    condition = values.condition
+    if not reader.guesses or not condition or condition.text != r"\in" or len(values.variables) != 1:
+        return None
+    whole = condition.args[1]
+    if not is_plain(whole) or key(whole) not in reader.guesses.summed or declared_region(reader, whole):
+        return None
+    return listed(reader, values.variables[0], reader.term(whole))

@@ -1,14 +1,17 @@
 """Relations, connectives and quantifiers."""
 
+import re
+
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.meaning import norms, probability, sets
 from derive.readers.latex.meaning.cases import by_cases
 from derive.readers.latex.meaning.laws import distributed
 from derive.readers.latex.meaning.products import columns
-from derive.readers.latex.meaning.symbols import Symbols, abstracted
+from derive.readers.latex.meaning.symbols import Symbols, abstracted, without_law
 from derive.readers.latex.syntax.nodes import (
     NOTHING,
     Node,
+    Range,
     bound_by,
     family,
     is_dots,
@@ -17,12 +20,14 @@ from derive.readers.latex.syntax.nodes import (
     key,
     occurs,
     read_range,
+    shape,
     span,
 )
-from derive.terms import FALSE, OO, TRUE, InputError, Term, having, join, make, opaque
+from derive.terms import FALSE, ONE, OO, TRUE, InputError, Term, having, join, make, opaque, variable
 from derive.terms.ranges import attained
 
 TRUTHS = {r"\text{true}": TRUE, r"\text{false}": FALSE}
+_POSITIVE_INTEGERS = re.compile(r"\\mathbb\{N\}[_^]\{[*+]\}|\\mathbb\{[NZ]\}_\{(>0|\\ge ?1)\}")
 _PROPERTIES = ("lipschitz", "smooth", "strongly_convex")
 
 
@@ -149,6 +154,9 @@ def _quantified(reader: Symbols, node: Node) -> Term:
     values, body = read_range(node.args[0]), node.args[1]
     if not values.variables:
         raise InputError("the quantifier names no variable", node.args[0].start)
+    op = "forall" if node.kind == "forall" else "for_some"
+    if reader.in_event and (found := _over_counted(reader, op, values, body)) is not None:
+        return found
     condition = values.condition
     ranged = values.low is not None and values.high is not None
     listed = condition is not None and condition.kind == "relation" and span(condition.args[1]) is not None
@@ -165,22 +173,60 @@ def _quantified(reader: Symbols, node: Node) -> Term:
             raise reader.undeclared(name)
         kind = "integer" if listed or (counts and undeclared) else ""
         variables[key(name)] = reader.variable_over(name, None if counts else membership(name, condition), kind)
+    if reader.in_event:
+        variables = {name: without_law(each) for name, each in variables.items()}
+        whole = (key(name) for name in values.variables if _is_positive_count(membership(name, condition)))
+        variables |= {name: variable(name, "integer") for name in whole}
+        condition = condition and _with_least_values(condition)
     bound = list(variables.values())
-    is_opaque = node.kind == "exists" and reader.guesses is not None and not (ranged and reader.guesses.random)
+    is_opaque = node.kind == "exists" and reader.guesses is not None
+    is_opaque &= not (reader.in_event or (ranged and reader.guesses and reader.guesses.random))
     with reader.binding(variables):
         term = reader.term(body)
-        if ranged and all(variable.kind.name == "integer" for variable in bound) and not is_opaque:
+        if ranged and all(each.kind.name == "integer" for each in bound) and not is_opaque:
             ends = [reader.term(end) for end in (values.low, values.high) if end]
         else:
             ends = []
             if condition and not is_whole_space(condition, bound):
                 term = make("implies" if node.kind == "forall" else "and", reader.term(condition), term)
     if is_opaque:  # In a document it is mostly a constant, and the words say what that may depend on.
-        names = ", ".join(variable.name for variable in bound)
+        names = ", ".join(each.name for each in bound)
         return opaque(rf"\exists {names}\colon #1", [abstracted(bound, term)], "truth")
-    for variable in reversed(bound):
-        term = make("forall" if node.kind == "forall" else "for_some", make("lambda", variable, term), *ends)
+    for each in reversed(bound):
+        term = make(op, make("lambda", each, term), *ends)
     return term
+
+
+def _over_counted(reader: Symbols, op: str, values: Range, body: Node) -> Term | None:
+    r"""A quantifier over what the sums of its formula count: a set, or `t \le T` from where they start."""
+    name, condition = values.variables[0], values.condition
+    members, low = sets.counted_members(reader, values), ONE
+    limits = reader.guesses.limits.get(key(name)) if reader.guesses and len(values.variables) == 1 else None
+    if (
+        limits
+        and condition
+        and condition.text == r"\le"
+        and [*map(shape, condition.args)] == [shape(name), shape(limits[1])]
+    ):
+        place, low = variable(key(name), "integer"), reader.term(limits[0])
+        members = sets.Members(place, place, reader.term(limits[1]))
+    if members is None:
+        return None
+    with reader.binding({key(name): members.member}):
+        return make(op, make("lambda", members.place, reader.term(body)), low, members.count)
+
+
+def _is_positive_count(relation: Node | None) -> bool:
+    whole = relation.args[1] if relation and relation.kind == "relation" and relation.text == r"\in" else NOTHING
+    return whole.kind == "name" and bool(_POSITIVE_INTEGERS.fullmatch(key(whole, whole=True)))
+
+
+def _with_least_values(condition: Node) -> Node:
+    r"""With `n \in \mathbb N^*` as `n \ge 1`, for a variable that is an integer."""
+    if _is_positive_count(condition):
+        return condition.having(1, Node("number", "1", (), condition.end, condition.end))._replace(text=r"\ge")
+    is_joined = condition.kind in ("and", "list")
+    return condition.with_args(tuple(map(_with_least_values, condition.args))) if is_joined else condition
 
 
 def membership(name: Node, condition: Node | None) -> Node | None:
@@ -196,4 +242,4 @@ def is_whole_space(condition: Node, bound: list[Term]) -> bool:
         return False
     space = condition.args[1]
     spaces = {r"\mathbb{R}": ("real", "vector", "matrix"), r"\mathbb{Z}": ("integer",), r"\mathbb{N}": ("natural",)}
-    return all(variable.kind.name in spaces.get(key(space), ()) for variable in bound)
+    return all(each.kind.name in spaces.get(key(space), ()) for each in bound)

@@ -72,6 +72,11 @@ def abstracted(variables: Sequence[Term], body: Term) -> Term:
     return body
 
 
+def without_law(bound: Term) -> Term:
+    """Once it is bound, a random variable has no law of its own."""
+    return variable(bound.name, Kind(_VALUES[bound.kind.name], bound.dims)) if bound.kind.name in _VALUES else bound
+
+
 def shaped_like(model: Term, term: Term) -> Term:
     """An opaque term, with the shape of the model if that is a vector or a matrix."""
     return opaque(term.name, term.args, model.sort, model.dims) if model.sort in ("vector", "matrix") else term
@@ -85,6 +90,7 @@ class Symbols(ABC):
         self.spend = chooser.spend
         self.bound: dict[str, Term] = {}
         self.inferred: dict[str, str] = {}
+        self.in_event = False
 
     @abstractmethod
     def value(self, node: Node) -> Value: ...
@@ -102,6 +108,15 @@ class Symbols(ABC):
             yield
         finally:
             self.bound = outer
+
+    @contextmanager
+    def event(self, is_event: bool = True) -> Iterator[None]:
+        """Meanwhile, what is read stands under a probability or an indicator."""
+        outer, self.in_event = self.in_event, self.in_event or is_event
+        try:
+            yield
+        finally:
+            self.in_event = outer
 
     def shaped(self, template: str, args: Sequence[Term], sort: str) -> Term:
         return opaque(template, args, sort, _DIMS[sort])
@@ -394,10 +409,8 @@ def _stands_in(variable: Term, *labels: Node) -> bool:
 
 
 def _as_function(variables: Sequence[Term], body: Term) -> Term:
-    """As `abstracted`, for variables that may be random. Once bound, they have no law of their own."""
-    plain = {
-        v: variable(v.name, Kind(_VALUES[v.kind.name], v.dims)) if v.kind.name in _VALUES else v for v in variables
-    }
+    """As `abstracted`, for variables that may be random."""
+    plain = {each: without_law(each) for each in variables}
     return abstracted(list(plain.values()), substitute(body, plain))
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 
 from derive.kernel.certificate import Have, Lemma, Proof
 from derive.kernel.logic import is_comparison, negate, total_of
 from derive.kernel.normal.binders import opened
 from derive.kernel.rules import notation, rules
 from derive.search.goal import ProofGoal
+from derive.search.theories.calculus.series import partial_sum
 from derive.search.theories.sums import totals
 from derive.search.theories.sums.termwise import excess
 from derive.terms import Term, having, make, substitute
@@ -22,6 +24,10 @@ def _probability(point: Term, event: Term) -> Term:
 
 def _is_probability(term: Term) -> bool:
     return term.op == "mean" and term.args[0].args[1].op == "indicator"
+
+
+def _adds_probabilities(total: Term) -> bool:
+    return _is_probability(total.args[0].args[1])
 
 
 def _event(probability: Term) -> tuple[Term, Term]:
@@ -51,7 +57,7 @@ def _families(goal: ProofGoal) -> Iterator[tuple[Term, Term]]:
         elif found and place.kind.name == "integer" and regions and is_finite_set(regions[0]):
             chance, bound = (notation.sum_on(make("lambda", place, side), regions[0]) for side in found)
             yield chance, bound
-    yield from ((total, total) for total in goal.written("sum") if _is_probability(total.args[0].args[1]))
+    yield from ((total, total) for total in goal.written("sum") if _adds_probabilities(total))
 
 
 def _union(goal: ProofGoal, chance: Term, family: Term) -> Lemma | None:
@@ -93,6 +99,16 @@ def union_bound(goal: ProofGoal) -> Proof | None:
                 if rest and (proof := goal.having(union, rest, goal.lemma(family <= bound, 0.5))) is not None:
                     return proof
     return None
+
+
+def countable_union(goal: ProofGoal) -> Proof | None:
+    """Bound a probability by a series of probabilities that is written."""
+    if not goal.is_inequality or not goal.formula.has("limit") or goal.is_repeat(countable_union):
+        return None
+    series = [term for term in goal.written("limit") if (total := partial_sum(term)) and _adds_probabilities(total)]
+    chances = [term for term in goal.written("mean") if _is_probability(term) and term in goal.formula.walk()]
+    bounds = (goal.apply(rules.countable_union, *pair, share=0.6) for pair in product(chances[:2], series[:2]))
+    return goal.rewriting(countable_union, [next(filter(None, bounds), None)])
 
 
 def _cleared(goal: ProofGoal, relation: Term) -> Term | None:

@@ -50,7 +50,10 @@ def _from_above(goal: ProofGoal, supremum: Term) -> tuple[Value, Value] | None:
         return None
     rest, *middle, slope = (part / gap.denominator for part in gap.coefficients(atom))
     is_linear = all(part.is_zero for part in middle)
-    return (-slope, rest) if is_linear and within(context.sign(-slope), NONNEGATIVE) else None
+    # The sign of another supremum is seldom evident, and the rule asks for it.
+    may_be_signed = any(context.atoms[other].op == "sup" for other in slope.atoms) and len(slope) == 1
+    is_signed = slope.terms[0][1] < 0 if may_be_signed else within(context.sign(-slope), NONNEGATIVE)
+    return (-slope, rest) if is_linear and is_signed else None
 
 
 def at_every_point(goal: ProofGoal) -> Proof | None:

@@ -1,0 +1,58 @@
+r"""Factors that are applied to what follows them, and do not multiply it: `(\nu|B)(A)`, `\mathcal T V`.
+
+Each becomes an opaque function of both parts, so nothing is taken to be linear or to commute.
+"""
+
+import re
+from collections.abc import Sequence
+
+from derive.readers.latex.kinds.guesses import guess_key, is_capital, letter_of
+from derive.readers.latex.meaning.symbols import Symbols
+from derive.readers.latex.syntax.nodes import TRANSPOSES, Node, items, key
+
+APPLIED = "(#1)("
+"""How the template of such an application starts."""
+_OF_MAPS = re.compile(r"\\(mid|circ|otimes)\b")
+_SCRIPT_LETTER = re.compile(r"\\math(cal|scr)\{[A-Z]\}")
+_COUNTS = ("C", "D", "K", "L", "M", "N", "T")
+_NONLINEAR = ("T", "B")
+"""The usual letters for a Bellman operator. Another script letter before a vector is taken for a matrix."""
+
+
+def grouped(reader: Symbols, parts: Sequence[Node]) -> list[Node]:
+    """The factors and signs of a product, with each application as one factor."""
+    found: list[Node] = []
+    for part in reversed(parts):
+        if found and (arguments := _arguments(reader, part, found[-1])):
+            slots = ", ".join(f"#{count + 2}" for count in range(len(arguments)))
+            head = part.args[0] if _is_round(part) else part
+            part = Node("opaque", f"{APPLIED}{slots})", (head, *arguments), part.start, found.pop().end)
+        found.append(part)
+    return found[::-1]
+
+
+def _arguments(reader: Symbols, head: Node, operand: Node) -> tuple[Node, ...]:
+    inside = items(operand.args[0]) if _is_round(operand) else ()
+    if _is_round(head) and head.args[0].kind in ("list", "opaque") and _OF_MAPS.search(head.args[0].text):
+        return inside if inside and reader.term(head).sort == "number" else ()
+    return (inside or (operand,)) if _is_operator(reader, head, operand) else ()
+
+
+def _is_round(node: Node) -> bool:
+    return (node.kind, node.text) == ("bracket", "( )")
+
+
+def _is_operator(reader: Symbols, head: Node, operand: Node) -> bool:
+    """Whether it is an undeclared script capital before a function, a vector or another capital."""
+    if not reader.guesses or head.kind != "name" or not _SCRIPT_LETTER.fullmatch(head.text):
+        return False
+    if key(head) in reader.bound or reader.scope.declares(key(head)) or head.args[2].text in (*TRANSPOSES, "-1"):
+        return False
+    first = operand
+    while first.kind in ("bracket", "sum", "minus") and "|" not in first.text or first.text.startswith(APPLIED):
+        first = first.args[0]
+    if first.kind != "name":
+        return False
+    if reader.guesses.sorts.get(guess_key(head, reader.guesses), "number") != "number":
+        return letter_of(head) in _NONLINEAR and reader.term(operand).sort == "vector"
+    return letter_of(first) in ("f", "g", "h", "u", "v") or (is_capital(first) and first.text not in _COUNTS)

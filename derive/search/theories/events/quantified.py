@@ -1,0 +1,38 @@
+"""Events with a quantifier or a supremum. The normal form cannot open them, so they are compared as statements."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from derive.kernel.certificate import Proof
+from derive.kernel.logic import is_comparison
+from derive.kernel.normal.sums import linear_parts
+from derive.kernel.rules import rules
+from derive.kernel.signs import NONNEGATIVE, NONPOSITIVE, Sign, within
+from derive.search.goal import ProofGoal
+from derive.search.theories.sums.termwise import excess
+from derive.terms import Term
+
+_QUANTIFIERS = ("forall", "sup")
+_MOST_PAIRS = 4
+
+
+def _measures_events(term: Term) -> bool:
+    """Whether it is an indicator, a probability or a count."""
+    return (term.args[0].args[1] if term.op in ("mean", "sum") else term).op == "indicator"
+
+
+def by_implication(goal: ProofGoal) -> Proof | None:
+    """Show that an event on the smaller side implies one on the larger. For an equation, the converse too."""
+    formula, context = goal.formula, goal.context
+    if not (is_comparison(formula) and formula.has(*_QUANTIFIERS)) or goal.is_repeat(by_implication):
+        return None
+    parts = linear_parts(excess(formula), lambda term: term.has("indicator"))
+
+    def side(sign: Sign) -> list[Term]:
+        return [t for weight, t in parts if _measures_events(t) and within(context.sign(context.value(weight)), sign)]
+
+    pairs = [pair for pair in product(side(NONPOSITIVE), side(NONNEGATIVE)) if any(t.has(*_QUANTIFIERS) for t in pair)]
+    pairs += [pair[::-1] for pair in pairs if formula.op == "eq"]
+    lemmas = [goal.apply(rules.implied_event, *pair, share=0.6) for pair in pairs[:_MOST_PAIRS]]
+    return goal.rewriting(by_implication, filter(None, lemmas))
