@@ -122,11 +122,22 @@ def _at_outcome(term: Term, point: Term) -> Term:
                 raise Unsupported(f"no theory has a law with a random parameter, as in {term}")
             function = make("lambda", point, _at_outcome(subject, point))
             return make("has_law" if term.op == "distributed" else "has_proxy", function, _at_outcome(law, point))
+        case Term("bounded_differences", (subject, family, *rest)):
+            if any(map(is_random, rest)):
+                raise Unsupported(f"no theory has random bounds on differences, as in {term}")
+            function = make("lambda", point, _at_outcome(subject, point))
+            return predicate(
+                "differences_within", function, _by_outcome(family), *(_at_outcome(x, point) for x in rest)
+            )
         case Term("independent" | "iid", (family,)):
             laws = ("mutually_independent", "identically_distributed")[: 1 + (term.op == "iid")]
             return both(*(predicate(law, _by_outcome(family)) for law in laws))
         case Term("independent" | "measurable", args):
             return predicate(term.op, *(_field(arg, point) for arg in args))
+        case Term("sum", (function, low, high)) if high is OO and term.dims:
+            if is_random(term):
+                raise Unsupported(f"no theory has a series of random vectors or matrices, such as {term}")
+            return make("series", _at_outcome(function, point), _at_outcome(low, point))
         case Term("sum" | "product", (function, low, high)) if high is OO:
             end = fresh("N", "real", term.free)
             return _at_outcome(

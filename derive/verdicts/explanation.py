@@ -15,6 +15,7 @@ from derive.search.prover import Checked, Prover
 from derive.terms import (
     FALSE,
     ONE,
+    OO,
     Kind,
     Term,
     fresh,
@@ -53,6 +54,8 @@ def readable(term: Term) -> Term:
             return variable(term.name.removeprefix(RESERVED), term.kind)
         case Term("opaque", args) if is_reserved(term, "measurable") or is_reserved(term, "independent"):
             return make(term.name.removeprefix(RESERVED), *map(readable, args))
+        case Term("series", args):
+            return make("sum", *map(readable, args), OO)
         case Term("neg", (Term("sup", (Term("lambda", (bound, Term("neg", (body,)))), condition)),)):
             return readable(make("inf", make("lambda", bound, body), condition))
         case Term("opaque", (arg,)) if is_reserved(term, "exists") and arg.op in having("restricted", "local"):

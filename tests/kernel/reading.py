@@ -245,6 +245,8 @@ def _on_grid(term, values):
     """The value as if the trial points were all that there are, or None if it does not exist."""
     if term.op == "gradient":
         return _gradient(term.args[0], compiled(term.args[1])(values), values)
+    if term.op == "series":
+        return _array_series(*(compiled(arg)(values) for arg in term.args))
     (bound, body), (function, condition) = term.args[0].args, (compiled(arg)(values) for arg in term.args)
     points = [x for x in _trial_points(bound, values) if term.op == "expect_under" or condition(x)]
     found = [*map(function, points)]
@@ -255,6 +257,13 @@ def _on_grid(term, values):
     if not all(compiled(is_defined(body))({**values, bound: x}) for x in points):
         return None
     return sum(found, compiled(zero(term.dims))(values)) / (len(found) if term.op == "expect_under" else 1)
+
+
+def _array_series(terms, first):
+    found = [terms(first + k) for k in range(60)]
+    if not np.abs(found[-1]).max() < SLACK / 100:
+        raise Inconclusive
+    return sum(found)
 
 
 def _gradient(function, point, values):

@@ -25,7 +25,7 @@ NORMAL, GAMMA, BETA, BINOMIAL, POISSON = "Normal(m, v)", "Gamma(v, r)", "Beta(v,
 UNIFORM, SIGN, COIN, WAIT, CHI = "Uniform(m, m + v)", "Rademacher()", "Bernoulli(p)", "Exponential(r)", "ChiSquared(v)"
 EVERY = (NORMAL, GAMMA, BETA, BINOMIAL, POISSON, UNIFORM, SIGN, COIN, WAIT, CHI)
 GAUSSIAN, LIGHT = "Distributed(Z, Normal(u, S))", "SubGaussian(X, v)"
-OF_FIELDS = ("independent", "mutually_independent", "measurable", "identically_distributed")
+OF_FIELDS = ("independent", "mutually_independent", "measurable", "identically_distributed", "differences_within")
 COINS = "Independent(W); ForAll(Distributed(W[j], Bernoulli(p)), (j, 1, 2))"
 TERMS = "ForAll(SubGaussian(W[j], v*j), (j, 1, n))"
 
@@ -103,6 +103,7 @@ INSTANCES = {
         "Expect(Sum(W[j] - p, (j, 1, 3))); v; 1; t | Independent(W); ForAll(Distributed(W[j], Bernoulli(p)), (j, 1, 3))"
     ],
     "mcdiarmid": [f"o: Abs(W[1] - W[2]); W; j: 1; 1; 2 | {COINS}"],
+    "mcdiarmid_as_stated": [f"o: Abs(W[1] - W[2]); W; j: 1; 1; 2 | {COINS}"],
     "mcdiarmid_for_norms": [f"o: Abs(W[1] + W[2] - 1); W; j: 1; 1; 2; j: o: W[j]; -1 | {COINS}"],
     "mcdiarmid_for_suprema": [
         f"o: Sup(Sum(W[j]*k/2, (j, 1, 2)), (k, 1, 2)); W; j: 1; 1; 2; j: k: o: W[j]*k/2; k: 0 | {COINS}"

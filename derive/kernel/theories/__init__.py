@@ -30,7 +30,7 @@ CLAUSES: dict[tuple[str, str], list[Clause]] = {}
 """By keyword and name. The first clause that matches is the one that applies."""
 
 FUNCTIONS |= {f.__name__: f for f in (integer, invertible, psd, symmetric, exists, diverges, in_coordinates)}
-FUNCTIONS |= {name: partial(predicate, name) for name in ABOUT_FIELDS}
+FUNCTIONS |= {name: partial(predicate, name) for name in (*ABOUT_FIELDS, "differences_within")}
 FUNCTIONS["choice"] = lambda name, like, *args: witness(name, args, like.dims)
 FUNCTIONS["zeros"] = lambda *sizes: zero(sizes)
 FUNCTIONS["count"] = lambda *parts: Fraction(len(parts))

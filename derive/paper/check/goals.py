@@ -28,6 +28,7 @@ from derive.paper.check.premises import (
 )
 from derive.paper.check.probability import chance
 from derive.paper.check.probability.densities import Densities, is_divergence
+from derive.paper.check.probability.differences import with_bounded_differences
 from derive.paper.check.probability.events import of_named_events
 from derive.paper.check.recurrences import increments, unrollings
 from derive.paper.check.steps import USUAL
@@ -94,6 +95,7 @@ class Goals(Grounds):
         if self.attempts.trial(statement, plain.facts, 24).looks_true and not is_loose:
             yield from self._of_densities(statement, comments, ())
             yield from self._of_events(statement, comments)
+            yield from self._of_differences(statement, comments, ())
             yield from [plain._replace(hard=True)] * chance.has_averages(statement)
             yield from self._of_chance(statement, comments, *written_out(statement, self.facts, True))
             return
@@ -106,6 +108,7 @@ class Goals(Grounds):
         yield from self._of_subvectors(statement, comments)
         yield from self._of_values(statement, comments)
         yield from self._of_events(statement, comments)
+        yield from self._of_differences(longer, comments, unfolded)
         started, customs = chance.with_fixed_start(statement)
         yield from [self._goal(started, comments, customs)] if customs else ()
         failures = self.attempts.failures
@@ -217,6 +220,8 @@ class Goals(Grounds):
             yield self._hard_goal(statement, [*comments, *customs, *weights, *bounds])._replace(untried=True)
 
     def _of_events(self, statement: Term, comments: list[Fact]) -> Iterator[StepGoal]:
+        if statement.has("for_some") and statement.has("oo"):  # A trial cuts a series short, and not a union.
+            yield self._hard_goal(statement, comments)._replace(untried=True)
         if named := list(of_named_events(statement, self.facts)):
             # What is shown on an event needs no more than its name.
             meanings = [fact for fact in named if fact.term.has("iff")]
@@ -224,6 +229,11 @@ class Goals(Grounds):
             described = self._descriptions(statement, [])
             for facts in filter(None, (on_events, meanings)):
                 yield self._hard_goal(statement, [*comments, *facts, *described])._replace(untried=True)
+
+    def _of_differences(self, statement: Term, comments: list[Fact], unfolded: Sequence[Fact]) -> Iterator[StepGoal]:
+        if stated := list(with_bounded_differences(statement, self.facts)):
+            facts = [*comments, *stated, *self._descriptions(statement, [])]
+            yield self._hard_goal(statement, facts, unfolded)._replace(untried=True)
 
     def _with_values(self, densities: Densities) -> tuple[Term, list[Fact]]:
         """Definitions may apply once a mean is an integral. Those that only relate densities have been used."""

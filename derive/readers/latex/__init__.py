@@ -81,7 +81,7 @@ def joint_readings(
     def read(chooser: Chooser) -> list[tuple[Term, dict[str, str]]]:
         found = []
         for node in nodes:
-            reader = Reader(scope, chooser)
+            reader = Reader(scope, chooser, node)
             try:
                 term = reader.term(Phraser(scope, chooser).phrase(node))
             except ShapeError as error:

@@ -2,7 +2,7 @@
 
 A sum, a product and an integral also take their two ends, and a derivative, a gradient and a limit their point. A limit
 at a finite point is from the right. `two_sided` takes the limits from the right and from the left, and has a value
-where they agree.
+where they agree. `series` is the kernel's form of an endless sum of vectors or matrices, with its first index.
 """
 
 from derive.terms.operators.row import Operator
@@ -20,6 +20,11 @@ def _lambda(op: str, args: tuple[Term, ...]) -> Shaped | None:
 def _sum(op: str, args: tuple[Term, ...]) -> Shaped | None:
     body = body_of(args[0], "integer") if are_numbers([*args[1:]], 2) else None
     return (args, body.sort, body.dims) if body is not None and body.sort in VALUES else None
+
+
+def _series(op: str, args: tuple[Term, ...]) -> Shaped | None:
+    body = body_of(args[0], "integer") if are_numbers([*args[1:]], 1) else None
+    return (args, body.sort, body.dims) if body is not None and body.sort in VALUES[1:] else None
 
 
 def _product(op: str, args: tuple[Term, ...]) -> Shaped | None:
@@ -44,6 +49,7 @@ def _gradient(op: str, args: tuple[Term, ...]) -> Shaped | None:
 ROWS = (
     Operator("lambda", _lambda, "syntax"),
     Operator("sum", _sum, "binder ranged total looping", text="Sum", latex=r"\sum", sympy="Sum"),
+    Operator("series", _series, "binder local internal", text="Series"),
     Operator("product", _product, "binder ranged looping", text="Product", latex=r"\prod", sympy="Product"),
     Operator(
         "integral",

@@ -2,6 +2,8 @@
 
 A law has the sizes of the variables that it describes. `has_law` and `has_proxy` are the kernel's forms of the two
 statements, which bind an outcome. `if_integrable` is its mark on a mean that may not exist.
+`bounded_differences(Y, X, c, m, n)` is a paper's words: Y is a function of X[m] to X[n], which X[j] changes by
+at most c(j).
 """
 
 from derive.terms.errors import ShapeError
@@ -75,5 +77,11 @@ ROWS = (
     ),
     Operator("has_law", _of_outcomes, "binder internal of_outcomes", text="HasLaw"),
     Operator("has_proxy", _of_outcomes, "binder internal of_outcomes", text="HasProxy"),
+    Operator(
+        "bounded_differences",
+        "number, sequence, lambda, number, number -> truth",
+        "internal",
+        latex=upright("BoundedDifferences"),
+    ),
     Operator("if_integrable", like_its_argument, "internal"),
 )

@@ -39,7 +39,14 @@ _STOCHASTIC = (
     r"SUBJECT IS THE (?:row-|row |doubly )?stochastic matrix(?: END|(?= whose ))",
     r"(?<!column )(?:row-)?stochastic matrix SUBJECT",
 )
+DIFFERENCES = r"\mathrm{differences}"
+"""Of a function of several variables: the most by which one of them can change it."""
+_BOUNDED_DIFFERENCES = rf"{DIFFERENCES}(\S) \le \A"
 _ROWS = {
+    _BOUNDED_DIFFERENCES: (
+        r"SUBJECT (?:HAS|(?:satisfy|satisfies|satisfying) )(?:the )?bounded[- ]differences?"
+        r"(?: (?:property|condition|assumption))? with (?:(?:the )?(?:constants?|bounds?|parameters?) )?ONE END",
+    ),
     r"\S = \BEST": (
         r"SUBJECT (?:IS THE? BEST of|(?:that |which |to )?(?P<verb>min|max)imi[sz]es?) ONE(?: (?:over|on) TWO)? END",
         r"SUBJECT IS THE? BEST over TWO of ONE END",
@@ -315,6 +322,7 @@ class Glossary:
             one, two = given.get("one", NOTHING), given.get("two", NOTHING)
             if one is None or two is None:
                 continue
+            one = typical_member(one) or one if formula is _BOUNDED_DIFFERENCES else one
             one = one if "extreme" in said else _without_range(one)
             if extreme := said.get("extreme") or said.get("verb"):
                 if best := _optimum(extreme, one, two):

@@ -54,8 +54,6 @@ def _find_regions(own: Sequence[Node], around: Sequence[Node], guesses: Guesses)
         for below in (node.args[0] for tree in trees for node in tree.walk() if _is_over_a_set(node)):
             name, region = below.args[0].args[:2]
             ranges.setdefault(key(name), {}).update({key(region): below} | ({"": below} if trees is own else {}))
-    sums = (node for tree in own for node in tree.walk() if node.text == r"\sum" and _is_over_a_set(node))
-    guesses.summed = {key(node.args[0].args[0].args[1]) for node in sums}
     for letter, found in ranges.items():
         guesses.listed |= found.keys()
         is_member = not _COUNTER.fullmatch(letter) or rf"\mathcal{{{letter[0].upper()}}}" in found
@@ -84,20 +82,29 @@ def _is_free(name: str, tree: Node) -> bool:
     return occurs(name, tree) and any(_is_free(name, part) for part in tree.args)
 
 
+def summed_sets(tree: Node) -> set[str]:
+    """The sets that its sums run over, whose members can therefore be counted."""
+    sums = (node for node in tree.walk() if node.text == r"\sum" and _is_over_a_set(node))
+    return {key(node.args[0].args[0].args[1]) for node in sums}
+
+
+def counter_limits(trees: Sequence[Node]) -> dict[str, tuple[Node, Node] | None]:
+    """The ends of the sums and products over each counter, if they all have the same."""
+    found: dict[str, dict[tuple[str, str], tuple[Node, Node]]] = {}
+    for node in (node for tree in trees for node in tree.walk()):
+        if node.kind == "operator" and node.text in (r"\sum", r"\prod") and (values := bound_by(node)).low:
+            high = values.high or next(iter(node.args[1].args), None)
+            for name in values.variables if high and values.low.kind == "number" and len(items(high)) == 1 else ():
+                assert high
+                found.setdefault(key(name), {})[values.low.text, node.args[1].text or high.text] = values.low, high
+    return {counter: next(iter(ends.values())) if len(ends) == 1 else None for counter, ends in found.items()}
+
+
 def find_ranges(own: Sequence[Node], around: Sequence[Node], guesses: Guesses) -> None:
     """The variables of the integrals, the limits that the sums give each counter, and the counters that stand free."""
-    for trees in (own, around):
-        found: dict[str, dict[tuple[str, str], tuple[Node, Node]]] = {}
-        for node in (node for tree in trees for node in tree.walk()):
-            if node.kind == "integral" and is_plain(node.args[3]) and trees is own:
-                guesses.measures.setdefault(key(node.args[3]), node.args[3])
-            elif node.kind == "operator" and node.text in (r"\sum", r"\prod") and (values := bound_by(node)).low:
-                high = values.high or next(iter(node.args[1].args), None)
-                for name in values.variables if high and values.low.kind == "number" and len(items(high)) == 1 else ():
-                    assert high
-                    found.setdefault(key(name), {})[values.low.text, node.args[1].text or high.text] = values.low, high
-        for counter, ends in found.items():
-            guesses.limits.setdefault(counter, next(iter(ends.values())) if len(ends) == 1 else None)
+    for node in (node for tree in own for node in tree.walk() if node.kind == "integral" and is_plain(node.args[3])):
+        guesses.measures.setdefault(key(node.args[3]), node.args[3])
+    guesses.limits = counter_limits(around) | counter_limits(own) | guesses.limits
     _find_regions(own, around, guesses)
     pairs = [pair for tree in own for node in tree.walk() if (pair := compared_counters(node))]
     names = {key(name) for pair in pairs for name in pair[::2]}

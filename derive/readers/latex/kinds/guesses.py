@@ -80,9 +80,7 @@ class Guesses:
         self.regions: dict[str, Node] = {}
         """The range, such as `s \\in S`, that a letter has nearby, where the trees themselves give it none."""
         self.listed: set[str] = set()
-        """The sets that sums and extrema run over."""
-        self.summed: set[str] = set()
-        """The sets that the sums of the trees themselves run over, whose members can therefore be counted."""
+        """The sets that sums run over."""
         self.free_counters: set[str] = set()
         self.counters: set[str] = set()
         self.labels: set[str] = set()

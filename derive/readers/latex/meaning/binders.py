@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from derive.readers.latex.kinds.entries import compared_counters
+from derive.readers.latex.kinds.entries import compared_counters, counter_limits
 from derive.readers.latex.meaning import measures, ranges, sets
 from derive.readers.latex.meaning.products import Row, Value, as_term, columns
 from derive.readers.latex.meaning.statements import membership
@@ -119,6 +119,13 @@ def _apart(reader: Symbols, operator: Node, body: Node) -> Value | None:
         ends = known[0] if known and known[0] else (None, above)
         inner = [name for name in names if key(name) not in reader.bound and key(name) not in guesses.free_counters]
         inner = inner or [names[0]]
+    elif found := compared_counters(operator):
+        inner, limits = [*found[::2]], counter_limits([reader.formula])
+        shown = [limits[key(name)] for name in inner if key(name) in limits]
+        is_free = any(key(name) in reader.bound or reader.scope.declares(key(name)) for name in inner)
+        if is_free or not shown or not shown[0] or len({each and tuple(map(shape, each)) for each in shown}) > 1:
+            return None
+        ends = shown[0]
     else:
         return None
     if not found or not ends[0] or not inner or key(inner[-1]) not in map(key, found[::2]):
@@ -291,6 +298,11 @@ def derivative(reader: Symbols, body: Node, name: Node) -> Term:
         root = name.having(2, NOTHING)
         return derivative(reader, body, root) / (2 * reader.term(root))
     point, term = reader.term(name), reader.term(body)
+    if point.op == "entry" and (whole := point.args[0]).op == "var" and whole.kind.name not in RANDOM_KINDS:
+        if term.sort == "function" and whole.sort == "vector":
+            return make("entry", make("grad", term, whole), *point.args[1:])
+        if term.sort == "number" and whole in term.free and whole.kind.name in ("vector", "matrix"):
+            return make("entry", binding.gradient(term, whole), *point.args[1:])
     real = point.op == "var" and point.kind.name in ("real", "positive", "nonnegative")
     is_array = point.op == "var" and point.sort in ("vector", "matrix") and point.kind.name not in RANDOM_KINDS
     if is_array and term.sort == "number" and point in term.free:
@@ -304,6 +316,13 @@ def derivative(reader: Symbols, body: Node, name: Node) -> Term:
         return make("diff", make("lambda", point, term), point)
     derived = opaque(UNREAD_DERIVATIVE, closed([term, point]))
     return shaped_like(term if point.sort == "number" else point, derived)
+
+
+def slashed_derivative(reader: Symbols, top: Node, bottom: Node) -> Term | None:
+    r"""`\partial f/\partial x`, which is no quotient."""
+    heads = [side.args[0] if side.kind == "apply" else NOTHING for side in (top, bottom)]
+    is_partial = all(head.text == r"\partial" and not head.args[0].text + head.args[1].text for head in heads)
+    return derivative(reader, top.args[1], bottom.args[1]) if is_partial and is_plain(bottom.args[1]) else None
 
 
 def gradient(reader: Symbols, operator: Node, argument: Node) -> Term:

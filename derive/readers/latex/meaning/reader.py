@@ -82,7 +82,8 @@ class Reader(Symbols):
             case "product", parts:
                 return self.product(parts)
             case "frac", (top, bottom):
-                return linear("div", [self.value(top)], self.term(bottom))
+                derived = binders.slashed_derivative(self, top, bottom)
+                return linear("div", [self.value(top)], self.term(bottom)) if derived is None else derived
             case "sqrt", (inside,):
                 term = self.term(inside)
                 return make("msqrt" if term.sort == "matrix" else "sqrt", term)

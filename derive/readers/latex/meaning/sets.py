@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from derive.readers.latex import vocabulary as known
+from derive.readers.latex.kinds.entries import summed_sets
 from derive.readers.latex.meaning.symbols import Symbols, shaped_like
 from derive.readers.latex.syntax.nodes import Node, Range, is_plain, key, span
 from derive.terms import OPERATORS, InputError, Term, having, make, opaque, variable
@@ -127,6 +128,6 @@ def counted_members(reader: Symbols, values: Range) -> Members | None:
     if not reader.guesses or not condition or condition.text != r"\in" or len(values.variables) != 1:
         return None
     whole = condition.args[1]
-    if not is_plain(whole) or key(whole) not in reader.guesses.summed or declared_region(reader, whole):
+    if not is_plain(whole) or key(whole) not in summed_sets(reader.formula) or declared_region(reader, whole):
         return None
     return listed(reader, values.variables[0], reader.term(whole))

@@ -83,8 +83,8 @@ def shaped_like(model: Term, term: Term) -> Term:
 
 
 class Symbols(ABC):
-    def __init__(self, scope: Scope, chooser: Chooser) -> None:
-        self.scope = scope
+    def __init__(self, scope: Scope, chooser: Chooser, formula: Node) -> None:
+        self.scope, self.formula = scope, formula
         self.guesses = scope.guesses
         self.choose = chooser.choose
         self.spend = chooser.spend

@@ -86,7 +86,7 @@ def _clash(trees: list[Node], scope: Scope, chooser: Chooser) -> int | None:
     """Where reading fails, if it does. It is -1 if other kinds would not help."""
     try:
         for tree in trees:
-            Reader(scope, chooser).term(tree)
+            Reader(scope, chooser, tree).term(tree)
     except (InputError, RecursionError) as error:
         return error.offset or 0 if isinstance(error, ShapeError) else -1
     return None

@@ -72,6 +72,10 @@ def _is_regular(goal: ProofGoal, matrix: Term) -> Proof | None:
     is_known = goal.written("det") and not context.sign(context.value(make("det", matrix))) & NULL
     if is_known or (_is_small(matrix) and matrix.has("blocks")) or (quarters(matrix) and goal.is_statement):
         return goal.by_rule(rules.nonzero_determinant, matrix)
+    signed = [det for det in goal.written("det") if not context.sign(context.value(det)) & NULL]
+    regular = [det.args[0] for det in signed if not context.evident(invertible(det.args[0]))]
+    if lemmas := [lemma for other in regular for lemma in goal.instances(rules.nonzero_determinant, other)]:
+        return goal.having(*lemmas)  # Its inverse may be made of theirs.
     linear = context.linear(matrix)
     if len(linear) == 2 and all(context.sign(weight) == NONNEGATIVE for weight in linear.values()):
         parts = [(context.term(weight), as_term(context, {word: UNIT}, matrix.dims)) for word, weight in linear.items()]

@@ -34,6 +34,7 @@ ENTRIES = Theory(
     methods={
         Phase.EVALUATION: [
             Method(rows.split_by_coordinates, 0.9),
+            Method(powers.neumann, 0.9),
             Method(blocks.partitions, 1),
             Method(coordinates.when_small, 1),
             Method(coordinates.sift, 1),

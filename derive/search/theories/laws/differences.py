@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from math import inf
 
 from derive.kernel.certificate import Lemma, Proof
-from derive.kernel.logic import predicate
+from derive.kernel.logic import is_reserved, predicate
 from derive.kernel.normal.binders import opened
 from derive.kernel.rule import Rule
 from derive.kernel.rules import rules
@@ -75,6 +75,15 @@ def _proxies(site: Site, event: Term, bound: Term) -> Iterator[Lemma | None]:
         if changes := _changes(site, rest / scale + site.mean(x), bound / sides, low, high):
             rule, more = _case(site, x)
             yield site.cite(rule, site.function(x), family, changes, low, high, *more, most=inf)
+
+
+def as_stated(goal: ProofGoal) -> Proof | None:
+    """Where a hypothesis says how much each variable can change it."""
+    stated = [fact for fact in goal.context.facts if is_reserved(fact, "differences_within")]
+    if not stated or not goal.is_inequality or goal.search.is_running(as_stated):
+        return None
+    with goal.search.running(as_stated):
+        return goal.having(*filter(None, (goal.apply(rules.mcdiarmid_as_stated, *fact.args) for fact in stated)))
 
 
 def bounded_differences(goal: ProofGoal) -> Proof | None:

@@ -23,6 +23,7 @@ CONCENTRATION = Theory(
     trigger=features(*having("about_law"), "independent", "iid", "expect_given", "random sequence"),
     methods={
         Phase.EVALUATION: [
+            Method(differences.as_stated, 0.9),
             Method(proxies.has_proxy, 1),
             Method(bounds.exponential_bounds, 0.7, least=20),
             Method(differences.bounded_differences, 0.9, least=200),
