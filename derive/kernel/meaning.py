@@ -44,6 +44,7 @@ from derive.terms import (
 from derive.terms.functions import CALLS, SMOOTH, differentiated
 from derive.terms.kinds import OUTCOME, SEQUENCE_OF, family_of, kind_of
 from derive.terms.randomness import is_random
+from derive.terms.ranges import finite_range
 
 _CLAIMED_CONSTANT = variable(RESERVED + "C", "positive")
 """It stays arbitrary in `defined`: an order that guards what follows it must do so whatever its constant is."""
@@ -164,8 +165,10 @@ def _field(term: Term, point: Term) -> Term:
 
 def _counts(n: Term, term: Term) -> bool:
     """Whether the term is defined at integers n only, as n!, a[n + 1] and (-1)**n are. Its limit is then along them."""
-    places = term.args[1:] if term.op in ("sum", "product", "index", "binomial") else ()
-    if term.op == "factorial" or (term.op == "pow" and (literal(term.args[0]) or 0) < 0):
+    places = term.args[1:] if term.op in ("sum", "product", "index", "binomial", *having("quantifier")) else ()
+    if term.op in having("extremum"):
+        places = finite_range(term) or ()
+    elif term.op == "factorial" or (term.op == "pow" and (literal(term.args[0]) or 0) < 0):
         places = term.args[-1:]
     for place in places:
         parts = place.args if place.op == "add" else (place,)

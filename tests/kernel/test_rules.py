@@ -72,6 +72,11 @@ def test_the_sign_of_a_function_holds_outside_its_domain_too(op):
         ("conditional_tower", "measurable(F, G)", "measurable(G, F)"),
         ("uncorrelated_terms", "l < k", "l < k - 1"),
         ("union_bound", "Not(Q(k, o)), (k, m, n)", "Not(Q(k, o)), (k, m, n + 1)"),
+        ("countable_union", "k >= m,", "k >= m - 1,"),
+        ("implied_event", "Implies(E(o), F(o))", "Implies(F(o), E(o))"),
+        ("supremum_of_sum", "*(v >= 0), ", ""),
+        ("neumann_series", "S == c**i*(", "S == c*c**i*("),
+        ("shifted_series", "unit(M) - c*M", "unit(M) + c*M"),
         ("places_below", "c - m + 1", "c - m"),
     ],
 )

@@ -4,7 +4,7 @@ from functools import partial
 from math import inf
 
 import pytest
-from twins import Undefined, check_twins, read
+from twins import Undefined, Unrefuted, check_twins, read
 
 from derive.search.prover import Prover
 from derive.verdicts.decide import decide
@@ -15,6 +15,7 @@ KINDS = (
 )
 MARTINGALE = "Expect(V[t + 1], H[t]) == V[t]; Expect(V[t + 2], H[t + 1]) == V[t + 1]"
 STANDARD = "Distributed(Z, Normal(0, Id))"
+CHANCES = "Sum(Prob(V[j] > c), (j, 1, oo))"
 TAIL = "Distributed(X, Gamma(s, 1)) |- Prob(Abs(X - s) >= c)"
 
 EVENTS = [
@@ -22,6 +23,22 @@ EVENTS = [
     ("Not(A) |- Prob(A) == 0", "Prob(A) <= 1/2 |- Not(A)"),
     ("A; X <= 0 |- Implies(A, X <= 0)", "Prob(A) <= 1/2 |- Implies(A, X <= 0)"),
     ("|- Or(A, Not(A))", "|- Or(A, Not(B))"),
+    (
+        "n >= 1 |- Prob(Sum(V[j], (j, 1, n)) <= 0) <= Prob(Exists(V[j] <= 0, (j, 1, n)))",
+        "|- Prob(Sum(V[j], (j, 1, n)) <= 0) <= Prob(Exists(V[j] <= 0, (j, 1, n)))",
+    ),
+    (
+        "n >= 1 |- Prob(Exists(V[j] > c, (j, 1, n))) == Prob(Sup(V[j], (j, 1, n)) > c)",
+        "n >= 1 |- Prob(ForAll(V[j] > 0, (j, 1, n))) == Prob(Sup(V[j], (j, 1, n)) > 0)",
+    ),
+    (
+        "|- Indicator(Exists(a[j] > 0, (j, 1, n))) <= Sum(Indicator(a[j] > 0), (j, 1, n))",
+        "|- Indicator(Exists(a[j] > 0, (j, 0, n))) <= Sum(Indicator(a[j] > 0), (j, 1, n))",
+    ),
+    (
+        f"Finite({CHANCES}) |- Prob(Exists(V[j] > c, (j, 1, oo))) <= {CHANCES}",
+        Unrefuted(f"Finite({CHANCES}) |- Prob(Exists(V[j] > c, (j, 0, oo))) <= {CHANCES}", "false if only V[0] > c"),
+    ),
     ("Prob(B) > 0 |- Prob(A, B) <= 1", Undefined("|- Prob(A, B) <= 1")),
 ]
 CONDITIONING = [

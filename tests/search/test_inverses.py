@@ -3,7 +3,7 @@
 from functools import partial
 
 import pytest
-from twins import Undefined, check_twins, read
+from twins import Undefined, Unrefuted, check_twins, read
 
 KINDS = "A,P,Q:matrix[n,n] B:matrix[m,m] U:matrix[n,m] V:matrix[m,n] S:psd[n] x:vector[n] t:real s:positive"
 
@@ -13,6 +13,7 @@ def invertible(*matrices):
 
 
 WOODBURY = "inv(A + U@B@V) == inv(A) - inv(A)@U@inv(inv(B) + V@inv(A)@U)@V@inv(A)"
+NEUMANN = "Sum(A**k, (k, 0, oo))"
 TWINS = [
     (
         f"{invertible('P + t*Q')} |- diff(inv(P + t*Q), t) == -inv(P + t*Q)@Q@inv(P + t*Q)",
@@ -25,6 +26,18 @@ TWINS = [
     (
         f"{invertible('A', 'B', 'inv(B) + V@inv(A)@U')} |- {WOODBURY}",
         Undefined(f"{invertible('A', 'B')} |- {WOODBURY}"),
+    ),
+    (
+        f"det(A) != 0; det(B) != 0; det(inv(B) + V@inv(A)@U) != 0 |- {WOODBURY}",
+        Undefined(f"det(A) != 0; det(B) != 0; det(inv(B) - V@inv(A)@U) != 0 |- {WOODBURY}"),
+    ),
+    (
+        "s*opnorm(A) < 1 |- Sum(s**k*A**k@x, (k, 1, oo)) == s*A@inv(Id - s*A)@x",
+        Unrefuted("s*opnorm(A) <= 1 |- Sum(s**k*A**k@x, (k, 1, oo)) == s*A@inv(Id - s*A)@x", "undefined at s*A = Id"),
+    ),
+    (
+        f"Finite({NEUMANN}) |- (Id - A)@{NEUMANN} == Id",
+        Unrefuted(f"Finite({NEUMANN}) |- (Id - A)@{NEUMANN} == A", "false at A = 0"),
     ),
     (
         f"{invertible('Id + V@U')} |- inv(Id + U@V)@U == U@inv(Id + V@U)",

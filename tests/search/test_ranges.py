@@ -16,9 +16,15 @@ F, G = "Finite(Sup(f(x), x))", "Finite(Sup(g(x), x))"
 MEANS = "; ".join(f"Finite(ExpectUnder({e}, x, P))" for e in ("f(x)", "f(x)**2", "f(x) + c"))
 AREAS = "; ".join(f"Finite(IntegralOver({e}, x, x > 0))" for e in ("f(x)", "f(x)**2", "Abs(f(x))", "f(x) + c"))
 SERIES = "; ".join(f"Finite(Sum({e}, (i, 0, oo)))" for e in ("a[i]", "Abs(a[i])"))
+PRODUCT = "Sup(Sup(Abs(f(x)*g(y)), y), x)"
+SIZES = "; ".join(f"Finite({e})" for e in (PRODUCT, "Sup(Abs(f(x)), x)", "Sup(Abs(g(y)), y)"))
 
 TWINS = [
     ("Sup(f(x), x) > c |- Exists(f(x) > c, x)", Unrefuted("Sup(f(x), x) >= c |- Exists(f(x) > c, x)", "f = c")),
+    (
+        f"{SIZES} |- {PRODUCT} == Sup(Abs(f(x)), x)*Sup(Abs(g(y)), y)",
+        Unrefuted(f"{SIZES} |- {PRODUCT} == Sup(Abs(f(x)), x) + Sup(Abs(g(y)), y)", "false at f = g = 1"),
+    ),
     ("|- Sup(x - x**2, x) == 1/4", "|- Sup(x - x**2, x) == 1/5"),
     ("|- Inf(x**2 - 2*c*x, x) == -c**2", Undefined("|- Inf(q*x**2 - 2*x, x) <= 0")),
     ("|- Inf(x**2, x, x >= 1) == 1", "|- Inf(x**2, x, x >= -1) == 1"),

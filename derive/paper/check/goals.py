@@ -89,13 +89,15 @@ class Goals(Grounds):
         yield (plain := self._goal(statement, []))
         if comments := connected(statement, [fact for fact in self.facts if fact.origin is Origin.COMMENT]):
             yield self._goal(statement, comments)
+        if statement.has("oo") and statement.has("for_some", "matrix_power"):  # No trial runs to the end of these.
+            yield self._hard_goal(statement, comments)._replace(untried=True)
         # A bound on a symbol that stands alone may hold at every point that is drawn, and still needs a premise.
         lone = unrelated_symbols(statement, []) if statement.op in COMPARISONS else []
         is_loose = any(family_of(side) in lone for side in statement.args) or self.attempts.last.verdict == "refuted"
         if self.attempts.trial(statement, plain.facts, 24).looks_true and not is_loose:
             yield from self._of_densities(statement, comments, ())
             yield from self._of_events(statement, comments)
-            yield from self._of_differences(statement, comments, ())
+            yield from self._of_differences(statement, comments)
             yield from [plain._replace(hard=True)] * chance.has_averages(statement)
             yield from self._of_chance(statement, comments, *written_out(statement, self.facts, True))
             return
@@ -108,7 +110,7 @@ class Goals(Grounds):
         yield from self._of_subvectors(statement, comments)
         yield from self._of_values(statement, comments)
         yield from self._of_events(statement, comments)
-        yield from self._of_differences(longer, comments, unfolded)
+        yield from self._of_differences(statement, comments)
         started, customs = chance.with_fixed_start(statement)
         yield from [self._goal(started, comments, customs)] if customs else ()
         failures = self.attempts.failures
@@ -220,8 +222,6 @@ class Goals(Grounds):
             yield self._hard_goal(statement, [*comments, *customs, *weights, *bounds])._replace(untried=True)
 
     def _of_events(self, statement: Term, comments: list[Fact]) -> Iterator[StepGoal]:
-        if statement.has("for_some") and statement.has("oo"):  # A trial cuts a series short, and not a union.
-            yield self._hard_goal(statement, comments)._replace(untried=True)
         if named := list(of_named_events(statement, self.facts)):
             # What is shown on an event needs no more than its name.
             meanings = [fact for fact in named if fact.term.has("iff")]
@@ -230,7 +230,8 @@ class Goals(Grounds):
             for facts in filter(None, (on_events, meanings)):
                 yield self._hard_goal(statement, [*comments, *facts, *described])._replace(untried=True)
 
-    def _of_differences(self, statement: Term, comments: list[Fact], unfolded: Sequence[Fact]) -> Iterator[StepGoal]:
+    def _of_differences(self, statement: Term, comments: list[Fact]) -> Iterator[StepGoal]:
+        statement, unfolded = written_out(statement, self.facts, False) if statement.has("prob") else (statement, [])
         if stated := list(with_bounded_differences(statement, self.facts)):
             facts = [*comments, *stated, *self._descriptions(statement, [])]
             yield self._hard_goal(statement, facts, unfolded)._replace(untried=True)

@@ -10,7 +10,24 @@ from contextlib import suppress
 from derive.readers.latex.meaning.products import Value, as_term
 from derive.readers.latex.meaning.symbols import Symbols, shaped_like
 from derive.readers.latex.syntax.nodes import Node, is_dots
-from derive.terms import ONE, OO, InputError, Term, fresh, join, literal, make, number, opaque, rebuild, substitute
+from derive.terms import (
+    ONE,
+    OO,
+    InputError,
+    Term,
+    fresh,
+    join,
+    literal,
+    make,
+    number,
+    opaque,
+    rebuild,
+    substitute,
+    variable,
+)
+
+MEMBERS = "…"
+"""The name of the members of a family that stand between two of them."""
 
 
 def is_ellipsis(term: Node) -> bool:
@@ -123,3 +140,25 @@ def _plain(term: Term) -> Term:
     if term.op in ("pow", "div") and values[1] == 1 or term.op in ("pow", "sqrt") and values[0] == 1:
         return term.args[0]
     return join("mul", [arg for arg in term.args if arg is not ONE]) if term.op == "mul" else term
+
+
+def with_members(term: Term) -> Term:
+    r"""The opaque term f(x_1, \dots, x_n) or q_k \circ \dots \circ q_1, with the family that its dots stand for.
+
+    Bare dots may hide anything, so no fact can have them. These have one value wherever they are written.
+    """
+    parts = [*term.args]
+    if len(parts) == 2 and parts[1].op == "opaque" and parts[1].name == term.name:
+        first, dots, last = parts[0], *parts[1].args[:2]
+        return rebuild(term, [first, rebuild(parts[1], [_members(first, dots, last), last])])
+    for place in range(1, len(parts) - 1):
+        parts[place] = _members(*parts[place - 1 : place + 2])
+    return rebuild(term, parts)
+
+
+def _members(first: Term, dots: Term, last: Term) -> Term:
+    is_listed = first.op == last.op == "index" and first.args[0] is last.args[0] and first is not last
+    if not is_listed or dots.op != "opaque" or dots.name != r"\dots":
+        return dots
+    place = variable("i", "integer")
+    return opaque(MEMBERS, [make("lambda", place, make("index", first.args[0], place))], dots.sort, dots.dims)

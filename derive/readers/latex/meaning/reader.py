@@ -49,6 +49,8 @@ class Reader(Symbols):
                 raise
             raise type(error)(error.cause, node.start) from None
         if self.guesses and isinstance(value, Term) and value.op == "opaque" and value.sort != "truth":
+            is_listing = node.kind == "call" or (node.kind == "opaque" and not table_sort(node.text))
+            value = ellipses.with_members(value) if is_listing else value
             sort = self.guesses.sorts.get(shape(node)) if is_shapeless(node) or node.kind == "apply" else None
             return self.shaped(value.name, value.args, sort) if sort else value
         return value

@@ -72,8 +72,13 @@ class Site:
 
     def stated(self, op: str, x: Term) -> Iterator[Lemma]:
         """The facts with this operator about the variables of x, and such instances of the universal ones."""
+        # An opaque operator takes its random arguments whole, and so shows no entry at this outcome.
+        hidden = (part.free for part in x.walk() if part.op == "opaque" and self.moves(part))
+        read = {entry.args[0] for entry in self.entries(x)} | {
+            v for free in hidden for v in free if v.sort == "sequence"
+        }
         for fact in list(self.context.facts):
-            if fact.has(op) and any(entry.args[0] in fact.free for entry in self.entries(x)):
+            if fact.has(op) and not read.isdisjoint(fact.free):
                 lemma = Lemma(fact, EVIDENT)
                 is_alike = fact.op == op and any(
                     predicate("identically_distributed", entry.args[0]) in self.context.facts

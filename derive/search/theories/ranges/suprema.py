@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from derive.kernel.certificate import Have, Lemma, Proof
 from derive.kernel.logic import is_comparison, negate
+from derive.kernel.normal.sums import linear_parts
 from derive.kernel.normal.value import Value
 from derive.kernel.rules import rules
 from derive.kernel.signs import NONNEGATIVE, NULL, POSITIVE, within
@@ -15,7 +16,8 @@ from derive.search.theories.ranges import points
 from derive.search.theories.ranges.bounds import Bounds, finite_ends
 from derive.search.theories.ranges.existence import known_to_exist
 from derive.search.theories.ranges.points import TrialPoint
-from derive.terms import FALSE, ONE, Term, at, having
+from derive.search.theories.sums.termwise import excess
+from derive.terms import FALSE, ONE, ZERO, Term, at, having, join, substitute
 
 _MOST_POINTS = 6
 
@@ -50,10 +52,7 @@ def _from_above(goal: ProofGoal, supremum: Term) -> tuple[Value, Value] | None:
         return None
     rest, *middle, slope = (part / gap.denominator for part in gap.coefficients(atom))
     is_linear = all(part.is_zero for part in middle)
-    # The sign of another supremum is seldom evident, and the rule asks for it.
-    may_be_signed = any(context.atoms[other].op == "sup" for other in slope.atoms) and len(slope) == 1
-    is_signed = slope.terms[0][1] < 0 if may_be_signed else within(context.sign(-slope), NONNEGATIVE)
-    return (-slope, rest) if is_linear and is_signed else None
+    return (-slope, rest) if is_linear and within(context.sign(-slope), NONNEGATIVE) else None
 
 
 def at_every_point(goal: ProofGoal) -> Proof | None:
@@ -71,6 +70,44 @@ def at_every_point(goal: ProofGoal) -> Proof | None:
                 if context.sign(weight) == POSITIVE:
                     goal.search.state(Bounds).found.setdefault(supremum, []).append(context.term(rest / weight))
                 return goal.having(lemma)
+    return None
+
+
+def _outermost(term: Term) -> Iterator[Term]:
+    if term.op == "sup":
+        yield term
+    elif term.op != "lambda":
+        yield from (found for arg in term.args for found in _outermost(arg))
+
+
+def _over_one_range(goal: ProofGoal, suprema: list[Term], alike: set[Term]) -> list[Term] | None:
+    """The arguments of `supremum_of_sum`, if the goal bounds one of these by multiples of the others."""
+    context, weights, rest = goal.context, dict[Term, Term](), [ZERO]
+    for weight, part in linear_parts(excess(goal.formula), lambda term: not alike.isdisjoint(_outermost(term))):
+        if part in alike:
+            weights[part] = weights[part] + weight if part in weights else weight
+        else:
+            rest.append(weight * part)
+    # A supremum in a weight is taken to be positive here. The rule asks for the proof.
+    signs = {
+        part: context.sign(context.value(substitute(w, dict.fromkeys(suprema, ONE)))) for part, w in weights.items()
+    }
+    lower = [part for part, sign in signs.items() if not sign & POSITIVE and sign != NULL]
+    upper = [part for part, sign in signs.items() if sign & POSITIVE]
+    if len(lower) != 1 or not upper:
+        return None
+    args = [lower[0], -weights[lower[0]], join("add", rest), *(x for part in upper for x in (weights[part], part))]
+    return [arg if arg.has("sup") else context.canonical(arg) for arg in args]  # A supremum keeps its variable's name.
+
+
+def point_by_point(goal: ProofGoal) -> Proof | None:
+    """Take all the suprema that are written with one variable and one range at the same point."""
+    if goal.formula.op not in ("le", "ge") or not goal.formula.has("sup") or goal.is_repeat(point_by_point):
+        return None
+    suprema = list(dict.fromkeys(_outermost(goal.formula)))
+    for allowed in dict.fromkeys(each.args[1] for each in suprema):
+        if args := _over_one_range(goal, suprema, {each for each in suprema if each.args[1] is allowed}):
+            return goal.rewriting(point_by_point, [goal.apply(rules.supremum_of_sum, *args, share=0.95)])
     return None
 
 

@@ -24,6 +24,7 @@ RANGES = Theory(
             Method(existentials.on_average, 0.5),
             Method(suprema.max_norms, 0.3),
             Method(suprema.where_attained, 0.6),
+            Method(suprema.point_by_point, 0.7),
             Method(suprema.at_every_point, 0.9),
             Method(suprema.against_a_fact, 0.6),
             Method(suprema.at_chosen_points, 0.6),
