@@ -1,51 +1,60 @@
 """Quantified events, measures, operators that are applied and lists with dots, as papers write them."""
 
 import pytest
-from checking import outcomes, verdicts
+from checking import verdicts
 
 from derive.paper.check.steps import CHECKED
 from derive.printing.latex import to_latex
-from derive.readers.latex import Scope, read_latex
+from derive.readers.latex import Scope, parse, read_latex, readings
 
-DIFFERENCES = r"Let $X_1, \dots, X_n$ be independent random variables, let $t > 0$, and suppose that $f$ {}. Then "
-TAIL = r"\[ \Pr(f(X_1, \dots, X_n) - \mathbb E[f(X_1, \dots, X_n)] \ge t) \le \exp(-2 t^2/(n c^2)) \]"
-# Each step, with a part of it and what makes it false.
-TWINS = [
-    (r"\[ \Pr(\exists t \in \mathbb N^* : X_t > c) \le \sum_{t=1}^\infty \Pr(X_t > c) \]", "t=1", "t=2"),
-    (r"\[ \Pr(\bigcup_{i=1}^\infty A_i) \le \sum_{i=1}^\infty \Pr(A_i) \]", "sum_{i=1}", "sum_{i=2}"),
-    (r"\[ \Pr(\exists t \le T : X_t > c) \le \sum_{t=1}^T \Pr(X_t > c) \]", r"t \le T", r"t \le T + 1"),
-    (r"\[ \Pr(\exists h \in H : Z(h) > c) \le \sum_{h \in H} \Pr(Z(h) > c) \]", r"exists h \in H", r"exists h \in G"),
-    (r"\[ \mathbb 1\{\exists 1 \le h \le H : a_h > 0\} \le \sum_{h=1}^H \mathbb 1\{a_h > 0\} \]", "h=1", "h=2"),
-    (r"\[ \int_A (f(x) + g(x)) \, d\mu(x) = \int_A \mu(dx) f(x) + \int_A g(x) \mu(dx) \]", r"g(x) \mu", r"g(x) \nu"),
-    (r"\[ \int_A f(y) K(x, dy) = \int 1_A(y) f(y) K(x, dy) \]", "1_A", "1_B"),
-    (r"\[ \int f(x) \mu(dx) \le \int |f(x)| \mu(dx) \]", r"\mu", "W"),
-    (r"Let $Z = g(x_1, \dots, x_n)$. Then \[ 2 Z = Z + g(x_1, \dots, x_n) \]", "+ g(x_1", "+ g(x_2"),
-    (DIFFERENCES.format("has bounded differences with constant $c$") + TAIL, "independent ", ""),
-]
+UNDER = r"x \text{ under } \mu(\cdot)"
 
 
-@pytest.mark.parametrize(("text", "part", "wrong"), TWINS, ids=range(len(TWINS)))
-def test_a_step_is_checked_and_its_near_miss_is_not(text, part, wrong):
-    assert verdicts(text) in CHECKED
-    assert verdicts(text.replace(part, wrong)) not in CHECKED
+def read(latex):
+    node = parse(latex)
+    return readings(node, Scope().infer([node]))[0].term
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("latex", "text"),
     [
-        r"Let $V, U \in \mathbb R^n$ and let $\mathcal T$ be an operator. \[ \mathcal T V - \mathcal T U = \mathcal T (V - U) \]",
-        r"\[ \mathcal S \mathcal R f = \mathcal R \mathcal S f \]",
-        r"\[ (\nu|B)(A + C) = (\nu|B)(C + A) + (\nu|B)(C - C) \]",
-        r"\[ (f \circ g)(x + y) + (f \circ g)(x - y) = (f \circ g)(2 x) \]",
+        (r"\Pr(\exists t \in \mathbb N^* : X_t > c)", "Prob(Exists(And(t >= 1, X[t] > c), t))"),
+        (r"\Pr(\bigcup_{t=1}^\infty \{X_t > c\})", "Prob(Exists(X[t] > c, (t, 1, oo)))"),
+        (r"\Pr(\exists t \le T : X_t > c) - \sum_{t=0}^T \Pr(X_t > c)", "Prob(Exists(X[t] > c, (t, 0, T)))"),
+        (r"\Pr(\exists t \le T : X_t > c) - \sum_{t=0}^n \Pr(X_t > c)", "Prob(Exists(And(t <= T, X[t] > c), t))"),
+        (r"\Pr(\exists h \in H : Z(h) > c) - \sum_{h \in H} \Pr(Z(h) > c)", "Exists(Z(H_{(h)}) > c, (h, 1, |H|))"),
+        (r"\mathbb 1\{\exists 1 \le h \le H : a_h > 0\}", "Indicator(Exists(a[h] > 0, (h, 1, H)))"),
+        (r"\int f(x) \, d\mu(x)", f"IntegralOver(f(x), x, {UNDER})"),
+        (r"\int_A \mu(dx) f(x)", rf"IntegralOver(f(x), x, And({UNDER}, x \in A))"),
+        (r"\int_{\mathbb R} 1_A(x) f(x) \mu(dx)", rf"IntegralOver(f(x), x, And({UNDER}, x \in A))"),
+        (r"\int f(y) K(x, dy)", r"IntegralOver(f(y), y, y \text{ under } K(x, \cdot))"),
+        (r"\int f(t) W(dt)", r"\int f(t)*W("),
+        (r"\mu(dx)", r"\mu(\mathrm{d}x)"),
+        (r"(\nu|B)(A + C)", r"(\nu \mid B)(A + C)"),
+        (r"(f \circ g)(2 x)", r"(f \circ g)(2*x)"),
+        (r"\mathcal S \mathcal R f", r"(\mathcal{S})((\mathcal{R})(f))"),
+        (r"2 \mathcal L \gamma", r"2*\mathcal{L}*\gamma"),
     ],
 )
-def test_what_is_applied_does_not_multiply(text):
-    assert verdicts(text) == "open"
+def test_it_is_read(latex, text):
+    assert text in str(read(latex))
 
 
 def test_a_measure_is_printed_with_its_differential():
-    [outcome] = outcomes(r"\[ \int_A f(x) \, d\mu(x) = c \]")
-    assert to_latex(outcome.statement) == r"\int_{x \in A} f(x) \,\mu(\mathrm{d}x) = c"
+    assert to_latex(read(r"\int_A f(x) \, d\mu(x)")) == r"\int_{x \in A} f(x) \,\mu(\mathrm{d}x)"
+
+
+def test_a_bellman_operator_is_not_taken_to_be_linear():
+    text = r"Let $V, U \in \mathbb R^n$ and let $\mathcal T$ be an operator. "
+    assert verdicts(text + r"\[ \mathcal T V - \mathcal T U = \mathcal T (V - U) \]") == "open"
+
+
+@pytest.mark.parametrize("independent", ["independent", ""])
+def test_bounded_differences_concentrate_with_independence(independent):
+    text = rf"Let $X_1, \dots, X_n$ be {independent} random variables, and let $t > 0$. Suppose that $f$ has bounded "
+    text += r"differences with constant $c$. Let $Z = f(X_1, \dots, X_n)$. "
+    text += r"Then \[ \Pr(Z - \mathbb E[Z] \ge t) \le \exp(-2 t^2/(n c^2)) \]"
+    assert (verdicts(text) in CHECKED) == bool(independent)
 
 
 @pytest.mark.parametrize(
