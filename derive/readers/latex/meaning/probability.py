@@ -285,13 +285,13 @@ def _of_a_family(reader: Symbols, operator: Node, body: Node, may_guess: bool) -
         # With no ends it has those of the sums over its letter.
         low, high = reader.guesses.limits.get(key(values.variables[0])) or (None, high)
         values = values._replace(low=low)
-    members, low = sets.counted_members(reader, values), ONE
+    members, first = sets.counted_members(reader, values), ONE
     if len(values.variables) == 1 and values.low is not None and (high.text or high.args):
-        place, low = variable(key(values.variables[0]), "integer"), reader.term(values.low)
-        members = sets.Members(place, place, reader.term(high))
+        place, first = variable(key(values.variables[0]), "integer"), reader.term(values.low)
+        members = sets.Enumeration(place, place, reader.term(high))
     if members is None:
         return None
     with reader.binding({key(values.variables[0]): members.member}):
         event = _event(reader, body, may_guess)
     op = "for_some" if operator.text == r"\bigcup" else "forall"
-    return None if event is None else make(op, make("lambda", members.place, event), low, members.count)
+    return None if event is None else make(op, make("lambda", members.place, event), first, members.last)

@@ -46,7 +46,7 @@ def over_range(reader: Symbols, op: str, operator: Node, node: Node) -> Term | N
     if op != "sum_over" and reader.in_event and (members := sets.counted_members(reader, values)):
         with reader.binding({key(values.variables[0]): members.member}):
             body = reader.term(node)
-        return None if body.sort != "number" else between(op, make("lambda", members.place, body), ONE, members.count)
+        return None if body.sort != "number" else between(op, make("lambda", members.place, body), ONE, members.last)
     variables = {key(name): _variable(reader, name, values, node) for name in values.variables}
     bound, ends = list(variables.values()), [reader.term(end) for end in (values.low, values.high) if end]
     with reader.binding(variables):

@@ -104,25 +104,25 @@ def projection(reader: Symbols, name: Node, arguments: list[Term]) -> Term | Non
     return make("proj", onto, *arguments) if fits and is_euclidean else None
 
 
-class Members(NamedTuple):
-    """An undeclared set as an unknown list: the places 1 to `count`, and the member that stands at a place."""
+class Enumeration(NamedTuple):
+    """An undeclared set as an unknown list: the places 1 to `last`, and the member that stands at a place."""
 
     place: Term
     member: Term
-    count: Term
+    last: Term
 
 
-def listed(reader: Symbols, name: Node, whole: Term) -> Members:
+def listed(reader: Symbols, name: Node, whole: Term) -> Enumeration:
     place = reader.new_variable(name, "integer")
     member = shaped_like(reader.new_variable(name), opaque("#1_{(#2)}", [whole, place]))
     if whole.op != "var" or whole in reader.bound.values():
-        return Members(place, member, opaque("|#1|", [whole]))
+        return Enumeration(place, member, opaque("|#1|", [whole]))
     count = variable(f"|{whole.name}|", "natural")
     reader.inferred[count.name] = "natural"
-    return Members(place, member, count)
+    return Enumeration(place, member, count)
 
 
-def counted_members(reader: Symbols, values: Range) -> Members | None:
+def counted_members(reader: Symbols, values: Range) -> Enumeration | None:
     r"""The range `h \in H` as the list that a sum of the same formula runs over."""
     condition = values.condition
     if not reader.guesses or not condition or condition.text != r"\in" or len(values.variables) != 1:

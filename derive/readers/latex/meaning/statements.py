@@ -209,11 +209,11 @@ def _over_counted(reader: Symbols, op: str, values: Range, body: Node) -> Term |
         and [*map(shape, condition.args)] == [shape(name), shape(limits[1])]
     ):
         place, low = variable(key(name), "integer"), reader.term(limits[0])
-        members = sets.Members(place, place, reader.term(limits[1]))
+        members = sets.Enumeration(place, place, reader.term(limits[1]))
     if members is None:
         return None
     with reader.binding({key(name): members.member}):
-        return make(op, make("lambda", members.place, reader.term(body)), low, members.count)
+        return make(op, make("lambda", members.place, reader.term(body)), low, members.last)
 
 
 def _is_positive_count(relation: Node | None) -> bool:
