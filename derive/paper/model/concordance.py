@@ -40,7 +40,8 @@ class _Sighting(NamedTuple):
 class Concordance:
     def __init__(self, reader: AssertionReader) -> None:
         self._sightings: dict[str, list[_Sighting]] = defaultdict(list)
-        self._operands: set[str] = set()
+        operands: Counter[str] = Counter()
+        applied: set[str] = set()
         self._iterated: set[str] = set()
         self._roundings: set[str] = set()
         bracketed: Counter[str] = Counter()
@@ -54,7 +55,8 @@ class Concordance:
                 self._record(uses.sorts, place, block, False)
                 self._record(between_bars(node) if has_bars_for_determinants else (), place, block, False)
                 bracketed.update(uses.bracketed)
-                self._operands |= uses.operands
+                operands.update(uses.operands)
+                applied |= uses.applied
                 self._iterated |= uses.iterated
                 raised |= uses.raised
                 counted |= uses.counted
@@ -72,8 +74,10 @@ class Concordance:
         # A paper that counts iterates above one letter does so above others, unless they are rates.
         numbers = {name for name, seen in self._sightings.items() if any(each.sort == "number" for each in seen)}
         self._iterated |= counted - raised - numbers if self._iterated else set()
-        self._called = {name for name, count in bracketed.items() if count >= _OFTEN} - self._operands
-        self._marks = {"T", r"\Delta"} - self._operands | names_for_means(reader)
+        # A function is also spoken of by its bare name, as in "for f in F".
+        mostly = {name for name in applied if bracketed[name] >= _OFTEN * operands[name]}
+        self._called = {name for name, count in bracketed.items() if count >= _OFTEN} - (operands.keys() - mostly)
+        self._marks = {"T", r"\Delta"} - operands.keys() | names_for_means(reader)
 
     def _record(self, sorts: Iterable[tuple[str, str]], place: int, block: PaperBlock, is_stated: bool) -> None:
         for name, sort in sorts:

@@ -9,12 +9,12 @@ from derive.readers.latex.syntax.nodes import NOTHING, bracket_in, is_plain, ite
 
 OF_A_FORMULA = "(#1)"
 """How the name of a value such as (TV)(s) starts."""
-_POLICY = re.compile(r"(\\\w+\{)?\\pi\b")
-_WORD = re.compile(r"I{2,3}|IV|KL|MSE|Var|Cov|Reg|Vol|(?=.*[aeiou])[A-Za-w][a-w]{3,}|[A-Z]([A-Z])\1")
+_POLICY = re.compile(r"(\\\w+\{)?\\pi(?![a-z])")
+_WORD = re.compile(r"I{2,3}|IV|KL|MSE|ELBO|Var|Cov|Reg|Vol|(?=.*[aeiou])[A-Za-w][a-w]{3,}|[A-Z]([A-Z])\1")
 """Letters are seldom a product if they have a vowel and no x, y or z, or if a capital is doubled, as in RNN."""
 _LABEL = re.compile(r"(?![i-npqrstNT]+$)([A-Za-z]{3,}|[A-Z]{2})")
 """Letters that are not all counters."""
-_PARAMETERS = (r"\theta", r"\phi", r"\psi", r"\varphi", r"\omega")
+_PARAMETER = re.compile(r"(\\\w+\{)?\\(theta|phi|psi|varphi|omega)\}?([_^].*|')?")
 _DIFFERENTIATED = frozenset((*"txyXYWB", r"\mu", r"\nu"))
 _TAG = re.compile(r"[A-Z][1-9]")
 """In brackets, the name of a term."""
@@ -105,6 +105,8 @@ def _is_a_label(power: Node, name: Node) -> bool:
     r"""As the superscripts of w^{new} and \theta^{ML} are, and not those of e^{ixt}, x^{abc} and \rho^{KH}."""
     if "," in power.text and re.search(r"[a-z]{3}", re.sub(r"\\\w+", "", power.text)):
         return True  # As in x^{1, ideal}.
+    if power.text in ("c", "C"):
+        return is_capital(name) and not is_scalar_letter(name)  # A complement.
     is_product = list(power.text) == sorted(power.text) if power.text.islower() else is_scalar_letter(name)
     return name.text not in ("e", r"\mathrm{e}") and bool(_LABEL.fullmatch(power.text)) and not is_product
 
@@ -113,7 +115,7 @@ def _with_parameters(parts: tuple[Node, ...]) -> tuple[Node, ...]:
     r"""In u^\theta(x) the superscript says which function it is."""
     found = list(parts)
     for place, (name, after) in enumerate(pairwise(parts)):
-        is_raised = name.kind == "name" and not name.args[1].text and name.args[2].text in _PARAMETERS
+        is_raised = name.kind == "name" and not name.args[1].text and _PARAMETER.fullmatch(name.args[2].text)
         if is_raised and name.text != "e" and bracket_in(after) and is_evident_call(name, after):
             found[place] = name.with_args((name.args[0], name.args[2], NOTHING))
     return tuple(found)

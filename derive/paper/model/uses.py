@@ -23,6 +23,8 @@ class Uses(NamedTuple):
     """Names, each with the sort that its place shows. A function's name ends in ()."""
     bracketed: tuple[str, ...]
     """The names that stand before a round bracket."""
+    applied: frozenset[str]
+    """Those of them that are plainly applied to it, as f is in f(x)."""
     operands: frozenset[str]
     """The names that stand for a quantity."""
     iterated: frozenset[str]
@@ -36,10 +38,12 @@ class Uses(NamedTuple):
 @lru_cache(maxsize=8192)
 def uses_in(root: Node) -> Uses:
     parts = list(root.walk())
+    applied: set[str] = set()
     bracketed, operators = [], {part.start for node in parts for part in _marks(node)}
     for name, item in (pair for node in parts if node.kind == "run" for pair in pairwise(node.args)):
         if name.kind == "name" and (bracket := bracket_in(item)) and bracket.text == "( )":
             bracketed.append(key(name))
+            applied |= {key(name)} if is_evident_call(name, item) else set()
             operators |= {
                 name.start,
                 *(part.start for part in items(bracket.args[0]) if is_plain(part) and is_capital(part)),
@@ -50,6 +54,7 @@ def uses_in(root: Node) -> Uses:
     return Uses(
         tuple(sorted({pair for node in parts for pair in _sorts_shown(node)})),
         tuple(bracketed),
+        frozenset(applied),
         frozenset(operands),
         frozenset(letter for node in parts for letter in _iterates_shown(node)),
         frozenset(node.text for node in parts if node.kind == "name" and _POWER.fullmatch(node.args[2].text)),

@@ -56,6 +56,8 @@ def infer(layers: list[list[Node]], scope: Scope, hints: Hints) -> None:
         seen = guesses if not depth else Guesses()
         for node in nodes:
             _survey(node, seen)
+        if not depth:
+            guesses.called |= set(hints.customs.called) - guesses.bare
         if depth and seen.labels & _subscripts(layers[0]):
             guesses.labels |= seen.labels
             guesses.families |= _labelled(layers, seen.labels)
@@ -66,7 +68,6 @@ def infer(layers: list[list[Node]], scope: Scope, hints: Hints) -> None:
         guesses.bare |= seen.bare - settled
         guesses.unary |= seen.unary
         guesses.iterated |= seen.iterated
-    guesses.called |= set(hints.customs.called)
     guesses.iterated |= set(hints.customs.iterated)
     guesses.marks, guesses.renamed = hints.customs.marks, hints.renamed
     guesses.bare -= {"T"} & set(guesses.marks)
@@ -148,7 +149,8 @@ def _survey(root: Node, guesses: Guesses) -> None:
     """Which names are called, which stand alone, and which are indexed by a bound variable."""
     parts = list(root.walk())
     before_bracket, bound = set(), set()
-    passed: set[int] = set()  # A capital that is only handed to something may still be a function.
+    # A capital that is handed to something, and a Greek letter that only labels a name, may still be functions.
+    passed = {x.start for node in parts if node.kind == "name" for x in node.args[0].args if x.text[:1] == "\\"}
     for node in parts:
         if node.kind in ("run", "sum") and any(map(is_dots, node.args)):
             guesses.families |= _listed(node)

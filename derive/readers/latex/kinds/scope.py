@@ -146,7 +146,8 @@ class Scope:
         is_known = spelling == r"\Gamma" or known.INFORMATION["entropy"].fullmatch(spelling)
         if value is None and guesses is None and is_known:
             return (True,)
-        if value is None and known.ORDERS_OF_GROWTH.fullmatch(spelling) and not (guesses and spelling in guesses.bare):
+        is_a_quantity = guesses and spelling in guesses.bare and spelling != r"\mathcal{O}"
+        if value is None and known.ORDERS_OF_GROWTH.fullmatch(spelling) and not is_a_quantity:
             return (True,)
         if guesses is None or name.args[2].text in TRANSPOSES or spelling in guesses.counters:
             return (False,)
