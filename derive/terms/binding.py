@@ -10,7 +10,7 @@ from derive.terms.tree import Kind, Term
 
 def fresh(name: str, kind: Kind | str, taken: Collection[Term]) -> Term:
     """A variable whose name differs from those of all the variables in `taken`."""
-    names = {term.name for term in taken}
+    names = {term.data[0] for term in taken}
     while name in names:
         name += "'"
     return variable(name, kind)

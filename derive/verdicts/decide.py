@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -31,6 +33,7 @@ _OPAQUE = features("opaque")
 _UNBOUNDED = having("restricted", "local")
 
 
+_MOST_PAUSED = 3
 _COSTLY = 25
 """The work past which checking a certificate is much quicker than finding it again."""
 
@@ -50,12 +53,45 @@ def decide(claim: Claim, options: Options = Options(), findings: Findings | None
     """Decide a claim in this process. The searches watch the time limit; only a worker can enforce it."""
     start = time.perf_counter()
     try:
-        verdict = _Decision(claim, options, findings).run()
+        verdict = _decided(claim, options, findings)
     except InputError as error:
         verdict = Verdict("error", str(error))
     except Rejected as error:
         verdict = Verdict("error", f"internal error: the kernel rejected a certificate: {error}")
     return verdict._replace(seconds=time.perf_counter() - start)
+
+
+_paused: ContextVar[dict[tuple[Claim, Options], _Decision]] = ContextVar("paused")
+
+
+@contextmanager
+def resuming() -> Iterator[None]:
+    """Meanwhile, a claim that is asked again with more effort does not repeat the turns that it has had in vain."""
+    token = _paused.set({})
+    try:
+        yield
+    finally:
+        _paused.reset(token)
+
+
+def _decided(claim: Claim, options: Options, findings: Findings | None) -> Verdict:
+    paused, key = _paused.get({}), (claim, options._replace(timeout=0.0, effort=0, brief=False))
+    decision = paused.pop(key, None)
+    is_offered = findings and (findings.certificate or findings.point)
+    if decision and decision.turn < len(_turns(options)) and not is_offered:
+        decision.options, decision.findings, decision.deadline = options, findings, time.monotonic() + options.timeout
+    else:
+        decision = _Decision(claim, options, findings)
+    verdict = decision.run()
+    if verdict.verdict == "unknown" and decision.truth is None and decision.turn == len(_turns(options)):
+        paused[key] = decision
+        if len(paused) > _MOST_PAUSED:
+            del paused[next(iter(paused))]
+    return verdict
+
+
+def _turns(options: Options) -> tuple[tuple[int, int], ...]:
+    return _TURNS[: 2 * (options.effort + 1) - options.brief]
 
 
 class _Decision:
@@ -69,6 +105,8 @@ class _Decision:
         self.explorer = Explorer(self.claim, options.seed)
         self.truth: Checked | None = None
         self.unsupported = ""
+        self.turn = 0
+        """How many turns it has had."""
 
     @cached_property
     def prover(self) -> Prover:
@@ -80,15 +118,13 @@ class _Decision:
     def run(self) -> Verdict:
         if found := self._offered_point():
             return self._refuted(found)
-        explored = -1
-        turns = _TURNS[: 2 * (self.options.effort + 1) - self.options.brief]
-        for effort, work in turns:
+        for effort, work in _turns(self.options)[self.turn :]:
             if time.monotonic() > self.deadline:
                 break
-            if (effort > explored or effort == 0) and self.truth is None:
-                explored = effort
-                if found := self.explorer.counterexample(effort, self._share(0.4)):
-                    return self._refuted(found)
+            explores = (effort == 0 or self.turn % 2 == 0) and self.truth is None
+            self.turn += 1
+            if explores and (found := self.explorer.counterexample(effort, self._share(0.4))):
+                return self._refuted(found)
             try:
                 if not self.unsupported and (verdict := self._prove(effort, work)) is not None:
                     return verdict

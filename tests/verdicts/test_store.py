@@ -18,6 +18,7 @@ from derive.runtime.records import decode, encode
 from derive.search.loop import Search
 from derive.terms import InputError
 from derive.verdicts import failures
+from derive.verdicts.decide import decide, resuming
 from derive.verdicts.service import Service
 from derive.verdicts.stored import decide_with_store
 from derive.verdicts.verdict import Options, Verdict
@@ -200,3 +201,11 @@ def test_forged_trials_neither_check_nor_flag_a_step(entries, monkeypatch, count
 class _Always(dict):
     def get(self, *_):
         return self["counts"]
+
+
+def test_a_search_with_more_effort_goes_on_from_the_last(calls):
+    afresh, whole = decide(OPEN, QUICK), len(calls)
+    with resuming():
+        assert decide(OPEN, QUICK._replace(brief=True)).verdict == "unknown"
+        assert decide(OPEN, QUICK)._replace(seconds=0) == afresh._replace(seconds=0)
+    assert len(calls) == 2 * whole

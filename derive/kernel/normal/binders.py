@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from derive.kernel.logic import both, instance, is_reserved, range_of
@@ -26,6 +27,7 @@ def opened(function: Term, *around: Term) -> tuple[Term, Term]:
     return point, at(function, point)
 
 
+@lru_cache(maxsize=1024)
 def abstract(bound: Term, body: Term) -> Term:
     """The lambda, with a name for its variable that depends on the body alone."""
     point = fresh(_NAMES.get(bound.kind.name, "t"), bound.kind, [free for free in body.free if free is not bound])
@@ -86,6 +88,7 @@ def _add_at(context: Context, fact: Term, outcomes: Sequence[Term]) -> None:
                 context.add(instance(fact, outcome))
 
 
+@lru_cache(maxsize=1024)
 def _is_nested(fact: Term) -> bool:
     return any(
         term.op in ("sum", "product", "mean") or (term.op == "opaque" and term.features & _BINDS)

@@ -185,7 +185,7 @@ class Value:
 
     @property
     def rational(self) -> fmpq | None:
-        if self.bottom is not None or not self.top.is_constant():
+        if self.bottom is not None or len(self.top) > 1 or not self.top.is_constant():
             return None
         return fmpq(0) if self.top.is_zero() else self.top.leading_coefficient()
 
@@ -225,10 +225,14 @@ class Value:
     @property
     def as_atom(self) -> int | None:
         """The atom that this value is, if it is one."""
+        if self.bottom is not None or len(self.top) != 1:
+            return None
         key = self.key
         return int(key[1:]) if key[0] == "x" and key[1:].isdigit() else None
 
     def degree(self, atom: int) -> int:
+        if self.size > 48:  # FLINT would list the degrees of all the atoms of the ring.
+            return max([power for monomial, _ in self.terms for other, power in monomial if other == atom], default=0)
         if self._degrees is None:
             self._degrees = self.top.degrees()
         return max(0, int(self._degrees[atom])) if atom < self.size else 0

@@ -136,8 +136,9 @@ def closed_part(context: Context, word: Word) -> tuple[int, int] | None:
 
 
 def _rewritings(context: Context, word: Word) -> Iterator[Linear]:
-    for start in range(len(word) if context.rewrites else 0):
-        for end in range(start + 1, len(word) + 1):
+    longest = max(map(len, context.rewrites), default=0)
+    for start in range(len(word) if longest else 0):
+        for end in range(start + 1, min(start + longest, len(word)) + 1):
             if (rule := context.rewrites.get(word[start:end])) is not None:
                 yield {word[:start] + middle + word[end:]: value for middle, value in rule.items()}
 

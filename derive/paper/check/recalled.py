@@ -25,21 +25,28 @@ def _journal_key(task: Task, options: Options) -> str:
     return store.key_of(("trials", task.tree, task.typed, options.seed))
 
 
+def _judged(task: Task, options: Options, journal: Journal | None = None) -> Outcome:
+    """The prover is imported only by a worker that needs it."""
+    from derive.paper.check.judge import judge
+    from derive.verdicts.decide import resuming
+
+    with resuming():
+        return judge(task, options, journal)
+
+
 def judge_with_store(task: Task, options: Options) -> Outcome:
-    """What a worker runs. The prover is imported there, and never by the parent."""
+    """What a worker runs."""
     key = store.key_of((task, options._replace(timeout=0.0))) if store.is_on() else ""
     earlier = failure_in(store.recall(key), _CLASSES, options.timeout)
     if isinstance(earlier, Outcome) and earlier.verdict in _NOTHING_FOUND:
         return earlier
-    from derive.paper.check.judge import judge
-
     if not key:
-        return judge(task, options)
+        return _judged(task, options)
     journal_key = _journal_key(task, options)
     stopwatch, journal = Stopwatch(options.timeout), Journal(stored := store.recall(journal_key))
-    outcome = judge(task, options, journal)
+    outcome = _judged(task, options, journal)
     if outcome.verdict in FLAGS and journal.earlier:
-        outcome = judge(task, options)  # No flag rests on what was stored.
+        outcome = _judged(task, options)  # No flag rests on what was stored.
     if (trials := {} if outcome.verdict in FLAGS else journal.used) != stored:
         store.keep(journal_key, trials)
     if outcome.verdict in _NOTHING_FOUND:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from derive.kernel.certificate import Apply, Evident, Have, Lemma, Proof
 from derive.kernel.logic import conjuncts, instance, is_about_fields, is_comparison
@@ -65,7 +66,7 @@ def _outcomes(goal: ProofGoal, universal: Term, variables: list[Term]) -> list[T
 
 def _occurring(goal: ProofGoal, head: Term, extra: Sequence[Term]) -> list[Term]:
     terms = [*goal.written(*_APPLIED), *goal.atom_terms(*_APPLIED), *extra, *averaged_members(goal)]
-    return [term for term in dict.fromkeys(terms) if term.op in _APPLIED and term.args[0] is head]
+    return list({term: None for term in terms if term.args[0] is head and term.op in _APPLIED})
 
 
 def averaged_members(goal: ProofGoal) -> list[Term]:
@@ -99,11 +100,18 @@ def instances(goal: ProofGoal, start: Term | None = None) -> Iterator[Lemma]:
                 with goal.search.running(instances):  # no instance is needed to show that a point is in the range
                     found = goal.instances(rules.specialise, fact, point)
                     found += [each for lemma in found for each in _at_inner_points(goal, lemma)]
-                extra += [t for lemma in found for t in lemma.formula.walk() if set(t.free) <= set(lemma.formula.free)]
+                extra += [term for lemma in found for term in _applications(lemma.formula)]
                 yield from found
         for values in joint_points(goal, fact):
             with suppress(NotApplicable):  # Only one of the values may be random.
                 yield from _specialised(goal, Lemma(fact, Evident()), values)
+
+
+@lru_cache(maxsize=1024)
+def _applications(formula: Term) -> list[Term]:
+    """Its entries and function values, but for those at a variable that it binds."""
+    known = set(formula.free)
+    return [term for term in formula.walk() if term.op in _APPLIED and known.issuperset(term.free)]
 
 
 def _at_inner_points(goal: ProofGoal, lemma: Lemma) -> Iterator[Lemma]:
@@ -126,6 +134,7 @@ def _specialised(goal: ProofGoal, lemma: Lemma, values: Sequence[Term]) -> list[
     return [Lemma(part, lemma.proof) for part in conjuncts(lemma.formula)]
 
 
+@lru_cache(maxsize=1024)
 def stepping(universal: Term) -> list[Term]:
     """The sequences of which a fact relates two entries."""
     places = dict.fromkeys(term.args[:2] for term in universal.walk() if term.op == "index")

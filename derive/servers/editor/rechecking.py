@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from derive.paper.check.recalled import judge_with_store
-from derive.paper.check.run import PaperChecker, PaperReport, PaperRun, listed_steps
+from derive.paper.check.run import PROVERS, PaperChecker, PaperReport, PaperRun, listed_steps
 from derive.paper.check.steps import Outcome, Task
 from derive.paper.model.paper import Paper
 from derive.paper.model.roles import Assertion
@@ -43,7 +43,7 @@ class Stage(NamedTuple):
 
 def warm_a_worker() -> None:
     """So that the next edit does not wait for the prover to be imported."""
-    start_early("derive.paper.check.judge")
+    start_early(" ".join(PROVERS))
 
 
 class Recheck:
@@ -62,9 +62,9 @@ class Recheck:
             if focus:
                 steps.sort(key=lambda each: self._distance(each, focus))
                 touched = [each for each in steps[:_TOUCHED] if self._distance(each, focus) == (False, 0)] or steps[:1]
-                self._submit(touched, rank=-1)
+                jobs = self._submit(touched, rank=-1)
                 self._cancel_earlier(lambda rank: rank < 0)
-                yield Stage(self._partial(touched), None)
+                yield from self._as_they_come(touched, jobs)
             waiting = self._submit(steps, rank=0)
             self._cancel_earlier(lambda _: True)
             warm_a_worker()
@@ -75,6 +75,16 @@ class Recheck:
             yield Stage(self.run.report(), 0)
         finally:
             self.service.drop_queued()
+
+    def _as_they_come(self, steps: list[Assertion], jobs: dict[Assertion, Job]) -> Iterator[Stage]:
+        """A step that is soon judged does not wait for the search of its neighbour."""
+        while steps:
+            if all(each in jobs for each in steps):
+                self.service.wait([jobs[each] for each in steps], self.is_stale)
+                self._stop_if_stale()
+            ready = [each for each in steps if each not in jobs or jobs[each].done]
+            steps = [each for each in steps if each not in ready]
+            yield Stage(self._partial(ready), None)
 
     def _distance(self, each: Assertion, focus: Focus) -> tuple[bool, int]:
         formula, (start, end) = each.formula, each.link.span if each.link else (0, 0)
