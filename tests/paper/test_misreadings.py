@@ -234,7 +234,7 @@ def test_a_common_way_to_type_is_read_as_meant(text):
         r"\[ z^1 z^2 = z^1 z z \]",
         r"\[ 1^T x = x \]",
         r"For $\mu \in M$ we have $\mu(0) \le \mu(1)$. \[ \mu(a - b) = -\mu(b - a) \]",
-        r"\[ \log d_t^{\pi_n}(s) + \log A^c = \pi_n \log d_t(s) + c \log A \]",
+        r"\[ \log d_t^{\pi_n}(s) = \pi_n \log d_t(s) \]",
         r"\[ \sum_{i=1}^n {a_i + 1} = 1 + \sum_{i=1}^n a_i \]",
         r"\[ \int_A f(x) \, dx \, dy = y \cdot d \cdot \int_A f(x) \, dx \]",
         r"\[ \int p(z) f(z) dz = 2 \mathbb E_{p(z)}[f(z)] \]",

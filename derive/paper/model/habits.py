@@ -105,8 +105,6 @@ def _is_a_label(power: Node, name: Node) -> bool:
     r"""As the superscripts of w^{new} and \theta^{ML} are, and not those of e^{ixt}, x^{abc} and \rho^{KH}."""
     if "," in power.text and re.search(r"[a-z]{3}", re.sub(r"\\\w+", "", power.text)):
         return True  # As in x^{1, ideal}.
-    if power.text in ("c", "C"):
-        return is_capital(name) and not is_scalar_letter(name)  # A complement.
     is_product = list(power.text) == sorted(power.text) if power.text.islower() else is_scalar_letter(name)
     return name.text not in ("e", r"\mathrm{e}") and bool(_LABEL.fullmatch(power.text)) and not is_product
 
