@@ -94,7 +94,8 @@ def _fixes_a_random_symbol(term: Term) -> bool:
     if term.op != "eq" or term.args[0].op != "var" or not is_random(term.args[0]):
         return False
     value = term.args[1]
-    return bool(value.free) and not any(free.kind.name in RANDOM_KINDS for free in value.free)
+    is_fixed = bool(value.free) and not any(free.kind.name in RANDOM_KINDS for free in value.free)
+    return is_fixed and not is_choice(value)  # Then it is the optimum that was wrongly taken to be random.
 
 
 def _at_any_point(hypothesis: Fact) -> Term:
