@@ -1,5 +1,10 @@
 """Hypothesis draws the same examples on every run, and no test depends on how fast the computer is."""
 
+import compileall
+import gc
+import sys
+from pathlib import Path
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -7,6 +12,18 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+# As in the command and its workers. By default, the collector would look at SymPy and all the tests again and again.
+gc.set_threshold(100_000)
+
+
+def pytest_sessionstart():
+    """Where Python writes no bytecode by itself, each command and worker of the tests would compile derive again."""
+    if sys.dont_write_bytecode:
+        compileall.compile_dir(Path(__file__).parents[1] / "derive", quiet=2)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")
