@@ -24,9 +24,11 @@ class Strength(IntEnum):
     """How unlikely it is that a repair holds by chance, the least first."""
 
     SHARP = auto()
-    """A long relation is then proved, and has no room: it is an equation, or needs the changed term at its size."""
-    REVERSAL = auto()
-    """The opposite inequality is proved outright. No further fact can then save more than its equality."""
+    """The relation is then proved and has no room: it is an equation, or needs the changed term at its size. And it is
+    long and the change slight, or the chain goes on from the new side as well, and so needs no further fact."""
+    TELLING = auto()
+    """It is sharp, and brings back a phrase of the formulas nearby. Or the opposite inequality is proved outright, so
+    that no further fact can save more than its equality."""
     CORROBORATED = auto()
     """Another display agrees: the link beside it is mended too, or its own proof arrives at the repair."""
 
@@ -79,18 +81,28 @@ class Case:
         """Whether it holds even in worlds that are sought to break it."""
         return not self.search.attempts.contested(self.mended.goal.statement, self.mended.goal.facts).failed
 
-    def _turns_next(self, before: bool) -> bool:
-        side, holds = self.mended.repair.side, self.search.link_holds
-        return side is not None and holds(side) is before and holds(side, self.mended.node.args[side]) is (not before)
+    def _is_next(self, before: bool, after: bool) -> bool:
+        """Whether the link that shares the changed side holds or fails so, as it stands and once changed."""
+        side = self.mended.repair.side
+        if side is None or not (link := self.search.neighbours.get(side)):
+            return False
+        return link.holds is before and link.holds_with(self.mended.node.args[side]) is after
 
     @property
     def mends_next(self) -> bool:
-        """Whether the link that shares the changed side fails as it stands, and holds once changed."""
-        return self._turns_next(False)
+        return self._is_next(False, True)
+
+    @property
+    def keeps_next(self) -> bool:
+        return self._is_next(True, True)
 
     @property
     def breaks_next(self) -> bool:
-        return self._turns_next(True)
+        return self._is_next(True, False)
+
+    @cached_property
+    def is_familiar(self) -> bool:
+        return self.search.is_familiar(self.mended.repair, self.mended.node)
 
     @cached_property
     def needed(self) -> list[Fact]:
@@ -114,7 +126,7 @@ class Case:
         sides = [summands(side) for side in goal.statement.args]
         scaled = (
             make(self.new.op, *(join("add", [x if x in old else x * scale for x in side]) for side in sides))
-            for scale in (Fraction(2, 3), Fraction(3, 2))
+            for scale in (Fraction(4, 5), Fraction(5, 4))
         )
         return any(self.search.attempts.contested(each, goal.facts).failed for each in scaled)
 
@@ -124,16 +136,25 @@ class Case:
             Strength.CORROBORATED: lambda: (
                 self.mends_next or (self.search.is_reached(self.mended) and self._has_no_room())
             ),
-            Strength.REVERSAL: lambda: self.change is Change.DIRECTION and not self.needed and self.proof,
-            Strength.SHARP: lambda: self.length >= _LONG and self.is_slight and self._has_no_room(),
+            Strength.TELLING: lambda: (
+                not self.needed and self.proof
+                if self.change is Change.DIRECTION
+                else self.is_familiar and self._is_sharp
+            ),
+            Strength.SHARP: lambda: self._is_sharp,
         }
         return any(test() for level, test in tests.items() if level >= strength)
 
     @property
+    def _is_sharp(self) -> bool:
+        is_last = self.mended.repair.side == 1 and 1 not in self.search.neighbours
+        is_borne_out = self.is_slight or (self.is_familiar if is_last else self.keeps_next)
+        return self.length >= _LONG and is_borne_out and self._has_no_room()
+
+    @property
     def is_slight(self) -> bool:
         """Some new symbol or factor makes nearly any inequality tight. Few signs, exponents and numerals do."""
-        is_numeral = (self.mended.repair.correction.text or "").isdigit() and self.change not in OF_SYMBOLS
-        return self.old.op == "eq" or self.change in (Change.SIGN, Change.EXPONENT) or is_numeral
+        return self.old.op == "eq" or self.change in (Change.SIGN, Change.EXPONENT, Change.NUMBER)
 
     def _has_no_room(self) -> bool:
         if self.old.op == "eq":

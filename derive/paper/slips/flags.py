@@ -18,14 +18,14 @@ from derive.paper.slips.conditions import UnreadConditions
 from derive.paper.slips.records import Correction, Evidence, Suspicion
 from derive.paper.slips.reservations import is_unfit, reason_to_hold, weakness
 from derive.paper.slips.search import Mended, Read, RepairSearch
-from derive.paper.slips.triviality import escaped_index
+from derive.paper.slips.triviality import escaped_index, rounding_error
 from derive.runtime.serve import fault
-from derive.terms import Term
+from derive.terms import Term, literal, make, number
 
 Report = Callable[[str, int, Sequence[Fact]], Outcome]
 _RUNS = 24
-_WEIGHED = 6
-"""How many of the repairs that hold are looked at closely."""
+_WEIGHED, _IN_ALL = 6, 12
+"""How many of the repairs that hold are looked at closely, under one goal and under all."""
 
 
 class Flagger:
@@ -48,6 +48,7 @@ class Flagger:
         self.unapplied = any(fact.cited and fact.needs for fact in ways.facts)
         self.conditions = UnreadConditions(context.unread, self.facts)
         self.search = RepairSearch(task, read, ways, goals)
+        self._weighed: set[Term] = set()
         self.held: Suspicion | None = None
         """The evidence that was found and held back."""
 
@@ -58,6 +59,8 @@ class Flagger:
     def refuted(self) -> Outcome | None:
         """Every reading is false at a point where all that is in force holds. Comments declare all its symbols."""
         first = self.statements[0]
+        if self._is_rounded():
+            return None
         unread = self.conditions.on(without_shared(first))
         cited = self.task.context.cites if self.task.context.cites_unread or self.unapplied else ()
         doubtful = bool(unread) or self.task.context.cites_unread or self.unapplied
@@ -103,7 +106,7 @@ class Flagger:
                 message = f"the index {index} is bound by a sum on the left, and free on the right"
                 suspicion = Suspicion(Evidence.BINDING, message, Correction(right.start, right.end))
                 return self.report("suspect", 0, ())._replace(suspicion=suspicion)
-        if is_unfit(self.task.tree.node, first) or first.op not in COMPARISONS:
+        if is_unfit(self.task.tree.node, first) or first.op not in COMPARISONS or self._is_rounded():
             return None
         try:
             return self._repaired() or self._failed_in_runs()
@@ -111,9 +114,19 @@ class Flagger:
             self.held = Suspicion(Evidence.WORLDS, fault(error), Correction(0, 0), "failed")
             return None
 
+    def _is_rounded(self) -> bool:
+        """Whether one side is a numeral to which the other, which is no whole number, rounds."""
+        first, trial = self.statements[0], self.attempts.trial
+        for numeral, value in (first.args, first.args[::-1]) if first.op == "eq" else ():
+            if (shown := literal(numeral)) is not None and (error := rounding_error(shown)):
+                facts = connected(first, self.known(first))
+                is_near = trial(make("abs", value - numeral) <= number(error), facts).looks_true
+                return is_near and not trial(make("eq", make("floor", value), value), facts).held
+        return False
+
     def held_in_runs(self) -> Outcome | None:
         """A step about a sequence that holds wherever the paper is run."""
-        if not self._may_run() or not self.search.is_sure(goal := self.search.run.goal):
+        if not self._may_run() or not self.search.worlds.is_sure(goal := self.search.run.goal):
             return None
         self.consulted += [*goal.facts, *goal.unfolded]
         count = self.attempts.contested(goal.statement, goal.facts).held
@@ -150,17 +163,18 @@ class Flagger:
                     return self._flag(case)
                 message = f"it held in all {case.mended.worlds} worlds tried once corrected"
                 self.held = self.held or Suspicion(Evidence.WORLDS, message, case.mended.repair.correction, reason)
-            if self.held and self.held.held == "trivial":
+            if self.held and (self.held.held == "trivial" or len(self._weighed) >= _IN_ALL):
                 break
         return None
 
     def _cases(self, found: list[Mended]) -> Iterator[Case]:
         """The repairs to weigh. Those that another display bears out come first, and those that break one last."""
         last = [each[-1] for each in self.goals]
-        first = sorted(found, key=self.search.is_reached, reverse=True)
-        cases = [Case(self.search, each, found, self.conditions, last) for each in first]
+        cases = [Case(self.search, each, found, self.conditions, last) for each in found]
+        cases.sort(key=lambda case: (not self.search.is_reached(case.mended), not case.is_familiar))
         cases = sorted(cases[: 3 * _WEIGHED], key=lambda case: not case.is_exact)
         apt = list(islice((case for case in cases if case.withstands and not weakness(case)), _WEIGHED))
+        self._weighed |= {case.new for case in apt}
         yield from sorted(apt, key=lambda case: (not case.reaches(Strength.CORROBORATED), case.breaks_next))
         yield from [case for case in cases[:1] if not apt and case.withstands]
 

@@ -43,7 +43,7 @@ REASONS = {
     "special-value": "the change holds only at a special value",
     "cited": "it cites a result that was not applied",
     "unread-condition": "the text puts a condition on its symbols that was not read",
-    "unmet": "no world met a constraint that the text sets",
+    "unmet": "no counterexample meets a constraint that the text sets",
     "other-reading": "it holds in another reading, or under other facts",
     "untried": "it was not seen to fail under all the facts",
     "range": "it holds once its symbols are kept to some range",
@@ -138,8 +138,12 @@ def on_one_line(latex: str) -> str:
 
 
 def flag_of(suspicion: Suspicion, formula: Formula, span: tuple[int, int]) -> Flag:
-    """`span` is that of the step in its formula."""
+    """`span` is that of the step in its formula. A spot outside it is shown in its own row."""
     start, end, text = correction = suspicion.correction
+    if end < span[0] or start > span[1]:
+        breaks = [found.end() for found in _LAYOUT.finditer(formula.latex) if found[0].startswith("\\\\")]
+        before, after = (at for at in breaks if at <= start), (at for at in breaks if at > end)
+        span = max(before, default=0), min(after, default=len(formula.latex))
     first, last = min(start, span[0]), max(end, span[1])
     corrected = None if text is None else on_one_line(correction.applied(formula.latex[first:last], first))
     return Flag(suspicion.evidence, spot_of(formula, start, end), formula.latex[start:end], text, corrected)

@@ -67,9 +67,10 @@ def _parsed(side: str, definitions: tuple[str, ...]) -> Node:
 
 
 class Repairer:
-    """The repairs of one relation. `others` are more symbols that may be meant, each as its name and its LaTeX."""
+    """The repairs of one relation. `others` are more symbols that may be meant, each as its name and its LaTeX, and
+    `sizes` more letters at which a sum may end."""
 
-    def __init__(self, typed: Typed, relation: Node, others: Sequence[tuple[str, str]] = ()) -> None:
+    def __init__(self, typed: Typed, relation: Node, others: Sequence[tuple[str, str]], sizes: Sequence[str]) -> None:
         self.typed, self.latex, self.relation, self.macros = typed, typed.latex, relation, macros_of(typed.definitions)
         self.windows = [self._window(side) for side in (0, 1)]
         sides = [relation.args[side] for side in (1, 0) if self.windows[side]]
@@ -78,6 +79,7 @@ class Repairer:
         self.symbols = dict([*dict([*own, *(each for each in others if each[0] not in dict(own))]).items()][:_POOL])
         self.stems = {name.text: self._stem(name) for name, low in names if not low}
         self.letters = {name.text: self._stem(name) for name, low in names if low}
+        self.letters |= {size: size for size in sizes if size.isalpha() and self.letters.keys() & {*sizes}}
         self.subscripts = list(dict.fromkeys(self._script(name.args[0]) for name, _ in names if name.args[0].text))[:4]
         self.matrices = dict([(self._text(name), key(name)) for name, low in names if _may_be_matrix(name)][:_POOL])
         """As they are typed, with their inverses and transposes."""
@@ -92,12 +94,13 @@ class Repairer:
             changes += [each for part, low in _parts(node) for each in self._of_part(part, low)]
             copied = {shape(term) for term in _summands(self.relation.args[1 - side])}
             terms = _summands(node)
-            # A term that stands alone is the result, even if the other side has one like it.
+            # A term that was carried along is right, unless it has gained a twin. One that stands alone is the result.
             kept = [(term.start, term.end) for term in terms if shape(term) in copied and len(terms) > 1]
             found += [
                 each._replace(side=side)
                 for each in changes
                 if not any(start <= each.correction.start and each.correction.end <= end for start, end in kept)
+                or (side == 1 and each.correction[:2] in kept and (each.correction.text or "").startswith("2 "))
             ]
         distinct = {each.correction.applied(self.latex): each for each in reversed(found)}
         distinct.pop(self.latex, None)
@@ -204,11 +207,11 @@ class Repairer:
                 yield from (self._between(*found.span(), other, Change.OPERATOR) for other in others)
 
     def _exchanges(self, side: Node) -> Iterator[Repair]:
-        """Two factors, or two terms of a difference, in each other's place."""
+        """Two factors, two terms of a difference or two arguments, in each other's place."""
         for part in side.walk():
             pairs = list(combinations(part.args, 2)) if part.kind == "run" and len(part.args) < 5 else []
             pairs = [pair for pair in pairs if all(map(_may_be_matrix, pair))]
-            if part.kind == "frac":
+            if part.kind == "frac" or (part.kind == "list" and len(part.args) == 2):
                 pairs = [(part.args[0], part.args[1])]
             if part.kind == "sum" and [arg.kind == "minus" for arg in part.args] == [False, True]:
                 pairs = [(part.args[0], part.args[1].args[0])]

@@ -71,7 +71,7 @@ def _loosened(case: Case) -> bool:
     if case.change is Change.BOUND:
         return not _touches(case)
     # With no fact behind it, a new factor or symbol only makes some other inequality that is true.
-    return not (case.is_tight and (case.is_slight or case.needed))
+    return not (case.is_tight and (case.is_slight or case.needed or case.keeps_next))
 
 
 def _touches(case: Case) -> bool:
@@ -181,6 +181,8 @@ def _is_in_a_coefficient(case: Case) -> bool:
 def _unread_condition(case: Case) -> bool:
     if _is_in_a_coefficient(case):
         return False
+    if case.old.op != "eq" and case.length >= _WIDE and case.change is Change.NUMBER and not case.needed:
+        return not case.reaches(Strength.SHARP) and case.conditions.may_account_for(case.old, case.new)
     is_algebra = case.is_exact and case.search.is_roomy and case.change not in OF_SYMBOLS
     is_algebra |= case.change is Change.BOUND
     return case.conditions.may_account_for(case.old, case.new, is_algebra) or _is_left_alone(case)
@@ -195,13 +197,16 @@ def _is_left_alone(case: Case) -> bool:
 
 
 def _other_reading(case: Case) -> bool:
-    """The step holds in all the worlds of some reading, or of some of the facts."""
-    return case.search.seems_right or case.search.is_sure(case.search.run.goal)
+    """The step holds in all the worlds of some reading, or of some of the facts. If it fails once the facts of the repair
+    are added to those, the worlds were too few."""
+    search = case.search
+    sure = (goal for goals in (*search.readings, [search.run.goal]) for goal in goals if search.worlds.is_sure(goal))
+    return any(not search.worlds.fails(goal._replace(facts=[*goal.facts, *case.needed])) for goal in sure)
 
 
 def _untried(case: Case) -> bool:
     """Under all the facts that were found, it was not seen to fail."""
-    return not all(map(case.search.fails, case.readings))
+    return not all(map(case.search.worlds.fails, case.readings))
 
 
 def _unmet(case: Case) -> bool:
@@ -220,7 +225,7 @@ def _range(case: Case) -> bool:
     usual ranges are also tried with only those that the repair needs."""
     attempts, usual_only = case.search.attempts, _is_in_a_coefficient(case) or case.reaches(Strength.SHARP)
     bare = is_explained(attempts, case.mended.before, case.needed, usual_only=True)
-    failing = (goal for goal in case.readings if case.search.fails(goal))
+    failing = (goal for goal in case.readings if case.search.worlds.fails(goal))
     return bare or any(is_explained(attempts, goal.statement, goal.facts, usual_only) for goal in failing)
 
 
@@ -261,14 +266,14 @@ DOUBTS = {
     "variant": Reservation(_variant, Strength.CORROBORATED),
     "reused": Reservation(_reused, Strength.CORROBORATED),
     "special-value": Reservation(_special_value, Strength.CORROBORATED),
-    "cited": Reservation(_cited, Strength.REVERSAL),
-    "unread-condition": Reservation(_unread_condition, Strength.REVERSAL),
+    "cited": Reservation(_cited, Strength.TELLING),
+    "unread-condition": Reservation(_unread_condition, Strength.TELLING),
     "unmet": Reservation(_unmet, Strength.CORROBORATED),
-    "other-reading": Reservation(_other_reading, Strength.REVERSAL),
+    "other-reading": Reservation(_other_reading, Strength.TELLING),
     "small": Reservation(_small, Strength.SHARP),
     "untried": Reservation(_untried, Strength.SHARP),
     "unproved": Reservation(_unproved, None),
-    "range": Reservation(_range, None),
+    "range": Reservation(_range, Strength.CORROBORATED),
     "unconfirmed": Reservation(_unconfirmed, None),
 }
 """Those that cost least to test come first."""

@@ -52,6 +52,15 @@ def _collect(term: Term, power: int, powers: dict[object, int]) -> Fraction:
     return Fraction(1)
 
 
+def rounding_error(numeral: Fraction) -> Fraction:
+    """How far a value may be from a whole number that stands for it: half a unit of the last digit that counts.
+
+    Final zeros may not count. No one rounds to a single digit without saying so.
+    """
+    digits = str(abs(numeral)) if numeral.denominator == 1 and abs(numeral) < 10**30 else ""
+    return Fraction(10 ** (len(digits) - max(2, len(digits.rstrip("0")))), 2) if digits[1:] else Fraction(0)
+
+
 def escaped_index(statement: Term) -> str:
     """An index that a sum binds on the left, and that stands free as a factor or a summand on the right."""
     left, right = statement.args[:2]

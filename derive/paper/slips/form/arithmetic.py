@@ -8,6 +8,7 @@ from fractions import Fraction
 from derive.paper.slips.form.pages import Page
 from derive.paper.slips.form.surroundings import Surroundings
 from derive.paper.slips.records import Correction, Evidence, Suspicion
+from derive.paper.slips.triviality import rounding_error
 from derive.readers.latex import Node
 from derive.readers.latex import vocabulary as known
 
@@ -22,8 +23,10 @@ def miscounted(page: Page, around: Surroundings) -> Iterator[Suspicion]:
         if not (each.is_outright and each.tree and each.tree.node.text == "="):
             continue
         left, right = each.tree.node.args[:2]
-        value = _value(left)
-        if value is not None and left.kind in ("sum", "run") and _value(right) not in (None, value):
+        value, shown = _value(left), _value(right)
+        if value is None or shown is None or left.kind not in ("sum", "run"):
+            continue
+        if abs(value - shown) > rounding_error(shown) * (value.denominator > 1):
             words = " ".join(f"{near.formula.before} {near.formula.after}" for near in (around, *around.near(6, 2)))
             is_other = _OTHER_SYSTEM.search(words.lower()) or right.text in ("0", "1")
             is_whole = right.kind == "number" and value.denominator == 1

@@ -16,6 +16,7 @@ from derive.readers.latex.tex.names import is_name
 from derive.readers.latex.vocabulary import OPERATORS
 
 _UNSEEN = (*LAYOUT, r"\cdot")
+_SLACK = {r"\le": 1, "<": 1, r"\ge": -1, ">": -1}
 _LEAST = 7
 """The weight of the smallest part that is compared."""
 
@@ -146,8 +147,24 @@ def _is_on_a_constant(side: Stretch, places: range) -> bool:
     )
 
 
+def _claims_more(side: Stretch, numeral: range, excess: int) -> bool:
+    """Whether a bound is the stronger for having a numeral greater by so much, its other parts being positive."""
+    offset, relation = side.around.page.span(numeral)[0], side.around.relation_at(side.offset)
+    if not (relation and relation.tree and relation.tree.node.text in _SLACK):
+        return False
+    slack = excess * _SLACK[relation.tree.node.text]
+    for part in (part for part in relation.tree.node.args[1].walk() if part.start <= offset < part.end):
+        is_below = part.kind == "frac" and offset >= part.args[1].start
+        is_below |= part.kind == "run" and any(each.text == "/" and each.end <= offset for each in part.args)
+        slack *= -1 if is_below or part.kind == "minus" else 1
+    return slack < 0
+
+
 def _not_as_stated(chains: list[list[Stretch]], around: Surroundings) -> Iterator[Suspicion]:
-    """A proof arrives at its theorem but for a number, a sign, a power or an index, and never at the theorem itself."""
+    """A proof arrives at its theorem but for a number, a sign, a power or an index, and never at the theorem itself.
+
+    The theorem is blamed if that line is checked, or if the theorem claims more than it.
+    """
     block, book = around.block, around.book
     if block.kind is not BlockKind.PROOF or not block.statement:
         return
@@ -162,7 +179,10 @@ def _not_as_stated(chains: list[list[Stretch]], around: Surroundings) -> Iterato
         ours, theirs = (side.around.page.spelt(part) for side, part in zip((last, right), found, strict=True))
         is_variant = (is_name(ours) and is_name(theirs)) or around.page.text(found[0].start - 1) in OPERATORS
         is_variant |= _is_on_a_constant(last, found[0]) or _is_on_a_constant(right, found[1])
-        wrong, other = (right, last) if around.is_checked_at(last.offset) or not found[1] else (last, right)
+        is_unearned = ours.isdigit() and theirs.isdigit() and _claims_more(right, found[1], int(theirs) - int(ours))
+        wrong, other = (
+            (right, last) if around.is_checked_at(last.offset) or is_unearned or not found[1] else (last, right)
+        )
         if not (is_variant or wrong.around.is_checked_at(wrong.offset)) and (correction := _like(wrong, other)):
             message = f"the {'proof' if other is last else 'statement'} has it otherwise, at line {other.line}"
             yield Suspicion(Evidence.RESTATEMENT, message, correction, elsewhere=wrong.around.place)

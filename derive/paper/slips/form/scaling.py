@@ -27,6 +27,8 @@ _LINEAR = frozenset((*known.EXTREMA, r"\sum", r"\lim", r"\limsup", r"\liminf", k
 _LINEAR -= {r"\operatorname{argmin}", r"\operatorname{argmax}"}
 _DERIVATIVES = {Quality.LIPSCHITZ: 1, Quality.SMOOTH: 2, Quality.STRONGLY_CONVEX: 2}
 _DIFFERENTIALS = (*DIFFERENTIALS, r"\partial")
+_PURE = ("e", r"\mathrm{e}", r"\pi", "n", "N")
+"""Constants and counts. To give a count a unit would take the weights of an average for lengths."""
 _NEAR = 60
 _POWERS = {2: ("square", "^2"), -1: ("inverse", "^{-1}")}
 
@@ -97,7 +99,7 @@ class Units:
             case "number":
                 return {} if node.text != "0" else self.unknown(node)
             case "name":
-                own = {} if node.text in ("e", r"\mathrm{e}", r"\pi") else {_symbol(node): Fraction(1)}
+                own = {} if node.text in _PURE else {_symbol(node): Fraction(1)}
                 self.rows += [self.of(each) for each in indices(node.args[0]) if each.kind in ("name", "sum")]
                 return self.raised(own, node.args[2], node)
             case "script" if not node.args[1].text or (node.args[0].text in _NORMS and node.args[1].text[-1] in "12yF"):

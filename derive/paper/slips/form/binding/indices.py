@@ -169,7 +169,8 @@ def _loose_index(page: Page, binder: Binder, binders: list[Binder], around: Surr
     ]
     if page.has_fault or unnamed or not side_of(page, binder.place)[1] or not (binder.above or binder.below[1:]):
         return
-    for place in (at for at in term if page.texts[at] in _INDICES and is_whole_script(page, at)):
+    ends = {at for each in binders for at in each.above}
+    for place in (at for at in term if page.texts[at] in _INDICES and is_whole_script(page, at) and at not in ends):
         letter = page.texts[place]
         if page.texts.count(letter) == 1 and not any(letter in near.memo(_free_letters) for near in around.near(12, 6)):
             index, own = page.text(binder.below.start), range(place, place + 1)
