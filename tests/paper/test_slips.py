@@ -63,6 +63,22 @@ def case(evidence, marked):
             "repair",
             r"Define \[ h(u, v) = c u v + 2 v + u . \] So \[ \frac{\partial h(u, v)}{\partial v} = 2 + c <v|u> \]",
         ),
+        case(
+            "repair",
+            r"\[ c \lVert u - v \rVert + c \lVert v - w \rVert \le"
+            r" <c|2 c> \lVert u - v \rVert + c \lVert u - w \rVert \]",
+        ),
+        case(
+            "repair",
+            r"Let $\lVert g \rVert_\infty \le G$. Then \[ \frac{1}{n} \langle g, h \rangle \le \frac{1}{n} \lVert g"
+            r" \rVert_\infty \lVert h \rVert_<2|1> \le \frac{G}{n} \lVert h \rVert_1 \]",
+        ),
+        case(
+            "repair",
+            r"Let $h \in \mathbb{R}^p$, $X \in \mathbb{R}^{n \times p}$, $w \in \mathbb{R}^n$. For the columns $X_j$,"
+            r" \[ w^\top X h = \sum_{j=1}^<n|p> (X_j^\top w) h_j \]",
+        ),
+        case("binding", r"Put \[ y_i = \sum_j a_{ij} x_j \] and \[ z_i = c + \sum_j b_{ij} x_<i|j> . \]"),
         case("brackets", r"Put \[ y = g(h(x))<)|> . \]"),
         case("binding", r"Put \[ s = \sum_{j=1}^m w_<k|j> . \]"),
         case("binding", r"Put \[ r = \lim_{<n|k> \to \infty} \frac{c_{k+1}}{c_k} . \]"),
@@ -130,6 +146,10 @@ def case(evidence, marked):
             lemma(r"\[ R_T \le \frac{8 K \log T}{g} \]", r"Thus \[ R_T \le W \le \frac{<6|8> K \log T}{g} . \]"),
         ),
         case(
+            "restatement",
+            lemma(r"\[ R_T \le \frac{K \log T}{<4|2> g} \]", r"Thus \[ R_T \approx W \le \frac{K \log T}{2 g} . \]"),
+        ),
+        case(
             "scaling",
             lemma(
                 r"Let $f$ be $L$-smooth. Then \[ f(y) \le f(x) + \langle \nabla f(x), y - x \rangle"
@@ -193,6 +213,9 @@ def test_a_name_with_two_values_is_marked():
         r"Let $A \in \mathbb{R}^{m \times k}$, $b \in \mathbb{R}^m$. Put \[ z = b A . \]",
         r"Put \[ u = \Big|\det\Big(\frac{d}{dz} g(z) \bigg{|}_{z = a}\Big)\Big| . \]",
         r"Put \[ r = y_j / \sum_{j'=1}^m y_{j'} . \]",
+        r"Put \[ r = \sum_{y \in Y} y_j \frac{P(y)}{\sum_{j'=1}^m y_{j'}} . \]",
+        r"Put \[ y_i = \sum_j a_{ij} x_j \] and \[ z_i = \sum_j a_{ij} (x_j - x_i) . \]",
+        r"Put \[ v = \frac{9}{n^2} \] and \[ s = \frac{B}{n^2} + \frac{t}{p n - 1} \] so \[ p t \le \frac{d}{n} \]",
         r"Two coordinates $x_i, x_j$ keep their sum. Put \[ x_i = c - x_j . \]",
     ],
 )
@@ -255,6 +278,27 @@ def test_a_slip_in_the_middle_of_a_chain_gives_one_flag():
 
 def test_a_sum_in_another_arithmetic_is_no_slip():
     assert flags(r"Working modulo 5, $3 \times 4 = 2$ here.") == []
+
+
+@pytest.mark.parametrize(
+    ("sum_", "is_slip"),
+    [
+        ("3600 = 278", False),
+        ("3600 = 280", False),
+        ("3600 = 277", True),
+        ("3600 = 300", True),
+        ("6400 = 157", True),
+        ("8000 = 130", True),
+    ],
+)
+def test_a_number_that_is_rightly_rounded_is_no_slip(sum_, is_slip):
+    formula = rf"1000 \cdot 1000 / {sum_}"
+    assert len(flags(rf"This makes ${formula}$ cases, and \[ {formula} . \]")) == 2 * is_slip
+
+
+def test_a_spot_outside_its_step_is_shown_in_its_own_row():
+    [flag] = flags(r"\begin{align} \min_x & \sum_{i=i}^n x_i^2 \\ \text{s.t.} & \quad l \le x \end{align}")
+    assert flag.corrected == r"\min_x \sum_{i=1}^n x_i^2"
 
 
 def test_one_comment_silences_one_flag():

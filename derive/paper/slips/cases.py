@@ -11,7 +11,7 @@ from derive.paper.check.differences import size, without_shared
 from derive.paper.check.facts import Fact, is_range
 from derive.paper.check.trials import has_opaque
 from derive.paper.slips.conditions import UnreadConditions
-from derive.paper.slips.repairs import OF_SYMBOLS, Change
+from derive.paper.slips.repairs import Change
 from derive.paper.slips.search import Mended, RepairSearch
 from derive.terms import ZERO, Term, join, make, substitute
 from derive.terms.building import summands

@@ -1,4 +1,4 @@
-"""The link of a chain that shares a side with a step. A slip in that side shows in both, and its repair must suit both."""
+"""The link of a chain that shares a side with a step. The repair of a slip in that side must suit both."""
 
 from collections.abc import Callable
 from copy import copy
@@ -10,7 +10,7 @@ from derive.paper.check.goals import Goals
 from derive.paper.slips.triviality import says_nothing
 from derive.paper.slips.worlds import Worlds
 from derive.readers.latex import Node
-from derive.terms import INTEGER_KINDS, Term
+from derive.terms import Term
 
 
 class Neighbour:
@@ -51,8 +51,7 @@ class Neighbour:
         old, new = self._statement, self._relation(self.node.having(self.side, side))
         if old is None or new is None:
             return None
-        counts = [free.name for free in new.free if free.kind.name in INTEGER_KINDS]
-        rivals = ((goal, rival) for goal in self._goals for rival in self._worlds.rivals(old, goal, [new], counts))
+        rivals = ((goal, rival) for goal in self._goals for rival in self._worlds.rivals(old, goal, [new]))
         return self._verdict([goal._replace(statement=rival.form) for goal, rival in rivals])
 
     def _verdict(self, goals: list[StepGoal]) -> bool | None:

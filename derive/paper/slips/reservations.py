@@ -97,6 +97,7 @@ def _cancelled(case: Case) -> bool:
     """The change makes a symbol cancel that only one side has. A fact about that symbol was more likely used."""
     left, right = (set(side.free) for side in case.mended.goal.statement.args[:2])
     known = {free for fact in case.needed for free in fact.term.free}
+    known |= {free for free in case.new.free if free.name in case.search.sizes}
     _, changed = case.changed
     is_slight = case.change in (Change.SIGN, Change.NUMBER, Change.DIRECTION, Change.BOUND)
     return case.is_exact and not is_slight and bool((left ^ right) & set(changed.free) - known)
@@ -197,7 +198,7 @@ def _is_left_alone(case: Case) -> bool:
 
 
 def _other_reading(case: Case) -> bool:
-    """The step holds in all the worlds of some reading, or of some of the facts. If it fails once the facts of the repair
+    """The step holds in all the worlds of some reading, or of some of the facts. If it fails once the repair's facts
     are added to those, the worlds were too few."""
     search = case.search
     sure = (goal for goals in (*search.readings, [search.run.goal]) for goal in goals if search.worlds.is_sure(goal))

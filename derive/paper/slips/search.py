@@ -1,7 +1,7 @@
 """Tries a step, and each small change of it, in worlds where what the text grants is true.
 
-A step that fails there may only lack a fact that was not found. So the failure counts only if one small change makes the
-step hold in every world tried.
+A step that fails there may only lack a fact that was not found. So the failure counts only if one small change makes
+the step hold in every world tried.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -150,7 +150,7 @@ class RepairSearch:
                 return
             work += len(variants) * size(goal.statement)
             in_run = goal is not self.goals[0] and goal is self.run.goal
-            rivals = self.worlds.rivals(self.statement, goal, [each.statement for each in variants], self._sizes)
+            rivals = self.worlds.rivals(self.statement, goal, [each.statement for each in variants], self.sizes)
             yield [
                 Mended(*variants[place], goal._replace(statement=form), goal.statement, count, in_run)
                 for place, form, count in self.worlds.holding(goal, list(rivals))
@@ -171,7 +171,7 @@ class RepairSearch:
         yield from reversed(widest)
 
     @cached_property
-    def _sizes(self) -> list[str]:
+    def sizes(self) -> list[str]:
         """Those that the text gives the arrays of the step."""
         said = map(self.attempts.trials.sizes.said_of, self.statement.free)
         return list(dict.fromkeys(chain.from_iterable(said)))
@@ -182,7 +182,7 @@ class RepairSearch:
         statement = self.statement
         if not self.task.typed or len(self._unrelated) > 1 + (statement.op != "eq"):
             return []
-        repairer = Repairer(self.task.typed, self.task.tree.node, self._other_symbols(), self._sizes)
+        repairer = Repairer(self.task.typed, self.task.tree.node, self._other_symbols(), self.sizes)
         bound = {part.args[0].name for part in statement.walk() if part.op == "lambda"}
         bound -= {free.name for free in statement.free}
         found: dict[Term, Variant] = {}

@@ -6,6 +6,7 @@ from derive.paper.slips.form.arithmetic import miscounted
 from derive.paper.slips.form.binding.arguments import misapplied
 from derive.paper.slips.form.binding.indices import misindexed
 from derive.paper.slips.form.binding.integrals import misintegrated
+from derive.paper.slips.form.binding.weights import misweighted
 from derive.paper.slips.form.brackets import unbalanced
 from derive.paper.slips.form.copies import miscopied
 from derive.paper.slips.form.keystrokes import mistyped
@@ -32,6 +33,7 @@ _FINDERS = (
     misindexed,
     misintegrated,
     misapplied,
+    misweighted,
     broken_patterns,
     turning_chains,
     self_differences,
