@@ -10,6 +10,8 @@ from itertools import pairwise
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import shape
 
+_LONG = 3
+
 
 class Echoes:
     """`others` are the formulas nearby."""
@@ -19,14 +21,15 @@ class Echoes:
         self.known = {phrase for side in sides - {*step.args} for phrase in _phrases(side)}
         self.own = [{*_phrases(side)} for side in step.args[:2]]
 
-    def gain(self, side: int, new: Node) -> int:
-        """By how much the longest familiar phrase that a new side brings is longer than the longest that it loses.
+    def are_restored(self, side: int, new: Node) -> bool:
+        """Whether a new side brings a familiar phrase that is longer than any it loses, or is long and no shorter.
 
         One that the other side has does not count as brought: the step may be the very one that replaces it.
         """
         before, other, after = self.own[side], self.own[1 - side], {*_phrases(new)}
         gained, lost = (after - before - other) & self.known, (before - after) & (self.known | other)
-        return max((length for _, length in gained), default=0) - max((length for _, length in lost), default=0)
+        best, worst = (max((length for _, length in each), default=0) for each in (gained, lost))
+        return best > worst or best == worst >= _LONG
 
 
 def _phrases(node: Node) -> Iterator[tuple[str, int]]:

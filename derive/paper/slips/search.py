@@ -136,7 +136,7 @@ class RepairSearch:
 
     def is_familiar(self, repair: Repair, changed: Node) -> bool:
         """Whether it brings back a phrase of the formulas nearby."""
-        return repair.side is not None and self._echoes.gain(repair.side, changed.args[repair.side]) > 0
+        return repair.side is not None and self._echoes.are_restored(repair.side, changed.args[repair.side])
 
     def mended(self) -> Iterator[list[Mended]]:
         """For one goal after another, the repairs that hold where the step fails."""

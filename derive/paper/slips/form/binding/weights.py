@@ -19,7 +19,7 @@ class Weighted(NamedTuple):
     """A sum whose term ends in a symbol at one index or argument, after weights that have the sum's index."""
 
     binder: Binder
-    index: range
+    counter: range
     stem: str
     place: range
     """The index or the argument of that symbol."""
@@ -27,7 +27,7 @@ class Weighted(NamedTuple):
 
 def misweighted(page: Page, around: Surroundings) -> Iterator[Suspicion]:
     for each in around.memo(_weighted_sums) if around.formula.display else ():
-        index, letter = page.spelt(each.index), page.spelt(each.place)
+        index, letter = page.spelt(each.counter), page.spelt(each.place)
         others = side_of(page, each.binder.place)[1]
         is_a_value = (
             len(others) == 1
@@ -37,14 +37,14 @@ def misweighted(page: Page, around: Surroundings) -> Iterator[Suspicion]:
         if letter == index or not is_a_value or any(binder.place in others[0] for binder in binders_of(page)):
             continue
         usual = (
-            near.page.spelt(other.place) == near.page.spelt(other.index) == index
+            near.page.spelt(other.place) == near.page.spelt(other.counter) == index
             for near in (around, *around.near(_NEAR, _NEAR))
             for other in near.memo(_weighted_sums)
             if other.stem == each.stem
         )
         if letter in _letters(page, range(each.binder.body.start, each.place.start)) and any(usual):
             message = f"{each.stem} does not vary with this sum over {index}, as it does in one nearby"
-            yield Suspicion(Evidence.BINDING, message, page.replacing(each.place, page.typed(each.index)))
+            yield Suspicion(Evidence.BINDING, message, page.replacing(each.place, page.typed(each.counter)))
 
 
 def _letter_at(page: Page, place: int) -> range:
