@@ -20,6 +20,7 @@ _PLAIN = ("eq", "var", "num", "add", "neg", "mul", "div", "pow", "call", "index"
 _SMALL = re.compile(r"\\vec|\\(mathbf|boldsymbol)\{[a-z]\}")
 """The names that are hardly ever matrices."""
 _TRANSPOSED_NUMBER = r"#1^{\top}"
+_LONE_ROW = r"#1^\top"
 _OF_NUMBERS = re.compile(r"\\(exp|log|operatorname\{Tr\})\(#1\)|#1\^\{\\frac.*")
 
 
@@ -27,7 +28,7 @@ def misfits(node: Node, reading: Reading) -> int:
     """How many parts of a step its kinds make little sense of: the transpose of a number, the logarithm of a vector."""
     arrows = sum(bool(_SMALL.match(name)) and "matri" in kind for name, kind in reading.inferred.items())
     opaque = [part.name for part in reading.term.walk() if part.op == "opaque"]
-    odd = sum(name == _TRANSPOSED_NUMBER or bool(_OF_NUMBERS.fullmatch(name)) for name in opaque)
+    odd = sum(name in (_TRANSPOSED_NUMBER, _LONE_ROW) or bool(_OF_NUMBERS.fullmatch(name)) for name in opaque)
     return _normed_numbers(node, reading) + arrows + odd + _has_t_for_a_transpose(node, reading)
 
 
