@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain, product
 
-from derive.paper.check import natures
 from derive.paper.check.attempt import Attempts, StepGoal, StepProof, decide_or_raise
 from derive.paper.check.differences import pieces, without_shared
 from derive.paper.check.facts import Fact, averages_a_constant, is_kind_fact, is_range, kind_fact, name_of
 from derive.paper.check.goals import Goals
 from derive.paper.check.instances import written_out
 from derive.paper.check.missing import missing_facts
-from derive.paper.check.notation import constants
+from derive.paper.check.notation import constants, natures
 from derive.paper.check.notation.functions import usual_functions
 from derive.paper.check.notation.indices import within_their_ranges
 from derive.paper.check.notation.misreadings import changed_to_numbers, is_unaccounted, misfits, misreading
@@ -20,8 +19,10 @@ from derive.paper.check.notation.sizes import TrueSizes
 from derive.paper.check.premises import unrelated_symbols
 from derive.paper.check.probability.densities import Densities, Weighting, weightings
 from derive.paper.check.probability.normals import usual_normals
+from derive.paper.check.provisos import not_granted, taken_to_be
 from derive.paper.check.ranges import of_kind, usual_facts, usually_symmetric
-from derive.paper.check.reading import ReadContext, narrower_contexts, read_context
+from derive.paper.check.reading import ReadContext, read_context
+from derive.paper.check.rereading import narrower_contexts
 from derive.paper.check.steps import USUAL, InternalError, Outcome, Task
 from derive.paper.check.trials import has_opaque
 from derive.paper.model.language.phrases import Quality
@@ -36,7 +37,7 @@ from derive.terms import FALSE, RELATIONS, Claim, InputError, ShapeError, Term, 
 from derive.terms.kinds import MEMBER_OF, widest_kind
 from derive.terms.randomness import is_random
 from derive.verdicts.verdict import Options, Verdict
-from derive.verdicts.wording import Line, listed
+from derive.verdicts.wording import Line
 
 _READINGS = 6
 _USUAL_MATRICES = {Quality.SYMMETRIC: ("inner", "trace"), Quality.PD: ("det", "weighted_norm")}
@@ -62,17 +63,6 @@ def _conflict(assumptions: tuple[Term, ...], options: Options) -> Verdict | None
         return None
     result = decide_or_raise(Claim(FALSE, assumptions), options._replace(effort=0, instances=0, explain=True))
     return result._replace(explanation=()) if result.verdict == "vacuous" else None
-
-
-def _not_granted(used: Sequence[Fact]) -> Iterator[Line]:
-    """The premises that the text does not plainly give here."""
-    yield from (("the usual meaning of the notation: ", fact.term) for fact in used if fact.origin is Origin.CUSTOM)
-    if usual := [fact.term for fact in used if fact.origin is Origin.USUAL]:
-        yield ("the usual ranges, which the text does not state: ", *listed(dict.fromkeys(usual)))
-    if elsewhere := [fact.term for fact in used if fact.origin is Origin.ELSEWHERE]:
-        yield ("what is assumed elsewhere, and not said to hold here: ", *listed(elsewhere))
-    for fact in (fact for fact in used if fact.unread_needs):
-        yield ("the hypotheses, not all read, under which the text has ", fact.term)
 
 
 class _StepJudge:
@@ -293,10 +283,10 @@ class _StepJudge:
         self.consulted += used
         provisos = [
             *self.provisos,
-            *self.taken_to_be(self.found[place].term, used),
+            *taken_to_be(self.found[place].term, used, self.task.context, self.context.scope),
             *self.attempts.provisos(proof),
             *([("a reading that is not the usual one",)] if place else []),
-            *_not_granted(used),
+            *not_granted(used),
         ]
         verdict = "conditional" if provisos else proof.result.verdict
         is_averaged = not is_random(self.found[place].term)
@@ -305,21 +295,6 @@ class _StepJudge:
             provisos=tuple(dict.fromkeys(provisos)),
             averaged=frozenset(fact.source for fact in used if is_averaged and is_random(fact.term)),
         )
-
-    def taken_to_be(self, statement: Term, used: Sequence[Fact]) -> Iterator[Line]:
-        """What a proof took its symbols to be, where the text may mean something else."""
-        guesses, terms = self.context.scope.guesses, [statement, *(fact.term for fact in used)]
-        assert guesses
-        fixed = natures.taken_as_fixed(statement, terms[1:], self.said, guesses.expectation)
-        if fixed := [each for each in fixed if name_of(each) not in self.declared]:
-            yield ("that this is not random: ", *listed(fixed))
-        vectors = natures.as_short_vectors(terms, self.said, guesses.called)
-        if vectors := [each for each in vectors if name_of(each) not in self.declared]:
-            yield ("that this is a vector with finitely many entries: ", *listed(vectors))
-        sources = [self.task.context.sources[fact.source] for fact in used if fact.source >= 0]
-        if calls := dict.fromkeys(call for each in sources for call in natures.as_one_density(statement, each)):
-            yield ("that the letter stands for one function, whatever its argument: ", *listed(calls))
-        yield from natures.provisos(terms, self.said, {*self.declared, *guesses.sorts})
 
     def restatements(self, facts: Sequence[Fact]) -> Iterator[tuple[Restatement, list[Fact]]]:
         """Each with the definitions that were written into it."""

@@ -20,12 +20,12 @@ from derive.paper.check.notation.renaming import renamed
 from derive.paper.check.notation.subvectors import of_coordinates, subvectors, supports
 from derive.paper.check.steps import CUSTOM, USUAL
 from derive.paper.model.language import phrases
-from derive.paper.model.language.descriptions import NOTHING_SAID, Description
+from derive.paper.model.language.descriptions import Description
 from derive.paper.model.language.phrases import KIND_QUALITIES, Nature, Quality
 from derive.paper.model.premises.context import Origin, Source, StepContext, StepNotation, UnreadCondition
 from derive.paper.model.trees import SyntaxTree, definiendum, statements
 from derive.readers.latex import Node, Scope, parse, readings, vocabulary
-from derive.readers.latex.kinds.guesses import Customs, Hints, guess_key
+from derive.readers.latex.kinds.guesses import Customs, Hints
 from derive.readers.latex.syntax.grammar import OF_FAMILIES
 from derive.readers.latex.syntax.nodes import NOTHING, SLOT, bound_by, family, is_plain, key
 from derive.readers.latex.vocabulary import BARE_NORM
@@ -33,10 +33,7 @@ from derive.terms import INTEGER_KINDS, KINDS, InputError, variable
 from derive.terms.kinds import SEQUENCE_OF, family_of, kind_of
 
 _COUNTS = ("n", "N")
-_CLOSEST = 4
 _AVERAGES = (*vocabulary.AVERAGES, r"\Pr")
-_OTHER_SHAPE = {"matrix": Description(Nature.VECTOR, "vector"), "vector": Description(Nature.NONCOMMUTING, "matrix")}
-_SHAPES_TRIED = 6
 _NEAREST = 14
 """How many premises have a say in the kinds before the others do."""
 
@@ -81,53 +78,6 @@ def read_context(context: StepContext, adjectives: bool = True) -> ReadContext:
     return ReadContext(
         scope, declared, worded, [*_usual_means(notation, facts, scope), *facts], unread, tuple(warnings)
     )
-
-
-def narrower_contexts(context: StepContext, step: SyntaxTree) -> Iterator[ReadContext]:
-    """With ever less of the text having a say in the kinds. A long text gives one letter several meanings."""
-    notation = context.notation
-    near = notation._replace(around=notation.around[:_CLOSEST])
-    shapeless = tuple(
-        (
-            name,
-            said
-            if said.nature is Nature.FUNCTION or said.kind == "random"
-            else said._replace(nature=None, kind="", sizes=()),
-        )
-        for name, said in notation.symbols
-    )
-    if near != notation:
-        yield read_context(context._replace(notation=near))
-    unshaped = notation.customs._replace(near=(), far=())
-    if unshaped != notation.customs:
-        yield read_context(context._replace(notation=notation._replace(customs=unshaped)))
-        near = near._replace(customs=unshaped)
-        yield read_context(context._replace(notation=near))
-    for symbols in _other_shapes(step, read_context(context).scope, dict(notation.symbols)):
-        yield read_context(context._replace(notation=near._replace(symbols=symbols)))
-    yield read_context(context._replace(notation=near._replace(symbols=shapeless)), adjectives=False)
-    yield read_context(context._replace(notation=near._replace(symbols=shapeless, own=(step,), around=())), False)
-
-
-def _other_shapes(
-    step: SyntaxTree, scope: Scope, said: dict[str, Description]
-) -> Iterator[tuple[tuple[str, Description], ...]]:
-    """What is said of the symbols, with a vector for a guessed matrix or the reverse: a capital is not always a matrix.
-
-    Only the y_i of a vector y may become a number, since among numbers a misplaced transpose would pass.
-    """
-    assert scope.guesses
-    names = (part for part in step.node.walk() if part.kind == "name" and not scope.declares(key(part)))
-    sorts = {key(name): scope.guesses.sorts.get(guess_key(name, scope.guesses), "") for name in names}
-    guessed = [name for name, sort in sorts.items() if sort in _OTHER_SHAPE and not said.get(name, NOTHING_SAID).kind]
-    matrices = [name for name in guessed if sorts[name] == "matrix" and name[0] != "I"]
-    indexed = [name for name in matrices if "_" in name]
-    groups = dict.fromkeys(map(tuple, (matrices, indexed, *([name] for name in guessed))))
-    stems = {name: name.partition("_")[0] for name in guessed if "_" in name}
-    if entries := [name for name, stem in stems.items() if scope.guesses.sorts.get(stem) in _OTHER_SHAPE]:
-        yield tuple((said | dict.fromkeys(entries, Description(Nature.NUMBER, "real"))).items())
-    for group in list(filter(None, groups))[:_SHAPES_TRIED]:
-        yield tuple((said | {x: _OTHER_SHAPE[sorts[x]].joined(said.get(x, NOTHING_SAID)) for x in group}).items())
 
 
 def _defined_names(definition: Node) -> list[str]:

@@ -1,40 +1,30 @@
 """Notation that has one meaning in a formula alone and another in a paper."""
 
 import re
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
+from derive.paper.model.superscripts import with_superscripts_read
 from derive.readers.latex import Node
-from derive.readers.latex.kinds.guesses import is_capital, is_evident_call, is_scalar_letter
-from derive.readers.latex.syntax.nodes import NOTHING, bracket_in, is_plain, items, key, over
+from derive.readers.latex.kinds.guesses import is_capital, is_evident_call
+from derive.readers.latex.syntax.nodes import NOTHING, is_plain, items, key, over
 
 OF_A_FORMULA = "(#1)"
 """How the name of a value such as (TV)(s) starts."""
-_POLICY = re.compile(r"(\\\w+\{)?\\pi(?![a-z])")
 _WORD = re.compile(r"I{2,3}|IV|KL|MSE|ELBO|Var|Cov|Reg|Vol|(?=.*[aeiou])[A-Za-w][a-w]{3,}|[A-Z]([A-Z])\1")
 """Letters are seldom a product if they have a vowel and no x, y or z, or if a capital is doubled, as in RNN."""
-_LABEL = re.compile(r"(?![i-npqrstNT]+$)([A-Za-z]{3,}|[A-Z]{2})")
-"""Letters that are not all counters."""
-_PARAMETER = re.compile(r"(\\\w+\{)?\\(theta|phi|psi|varphi|omega)\}?([_^].*|')?")
 _DIFFERENTIATED = frozenset((*"txyXYWB", r"\mu", r"\nu"))
 _TAG = re.compile(r"[A-Z][1-9]")
 """In brackets, the name of a term."""
 _DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
 _MEASURE = re.compile(r"(\\\w+\{)?([PQ]|\\(mu|nu|pi|rho|lambda|Pr))\}?")
-_BOLD = re.compile(r"\\(mathbf|boldsymbol)")
-_ARRAY = re.compile(r"\\(mathbf|boldsymbol)|(\\\w+\{)*\\?[ABD-Z]")
 _OPERATORS = ("Var", "Cov")
-_UNDER_A_POLICY = re.compile(r"(\\\w+\{)*([A-Zdqrv]|\\mu|\\rho)\}*")
 
 
 def as_in_a_paper(node: Node) -> Node:
     r"""V^\pi is a name and no power, and neither (TV)(s) nor Regret_T is a product."""
     node = _with_sizes(node) if node.kind == "relation" and any(map(_has_only_sizes, node.args[:2])) else node
-    divisors = [part.args[1] for part in node.walk() if part.kind == "frac" and is_capital(part.args[1])]
-    has_transposes = any(_shows_a_transpose(part) and part not in divisors for part in node.walk())
-    numbered = {part.text for part in node.walk() if part.kind == "name" and part.args[2].text == "1"} - {"e"}
-    node = _with_numbers(node, numbered) if numbered else node
     node = _with_differentials(node) if _has_differentials(node) else node
-    return _by_habit(_with_transposes(node) if has_transposes else node)
+    return _by_habit(with_superscripts_read(node))
 
 
 def _is_size(node: Node) -> bool:
@@ -55,76 +45,21 @@ def _with_sizes(node: Node) -> Node:
     return node.with_args(tuple(map(_with_sizes, node.args))) if node.args else node
 
 
-def _shows_a_transpose(run: Node) -> bool:
-    r"""As X'X, X'WX and \mathbf x'\mathbf y do, where a prime is no part of a name."""
-    for place, left in enumerate(run.args[:-1] if run.kind == "run" else ()):
-        if left.kind == "name" and left.args[1].text == "'" and _ARRAY.match(left.text):
-            later = [part for part in takewhile(is_plain, run.args[place + 1 : place + 3]) if not part.args[1].text]
-            if any(part.text == left.text or (_BOLD.match(part.text) and _BOLD.match(left.text)) for part in later):
-                return True
-    return False
-
-
-def _with_transposes(node: Node) -> Node:
-    """With each prime on a capital or a bold letter as a transpose, unless the letter is applied to an argument."""
-    args = [*map(_with_transposes, node.args)]
-    for place, (part, after) in enumerate(pairwise(node.args if node.kind == "run" else ())):
-        args[place] = part if part.kind == "name" and _is_round(after) and is_evident_call(part, after) else args[place]
-    if is_plain(node) and node.args[1].text == "'" and _ARRAY.match(node.text):
-        args[1:] = NOTHING, node.args[1]._replace(text=r"\top", args=())
-    return node.with_args(tuple(args)) if args else node
-
-
 def _by_habit(node: Node) -> Node:
     if not node.args:
         return node
     args = tuple(map(_by_habit, node.args))
-    if (
-        node.kind == "name"
-        and not args[1].text
-        and _POLICY.match(args[2].text)
-        and _UNDER_A_POLICY.fullmatch(node.text)
-    ):
-        args = (args[0], args[2], NOTHING)
-    if node.kind == "name" and not args[1].text and _is_a_label(args[2], node):
-        args = (args[0], args[2]._replace(args=()), NOTHING)
     if node.text == r"\in" and node.kind == "relation" and is_plain(args[0]) and _is_space_of(args[1], args[0]):
         args = (args[0], args[1].having(0, args[1].args[0]._replace(kind="word")), *args[2:])
     if _is_round(node) and args[0].kind == "run" and _TAG.fullmatch("".join(part.text for part in args[0].args)):
         return args[0].args[0]._replace(text=rf"\mathrm{{{''.join(part.text for part in args[0].args)}}}")
     if node.kind == "run":
-        args = _with_applications(_with_parameters(_with_words(args)))
+        args = _with_applications(_with_words(args))
         args = (args[0], *(_as_set(part) if is_plain(before) else part for before, part in pairwise(args)))
         args = args[:-1] if args[1:] and args[-1].text == r"\vdots" else args  # It stands for further rows.
         if len(args) == 1 < len(node.args):
             return args[0]
     return node if args == node.args else node._replace(args=args)
-
-
-def _is_a_label(power: Node, name: Node) -> bool:
-    r"""As the superscripts of w^{new} and \theta^{ML} are, and not those of e^{ixt}, x^{abc} and \rho^{KH}."""
-    if "," in power.text and re.search(r"[a-z]{3}", re.sub(r"\\\w+", "", power.text)):
-        return True  # As in x^{1, ideal}.
-    is_product = list(power.text) == sorted(power.text) if power.text.islower() else is_scalar_letter(name)
-    return name.text not in ("e", r"\mathrm{e}") and bool(_LABEL.fullmatch(power.text)) and not is_product
-
-
-def _with_parameters(parts: tuple[Node, ...]) -> tuple[Node, ...]:
-    r"""In u^\theta(x) the superscript says which function it is."""
-    found = list(parts)
-    for place, (name, after) in enumerate(pairwise(parts)):
-        is_raised = name.kind == "name" and not name.args[1].text and _PARAMETER.fullmatch(name.args[2].text)
-        if is_raised and name.text != "e" and bracket_in(after) and is_evident_call(name, after):
-            found[place] = name.with_args((name.args[0], name.args[2], NOTHING))
-    return tuple(found)
-
-
-def _with_numbers(node: Node, letters: set[str]) -> Node:
-    """Nobody writes the power 1, so beside z^1 there is a second z^2."""
-    args = tuple(_with_numbers(part, letters) for part in node.args)
-    if node.kind == "name" and node.text in letters and node.args[2].text in ("2", "3") and not node.args[1].text:
-        args = (args[0], args[2]._replace(args=()), NOTHING)
-    return node.with_args(args) if args else node
 
 
 def _with_differentials(node: Node) -> Node:

@@ -1,9 +1,8 @@
 """The assertions in force as sources for one step, each with the hypotheses that are still to be proved for it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 
 from derive.paper.model.assertions import AssertionReader
@@ -15,11 +14,11 @@ from derive.paper.model.language.qualifiers import (
     holds_in_part,
     is_for_one_setting,
     is_one_of_several,
-    says_constants_change,
 )
 from derive.paper.model.language.sentences import targets
 from derive.paper.model.parts import Comment
 from derive.paper.model.premises.context import Origin, Source
+from derive.paper.model.premises.doubts import Doubts
 from derive.paper.model.premises.force import Held, InForce
 from derive.paper.model.premises.generality import Generality
 from derive.paper.model.premises.meanings import up_to_indices
@@ -28,7 +27,7 @@ from derive.paper.model.reasons import brace_names, reasons_for, stationarity
 from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role, defined_by
 from derive.paper.model.trees import ORDERS, SPACES, SyntaxTree, subjects
 from derive.readers.latex import Node
-from derive.readers.latex.syntax.nodes import NOTHING, items, key, occurs, over, shape, span
+from derive.readers.latex.syntax.nodes import NOTHING, key, occurs, over, shape, span
 
 _ROOM = {Origin.CLAIM: 12, Origin.ELSEWHERE: 6, Origin.TEXT: 12}
 """How many relations of each origin a step is offered, besides those that it cites."""
@@ -38,8 +37,6 @@ _NEAR = 8
 """For how many sentences an equation is offered to a step that does not use the name which it defines."""
 _CAPTIONED = 40
 """For how many formulas the caption of a brace names what it spans."""
-_CONSTANT = re.compile(r"(?<![\\\w{])[cCK](?![a-zA-Z])")
-_NORMAL = re.compile(r"(\\\w+\{)?N(ormal)?\}?")
 _OF_NATURE = (Quality.RANDOM, Quality.COMPLEX, Quality.RESIDUE)
 
 Provenance = Comment | tuple[Assertion, ...]
@@ -49,7 +46,7 @@ Provenance = Comment | tuple[Assertion, ...]
 class Sources:
     def __init__(self, reader: AssertionReader, force: InForce) -> None:
         self.reader, self.force, self.generality = reader, force, Generality(reader)
-        self.settings = Settings(reader)
+        self.settings, self.doubts = Settings(reader), Doubts(reader, self.generality)
         self._suppositions = cache(force.suppositions_of)
 
     def offered(self, step: Assertion, cited: Held, held: Held) -> Iterator[tuple[Source, Provenance]]:
@@ -78,9 +75,9 @@ class Sources:
                 found = (*self._worded(each, origin), *self._glossed(each, origin, step, everything))
                 yield from ((source, (each,)) for source in found)
                 continue
-            if self._is_preview(each, step) or self._has_a_generic_constant(each) or self._has_a_doubtful_law(each):
+            if self._is_preview(each, step) or self.settings.is_off_its_event(each, step):
                 continue
-            if self.settings.is_off_its_event(each, step) or self._has_another_witness(each, witnesses):
+            if self.doubts.withholds(each, witnesses):
                 continue
             reach = Reach.INSIDE if each in cited or each in own else self.settings.reach(each, step)
             if each not in cited and each not in own:
@@ -124,36 +121,6 @@ class Sources:
         results = (block for block in step.block.enclosing if block.kind is BlockKind.STATEMENT)
         stated = (other.tree for block in results for other in self.reader.conclusions(block) if other.formula.display)
         return each.role in GRANTED and any(tree and tree.spelling == each.tree.spelling for tree in stated)
-
-    def _has_a_doubtful_law(self, each: Assertion) -> bool:
-        r"""Some write N(\mu, \sigma) with the standard deviation, and Exp(\lambda) with the mean."""
-        law = each.tree.node.args[1] if each.tree and each.tree.node.text == r"\sim" else NOTHING
-        if law.kind != "run" or law.args[-1].text != "( )":
-            return False
-        last, is_normal = items(law.args[-1].args[0])[-1], bool(_NORMAL.fullmatch(law.args[0].text))
-        sentence = self.reader.sentences[each.sentence]
-        names = ("deviation", "precision") if is_normal else ("mean", "scale") * (law.args[0].text.lower().count("exp"))
-        named = [word for before, word in pairwise(sentence.words) if before.text in names]
-        typed = (self.reader.formulas[word.formula].latex if word.formula >= 0 else word.text for word in named)
-        is_named = any(text.strip() == each.formula.latex[last.start : last.end].strip() for text in typed)
-        return is_named or (is_normal and last.text == r"\sigma" and not last.args[2].text)
-
-    def _has_another_witness(self, each: Assertion, witnesses: dict[str, int]) -> bool:
-        """Two sentences that each say "there is a constant $C$" speak of two constants. The first one offered stands,
-        and `witnesses` keeps its sentence."""
-        promised = self.generality.witnesses(each.sentence) & each.names if len(each.names) > 1 else ()
-        return any(witnesses.setdefault(name, each.sentence) != each.sentence for name in sorted(promised))
-
-    @cached_property
-    def _generic_constants(self) -> set[str]:
-        """The names that may have another value wherever they stand."""
-        sentences = (each for each in self.reader.sentences if each.formulas and says_constants_change(each.texts))
-        typed = (self.reader.formulas[place].latex for each in sentences for place in each.formulas)
-        return {letter for latex in typed for letter in _CONSTANT.findall(latex)}
-
-    def _has_a_generic_constant(self, each: Assertion) -> bool:
-        """More than its sign cannot be carried from one formula to another."""
-        return len(each.names) > 1 and any(name[0] in self._generic_constants for name in each.names)
 
     def _of_chain(self, links: Sequence[Assertion], ends: SyntaxTree, step: Assertion, held: Held) -> Source | None:
         """It needs what any link needs, and holds for all values of a name if each link with that name does."""

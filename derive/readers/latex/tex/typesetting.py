@@ -8,7 +8,6 @@ formula, such as a tag or a caption, is kept as an `Aside`.
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from derive.readers.latex import vocabulary as known
@@ -17,6 +16,15 @@ from derive.readers.latex.tex.macros import Macros
 from derive.readers.latex.tex.marks import settled
 from derive.readers.latex.tex.names import PROSE_WORDS, as_word, hides_font, in_font, is_letter, is_name
 from derive.readers.latex.tex.stream import Stream, tokenize
+from derive.readers.latex.tex.stretches import (
+    CELL_ENDS,
+    braced,
+    grouped,
+    has_several_factors,
+    is_a_sum,
+    operator_before,
+    with_worded_conditions,
+)
 from derive.readers.latex.tex.tokens import Fault, Token, UnknownCommand, spell
 from derive.terms import InputError, LimitError, limits
 from derive.terms.spelling import escape
@@ -40,7 +48,6 @@ _BARE_OPERATOR = re.compile(
     r"|(log|exp|sinh?|cosh?|tanh?|max|min|det)(?:\^| *[\\|]| +[\w{])|(ln) +[\w\\]"
 )
 """An operator that is typed as bare letters. The rarer ones may be products, unless a bracket follows."""
-_CELL_ENDS = ("&", "\\\\", r"\end")
 _DECORATIONS = known.MARKS | {
     "*",
     "-",
@@ -139,16 +146,16 @@ class _VisibleTokens:
         r"""\over and \choose take all of their group. \left and \right make a group, and so does a cell."""
         below: list[Token] = []
         depth = 0
-        while self.stream.rest and (depth or self.stream.rest[-1].text not in (r"\right", *_CELL_ENDS)):
+        while self.stream.rest and (depth or self.stream.rest[-1].text not in (r"\right", *CELL_ENDS)):
             below.append(self.stream.rest.pop())
             depth += (below[-1].text in (r"\left", "{", r"\begin")) - (below[-1].text in (r"\right", "}", r"\end"))
         cells = (
-            at + 1 for at, seen in enumerate(self.seen) if seen.text in _CELL_ENDS[:2] or seen.text[:6] == r"\begin"
+            at + 1 for at, seen in enumerate(self.seen) if seen.text in CELL_ENDS[:2] or seen.text[:6] == r"\begin"
         )
-        in_a_table = self.stream.top() in _CELL_ENDS or not any(seen.text == r"\end" for seen in self.seen)
+        in_a_table = self.stream.top() in CELL_ENDS or not any(seen.text == r"\end" for seen in self.seen)
         start = max([0, *self.groups[-1:], *(cells if in_a_table else ())])
         head = command._replace(text=r"\frac" if command.text == r"\over" else r"\binom")
-        self.seen[start:] = [head, *_braced(self.seen[start:], command), *_braced(self.inner(below, command), command)]
+        self.seen[start:] = [head, *braced(self.seen[start:], command), *braced(self.inner(below, command), command)]
 
     def remainder(self) -> list[Token]:
         rest, self.stream.rest = self.stream.rest[::-1], []
@@ -190,7 +197,7 @@ class _VisibleTokens:
             end = [self.stream.rest.pop() for _ in word[1:]][-1].end
             return [Token(known.SPELLED_OUT[word.replace(" ", "")], token.start, end)]
         if text in _ARITY:
-            arguments = [_braced(self.argument(token), token) for _ in range(_ARITY[text])]
+            arguments = [braced(self.argument(token), token) for _ in range(_ARITY[text])]
             if text in known.ACCENTS and len(arguments[0]) == 3 and arguments[0][1].text in known.OPERATORS:
                 stem = re.sub(r"^\\\w+\{|[\\}]", "", arguments[0][1].text)  # As an estimate of it, it is another.
                 return [Token(rf"\operatorname{{{text}{{{stem}}}}}", token.start, arguments[0][1].end)]
@@ -220,14 +227,14 @@ class _VisibleTokens:
         inside = self.inner(self.stream.until(("}",), brace), brace)
         if [token.text for token in inside] == [","] and self.in_a_numeral():
             return []
-        if self.stream.peek() in ("^", "_") and _is_a_sum(inside):
+        if self.stream.peek() in ("^", "_") and is_a_sum(inside):
             raise InputError("braces are not printed, so this script seems to be on the last term alone", brace.start)
-        operator = _operator_before(self.seen) if self.stream.peek() not in ("^", "_") else ""
-        if not operator or not _has_several_factors(inside):
+        operator = operator_before(self.seen) if self.stream.peek() not in ("^", "_") else ""
+        if not operator or not has_several_factors(inside):
             return inside
         if operator in known.BIG_OPERATORS:
-            return _grouped(inside) if _is_a_sum(inside) else inside
-        if _is_a_sum(inside) and inside[0].text != "-":
+            return grouped(inside) if is_a_sum(inside) else inside
+        if is_a_sum(inside) and inside[0].text != "-":
             raise InputError(f"braces are not printed, so {operator} seems to be of the first term alone", brace.start)
         is_derivative = operator in (r"\nabla", r"\partial")
         return inside if is_derivative else [brace._replace(text="("), *inside, inside[-1]._replace(text=")")]
@@ -297,11 +304,11 @@ class _VisibleTokens:
                 return [token]
             case r"\sqrt" if stream.peek() == "(":
                 inside = stream.until((")",), stream.rest.pop(), "(")
-                return [token, *_braced(self.inner(inside, token), token._replace(end=stream.closed))]
+                return [token, *braced(self.inner(inside, token), token._replace(end=stream.closed))]
             case r"\sqrt" if token.end - token.start == 1 and (
                 digits := re.match(r"[0-9]+(\.[0-9]+)?", self.ahead(20))
             ):
-                return [token, *_braced([stream.rest.pop() for _ in digits[0]], token)]
+                return [token, *braced([stream.rest.pop() for _ in digits[0]], token)]
             case _ if text in known.REFERENCES:
                 stream.take("*")
                 stream.optional()
@@ -313,9 +320,9 @@ class _VisibleTokens:
                 head = (
                     [token]
                     if degree is None
-                    else [token._replace(text=r"\root"), *_braced(self.inner(degree, token), token)]
+                    else [token._replace(text=r"\root"), *braced(self.inner(degree, token), token)]
                 )
-                return [*head, *_braced(self.argument(token), token)]
+                return [*head, *braced(self.argument(token), token)]
             case r"\stackrel" | r"\overset" | r"\underset":
                 return self.stacked(token, self.argument(token), self.argument(token))
             case r"\xrightarrow" | r"\xlongequal":
@@ -368,10 +375,10 @@ class _VisibleTokens:
         if _BARE_DERIVATIVE.fullmatch("".join(token.text for token in inside)):
             raise InputError("the bar stands between a derivative and its function; put it last", bar.start)
         del self.seen[start:]
-        whole = [*_grouped(inside), bar._replace(text=r"\rvert")]
+        whole = [*grouped(inside), bar._replace(text=r"\rvert")]
         while self.stream.peek() in ("_", "^"):
             whole += self.next()
-        return _grouped(whole)
+        return grouped(whole)
 
     def braces_rows(self, start: int, closing: str, mark: Token) -> bool:
         """Make a list of cases of the rows from `start` on, if a lone curly bracket stands before or after them."""
@@ -405,9 +412,9 @@ class _VisibleTokens:
             return inside
         before, after = self.seen[-1].text if self.seen else "+", self.stream.peek()
         factor = before == "-" or before.isalnum() or before == ")" or after.isalnum() or after in ("(", "^")
-        if factor and _is_a_sum(inside):
+        if factor and is_a_sum(inside):
             raise InputError("a brace is no bracket, so it is unclear whether it groups; add brackets", brace.start)
-        return [brace._replace(text=r"\underbrace"), *_braced(inside, brace)]
+        return [brace._replace(text=r"\underbrace"), *braced(inside, brace)]
 
     def stacked(self, command: Token, label: list[Token], base: list[Token]) -> list[Token]:
         caption = re.sub(r"\\(text|mathrm)|[{}. ]", "", spell([token.text for token in label]))
@@ -436,7 +443,7 @@ class _VisibleTokens:
             return [
                 *base,
                 command._replace(text="_" if command.text == r"\underset" else "^"),
-                *_braced(label, command),
+                *braced(label, command),
             ]
         raise InputError(f"{command.text} is read only on a relation, an operator or a letter", command.start)
 
@@ -461,7 +468,7 @@ class _VisibleTokens:
             elif in_words and (
                 token.text == r"\ensuremath" or known.SYNONYMS.get(token.text, token.text) in known.FONTS
             ):
-                argument = _braced(stream.argument(token), token)
+                argument = braced(stream.argument(token), token)
                 pieces += [[token, *argument], []]
             elif in_words and (isinstance(token, Fault) or (_is_mathematics(token.text) and not prose)):
                 pieces += [[token], []]
@@ -502,7 +509,7 @@ class _VisibleTokens:
         typed = self.raw(command)
         name = typed.rstrip("*")
         if command.text == r"\begin" and typed.endswith("cases*"):
-            self.stream.rest = _with_worded_conditions(self.remainder())[::-1]
+            self.stream.rest = with_worded_conditions(self.remainder())[::-1]
         if name not in known.LAYOUTS and name not in known.MATRICES:
             raise InputError(f"the environment {name} is not read", command.start)
         if command.text == r"\begin" and re.match(r" ?\[[tbc]\]", self.ahead(4)):
@@ -515,20 +522,6 @@ class _VisibleTokens:
         return [command._replace(text=rf"\begin{{{name}}}" if command.text == r"\begin" else r"\end")]
 
 
-def _with_worded_conditions(tokens: list[Token]) -> list[Token]:
-    r"""The rows of `cases*` as those of `cases`, with \text round each second cell."""
-    found: list[Token] = []
-    is_text = False
-    for place, token in enumerate(tokens):
-        if is_text and token.text in _CELL_ENDS:
-            found.append(token._replace(text="}"))
-        if token.text == r"\end":
-            return found + tokens[place:]
-        is_text = token.text == "&" or (is_text and token.text != "\\\\")
-        found += [token, *(token._replace(text=text) for text in (r"\text", "{") if token.text == "&")]
-    return found
-
-
 def _is_mathematics(text: str) -> bool:
     text = known.SYNONYMS.get(text, text)
     return text in known.LETTERS or (text in known.RELATIONS and text[0] == "\\") or text == r"\infty"
@@ -539,43 +532,3 @@ def _is_symbol_in_text(text: str) -> bool:
     text = known.SYNONYMS.get(text, text)
     quiet = text in known.SILENT or text in known.SPACES or text in known.SWITCHES or text in (r"\quad", r"\dagger")
     return bool(re.match(r"\\[A-Za-z]", text)) and not quiet and not _TEXT_MARKUP.fullmatch(text)
-
-
-def _is_a_sum(tokens: list[Token]) -> bool:
-    depth, in_bars = 0, False
-    for token in tokens:
-        depth += (token.text in (*known.PAIRS, "{")) - (token.text in (*known.PAIRS.values(), "}"))
-        in_bars ^= token.text in known.BARS
-        if token.text in ("+", "-") and not depth and not in_bars and len(tokens) > 1:
-            return True
-    return False
-
-
-def _operator_before(seen: list[Token]) -> str:
-    """The one that the tokens end with, but for its scripts."""
-    end = len(seen)
-    while end and seen[end - 1].text == "}":
-        depths = accumulate((token.text == "}") - (token.text == "{") for token in seen[end - 1 :: -1])
-        end -= 1 + next((count for count, depth in enumerate(depths) if not depth), end)
-        if end < 1 or seen[end - 1].text not in ("_", "^"):
-            return ""
-        end -= 1
-    return seen[end - 1].text if end and seen[end - 1].text in known.OPERATORS else ""
-
-
-def _has_several_factors(tokens: list[Token]) -> bool:
-    """Whether its brackets balance, and it does not open with one."""
-    depths = list(accumulate((x.text in known.PAIRS) - (x.text in known.PAIRS.values()) for x in tokens))
-    is_balanced = len(tokens) > 1 and not depths[-1] and min(depths) >= 0
-    return is_balanced and tokens[0].text not in known.PAIRS and known.RELATIONS.isdisjoint(x.text for x in tokens)
-
-
-def _grouped(tokens: list[Token]) -> list[Token]:
-    """The tokens as one piece, which has no brackets of its own."""
-    head = Token(r"\underbrace", tokens[0].start, tokens[0].start)
-    return [head, *_braced(tokens, head)]
-
-
-def _braced(inside: list[Token], command: Token) -> list[Token]:
-    end = max(command.end, inside[-1].end) if inside else command.end
-    return [Token("{", command.start, command.end), *inside, Token("}", end, end)]
