@@ -132,7 +132,7 @@ class Matcher:
         formula = written.formula
         signs = (link.offset for link in split(formula.latex, macros_of(formula.definitions)))
         sign = next((offset for offset in signs if offset >= node.args[0].end), node.args[0].end)
-        repairer = Repairer(Typed(formula.latex, formula.definitions, sign), node)
+        repairer = Repairer(Typed(formula.latex, formula.definitions, sign), node, (), ())
         for repair in (repair for repair in repairer.repairs() if repair.change in _OF_CONSTANTS):
             with suppress(InputError):
                 changed = repairer.applied(repair)
