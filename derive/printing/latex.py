@@ -14,7 +14,7 @@ from derive.terms import DIMENSION, OO, OPERATORS, Term, having, join, literal, 
 from derive.terms.identities import with_size_written
 from derive.terms.kinds import is_same_symbol
 from derive.terms.operators.entries import rows_of
-from derive.terms.operators.ranges import UNDER_MEASURE, UNSTATED
+from derive.terms.operators.ranges import MEMBERS, UNDER_MEASURE, UNSTATED
 from derive.terms.ranges import integer_ends, range_parts, set_range
 from derive.terms.spelling import escape, latex_name
 
@@ -98,6 +98,8 @@ class _Writer:
                 return text if term.value >= 0 else _Text("-" + text.latex, _SUM)
             case ("var", _) | ("named", (_,)):
                 return _name(term.name)
+            case "opaque", _ if term.name == MEMBERS:
+                return _Text(r"\dots", _BASE)
             case "opaque", hidden if all(arg.op == "var" and arg.name.startswith("(") for arg in hidden):
                 return _Text(term.name, _FACTOR)
             case "named", (_, member) if term.sort == "truth":

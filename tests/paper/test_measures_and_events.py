@@ -64,3 +64,19 @@ def test_bounded_differences_concentrate_with_independence(independent):
 def test_a_condition_after_several_names_may_be_on_the_last_alone(below, conditions):
     found = read_latex(rf"\sup_{{{below}}} 1", Scope().declare(dict.fromkeys("ijknwbxyz", "integer")))
     assert [str(term).count("<") + str(term).count(">") for term in found] == conditions
+
+
+SPLIT = r"Let $1 \le m \le n$. For $1 \le t \le m$ we have $u_t \le 1$. For $m + 1 \le t \le n$ we have $u_t \le c$. "
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [
+        (r"\[ \mu(f^{-1}(A \setminus B)) = \mu(f^{-1}(A) PART f^{-1}(B)) \]", r"\setminus", r"\cap"),
+        (SPLIT + r"Then \[ \sum_{t=1}^m u_t + \sum_{t=m+1}^n u_t \le PART + (n - m) c \]", "m", "m c"),
+    ],
+    ids=["preimages", "split sum"],
+)
+def test_a_step_is_checked_and_its_near_miss_is_not(text, true, false):
+    assert verdicts(text.replace("PART", true)) in CHECKED
+    assert verdicts(text.replace("PART", false)) not in CHECKED

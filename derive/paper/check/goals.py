@@ -12,6 +12,7 @@ from derive.paper.check.grounds import Grounds
 from derive.paper.check.instances import Application, applications, written_out
 from derive.paper.check.notation.derivatives import Derivatives, within_sums
 from derive.paper.check.notation.orders import Restatement
+from derive.paper.check.notation.sets import by_members
 from derive.paper.check.notation.subvectors import is_of_coordinates
 from derive.paper.check.notation.values import below_norms
 from derive.paper.check.premises import (
@@ -108,6 +109,8 @@ class Goals(Grounds):
                 forms.append(longer)
                 yield self._goal(longer, [*comments, *within_sums(longer)], unfolded)
         yield from self._of_subvectors(statement, comments)
+        if (restated := by_members(statement)) is not statement:
+            yield self._hard_goal(restated, comments)._replace(untried=True)
         yield from self._of_values(statement, comments)
         yield from self._of_events(statement, comments)
         yield from self._of_differences(statement, comments)
@@ -116,6 +119,7 @@ class Goals(Grounds):
         failures = self.attempts.failures
         yield from self._with_few(started, comments, customs)
         self.attempts.failures = failures  # They are small, and leave the wider goals their turn.
+        yield from self._of_ranges(statement, comments)
         is_divergent = any(map(is_divergence, statement.walk()))
         yield from self._of_densities(*((statement, comments, ()) if is_divergent else (longer, comments, unfolded)))
         yield from self._of_chance(statement, comments, longer, unfolded)
@@ -229,6 +233,18 @@ class Goals(Grounds):
             described = self._descriptions(statement, [])
             for facts in filter(None, (on_events, meanings)):
                 yield self._hard_goal(statement, [*comments, *facts, *described])._replace(untried=True)
+
+    def _of_ranges(self, statement: Term, comments: list[Fact]) -> Iterator[StepGoal]:
+        """Where the text says one thing of the terms on one range and another on the next. Few points meet both."""
+        if len({part.args[1:] for part in statement.walk() if part.op == "sum"}) < 2:
+            return
+        offered = self._offered(statement, False)
+        ranged = [fact for fact in likest(statement, offered) if fact.needs and offered[fact].binders]
+        if len(ready := [each for fact in ranged[:_FEW] if (each := self._usable(offered, fact))]) > 1:
+            ends = {free for part in statement.walk() if part.op == "sum" for end in part.args[1:] for free in end.free}
+            orders = [fact for fact in self.facts if fact.term.op in COMPARISONS and {*fact.term.args} <= ends]
+            facts = [*comments, *ready, *(fact for fact in orders if not fact.needs)]
+            yield self._hard_goal(statement, facts)._replace(untried=True)
 
     def _of_differences(self, statement: Term, comments: list[Fact]) -> Iterator[StepGoal]:
         statement, unfolded = written_out(statement, self.facts, False) if statement.has("prob") else (statement, [])
@@ -356,7 +372,14 @@ class Goals(Grounds):
         return fitting(statement, list(offered), PREMISES, comments, partial(self._usable, offered))
 
     def _usable(self, offered: Mapping[Fact, Application], fact: Fact) -> Fact | None:
-        return self._discharged(offered[fact]) if fact.cited or not self._is_identity(fact) else None
+        """On each of the step's ranges where its hypotheses hold."""
+        if not fact.cited and self._is_identity(fact):
+            return None
+        ready = list(filter(None, map(self._discharged, offered[fact].at_each_range)))
+        if len(ready) < 2:
+            return next(iter(ready), None)
+        support = dict.fromkeys(each for one in ready for each in one.support)
+        return ready[0]._replace(term=join("and", [one.term for one in ready]), support=tuple(support))
 
     def _offers(self, statement: Term, written: bool) -> dict[Fact, Application]:
         offered: dict[Fact, Application] = {}

@@ -128,6 +128,12 @@ class Application(NamedTuple):
 
     fact: Fact
     binders: tuple[Term, ...]
+    others: tuple[tuple[Term, ...], ...] = ()
+    """The binders at its other occurrences, if they have other ranges, as the two parts of a split sum do."""
+
+    @property
+    def at_each_range(self) -> list["Application"]:
+        return [Application(self.fact, binders) for binders in (self.binders, *self.others)]
 
     @property
     def ranges(self) -> list[Term]:
@@ -194,7 +200,9 @@ def applications(statement: Term, fact: Fact) -> list[Application]:
                 continue
             with suppress(InputError):
                 instance = at_values(fact, values)
-                found.setdefault(instance.term, Application(instance, bound))
+                first = found.setdefault(instance.term, own := Application(instance, bound))
+                if bound and first.binders and all(each.ranges != own.ranges for each in first.at_each_range):
+                    found[instance.term] = first._replace(others=(*first.others, bound))
     shared = pieces(statement)
     return sorted(found.values(), key=lambda each: (not each.binders, -len(pieces(each.fact.term) & shared)))[
         :_INSTANCES

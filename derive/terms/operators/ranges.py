@@ -10,6 +10,8 @@ from derive.terms.operators.row import Operator
 from derive.terms.operators.shapes import Shaped
 from derive.terms.tree import VALUES, ZERO, Term, zero
 
+MEMBERS = "…"
+"""The name of the opaque term for the members of a family that stand between two of them. It takes the family."""
 UNSTATED = r"#1 \text{ in its range}"
 """The name of the opaque condition of an integral that is written with no limits."""
 UNDER_MEASURE = r"#1 \text{ under } #2"

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from derive.paper.check.facts import Fact
 from derive.paper.model.language.glosses import DIFFERENCES
-from derive.readers.latex.meaning.ellipses import MEMBERS
 from derive.terms import Term, literal, make, variable
 from derive.terms.kinds import family_of, kind_of
+from derive.terms.operators.ranges import MEMBERS
 
 _PLACE = variable("i", "integer")
 

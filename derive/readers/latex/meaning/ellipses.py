@@ -25,9 +25,7 @@ from derive.terms import (
     substitute,
     variable,
 )
-
-MEMBERS = "…"
-"""The name of the members of a family that stand between two of them."""
+from derive.terms.operators.ranges import MEMBERS
 
 
 def is_ellipsis(term: Node) -> bool:
