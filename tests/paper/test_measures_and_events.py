@@ -20,6 +20,7 @@ def read(latex):
     [
         (r"\Pr(\exists t \in \mathbb N^* : X_t > c)", "Prob(Exists(And(t >= 1, X[t] > c), t))"),
         (r"\Pr(\bigcup_{t=1}^\infty \{X_t > c\})", "Prob(Exists(X[t] > c, (t, 1, oo)))"),
+        (r"\Pr(\bigcup_{t=1}^n |X_t| > c)", "Prob(Exists(Abs(X[t]) > c, (t, 1, n)))"),
         (r"\Pr(\exists t \le T : X_t > c) - \sum_{t=0}^T \Pr(X_t > c)", "Prob(Exists(X[t] > c, (t, 0, T)))"),
         (r"\Pr(\exists t \le T : X_t > c) - \sum_{t=0}^n \Pr(X_t > c)", "Prob(Exists(And(t <= T, X[t] > c), t))"),
         (r"\Pr(\exists h \in H : Z(h) > c) - \sum_{h \in H} \Pr(Z(h) > c)", "Exists(Z(H_{(h)}) > c, (h, 1, |H|))"),

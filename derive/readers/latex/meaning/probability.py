@@ -37,6 +37,7 @@ _PLAINLY_EVENTS = re.compile(r"(\\(bar|tilde|math(cal|scr|sf))\{)*([A-CEG]|\\Ome
 ALL_BUT = r"\sigma(\text{all but }"
 _TIMES = re.compile(r"[tk]([-+]1)?")
 _COMPLEMENTS = ("c", "C", r"\mathsf{c}", r"\mathrm{c}", r"\mathsf{C}", r"\complement")
+_INEQUALITIES = ("<", ">", r"\le", r"\ge")
 _AVERAGES = {known.EXPECTATION: "expect", r"\operatorname{Var}": "variance", r"\operatorname{Cov}": "cov"}
 
 
@@ -258,8 +259,11 @@ def _event(reader: Symbols, node: Node, may_guess: bool = True) -> Term | None:
         return join(ops[sign], [make("not", x) if k and sign == r"\setminus" else x for k, x in enumerate(found)])
     if node.kind == "bracket" and node.text in ("( )", "[ ]", r"\{ \}", "{ }"):
         return _event(reader, node.args[0], may_guess)
-    if node.kind == "big" and node.args[0].text in (r"\bigcup", r"\bigcap"):
+    if _is_of_a_family(node):
         return _of_a_family(reader, node.args[0], node.args[1], may_guess)
+    if node.kind == "relation" and node.text in _INEQUALITIES and _is_of_a_family(union := node.args[0]):
+        # No set is compared with a number, so the sign is a part of each event.
+        return _of_a_family(reader, union.args[0], node.having(0, union.args[1]), may_guess)
     is_declared = node.kind == "name" and reader.scope.declares(key(node, whole=True))
     # In a document a bar may be part of a name.
     if not is_declared and (inside := _complemented(node)) and not (reader.guesses and node.text.startswith(r"\bar")):
@@ -276,6 +280,10 @@ def _event(reader: Symbols, node: Node, may_guess: bool = True) -> Term | None:
             raise
         return None
     return term if term is not None and term.sort == "truth" else None
+
+
+def _is_of_a_family(node: Node) -> bool:
+    return node.kind == "big" and node.args[0].text in (r"\bigcup", r"\bigcap")
 
 
 def _of_a_family(reader: Symbols, operator: Node, body: Node, may_guess: bool) -> Term | None:

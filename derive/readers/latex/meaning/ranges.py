@@ -16,6 +16,7 @@ from derive.readers.latex.meaning.symbols import Symbols, without_law
 from derive.readers.latex.syntax.nodes import Node, Range, bound_by, is_plain, items, key, occurs, over, read_range
 from derive.terms import ONE, RANDOM_KINDS, TRUE, InputError, Term, join, make, opaque, variable
 from derive.terms.operators.ranges import UNSTATED
+from derive.terms.operators.sets import is_finite_set
 from derive.terms.ranges import between, restricted
 from derive.terms.tree import VALUES
 
@@ -56,7 +57,10 @@ def over_range(reader: Symbols, op: str, operator: Node, node: Node) -> Term | N
         ]
     is_separate = all(part.sort == "truth" and len(set(bound) & set(part.free)) == 1 for part in conditions)
     is_captured = any(each in end.free for each in bound for end in ends)
-    if is_captured or not (is_separate and is_explicit(reader, bound, body) and (op == "sum_over" or not body.dims)):
+    # A constant is often added up over a finite set, as it is from 1 to n.
+    is_count = op == "sum_over" and any(part.op == "in" and is_finite_set(part.args[1]) for part in conditions)
+    is_shown = is_explicit(reader, bound, body) or (is_count and body.sort in VALUES)
+    if is_captured or not (is_separate and is_shown and (op == "sum_over" or not body.dims)):
         return None
     for each in reversed(bound):
         own = [*([ends[0] <= each, each <= ends[1]] if ends else []), *(c for c in conditions if each in c.free)]
