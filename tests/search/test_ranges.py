@@ -41,6 +41,13 @@ TWINS = [
         Unrefuted("Finite(Sup(f(p), p)) |- f(0) <= Sup(f(p), p)", "false if f jumps at 0"),
     ),
     (
+        "Finite(Sup(inner(w, u), w, f(w) <= 1)) |- Finite(Sup(inner(q*w, u), w, f(w) <= 1))",
+        Unrefuted(
+            "Finite(Sup(inner(w, u), w, f(w) <= 1)) |- Finite(Sup(inner(c*w, u), w, f(w) <= 1))",
+            "false for c = -1 and f(w) = inner(w, u)",
+        ),
+    ),
+    (
         f"{F} |- Sup(q*f(x) + c, x) == q*Sup(f(x), x) + c",
         Unrefuted(f"{F} |- Sup(c*f(x), x) == c*Sup(f(x), x)", "false for c = -1 and f = sin"),
     ),

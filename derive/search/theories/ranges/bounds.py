@@ -77,14 +77,14 @@ class _Estimate:
                     self.known.append((-large, -small))
 
     def stated(self, term: Term) -> Term | None:
-        """From a term with a bound that differs from it by a constant, and by a positive factor."""
+        """From a term with a bound that differs from it by a constant, and by a nonnegative factor."""
         context, value = self.context, self.context.value(term)
         moving = [m for m, _ in value.terms if any(self.z in context.atoms[atom].free for atom, _ in m)]
         for other, bound in self.known if moving else ():
             theirs = context.value(other)
             ratios = [UNIT, UNIT * dict(value.terms)[moving[0]] / dict(theirs.terms).get(moving[0], 1)]
             ratios += [] if theirs.is_zero else [value / theirs]
-            for ratio in [context.term(ratio) for ratio in ratios if context.sign(ratio) == POSITIVE]:
+            for ratio in [context.term(ratio) for ratio in ratios if context.sign(ratio) in (POSITIVE, NONNEGATIVE)]:
                 if self.z in ratio.free:
                     continue
                 if self.z not in (shift := context.canonical(term - ratio * other)).free:
