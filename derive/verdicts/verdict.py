@@ -23,8 +23,8 @@ class Options(NamedTuple):
     vacuity: bool = True
     """Once there is a proof, go on until the hypotheses are seen to hold somewhere, or to conflict."""
     conflicts: bool = True
-    """Until there is a proof, look in the long turns too for a conflict among the hypotheses. Without both
-    this and `vacuity`, a proof ends the search for one."""
+    """Until there is a proof, look in the long turns too for a conflict among the hypotheses. If neither
+    this nor `vacuity` is set, none is looked for after a proof either."""
     brief: bool = False
     """Leave out the prover's longest turn at this effort, which takes most of the time and seldom finds a proof."""
 

@@ -3,11 +3,13 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 
 from derive.derivation import load
+from derive.pytest_plugin.items import _runs_all
 
 HEAD = 'from sympy import symbols\nfrom derive import Derivation\nx = symbols("x", real=True)\n'
 FILES = {
@@ -114,3 +116,11 @@ def test_control_characters_are_written_out(tmp_path):
     status, output = run(tmp_path, "-vv", "--derive-report")
     assert status == 1 and "b\\x9b is refuted" in output
     assert not set(output) & set("\x1b\x9b\x07\u202e")
+
+
+@pytest.mark.parametrize(
+    ("marks", "early"), [("", True), ("not slow and not gpu", True), ("slow", False), ("not a and b", False)]
+)
+def test_work_starts_during_collection_unless_marks_may_leave_the_steps_out(marks, early):
+    config = SimpleNamespace(getoption={"markexpr": marks}.get, args=["proofs"])
+    assert _runs_all(config) is early

@@ -26,8 +26,6 @@ Watcher = Callable[[Iterable[Outcome | Verdict], int], Iterable[Outcome | Verdic
 """Is handed the answers as they come, with their number, to show progress."""
 _INTERVAL = 2.0
 """The least seconds between two looks for flags while a run goes on."""
-PROVERS = ("derive.paper.check.judge", "mpmath", "highspy", "scipy.linalg", "scipy.sparse")
-"""The modules that a worker comes to need on any long paper."""
 _LONG = 400
 """So many formulas take longer to read than a worker does to start."""
 
@@ -43,7 +41,7 @@ def crashed(error: Exception) -> Outcome:
 
 
 def _import_provers(_: int, options: Options) -> None:
-    for name in PROVERS:
+    for name in ("derive.paper.check.judge", "mpmath", "highspy", "scipy.linalg", "scipy.sparse"):
         import_module(name)
 
 

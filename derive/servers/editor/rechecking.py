@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from derive.paper.check.recalled import judge_with_store
-from derive.paper.check.run import PROVERS, PaperChecker, PaperReport, PaperRun, listed_steps
+from derive.paper.check.run import PaperChecker, PaperReport, PaperRun, listed_steps
 from derive.paper.check.steps import Outcome, Task
 from derive.paper.model.paper import Paper
 from derive.paper.model.roles import Assertion
@@ -43,7 +43,7 @@ class Stage(NamedTuple):
 
 def warm_a_worker() -> None:
     """So that the next edit does not wait for the prover to be imported."""
-    start_early(" ".join(PROVERS))
+    start_early("derive.paper.check.judge")
 
 
 class Recheck:
