@@ -34,6 +34,7 @@ def read(latex):
         (r"(\nu|B)(A + C)", r"(\nu \mid B)(A + C)"),
         (r"(f \circ g)(2 x)", r"(f \circ g)(2*x)"),
         (r"\mathcal S \mathcal R f", r"(\mathcal{S})((\mathcal{R})(f))"),
+        (r"\mathcal L + \mathcal L A", r"\mathcal{L} + \mathcal{L}*A"),
         (r"2 \mathcal L \gamma", r"2*\mathcal{L}*\gamma"),
     ],
 )

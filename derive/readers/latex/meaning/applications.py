@@ -42,11 +42,19 @@ def _is_round(node: Node) -> bool:
     return (node.kind, node.text) == ("bracket", "( )")
 
 
+def _is_a_summand(name: Node, formula: Node) -> bool:
+    """An author who adds it to something takes it for a quantity."""
+    terms = (term for part in formula.walk() if part.kind in ("sum", "minus") for term in part.args)
+    return any(term.kind == "name" and key(term) == key(name) for term in terms)
+
+
 def _is_operator(reader: Symbols, head: Node, operand: Node) -> bool:
     """Whether it is an undeclared script capital before a function, a vector or another capital."""
     if not reader.guesses or head.kind != "name" or not _SCRIPT_LETTER.fullmatch(head.text):
         return False
     if key(head) in reader.bound or reader.scope.declares(key(head)) or head.args[2].text in (*TRANSPOSES, "-1"):
+        return False
+    if _is_a_summand(head, reader.formula):
         return False
     first = operand
     while first.kind in ("bracket", "sum", "minus") and "|" not in first.text or first.text.startswith(APPLIED):
