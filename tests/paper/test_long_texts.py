@@ -62,9 +62,9 @@ def test_a_property_defines_no_function():
 
 
 def test_a_formula_at_a_starred_point_is_not_one_for_all_points():
-    text = r"Define $g(%s) = 2 a$. So \[ g(v) - a = a \]"
-    assert last(text % "u") == "proved"
-    assert last(text % "u^*") not in CHECKED
+    text = r"Define $g(%s) = 2 %s$. So \[ g(v) - v = v \]"
+    assert last(text % ("u", "u")) == "proved"
+    assert last(text % ("u^*", "u^*")) not in CHECKED
 
 
 def test_another_example_defines_its_function_anew():

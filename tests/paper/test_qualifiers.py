@@ -1,7 +1,7 @@
 """Words that take back a part of what a formula says. Each step is false as its author means the text."""
 
 import pytest
-from checking import outcomes
+from checking import outcomes, report
 
 from derive.paper.check.steps import CHECKED, FLAGS
 
@@ -243,6 +243,13 @@ def test_a_fact_is_not_carried_to_where_the_words_leave_it(text, kept, lost):
         r"Let $H$ be the length of the episode. Then \[ \mathbb E[H R] = H \mathbb E[R] \]",
         r"Let $X \sim N(0, 4)$, with standard deviation 4. Then \[ \mathbb E[X^2] = 4 \]",
         r"Let $|A|$ denote the determinant. Then \[ |A| \ge 0 \]",
+        r"Let $0 \preceq S$. \begin{proof} We introduce notation: \[ S = I - B \] So \[ S \succeq 0 \] \end{proof}",
+        r"The gap may vanish. In this case, $p = L$. \section{General} We have \[ p \le L \]",
+        r"Therefore for at least half of $x$, we have $f(x) \le 1$. Hence \[ f(x) \le 2 \]",
+        r"Taking $r = 2 k$ one obtains a protocol. \section{Lower bound} We have \[ 2 r = 4 k \]",
+        r"It is known that \[ F(x) \le 1. \] This bound applies to $x \ge 0$. For $x < 0$, \[ F(x) \le 2 \]",
+        r"Suppose $a > n$ for some $n \in \mathbb Z$. Hence \[ a > 0 \]",
+        r"\[ |e^{2 \pi j t} + 1| > 1 \]",
         r"Let $A$ and $B$ be sets. Then \[ |A + B| \le |A| + |B| \]",
         r"We have $\mathbb E_t[X] = 1$. Then \[ \mathbb E_{t+1}[X] = 1 \]",
         r"\[ \mathbb E_i[L_i g] = L_i \mathbb E_i[g] \]",
@@ -273,3 +280,25 @@ def test_the_items_of_a_list_are_put_as_its_first_words_say(lead, is_granted, it
 
 def test_a_normal_law_may_be_given_by_its_standard_deviation():
     assert verdict(r"Let $y \sim N(\mu, \sigma)$.", r"\mathrm{Var}(y) = \sigma^2") not in FLAGS
+
+
+def test_a_superscript_that_the_text_names_is_no_power():
+    step = r"H^{p+1} H^{p+3} = (H^{p+2})^2"
+    assert verdict(r"Let $H > 0$.", step) in CHECKED
+    assert verdict(r"Let $H^s$ be the harmonic number of order $s$.", step) not in CHECKED
+
+
+def test_a_convention_is_no_slip():
+    assert outcomes(r"We set \[ 0/0 = 0 \]")[-1].verdict == "definition"
+
+
+def test_a_lemma_does_not_rest_on_its_announcement():
+    text = r"A consequence is that $s(G) = G + 7$. \begin{lemma} We have $s(G) = G + 7$. \end{lemma}"
+    assert report(text).results[0].status == "unproved"
+
+
+@pytest.mark.parametrize(
+    ("words", "status"), [("For all numbers,", "proved"), ("The design is optimal among all weights", "unproved")]
+)
+def test_a_formula_that_only_qualifies_a_noun_does_not_settle_its_theorem(words, status):
+    assert report(rf"\begin{{lemma}} {words} $2 a b \le a^2 + b^2$. \end{{lemma}}").results[0].status == status

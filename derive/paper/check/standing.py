@@ -200,7 +200,8 @@ class _Standing:
         conclusions = paper.conclusions(result)
         proof = [each for block in result.proofs for each in paper.reader.members[block] if each in self.entries]
         proof = [each for each in proof if self.verdicts[each] != "definition"]
-        reached = {self.verdicts.get(each, "open") for each in conclusions} or {"open"}
+        reached = {self.verdicts.get(each, "open") for each in conclusions}
+        reached |= {"open"} if not conclusions or paper.claims_in_words(result) else set()
         if any(self.verdicts.get(each) in FLAGS for each in (*conclusions, *proof)):
             status, under = "flagged", [each for each in (*conclusions, *proof) if self.verdicts.get(each) in FLAGS]
         elif reached <= {*CHECKED, "cited"}:

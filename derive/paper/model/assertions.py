@@ -24,6 +24,7 @@ from derive.paper.model.trees import (
     heads,
     letters_in,
     parse_formula,
+    raised_name,
     statements,
 )
 from derive.readers.latex import Link, Node
@@ -234,6 +235,8 @@ class AssertionReader:
             self.structure.homes[count],
         )
         used = set[str]().union(*(self._used[outer] for outer in block.enclosing))
+        own = {name for outer in block.enclosing if outer.kind is not BlockKind.TEXT for name in self._used[outer]}
+        own |= {f"{name}()" for name in own}
         defined = self.defined if block.kind is not BlockKind.ASIDE else set()
         sentence = self.sentences[count]
         later = [word.text for word in sentence.words[mention.place :]]
@@ -241,7 +244,7 @@ class AssertionReader:
         leads = block.kind is BlockKind.STATEMENT and not formula.display and mention.cue is None
         leads = leads and not _PROMISES.isdisjoint(takewhile(lambda text: text not in ("and", ",", ";"), later))
         is_before = count < self._then.get(block, -1) or leads
-        casting = Casting(formula, parsed.links, mention, sentence, block, is_before, used, defined, self._values)
+        casting = Casting(formula, parsed.links, mention, sentence, block, is_before, used, own, defined, self._values)
 
         def assertion(role: Role, node: Node | None) -> Assertion:
             tree = SyntaxTree(node) if node and not formula.fault else None
@@ -261,6 +264,7 @@ class AssertionReader:
             anew = not parsed.links and describer.text(mention.place - 1) in ("all", "every", "any")
             role = casting.of_description(following in ("is", "are"))
             function = applied_name(parsed.whole) if said.nature is Nature.FUNCTION else None
+            function = function or (raised_name(parsed.whole) if said != NOTHING_SAID else None)
             for head in (*heads(parsed.whole), *filter(None, [typical_member(parsed.whole), function])):
                 glossed = self._glossed(said, head, mention, count, describer)
                 glosses = glossed.statements

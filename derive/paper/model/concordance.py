@@ -18,7 +18,7 @@ from derive.paper.model.expectations import names_for_means
 from derive.paper.model.language.descriptions import Description
 from derive.paper.model.language.phrases import Nature
 from derive.paper.model.roles import END, Assertion
-from derive.paper.model.trees import SyntaxTree
+from derive.paper.model.trees import SyntaxTree, raised_name
 from derive.paper.model.uses import between_bars, family_name, uses_in, with_family
 from derive.readers.latex.kinds.guesses import ARRAY, Customs, is_iteration
 from derive.readers.latex.syntax.nodes import key
@@ -69,6 +69,7 @@ class Concordance:
             for each in reader.by_formula[place]:
                 self._record(_described(each), place, block, True)
                 self._iterated |= _defined_iterate(each)
+                self._iterated |= {x.text for x in [raised_name(parsed.whole)] if x and each.description.vague}
                 bracketed.update(each.subjects if each.description.takes_arguments else ())
         self._iterated -= raised
         # A paper that counts iterates above one letter does so above others, unless they are rates.

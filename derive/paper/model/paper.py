@@ -9,7 +9,7 @@ from derive.paper.model.blocks import BlockKind, BlockStructure, PaperBlock
 from derive.paper.model.concordance import Concordance
 from derive.paper.model.induction import add_inductions
 from derive.paper.model.language.descriptions import is_bare_norm, names_usual_norm
-from derive.paper.model.language.phrases import ADJECTIVES, Quality, Tone
+from derive.paper.model.language.phrases import ADJECTIVES, Quality, Tone, word_set
 from derive.paper.model.language.prose import follows_event
 from derive.paper.model.language.qualifiers import holds_in_part
 from derive.paper.model.language.sentences import read_sentences
@@ -23,6 +23,8 @@ from derive.paper.model.premises.sources import Provenance, Sources, symbols_of
 from derive.paper.model.references import References
 from derive.paper.model.roles import CLAIMS, GRANTED, Assertion, Role
 from derive.paper.model.trees import SyntaxTree
+
+_VERBS = word_set("is are minimises minimizes maximises maximizes converges attains achieves")
 
 
 class Situation(NamedTuple):
@@ -83,6 +85,18 @@ class Paper:
         return not any(Tone.CHANCE in each.tones or "event" in each.texts for each in sentences) and not any(
             follows_event(each.mention, self.sentences[each.sentence]) for each in self.reader.members[step.block]
         )
+
+    def claims_in_words(self, result: PaperBlock) -> bool:
+        """Whether a statement concludes something that no formula says, so that its formulas do not settle it."""
+        members = [each for each in self.reader.members[result] if each.role is Role.CONCLUSION]
+        if any(each.link is None and each.description.attributes for each in members):
+            return True
+        first = next((each for each in members if each.link), None)
+        if first is None or first.formula.display or first.mention.cue is not None:
+            return False
+        # In "the design is optimal among all weights $w \le 1$", the formula only qualifies a noun.
+        lead = self.sentences[first.sentence].texts[: first.mention.place]
+        return lead[-1:] != [","] and lead[-1:] != [":"] and not _VERBS.isdisjoint(lead[:-2]) and "if" not in lead
 
     def allows_any_norm(self, step: Assertion, nearby: bool = False) -> bool:
         """Whether the last words on the bare norm leave open which one it is. `nearby` asks of its own section."""

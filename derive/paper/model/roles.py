@@ -174,6 +174,8 @@ class Casting:
     """Whether it is in a statement, before the `Then` that opens the conclusion."""
     used: set[str]
     """What has stood in a relation already, in this block or around it."""
+    own: set[str]
+    """What has stood in one of this proof or its statement."""
     defined: set[str]
     families: Collection[str]
     """All that has been defined, in any block."""
@@ -264,6 +266,8 @@ class Casting:
         mention = self.mention
         if new and (self.has_value(link) or mention.mood is Mood.DEFINED or self.is_start()):
             return Role.DEFINITION
+        if head and mention.cue is Cue.DEFINE and self.block.kind is BlockKind.PROOF and head not in self.own:
+            return Role.DEFINITION if self.has_value(link) else Role.CHOICE  # It may take up any letter of the text.
         if mention.mood is Mood.NAMED and head.endswith("()") and self.follows("consider") and self.has_value(link):
             return Role.DEFINITION  # Another example takes up the letter.
         if mention.mood is Mood.NAMED:
@@ -274,8 +278,10 @@ class Casting:
         if head:
             plain = mention.mood is Mood.DEFINED and self.has_value(link) and self.block.kind is BlockKind.TEXT
             return Role.DEFINITION if plain else Role.CHOICE
-        if link.node is None or not link.node.args or not any(part.kind == "name" for part in link.node.walk()):
+        if link.node is None or not link.node.args:
             return None
+        if not any(part.kind == "name" for part in link.node.walk()):
+            return Role.TERM if any(map(self.follows, ("take", "set", "put", "define"))) else None  # A convention.
         if mention.cue is Cue.WHERE and self.block.kind is not BlockKind.STATEMENT:
             sets = (
                 link.sign == "="

@@ -13,6 +13,7 @@ from derive.paper.model.habits import OF_A_FORMULA, as_in_a_paper
 from derive.paper.model.parts import Formula
 from derive.paper.source.macros import macros_of
 from derive.readers.latex import Link, Node, parse, split
+from derive.readers.latex.kinds.guesses import is_capital
 from derive.readers.latex.syntax.nodes import (
     NOTHING,
     STATEMENTS,
@@ -243,6 +244,13 @@ def applied_name(node: Node | None) -> Node | None:
         return None
     name, bracket = node.args
     return name if all(map(is_plain, (name, *items(bracket.args[0])))) else None
+
+
+def raised_name(node: Node | None) -> Node | None:
+    """The H_n of H_n^s, where the superscript is one letter and the name a capital."""
+    if node is None or node.kind != "name" or not re.fullmatch("[a-z]", node.args[2].text):
+        return None
+    return node.having(2, NOTHING) if is_capital(node) else None
 
 
 def _is_dummy(argument: Node) -> bool:

@@ -42,10 +42,14 @@ def complex_symbols(terms: Sequence[Term], said: Mapping[str, Description]) -> l
 
 
 def imaginary_units(term: Term, part: Term) -> Iterator[Term]:
-    """Each i that is free and no integer, and that multiplies a symbol somewhere in this part of the term."""
+    """Each i that is free and no integer, and that multiplies a symbol somewhere in this part of the term.
+
+    Engineers write j, beside a frequency.
+    """
     for product in (each for each in part.walk() if each.op == "mul" and (each.free[1:] or each.has("pi"))):
         for unit in (arg.args[0] if arg.op == "neg" else arg for arg in product.args):
-            if unit.op == "var" and unit.name in _UNITS and unit.kind.name == "real" and unit in term.free:
+            is_j = str(unit) == "j" and (part.has("pi") or any(free.name.startswith(r"\omega") for free in part.free))
+            if unit.op == "var" and (unit.name in _UNITS or is_j) and unit.kind.name == "real" and unit in term.free:
                 yield unit
 
 

@@ -23,7 +23,7 @@ from derive.paper.model.language.phrases import (
 )
 from derive.paper.model.language.sentences import FORMULA, LITERATURE, REFERENCE, Sentence, Word
 from derive.paper.model.parts import Formula
-from derive.paper.model.trees import SyntaxTree, applied_name, heads
+from derive.paper.model.trees import SyntaxTree, applied_name, heads, raised_name
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import is_dots, items, key, span
 
@@ -199,8 +199,11 @@ class Describer:
 
     def of(self, place: int) -> Description:
         """What the sentence says of the symbols of the formula at this place."""
-        if applied_name(self.node(place)) and self.text(place + 1) in _NAMING and self.text(place + 2) == "the":
+        is_named = self.text(place + 1) in _NAMING and self.text(place + 2) == "the"
+        if is_named and applied_name(self.node(place)):
             return Description(Nature.FUNCTION, vague=True)
+        if is_named and raised_name(self.node(place)):
+            return Description(Nature.UNKNOWN, vague=True)
         if not self.is_subject(place) or self.is_range_of_an_index(place):
             return NOTHING_SAID
         first, last = self.end_of_list(place, -1), self.end_of_list(place, 1)

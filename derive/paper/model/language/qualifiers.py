@@ -43,6 +43,11 @@ _SOMEWHERE = re.compile(
 )
 _SOME = word_set("most many several almost least but except even odd large small other remaining sufficiently")
 _UNRESTRICTED = (Quality.PLAIN, Quality.REAL, *SIGNS)
+CONNECTIVES = word_set("hence thus then so next now finally however therefore but and ,")
+_RESTRICTS = re.compile(
+    r"(this|that|it|the above)( \w+)? (only )?(holds|applies|is (only )?(valid|true)) (only )?"
+    r"(for|to|if|when|whenever|in|on|under|provided) (?!all|every|any|each|general)"
+)
 _ENDS = word_set(", ; : ( ) and then we that")
 
 _AS_AN_EXAMPLE = re.compile(
@@ -73,9 +78,15 @@ def holds_in_part(texts: Sequence[str], place: int, whole_space: bool) -> bool:
         return True
     if _SOMEWHERE.match(" ".join(texts[place + 1 :])):
         return not (whole_space and texts[place + 2 : place + 3] == [FORMULA])
-    opening = 1 + max((at for at in range(place) if texts[at] == "that"), default=-1)
+    first = len(list(takewhile(CONNECTIVES.__contains__, texts)))
+    opening = max((at + 1 for at in range(place) if texts[at] == "that"), default=first)
     following = place + 1 + (texts[place + 1 : place + 2] in (["holds"], [","]))
     return any(_is_partial(texts, start, start == place + 1) for start in (opening, following))
+
+
+def restricts_the_last(texts: Sequence[str]) -> bool:
+    """As the sentence "This bound holds for $x > 0$" does."""
+    return bool(_RESTRICTS.match(" ".join(texts[:9])))
 
 
 def is_for_one_setting(texts: Sequence[str]) -> bool:

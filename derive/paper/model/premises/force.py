@@ -74,7 +74,10 @@ class InForce:
             if wider == names:
                 break
             names = wider
-        return held
+        # A symbol that only a premise has keeps the kind that it was given.
+        others = frozenset[str]().union(*(each.names for each in held if each.link)) - names
+        kinds = (each for each in local if each.description.kind and not each.description.attributes)
+        return held | {each: local[each] for each in kinds if each.names & others and each not in held}
 
     def local(self, step: Assertion) -> Held:
         """What holds at a step by its own block, its statement, and the assumptions that this cites."""
@@ -299,6 +302,7 @@ def _without_hidden(found: Held, step: Assertion) -> Held:
         for name in each.names - {each.defines} if each.defines else ():
             users.setdefault(name, []).append(each.defines)
         about = each.names - _parameters(each) if each.role is Role.CLAIM else each.subjects
+        about |= {name for name in each.names & fresh.keys() if _is_redefined(fresh[name], each)}
         renewed = [fresh[name] for name in about & fresh.keys() if fresh[name].sentence != each.sentence]
         if any(_hides(newer, each, origin) for newer in renewed) or _is_another_family(each, fresh, step):
             continue
@@ -367,6 +371,11 @@ def _introduces(each: Assertion) -> bool:
     )
 
 
+def _is_redefined(newer: Assertion, each: Assertion) -> bool:
+    """Whether a proof defines a letter anew, of which the running text has spoken."""
+    return bool(newer.defines) and newer.block.kind is BlockKind.PROOF and each.block.kind is BlockKind.TEXT
+
+
 def _hides(newer: Assertion, each: Assertion, origin: Origin) -> bool:
     if newer.mention.mood is Mood.RANGE and (each.role is Role.CLAIM or each.block.kind is BlockKind.STATEMENT):
         return False
@@ -379,4 +388,5 @@ def _hides(newer: Assertion, each: Assertion, origin: Origin) -> bool:
     if origin is Origin.HYPOTHESIS or (each.defines and not newer.defines and newer.description.restricts):
         return False
     # What kind of thing a symbol is outlasts a new range for it.
-    return each.link is not None or newer.description.nature is not None
+    is_outdated = bool(each.description.attributes) and _is_redefined(newer, each)
+    return each.link is not None or newer.description.nature is not None or is_outdated

@@ -15,12 +15,12 @@ from derive.paper.model.assertions import AssertionReader
 from derive.paper.model.blocks import BlockKind, PaperBlock
 from derive.paper.model.language.phrases import Tone, word_set
 from derive.paper.model.language.prose import follows_event
+from derive.paper.model.language.qualifiers import CONNECTIVES
 from derive.paper.model.language.sentences import FORMULA, Sentence, Word
 from derive.paper.model.roles import Assertion, Role
 
 _PLACING = word_set("in under on at for with during before after between outside")
 _PHASES = word_set("initially elsewhere afterwards")
-_CONNECTIVES = word_set("hence thus then so next now finally however therefore but and ,")
 _CLAUSE_STARTS = word_set("; while whereas")
 _NO_SETTING = word_set(
     "@ particular fact words that which turn addition hand order example instance simplicity convenience "
@@ -28,7 +28,7 @@ _NO_SETTING = word_set(
 )
 """The words of idioms, and those for a piece of a formula."""
 _EVERY = word_set("all any each every general")
-_NAMES_A_SETTING = re.compile(r"\b(setting|case|regime|phase|scenario|figure|experiment|initially)s?\b")
+_NAMES_A_SETTING = re.compile(r"\b(setting|case|regime|phase|choice|scenario|figure|experiment|initially)s?\b")
 _MOVES_ON = re.compile(r"\b((turn|move( on)?|switch|pass) to|instead|(in|by) contrast)\b")
 _PIECES = word_set("term terms bound bounds inequality part step claim sum")
 _ON_AN_EVENT = re.compile(r"(\w+ (, )?)?(on|under) (the (\w+ )?event )?(?=\$)")
@@ -77,10 +77,12 @@ class Settings:
         )
 
     def reach(self, fact: Assertion, step: Assertion) -> Reach:
-        if fact.block is not step.block:
-            return Reach.INSIDE
-        then, now = self._before[fact.sentence], self._before[step.sentence]
         theirs, ours = self._setting(fact), self._setting(step)
+        is_named = bool(_NAMES_A_SETTING.search(" ".join(theirs))) and not _EVERY.intersection(theirs)
+        if fact.block is not step.block:
+            is_afar = fact.block.kind is BlockKind.TEXT and fact.block not in step.block.enclosing
+            return Reach.DOUBTFUL if is_named and is_afar and theirs != ours else Reach.INSIDE
+        then, now = self._before[fact.sentence], self._before[step.sentence]
         if _EVERY.intersection(theirs) or theirs == ours != () or ("this" in ours and ours[0] != "outside"):
             return Reach.INSIDE
         if theirs and ours:
@@ -90,7 +92,7 @@ class Settings:
         if (theirs or ours) and now.turn > fact.sentence:
             return Reach.DOUBTFUL
         has_left = now.paragraph > fact.sentence or now.setting > fact.sentence
-        return Reach.DOUBTFUL if has_left and _NAMES_A_SETTING.search(" ".join(theirs)) else Reach.INSIDE
+        return Reach.DOUBTFUL if has_left and is_named else Reach.INSIDE
 
     def _setting(self, each: Assertion) -> tuple[str, ...]:
         """That of its own clause, or else that of its sentence."""
@@ -100,7 +102,7 @@ class Settings:
 
     def _phrase(self, words: Sequence[Word]) -> tuple[str, ...]:
         """The words with which a clause says what it is about, as in "under $H_0$" and "for SGD"."""
-        while words and words[0].text in _CONNECTIVES:
+        while words and words[0].text in CONNECTIVES:
             words = words[1:]
         texts = list(takewhile(lambda text: text not in (",", "we"), (word.text for word in words[:6])))
         if texts[:1] and texts[0] in _PHASES:

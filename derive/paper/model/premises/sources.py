@@ -14,6 +14,7 @@ from derive.paper.model.language.qualifiers import (
     holds_in_part,
     is_for_one_setting,
     is_one_of_several,
+    restricts_the_last,
 )
 from derive.paper.model.language.sentences import targets
 from derive.paper.model.parts import Comment
@@ -119,8 +120,9 @@ class Sources:
         if each.block.kind is not BlockKind.TEXT or each.mention.cue is Cue.DEFINE or not each.tree:
             return False
         results = (block for block in step.block.enclosing if block.kind is BlockKind.STATEMENT)
-        stated = (other.tree for block in results for other in self.reader.conclusions(block) if other.formula.display)
-        return each.role in GRANTED and any(tree and tree.spelling == each.tree.spelling for tree in stated)
+        stated = (other.tree for block in results for other in self.reader.conclusions(block))
+        is_in_passing = each.role in GRANTED or not each.formula.display
+        return is_in_passing and any(tree and tree.spelling == each.tree.spelling for tree in stated)
 
     def _of_chain(self, links: Sequence[Assertion], ends: SyntaxTree, step: Assertion, held: Held) -> Source | None:
         """It needs what any link needs, and holds for all values of a name if each link with that name does."""
@@ -225,6 +227,9 @@ class Sources:
         is_everywhere = bool(following and following.whole and following.whole.text in SPACES)
         texts = self.reader.sentences[each.sentence].texts
         if (each.defines and is_one_of_several(texts, each.mention.place)) or (is_result and is_for_one_setting(texts)):
+            return True
+        later = self.reader.sentences[each.sentence + 1 : each.sentence + 2]
+        if each.role in CLAIMS and later and restricts_the_last(later[0].texts):
             return True
         return each.mention.mood is not Mood.RANGE and holds_in_part(texts, each.mention.place, is_everywhere)
 

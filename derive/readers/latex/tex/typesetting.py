@@ -155,6 +155,7 @@ class _VisibleTokens:
         in_a_table = self.stream.top() in CELL_ENDS or not any(seen.text == r"\end" for seen in self.seen)
         start = max([0, *self.groups[-1:], *(cells if in_a_table else ())])
         head = command._replace(text=r"\frac" if command.text == r"\over" else r"\binom")
+        head = head._replace(start=min(token.start for token in (head, *self.seen[start : start + 1])))
         self.seen[start:] = [head, *braced(self.seen[start:], command), *braced(self.inner(below, command), command)]
 
     def remainder(self) -> list[Token]:
