@@ -60,9 +60,11 @@ def _as_numbers(terms: Sequence[Term], said: Mapping[str, Description], shaped: 
     residues = (free for free in symbols if Quality.RESIDUE in said.get(name_of(free), NOTHING_SAID).qualities)
     if found := dict.fromkeys([*complex_symbols(terms, said), *imaginary_units(statement, statement), *residues]):
         yield ("reading ", *listed(found), " as real")
-    # A script letter before a symbol is an operator as often as a factor.
+    # Before a symbol, a script letter is an operator as often as a factor. So is a D^m that words have named.
     factors = [arg for term in terms for part in term.walk() if part.op == "mul" for arg in part.args[:-1]]
-    if operators := [each for each in factors if each.op == "var" and each.name.startswith(r"\mathcal")]:
+    raised = tuple(f"{name}^" for name, words in said.items() if words.vague and words.nature is Nature.UNKNOWN)
+    scripted = (each for each in factors if each.op == "var" and each.name.startswith(r"\mathcal"))
+    if operators := [*scripted, *(each for each in factors if str(each).startswith(raised))]:
         yield ("reading ", *listed(dict.fromkeys(operators)), " as a factor, and not as an operator")
     natures = {free: said.get(name_of(free), NOTHING_SAID).nature for free in symbols if free.kind.name == "real"}
     if multiplied := _commuted(statement, natures, shaped):

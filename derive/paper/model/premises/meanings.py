@@ -55,8 +55,6 @@ class Meanings:
             return None
         head = SyntaxTree(sides[definition.tree.node.text == "=:"])
         is_symbol = not definition.defines.endswith("()") and not head.indices
-        if definition.mention.cue is Cue.SETTING:
-            return Origin.ELSEWHERE  # "Taking $r = 1/n$" makes a choice for one argument.
         if has_rival:
             return None if is_symbol else Origin.ELSEWHERE
         if not is_symbol or self.coins(definition):

@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 from derive.paper.model.assertions import AssertionReader
 from derive.paper.model.blocks import BlockKind, PaperBlock
-from derive.paper.model.language.phrases import Tone, word_set
+from derive.paper.model.language.phrases import Cue, Tone, word_set
 from derive.paper.model.language.prose import follows_event
 from derive.paper.model.language.qualifiers import CONNECTIVES
 from derive.paper.model.language.sentences import FORMULA, Sentence, Word
 from derive.paper.model.roles import Assertion, Role
+from derive.paper.model.trees import DEFINING
 
 _PLACING = word_set("in under on at for with during before after between outside")
 _PHASES = word_set("initially elsewhere afterwards")
@@ -77,11 +78,9 @@ class Settings:
         )
 
     def reach(self, fact: Assertion, step: Assertion) -> Reach:
-        theirs, ours = self._setting(fact), self._setting(step)
-        is_named = bool(_NAMES_A_SETTING.search(" ".join(theirs))) and not _EVERY.intersection(theirs)
         if fact.block is not step.block:
-            is_afar = fact.block.kind is BlockKind.TEXT and fact.block not in step.block.enclosing
-            return Reach.DOUBTFUL if is_named and is_afar and theirs != ours else Reach.INSIDE
+            return Reach.DOUBTFUL if self._is_from_afar(fact, step) else Reach.INSIDE
+        theirs, ours = self._setting(fact), self._setting(step)
         then, now = self._before[fact.sentence], self._before[step.sentence]
         if _EVERY.intersection(theirs) or theirs == ours != () or ("this" in ours and ours[0] != "outside"):
             return Reach.INSIDE
@@ -92,7 +91,20 @@ class Settings:
         if (theirs or ours) and now.turn > fact.sentence:
             return Reach.DOUBTFUL
         has_left = now.paragraph > fact.sentence or now.setting > fact.sentence
-        return Reach.DOUBTFUL if has_left and is_named else Reach.INSIDE
+        return Reach.DOUBTFUL if has_left and _NAMES_A_SETTING.search(" ".join(theirs)) else Reach.INSIDE
+
+    def _is_from_afar(self, fact: Assertion, step: Assertion) -> bool:
+        """Whether the running text of another section has it, and not as a plain definition.
+
+        Any of the words round it may have tied it to a special case, so it is not enough that none was seen to.
+        """
+        if fact.block.kind is not BlockKind.TEXT or fact.block in step.block.enclosing or not fact.link:
+            return False
+        if Tone.STANDING in self.sentences[fact.sentence].tones:
+            return False
+        is_explicit = fact.link.sign in DEFINING or fact.mention.cue is Cue.DEFINE or fact.formula.display
+        is_plain = is_explicit and not _NAMES_A_SETTING.search(" ".join(self._setting(fact)))
+        return fact.role is Role.CLAIM or (bool(fact.defines) and not is_plain)
 
     def _setting(self, each: Assertion) -> tuple[str, ...]:
         """That of its own clause, or else that of its sentence."""
