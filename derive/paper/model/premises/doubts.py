@@ -1,7 +1,7 @@
 """The facts that are no premises, since a name in them may not mean what it does in the step."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 
 from derive.paper.model.assertions import AssertionReader
@@ -16,7 +16,7 @@ _NORMAL = re.compile(r"(\\\w+\{)?N(ormal)?\}?")
 
 class Doubts:
     def __init__(self, reader: AssertionReader, generality: Generality) -> None:
-        self.reader, self.generality = reader, generality
+        self.reader, self._witnesses = reader, cache(generality.witnesses)
 
     def withholds(self, each: Assertion, witnesses: dict[str, int]) -> bool:
         """`witnesses` keeps, for each constant that is said to exist, the sentence of the first fact that has it."""
@@ -39,7 +39,7 @@ class Doubts:
 
     def _has_another_witness(self, each: Assertion, witnesses: dict[str, int]) -> bool:
         """Two sentences that each say "there is a constant $C$" speak of two constants."""
-        promised = self.generality.witnesses(each.sentence) & each.names if len(each.names) > 1 else ()
+        promised = self._witnesses(each.sentence) & each.names if len(each.names) > 1 else ()
         return any(witnesses.setdefault(name, each.sentence) != each.sentence for name in sorted(promised))
 
     @cached_property

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum, auto
+from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -58,6 +59,7 @@ class _Before(NamedTuple):
 class Settings:
     def __init__(self, reader: AssertionReader) -> None:
         self.sentences, self.formulas = reader.sentences, reader.formulas
+        self._setting = cache(self._setting_of)
         self._before: list[_Before] = []
         latest: dict[PaperBlock, _Before] = defaultdict(_Before)
         for count in range(len(self.sentences)):
@@ -106,7 +108,7 @@ class Settings:
         is_plain = is_explicit and not _NAMES_A_SETTING.search(" ".join(self._setting(fact)))
         return fact.role is Role.CLAIM or (bool(fact.defines) and not is_plain)
 
-    def _setting(self, each: Assertion) -> tuple[str, ...]:
+    def _setting_of(self, each: Assertion) -> tuple[str, ...]:
         """That of its own clause, or else that of its sentence."""
         words = self.sentences[each.sentence].words
         start = max((at + 1 for at in range(each.mention.place) if words[at].text in _CLAUSE_STARTS), default=0)

@@ -48,7 +48,7 @@ class Sources:
     def __init__(self, reader: AssertionReader, force: InForce) -> None:
         self.reader, self.force, self.generality = reader, force, Generality(reader)
         self.settings, self.doubts = Settings(reader), Doubts(reader, self.generality)
-        self._suppositions = cache(force.suppositions_of)
+        self._suppositions, self._is_partial = cache(force.suppositions_of), cache(self._holds_in_part)
 
     def offered(self, step: Assertion, cited: Held, held: Held) -> Iterator[tuple[Source, Provenance]]:
         """From the step's own display first, then from what it cites, then from all else that is in force."""
@@ -215,7 +215,7 @@ class Sources:
             general=general,
             kinds=tuple(pair for pair in symbols_of(self._suppositions(each)) if is_result and pair[0] in general),
             conditions=tuple(conditions),
-            unread_conditions=self._holds_in_part(each, is_result)
+            unread_conditions=self._is_partial(each, is_result)
             or any(one.tree is None or one.description.restricted for one in owed),
             foreign=is_result,
             by_chance=self.settings.is_by_chance(each),
