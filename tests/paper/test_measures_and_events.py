@@ -31,6 +31,7 @@ def read(latex):
         (r"\int f(y) K(x, dy)", r"IntegralOver(f(y), y, y \text{ under } K(x, \cdot))"),
         (r"\int f(t) W(dt)", r"\int f(t)*W("),
         (r"\mu(dx)", r"\mu(\mathrm{d}x)"),
+        (r"\sum_{d=1}^n p(d x)", "p(d*x)"),
         (r"(\nu|B)(A + C)", r"(\nu \mid B)(A + C)"),
         (r"(f \circ g)(2 x)", r"(f \circ g)(2*x)"),
         (r"\mathcal S \mathcal R f", r"(\mathcal{S})((\mathcal{R})(f))"),

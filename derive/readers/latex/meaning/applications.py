@@ -14,7 +14,8 @@ APPLIED = "(#1)("
 """How the template of such an application starts."""
 _OF_MAPS = re.compile(r"\\(mid|circ|otimes)\b")
 _SCRIPT_LETTER = re.compile(r"\\math(cal|scr)\{[A-Z]\}")
-_COUNTS = ("C", "D", "K", "L", "M", "N", "T")
+_CONSTANTS = ("C", "D", "K", "L", "M", "N", "T")
+"""The capitals that are mostly numbers."""
 _NONLINEAR = ("T", "B")
 """The usual letters for a Bellman operator. Another script letter before a vector is taken for a matrix."""
 
@@ -57,10 +58,10 @@ def _is_operator(reader: Symbols, head: Node, operand: Node) -> bool:
     if _is_a_summand(head, reader.formula):
         return False
     first = operand
-    while first.kind in ("bracket", "sum", "minus") and "|" not in first.text or first.text.startswith(APPLIED):
+    while (first.kind in ("bracket", "sum", "minus") and "|" not in first.text) or first.text.startswith(APPLIED):
         first = first.args[0]
     if first.kind != "name":
         return False
     if reader.guesses.sorts.get(guess_key(head, reader.guesses), "number") != "number":
         return letter_of(head) in _NONLINEAR and reader.term(operand).sort == "vector"
-    return letter_of(first) in ("f", "g", "h", "u", "v") or (is_capital(first) and first.text not in _COUNTS)
+    return letter_of(first) in ("f", "g", "h", "u", "v") or (is_capital(first) and first.text not in _CONSTANTS)

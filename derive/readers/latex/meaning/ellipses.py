@@ -146,8 +146,8 @@ def with_members(term: Term) -> Term:
     Bare dots may hide anything, so no fact can have them. These have one value wherever they are written.
     """
     parts = [*term.args]
-    if len(parts) == 2 and parts[1].op == "opaque" and parts[1].name == term.name:
-        first, dots, last = parts[0], *parts[1].args[:2]
+    if len(parts) == 2 and parts[1].data == term.data and len(parts[1].args) == 2:
+        first, (dots, last) = parts[0], parts[1].args
         return rebuild(term, [first, rebuild(parts[1], [_members(first, dots, last), last])])
     for place in range(1, len(parts) - 1):
         parts[place] = _members(*parts[place - 1 : place + 2])

@@ -19,10 +19,12 @@ _MEASURES = re.compile(r"(\\(hat|tilde|bar|math(bb|cal|sf))\{)*([mpqKPQ]|\\(mu|n
 _ONES = (r"\mathbf{1}", r"\mathbb{1}")
 
 
-def _differential_of(node: Node) -> Node | None:
-    """The x of dx, or the bracket of d(x, y)."""
-    is_pair = node.kind in ("product", "call") and len(node.args) == 2 and is_plain(node.args[0])
-    return node.args[1] if is_pair and key(node.args[0]) in ("d", r"\mathrm{d}") else None
+def _differential_of(reader: Symbols, node: Node) -> Node | None:
+    """The x of dx, or the bracket of d(x, y). An italic d may also be a distance, a size or an index."""
+    if node.kind not in ("product", "call") or len(node.args) != 2 or not is_plain(node.args[0]):
+        return None
+    is_taken = node.kind == "call" or "d" in reader.bound or reader.scope.declares("d")
+    return node.args[1] if key(node.args[0]) in (r"\mathrm{d}", *["d"] * (not is_taken)) else None
 
 
 def _points(node: Node) -> tuple[Node, ...]:
@@ -37,15 +39,16 @@ def _with_points(node: Node, points: list[Node]) -> Node:
     if node.kind != "call":
         return node.with_args((node.args[0], *points))
     inside = node.args[1].args[0]
-    return node.having(
-        1, node.args[1].having(0, inside.with_args(tuple(points)) if inside.kind == "list" else points[0])
-    )
+    inside = inside.with_args(tuple(points)) if inside.kind == "list" else points[0]
+    return node.having(1, node.args[1].having(0, inside))
 
 
 def with_differentials(reader: Symbols, node: Node) -> Node:
     r"""The factor with each dx among its arguments as one opaque term, and not d times x."""
-    points = _points(node) if not reader.scope.declares("d") else ()
-    found = [over("opaque", [x], r"\mathrm{d}#1") if (x := _differential_of(point)) else point for point in points]
+    points = _points(node)
+    found = [
+        over("opaque", [x], r"\mathrm{d}#1") if (x := _differential_of(reader, point)) else point for point in points
+    ]
     return _with_points(node, found) if tuple(found) != points else node
 
 
@@ -58,7 +61,7 @@ def _split(reader: Symbols, node: Node) -> tuple[Node, Node, list[Node]] | None:
         after = after._replace(kind="call") if after.kind == "product" and after.args[1].kind == "bracket" else after
         points = _points(after)
         return (_with_points(after, [dot]), points[0], factors) if len(points) == 1 else None
-    found = [(each, point) for each in factors for point in _points(each) if _differential_of(point)]
+    found = [(each, point) for each in factors for point in _points(each) if _differential_of(reader, point)]
     if len(found) != 1:
         return None
     measure, point = found[0]

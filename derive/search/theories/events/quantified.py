@@ -29,9 +29,8 @@ def _has_binder(term: Term) -> bool:
 def by_implication(goal: ProofGoal) -> Proof | None:
     """Show that an event on the smaller side implies one on the larger. For an equation, the converse too."""
     formula, context = goal.formula, goal.context
-    if not (is_comparison(formula) and formula.has("indicator") and _has_binder(formula)) or goal.is_repeat(
-        by_implication
-    ):
+    is_apt = is_comparison(formula) and formula.has("indicator") and _has_binder(formula)
+    if not is_apt or goal.is_repeat(by_implication):
         return None
     parts = linear_parts(excess(formula), lambda term: term.has("indicator"))
 
