@@ -19,7 +19,7 @@ from derive.paper.slips.repairs import OF_SYMBOLS, Change
 from derive.paper.slips.triviality import says_nothing
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import TRANSPOSES, bracket_in
-from derive.terms import Term, having, make, zero
+from derive.terms import Term, having, literal, make, zero
 
 _FEW_WORLDS = 8
 _RIVALS = 8
@@ -179,11 +179,15 @@ def _is_in_a_coefficient(case: Case) -> bool:
     return case.change in (Change.SIGN, Change.NUMBER) and case.old.op == "eq" and case.length >= _WIDE
 
 
+def _is_a_bare_constant(case: Case) -> bool:
+    """Another numeral makes a long inequality tight, and proved with no fact at all. That is what its author derived."""
+    is_in_a_bound = case.old.op != "eq" and case.change is Change.NUMBER and case.length >= _WIDE
+    return is_in_a_bound and not case.needed and case.reaches(Strength.SHARP)
+
+
 def _unread_condition(case: Case) -> bool:
-    if _is_in_a_coefficient(case):
+    if _is_in_a_coefficient(case) or _is_a_bare_constant(case):
         return False
-    if case.old.op != "eq" and case.length >= _WIDE and case.change is Change.NUMBER and not case.needed:
-        return not case.reaches(Strength.SHARP) and case.conditions.may_account_for(case.old, case.new)
     is_algebra = case.is_exact and case.search.is_roomy and case.change not in OF_SYMBOLS
     is_algebra |= case.change is Change.BOUND
     return case.conditions.may_account_for(case.old, case.new, is_algebra) or _is_left_alone(case)
@@ -224,10 +228,22 @@ def _unmet(case: Case) -> bool:
 def _range(case: Case) -> bool:
     """The step holds once its symbols are kept to some range. Points that meet all the facts may be too rare, so the
     usual ranges are also tried with only those that the repair needs."""
+    if case.change is Change.DIRECTION and sum(map(_hides_a_sign, case.old.args)) == 1:
+        return True  # The sides are equal where that sign is the right one.
     attempts, usual_only = case.search.attempts, _is_in_a_coefficient(case) or case.reaches(Strength.SHARP)
     bare = is_explained(attempts, case.mended.before, case.needed, usual_only=True)
     failing = (goal for goal in case.readings if case.search.worlds.fails(goal))
     return bare or any(is_explained(attempts, goal.statement, goal.facts, usual_only) for goal in failing)
+
+
+def _hides_a_sign(side: Term) -> bool:
+    """Whether it has an absolute value, or the root of a product with a square in it."""
+    under_roots = (factor for part in side.walk() if part.op == "sqrt" for factor in _factors_of(part.args[0]))
+    return side.has("abs") or any(each.op == "pow" and literal(each.args[1]) == 2 for each in under_roots)
+
+
+def _factors_of(term: Term) -> list[Term]:
+    return [each for arg in term.args for each in _factors_of(arg)] if term.op in ("mul", "div") else [term]
 
 
 def _unproved(case: Case) -> bool:

@@ -15,6 +15,7 @@ from derive.paper.slips.records import Evidence, Suspicion
 from derive.readers.latex.tex.names import is_name
 
 Alike = Callable[[Page, Symbol], bool]
+Count = Callable[[Surroundings], Counter[str]]
 _NEAR, _FAR = 20, 100
 """How many formulas before and after it must be without the symbol."""
 _ALIKE = r"k \kappa, w \omega, v \nu, p \rho, a \alpha, u \mu, n \eta, l \ell, \epsilon \varepsilon, \phi \varphi"
@@ -60,13 +61,18 @@ def _other_letter(around: Surroundings, symbol: Symbol) -> Iterator[Suspicion]:
 
 def _lost_index(around: Surroundings, symbol: Symbol) -> Iterator[Suspicion]:
     page, stem = around.page, symbol.stem
-    if not _is_bare(page, symbol) or not _is_alone(around, _bare_stems, stem, _NEAR):
+    if not _is_bare(page, symbol):
         return
+    is_lone = _is_alone(around, _bare_stems, stem, _NEAR)
+    # The whole may be spoken of where only its components take arguments. The slip may then be copied once.
+    if not is_lone and not (_is_called(page, symbol) and _is_alone(around, _bare_calls, stem, _NEAR, 2)):
+        return
+    own = {page.spelt(each.whole) for each in page.symbols}
 
     def is_alike(its: Page, other: Symbol) -> bool:
-        return other.stem == stem and not _is_bare(its, other)
+        return other.stem == stem and not _is_bare(its, other) and (is_lone or its.spelt(other.whole) in own)
 
-    least = 6 if around.memo(_stems)[stem] > 1 else 16
+    least = (6 if is_lone else 10) if around.memo(_stems)[stem] > 1 else 16
     if symbol.whole.start and not symbol.above and (twin := _twin(around, symbol, is_alike, _whole, least)):
         message = f"{page.typed(symbol.head)} has an index everywhere nearby, and {twin} stands in such a place"
         yield Suspicion(Evidence.TWIN, message, page.replacing(symbol.whole, twin))
@@ -128,10 +134,11 @@ def _shared(page: Page, ours: range, other: Page, theirs: range) -> int:
     return weight([text for text in texts if text not in LAYOUT]) if any(map(is_name, texts)) else 0
 
 
-def _is_alone(around: Surroundings, count: Callable[[Surroundings], Counter[str]], stem: str, reach: int) -> bool:
+def _is_alone(around: Surroundings, count: Count, stem: str, reach: int, most: int = 1) -> bool:
+    """Whether the formula has it at most so often, and those within reach do not have it."""
     places = (place for place in range(around.place - reach, around.place + reach + 1) if place != around.place)
     others = (around.at(place).memo(count) for place in places if place in around.book.blocks)
-    return around.memo(count)[stem] == 1 and not any(stem in each for each in others)
+    return 0 < around.memo(count)[stem] <= most and not any(stem in each for each in others)
 
 
 def _is_bare(page: Page, symbol: Symbol) -> bool:
@@ -140,6 +147,15 @@ def _is_bare(page: Page, symbol: Symbol) -> bool:
 
 def _stems(around: Surroundings) -> Counter[str]:
     return Counter(each.stem for each in around.page.symbols)
+
+
+def _is_called(page: Page, symbol: Symbol) -> bool:
+    return page.text(symbol.whole.stop) == "("
+
+
+def _bare_calls(around: Surroundings) -> Counter[str]:
+    page = around.page
+    return Counter(each.stem for each in page.symbols if _is_bare(page, each) and _is_called(page, each))
 
 
 def _bare_stems(around: Surroundings) -> Counter[str]:
