@@ -79,6 +79,11 @@ def case(evidence, marked):
             r" \[ w^\top X h = \sum_{j=1}^<n|p> (X_j^\top w) h_j \]",
         ),
         case("binding", r"Put \[ y_i = \sum_j a_{ij} x_j \] and \[ z_i = c + \sum_j b_{ij} x_<i|j> . \]"),
+        case("binding", r"Put \[ F_k = \sum_{i=1}^k \hat p_<k|i> . \]"),
+        case(
+            "twin",
+            r"Let $v$ be a field, and $v_j(x + h) - v_j(x) + c$ small. Put \[ r = v_j(x + h) - <v|v_j>(x) + c . \]",
+        ),
         case("brackets", r"Put \[ y = g(h(x))<)|> . \]"),
         case("binding", r"Put \[ s = \sum_{j=1}^m w_<k|j> . \]"),
         case("binding", r"Put \[ r = \lim_{<n|k> \to \infty} \frac{c_{k+1}}{c_k} . \]"),
@@ -216,6 +221,9 @@ def test_a_name_with_two_values_is_marked():
         r"Put \[ r = \sum_{y \in Y} y_j \frac{P(y)}{\sum_{j'=1}^m y_{j'}} . \]",
         r"Put \[ y_i = \sum_j a_{ij} x_j \] and \[ z_i = \sum_j a_{ij} (x_j - x_i) . \]",
         r"Put \[ v = \frac{9}{n^2} \] and \[ s = \frac{B}{n^2} + \frac{t}{p n - 1} \] so \[ p t \le \frac{d}{n} \]",
+        r"Put \[ s = \sum_{t=1}^n \bar x_n . \]",
+        r"Then \[ s = \sum_{t=1}^n \eta_n = n \eta_n . \]",
+        r"Let $A \in \mathbb{R}^{m \times k}$, $b \in \mathbb{R}^m$, and $m = k$. Put \[ z = A b . \]",
         r"Two coordinates $x_i, x_j$ keep their sum. Put \[ x_i = c - x_j . \]",
     ],
 )
@@ -229,8 +237,6 @@ def test_what_only_looks_odd_is_left_alone(text):
         ("one-sided", r"Put \[ f = \left\{ x + 1 \right. \]"),
         ("continued", r"Put \[ y = (a + b \] \[ z = c + d) \]"),
         ("unread-part", r"Put \[ y = (a + b \closing \]"),
-        ("constant-term", r"Put \[ s = \sum_{t=1}^n \bar x_n . \]"),
-        ("habit", r"Put \[ m = \int w(u) g(u) \] and \[ r = \int k . \]"),
         ("averaged", r"Put \[ m = \sum_{i=1}^n y_i - \sum_{i=1}^n z_i = n \mathbb{E}[y_i] . \]"),
         ("rewritten", r"So \begin{align*} r &= e (l - c) \\ r &= \frac{l}{1 + c} \end{align*}"),
         ("loosened", r"Then \[ \frac{a^2}{b^2 + 1} \le \frac{1}{b^2 + 1} + a^2 - b^2 . \]"),
@@ -254,7 +260,6 @@ def test_what_only_looks_odd_is_left_alone(text):
         ("range", r"For a small step, \[ \|u + \eta v\|^2 \le 2 \|u\|^2 + 2 \eta \|v\|^2 \]"),
         ("cancelled", r"Then \[ (a + b)^2 + c^2 - c d = a^2 + 2 a b + b^2 \]"),
         ("reused", r"Put $y = (a + b)^2$. In the second example, \[ y = a^2 - 2 a b + b^2 \]"),
-        ("equal-sizes", r"Let $A \in \mathbb{R}^{m \times k}$, $b \in \mathbb{R}^m$, and $m = k$. Put \[ z = A b . \]"),
         ("ambiguous", r"With $Q^\top Q = I$, suppose that \[ Q (Q^\top Q)^{-1} Q^\top b = Q Q^\top b . \]"),
         ("not-claimed", r"It is not true that \[ s = \sum_{j=1}^m w_k . \]"),
         ("ok", "% derive: ok\n" + SQUARE),
@@ -330,6 +335,8 @@ def test_the_patch_applies_and_changes_nothing_else(tmp_path, monkeypatch, capfd
     "text",
     [
         r"In state 1 (we keep $a$ and set $W \gets W \cup \{k\})$ and go on.",
+        r"As $b$ grows, \[ \sum_j \sqrt{c (b_j - b_{j-1})^2} \le \sqrt{c} \sum_j (b_j - b_{j-1}) \]",
+        r"As $q$ is a density, \[ \int (g(z) + 1) (q(z) - p(z)) \, dz = \int g(z) q(z) - g(z) p(z) \, dz \]",
         r"For a binary label $y$, \[ (y - p)^2 = y - 2 y p + p^2 \]",
     ],
 )

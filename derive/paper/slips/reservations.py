@@ -104,7 +104,8 @@ def _cancelled(case: Case) -> bool:
 
 
 def _unfelt(case: Case) -> bool:
-    """A function may be even, periodic or homogeneous, and a limit or a minimiser may not feel the change."""
+    """A function may be even, periodic or homogeneous, and a limit or a minimiser may not feel the change. A term
+    that is left out under an integral or a mean may add up to nothing."""
     *around, changed = [case.old, *(old for old, _ in differing_parts(case.old, case.new))]
     if any("field" in free.kind.name for free in changed.free):
         return True  # What is measurable is said in words.
@@ -112,6 +113,8 @@ def _unfelt(case: Case) -> bool:
     blind = ("limit", "prob", "chance", "opaque", *("call", "grad") * (case.change is not Change.INDEX))
     ranges = (each.args[0].args[0] for each in around if each.op in having("restricted"))
     is_mirrored = case.change is Change.SIGN and any(bound in changed.free for bound in ranges)
+    is_dropped = case.mended.repair.side == 0 and changed.op == "add" and case.changed[1] in changed.args
+    blind += ("integral", "expect", *having("restricted")) * is_dropped
     return is_mirrored or any(each.op in blind for each in around)
 
 
@@ -180,7 +183,7 @@ def _is_in_a_coefficient(case: Case) -> bool:
 
 
 def _is_a_bare_constant(case: Case) -> bool:
-    """Another numeral makes a long inequality tight, and proved with no fact at all. That is what its author derived."""
+    """Another numeral makes a long inequality tight, and proved with no fact at all. That is what was derived."""
     is_in_a_bound = case.old.op != "eq" and case.change is Change.NUMBER and case.length >= _WIDE
     return is_in_a_bound and not case.needed and case.reaches(Strength.SHARP)
 

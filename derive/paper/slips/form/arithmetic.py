@@ -26,14 +26,13 @@ def miscounted(page: Page, around: Surroundings) -> Iterator[Suspicion]:
         value, shown = _value(left), _value(right)
         if value is None or shown is None or left.kind not in ("sum", "run"):
             continue
-        if abs(value - shown) > rounding_error(shown) * (value.denominator > 1):
-            words = " ".join(f"{near.formula.before} {near.formula.after}" for near in (around, *around.near(6, 2)))
-            is_other = _OTHER_SYSTEM.search(words.lower()) or right.text in ("0", "1")
+        if abs(value - shown) <= rounding_error(shown) * (value.denominator > 1) or right.text in ("0", "1"):
+            continue
+        words = " ".join(f"{near.formula.before} {near.formula.after}" for near in (around, *around.near(6, 2)))
+        if not _OTHER_SYSTEM.search(words.lower()):
             is_whole = right.kind == "number" and value.denominator == 1
             correction = Correction(right.start, right.end, str(value) if is_whole else None)
-            yield Suspicion(
-                Evidence.COUNTEREXAMPLE, f"the left side is {value}", correction, "modular" * bool(is_other)
-            )
+            yield Suspicion(Evidence.COUNTEREXAMPLE, f"the left side is {value}", correction)
 
 
 def _value(node: Node) -> Fraction | None:

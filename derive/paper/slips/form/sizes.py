@@ -38,8 +38,8 @@ def misfits(page: Page, around: Surroundings) -> Iterator[Suspicion]:
     checker.read(around)
     for (first, second), message, correction in checker.faults[:1]:
         ties = {f"{first}={second}", f"{second}={first}"}
-        is_square = any(tie in "".join(near.page.texts) for near in around.related(_NEAR) for tie in ties)
-        yield Suspicion(Evidence.SIZES, message, correction, "equal-sizes" * is_square)
+        if not any(tie in "".join(near.page.texts) for near in around.related(_NEAR) for tie in ties):
+            yield Suspicion(Evidence.SIZES, message, correction)
 
 
 def _shown(size: Size) -> str:

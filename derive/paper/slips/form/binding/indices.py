@@ -56,16 +56,22 @@ def _unused_index(page: Page, binder: Binder, binders: list[Binder], around: Sur
         places = strays if is_limit else [at for at in term if page.texts[at] == letter]
         renames_index = not is_limit and (len(places) > 1 or letter == index.lower())
         mended = renaming(page, [below.start], letter) if renames_index else renaming(page, places, index)
-        # A sum of equal terms is written as a step to their multiple, or has an estimate such as the mean in it.
-        goes_on = any(side.start > binder.place for side in side_of(page, binder.place)[1])
-        is_estimate = not known.ACCENTS.isdisjoint(page.texts[term.start : term.stop])
-        held = "constant-term" * (is_limit and len(strays) < 2 and (goes_on or is_estimate))
-        yield Suspicion(Evidence.BINDING, f"{unused}, and {letter} stands in its place", mended, held)
+        if not (is_limit and len(strays) < 2 and _has_equal_terms(page, binder, letter)):
+            yield Suspicion(Evidence.BINDING, f"{unused}, and {letter} stands in its place", mended)
     elif not letters and (bare := _lost_subscript(page, term, index, binders)):
         message = f"{unused}, and {page.typed(bare)} has it elsewhere in this display"
         yield Suspicion(Evidence.BINDING, message, page.replacing(bare, f"{page.typed(bare)}_{index}"))
     elif is_endless and sign == r"\sum" and not letters_in(page, binder.body) and len(term) > 1:
         yield Suspicion(Evidence.BINDING, f"{unused}, and the series has no end", page.marking(term))
+
+
+def _has_equal_terms(page: Page, binder: Binder, count: str) -> bool:
+    """Whether the term is a mean of so many, or the next side has their number as a factor."""
+    term = first_term(page, binder.body)
+    following = [side for side in side_of(page, binder.place)[1] if side.start > binder.place][:1]
+    scripts = {at for each in binders_of(page) for at in (*each.below, *each.above)} | page.lowered
+    is_counted = any(page.texts[at] == count and at not in scripts for side in following for at in side)
+    return is_counted or not {r"\bar", r"\overline"}.isdisjoint(page.texts[term.start : term.stop])
 
 
 def _stray_indices(

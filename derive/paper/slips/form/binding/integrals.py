@@ -62,7 +62,7 @@ def _has_differential(page: Page) -> bool:
 
 
 def _lost_differential(page: Page, binder: Binder, binders: list[Binder], around: Surroundings) -> Iterator[Suspicion]:
-    """The integrand names its variable, which the left side does not have. Some authors never write the dx."""
+    """The integrand names its variable, which the left side does not have."""
     side, others = side_of(page, binder.place)
     if page.has_fault or _has_differential(page) or not others or not around.formula.display:
         return
@@ -71,12 +71,10 @@ def _lost_differential(page: Page, binder: Binder, binders: list[Binder], around
     letters -= letters_in(page, range(side.start, binder.place)).union(*(letters_in(page, other) for other in others))
     if len(letters) == 1 and sum(text in known.INTEGRALS for text in page.texts) == 1:
         [letter] = letters
-        integrals = [near.page for near in around.near(40, 40) if not known.INTEGRALS.isdisjoint(near.page.texts)]
         is_one_term = first_term(page, binder.body) == binder.body
         end = range(binder.body.stop, binder.body.stop)
         mended = page.replacing(end, rf" \, d{letter}") if is_one_term else page.marking(binder.body)
-        held = "habit" * (not all(map(_has_differential, integrals)))
-        yield Suspicion(Evidence.BINDING, f"the integral has no d{letter}", mended, held)
+        yield Suspicion(Evidence.BINDING, f"the integral has no d{letter}", mended)
 
 
 def _stray_differential(page: Page, binders: list[Binder]) -> Iterator[Suspicion]:
