@@ -224,6 +224,7 @@ def test_a_name_with_two_values_is_marked():
         r"Put \[ s = \sum_{t=1}^n \bar x_n . \]",
         r"Then \[ s = \sum_{t=1}^n \eta_n = n \eta_n . \]",
         r"Let $A \in \mathbb{R}^{m \times k}$, $b \in \mathbb{R}^m$, and $m = k$. Put \[ z = A b . \]",
+        r"Put \[ y = f(\underbrace{g(x}_{= z})) . \]",
         r"Two coordinates $x_i, x_j$ keep their sum. Put \[ x_i = c - x_j . \]",
     ],
 )

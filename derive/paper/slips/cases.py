@@ -10,6 +10,7 @@ from derive.paper.check.attempt import StepGoal, StepProof
 from derive.paper.check.differences import size, without_shared
 from derive.paper.check.facts import Fact, is_range
 from derive.paper.check.trials import has_opaque
+from derive.paper.model.premises.context import Origin
 from derive.paper.slips.conditions import UnreadConditions
 from derive.paper.slips.repairs import Change
 from derive.paper.slips.search import Mended, RepairSearch
@@ -136,14 +137,16 @@ class Case:
             Strength.CORROBORATED: lambda: (
                 self.mends_next or (self.search.is_reached(self.mended) and self._has_no_room())
             ),
-            Strength.TELLING: lambda: (
-                not self.needed and self.proof
-                if self.change is Change.DIRECTION
-                else self.is_familiar and self._is_sharp
-            ),
+            Strength.TELLING: lambda: self._is_reversed_outright() or (self.is_familiar and self._is_sharp),
             Strength.SHARP: lambda: self._is_sharp,
         }
         return any(test() for level, test in tests.items() if level >= strength)
+
+    def _is_reversed_outright(self) -> bool:
+        """Worlds that are much alike may hide that a fact is needed, so the proof is asked too."""
+        if self.change is not Change.DIRECTION or self.needed or not self.proof:
+            return False
+        return not any(fact.origin is Origin.CLAIM and not is_range(fact.term) for fact in self.proof.used)
 
     @property
     def _is_sharp(self) -> bool:

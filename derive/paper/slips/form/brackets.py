@@ -12,6 +12,7 @@ from derive.readers.latex.tex.tokens import Fault
 _PAIRS = {"(": ")", "[": "]", r"\{": r"\}"}
 _TURNED = re.compile(r"(^|[^\w)}\]'])\][^\[\],]+,[^\[\],]+[\[\]]|\[[^\[\],]+,[^\[\],]+\[($|[^\w(\\])|\\in\]")
 """An interval with a bracket that faces outward, as in ]0, 1[."""
+_DRAWN = (r"\underbrace", r"\overbrace")
 _MACRO = re.compile(r"\\[a-zA-Z]")
 _SIZE = re.compile(r"\\(left|right|[bB]igg?)")
 
@@ -67,10 +68,13 @@ def _mismatched(page: Page) -> list[tuple[int, int]]:
 
 
 def _unmatched(page: Page) -> list[int]:
-    """Brackets pair up within one group of braces."""
+    """Brackets pair up within one group of braces, unless that only draws a brace under or over them."""
     found: list[int] = []
     groups: list[list[int]] = [[]]
+    drawn = {end for at in page.closers if page.text(at - 1) in _DRAWN for end in (at, page.closers[at])}
     for place, text in enumerate([*page.texts, "}"]):
+        if place in drawn:
+            continue
         if text == "{":
             groups.append([])
         elif text == "}" and groups:
