@@ -48,7 +48,6 @@ REASONS = {
     "untried": "it was not seen to fail under all the facts",
     "range": "it holds once its symbols are kept to some range",
     "unproved": "the corrected step is not proved, and the worlds are too weak a test",
-    "unconfirmed": "floats are too rough for its series, limit or integral",
     "one-sided": "the bracket may be a case brace, a label or the end of an interval",
     "continued": "the bracket may be closed in a formula nearby, or in the text",
     "unread-part": "an unknown macro or a piece of text may hold the other bracket",

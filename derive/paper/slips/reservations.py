@@ -263,11 +263,6 @@ def _unproved(case: Case) -> bool:
     return (not is_sure or case.new.has(*having("conditional"))) and not case.proof
 
 
-def _unconfirmed(case: Case) -> bool:
-    """Floats may be too rough for a series, a limit or an integral."""
-    return case.mended.before.has("integral", "limit", "oo") and not case.proof and not case.counterexample
-
-
 class Reservation(NamedTuple):
     applies: Callable[[Case], bool]
     yields_to: Strength | None
@@ -294,7 +289,6 @@ DOUBTS = {
     "untried": Reservation(_untried, Strength.SHARP),
     "unproved": Reservation(_unproved, None),
     "range": Reservation(_range, Strength.CORROBORATED),
-    "unconfirmed": Reservation(_unconfirmed, None),
 }
 """Those that cost least to test come first."""
 
