@@ -18,7 +18,7 @@ from derive.terms import ZERO, Term, join, make, substitute
 from derive.terms.building import summands
 from derive.verdicts.verdict import Verdict
 
-_LONG = 12
+_LONG, WIDE = 12, 24
 
 
 class Strength(IntEnum):
@@ -156,8 +156,12 @@ class Case:
 
     @property
     def is_slight(self) -> bool:
-        """Some new symbol or factor makes nearly any inequality tight. Few signs, exponents and numerals do."""
-        return self.old.op == "eq" or self.change in (Change.SIGN, Change.EXPONENT, Change.NUMBER)
+        """Some new symbol makes nearly any inequality tight, and some factor on a whole side does a short one. Few
+        signs, exponents and numerals do."""
+        if self.change is Change.NUMBER and self.old.op != "eq":
+            is_numeral = (self.mended.repair.correction.text or "").isdigit()
+            return is_numeral or self.length >= WIDE or self.changed[0] not in self.old.args
+        return self.old.op == "eq" or self.change in (Change.SIGN, Change.EXPONENT)
 
     def _has_no_room(self) -> bool:
         if self.old.op == "eq":

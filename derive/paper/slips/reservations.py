@@ -13,7 +13,7 @@ from derive.paper.check.differences import COMPARISONS, size, without_shared
 from derive.paper.check.premises import unrelated_symbols
 from derive.paper.model.premises.context import Origin
 from derive.paper.model.roles import Role
-from derive.paper.slips.cases import Case, Strength, differing_parts
+from derive.paper.slips.cases import WIDE, Case, Strength, differing_parts
 from derive.paper.slips.conditions import is_explained
 from derive.paper.slips.repairs import OF_SYMBOLS, Change
 from derive.paper.slips.triviality import says_nothing
@@ -24,7 +24,6 @@ from derive.terms import Term, having, literal, make, zero
 _FEW_WORLDS = 8
 _RIVALS = 8
 _WITNESSES = 2
-_WIDE = 24
 _NAME = 4
 """A side smaller than this is a name, such as E[X] or f(x)."""
 
@@ -179,12 +178,12 @@ def _cited(case: Case) -> bool:
 
 def _is_in_a_coefficient(case: Case) -> bool:
     """Of a long equation. To save that, a condition would have to make the term vanish, and who would then write it?"""
-    return case.change in (Change.SIGN, Change.NUMBER) and case.old.op == "eq" and case.length >= _WIDE
+    return case.change in (Change.SIGN, Change.NUMBER) and case.old.op == "eq" and case.length >= WIDE
 
 
 def _is_a_bare_constant(case: Case) -> bool:
     """Another numeral makes a long inequality tight, and proved with no fact at all. That is what was derived."""
-    is_in_a_bound = case.old.op != "eq" and case.change is Change.NUMBER and case.length >= _WIDE
+    is_in_a_bound = case.old.op != "eq" and case.change is Change.NUMBER and case.length >= WIDE
     return is_in_a_bound and not case.needed and case.reaches(Strength.SHARP)
 
 
