@@ -250,6 +250,7 @@ def test_a_fact_is_not_carried_to_where_the_words_leave_it(text, kept, lost):
         r"It is known that \[ F(x) \le 1. \] This bound applies to $x \ge 0$. For $x < 0$, \[ F(x) \le 2 \]",
         r"Suppose $a > n$ for some $n \in \mathbb Z$. Hence \[ a > 0 \]",
         r"\[ |e^{2 \pi j t} + 1| > 1 \]",
+        r"Let $X$ and $Y$ be random variables with mean $a$ and $b$ respectively. Then \[ \mathbb E[Y] = a \]",
         r"Let $D^m$ denote the $m$th difference. Then \[ w(n) D^m z(n) = z(n) D^m w(n) \]",
         r"Let $A$ and $B$ be sets. Then \[ |A + B| \le |A| + |B| \]",
         r"We have $\mathbb E_t[X] = 1$. Then \[ \mathbb E_{t+1}[X] = 1 \]",
@@ -287,6 +288,10 @@ def test_a_superscript_that_the_text_names_is_no_power():
     step = r"H^{p+1} H^{p+3} = (H^{p+2})^2"
     assert verdict(r"Let $H > 0$.", step) in CHECKED
     assert verdict(r"Let $H^s$ be the harmonic number of order $s$.", step) not in CHECKED
+
+
+def test_a_measure_may_be_defined_on_products_of_sets():
+    assert verdict(r"Let $m(A \times B) = f(A) g(B)$.", r"m(B \times A) - f(B) g(A) = 0") in CHECKED
 
 
 def test_a_convention_is_no_slip():

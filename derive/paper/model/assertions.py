@@ -194,6 +194,8 @@ class AssertionReader:
         first, last = describer.end_of_list(mention.place, -1), describer.end_of_list(mention.place, 1)
         if describer.is_governed(first) or (mention.place != last and describer.text(last + 1).endswith("s")):
             return said
+        if {"respectively", "resp"} & set(sentence.texts[last:]) and first != last:
+            return said  # Which value goes with which symbol is not read.
         glosses, words = Glossary(sentence, self._tree).of(first, last, head, self.formulas[mention.formula].latex)
         if not glosses:
             glosses, words = self._terminology.of(sentence, last, head)

@@ -209,8 +209,8 @@ def definiendum(side: Node) -> str:
     if side.kind != "run" or side.args[-1] is not bracket_in(side.args[-1]):
         return ""
     *function, bracket = side.args
-    inside = bracket.args[0].walk()
-    if not all(part.kind in ("name", "list", "label", "word") for part in inside if part.kind != "number"):
+    inside = (part for part in bracket.args[0].walk() if part.text != r"#1 \times #2")  # A measure on pairs has these.
+    if not all(part.kind in ("name", "list", "label", "word", "number") for part in inside):
         return ""
     if len(function) == 2 and function[0].kind == "operator" and _is_name(function[1]):
         return rf"\log {key(function[1])}()" if function[0].text in (r"\log", r"\ln") else ""
