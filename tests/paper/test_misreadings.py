@@ -146,7 +146,8 @@ def test_what_is_random_is_not_listed_where_no_mean_is_taken():
     [
         (r"\begin{align} a - (b + c) &= a - b - \\ &- c \end{align}", ["proved"]),
         (r"\begin{align} (a + b)^2 = \\ = a^2 + 2 a b + b^2 \end{align}", ["proved"]),
-        (r"\[ 2 (a + b) = 2 a + 2 b = \] \[ = b + 2 a + b \]", ["proved", "unread", "proved"]),
+        (r"\[ 2 (a + b) = 2 a + 2 b = \] \[ = b + 2 a + b \]", ["proved", "proved"]),
+        (r"\[ (a + b)^2 = \] \[ = a^2 + 2 a b + b^2 = \] \[ = b^2 + a^2 + 2 a b \]", ["proved", "proved"]),
     ],
 )
 def test_a_sign_that_is_repeated_at_a_line_break_is_one_sign(text, expected):
@@ -233,6 +234,10 @@ def test_a_common_way_to_type_is_read_as_meant(text):
         r"\[ \log{n + 1} = 1 + \log n \]",
         r"\[ z^1 z^2 = z^1 z z \]",
         r"\[ 1^T x = x \]",
+        r"\[ \mathrm{div}(f p) = p \, \mathrm{div} f \]",
+        r"Write $\delta U = U_1 - U_0$. \[ s \, \delta U = U \, \delta s \]",
+        r"\[ (a + b) . c \le c \]",
+        r"\[ 10 T.4 = 4 T \]",
         r"For $\mu \in M$ we have $\mu(0) \le \mu(1)$. \[ \mu(a - b) = -\mu(b - a) \]",
         r"\[ \log d_t^{\pi_n}(s) = \pi_n \log d_t(s) \]",
         r"\[ \sum_{i=1}^n {a_i + 1} = 1 + \sum_{i=1}^n a_i \]",
@@ -267,6 +272,19 @@ def test_a_fault_in_one_sentence_costs_only_its_formulas(monkeypatch):
 
 def test_a_definition_may_be_a_heading_alone():
     assert verdicts(r"$x$ \textbf{Definition 1.} \begin{center} \[ a + a = 2 a \] \end{center}") != "error"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"u = \int_\alpha s(x) dl",
+        r"E = \int_\Omega W(u) dX",
+        r"U = \min_{w \in K} F_i(w)",
+        r"R \le \sum_{i \in A: m_i > k} T \max_{j \in A: m_j \ge k} D_j",
+    ],
+)
+def test_a_formula_that_leaves_a_dependence_unwritten_is_no_slip(step):
+    assert last(rf"\[ {step} \]").verdict not in FLAGS
 
 
 def test_over_takes_one_cell_of_a_table():

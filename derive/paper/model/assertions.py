@@ -119,16 +119,14 @@ class AssertionReader:
 
     def _parse(self, place: int, block: PaperBlock) -> None:
         formula = self.formulas[place]
+        following = "".join(each.latex for each in self.formulas[place + 1 : place + 2] if each.display)
         try:
-            self.parsed[place] = parsed = parse_formula(formula, self._last_side.get(block))
+            self.parsed[place] = parsed = parse_formula(formula, self._last_side.get(block), following)
         except Exception as error:  # It is shown as this formula's verdict, and the others are still checked.
             self.parsed[place], self.faults[place] = ParsedFormula(), error
             return
         if formula.display:
-            # A sign that ends a display is repeated by the next.
-            links = [link for link in parsed.links if link.node or formula.latex[link.offset :].strip() != link.sign]
-            last = links[-1].node if len({link.chain for link in links}) == 1 else None
-            self._last_side[block] = last.args[1] if last else None
+            self._last_side[block] = parsed.last_side
 
     def _give_up(self, count: int, error: Exception) -> None:
         """Leave the formulas of a sentence asserting nothing, each with the fault."""

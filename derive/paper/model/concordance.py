@@ -78,7 +78,7 @@ class Concordance:
         # A function is also spoken of by its bare name, as in "for f in F".
         mostly = {name for name in applied if bracketed[name] >= _OFTEN * operands[name]}
         self._called = {name for name, count in bracketed.items() if count >= _OFTEN} - (operands.keys() - mostly)
-        self._marks = {"T", r"\Delta"} - operands.keys() | names_for_means(reader)
+        self._marks = {"T", r"\Delta", r"\delta"} - operands.keys() | names_for_means(reader)
 
     def _record(self, sorts: Iterable[tuple[str, str]], place: int, block: PaperBlock, is_stated: bool) -> None:
         for name, sort in sorts:

@@ -105,18 +105,26 @@ class ParsedFormula(NamedTuple):
     """An inline formula as one tree."""
     failure: str = ""
     """Why an inline formula that seems to state something was not read."""
+    last_side: Node | None = None
+    """Of a display with one chain."""
 
 
-def parse_formula(formula: Formula, previous_side: Node | None) -> ParsedFormula:
-    """A display that opens with a relation sign goes on from `previous_side`."""
+def parse_formula(formula: Formula, previous_side: Node | None, following: str = "") -> ParsedFormula:
+    """A display that opens with a relation sign goes on from `previous_side`. A sign that ends it is left to the
+    `following` display, if that opens with the same one."""
     if not formula.display:
         return parse_inline(formula.latex, formula.definitions)
-    links = list(_split_display(formula.latex, _interned(formula.definitions)))
+    definitions = _interned(formula.definitions)
+    links = list(_split_display(formula.latex, definitions))
+    sign = formula.latex[links[-1].offset :].strip() if links and links[-1].error else ""
+    is_carried = bool(sign) and sign == links[-1].sign and following.lstrip().startswith(sign)
+    links = list(_split_display(formula.latex + " 0", definitions)) if is_carried else links
     if links and links[0].error and links[0].sign and links[0].span[0] == links[0].offset and previous_side:
-        first = split("0" + " " * (not formula.latex[:1].isspace()) + formula.latex, macros_of(formula.definitions))[0]
-        if first.node:
-            links[0] = links[0]._replace(node=as_in_a_paper(first.node).having(0, previous_side), error=None)
-    return ParsedFormula(tuple(links))
+        padded = "0" + " " * (not formula.latex[:1].isspace()) + formula.latex + " 0" * is_carried
+        if first := _split_display(padded, definitions)[0].node:
+            links[0] = links[0]._replace(node=first.having(0, previous_side), error=None)
+    last = links[-1].node if len({link.chain for link in links}) == 1 else None
+    return ParsedFormula(tuple(links[: len(links) - is_carried]), last_side=last.args[not is_carried] if last else None)
 
 
 @lru_cache(maxsize=4096)

@@ -117,7 +117,7 @@ def _correction(page: Page, place: int) -> Correction:
     text, own = page.texts[place], range(place, place + 1)
     if text not in _PAIRS:
         is_doubled = page.text(place - 1) == text and page.text(place + 1) in ("", ",", ".", "}", *LAYOUT)
-        return page.replacing(own, "") if is_doubled else page.marking(own)
+        return page.replacing(own, "") if is_doubled and page.typed(own) == text else page.marking(own)
     rest = page.outer(range(place + 1, len(page.texts)))
     end = next((at for at in rest if page.texts[at] in (*_PAIRS.values(), "}", *known.RELATIONS)), len(page.texts))
     inside = page.trimmed(range(place + 1, end))

@@ -36,7 +36,7 @@ class Customs(NamedTuple):
     iterated: tuple[str, ...] = ()
     """The letters whose superscript counts their updates."""
     marks: tuple[str, ...] = ()
-    """Which of T, \\Delta and E never stand for a quantity, and so only mark a transpose, an increment or a mean."""
+    """Which of T, E and the two deltas never stand for a quantity, and so mark a transpose, a mean or an increment."""
     roundings: tuple[str, ...] = ()
     """The brackets that are said to give the integer part of a number, or its fractional part."""
 

@@ -274,7 +274,7 @@ class Phraser:
         if parts and (increment := as_increment(item, parts[0])) and not self.usage.declares(item.text):
             options = [f"{key(increment)} is one name", r"\Delta is a factor"]
             is_settled = self.usage.declares(key(increment)) or self.usage.is_mark(item.text)
-            if is_settled or not self.choose(item.text, options):
+            if is_settled or (item.text == r"\Delta" and not self.choose(item.text, options)):
                 item = increment
                 parts.pop(0)
         bracket = bracket_in(parts[0]) if parts else None

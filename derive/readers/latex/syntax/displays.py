@@ -332,7 +332,7 @@ def _clauses(tokens: list[Token], intro: str) -> list[tuple[str, list[Token]]]:
     start, commas = 0, dividing_commas(tokens)
     for place in [*_outer(tokens), len(tokens)]:
         text = tokens[place].text if place < len(tokens) else ";"
-        stop = text == "." and not any(token.text.isdigit() for token in tokens[place + 1 : place + 2])
+        stop = text == "." and _is_a_full_stop(tokens[start:place], tokens[place], tokens[place + 1 :])
         if text in _INTROS or text in (";", r"\quad", ":") or place in commas or stop:
             clause = _trimmed(tokens[start:place])
             clauses += [(intro, clause)] * bool(clause)
@@ -342,6 +342,13 @@ def _clauses(tokens: list[Token], intro: str) -> list[tuple[str, list[Token]]]:
             elif intro not in _CONDITIONS.values() or text in (r"\then", *_CONDITIONS):
                 intro = _INTROS.get(text, "" if clause else intro)
     return clauses
+
+
+def _is_a_full_stop(before: list[Token], dot: Token, after: list[Token]) -> bool:
+    """Some multiply with a dot on the line. One that stands between two terms of a relation ends nothing."""
+    if not (before and after) or after[0].text in (*_GAPS, *_INTROS) or words(after[0]) is not None:
+        return True
+    return not after[0].text.isdigit() and _related(before) and _related(after) and after[0].start > dot.end
 
 
 def _chain(tokens: list[Token]) -> list[Link]:

@@ -444,6 +444,9 @@ class Parser:
 
     def number(self) -> Node:
         first, text = self.tokens[self.place], ""
+        before = self.tokens[self.place - 1]
+        if first.text == "." and before.end == first.start and (is_name(before.text) or before.text in (")", "]")):
+            raise InputError(r"this dot is a product or a decimal point; write \cdot, or a 0 before it", first.start)
         while _is_digit(self.peek()) or (self.peek() == "." and "." not in text and _is_digit(self.peek(1))):
             text += self.pop().text
         if re.match(r"0\d\d$", text):

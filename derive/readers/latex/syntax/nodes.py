@@ -108,9 +108,9 @@ def bracket_in(item: Node) -> Node | None:
 
 
 def as_increment(sign: Node, name: Node) -> Node | None:
-    r"""\Delta x as one name."""
-    if sign.kind == name.kind == "name" and key(sign, whole=True) == r"\Delta":
-        return name._replace(text=rf"\Delta {name.text}", start=sign.start)
+    r"""\Delta x or \delta x as one name."""
+    if sign.kind == name.kind == "name" and key(sign, whole=True) in (r"\Delta", r"\delta"):
+        return name._replace(text=f"{sign.text} {name.text}", start=sign.start)
     return None
 
 

@@ -8,6 +8,8 @@ from derive.readers.latex.tex.tokens import Token
 PROSE_WORDS = known.listed("since because by as otherwise else is to in on of given all some any every each true false")
 _NAMING = known.FONTS | {r"\operatorname", r"\overset", r"\underset", r"\stackrel"}
 _BOLD_WORD = re.compile("[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}")
+_OF_FIELDS = ("div", "grad", "curl", "rot")
+"""These are operators in any upright font."""
 
 
 def is_letter(text: str) -> bool:
@@ -84,7 +86,7 @@ def as_word(font: str, word: str, place: Token) -> Token:
         text = known.PHRASES[word]
     elif word in PROSE_WORDS:
         text = rf"\text{{{word}}}"
-    elif font in (r"\operatorname", r"\mathop") and word not in ("d", "e", "T"):
+    elif word in _OF_FIELDS or (font in (r"\operatorname", r"\mathop") and word not in ("d", "e", "T")):
         text = rf"\operatorname{{{word}}}"
     else:
         text = (font if len(word) == 1 and font in known.FONTS else r"\mathrm") + f"{{{word}}}"

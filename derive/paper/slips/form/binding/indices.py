@@ -48,6 +48,8 @@ def _unused_index(page: Page, binder: Binder, binders: list[Binder], around: Sur
     is_endless = r"\infty" in page.texts[binder.place : binder.body.start]
     if not is_letter(index) or may_hold(page, binder.body, index) or (sign.startswith(r"\lim") and not is_endless):
         return
+    if sign == r"\sum" and any(page.texts[at] == index for at in below[2:]):
+        return  # It counts the members that meet a condition.
     unused = f"the index {index} of {sign} is not used"
     strays = _stray_indices(page, binder, binders, around, is_endless)
     if len(letters := {page.texts[at] for at in strays}) == 1:
@@ -175,6 +177,8 @@ def _loose_index(page: Page, binder: Binder, binders: list[Binder], around: Surr
     ]
     if page.has_fault or unnamed or not side_of(page, binder.place)[1] or not (binder.above or binder.below[1:]):
         return
+    if page.texts[binder.place] in known.EXTREMA and page.text(binder.below.start) not in _INDICES:
+        return  # In the least value of F_i(x) over x, any i may be meant.
     ends = {at for each in binders for at in each.above}
     for place in (at for at in term if page.texts[at] in _INDICES and is_whole_script(page, at) and at not in ends):
         letter = page.texts[place]

@@ -20,7 +20,7 @@ from derive.paper.slips.records import Evidence, Suspicion
 from derive.readers.latex import vocabulary as known
 from derive.readers.latex.tex.names import is_letter
 
-_MEASURES = frozenset((*"ASVPQsm", r"\mu", r"\nu", r"\pi", r"\lambda", r"\sigma", r"\ell"))
+_MEASURES = frozenset((*"slm", r"\mu", r"\nu", r"\pi", r"\lambda", r"\sigma", r"\ell"))
 
 
 def misintegrated(page: Page, around: Surroundings) -> Iterator[Suspicion]:
@@ -51,7 +51,7 @@ def _wrong_differential(page: Page, binder: Binder, binders: list[Binder]) -> It
     ]
     letters = {page.texts[at] for at in arguments_in(page, integrand)} - {page.texts[at] for at in rest}
     letters -= {each for at in integrand for each in bound_at(page, binders, at)}
-    if len(letters) == 1 and others and (binder.above or variable not in _MEASURES):
+    if len(letters) == 1 and others and (binder.above or not (variable in _MEASURES or variable.isupper())):
         [letter] = letters
         message = f"the integrand does not hold {variable}, and {letter} is not bound"
         yield Suspicion(Evidence.BINDING, message, page.replacing(range(place, place + 1), letter))
