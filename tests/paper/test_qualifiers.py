@@ -250,6 +250,7 @@ def test_a_fact_is_not_carried_to_where_the_words_leave_it(text, kept, lost):
         r"It is known that \[ F(x) \le 1. \] This bound applies to $x \ge 0$. For $x < 0$, \[ F(x) \le 2 \]",
         r"Suppose $a > n$ for some $n \in \mathbb Z$. Hence \[ a > 0 \]",
         r"\[ |e^{2 \pi j t} + 1| > 1 \]",
+        r"\begin{lemma} \[ b \ge C \] \end{lemma} There is a $C$ with $a \le C$. So \[ a \le b \]",
         r"Let $X$ and $Y$ be random variables with mean $a$ and $b$ respectively. Then \[ \mathbb E[Y] = a \]",
         r"Let $D^m$ denote the $m$th difference. Then \[ w(n) D^m z(n) = z(n) D^m w(n) \]",
         r"Let $A$ and $B$ be sets. Then \[ |A + B| \le |A| + |B| \]",

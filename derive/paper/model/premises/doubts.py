@@ -7,7 +7,7 @@ from itertools import pairwise
 from derive.paper.model.assertions import AssertionReader
 from derive.paper.model.language.qualifiers import says_constants_change
 from derive.paper.model.premises.generality import Generality
-from derive.paper.model.roles import Assertion
+from derive.paper.model.roles import CLAIMS, Assertion
 from derive.readers.latex.syntax.nodes import NOTHING, items
 
 _CONSTANT = re.compile(r"(?<![\\\w{])[cCK](?![a-zA-Z])")
@@ -18,8 +18,8 @@ class Doubts:
     def __init__(self, reader: AssertionReader, generality: Generality) -> None:
         self.reader, self._witnesses = reader, cache(generality.witnesses)
 
-    def withholds(self, each: Assertion, witnesses: dict[str, int]) -> bool:
-        """`witnesses` keeps, for each constant that is said to exist, the sentence of the first fact that has it."""
+    def withholds(self, each: Assertion, witnesses: dict[str, Assertion]) -> bool:
+        """`witnesses` keeps, for each constant that is said to exist, the first fact that has it."""
         is_unclear = self._has_a_generic_constant(each) or self._has_a_doubtful_law(each)
         return is_unclear or self._has_another_witness(each, witnesses)
 
@@ -37,10 +37,13 @@ class Doubts:
         is_named = any(text.strip() == each.formula.latex[last.start : last.end].strip() for text in typed)
         return is_named or (is_normal and last.text == r"\sigma" and not last.args[2].text)
 
-    def _has_another_witness(self, each: Assertion, witnesses: dict[str, int]) -> bool:
-        """Two sentences that each say "there is a constant $C$" speak of two constants."""
-        promised = self._witnesses(each.sentence) & each.names if len(each.names) > 1 else ()
-        return any(witnesses.setdefault(name, each.sentence) != each.sentence for name in sorted(promised))
+    def _has_another_witness(self, each: Assertion, witnesses: dict[str, Assertion]) -> bool:
+        """A constant that is said to exist is a new one: not that of another such sentence, or of another block."""
+        names = each.names if len(each.names) > 1 else frozenset()
+        promised = self._witnesses(each.sentence) & names
+        if any(witnesses.setdefault(name, each).sentence != each.sentence for name in sorted(promised)):
+            return True
+        return each.role in CLAIMS and any(witnesses[name].block is not each.block for name in names & witnesses.keys())
 
     @cached_property
     def _generic_constants(self) -> set[str]:

@@ -62,7 +62,7 @@ class Sources:
         everything = own | {each: origin for each, origin in (cited | held).items() if each not in own}
         counts: Counter[Origin] = Counter()
         chains, borrowed = set(), set()
-        witnesses: dict[str, int] = {}
+        witnesses: dict[str, Assertion] = {}
         recalled, needed = _most_alike(step, held), _needed_names(step, everything)
         for reason in reasons_for(step):
             assert reason.tree

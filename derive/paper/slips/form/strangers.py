@@ -70,7 +70,8 @@ def _lost_index(around: Surroundings, symbol: Symbol) -> Iterator[Suspicion]:
     own = {page.spelt(each.whole) for each in page.symbols}
 
     def is_alike(its: Page, other: Symbol) -> bool:
-        is_component = _is_called(its, other) and its.spelt(other.whole) in own
+        is_order = its.text(other.below.start) == "("  # A bracketed subscript counts derivatives, and not components.
+        is_component = _is_called(its, other) and its.spelt(other.whole) in own and not is_order
         return other.stem == stem and not _is_bare(its, other) and (is_lone or is_component)
 
     least = (6 if is_lone else 10) if around.memo(_stems)[stem] > 1 else 16
