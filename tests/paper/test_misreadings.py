@@ -290,3 +290,9 @@ def test_a_formula_that_leaves_a_dependence_unwritten_is_no_slip(step):
 def test_over_takes_one_cell_of_a_table():
     text = r"\[ 2 f = \begin{cases} 1 \over d & x > 0 \\ 0 & x \le 0 \end{cases} \]"
     assert r"\frac{1}{d} & x > 0" in to_latex(last(text).statement)
+
+
+def test_the_constant_of_an_order_has_any_unit():
+    text = r"Let $\Delta x = (b - a)/N$ and $x_n = a + n \Delta x$. The area is $f(x_n) \Delta x + O(\Delta x^2)$. "
+    step = r"Then \[ f(x_n) \Delta x + N \cdot O(\Delta x^2) = f(x_n) \Delta x + O(\Delta x) \]"
+    assert last(text + step).verdict not in FLAGS

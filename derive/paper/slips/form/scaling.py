@@ -116,8 +116,8 @@ class Units:
                 return _combined(*((self.of(each), 1) for each in items(node.args[0])))
             case "bracket" if node.args[0].kind not in ("list", "relation"):
                 return self.of(node.args[0])
-            case "run":
-                return self.product(node)
+            case "run" if not any(known.ORDERS_OF_GROWTH.fullmatch(part.text) for part in node.args[:-1]):
+                return self.product(node)  # The constant that an order hides may have any unit.
             case "relation" if node.text in known.ORDERS and node.text != r"\ne":
                 # A bound or a value that is a mere number is given in some unit.
                 sides = [side for side in node.args[:2] if any(part.kind == "name" for part in side.walk())]
