@@ -309,3 +309,18 @@ def test_a_lemma_does_not_rest_on_its_announcement():
 )
 def test_a_formula_that_only_qualifies_a_noun_does_not_settle_its_theorem(words, status):
     assert report(rf"\begin{{lemma}} {words} $2 a b \le a^2 + b^2$. \end{{lemma}}").results[0].status == status
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"Let $X_t$ solve $dX_t = f(X_t) dt$.", "conditional"),
+        (r"The flow is $\frac{\partial}{\partial t} X_t = -X_t$.", "conditional"),
+        (r"Consider $\int_0^1 X_t \, \mathrm{d}t$.", "conditional"),
+        (r"The constant $t$ gives the estimate $X_t$.", "conditional"),
+        (r"The integer $t$ gives the estimate $X_t$.", "proved"),
+    ],
+)
+def test_a_subscript_that_may_be_real_is_not_silently_whole(text, expected):
+    step = r"t^2 (X_t - X_0)^2 \ge t (X_t - X_0)^2"
+    assert verdict(text + r" We have \[ X_{1-t} \ge X_t. \]", step) == expected

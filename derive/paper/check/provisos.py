@@ -12,7 +12,7 @@ from derive.paper.model.premises.context import Origin, Source, StepContext
 from derive.paper.model.trees import applied_name
 from derive.readers.latex import Scope
 from derive.readers.latex.syntax.nodes import NOTHING, key
-from derive.terms import RANDOM_KINDS, Term, having
+from derive.terms import INTEGER_KINDS, RANDOM_KINDS, Term, having
 from derive.terms.operators.probability import GIVEN
 from derive.verdicts.wording import Line, listed
 
@@ -47,6 +47,7 @@ def taken_to_be(statement: Term, used: Sequence[Fact], context: StepContext, sco
         "that this is not random: ": _taken_as_fixed(statement, terms[1:], said, guesses.expectation),
         "that this is a vector with finitely many entries: ": _as_short_vectors(terms, said, guesses.called),
         "that the letter stands for one function, whatever its argument: ": list(dict.fromkeys(densities)),
+        "that this is a whole number: ": _taken_as_whole(terms, said, context.notation.customs.continuous),
     }
     for words, found in doubts.items():
         if guessed := [each for each in found if each.op != "var" or name_of(each) not in declared]:
@@ -119,6 +120,27 @@ def _as_short_vectors(terms: Sequence[Term], said: Mapping[str, Description], ca
         return words.kind != "vector" and (is_other or bool(_CAPITAL.match(name)))
 
     return [free for free, kinds in norms.items() if len(kinds) > 1 and is_doubtful(name_of(free))]
+
+
+def _taken_as_whole(terms: Sequence[Term], said: Mapping[str, Description], continuous: Collection[str]) -> list[Term]:
+    """The subscripts that a step also computes with, and that may be real: a time with a differential, or a constant.
+
+    The statement is the first of the terms. A symbol that is stepped, as in x_{t+1}, or that ends a sum is a counter.
+    """
+    parts = [part for term in terms for part in term.walk()]
+    places = [part.args[1] for part in parts if part.op == "index"]
+    counters = {arg for place in places if place.op == "add" for arg in place.args}
+    ends = (arg for part in parts if part.op in ("sum", "product") for arg in part.args if arg.op != "lambda")
+    counters |= {free for end in ends for free in end.free}
+    operands = {arg for part in terms[0].walk() if part.op != "index" and part not in places for arg in part.args}
+
+    def may_be_real(name: str) -> bool:
+        words = said.get(name, NOTHING_SAID)
+        is_whole = words.kind in INTEGER_KINDS or words.usual is Usual.COUNT
+        return not is_whole and (name in continuous or words.nature is Nature.NUMBER)
+
+    subscripts = {free for place in places for free in place.free if free.kind.name in INTEGER_KINDS} - counters
+    return [free for free in terms[0].free if free in subscripts & operands and may_be_real(name_of(free))]
 
 
 def _as_one_density(statement: Term, source: Source) -> list[Term]:

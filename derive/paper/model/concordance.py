@@ -44,6 +44,7 @@ class Concordance:
         applied: set[str] = set()
         self._iterated: set[str] = set()
         self._roundings: set[str] = set()
+        self._continuous: set[str] = set()
         bracketed: Counter[str] = Counter()
         raised: set[str] = set()
         counted: set[str] = set()
@@ -58,6 +59,7 @@ class Concordance:
                 operands.update(uses.operands)
                 applied |= uses.applied
                 self._iterated |= uses.iterated
+                self._continuous |= uses.continuous
                 raised |= uses.raised
                 counted |= uses.counted
             if (
@@ -104,6 +106,7 @@ class Concordance:
             tuple(sorted(self._iterated & letters)),
             tuple(sorted(self._marks & names.keys())),
             tuple(sorted(self._roundings)),
+            tuple(sorted(self._continuous & names.keys())),
         )
 
 

@@ -16,6 +16,7 @@ _DIFFERENTIATED = frozenset((*"txyXYWB", r"\mu", r"\nu"))
 _TAG = re.compile(r"[A-Z][1-9]")
 """In brackets, the name of a term."""
 _DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
+_DIFFERENTIAL_OF = r"\mathrm{d}#1"
 _MEASURE = re.compile(r"(\\\w+\{)?([PQ]|\\(mu|nu|pi|rho|lambda|Pr))\}?")
 _OPERATORS = ("Var", "Cov")
 
@@ -68,9 +69,15 @@ def _with_differentials(node: Node) -> Node:
     for place in reversed(range(len(args) - 1) if node.kind == "run" else ()):
         if _is_d(sign := args[place]):
             operand = args.pop(place + 1)
-            template = r"\mathrm{d}(#1)" if _is_round(operand) else r"\mathrm{d}#1"
+            template = r"\mathrm{d}(#1)" if _is_round(operand) else _DIFFERENTIAL_OF
             args[place] = Node("opaque", template, (operand,), sign.start, operand.end)
     return args[0] if node.kind == "run" and len(args) == 1 < len(node.args) else node.with_args(tuple(args))
+
+
+def ends_in_a_differential(node: Node) -> bool:
+    """Whether its last part is the t of a dt."""
+    follows_a_d = node.kind == "run" and any(sign.text in _DIFFERENTIALS for sign in node.args[-2:-1])
+    return (follows_a_d or node.kind == "integral" or node.text == _DIFFERENTIAL_OF) and is_plain(node.args[-1])
 
 
 def _is_d(node: Node) -> bool:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from derive.paper.model.habits import ends_in_a_differential
 from derive.paper.model.trees import ORDERS
 from derive.readers.latex import Node, vocabulary
 from derive.readers.latex.kinds.guesses import ARRAY, RATES, is_capital, is_evident_call, is_iteration, is_scalar_letter
@@ -33,6 +34,8 @@ class Uses(NamedTuple):
     """The letters that are squared or inverted, and whose other superscripts are then powers too."""
     counted: frozenset[str]
     """The letters with k or t above them that are not by custom rates or matrices."""
+    continuous: frozenset[str]
+    """The names that have a differential, as t has in dt."""
 
 
 @lru_cache(maxsize=8192)
@@ -59,6 +62,7 @@ def uses_in(root: Node) -> Uses:
         frozenset(letter for node in parts for letter in _iterates_shown(node)),
         frozenset(node.text for node in parts if node.kind == "name" and _POWER.fullmatch(node.args[2].text)),
         frozenset(node.text for node in parts if _may_be_an_iterate(node)),
+        frozenset(key(node.args[-1]) for node in parts if ends_in_a_differential(node)),
     )
 
 

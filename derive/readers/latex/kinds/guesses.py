@@ -39,6 +39,8 @@ class Customs(NamedTuple):
     """Which of T, E and the two deltas never stand for a quantity, and so mark a transpose, a mean or an increment."""
     roundings: tuple[str, ...] = ()
     """The brackets that are said to give the integer part of a number, or its fractional part."""
+    continuous: tuple[str, ...] = ()
+    """The names that have a differential somewhere, and so may be fractions even in a subscript."""
 
 
 @dataclass
