@@ -151,6 +151,12 @@ class Term:
         """Its operands through any nesting of these operators, in order. Under another operator, the term itself."""
         return [part for arg in self.args for part in arg.flattened(*ops)] if self.op in ops else [self]
 
+    def outermost(self, *ops: str) -> list[Term]:
+        """Its subterms with these operators that are neither inside another such nor under a binder."""
+        if self.op in ops:
+            return [self]
+        return [] if self.op == "lambda" else [part for arg in self.args for part in arg.outermost(*ops)]
+
     def __repr__(self) -> str:
         return Term.show(self)
 

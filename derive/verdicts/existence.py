@@ -19,14 +19,7 @@ def taken_to_exist(formula: Term) -> Iterator[Term]:
         case Term(op, sides) if op in having("relation") and OO not in sides and -OO not in sides:
             yield from (found for side in sides for found in _within(side))
             if all(side.has("limit") for side in sides):  # With a limit on one side alone, that it exists is the point.
-                yield from (make("finite", limit) for side in sides for limit in _limits(side))
-
-
-def _limits(term: Term) -> Iterator[Term]:
-    if term.op in ("limit", "two_sided"):
-        yield term
-    elif term.op != "lambda":
-        yield from (found for arg in term.args for found in _limits(arg))
+                yield from (make("finite", limit) for side in sides for limit in side.outermost("limit", "two_sided"))
 
 
 def _within(term: Term) -> Iterator[Term]:

@@ -106,15 +106,15 @@ def test_errors_add_up_to_their_bound_and_no_less():
     assert verdict.counterexample.values[0][1] == "j -> 1/sqrt(j)"
 
 
-def concentrates(function, count, hypothesis="Independent(V)", divisor=2, work=3000):
+def concentrates(function, count, hypothesis="Independent(V)", divisor=2):
     text = f"{hypothesis}; n >= 1; ForAll(Abs(V[j]) <= 1, (j, 1, {count})) |- "
     text += f"Prob({function} - Expect({function}) >= c) <= exp(-c**2/({divisor}*{count}))"
-    return Prover(read(KINDS, text).prepared()).truth(work, inf) is not None
+    return Prover(read(KINDS, text).prepared()).truth(8000, inf) is not None
 
 
 @pytest.mark.parametrize("function", ["Abs(Sum(V[j], (j, 1, n)))", "Sup(Sum(V[j]/k, (j, 1, n)), (k, 1, 2))"])
 def test_mcdiarmid_for_a_sum(function):
-    assert concentrates(function, "n", work=8000)
+    assert concentrates(function, "n")
 
 
 def test_mcdiarmid_needs_independence_and_its_constant():

@@ -153,7 +153,7 @@ class _StepJudge:
     def fitting_context(self) -> ReadContext:
         """The widest one whose kinds suit the step as well as any do."""
         fits: list[tuple[int, ReadContext]] = []
-        for context in chain([self.context], narrower_contexts(self.task.context, self.task.tree)):
+        for context in chain([self.context], narrower_contexts(self.task.context, self.task.tree, self.context.scope)):
             try:
                 fits.append((misfits(self.node, self.readings(context.scope)[0]), context))
             except InputError as error:

@@ -16,8 +16,11 @@ _OTHER_SHAPE = {"matrix": Description(Nature.VECTOR, "vector"), "vector": Descri
 _SHAPES_TRIED = 6
 
 
-def narrower_contexts(context: StepContext, step: SyntaxTree) -> Iterator[ReadContext]:
-    """With ever less of the text having a say in the kinds. A long text gives one letter several meanings."""
+def narrower_contexts(context: StepContext, step: SyntaxTree, scope: Scope) -> Iterator[ReadContext]:
+    """With ever less of the text having a say in the kinds. A long text gives one letter several meanings.
+
+    `scope` has the guesses from the whole context.
+    """
     notation = context.notation
     near = notation._replace(around=notation.around[:_CLOSEST])
     shapeless = tuple(
@@ -36,7 +39,7 @@ def narrower_contexts(context: StepContext, step: SyntaxTree) -> Iterator[ReadCo
         yield read_context(context._replace(notation=notation._replace(customs=unshaped)))
         near = near._replace(customs=unshaped)
         yield read_context(context._replace(notation=near))
-    for symbols in _other_shapes(step, read_context(context).scope, dict(notation.symbols)):
+    for symbols in _other_shapes(step, scope, dict(notation.symbols)):
         yield read_context(context._replace(notation=near._replace(symbols=symbols)))
     yield read_context(context._replace(notation=near._replace(symbols=shapeless)), adjectives=False)
     yield read_context(context._replace(notation=near._replace(symbols=shapeless, own=(step,), around=())), False)

@@ -21,13 +21,14 @@ from derive.paper.model.premises.comments import annotated
 from derive.paper.model.premises.context import Origin
 from derive.paper.model.premises.force import Held
 from derive.paper.model.roles import GRANTED, Assertion
-from derive.paper.model.trees import ORDERS, heads, statements
+from derive.paper.model.trees import heads, statements
 from derive.readers.latex import Node, Scope, names
 from derive.readers.latex.syntax.nodes import is_plain, items, key, span
+from derive.readers.latex.vocabulary import INEQUALITIES
 
 _SURROUNDINGS = 24
 _REACH = 300
-_ORDERS = (*ORDERS, r"\ne")
+_ORDERS = (*INEQUALITIES, r"\ne")
 _SIGNS = {Quality.POSITIVE: ">", Quality.NONNEGATIVE: r"\ge", Quality.NEGATIVE: "<", Quality.NONPOSITIVE: r"\le"}
 
 
@@ -109,7 +110,9 @@ class Version:
                 for name in _restricted(each)
                 if stem_of(key(name)) == stem and (indexed or key(name) in used)
             ]
-            _add_nature(said, stem, about, held, any(each.link and each.link.sign in ORDERS for each, _ in bounds))
+            _add_nature(
+                said, stem, about, held, any(each.link and each.link.sign in INEQUALITIES for each, _ in bounds)
+            )
             _add_range(said, stem, bounds, held, here)
             texts = (
                 text

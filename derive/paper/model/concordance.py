@@ -51,7 +51,7 @@ class Concordance:
         has_bars_for_determinants = any(_names_determinants(reader, place) for place in reader.mentions)
         for place, (_, sentence) in reader.mentions.items():
             block, parsed = reader.structure.homes[sentence], reader.parsed[place]
-            for node in [parsed.whole] if parsed.whole else filter(None, (link.node for link in parsed.links)):
+            for node in parsed.nodes:
                 uses = uses_in(node)
                 self._record(uses.sorts, place, block, False)
                 self._record(between_bars(node) if has_bars_for_determinants else (), place, block, False)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from derive.paper.model.assertions import AssertionReader
 from derive.readers.latex import Node
@@ -19,9 +20,8 @@ def names_for_means(reader: AssertionReader) -> set[str]:
     applied: Counter[str] = Counter()
     shown, described, has_a_sign = set(), set(), False
     for place, (_, count) in reader.mentions.items():
-        parsed = reader.parsed[place]
         is_said = any(map(_OF_MEANS.match, reader.sentences[count].texts))
-        for root in [parsed.whole] if parsed.whole else filter(None, (link.node for link in parsed.links)):
+        for root in reader.parsed[place].nodes:
             parts = list(root.walk())
             has_a_sign |= any(part.text == EXPECTATION for part in parts)
             seen.update(key(part) for part in parts[is_said:] if _is_e(part))
@@ -40,7 +40,7 @@ def _is_e(node: Node) -> bool:
 
 def _applications(parts: list[Node]) -> Iterator[tuple[Node, Node]]:
     for run in (part.args for part in parts if part.kind == "run"):
-        yield from ((name, after) for name, after in zip(run, run[1:], strict=False) if _is_e(name) and is_plain(name))
+        yield from ((name, after) for name, after in pairwise(run) if _is_e(name) and is_plain(name))
 
 
 def _is_averaged(operand: Node) -> bool:

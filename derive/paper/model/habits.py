@@ -6,10 +6,8 @@ from itertools import pairwise
 from derive.paper.model.superscripts import with_superscripts_read
 from derive.readers.latex import Node
 from derive.readers.latex.kinds.guesses import is_capital, is_evident_call
-from derive.readers.latex.syntax.nodes import NOTHING, is_plain, items, key, over
+from derive.readers.latex.syntax.nodes import NOTHING, is_plain, is_round, items, key, over, value_at
 
-OF_A_FORMULA = "(#1)"
-"""How the name of a value such as (TV)(s) starts."""
 _WORD = re.compile(r"I{2,3}|IV|KL|MSE|ELBO|Var|Cov|Reg|Vol|(?=.*[aeiou])[A-Za-w][a-w]{3,}|[A-Z]([A-Z])\1")
 """Letters are seldom a product if they have a vowel and no x, y or z, or if a capital is doubled, as in RNN."""
 _DIFFERENTIATED = frozenset((*"txyXYWB", r"\mu", r"\nu"))
@@ -29,7 +27,7 @@ def as_in_a_paper(node: Node) -> Node:
 
 
 def _is_size(node: Node) -> bool:
-    inside = node.args[0] if _is_round(node) else NOTHING
+    inside = node.args[0] if is_round(node) else NOTHING
     return inside.kind == "run" and [part.text for part in inside.args[1::2]] == [r"\times"]
 
 
@@ -52,7 +50,7 @@ def _by_habit(node: Node) -> Node:
     args = tuple(map(_by_habit, node.args))
     if node.text == r"\in" and node.kind == "relation" and is_plain(args[0]) and _is_space_of(args[1], args[0]):
         args = (args[0], args[1].having(0, args[1].args[0]._replace(kind="word")), *args[2:])
-    if _is_round(node) and args[0].kind == "run" and _TAG.fullmatch("".join(part.text for part in args[0].args)):
+    if is_round(node) and args[0].kind == "run" and _TAG.fullmatch("".join(part.text for part in args[0].args)):
         return args[0].args[0]._replace(text=rf"\mathrm{{{''.join(part.text for part in args[0].args)}}}")
     if node.kind == "run":
         args = _with_applications(_with_words(args))
@@ -69,7 +67,7 @@ def _with_differentials(node: Node) -> Node:
     for place in reversed(range(len(args) - 1) if node.kind == "run" else ()):
         if _is_d(sign := args[place]):
             operand = args.pop(place + 1)
-            template = r"\mathrm{d}(#1)" if _is_round(operand) else _DIFFERENTIAL_OF
+            template = r"\mathrm{d}(#1)" if is_round(operand) else _DIFFERENTIAL_OF
             args[place] = Node("opaque", template, (operand,), sign.start, operand.end)
     return args[0] if node.kind == "run" and len(args) == 1 < len(node.args) else node.with_args(tuple(args))
 
@@ -93,12 +91,12 @@ def _has_differentials(node: Node) -> bool:
         return False
     letters = {part.text for part in after if part.kind == "name"}
     is_varied = len(letters) > 1 and bool(letters & _DIFFERENTIATED)
-    return is_varied and all(part.kind == "name" or _is_round(part) for part in after)
+    return is_varied and all(part.kind == "name" or is_round(part) for part in after)
 
 
 def _as_set(part: Node) -> Node:
     r"""In \nu(A \times B) the capitals are sets, and their order matters."""
-    inside = part.args[0].args if _is_round(part) and part.args[0].kind == "run" else ()
+    inside = part.args[0].args if is_round(part) and part.args[0].kind == "run" else ()
     names, signs = inside[::2], inside[1::2]
     if (
         not signs
@@ -143,22 +141,22 @@ def _with_applications(parts: tuple[Node, ...]) -> tuple[Node, ...]:
     """Nobody brackets a lone symbol in order to multiply by it."""
     found: list[Node] = []
     for part in parts:
-        applies = found and _is_round(_under_power(found[-1])) and _is_round(part)
+        applies = found and is_round(_under_power(found[-1])) and is_round(part)
         if (
             applies
             and _are_arguments(items(part.args[0]), found[-1])
             and not (len(found) > 1 and found[-2].kind in ("name", "operator", "frac"))
         ):
             function = found.pop()
-            part = _value_at(function.args[0] if _is_round(function) else function, part)._replace(start=function.start)
-        elif found and _is_round(part) and _is_derivative_at(found[-1], part):
+            part = _value_at(function.args[0] if is_round(function) else function, part)._replace(start=function.start)
+        elif found and is_round(part) and _is_derivative_at(found[-1], part):
             part = _value_at(found.pop(), part)
-        elif found[1:] and _gives_a_function(*found[-2:]) and _is_round(part) and is_plain(part.args[0]):
+        elif found[1:] and _gives_a_function(*found[-2:]) and is_round(part) and is_plain(part.args[0]):
             part, found[-2:] = _value_at(over("run", found[-2:]), part), []
-        elif found[1:] and _is_transform(*found[-2:]) and _is_round(part) and is_plain(part.args[0]):
+        elif found[1:] and _is_transform(*found[-2:]) and is_round(part) and is_plain(part.args[0]):
             bracket, name = found.pop(), found.pop()
             part = Node("opaque", f"{key(name)}[#1](#2)", (bracket.args[0], part.args[0]), name.start, part.end)
-        elif found and _is_round(found[-1]) and _is_index(part):
+        elif found and is_round(found[-1]) and _is_index(part):
             start = len(found) - 1 - (len(found) > 1 and found[-2].kind == "name" and is_evident_call(*found[-2:]))
             vector, found[start:] = over("run", found[start:]) if found[start + 1 :] else found[-1], []
             part = Node("opaque", "#1[#2]", (vector, part.args[0]), vector.start, part.end)
@@ -167,9 +165,7 @@ def _with_applications(parts: tuple[Node, ...]) -> tuple[Node, ...]:
 
 
 def _value_at(function: Node, bracket: Node) -> Node:
-    points = items(bracket.args[0])
-    slots = ", ".join(f"#{count + 2}" for count in range(len(points)))
-    return Node("opaque", f"{OF_A_FORMULA}({slots})", (function, *points), function.start, bracket.end)
+    return value_at(function, items(bracket.args[0]), function.start, bracket.end)
 
 
 def _are_arguments(points: tuple[Node, ...], before: Node) -> bool:
@@ -189,7 +185,7 @@ def _is_derivative_at(fraction: Node, bracket: Node) -> bool:
 def _gives_a_function(name: Node, bracket: Node) -> bool:
     r"""As f(w, b) and \operatorname{div}(pu) do, where (x) follows."""
     is_named = name.text.startswith((r"\operatorname", r"\mathrm"))
-    return is_plain(name) and _is_round(bracket) and (is_named or is_evident_call(name, bracket))
+    return is_plain(name) and is_round(bracket) and (is_named or is_evident_call(name, bracket))
 
 
 def _is_transform(name: Node, bracket: Node) -> bool:
@@ -199,10 +195,6 @@ def _is_transform(name: Node, bracket: Node) -> bool:
 
 def _is_index(node: Node) -> bool:
     return node.kind == "bracket" and node.text == "[ ]" and is_plain(node.args[0])
-
-
-def _is_round(node: Node) -> bool:
-    return node.kind == "bracket" and node.text == "( )"
 
 
 def _under_power(node: Node) -> Node:

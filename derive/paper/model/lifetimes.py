@@ -10,8 +10,9 @@ from derive.paper.model.language.phrases import CONTINUING, CUES, OF_FUNCTIONS, 
 from derive.paper.model.language.prose import Mood
 from derive.paper.model.language.sentences import FORMULA, Sentence
 from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role
-from derive.paper.model.trees import ORDERS, SyntaxTree, subjects
+from derive.paper.model.trees import SyntaxTree, subjects
 from derive.readers.latex import Link
+from derive.readers.latex.vocabulary import INEQUALITIES
 
 _OPPOSITES = {"<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<", "=": r"\ne", r"\ne": "="}
 _DISMISSED = re.compile(r"[^$]{0,50}\b(nothing to (prove|show)|trivial|obvious|are done|is clear|is immediate)")
@@ -26,7 +27,7 @@ _NEAR = 4
 
 def _frees(later: Assertion, pin: Assertion) -> bool:
     """As "any $g \\in [-1, 1]$" does after "for $g = 1$"."""
-    return bool(later.link and later.link.sign in (*ORDERS, r"\in") and later.subjects & pin.subjects)
+    return bool(later.link and later.link.sign in (*INEQUALITIES, r"\in") and later.subjects & pin.subjects)
 
 
 def _leaves(heading: Sentence, later: Sentence) -> bool:

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from derive.paper.model.language.sentences import words_of
 from derive.paper.model.references import REMARK, row_of
 from derive.paper.model.roles import Assertion, Role
-from derive.paper.model.trees import DEFINING, ORDERS, SyntaxTree, definiendum, parse_inline
+from derive.paper.model.trees import DEFINING, SyntaxTree, definiendum, parse_inline
 from derive.readers.latex import parse
 from derive.readers.latex.kinds.guesses import letter_of
 from derive.readers.latex.syntax.nodes import key, occurs, over
 from derive.readers.latex.tex.tokens import group_end
+from derive.readers.latex.vocabulary import INEQUALITIES
 
 _INLINE = re.compile(r"\$([^$]+)\$|\\\((.+?)\\\)")
 _LEADS = re.compile(r"((\( )?(since|as|because|using|by|recall|use)( that| the fact that)?)?( \()?|\(")
@@ -31,7 +32,7 @@ def reasons_for(step: Assertion) -> Iterator[Assertion]:
     captioned = (f"{inside} {caption}" for inside, caption in braces if _SIGN.match(caption))
     for latex in (*_remarked(row_of(step)), *captioned):
         for link in parse_inline(latex, step.formula.definitions).links:
-            if link.node and link.sign in ("=", r"\in", r"\preceq", r"\succeq", *ORDERS, *DEFINING):
+            if link.node and link.sign in ("=", r"\in", r"\preceq", r"\succeq", *INEQUALITIES, *DEFINING):
                 tree = SyntaxTree(link.node)
                 if tree.spelling != step.tree.spelling:
                     yield Assertion(step.formula, step.mention, step.sentence, step.block, Role.CLAIM, tree, tree.names)

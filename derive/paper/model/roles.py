@@ -13,9 +13,10 @@ from derive.paper.model.language.phrases import NOUNS, PLAIN_NOUNS, TONES, Cue, 
 from derive.paper.model.language.prose import Mention, Mood
 from derive.paper.model.language.sentences import Sentence
 from derive.paper.model.parts import Formula
-from derive.paper.model.trees import DEFINING, ORDERS, SyntaxTree, definiendum, is_small, subjects
+from derive.paper.model.trees import DEFINING, SyntaxTree, definiendum, is_small, subjects
 from derive.readers.latex import Link, vocabulary
 from derive.readers.latex.syntax.nodes import NOTHING, is_dots, is_plain, span
+from derive.readers.latex.vocabulary import INEQUALITIES
 
 _CONDITIONS = ("if", "where", "for all")
 _LOGIC = ("implies", "iff", "or")
@@ -131,7 +132,7 @@ def _is_range(link: Link) -> bool:
         return False
     if link.sign in ("=", r"\in"):
         return is_small(link.node.args[0]) and (link.sign != "=" or any(map(is_dots, link.node.walk())))
-    return link.sign in (*ORDERS, r"\ne") and all(map(is_small, link.node.args[:2]))
+    return link.sign in (*INEQUALITIES, r"\ne") and all(map(is_small, link.node.args[:2]))
 
 
 def conditions_of(link: Link, links: Sequence[Link], asides: Sequence[Link]) -> list[Link]:

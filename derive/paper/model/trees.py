@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from derive.paper.model.habits import OF_A_FORMULA, as_in_a_paper
+from derive.paper.model.habits import as_in_a_paper
 from derive.paper.model.parts import Formula
 from derive.paper.source.macros import macros_of
 from derive.readers.latex import Link, Node, parse, split
 from derive.readers.latex.kinds.guesses import is_capital
 from derive.readers.latex.syntax.nodes import (
     NOTHING,
+    OF_A_FORMULA,
     STATEMENTS,
     bound_by,
     bracket_in,
@@ -26,10 +27,10 @@ from derive.readers.latex.syntax.nodes import (
     key,
     shape,
 )
+from derive.readers.latex.vocabulary import INEQUALITIES
 from derive.terms import InputError
 
 SPACES = (r"\mathbb{R}", r"\mathbb{N}", r"\mathbb{Z}", r"\mathbb{Q}", r"\mathbb{C}")
-ORDERS = ("<", ">", r"\le", r"\ge")
 DEFINING = (":=", "=:", r"\gets")
 _OF_A_SYMBOL = re.compile(r"(\\Pi|\\mathrm\{[Pp]ro[jx]\})_|[DB]_\{\\(psi|Psi|phi|varphi|Phi|omega)\}")
 """The names whose subscript is a set or a function, and no index."""
@@ -107,6 +108,11 @@ class ParsedFormula(NamedTuple):
     """Why an inline formula that seems to state something was not read."""
     last_side: Node | None = None
     """Of a display with one chain."""
+
+    @property
+    def nodes(self) -> list[Node]:
+        """An inline formula as a whole, or else each link that was read."""
+        return [self.whole] if self.whole else [link.node for link in self.links if link.node]
 
 
 def parse_formula(formula: Formula, previous_side: Node | None, following: str = "") -> ParsedFormula:
@@ -286,5 +292,5 @@ def bounded_names(node: Node) -> frozenset[str]:
     r"""The symbols that a statement such as `x \ge 2y`, `0 < x` or `x \in K` restricts or sets."""
     if node.kind != "relation":
         return frozenset()
-    sides = node.args[:2] if node.text in ORDERS and node.args[0].kind == "number" else node.args[:1]
+    sides = node.args[:2] if node.text in INEQUALITIES and node.args[0].kind == "number" else node.args[:1]
     return frozenset(key(item) for side in sides for item in items(side) if is_plain(item))

@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from derive.paper.model.habits import ends_in_a_differential
-from derive.paper.model.trees import ORDERS
 from derive.readers.latex import Node, vocabulary
 from derive.readers.latex.kinds.guesses import ARRAY, RATES, is_capital, is_evident_call, is_iteration, is_scalar_letter
 from derive.readers.latex.syntax.nodes import as_increment, bracket_in, family, is_plain, items, key
+from derive.readers.latex.vocabulary import INEQUALITIES
 
 _COUNTED = re.compile(r"_\{[i-nstNT\d+-]+\}")
 """The subscripts that tell the members of a family apart."""
@@ -109,7 +109,9 @@ def _sorts_shown(node: Node) -> Iterator[tuple[str, str]]:
                     yield from with_family(factor, ARRAY if is_capital(factor) else "vector")
         case "relation", (left, right, *_) if node.text in (r"\preceq", r"\succeq", r"\prec", r"\succ"):
             yield from (pair for side in (left, right) if is_capital(side) for pair in _as_arrays(side, "matrix"))
-        case "relation", (left, right, *_) if node.text in ORDERS[:2] or (node.text in ORDERS and right.text != "0"):
+        case "relation", (left, right, *_) if node.text in INEQUALITIES[:2] or (
+            node.text in INEQUALITIES and right.text != "0"
+        ):
             yield from (pair for side in (left, right) if is_plain(side) for pair in with_family(side, "number"))
         case "frac", (_, bottom) if is_plain(bottom):
             yield from with_family(bottom, "number")

@@ -240,12 +240,8 @@ def _range(case: Case) -> bool:
 
 def _hides_a_sign(side: Term) -> bool:
     """Whether it has an absolute value, or the root of a product with a square in it."""
-    under_roots = (factor for part in side.walk() if part.op == "sqrt" for factor in _factors_of(part.args[0]))
+    under_roots = (each for part in side.walk() if part.op == "sqrt" for each in part.args[0].flattened("mul", "div"))
     return side.has("abs") or any(each.op == "pow" and literal(each.args[1]) == 2 for each in under_roots)
-
-
-def _factors_of(term: Term) -> list[Term]:
-    return [each for arg in term.args for each in _factors_of(arg)] if term.op in ("mul", "div") else [term]
 
 
 def _unproved(case: Case) -> bool:

@@ -113,6 +113,7 @@ PAIRS = {
 }  # fmt: skip
 BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert")}
 
+INEQUALITIES = ("<", ">", r"\le", r"\ge")
 ORDERS = {ROWS[op].latex[0].replace(r"\!", ""): op for op in having("relation", "infix")} | {":=": "eq", "=:": "eq"}
 CONVERSES = {
     r"\gtrsim": r"\lesssim", r"\succeq": r"\preceq", r"\succ": r"\prec", r"\gg": r"\ll", r"\supset": r"\subset",

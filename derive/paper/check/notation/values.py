@@ -7,7 +7,7 @@ from contextlib import suppress
 from derive.paper.check.facts import Fact
 from derive.paper.check.instances import occurrences
 from derive.paper.check.probability.densities import customary
-from derive.paper.model.habits import OF_A_FORMULA
+from derive.readers.latex.syntax.nodes import OF_A_FORMULA
 from derive.terms import InputError, Term, make, rebuild
 
 _APPLIED = re.compile(r"(\(#1\)|[^#]+)\(#\d(?:, #\d)*\)")

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterator
 
 from derive.paper.model.language.descriptions import Gloss
 from derive.paper.model.language.sentences import FORMULA, Sentence
-from derive.paper.model.trees import ORDERS, SyntaxTree, heads
+from derive.paper.model.trees import SyntaxTree, heads
 from derive.readers.latex import Node, parse
 from derive.readers.latex.syntax.grammar import OF_FAMILIES
 from derive.readers.latex.syntax.nodes import NOTHING, bracket_in, is_dots, is_plain, items, key, occurs, over
+from derive.readers.latex.vocabulary import INEQUALITIES
 
 _PARTS = {
     "SUBJECT": r"\$S",
@@ -347,7 +348,7 @@ def _of_each(listed: list[Node], subject: Node) -> Iterator[tuple[Node, str]]:
     for formula in listed:
         if (
             formula.kind == "relation"
-            and formula.text in (r"\sim", r"\in", *ORDERS)
+            and formula.text in (r"\sim", r"\in", *INEQUALITIES)
             and typical_member(formula) == subject
         ):
             yield from [(formula.having(0, subject), "")] * (formula.args[1].text != r"\mathbb{R}")

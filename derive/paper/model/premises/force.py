@@ -18,7 +18,8 @@ from derive.paper.model.premises.context import Origin
 from derive.paper.model.premises.meanings import Meanings, up_to_indices
 from derive.paper.model.references import References
 from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role, defined_by
-from derive.paper.model.trees import ORDERS, is_small, subjects
+from derive.paper.model.trees import is_small, subjects
+from derive.readers.latex.vocabulary import INEQUALITIES
 
 Held = dict[Assertion, Origin]
 """The nearest come first."""
@@ -240,7 +241,7 @@ class InForce:
             # "The estimator is any minimiser of" says what a name means, as a definition does.
             is_meaning = each.description.statements and each.mention.cue is not Cue.SUPPOSE
             return None if not each.tree else Origin.TEXT if is_meaning else Origin.ELSEWHERE
-        bound = each.tree and each.link.sign in (*ORDERS, r"\in") and is_small(each.tree.node.args[0])
+        bound = each.tree and each.link.sign in (*INEQUALITIES, r"\in") and is_small(each.tree.node.args[0])
         return Origin.ELSEWHERE if bound or each.mention.cue is Cue.SUPPOSE else None
 
     def suppositions_of(self, claim: Assertion) -> list[Assertion]:
@@ -332,7 +333,7 @@ def _is_another_family(each: Assertion, fresh: dict[str, Assertion], step: Asser
 def _is_an_end(each: Assertion, supposed: Assertion) -> bool:
     """Whether a range only says where an index starts and stops. One that starts late or has gaps says more."""
     assert each.link and each.tree
-    is_late = each.link.sign in ORDERS and not any(side.text in ("0", "1") for side in each.tree.node.args)
+    is_late = each.link.sign in INEQUALITIES and not any(side.text in ("0", "1") for side in each.tree.node.args)
     is_selective = (is_late and len(each.chain) == 1) or each.link.sign in (r"\ne", r"\notin")
     return not (is_selective or each.subjects & supposed.names)
 
@@ -340,7 +341,12 @@ def _is_an_end(each: Assertion, supposed: Assertion) -> bool:
 def _is_passing_range(each: Assertion) -> bool:
     is_range = each.role is Role.SUPPOSITION and each.mention.mood is Mood.RANGE and each.link is not None
     sign = each.tree.node.text if each.tree else ""
-    return is_range and not each.is_aside and sign in (*ORDERS, r"\in") and len(each.names) <= 1 + (sign in ORDERS)
+    return (
+        is_range
+        and not each.is_aside
+        and sign in (*INEQUALITIES, r"\in")
+        and len(each.names) <= 1 + (sign in INEQUALITIES)
+    )
 
 
 def _gives_a_value(each: Assertion) -> bool:

@@ -26,9 +26,10 @@ from derive.paper.model.premises.meanings import up_to_indices
 from derive.paper.model.premises.settings import Reach, Settings
 from derive.paper.model.reasons import brace_names, reasons_for, stationarity
 from derive.paper.model.roles import CLAIMS, END, GRANTED, Assertion, Role, defined_by
-from derive.paper.model.trees import ORDERS, SPACES, SyntaxTree, subjects
+from derive.paper.model.trees import SPACES, SyntaxTree, subjects
 from derive.readers.latex import Node
 from derive.readers.latex.syntax.nodes import NOTHING, key, occurs, over, shape, span
+from derive.readers.latex.vocabulary import INEQUALITIES
 
 _ROOM = {Origin.CLAIM: 12, Origin.ELSEWHERE: 6, Origin.TEXT: 12}
 """How many relations of each origin a step is offered, besides those that it cites."""
@@ -371,7 +372,7 @@ def _as_bounds(limit: SyntaxTree) -> list[SyntaxTree]:
     r"""`t = 1, \dots, T` and `t \in [T]` as two inequalities."""
     index, values = limit.node.args[:2]
     if not (ends := span(values)):
-        return [limit] * (limit.node.text in ORDERS)
+        return [limit] * (limit.node.text in INEQUALITIES)
     return [SyntaxTree(over("relation", sides, r"\le")) for sides in ((ends[0], index), (index, ends[1]))]
 
 
@@ -392,5 +393,5 @@ def _ends(links: Sequence[Assertion]) -> Node | None:
     joined = all(one.args[1] == other.args[0] for one, other in pairwise(nodes))
     if len(nodes) < max(2, len(links)) or not joined or not (signs <= {r"\le", "<"} or signs <= {r"\ge", ">"}):
         return None
-    sign = next((sign for sign in ORDERS if sign in signs), "=")
+    sign = next((sign for sign in INEQUALITIES if sign in signs), "=")
     return Node("relation", sign, (nodes[0].args[0], nodes[-1].args[1]), nodes[0].start, nodes[-1].end)

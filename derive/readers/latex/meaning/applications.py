@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from derive.readers.latex.kinds.guesses import guess_key, is_capital, letter_of
 from derive.readers.latex.meaning.symbols import Symbols
-from derive.readers.latex.syntax.nodes import TRANSPOSES, Node, items, key
+from derive.readers.latex.syntax.nodes import OF_A_FORMULA, TRANSPOSES, Node, is_round, items, key, value_at
 
-APPLIED = "(#1)("
+APPLIED = f"{OF_A_FORMULA}("
 """How the template of such an application starts."""
 _OF_MAPS = re.compile(r"\\(mid|circ|otimes)\b")
 _SCRIPT_LETTER = re.compile(r"\\math(cal|scr)\{[A-Z]\}")
@@ -25,22 +25,17 @@ def grouped(reader: Symbols, parts: Sequence[Node]) -> list[Node]:
     found: list[Node] = []
     for part in reversed(parts):
         if found and (arguments := _arguments(reader, part, found[-1])):
-            slots = ", ".join(f"#{count + 2}" for count in range(len(arguments)))
-            head = part.args[0] if _is_round(part) else part
-            part = Node("opaque", f"{APPLIED}{slots})", (head, *arguments), part.start, found.pop().end)
+            head = part.args[0] if is_round(part) else part
+            part = value_at(head, arguments, part.start, found.pop().end)
         found.append(part)
     return found[::-1]
 
 
 def _arguments(reader: Symbols, head: Node, operand: Node) -> tuple[Node, ...]:
-    inside = items(operand.args[0]) if _is_round(operand) else ()
-    if _is_round(head) and head.args[0].kind in ("list", "opaque") and _OF_MAPS.search(head.args[0].text):
+    inside = items(operand.args[0]) if is_round(operand) else ()
+    if is_round(head) and head.args[0].kind in ("list", "opaque") and _OF_MAPS.search(head.args[0].text):
         return inside if inside and reader.term(head).sort == "number" else ()
     return (inside or (operand,)) if _is_operator(reader, head, operand) else ()
-
-
-def _is_round(node: Node) -> bool:
-    return (node.kind, node.text) == ("bracket", "( )")
 
 
 def _is_a_summand(name: Node, formula: Node) -> bool:

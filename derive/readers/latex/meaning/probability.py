@@ -37,7 +37,6 @@ _PLAINLY_EVENTS = re.compile(r"(\\(bar|tilde|math(cal|scr|sf))\{)*([A-CEG]|\\Ome
 ALL_BUT = r"\sigma(\text{all but }"
 _TIMES = re.compile(r"[tk]([-+]1)?")
 _COMPLEMENTS = ("c", "C", r"\mathsf{c}", r"\mathrm{c}", r"\mathsf{C}", r"\complement")
-_INEQUALITIES = ("<", ">", r"\le", r"\ge")
 _AVERAGES = {known.EXPECTATION: "expect", r"\operatorname{Var}": "variance", r"\operatorname{Cov}": "cov"}
 
 
@@ -261,7 +260,7 @@ def _event(reader: Symbols, node: Node, may_guess: bool = True) -> Term | None:
         return _event(reader, node.args[0], may_guess)
     if _is_of_a_family(node):
         return _of_a_family(reader, node.args[0], node.args[1], may_guess)
-    if node.kind == "relation" and node.text in _INEQUALITIES and _is_of_a_family(union := node.args[0]):
+    if node.kind == "relation" and node.text in known.INEQUALITIES and _is_of_a_family(union := node.args[0]):
         # No set is compared with a number, so the sign is a part of each event.
         return _of_a_family(reader, union.args[0], node.having(0, union.args[1]), may_guess)
     is_declared = node.kind == "name" and reader.scope.declares(key(node, whole=True))

@@ -100,7 +100,7 @@ def _range(operator: Node) -> tuple[Range, list[Node]] | None:
     values, (below, above) = bound_by(operator), operator.args
     tree = below.args[0]
     is_named_first = tree.kind == "list" and tree.text in (":", r"\mid", r"\suchthat") and len(tree.args) == 2
-    is_chain = tree.kind == "and" and all(part.text in ("<", ">", r"\le", r"\ge") for part in tree.args)
+    is_chain = tree.kind == "and" and all(part.text in known.INEQUALITIES for part in tree.args)
     first, *rest = tree.args if is_named_first or (above.text and tree.kind in ("and", "list")) else (tree,)
     start = read_range(first)
     if start.low and not is_chain and (start.high or above.text):

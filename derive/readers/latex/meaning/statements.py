@@ -48,7 +48,7 @@ def statement(reader: Symbols, node: Node) -> Term:
         best = _best(reader, left, right)
         return _relation(reader, sign, left, right, NOTHING) if best is None else best
     lefts = (left,) if any(map(is_dots, items(left))) else items(left)
-    rights = items(right) if sign in ("<", ">", r"\le", r"\ge") and not any(map(is_dots, items(right))) else (right,)
+    rights = items(right) if sign in known.INEQUALITIES and not any(map(is_dots, items(right))) else (right,)
     below = subscript[0] if subscript else NOTHING
     return join("and", [_relation(reader, sign, one, other, below) for one in lefts for other in rights])
 

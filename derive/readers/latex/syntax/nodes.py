@@ -65,6 +65,8 @@ class _Absent(Node):
 NOTHING: Node = _Absent("label", "", (), 0, 0)
 STATEMENTS = ("relation", "and", "or", "not", "implies", "iff", "forall", "exists")
 """The kinds of node that are true or false."""
+OF_A_FORMULA = "(#1)"
+"""How the name of a value such as (TV)(s) starts."""
 SLOT = r"\cdot"
 TRANSPOSES = (r"\top", "T", r"\mathsf{T}", r"-\top", "-T")
 
@@ -73,6 +75,12 @@ def over(kind: str, args: list[Node] | tuple[Node, ...], text: str = "") -> Node
     """A node that spans its parts."""
     placed = [arg for arg in args if arg is not NOTHING]
     return Node(kind, text, tuple(args), min(arg.start for arg in placed), max(arg.end for arg in placed))
+
+
+def value_at(function: Node, points: tuple[Node, ...], start: int, end: int) -> Node:
+    """A formula that is applied to arguments, as one opaque node."""
+    slots = ", ".join(f"#{count + 2}" for count in range(len(points)))
+    return Node("opaque", f"{OF_A_FORMULA}({slots})", (function, *points), start, end)
 
 
 def shape(node: Node) -> str:
@@ -90,9 +98,13 @@ def is_plain(node: Node) -> bool:
     return node.kind == "name" and not node.args[2].text
 
 
+def is_round(node: Node) -> bool:
+    return node.kind == "bracket" and node.text == "( )"
+
+
 def components(node: Node) -> tuple[Node, ...]:
     """The names of a tuple such as (i, j)."""
-    parts = items(node.args[0]) if (node.kind, node.text) == ("bracket", "( )") else ()
+    parts = items(node.args[0]) if is_round(node) else ()
     return parts if parts[1:] and all(map(is_plain, parts)) else ()
 
 

@@ -73,17 +73,10 @@ def at_every_point(goal: ProofGoal) -> Proof | None:
     return None
 
 
-def _outermost(term: Term) -> Iterator[Term]:
-    if term.op == "sup":
-        yield term
-    elif term.op != "lambda":
-        yield from (found for arg in term.args for found in _outermost(arg))
-
-
 def _over_one_range(goal: ProofGoal, suprema: list[Term], alike: set[Term]) -> list[Term] | None:
     """The arguments of `supremum_of_sum`, if the goal bounds one of these by multiples of the others."""
     context, weights, rest = goal.context, dict[Term, Term](), [ZERO]
-    for weight, part in linear_parts(excess(goal.formula), lambda term: not alike.isdisjoint(_outermost(term))):
+    for weight, part in linear_parts(excess(goal.formula), lambda term: not alike.isdisjoint(term.outermost("sup"))):
         if part in alike:
             weights[part] = weights[part] + weight if part in weights else weight
         else:
@@ -104,7 +97,7 @@ def point_by_point(goal: ProofGoal) -> Proof | None:
     """Take all the suprema that are written with one variable and one range at the same point."""
     if goal.formula.op not in ("le", "ge") or not goal.formula.has("sup") or goal.is_repeat(point_by_point):
         return None
-    suprema = list(dict.fromkeys(_outermost(goal.formula)))
+    suprema = list(dict.fromkeys(goal.formula.outermost("sup")))
     for allowed in dict.fromkeys(each.args[1] for each in suprema):
         if args := _over_one_range(goal, suprema, {each for each in suprema if each.args[1] is allowed}):
             return goal.rewriting(point_by_point, [goal.apply(rules.supremum_of_sum, *args, share=0.95)])
